@@ -44,7 +44,8 @@ record OptionNames(String action, List<String> names, Map<String, String> synony
                     "endingVersion",
                     "maxFilesPerTrigger",
                     "maxBytesPerTrigger",
-                    "insertsOnly"),
+                    "insertsOnly",
+                    "withEventTimeOrder"),
             Map.ofEntries(
                     Map.entry("snapshot-id", "versionAsOf"),
                     Map.entry("tag", "versionAsOf"),
@@ -75,11 +76,6 @@ record OptionNames(String action, List<String> names, Map<String, String> synony
                             "skipChangeCommits",
                             "streaming-skip-delete-snapshots",
                             "streaming-skip-overwrite-snapshots"),
-                    Refusal.unless(
-                            false,
-                            "Leave out 'maxFilesPerTrigger' and 'maxBytesPerTrigger', so that the current rows arrive"
-                                    + " in one batch and no watermark drops any.",
-                            "withEventTimeOrder"),
                     Refusal.always(
                             "Use 'maxFilesPerTrigger' or 'maxBytesPerTrigger'.", "streaming-max-rows-per-micro-batch"),
                     Refusal.always(
