@@ -13,6 +13,7 @@ import dev.varve.internal.format.Snapshot;
 import dev.varve.internal.storage.FragmentDiff;
 import dev.varve.internal.storage.TableFiles;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -43,14 +44,13 @@ record ConflictRules(
         boolean maintenance = after.follows(before) && !after.rowsChanged();
         LiveFragment old = diff.before();
         LiveFragment current = diff.after();
-        if (current == null) {
-            return when(
-                    touch != null && !touch.rows().isEmpty(),
-                    (maintenance ? "compacted" : "deleted or moved") + " rows of fragment " + diff.id()
-                            + " that this statement touches");
+        if (current == null && touch != null && !touch.rows().isEmpty()) {
+            return Optional.of((maintenance ? "compacted" : "deleted or moved") + " rows of fragment " + diff.id()
+                    + " that this statement touches");
         } else if (maintenance) {
-            // Compaction adds no rows, and a fold leaves every row and value where it was.
-            return Optional.empty();
+            return inPositions(diff);
+        } else if (current == null) {
+            return departure(Objects.requireNonNull(old));
         } else if (old == null) {
             return arrival(current);
         }
@@ -61,7 +61,32 @@ record ConflictRules(
             return Optional.of("restored deleted rows of fragment " + diff.id());
         }
         Optional<String> inRows = touch == null ? Optional.empty() : inTouchedRows(touch, changed, current.fragment());
-        return inRows.or(() -> inCondition(changed, old, current));
+        return inRows.or(() -> inCondition(changed, old, current))
+                .or(() -> diff.gained().deletions().isEmpty() ? Optional.empty() : departure(old));
+    }
+
+    /** A compaction changes where rows are stored and nothing else about them. A fold does not even change that. */
+    private Optional<String> inPositions(FragmentDiff diff) {
+        ReadSet read = footprint.read();
+        boolean compacted = diff.before() == null || diff.after() == null;
+        return when(
+                compacted
+                        && read != null
+                        && read.testsPositions()
+                        && Stream.of(diff.before(), diff.after())
+                                .filter(Objects::nonNull)
+                                .anyMatch(scope::mayMatch),
+                "compacted rows whose `_fragment` or `_position` this statement's condition tests, in fragment "
+                        + diff.id());
+    }
+
+    /** The missed commit took rows that the operation does not touch out of a fragment. */
+    private Optional<String> departure(LiveFragment old) {
+        ReadSet read = footprint.read();
+        return when(
+                read != null && read.dependsOnUntouchedRows() && scope.mayMatch(old),
+                "deleted or moved rows that this statement could have read, in fragment "
+                        + old.fragment().id());
     }
 
     private Optional<String> arrival(LiveFragment added) {
@@ -96,11 +121,8 @@ record ConflictRules(
     private void collect(Footprint.Touch touch, DataFile file, Supplier<RoaringBitmap> coverage, Set<Integer> clashes) {
         file.fields().stream().filter(touch.writtenWhole()::contains).forEach(clashes::add);
         ReadSet read = footprint.read();
-        List<Integer> used = file.fields().stream()
-                .filter(column -> touch.written().contains(column)
-                        || (read != null
-                                && (read.readColumns().contains(column)
-                                        || read.conditionColumns().contains(column))))
+        List<Integer> used = columnsChangedBy(file)
+                .filter(column -> touch.written().contains(column) || (read != null && read.uses(column)))
                 .toList();
         if (used.isEmpty() && touch.copied().isEmpty()) {
             return;
@@ -119,14 +141,17 @@ record ConflictRules(
             return Optional.empty();
         }
         Set<Integer> columns = changed.valueFiles()
-                .flatMap(
-                        file -> Stream.concat(file.fields().stream(), Stream.of(MetadataField.UPDATED_AT_VERSION.id())))
+                .flatMap(ConflictRules::columnsChangedBy)
                 .filter(read.conditionColumns()::contains)
                 .collect(Collectors.toCollection(TreeSet::new));
         return when(
                 !columns.isEmpty() && (scope.mayMatch(old) || scope.mayMatch(current)),
                 "changed " + names(columns) + ", which this statement's condition tests, in fragment "
                         + current.fragment().id());
+    }
+
+    private static Stream<Integer> columnsChangedBy(DataFile file) {
+        return Stream.concat(file.fields().stream(), Stream.of(MetadataField.UPDATED_AT_VERSION.id()));
     }
 
     private String names(Set<Integer> columns) {

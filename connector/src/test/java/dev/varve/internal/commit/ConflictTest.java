@@ -15,6 +15,7 @@ import dev.varve.internal.format.FragmentChange;
 import dev.varve.internal.format.FragmentFiles;
 import dev.varve.internal.format.LiveFragment;
 import dev.varve.internal.format.ManifestFile;
+import dev.varve.internal.format.MetadataField;
 import dev.varve.internal.format.Ref;
 import dev.varve.internal.format.Scope;
 import dev.varve.internal.format.TableVersion;
@@ -145,6 +146,42 @@ class ConflictTest {
                 table.update(1, ID, 9),
                 "changed `id`, which this statement's condition tests, in fragment 1");
         loses(insertingMerge(1), table.update(1, ID, 9), "changed `id`");
+    }
+
+    private RowDelta updateThatRead(ReadSet read) {
+        return delta("update", List.of(), List.of(table.overlay(table.fragment(0), A, 1)), read);
+    }
+
+    @Test
+    void rowsThatWereOnlyReadMustStayIfTheResultDependsOnThem() {
+        ReadSet joined = new ReadSet(TestTable.day(1), Set.of(ID), Set.of(A), false, true);
+        String deed = "deleted or moved rows that this statement could have read, in fragment ";
+        race(updateThatRead(joined), table.delete(2, 1), table.compact(2));
+        race(updateThatRead(reads(1, ID, A)), table.delete(0, 2), table.delete(1, 2));
+
+        loses(updateThatRead(joined), table.delete(0, 3), deed + 0);
+        loses(updateThatRead(joined), table.move(1, 3, 3), deed + 1);
+        RowDelta dropsFragment =
+                new RowDelta("delete", List.of(), List.of(), List.of(table.fragment(1)), reads(1, ID), RowCounts.NONE);
+        loses(updateThatRead(joined), dropsFragment, deed + 1);
+    }
+
+    @Test
+    void everyChangeToARowChangesItsVersion() {
+        int version = MetadataField.UPDATED_AT_VERSION.id();
+        race(updateThatRead(reads(1, ID, version)), table.update(0, B, 2));
+
+        loses(updateThatRead(reads(1, ID, version)), table.update(0, B, 1), "changed `_updated_at_version` in rows");
+        loses(updateThatRead(reads(1, version)), table.update(1, B, 1), "`_updated_at_version`, which this");
+    }
+
+    @Test
+    void aCompactionChangesTheFragmentAndPositionThatAConditionTests() {
+        for (MetadataField column : List.of(MetadataField.FRAGMENT, MetadataField.POSITION)) {
+            ReadSet read = new ReadSet(TestTable.day(2), Set.of(column.id()), Set.of(), false);
+            race(delta("delete", List.of(), List.of(), read), table.compact(1));
+            loses(delta("delete", List.of(), List.of(), read), table.compact(2), "`_fragment` or `_position`");
+        }
     }
 
     @Test
