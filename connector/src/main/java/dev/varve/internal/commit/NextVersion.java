@@ -2,6 +2,7 @@ package dev.varve.internal.commit;
 
 import dev.varve.internal.commit.define.TableSettings;
 import dev.varve.internal.format.Counters;
+import dev.varve.internal.format.Features;
 import dev.varve.internal.format.FileRef;
 import dev.varve.internal.format.Layout;
 import dev.varve.internal.format.ManifestDraft;
@@ -23,6 +24,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -40,6 +42,7 @@ final class NextVersion {
     private final Map<String, Ref> refs = new HashMap<>();
     private final Map<String, Snapshot> exports = new HashMap<>();
     private final Map<Integer, Schema> schemas = new TreeMap<>();
+    private final Set<String> readerFeatures = new TreeSet<>();
     private @Nullable TableDefinition definition;
     private long generation;
 
@@ -58,6 +61,7 @@ final class NextVersion {
         version = head == null ? 0 : head.version() + 1;
         time = Math.max(now, head == null ? 0 : head.committedAt() + 1);
         if (head != null) {
+            readerFeatures.addAll(head.readerFeatures());
             refs.putAll(head.refs());
             exports.putAll(head.exports());
             generation = head.generation();
@@ -126,6 +130,11 @@ final class NextVersion {
     /** Makes every file that is being written for the previous definition uncommittable. */
     void beginGeneration() {
         generation = version;
+    }
+
+    /** Announces the features that files written under the definition, as it now stands, may use. */
+    void announceFeaturesOfNewFiles() {
+        readerFeatures.addAll(Features.toReadFilesOf(definition().layout().schema()));
     }
 
     /** Keeps a schema if a ref turns out to need it. */
@@ -220,8 +229,8 @@ final class NextVersion {
                 .toList();
         return new TableVersion(
                 TableVersion.FORMAT_VERSION,
-                List.of(),
-                List.of(),
+                List.copyOf(readerFeatures),
+                head == null ? List.of() : head.writerFeatures(),
                 head == null ? UUID.randomUUID().toString() : head.uuid(),
                 version,
                 UUID.randomUUID().toString(),

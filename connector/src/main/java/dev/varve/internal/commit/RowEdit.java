@@ -182,6 +182,7 @@ final class RowEdit {
     }
 
     void finishWrite(String operation, RowCounts counts) {
+        next.announceFeaturesOfNewFiles();
         CommitContext context = next.context();
         if (context.txnAppId() != null) {
             transactions.put(context.txnAppId(), context.txnVersion());

@@ -99,8 +99,6 @@ public record TableVersion(
 
     /** Refuses a table that only a later release may write to. */
     public void checkWritable(String location) {
-        if (!writerFeatures.isEmpty()) {
-            throw FileFaults.unsupported("Writing to " + location, "the features " + writerFeatures);
-        }
+        Features.checkWritable(writerFeatures, location);
     }
 }

@@ -31,9 +31,7 @@ public final class VersionFile {
             if (needs.formatVersion() > TableVersion.FORMAT_VERSION) {
                 throw FileFaults.unsupported(path, "format version " + needs.formatVersion());
             }
-            if (!needs.readerFeatures().isEmpty()) {
-                throw FileFaults.unsupported(path, "the features " + needs.readerFeatures());
-            }
+            Features.checkReadable(needs.readerFeatures(), path);
             TableVersion version = SealedJson.read(bytes, TableVersion.class);
             FileFaults.require(version.formatVersion() == TableVersion.FORMAT_VERSION, "it has no format version");
             FileFaults.require(version.version() == expected, "it holds version " + version.version());
