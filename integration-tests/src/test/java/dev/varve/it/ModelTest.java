@@ -17,6 +17,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -33,6 +34,13 @@ import org.junit.jupiter.params.provider.MethodSource;
  * varve.model.seeds} and {@code varve.model.rounds}; {@code varve.model.first} picks the first seed.
  */
 class ModelTest extends LakeTest {
+    private static final List<String> SWITCHES = List.of(
+            "spark.varve.pushdown.enabled",
+            "spark.varve.order.enabled",
+            "spark.varve.narrowUpdates.enabled",
+            "spark.sql.codegen.wholeStage",
+            "spark.sql.adaptive.enabled");
+
     private final Map<Object, List<Object>> lineage = new HashMap<>();
     private Model model;
     private ModelWrites writes;
@@ -42,16 +50,11 @@ class ModelTest extends LakeTest {
                 .map(i -> i + Long.getLong("varve.model.first", 0));
     }
 
-    /** Any four consecutive seeds cover pushdown, the extension and adaptive execution, each on and off. */
+    /** Three seeds in four run with everything on, as users do. The fourth draws new settings for each operation. */
     @ParameterizedTest
     @MethodSource("seeds")
     void theTableAgreesWithTheModel(long seed) {
-        useExtension(seed % 2 == 0);
-        useTinySplits();
-        spark.conf().set("spark.sql.files.maxPartitionBytes", "12000");
-        spark.conf().set("spark.varve.pushdown.enabled", seed % 4 < 2);
-        spark.conf().set("spark.sql.codegen.wholeStage", seed % 5 == 0);
-        spark.conf().set("spark.sql.adaptive.enabled", Long.bitCount(seed % 8) % 2 == 1);
+        configure(() -> true);
         model = new Model(seed * 7919 + 1);
         writes = new ModelWrites(this, model);
         List<Runnable> queries = List.of(
@@ -66,8 +69,9 @@ class ModelTest extends LakeTest {
         try {
             for (int round = 0; round < Integer.getInteger("varve.model.rounds", 1); round++) {
                 for (Runnable operation : writes.round()) {
-                    spark.conf().set("spark.varve.narrowUpdates.enabled", model.random.nextInt(5) > 0);
-                    spark.conf().set("spark.varve.order.enabled", model.random.nextInt(5) > 0);
+                    if (seed % 4 == 3) {
+                        configure(model.random::nextBoolean);
+                    }
                     operation.run();
                     everyRowAndItsLineage();
                     writes.assigned.stream().limit(2).forEach(condition -> select("t", model.state(), condition));
@@ -83,6 +87,13 @@ class ModelTest extends LakeTest {
         } catch (AssertionError | Exception failure) {
             throw new AssertionError("Seed " + seed + " failed after\n" + String.join("\n", writes.log), failure);
         }
+    }
+
+    private void configure(BooleanSupplier on) {
+        useExtension(on.getAsBoolean());
+        useTinySplits();
+        spark.conf().set("spark.sql.files.maxPartitionBytes", "12000");
+        SWITCHES.forEach(key -> spark.conf().set(key, on.getAsBoolean()));
     }
 
     private List<List<Object>> query(String query) {

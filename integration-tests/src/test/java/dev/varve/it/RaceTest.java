@@ -96,7 +96,9 @@ class RaceTest extends LakeTest {
                 + " WHEN NOT MATCHED THEN INSERT (id) VALUES (s.id)";
 
         assertRefused(
-                () -> race(merge.apply("20"), "INSERT INTO t VALUES (20, 0, 0, NULL)"), "VARVE_CONFLICT", "again");
+                () -> race(merge.apply("20"), "INSERT INTO t VALUES (20, 0, 0, NULL)"),
+                "VARVE_CONFLICT",
+                "added rows that this statement could match");
         sql("ALTER TABLE t SET TBLPROPERTIES ('isolation-level' = 'snapshot')");
         race(merge.apply("21"), "INSERT INTO t VALUES (21, 0, 0, NULL)");
 
@@ -105,20 +107,21 @@ class RaceTest extends LakeTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            UPDATE t SET n = n + 1 WHERE id = 1            | UPDATE t SET n = n + 1 WHERE id = 1
-            UPDATE t SET m = n WHERE id = 1                | UPDATE t SET n = 1 WHERE id = 1
-            UPDATE t SET m = 1 WHERE n + id = 1            | UPDATE t SET n = -4 WHERE id = 5
-            DELETE FROM t WHERE n = 0                      | UPDATE t SET n = 1 WHERE id = 1
-            UPDATE t SET m = 1 WHERE id = 1                | DELETE FROM t WHERE id = 1
-            UPDATE t SET m = 1 WHERE id = 1                | UPDATE t SET ts = now() WHERE id = 1
-            UPDATE t SET ts = now()                        | UPDATE t SET n = 1 WHERE id = 1
-            INSERT OVERWRITE t SELECT 1, 1, 1, now()       | INSERT INTO t VALUES (20, 0, 0, NULL)
+            UPDATE t SET n = n + 1 WHERE id = 1      | UPDATE t SET n = n + 1 WHERE id = 1   | changed `n` in rows
+            UPDATE t SET m = n WHERE id = 1          | UPDATE t SET n = 1 WHERE id = 1       | changed `n` in rows
+            UPDATE t SET m = 1 WHERE n + id = 1      | UPDATE t SET n = -4 WHERE id = 5      | changed `n`, which
+            DELETE FROM t WHERE n = 0                | UPDATE t SET n = 1 WHERE id = 1       | changed `n` in rows
+            UPDATE t SET m = 1 WHERE id = 1          | DELETE FROM t WHERE id = 1            | deleted or moved rows
+            UPDATE t SET m = 1 WHERE id = 1          | UPDATE t SET ts = now() WHERE id = 1  | deleted or moved rows
+            UPDATE t SET ts = now()                  | UPDATE t SET n = 1 WHERE id = 1       | changed `n` in rows
+            INSERT OVERWRITE t SELECT 1, 1, 1, now() | INSERT INTO t VALUES (20, 0, 0, NULL) | added rows
             """)
-    void aLoserLeavesNothingBehind(String statement, String rival) throws IOException {
+    void aLoserLeavesNothingBehind(String statement, String rival, String deed) throws IOException {
         table(true);
         sql("ALTER TABLE t SET TBLPROPERTIES ('sort-order' = 'ts')");
 
-        assertRefused(() -> race(statement, rival), "VARVE_CONFLICT", "version 2", "again");
+        assertRefused(
+                () -> race(statement, rival), "VARVE_CONFLICT", "version 2 (", deed, "safe to run the statement again");
 
         assertThat(version()).isEqualTo(2);
         org.apache.hadoop.fs.Path data = store("t").paths().resolve("data");
@@ -139,7 +142,9 @@ class RaceTest extends LakeTest {
                                     own.sql("UPDATE lake." + namespace + ".t SET n = n + 1 WHERE id = 1");
                                     succeeded.incrementAndGet();
                                 } catch (VarveException lost) {
-                                    assertThat(lost).hasMessageContainingAll("VARVE_CONFLICT", "n");
+                                    assertThat(lost)
+                                            .hasMessageContainingAll(
+                                                    "VARVE_CONFLICT", "changed `n` in rows of fragment 0");
                                 }
                             }
                         },
