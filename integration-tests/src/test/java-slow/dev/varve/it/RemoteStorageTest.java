@@ -67,7 +67,8 @@ abstract class RemoteStorageTest extends RaceTest {
                         base.generation(),
                         base.definition(),
                         base.refs(),
-                        base.exports());
+                        base.exports(),
+                        null);
                 if (store("t").publisher(false).publish(next)) {
                     winners.add(next.commitUuid());
                 }

@@ -1,6 +1,8 @@
 package dev.varve.internal.commit;
 
+import dev.varve.VarveException;
 import dev.varve.internal.format.TableVersion;
+import dev.varve.internal.storage.ImportLedger;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +17,15 @@ public record CommitContext(
         @Nullable String applicationId,
         @Nullable String txnAppId,
         long txnVersion) {
+    public CommitContext {
+        if (ImportLedger.TRANSACTION.equals(txnAppId)) {
+            throw new VarveException(
+                    "VARVE_INVALID_VALUE",
+                    "The option 'txnAppId' is '" + txnAppId + "', the name under which a table records its imports.",
+                    "Choose another name.");
+        }
+    }
+
     public static CommitContext main() {
         return new CommitContext(TableVersion.MAIN, null, null, 0);
     }

@@ -1,6 +1,7 @@
 package dev.varve.internal.commit;
 
 import dev.varve.VarveException;
+import dev.varve.internal.format.OrphanFence;
 import dev.varve.internal.format.TableVersion;
 import dev.varve.internal.storage.TableStore;
 import dev.varve.internal.storage.VersionPublisher;
@@ -21,6 +22,7 @@ public final class Committer {
     private final CommitContext context;
     private final StagedFiles staged;
     private final @Nullable MissedCommits missed;
+    private boolean publishing;
 
     private Committer(TableStore store, @Nullable TableVersion base, Operation operation, CommitContext context) {
         if ((base == null) != operation instanceof CreateTable) {
@@ -41,7 +43,7 @@ public final class Committer {
     }
 
     /**
-     * Commits an operation. {@code VARVE_COMMIT_UNKNOWN} means that it may have landed; any other exception, that it did
+     * Commits an operation. {@code VARVE_COMMIT_UNKNOWN} or an {@link Error} means that it may have landed; any other exception, that it did
      * not. The operation's own files are never deleted here.
      *
      * @param base the version that the statement read; null only to create the table
@@ -49,8 +51,19 @@ public final class Committer {
     public static CommitResult commit(
             TableStore store, @Nullable TableVersion base, Operation operation, CommitContext context) {
         Committer committer = new Committer(store, base, operation, context);
+        CommitResult result;
         try {
-            return committer.run();
+            result = committer.run();
+        } catch (Error e) {
+            if (committer.publishing) {
+                throw e;
+            }
+            committer.staged.discardAll();
+            throw new VarveException(
+                    "VARVE_COMMIT_FAILED",
+                    "A commit to " + store.paths().root() + " failed with " + e + ".",
+                    "Nothing was changed. Remove the cause and run the statement again.",
+                    e);
         } catch (RuntimeException e) {
             if (!(e instanceof VarveException known && known.code().equals(VersionPublisher.UNKNOWN))) {
                 committer.staged.discardAll();
@@ -65,24 +78,26 @@ public final class Committer {
             }
             throw e;
         }
+        committer.staged.discardUnused();
+        return result;
     }
 
     private CommitResult run() {
         for (int attempt = 1; attempt <= MAX_ATTEMPTS; attempt++) {
             TableVersion head = catchUp();
+            staged.beginAttempt(head == null ? OrphanFence.NONE : OrphanFence.at(head));
             if (head != null && context.isRecordedIn(head)) {
-                staged.discardAll();
                 return new CommitResult(head, false);
             }
             long start = System.nanoTime();
-            staged.beginAttempt();
             NextVersion next = new NextVersion(store, base, head, context, staged);
             operation.applyTo(next);
             TableVersion version = next.build();
+            publishing = true;
             if (next.publisher().publish(version)) {
-                staged.discardUnused();
                 return new CommitResult(version, true);
             }
+            publishing = false;
             backOff(attempt, System.nanoTime() - start);
         }
         throw Conflicts.because(store, "other writers committed first " + MAX_ATTEMPTS + " times in a row");

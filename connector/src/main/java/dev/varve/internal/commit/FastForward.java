@@ -5,10 +5,13 @@ import dev.varve.internal.format.FileRef;
 import dev.varve.internal.format.Ref;
 import dev.varve.internal.format.Snapshot;
 import dev.varve.internal.format.TableVersion;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
 
 /** Moves the commit's branch to where {@code source} is, provided that this loses none of its rows. */
 public record FastForward(String source) implements Operation {
@@ -28,13 +31,17 @@ public record FastForward(String source) implements Operation {
         if (!next.head().fits(to)) {
             throw RefErrors.outdated(next.store(), source);
         }
-        if (!descends(next, to, from)) {
+        Optional<List<Snapshot>> ahead = commitsAhead(next, to, from);
+        if (ahead.isEmpty()) {
             throw new VarveException(
                     "VARVE_NOT_FAST_FORWARD",
                     "Cannot fast-forward '" + branch + "' of "
                             + next.store().paths().root() + " to '" + source + "': it has commits that '" + source
                             + "' lacks.",
                     "Create a new branch from '" + branch + "' and repeat the writes there.");
+        }
+        if (!ahead.get().stream().allMatch(FastForward::keptEveryRow)) {
+            next.checkRowsMayChange("fast-forward over commits that may remove or change rows of");
         }
         Map<String, Long> transactions = new HashMap<>(to.transactions());
         from.transactions().forEach((application, version) -> transactions.merge(application, version, Math::max));
@@ -48,22 +55,35 @@ public record FastForward(String source) implements Operation {
         }
     }
 
-    /** Whether {@code descendant} builds on the manifests of {@code ancestor}. An alteration since they parted does not count. */
-    private static boolean descends(NextVersion next, Snapshot descendant, Snapshot ancestor) {
+    /** The summary of a commit that moves a branch to other manifests counts only the net change. */
+    private static boolean keptEveryRow(Snapshot snapshot) {
+        return !snapshot.rowsChanged()
+                || (!Set.of("rollback", "fast_forward").contains(snapshot.operation())
+                        && snapshot.summary().deletedRows() == 0
+                        && snapshot.summary().updatedRows() == 0);
+    }
+
+    /**
+     * The commits by which {@code descendant} builds on the manifests of {@code ancestor}; empty if it does not. An alteration
+     * since they parted does not count.
+     */
+    private static Optional<List<Snapshot>> commitsAhead(NextVersion next, Snapshot descendant, Snapshot ancestor) {
+        List<Snapshot> ahead = new ArrayList<>();
         FileRef content = ancestor.manifestList();
         Snapshot theirs = descendant;
         Snapshot ours = ancestor;
         while (theirs.id() != ours.id() && (content == null || !content.equals(theirs.manifestList()))) {
             if (theirs.id() > ours.id()) {
+                ahead.add(theirs);
                 theirs = parent(next, theirs);
             } else {
                 ours = parent(next, ours);
                 if (!Objects.equals(content, ours.manifestList())) {
-                    return false;
+                    return Optional.empty();
                 }
             }
         }
-        return true;
+        return Optional.of(ahead);
     }
 
     /** All snapshots descend from the first, so the newer of two always has a parent. */

@@ -9,8 +9,12 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
 
-/** Adds the fragments of an import. It conflicts only with a change to what the branch has imported. */
-public record Import(List<NewFragment> added) implements Operation {
+/**
+ * Adds the fragments of an import. It conflicts only with a change to what the branch has imported.
+ *
+ * @param ledgerId the ledger file that records this import
+ */
+public record Import(List<NewFragment> added, long ledgerId) implements Operation {
     @Override
     public void applyTo(NextVersion next) {
         Function<TableVersion, Optional<Long>> ledger =
@@ -24,6 +28,7 @@ public record Import(List<NewFragment> added) implements Operation {
         DefinitionDrift.checkValuesFit(next);
         RowEdit edit = RowEdit.ofBranch(next);
         edit.add(added, ManifestEntry.Stamp.inherited(null));
+        edit.recordImports(ledgerId);
         edit.finishWrite("import");
     }
 }

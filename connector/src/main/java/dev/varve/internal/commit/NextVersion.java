@@ -1,5 +1,6 @@
 package dev.varve.internal.commit;
 
+import dev.varve.internal.commit.define.Protections;
 import dev.varve.internal.commit.define.TableSettings;
 import dev.varve.internal.format.Counters;
 import dev.varve.internal.format.Features;
@@ -8,6 +9,7 @@ import dev.varve.internal.format.Layout;
 import dev.varve.internal.format.ManifestDraft;
 import dev.varve.internal.format.ManifestFile;
 import dev.varve.internal.format.Micros;
+import dev.varve.internal.format.OrphanFence;
 import dev.varve.internal.format.Ref;
 import dev.varve.internal.format.Schema;
 import dev.varve.internal.format.Snapshot;
@@ -17,6 +19,7 @@ import dev.varve.internal.format.TableVersion;
 import dev.varve.internal.storage.TableStore;
 import dev.varve.internal.storage.VersionPublisher;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -44,6 +47,7 @@ final class NextVersion {
     private final Map<Integer, Schema> schemas = new TreeMap<>();
     private final Set<String> readerFeatures = new TreeSet<>();
     private @Nullable TableDefinition definition;
+    private OrphanFence orphanFence = OrphanFence.NONE;
     private long generation;
 
     NextVersion(
@@ -65,6 +69,7 @@ final class NextVersion {
             refs.putAll(head.refs());
             exports.putAll(head.exports());
             generation = head.generation();
+            orphanFence = OrphanFence.at(head);
             definition = head.definition();
             head.layout().schemas().forEach(this::offerSchema);
         }
@@ -130,6 +135,24 @@ final class NextVersion {
     /** Makes every file that is being written for the previous definition uncommittable. */
     void beginGeneration() {
         generation = version;
+    }
+
+    void raiseOrphanFence(long cutoff) {
+        orphanFence = orphanFence.raisedTo(cutoff);
+    }
+
+    /** Fails unless the files that this version is the first to name are safe from deletion. */
+    void checkNewFiles(Collection<String> paths) {
+        if (head == null) {
+            NewFiles.checkNewTable(store, paths);
+        } else {
+            NewFiles.checkFence(store, orphanFence, paths);
+        }
+    }
+
+    /** Refuses to remove or change rows if the newest version forbids it, whatever definition this one brings. */
+    void checkRowsMayChange(String action) {
+        Protections.of(head().definition()).checkRowsMayChange(store.paths().root(), action);
     }
 
     /** Announces the features that files written under the definition, as it now stands, may use. */
@@ -248,6 +271,7 @@ final class NextVersion {
                         definition().properties(),
                         definition().counters()),
                 refs,
-                exports);
+                exports,
+                orphanFence);
     }
 }

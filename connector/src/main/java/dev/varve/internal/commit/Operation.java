@@ -20,7 +20,8 @@ public sealed interface Operation
                 FastForward,
                 Rollback,
                 PinExport,
-                RaiseFloor {
+                RaiseFloor,
+                FenceOrphans {
 
     /** What must still hold of the newest version, besides the table's UUID. */
     default List<Requirement> requirements(TableVersion base, String ref) {

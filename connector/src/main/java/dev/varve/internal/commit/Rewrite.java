@@ -60,6 +60,8 @@ public record Rewrite(List<Compaction> compactions, List<Fold> folds) implements
                 compact(edit, compaction.inputs().stream().map(now).toList(), compaction.outputs()));
         folds.forEach(fold ->
                 edit.replace(now.apply(fold.target()), List.of(fold(next, fold, now.apply(fold.target())))));
+        folds.forEach(
+                fold -> edit.bring(fold.files().minus(fold.target().fragment().files())));
         next.announceFeaturesOfNewFiles();
         edit.finishMaintenance("rewrite");
     }

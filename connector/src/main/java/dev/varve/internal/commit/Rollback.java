@@ -7,6 +7,7 @@ import dev.varve.internal.format.SortSpec;
 import dev.varve.internal.format.TableDefinition;
 import dev.varve.internal.format.TableVersion;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Stream;
 
 /**
@@ -24,6 +25,9 @@ public record Rollback(long snapshotId) implements Operation {
     public void applyTo(NextVersion next) {
         String branch = next.context().ref();
         Snapshot target = KeptSnapshots.find(next, snapshotId);
+        if (!Objects.equals(target.manifestList(), next.branch(branch).manifestList())) {
+            next.checkRowsMayChange("roll back");
+        }
         if (target.generation() != next.head().generation()) {
             if (!branch.equals(TableVersion.MAIN)) {
                 throw RefErrors.notMain("rolled back to an earlier definition", next);

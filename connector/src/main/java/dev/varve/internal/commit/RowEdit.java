@@ -4,6 +4,7 @@ import dev.varve.internal.format.EntryStats;
 import dev.varve.internal.format.EntryWithStats;
 import dev.varve.internal.format.FileRef;
 import dev.varve.internal.format.FragmentChange;
+import dev.varve.internal.format.FragmentFiles;
 import dev.varve.internal.format.LiveFragment;
 import dev.varve.internal.format.ManifestEntry;
 import dev.varve.internal.format.ManifestEntry.Stamp;
@@ -41,12 +42,14 @@ final class RowEdit {
     private final Vacancies vacancies = new Vacancies();
     private final Set<Integer> changedFields = new TreeSet<>();
     private final Map<Long, ManifestFile> holders = new HashMap<>();
+    private final List<String> newFiles = new ArrayList<>();
     private long totalRows;
     private long totalFragments;
     private long addedRows;
     private long removedRows;
     private long movedRows;
     private boolean rowsChanged;
+    private boolean changesStoredRows;
 
     private RowEdit(NextVersion next, String branch, @Nullable Snapshot content, Map<String, Long> transactions) {
         next.checkWritable();
@@ -76,6 +79,7 @@ final class RowEdit {
         edit.transactions.remove(ImportLedger.TRANSACTION);
         edit.removedRows = previous == null ? 0 : previous.summary().totalRows();
         edit.rowsChanged = edit.removedRows > 0;
+        edit.changesStoredRows = edit.rowsChanged;
         return edit;
     }
 
@@ -102,6 +106,9 @@ final class RowEdit {
             checkPlacement(fragment.placement());
             if (fragment.rows() != 0) {
                 entries.add(new EntryWithStats(ManifestEntry.added(fragment, stamp), EntryStats.of(fragment.stats())));
+                if (fragment.file().imported() == null) {
+                    newFiles.add(fragment.file().path());
+                }
                 addedRows += fragment.rows();
                 totalRows += fragment.rows();
                 totalFragments++;
@@ -139,6 +146,7 @@ final class RowEdit {
                         placement, new ManifestEntry.Change(change.fragmentId(), change.files()), stamp);
                 entries.add(new EntryWithStats(entry, EntryStats.of(change.stats())));
                 change.files().valueFiles().forEach(file -> changedFields.addAll(file.fields()));
+                bring(change.files());
                 subtract(change.files().deletedRows());
             }
         }
@@ -162,6 +170,16 @@ final class RowEdit {
         rewrite.replace(Objects.requireNonNull(holders.get(id)), id, replacement);
     }
 
+    /** Notes files of an existing fragment that no version names yet. */
+    void bring(FragmentFiles files) {
+        files.all().forEach(file -> newFiles.add(file.path()));
+    }
+
+    /** Makes a ledger file the branch's record of imports. */
+    void recordImports(long ledgerId) {
+        transactions.put(ImportLedger.TRANSACTION, ledgerId);
+    }
+
     /** Leaves word in a removed fragment's partition of when its rows last changed. */
     void mark(MergedFragment removed, Stamp stamp) {
         vacate(ManifestEntry.marker(
@@ -182,6 +200,9 @@ final class RowEdit {
     }
 
     void finishWrite(String operation, RowCounts counts) {
+        if (changesStoredRows) {
+            next.checkRowsMayChange("remove or change rows of");
+        }
         next.announceFeaturesOfNewFiles();
         CommitContext context = next.context();
         if (context.txnAppId() != null) {
@@ -199,6 +220,7 @@ final class RowEdit {
     }
 
     private void finish(String operation, RowCounts counts, boolean changed) {
+        next.checkNewFiles(newFiles);
         vacancies.entries().forEach(entry -> entries.add(EntryWithStats.bare(entry)));
         List<ManifestFile> listed = rewrite.run();
         next.staged().writeManifests(entries).forEach(draft -> listed.add(next.list(draft)));
@@ -223,6 +245,7 @@ final class RowEdit {
     private void subtract(long rows) {
         removedRows += rows;
         totalRows -= rows;
+        changesStoredRows = true;
         rowsChanged = true;
     }
 

@@ -7,8 +7,10 @@ import dev.varve.internal.format.ManifestDraft;
 import dev.varve.internal.format.ManifestEntry;
 import dev.varve.internal.format.ManifestFile;
 import dev.varve.internal.format.ManifestList;
+import dev.varve.internal.format.OrphanFence;
 import dev.varve.internal.format.Placement;
 import dev.varve.internal.format.TimeRange;
+import dev.varve.internal.storage.TablePaths;
 import dev.varve.internal.storage.TableStore;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -37,8 +39,13 @@ final class StagedFiles {
         this.store = store;
     }
 
-    void beginAttempt() {
+    /** No version names the manifests of earlier attempts, so those that an orphan removal may have chosen are not reused. */
+    void beginAttempt(OrphanFence fence) {
         used.clear();
+        manifests
+                .values()
+                .removeIf(written ->
+                        !fence.spares(TablePaths.begun(written.path()).orElseThrow()));
     }
 
     /** Writes entries as manifests of one content and spec each. Too many for one are divided evenly, by time. */

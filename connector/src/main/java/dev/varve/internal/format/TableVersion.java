@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A table after one commit: the content of a version file. It holds no history.
@@ -16,6 +17,7 @@ import java.util.TreeMap;
  * @param generation the version that created or replaced the table, or last changed its time columns. Files written for
  *     one generation mean nothing in another.
  * @param exports by name, the snapshots whose files an export still uses
+ * @param orphanFence absent if the version's writer does not keep it
  */
 public record TableVersion(
         int formatVersion,
@@ -28,7 +30,8 @@ public record TableVersion(
         long generation,
         TableDefinition definition,
         Map<String, Ref> refs,
-        Map<String, Snapshot> exports) {
+        Map<String, Snapshot> exports,
+        @Nullable OrphanFence orphanFence) {
 
     public static final String MAIN = "main";
     public static final int FORMAT_VERSION = 1;

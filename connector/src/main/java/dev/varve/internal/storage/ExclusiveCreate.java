@@ -1,9 +1,7 @@
 package dev.varve.internal.storage;
 
 import java.io.IOException;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
-import java.nio.file.StandardOpenOption;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
@@ -18,6 +16,15 @@ import org.apache.hadoop.fs.RawLocalFileSystem;
 sealed interface ExclusiveCreate {
     String CONDITIONAL_PUT = "fs.option.create.conditional.overwrite";
 
+    /** A failure before anything was asked that could create the file. */
+    final class NotSent extends IOException {
+        private static final long serialVersionUID = 1L;
+
+        NotSent(IOException cause) {
+            super(cause.getMessage(), cause);
+        }
+    }
+
     /** Returns false if the file exists. */
     boolean create(Path target, byte[] bytes) throws IOException;
 
@@ -26,8 +33,11 @@ sealed interface ExclusiveCreate {
         return false;
     }
 
+    /** Makes a file durable that exists although its {@link #create} failed. */
+    default void finish(Path target) throws IOException {}
+
     /** The way that is safe against other processes on this storage, if there is one. */
-    static Optional<ExclusiveCreate> on(FileSystem fs, Path root) {
+    static Optional<ExclusiveCreate> on(FileSystem fs, Path root, boolean singleWriter) {
         if (Set.of("hdfs", "webhdfs", "swebhdfs")
                 .contains(String.valueOf(fs.getUri().getScheme()))) {
             return Optional.of(new Rename(fs));
@@ -43,30 +53,58 @@ sealed interface ExclusiveCreate {
         while (inner instanceof FilterFileSystem filter) {
             inner = filter.getRawFileSystem();
         }
-        return inner instanceof RawLocalFileSystem local ? Optional.of(new HardLink(fs, local)) : Optional.empty();
+        return inner instanceof RawLocalFileSystem local
+                ? Optional.of(new HardLink(fs, local, singleWriter, Files::createLink))
+                : Optional.empty();
     }
 
-    private static Path temporary(Path target) {
-        return target.suffix("." + UUID.randomUUID() + ".tmp");
+    /** Writes the bytes beside their target. */
+    private static Path stage(FileSystem fs, Path target, byte[] bytes) throws NotSent {
+        Path temporary = target.suffix("." + UUID.randomUUID() + ".tmp");
+        try {
+            TableFiles.write(fs, temporary, bytes);
+            return temporary;
+        } catch (IOException e) {
+            TableFiles.discard(fs, temporary);
+            throw new NotSent(e);
+        }
     }
 
-    /** A local rename overwrites its target; a hard link does not. */
-    record HardLink(FileSystem fs, RawLocalFileSystem local) implements ExclusiveCreate {
+    /**
+     * A local rename overwrites its target; a hard link does not. The target is a version file, and all that it may name is
+     * made durable first.
+     *
+     * @param singleWriter whether a rename will do on a mount that has no hard links
+     */
+    record HardLink(FileSystem fs, RawLocalFileSystem local, boolean singleWriter, Linker linker)
+            implements ExclusiveCreate {
+        /** As {@link Files#createLink}. */
+        interface Linker {
+            void link(java.nio.file.Path link, java.nio.file.Path existing) throws IOException;
+        }
+
+        /** The mount has no hard links. */
+        static final class Unsupported extends IOException {
+            private static final long serialVersionUID = 1L;
+
+            Unsupported(Exception cause) {
+                super(cause);
+            }
+        }
+
         @Override
         public boolean create(Path target, byte[] bytes) throws IOException {
-            Path temporary = temporary(target);
+            Path temporary = stage(fs, target, bytes);
             try {
-                TableFiles.write(fs, temporary, bytes);
-                Files.createLink(
-                        local.pathToFile(target).toPath(),
-                        local.pathToFile(temporary).toPath());
-                sync(target.getParent());
+                java.nio.file.Path staged = local.pathToFile(temporary).toPath();
+                java.nio.file.Path root = staged.resolveSibling("..").normalize();
+                java.nio.file.Path version = local.pathToFile(target).toPath();
+                LocalFolders.syncTable(root, version.endsWith(TablePaths.versionFile(0)));
+                if (!place(version, staged)) {
+                    return false;
+                }
+                finish(target);
                 return true;
-            } catch (java.nio.file.FileAlreadyExistsException e) {
-                // Over NFS, a link that is sent twice fails on its own first success.
-                return Files.isSameFile(
-                        local.pathToFile(target).toPath(),
-                        local.pathToFile(temporary).toPath());
             } finally {
                 TableFiles.discard(fs, temporary);
             }
@@ -77,12 +115,27 @@ sealed interface ExclusiveCreate {
             return true;
         }
 
-        private void sync(Path folder) throws IOException {
-            if (!Path.WINDOWS) {
-                try (FileChannel channel =
-                        FileChannel.open(local.pathToFile(folder).toPath(), StandardOpenOption.READ)) {
-                    channel.force(true);
+        @Override
+        public void finish(Path target) throws IOException {
+            LocalFolders.sync(local.pathToFile(target.getParent()).toPath());
+        }
+
+        private boolean place(java.nio.file.Path version, java.nio.file.Path staged) throws IOException {
+            try {
+                linker.link(version, staged);
+                return true;
+            } catch (java.nio.file.FileAlreadyExistsException e) {
+                // Over NFS, a link that is sent twice fails on its own first success.
+                return Files.isSameFile(version, staged);
+            } catch (IOException | UnsupportedOperationException e) {
+                if (singleWriter) {
+                    // Without REPLACE_EXISTING, this fails if the version is there.
+                    Files.move(staged, version);
+                    return true;
+                } else if (LocalFolders.isUnsupported(e)) {
+                    throw new Unsupported(e);
                 }
+                throw e;
             }
         }
     }
@@ -91,10 +144,9 @@ sealed interface ExclusiveCreate {
     record Rename(FileSystem fs) implements ExclusiveCreate {
         @Override
         public boolean create(Path target, byte[] bytes) throws IOException {
-            Path temporary = temporary(target);
+            Path temporary = stage(fs, target, bytes);
             boolean renamed = false;
             try {
-                TableFiles.write(fs, temporary, bytes);
                 renamed = !fs.exists(target) && fs.rename(temporary, target);
                 return renamed;
             } finally {

@@ -10,9 +10,10 @@ import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
+import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
@@ -26,9 +27,6 @@ public final class ImportLedger {
     /** The application id under which a snapshot records its newest ledger file. */
     public static final String TRANSACTION = "varve.imports";
 
-    /** The folder of the ledger files. Only a snapshot's transactions name them, and they are never removed. */
-    private static final String FOLDER = TablePaths.METADATA + "/imports";
-
     private static final int RANDOM_BITS = 24;
     private static final int MAX_BYTES = 1 << 30;
 
@@ -36,7 +34,8 @@ public final class ImportLedger {
 
     private final TableFiles files;
     private final List<Long> ids = new ArrayList<>();
-    private final Set<UUID> keys = new HashSet<>();
+    /** For each source, the id of the last file that records it. */
+    private final Map<UUID, Long> keys = new HashMap<>();
 
     private ImportLedger(TableFiles files) {
         this.files = files;
@@ -48,16 +47,19 @@ public final class ImportLedger {
         Long newest = snapshot == null ? null : snapshot.transactions().get(TRANSACTION);
         if (newest != null) {
             Part part = ledger.read(newest);
-            ParallelReads.forEach(part.earlier(), ledger::read, (id, earlier) -> ledger.keys.addAll(earlier.keys()));
-            ledger.keys.addAll(part.keys());
-            ledger.ids.addAll(part.earlier());
-            ledger.ids.add(newest);
+            ParallelReads.forEach(part.earlier(), ledger::read, (id, earlier) -> ledger.add(id, earlier));
+            ledger.add(newest, part);
         }
         return ledger;
     }
 
     public boolean contains(String source) {
-        return keys.contains(key(source));
+        return keys.containsKey(key(source));
+    }
+
+    /** Whether the last import that recorded one source is also the last that recorded the other. */
+    public boolean lastRecordedTogether(String source, String other) {
+        return contains(source) && Objects.equals(keys.get(key(source)), keys.get(key(other)));
     }
 
     /**
@@ -78,8 +80,14 @@ public final class ImportLedger {
         return id;
     }
 
+    /** Only a snapshot's transactions name the ledger files, and they are never removed. */
     public static String path(long id) {
-        return FOLDER + "/" + id + ".ledger";
+        return TablePaths.IMPORTS + "/" + id + ".ledger";
+    }
+
+    private void add(long id, Part part) {
+        ids.add(id);
+        part.keys().forEach(key -> keys.put(key, id));
     }
 
     private Part read(long id) {

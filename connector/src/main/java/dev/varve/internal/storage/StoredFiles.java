@@ -97,7 +97,7 @@ public final class StoredFiles {
                 relative.stream().map(store.paths()::resolve).toList(), this::delete, (path, deleted) -> {});
     }
 
-    private boolean delete(Path path) {
+    boolean delete(Path path) {
         try {
             boolean deleted = fs.delete(path, false);
             if (!deleted && fs.exists(path)) {

@@ -14,9 +14,13 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FSDataOutputStream;
+import org.apache.hadoop.fs.FSError;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.StreamCapabilities;
@@ -28,6 +32,9 @@ import org.slf4j.LoggerFactory;
 public final class TableFiles {
     private static final Logger LOG = LoggerFactory.getLogger(TableFiles.class);
     private static final int MAX_BYTES = 1 << 30;
+
+    private static final Pattern NO_SPACE =
+            Pattern.compile("no space left|not enough space|quota ?exceeded", Pattern.CASE_INSENSITIVE);
 
     private final FileSystem fs;
     private final TablePaths paths;
@@ -82,14 +89,14 @@ public final class TableFiles {
         try (InputStream in = fs.open(path)) {
             return Optional.of(in.readNBytes(limit + 1));
         } catch (IOException e) {
-            if (isAbsence(e)) {
+            if (isAbsence(fs, path, e)) {
                 return Optional.empty();
             }
             throw failure("read", path, e);
         }
     }
 
-    boolean exists(String relative) {
+    public boolean exists(String relative) {
         Path path = paths.resolve(relative);
         try {
             return fs.exists(path);
@@ -117,7 +124,7 @@ public final class TableFiles {
         Path path = paths.resolve(relative);
         try (OutputStream out = fs.create(path, true)) {
             out.write(bytes);
-        } catch (IOException e) {
+        } catch (IOException | FSError e) {
             throw failure("write", path, e);
         }
     }
@@ -127,12 +134,17 @@ public final class TableFiles {
         return paths.resolve(relative).toString();
     }
 
+    /** Leaves no part of the file behind if it fails. Hadoop reports a failed write to a local disk as an {@link Error}. */
     static void write(FileSystem fs, Path path, byte[] bytes) throws IOException {
-        try (FSDataOutputStream out = fs.create(path, false)) {
+        FSDataOutputStream created = fs.create(path, false);
+        try (FSDataOutputStream out = created) {
             out.write(bytes);
             if (out.hasCapability(StreamCapabilities.HSYNC)) {
                 out.hsync();
             }
+        } catch (IOException | FSError e) {
+            discard(fs, path);
+            throw e instanceof IOException plain ? plain : new IOException(e.getMessage(), e);
         }
     }
 
@@ -140,22 +152,38 @@ public final class TableFiles {
         try {
             fs.delete(path, false);
         } catch (IOException | RuntimeException e) {
-            LOG.warn("Could not remove the unused file {}", path, e);
+            LOG.warn("Could not remove the unused file {}: {}", path, e.toString());
         }
     }
 
-    public static VarveException failure(String verb, Path path, Exception cause) {
+    public static VarveException failure(String verb, Path path, Throwable cause) {
         return new VarveException(
                 "VARVE_STORAGE_FAILED",
                 "Could not " + verb + " " + path + ": " + cause + ".",
-                "Check that the storage is reachable and that this user has access, then try again.",
+                isOutOfSpace(cause)
+                        ? "Free some space, as expire_snapshots and remove_orphan_files do, then try again."
+                        : "Check that the storage is reachable and that this user has access, then try again.",
                 cause);
     }
 
-    /** Java reports a local file that may not be opened as one that was not found. */
-    private static boolean isAbsence(IOException failure) {
-        return failure instanceof FileNotFoundException
-                && !String.valueOf(failure.getMessage()).endsWith("(Permission denied)");
+    /** Whether a failure comes from a full disk or an exhausted quota. */
+    public static boolean isOutOfSpace(Throwable failure) {
+        return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
+                .anyMatch(cause -> NO_SPACE.matcher(cause.toString()).find());
+    }
+
+    /**
+     * Whether a file could not be opened because it does not exist. Java reports every local file that it cannot open as not
+     * found, and adds the reason in brackets, in the system's language. So after such a message storage is asked.
+     */
+    public static boolean isAbsence(FileSystem fs, Path path, IOException failure) {
+        try {
+            return failure instanceof FileNotFoundException
+                    && !(String.valueOf(failure.getMessage()).endsWith(")") && fs.exists(path));
+        } catch (IOException e) {
+            failure.addSuppressed(e);
+            return false;
+        }
     }
 
     private RoaringBitmap bitmap(String relative, Extent extent, long positions, int fragmentRows) {
@@ -167,7 +195,7 @@ public final class TableFiles {
         } catch (EOFException e) {
             throw FileFaults.corrupt(path.toString(), "it is cut off");
         } catch (IOException e) {
-            throw isAbsence(e) ? FileFaults.missing(path.toString()) : failure("read", path, e);
+            throw isAbsence(fs, path, e) ? FileFaults.missing(path.toString()) : failure("read", path, e);
         }
         if (!Extent.of(extent.offset(), bytes).equals(extent)) {
             throw FileFaults.corrupt(path.toString(), "the checksum of its bitmap does not match");

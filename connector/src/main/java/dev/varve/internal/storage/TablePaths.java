@@ -2,8 +2,12 @@ package dev.varve.internal.storage;
 
 import dev.varve.VarveException;
 import dev.varve.internal.format.DataFile;
+import dev.varve.internal.format.Micros;
 import java.io.Serializable;
+import java.time.Instant;
+import java.util.OptionalLong;
 import java.util.UUID;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.hadoop.fs.Path;
 import org.jspecify.annotations.Nullable;
@@ -14,8 +18,11 @@ public final class TablePaths implements Serializable {
     public static final String METADATA = "metadata";
     static final String HINT = METADATA + "/hint.json";
     static final String FLOOR = METADATA + "/floor";
+    static final String IMPORTS = METADATA + "/imports";
+    private static final Pattern TIMED_NAME =
+            Pattern.compile(".*/([0-9a-f]{8}-[0-9a-f]{4}-8[0-9a-f]{3}-8[0-9a-f]{3}-[0-9a-f]{12})\\.[^/]*");
     private static final Pattern OWN = Pattern.compile(
-            "data(/[0-9a-f-]{36}\\.(parquet|deletions|rows))?|metadata(/(manifests|floor|(hint|\\d+)\\.json(\\.[0-9a-f-]{36}\\.tmp)?))?");
+            "data(/[0-9a-f-]{36}\\.(parquet|deletions|rows))?|metadata(/(manifests|floor|imports|(hint|\\d+)\\.json(\\.[0-9a-f-]{36}\\.tmp)?))?");
     private static final long serialVersionUID = 1L;
 
     private final String root;
@@ -60,15 +67,29 @@ public final class TablePaths implements Serializable {
 
     /** A relative path that no other task or attempt will choose. */
     public String newDataFile(String suffix) {
-        return DATA + "/" + UUID.randomUUID() + suffix;
+        return DATA + "/" + timedName() + suffix;
     }
 
     public String newManifest() {
-        return METADATA + "/manifests/" + UUID.randomUUID() + ".manifest";
+        return METADATA + "/manifests/" + timedName() + ".manifest";
     }
 
     public String newManifestList() {
         return METADATA + "/manifests/" + UUID.randomUUID() + ".list";
+    }
+
+    /** When a file was begun, in microseconds by its writer's clock; empty if its name does not say. */
+    public static OptionalLong begun(String relative) {
+        Matcher name = TIMED_NAME.matcher(relative);
+        return name.matches()
+                ? OptionalLong.of(UUID.fromString(name.group(1)).getLeastSignificantBits() & Long.MAX_VALUE)
+                : OptionalLong.empty();
+    }
+
+    /** A UUID of version 8 that ends in the time. It starts at random, which spreads the load on an object store. */
+    private static UUID timedName() {
+        long random = UUID.randomUUID().getMostSignificantBits();
+        return new UUID((random & ~0xF000L) | 0x8000L, Long.MIN_VALUE | Micros.of(Instant.now()));
     }
 
     public static String versionFile(long version) {

@@ -147,6 +147,11 @@ public final class TableStore {
         log.raiseFloor(floor);
     }
 
+    /** Frees the space of the hint, which the next commit writes again. */
+    public void discardHint() {
+        files.discard(TablePaths.HINT);
+    }
+
     public List<ManifestFile> manifests(Snapshot snapshot) {
         FileRef list = snapshot.manifestList();
         if (list == null) {
@@ -187,17 +192,21 @@ public final class TableStore {
     }
 
     private ExclusiveCreate exclusiveCreate(boolean singleWriter) {
-        return ExclusiveCreate.on(fs, paths.resolve(TablePaths.METADATA)).orElseGet(() -> {
-            if (singleWriter) {
-                return new ExclusiveCreate.Rename(fs);
-            }
-            throw new VarveException(
-                    "VARVE_UNSAFE_STORAGE",
-                    "Cannot write to " + paths.root() + ": the file system '"
-                            + fs.getUri().getScheme()
-                            + "' cannot create a file only if it is absent, so two commits could overwrite each other.",
-                    "Use a local disk, HDFS, or S3A from Hadoop 3.4.2 on; or set the table property 'single-writer' = 'true' if no two commits will ever overlap, maintenance included.");
-        });
+        return ExclusiveCreate.on(fs, paths.resolve(TablePaths.METADATA), singleWriter)
+                .orElseGet(() -> {
+                    if (singleWriter) {
+                        return new ExclusiveCreate.Rename(fs);
+                    }
+                    throw unsafe(paths, "the file system '" + fs.getUri().getScheme() + "'");
+                });
+    }
+
+    static VarveException unsafe(TablePaths paths, String storage) {
+        return new VarveException(
+                "VARVE_UNSAFE_STORAGE",
+                "Cannot write to " + paths.root() + ": " + storage
+                        + " cannot create a file only if it is absent, so two commits could overwrite each other.",
+                "Use a local disk with hard links, HDFS, or S3A from Hadoop 3.4.2 on; or set the table property 'single-writer' = 'true' if no two commits will ever overlap, maintenance included.");
     }
 
     private VarveException expired(String what, long floor) {

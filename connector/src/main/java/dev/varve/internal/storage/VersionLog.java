@@ -65,6 +65,11 @@ final class VersionLog {
         return bytes(version).map(bytes -> decode(bytes, version));
     }
 
+    /** Whether a listing shows the file of a version. */
+    boolean lists(long version) {
+        return files.list(TablePaths.METADATA).orElse(List.of()).contains(version + ".json");
+    }
+
     /** The oldest version that has not expired. */
     long floor() {
         // A listing that overlaps the replacement of one marker by the next may show neither.

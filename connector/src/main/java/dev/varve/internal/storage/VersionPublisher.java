@@ -46,13 +46,16 @@ public final class VersionPublisher {
         Outcome outcome;
         try {
             outcome = create(version, target, bytes);
+            if (outcome == Outcome.CREATED && failure != null) {
+                exclusive.finish(target);
+            }
             if (outcome == Outcome.CREATED) {
                 outcome = confirm(version);
             }
             if (outcome == Outcome.CREATED) {
                 log.leaveHint(version);
             }
-        } catch (RuntimeException | Error e) {
+        } catch (IOException | RuntimeException | Error e) {
             throw new VarveException(
                     UNKNOWN,
                     "It is not known whether version " + version.version() + " of " + paths.root() + " (commit "
@@ -63,13 +66,17 @@ public final class VersionPublisher {
         return switch (outcome) {
             case CREATED -> true;
             case LOST -> false;
-            case FAILED -> throw TableFiles.failure("create", target, Objects.requireNonNull(failure));
+            case FAILED ->
+                throw failure instanceof ExclusiveCreate.HardLink.Unsupported
+                        ? TableStore.unsafe(paths, "its mount has no hard links, and")
+                        : TableFiles.failure("create", target, Objects.requireNonNull(failure));
             case STRAY -> throw TableStore.replaced(paths.root());
         };
     }
 
     /** Sending the same bytes again is harmless, and settles a request that may still be under way. */
     private Outcome create(TableVersion version, Path target, byte[] bytes) {
+        boolean sent = false;
         for (int tries = 1; tries <= REMOTE_TRIES; tries++) {
             failure = null;
             try {
@@ -80,6 +87,13 @@ public final class VersionPublisher {
                 }
             } catch (IOException | RuntimeException e) {
                 failure = e;
+            }
+            sent |= !(failure instanceof ExclusiveCreate.NotSent);
+            if (!sent) {
+                if (exclusive.isImmediate() || tries == REMOTE_TRIES) {
+                    return Outcome.FAILED;
+                }
+                continue;
             }
             Optional<TableVersion> found = log.read(version.version());
             if (found.isPresent() && found.get().commitUuid().equals(version.commitUuid())) {
@@ -111,7 +125,16 @@ public final class VersionPublisher {
                 .isEmpty()) {
             throw new IllegalStateException("the table was dropped or moved at the same moment.");
         }
-        files.discard(TablePaths.versionFile(version.version()));
+        // Others may have built on the version by now, so one failed look at its parent is too little to remove it.
+        if (parent.isEmpty() && log.lists(previous)) {
+            throw new IllegalStateException("version " + previous + " exists but could not be read.");
+        }
+        String stray = TablePaths.versionFile(version.version());
+        files.discard(stray);
+        if (files.exists(stray)) {
+            throw new IllegalStateException(
+                    "the table was dropped meanwhile, and the version's file could not be removed.");
+        }
         return Outcome.STRAY;
     }
 

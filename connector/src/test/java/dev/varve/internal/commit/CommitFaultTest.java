@@ -9,12 +9,14 @@ import dev.varve.internal.format.TableVersion;
 import dev.varve.internal.format.Value;
 import dev.varve.internal.storage.ScriptedStorage;
 import dev.varve.internal.storage.ScriptedStorage.Kind;
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.hadoop.fs.FileUtil;
 import org.junit.jupiter.api.Test;
@@ -147,6 +149,57 @@ class CommitFaultTest {
         assertRefused(() -> table.commit(base, new Append(List.of(), null)), "VARVE_TABLE_REPLACED");
         assertThat(other.append(9).version()).isEqualTo(1);
         assertThat(other.latest().version()).isEqualTo(1);
+    }
+
+    @Test
+    void runningOutOfFileHandlesIsNotTakenForADroppedTable() {
+        create(Kind.LOCAL, "t");
+        AtomicBoolean published = new AtomicBoolean();
+        storage.script = (call, done) -> {
+            if (done && call.matches(storage.publishing())) {
+                published.set(true);
+            } else if (published.get() && call.equals("open metadata/0.json")) {
+                throw new FileNotFoundException("metadata/0.json (Too many open files)");
+            }
+        };
+
+        assertRefused(() -> table.append(2), "VARVE_COMMIT_UNKNOWN", "Too many open files");
+        assertThat(other.latest().version()).isEqualTo(1);
+    }
+
+    @Test
+    void aVersionIsNotWithdrawnWhileItsParentIsListed() {
+        create(Kind.S3, "t");
+        storage.once(
+                storage.publishing(),
+                true,
+                (put, sent) -> storage.once("open metadata/0.json", false, (call, done) -> {
+                    throw new FileNotFoundException("File metadata/0.json does not exist");
+                }));
+
+        assertRefused(() -> table.append(2), "VARVE_COMMIT_UNKNOWN");
+        assertThat(other.latest().version()).isEqualTo(1);
+    }
+
+    @Test
+    void everyFolderThatAVersionRestsOnIsSyncedBeforeItAppears() throws IOException {
+        Path root = folder.resolve("db/t");
+        TestTable local = TestTable.at(root);
+        Path events = folder.resolve("events.jfr");
+        try (jdk.jfr.Recording recording = new jdk.jfr.Recording()) {
+            recording.enable("jdk.FileForce").withoutThreshold();
+            recording.start();
+            local.commit(null, new CreateTable(TestTable.definition(), List.of(local.written(1, false))));
+            recording.dump(events);
+        }
+
+        List<Path> synced = jdk.jfr.consumer.RecordingFile.readAllEvents(events).stream()
+                .map(event -> Path.of(event.getString("path")))
+                .filter(path -> path.startsWith(folder))
+                .toList();
+        assertThat(synced)
+                .contains(root.resolve("data"), root.resolve("metadata/manifests"), root, root.getParent(), folder)
+                .endsWith(root.resolve("metadata"));
     }
 
     @Test

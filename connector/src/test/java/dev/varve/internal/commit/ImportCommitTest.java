@@ -36,11 +36,7 @@ class ImportCommitTest {
     }
 
     private void commit(TableVersion base, long id) {
-        Committer.commit(
-                store,
-                base,
-                new Import(List.of()),
-                new CommitContext(TableVersion.MAIN, null, ImportLedger.TRANSACTION, id));
+        Committer.commit(store, base, new Import(List.of(), id), CommitContext.main());
     }
 
     @Test
@@ -61,6 +57,12 @@ class ImportCommitTest {
         commit(base, first);
 
         assertThatThrownBy(() -> commit(base, first + 1)).hasMessageContainingAll("VARVE_CONFLICT", "imported files");
+    }
+
+    @Test
+    void noWriterMayTakeTheLedgersTransactionForItsOwn() {
+        assertThatThrownBy(() -> new CommitContext(TableVersion.MAIN, null, "varve.imports", 1))
+                .hasMessageContainingAll("VARVE_INVALID_VALUE", "txnAppId");
     }
 
     @Test

@@ -34,6 +34,7 @@ import dev.varve.internal.storage.TableStore;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -142,6 +143,29 @@ public final class TestTable {
 
     /** Its values of id, a and b run from 0 to 99. */
     public static NewFragment newFragment(Placement placement, int rows, boolean keepsLineage) {
+        return newFragment("data/" + UUID.randomUUID() + ".parquet", placement, rows, keepsLineage);
+    }
+
+    /** A fragment whose file is on storage, under the name that a writer would give it now. */
+    public NewFragment written(int day, boolean keepsLineage) {
+        String path = store.paths().newDataFile(".parquet");
+        store.files().write(path, new byte[10_000]);
+        return newFragment(path, placement(day), ROWS, keepsLineage);
+    }
+
+    public TableVersion set(String property, String value) {
+        return commit(alter(editor -> editor.setProperty(property, value)));
+    }
+
+    /** Stores a property unchecked, as a release that did not know it would have. */
+    public TableVersion setUnchecked(String property, String value) {
+        TableDefinition old = latest().definition();
+        Map<String, String> properties = new HashMap<>(old.properties());
+        properties.put(property, value);
+        return commit(new AlterTable(new TableDefinition(old.layout(), properties, old.counters())));
+    }
+
+    private static NewFragment newFragment(String path, Placement placement, int rows, boolean keepsLineage) {
         List<Integer> fields = new ArrayList<>(List.of(ID, TS, A, B));
         if (keepsLineage) {
             fields.add(MetadataField.ROW_ID.id());
@@ -152,7 +176,7 @@ public final class TestTable {
                 placement,
                 !keepsLineage,
                 rows,
-                file("data/" + UUID.randomUUID() + ".parquet", fields, false),
+                file(path, fields, false),
                 new Certificate(
                         List.of(TS, A),
                         List.of(first, Value.of(0)),

@@ -111,7 +111,8 @@ class MetadataJsonTest {
                 0,
                 new TableDefinition(layout, Map.of("Some_Key", ""), new Counters(200, 1000, 8, 9)),
                 Map.of("main", new Ref(Ref.Kind.BRANCH, snapshot)),
-                Map.of("e", snapshot));
+                Map.of("e", snapshot),
+                null);
     }
 
     private static TableVersion version(int depth) {

@@ -4,6 +4,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.lang.reflect.Constructor;
 import java.net.URI;
 import java.nio.file.Files;
 import java.util.ArrayList;
@@ -17,6 +18,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.FSDataOutputStreamBuilder;
+import org.apache.hadoop.fs.FSError;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.FilterFileSystem;
@@ -68,6 +70,17 @@ public final class ScriptedStorage extends Configuration {
 
     public TableStore store() {
         return TableStore.at(kind.scheme + ":" + root, this);
+    }
+
+    /** What Hadoop's local file system throws when a write finds no space. Its constructor is not public. */
+    public static Error diskFull() {
+        try {
+            Constructor<FSError> constructor = FSError.class.getDeclaredConstructor(Throwable.class);
+            constructor.setAccessible(true);
+            return constructor.newInstance(new IOException("No space left on device"));
+        } catch (ReflectiveOperationException e) {
+            throw new IllegalStateException(e);
+        }
     }
 
     /** Runs {@code action} once, at the first call that matches. */
@@ -184,7 +197,8 @@ public final class ScriptedStorage extends Configuration {
 
         @Override
         public boolean delete(Path path, boolean recursive) throws IOException {
-            return storage.call("delete", path, () -> Files.deleteIfExists(file(path)));
+            return storage.call(
+                    "delete", path, () -> recursive ? local.delete(path, true) : Files.deleteIfExists(file(path)));
         }
 
         @Override

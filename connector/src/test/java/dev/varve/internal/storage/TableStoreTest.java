@@ -187,7 +187,8 @@ class TableStoreTest {
                         0,
                         now.definition(),
                         now.refs(),
-                        Map.of())));
+                        Map.of(),
+                        null)));
 
         assertThat(table.append(1).committedAt()).isEqualTo(future + 1);
     }

@@ -76,6 +76,7 @@ public final class TableProperties {
         Map<String, String> stored = new HashMap<>();
         properties.forEach((name, text) -> {
             String key = canonicalName(name, columns);
+            PeerProperties.receive(key, text);
             String value = canonicalValue(key, text);
             String other = stored.put(key, value);
             if (other != null && !other.equals(value)) {

@@ -45,7 +45,8 @@ public final class TableSettings implements Serializable {
         dataRetention = read(stored, TableProperties.DATA_RETENTION, "none", TableSettings::parseDataRetention)
                 .orElse(null);
         singleWriter = read(stored, TableProperties.SINGLE_WRITER, "false", TypedValues::flag);
-        snapshotIsolation = "snapshot".equals(stored.get(TableProperties.ISOLATION_LEVEL));
+        snapshotIsolation = "snapshot".equals(stored.get(TableProperties.ISOLATION_LEVEL))
+                && !Protections.of(definition).serializable();
     }
 
     /** Reads the settings, and refuses a value that is not valid. */

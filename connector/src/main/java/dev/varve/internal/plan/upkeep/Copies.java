@@ -28,7 +28,7 @@ public final class Copies {
         EXPORT("Call export_iceberg with older_than set to now, or drop the export."),
         SNAPSHOT("Call expire_snapshots with older_than set to now."),
         IMPORTED_FILE("Delete the file yourself once no snapshot uses it."),
-        ORPHAN_FILE("Call remove_orphan_files with older_than set to now, while nothing writes.");
+        ORPHAN_FILE("Call remove_orphan_files with older_than set to now.");
 
         private final String remedy;
 

@@ -1,5 +1,6 @@
 package dev.varve.internal.plan.upkeep;
 
+import dev.varve.internal.commit.define.Protections;
 import dev.varve.internal.commit.define.TableSettings;
 import dev.varve.internal.commit.define.TableSpace;
 import dev.varve.internal.format.Field;
@@ -14,6 +15,7 @@ import dev.varve.internal.format.Type;
 import dev.varve.internal.format.Value;
 import dev.varve.internal.plan.Filter;
 import dev.varve.partitioning.TimeSpace;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
@@ -21,6 +23,8 @@ import java.time.temporal.ChronoUnit;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The rows that {@code data-retention} no longer keeps: those whose time is before a cut-off. A NULL time never is.
@@ -31,9 +35,16 @@ import org.jspecify.annotations.Nullable;
  */
 public record DataRetention(
         Field column, long micros, @Nullable Integer endFieldId) {
+    private static final Logger LOG = LoggerFactory.getLogger(DataRetention.class);
+
     /** The cut-off at {@code now}; empty if the table keeps its rows for ever. Dates and local times count as UTC. */
     public static Optional<DataRetention> cutoff(TableDefinition definition, Instant now) {
-        return TableSettings.of(definition).dataRetention().map(retention -> {
+        Optional<Duration> kept = TableSettings.of(definition).dataRetention();
+        if (kept.isPresent() && Protections.of(definition).appendOnly()) {
+            LOG.warn("The table property 'data-retention' has no effect while 'delta.appendOnly' is set.");
+            return Optional.empty();
+        }
+        return kept.map(retention -> {
             Layout layout = definition.layout();
             TimeColumns clocks = layout.timeColumns();
             Optional<PartitionField> partition = TableSpace.of(definition)

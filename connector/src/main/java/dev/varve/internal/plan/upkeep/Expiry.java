@@ -1,9 +1,8 @@
 package dev.varve.internal.plan.upkeep;
 
 import dev.varve.VarveException;
-import dev.varve.internal.commit.CommitContext;
-import dev.varve.internal.commit.Committer;
 import dev.varve.internal.commit.RaiseFloor;
+import dev.varve.internal.commit.define.Protections;
 import dev.varve.internal.format.FileRef;
 import dev.varve.internal.format.ManifestFile;
 import dev.varve.internal.format.TableVersion;
@@ -30,6 +29,7 @@ import java.util.stream.Stream;
 public final class Expiry {
     private static final int ATTEMPTS = 10;
     private static final int VERSIONS_PER_CHECK = 256;
+    private static final int VERSIONS_TO_MAKE_ROOM = 16;
 
     /**
      * What was deleted, or would be.
@@ -85,25 +85,25 @@ public final class Expiry {
     /** Empty if another expiry has gone further. Its floor cannot be used before a commit of this one's follows it. */
     private Optional<Result> attempt() {
         TableVersion head = store.latest();
+        Protections.of(head.definition()).checkFilesMayGo(store.paths().root(), "expire snapshots of");
         floor = policy.floor(store, head, floor, Instant.now());
         NavigableMap<Long, StoredFiles.Stored> versions = files.versions().headMap(floor, false);
         if (versions.isEmpty()) {
             return Optional.of(new Result(floor, 0, 0, 0, 0, 0));
         }
+        List<String> versionFiles =
+                versions.values().stream().map(StoredFiles.Stored::path).toList();
+        Reach expired = Reach.ofExpired(store, versions.keySet());
         TableVersion barrier = dryRun
                 ? head
-                : Committer.commit(store, head, new RaiseFloor(floor), CommitContext.main())
-                        .version();
-        Doomed doomed =
-                doomed(Reach.ofExpired(store, versions.keySet()), Reach.ofKept(store, floor, barrier.version()));
+                : ReclaimingCommit.run(store, head, new RaiseFloor(floor), () -> makeRoom(head, versionFiles));
+        Doomed doomed = doomed(expired, Reach.ofKept(store, floor, barrier.version()));
         if (store.floor() > floor) {
             return Optional.empty();
         }
         if (!dryRun) {
             Stream.of(doomed.data, doomed.manifests, doomed.lists).forEach(kind -> files.delete(kind.keySet()));
-            deleteVersions(
-                    barrier,
-                    versions.values().stream().map(StoredFiles.Stored::path).toList());
+            deleteVersions(barrier, versionFiles);
         }
         long bytes = Stream.of(doomed.data, doomed.manifests, doomed.lists)
                         .flatMap(kind -> kind.values().stream())
@@ -112,6 +112,16 @@ public final class Expiry {
                 + versions.values().stream().mapToLong(StoredFiles.Stored::size).sum();
         return Optional.of(new Result(
                 floor, versions.size(), doomed.data.size(), doomed.manifests.size(), doomed.lists.size(), bytes));
+    }
+
+    /**
+     * Deletes the oldest version files ahead of their turn, once the floor has declared them expired. A tag that is under way
+     * needs only the files that they name. If the expiry then stops, some of those are left as orphans.
+     */
+    private void makeRoom(TableVersion head, List<String> versionFiles) {
+        if (store.floor() >= floor) {
+            deleteVersions(head, versionFiles.subList(0, Math.min(versionFiles.size(), VERSIONS_TO_MAKE_ROOM)));
+        }
     }
 
     private static Doomed doomed(Reach expired, Reach kept) {

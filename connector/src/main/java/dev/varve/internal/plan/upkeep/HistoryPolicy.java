@@ -1,25 +1,30 @@
 package dev.varve.internal.plan.upkeep;
 
 import dev.varve.VarveException;
+import dev.varve.internal.commit.define.Protections;
 import dev.varve.internal.commit.define.TableSettings;
 import dev.varve.internal.format.Micros;
 import dev.varve.internal.format.Snapshot;
 import dev.varve.internal.format.TableVersion;
 import dev.varve.internal.storage.StoredFiles;
 import dev.varve.internal.storage.TableStore;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
- * How much history an expiry leaves.
+ * How much history an expiry leaves. The table's {@link Protections} may make it leave more.
  *
  * @param olderThan the versions committed before this time expire. If it is absent, those expire that were replaced
  *     longer ago than {@code history-retention}, so that any moment within it can still be read.
  * @param retainLast how many of main's newest snapshots stay whatever their age
  */
 public record HistoryPolicy(@Nullable Instant olderThan, long retainLast) {
+    private static final Logger LOG = LoggerFactory.getLogger(HistoryPolicy.class);
     public static final HistoryPolicy DEFAULT = new HistoryPolicy(null, 1);
 
     public HistoryPolicy {
@@ -39,15 +44,37 @@ public record HistoryPolicy(@Nullable Instant olderThan, long retainLast) {
                 : now.minus(TableSettings.of(head.definition()).historyRetention());
         long recent = firstSince(files, Micros.of(cutoff), floor, head.version() + 1);
         long oldest = Math.min(olderThan != null ? recent : recent - 1, head.version());
-        if (retainLast > 1) {
-            oldest = Math.min(oldest, lastRetained(files, head.main(), floor));
+        oldest = Math.min(oldest, lastRetained(files, head.main(), retainLast, floor));
+        long protectedFrom = oldestProtected(files, head, floor, now);
+        if (protectedFrom < oldest && olderThan != null) {
+            LOG.warn(
+                    "The properties of {} keep the versions from {} on, although older_than would let more expire.",
+                    store.paths().root(),
+                    protectedFrom);
         }
+        oldest = Math.min(oldest, protectedFrom);
         // Expiry itself adds a version, so without this no table would ever be done, and main's id would stop being
         // readable.
         while (oldest > floor && dropsNothing(files.version(oldest - 1), files.version(oldest))) {
             oldest--;
         }
         return Math.max(floor, oldest);
+    }
+
+    private static long oldestProtected(StoredFiles files, TableVersion head, long floor, Instant now) {
+        Protections protections = Protections.of(head.definition());
+        if (protections.keepsAllFiles()) {
+            return floor;
+        }
+        long oldest = lastRetained(files, head.main(), protections.minimumSnapshots(), floor);
+        Duration history = protections.minimumHistory();
+        return history.isZero()
+                ? oldest
+                : Math.min(
+                        oldest,
+                        Math.max(
+                                floor,
+                                firstSince(files, Micros.of(now.minus(history)), floor, head.version() + 1) - 1));
     }
 
     /** The first version in {@code [from, to)} that was committed at or after a time; else {@code to}. */
@@ -65,9 +92,13 @@ public record HistoryPolicy(@Nullable Instant olderThan, long retainLast) {
         return low;
     }
 
-    private long lastRetained(StoredFiles files, Snapshot newest, long floor) {
+    /** The oldest version that keeping some of main's newest snapshots needs. The very newest is held by main itself. */
+    private static long lastRetained(StoredFiles files, Snapshot newest, long snapshots, long floor) {
+        if (snapshots <= 1) {
+            return Long.MAX_VALUE;
+        }
         Snapshot snapshot = newest;
-        for (long count = 1; count < retainLast && snapshot.parentId() != null; count++) {
+        for (long count = 1; count < snapshots && snapshot.parentId() != null; count++) {
             if (snapshot.parentId() <= floor) {
                 return floor;
             }

@@ -1,11 +1,15 @@
 package dev.varve.internal.plan.upkeep;
 
+import dev.varve.internal.commit.FenceOrphans;
+import dev.varve.internal.commit.define.Protections;
+import dev.varve.internal.format.Micros;
 import dev.varve.internal.format.TableVersion;
 import dev.varve.internal.storage.StoredFiles;
 import dev.varve.internal.storage.TablePaths;
 import dev.varve.internal.storage.TableStore;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
@@ -21,48 +25,127 @@ import java.util.stream.Stream;
  * that lies beside this one or within it.
  */
 public final class Orphans {
-    /** A running job's files are named by no version either, so only age tells the two apart. */
+    /** A running job's files are named by no version either. With this age, a removal makes no such job fail. */
     public static final Duration DEFAULT_AGE = Duration.ofDays(3);
+
+    /** Files that no version up to {@code head} names. */
+    private record Unnamed(List<StoredFiles.Stored> files, TableVersion head) {}
 
     private Orphans() {}
 
-    /** Deletes the orphans that were last modified before a time, and returns them. */
+    /**
+     * Deletes the orphans that were last modified before a time, and returns them. It first commits a fence, so a running job
+     * that wrote one of them either commits before it and keeps its files, or fails.
+     */
     public static List<StoredFiles.Stored> remove(TableStore store, Instant olderThan) {
-        List<StoredFiles.Stored> orphans = find(store, olderThan);
-        new StoredFiles(store)
-                .delete(orphans.stream().map(StoredFiles.Stored::path).toList());
-        return orphans;
+        TableVersion start = store.latest();
+        Protections.of(start.definition()).checkFilesMayGo(store.paths().root(), "remove orphan files of");
+        List<StoredFiles.Stored> old = removable(store, start, olderThan);
+        if (old.isEmpty()) {
+            return old;
+        }
+        Unnamed chosen = unnamed(store, old, 0);
+        if (chosen.files().isEmpty()) {
+            return List.of();
+        }
+        long cutoff = chosen.files().stream().mapToLong(Orphans::begun).max().orElseThrow();
+        ReclaimingCommit.run(store, chosen.head(), new FenceOrphans(cutoff), () -> makeRoom(store, chosen));
+        return deleteUnlessNamedSince(store, chosen.files(), chosen.head());
+    }
+
+    /** What {@link #remove} would delete. */
+    public static List<StoredFiles.Stored> preview(TableStore store, Instant olderThan) {
+        return amongAllVersions(store, removable(store, store.latest(), olderThan));
     }
 
     /** The orphans that were last modified before a time, by path. It fails if any kept metadata is unreadable. */
     public static List<StoredFiles.Stored> find(TableStore store, Instant olderThan) {
+        return amongAllVersions(store, listed(store, olderThan));
+    }
+
+    private static List<StoredFiles.Stored> amongAllVersions(TableStore store, List<StoredFiles.Stored> files) {
+        return files.isEmpty() ? files : unnamed(store, files, 0).files();
+    }
+
+    /** A file whose name puts it in the future stays, so that the fence stops no writer that starts after it. */
+    private static List<StoredFiles.Stored> removable(TableStore store, TableVersion version, Instant olderThan) {
+        Protections protections = Protections.of(version.definition());
+        if (protections.keepsAllFiles()) {
+            return List.of();
+        }
+        Duration age = protections.minimumOrphanAge();
+        List<StoredFiles.Stored> old = listed(
+                store,
+                age.isZero()
+                        ? olderThan
+                        : Collections.min(List.of(olderThan, Instant.now().minus(age))));
+        long now = Micros.of(Instant.now());
+        return old.stream().filter(file -> begun(file) <= now).toList();
+    }
+
+    /** Listing comes before the versions are read, so that a file which is committed meanwhile is seen to be in use. */
+    private static List<StoredFiles.Stored> listed(TableStore store, Instant olderThan) {
         StoredFiles files = new StoredFiles(store);
-        // Listing comes first, so that a file which is committed meanwhile is seen to be in use.
-        List<StoredFiles.Stored> old = Stream.of(
-                        files.list(TablePaths.DATA), files.list(StoredFiles.MANIFESTS), files.unpublishedVersions())
+        return Stream.of(files.list(TablePaths.DATA), files.list(StoredFiles.MANIFESTS), files.unpublishedVersions())
                 .flatMap(List::stream)
                 .filter(file -> file.modified().isBefore(olderThan) && couldBeOurs(name(file.path())))
                 .sorted(Comparator.comparing(StoredFiles.Stored::path))
                 .toList();
-        return old.isEmpty()
-                ? old
-                : StableFloor.read(store, floor -> {
-                    Set<String> unused =
-                            old.stream().map(file -> name(file.path())).collect(Collectors.toCollection(HashSet::new));
-                    // Until an expiry has committed, a version below its floor may yet be tagged. Once it has begun
-                    // to delete one, any such tag is in the newest version, which is why that is read afterwards.
-                    strike(
-                            Reach.ofExpired(
-                                    store,
-                                    files.versions().headMap(floor, false).keySet()),
-                            unused);
-                    TableVersion head = store.latest();
-                    head.checkWritable(store.paths().root());
-                    strike(Reach.ofKept(store, floor, head.version()), unused);
-                    return old.stream()
+    }
+
+    /** With no space for the fence, age alone must do for the files that are older than any job is taken to run. */
+    private static void makeRoom(TableStore store, Unnamed chosen) {
+        Instant abandoned = Instant.now().minus(DEFAULT_AGE);
+        deleteUnlessNamedSince(
+                store,
+                chosen.files().stream()
+                        .filter(file -> file.modified().isBefore(abandoned))
+                        .toList(),
+                chosen.head());
+    }
+
+    private static List<StoredFiles.Stored> deleteUnlessNamedSince(
+            TableStore store, List<StoredFiles.Stored> files, TableVersion seen) {
+        Unnamed orphans = unnamed(store, files, seen.version() + 1);
+        if (!orphans.head().uuid().equals(seen.uuid())) {
+            throw TableStore.replaced(store.paths().root());
+        }
+        new StoredFiles(store)
+                .delete(orphans.files().stream().map(StoredFiles.Stored::path).toList());
+        return orphans.files();
+    }
+
+    /** Those of some files that no version from {@code first} on names. */
+    private static Unnamed unnamed(TableStore store, List<StoredFiles.Stored> files, long first) {
+        return StableFloor.read(store, floor -> {
+            Set<String> unused =
+                    files.stream().map(file -> name(file.path())).collect(Collectors.toCollection(HashSet::new));
+            if (first < floor) {
+                // Until an expiry has committed, a version below its floor may yet be tagged. Once it has begun
+                // to delete one, any such tag is in the newest version, which is why that is read afterwards.
+                strike(
+                        Reach.ofExpired(
+                                store,
+                                new StoredFiles(store)
+                                        .versions()
+                                        .subMap(first, floor)
+                                        .keySet()),
+                        unused);
+            }
+            TableVersion head = store.latest();
+            head.checkWritable(store.paths().root());
+            strike(Reach.ofKept(store, Math.max(first, floor), head.version()), unused);
+            return new Unnamed(
+                    files.stream()
                             .filter(file -> unused.contains(name(file.path())))
-                            .toList();
-                });
+                            .toList(),
+                    head);
+        });
+    }
+
+    /** A name without a time needs no fence: the file is of another program, or of use only to one attempt to commit. */
+    private static long begun(StoredFiles.Stored file) {
+        return TablePaths.begun(file.path()).orElse(0);
     }
 
     private static void strike(Reach reach, Set<String> unused) {

@@ -1,13 +1,11 @@
 package dev.varve.internal.spark.imports;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.varve.VarveException;
 import dev.varve.internal.commit.CommitContext;
-import dev.varve.internal.commit.CommitResult;
 import dev.varve.internal.commit.Committer;
 import dev.varve.internal.commit.CreateTable;
 import dev.varve.internal.commit.Import;
+import dev.varve.internal.commit.Operation;
 import dev.varve.internal.commit.define.DefinitionEditor;
 import dev.varve.internal.commit.define.Definitions;
 import dev.varve.internal.commit.define.PartitionTerm;
@@ -23,15 +21,14 @@ import dev.varve.internal.spark.write.CommitAttempt;
 import dev.varve.internal.spark.write.WriteContext;
 import dev.varve.internal.storage.ImportLedger;
 import dev.varve.internal.storage.TableStore;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The table that one attempt at an import adds to, or creates. */
@@ -89,6 +86,11 @@ final class ImportTarget {
     /** Whether an earlier import recorded this key, and that is to count. */
     boolean remembers(String key) {
         return !request.force() && ledger.contains(key);
+    }
+
+    /** Whether the last import of a source recorded this state of it. */
+    boolean lastImported(String source, String state) {
+        return ledger.lastRecordedTogether(source, state);
     }
 
     /** The footer of a file that the table reads in place. */
@@ -162,36 +164,22 @@ final class ImportTarget {
     }
 
     private TableVersion commit(TableDefinition definition, List<NewFragment> added, List<String> keys) {
-        long id = ledger.extend(keys, base == null ? -1 : base.version());
-        List<String> own = Stream.concat(
-                        Stream.of(ImportLedger.path(id)),
-                        CommitAttempt.paths(added.stream()
-                                .filter(fragment -> fragment.file().imported() == null)
-                                .toList()))
-                .toList();
+        List<String> own = new ArrayList<>();
+        added.stream()
+                .filter(fragment -> fragment.file().imported() == null)
+                .forEach(fragment -> own.add(fragment.file().path()));
         CommitContext context = new CommitContext(
-                TableVersion.MAIN, request.spark().sparkContext().applicationId(), ImportLedger.TRANSACTION, id);
+                TableVersion.MAIN, request.spark().sparkContext().applicationId(), null, 0);
         CommitAttempt attempt = new CommitAttempt(context(definition));
-        AtomicReference<CommitResult> outcome = new AtomicReference<>();
         try {
-            attempt.run(
-                    () -> outcome.updateAndGet(none -> Committer.commit(
-                            store,
-                            base,
-                            base == null ? new CreateTable(definition, added) : new Import(added),
-                            context)),
-                    own.stream());
+            long id = ledger.extend(keys, base == null ? -1 : base.version());
+            own.add(ImportLedger.path(id));
+            Operation operation = base == null ? new CreateTable(definition, added, id) : new Import(added, id);
+            return attempt.run(() -> Committer.commit(store, base, operation, context), own.stream())
+                    .version();
         } catch (RuntimeException e) {
             attempt.abort(own.stream());
             throw e;
         }
-        CommitResult result = requireNonNull(outcome.get());
-        if (!result.applied()) {
-            throw new VarveException(
-                    CONFLICT,
-                    "Cannot commit to " + name + ": while this import ran, another one committed.",
-                    "Nothing was changed, and it is safe to run it again.");
-        }
-        return result.version();
     }
 }

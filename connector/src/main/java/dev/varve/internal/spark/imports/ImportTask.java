@@ -47,7 +47,7 @@ final class ImportTask {
             feed.accept(task);
             task.adopted.addAll(task.sink.finish());
             return new Result(task.adopted, task.filesCopied);
-        } catch (IOException | RuntimeException e) {
+        } catch (IOException | RuntimeException | Error e) {
             outputs.discard();
             throw e;
         }

@@ -112,7 +112,7 @@ final class UpkeepRoutines {
     private static List<Row> removeOrphans(Invocation call) {
         TableStore store = call.table().store();
         Instant olderThan = olderThan(call).orElseGet(() -> Instant.now().minus(Orphans.DEFAULT_AGE));
-        return (call.flag("dry_run") ? Orphans.find(store, olderThan) : Orphans.remove(store, olderThan))
+        return (call.flag("dry_run") ? Orphans.preview(store, olderThan) : Orphans.remove(store, olderThan))
                 .stream()
                         .map(file -> ComputedRows.row(
                                 store.paths().resolve(file.path()).toString(), file.size(), file.modified()))

@@ -2,6 +2,7 @@ package dev.varve.internal.spark.upkeep;
 
 import dev.varve.VarveException;
 import dev.varve.internal.commit.RewriteManifests;
+import dev.varve.internal.commit.define.Protections;
 import dev.varve.internal.plan.upkeep.DueWork;
 import dev.varve.internal.plan.upkeep.DueWork.Step;
 import dev.varve.internal.plan.upkeep.Expiry;
@@ -10,6 +11,7 @@ import dev.varve.internal.plan.upkeep.ManifestUpkeep;
 import dev.varve.internal.plan.upkeep.Orphans;
 import dev.varve.internal.spark.iceberg.Exports;
 import dev.varve.internal.spark.interop.TableState;
+import dev.varve.internal.storage.TableFiles;
 import dev.varve.internal.storage.TableStore;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -24,15 +26,19 @@ public final class Maintenance {
     /** The steps that had something to do. */
     public static List<Step> run(SparkSession spark, TableState table) {
         Instant now = Instant.now();
-        TableStore store = table.store();
-        Rewrites rewrites = new Rewrites(spark, table, "maintain");
-        List<Step> steps = new ArrayList<>(List.of(Step.dropping(RetentionDelete.run(spark, table, now))));
-        Step.rewriting(rewrites.dueDataFiles(now).committed()).forEach(steps::add);
-        TableState rewritten = table.refreshed();
-        ManifestUpkeep manifests = new ManifestUpkeep(store.manifests(rewritten.snapshot()));
-        if (manifests.isDue()) {
-            rewritten.commit(spark, new RewriteManifests(false));
-            steps.add(Step.regrouping(manifests));
+        List<Step> steps = new ArrayList<>();
+        try {
+            steps.addAll(rewrite(spark, table, now));
+        } catch (Exception e) {
+            // Only the last steps can free the space that these need.
+            if (TableFiles.isOutOfSpace(e)) {
+                try {
+                    reclaim(table.store(), now);
+                } catch (VarveException also) {
+                    e.addSuppressed(also);
+                }
+            }
+            throw e;
         }
         VarveException exportFailure = null;
         try {
@@ -42,9 +48,7 @@ public final class Maintenance {
             // The export's pins keep what it needs, so an unreachable catalog need not let history pile up.
             exportFailure = e;
         }
-        Expiry.Result expired = Expiry.run(store, HistoryPolicy.DEFAULT);
-        steps.add(Step.expiring(expired.versions(), expired.bytes()));
-        steps.add(Step.removing(Orphans.remove(store, now.minus(Orphans.DEFAULT_AGE))));
+        steps.addAll(reclaim(table.store(), now));
         if (exportFailure != null) {
             throw exportFailure;
         }
@@ -60,8 +64,31 @@ public final class Maintenance {
                 .filter(step -> !step.action().equals(Step.EXPIRE_SNAPSHOTS))
                 .count();
         steps.add(beforeExpiry, Step.refreshing(Exports.of(table).size()));
-        steps.add(Step.removing(Orphans.find(table.store(), now.minus(Orphans.DEFAULT_AGE))));
+        steps.add(Step.removing(Orphans.preview(table.store(), now.minus(Orphans.DEFAULT_AGE))));
         return withWork(steps);
+    }
+
+    private static List<Step> rewrite(SparkSession spark, TableState table, Instant now) {
+        Rewrites rewrites = new Rewrites(spark, table, "maintain");
+        List<Step> steps = new ArrayList<>(List.of(Step.dropping(RetentionDelete.run(spark, table, now))));
+        Step.rewriting(rewrites.dueDataFiles(now).committed()).forEach(steps::add);
+        TableState rewritten = table.refreshed();
+        ManifestUpkeep manifests = new ManifestUpkeep(table.store().manifests(rewritten.snapshot()));
+        if (manifests.isDue()) {
+            rewritten.commit(spark, new RewriteManifests(false));
+            steps.add(Step.regrouping(manifests));
+        }
+        return steps;
+    }
+
+    private static List<Step> reclaim(TableStore store, Instant now) {
+        if (Protections.of(store.latest().definition()).keepsAllFiles()) {
+            return List.of();
+        }
+        Expiry.Result expired = Expiry.run(store, HistoryPolicy.DEFAULT);
+        return List.of(
+                Step.expiring(expired.versions(), expired.bytes()),
+                Step.removing(Orphans.remove(store, now.minus(Orphans.DEFAULT_AGE))));
     }
 
     private static List<Step> withWork(List<Step> steps) {

@@ -24,16 +24,23 @@ public final class CommitAttempt {
         return outputs;
     }
 
-    /** Runs the commit. If it turns out to have been made before, the files are not needed and go. */
-    public void run(Supplier<CommitResult> commit, Stream<String> files) {
+    /**
+     * Runs the commit. If it turns out to have been made before, the files are not needed and go.
+     *
+     * @param commit must do nothing that can fail once it has committed, since its exception condemns the files
+     */
+    public CommitResult run(Supplier<CommitResult> commit, Stream<String> files) {
         mayHaveLanded = true;
+        CommitResult result;
         try {
-            mayHaveLanded = commit.get().applied();
+            result = commit.get();
         } catch (RuntimeException e) {
             mayHaveLanded = e instanceof VarveException known && known.code().equals(VersionPublisher.UNKNOWN);
             throw e;
         }
+        mayHaveLanded = result.applied();
         abort(files);
+        return result;
     }
 
     public void abort(Stream<String> files) {

@@ -55,7 +55,8 @@ class MetadataAuditTest {
                 0,
                 definition,
                 Map.of("main", new Ref(Ref.Kind.BRANCH, main)),
-                Map.of());
+                Map.of(),
+                null);
         Files.write(stored.folder.resolve(TablePaths.versionFile(number)), VersionFile.encode(version));
     }
 
