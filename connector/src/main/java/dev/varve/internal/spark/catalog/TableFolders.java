@@ -2,9 +2,11 @@ package dev.varve.internal.spark.catalog;
 
 import dev.varve.VarveException;
 import dev.varve.internal.storage.FileSystems;
+import dev.varve.internal.storage.GradualDrop;
 import dev.varve.internal.storage.TableFiles;
 import dev.varve.internal.storage.TablePaths;
 import dev.varve.internal.storage.TableStore;
+import dev.varve.internal.storage.VersionPublisher;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.util.List;
@@ -14,11 +16,15 @@ import java.util.stream.Stream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Makes room for, moves and removes the folders of tables. */
 public final class TableFolders {
 
+    private static final Logger LOG = LoggerFactory.getLogger(TableFolders.class);
     private static final String DROPPED = "_dropped-";
+    private static final Set<String> MOVES_FOLDERS_WHOLE = Set.of("file", "hdfs", "viewfs", "webhdfs", "swebhdfs");
 
     private TableFolders() {}
 
@@ -43,17 +49,33 @@ public final class TableFolders {
                 });
     }
 
-    /** The metadata goes first and, where folders are renamed in one step, whole, so that a crash cannot leave an older version on show. */
+    /** Where it can, it moves the folder aside in one step, which ends the table and frees its name at once. */
     static void drop(TableStore store) {
         Path root = new Path(store.paths().root());
         FileSystem fs = FileSystems.of(root, store.conf());
+        if (MOVES_FOLDERS_WHOLE.contains(fs.getUri().getScheme())) {
+            rename(fs, root, new Path(root.getParent(), DROPPED + UUID.randomUUID()), "remove");
+            clearDropped(fs, root.getParent());
+        } else {
+            GradualDrop.run(store);
+        }
+    }
+
+    /** Deletes the folders that drops have moved aside. One that stays is hidden, and the next drop beside it tries again. */
+    static void clearDropped(FileSystem fs, Path namespace) {
         try {
-            if (!fs.rename(new Path(root, TablePaths.METADATA), new Path(root, DROPPED + UUID.randomUUID()))
-                    || !fs.delete(root, true)) {
-                throw new IOException("the file system refused");
+            for (FileStatus entry : children(fs, namespace)) {
+                Path folder = entry.getPath();
+                if (folder.getName().matches(DROPPED + "[0-9a-f-]{36}")) {
+                    // If the folder is a link, deleting only that would leave a table where it leads.
+                    fs.delete(new Path(folder, TablePaths.METADATA), true);
+                    if (!fs.delete(folder, true) && fs.exists(folder)) {
+                        LOG.warn("Could not delete {}, which holds the files of a dropped table", folder);
+                    }
+                }
             }
-        } catch (IOException e) {
-            throw TableFiles.failure("remove", root, e);
+        } catch (IOException | VarveException e) {
+            LOG.warn("Could not delete the files of dropped tables, in {}/{}*", namespace, DROPPED, e);
         }
     }
 
@@ -70,11 +92,33 @@ public final class TableFolders {
         }
         try {
             // Hadoop would move the table into a folder that is already there.
-            if (fs.exists(target) || !fs.mkdirs(target.getParent()) || !fs.rename(source, target)) {
+            if (fs.exists(target) || !fs.mkdirs(target.getParent())) {
                 throw new IOException(target + " is taken or cannot be made");
             }
         } catch (IOException e) {
             throw TableFiles.failure("rename", source, e);
+        }
+        rename(fs, source, target, "rename");
+    }
+
+    /** A call that fails may have taken effect all the same, so the outcome is looked up. */
+    private static void rename(FileSystem fs, Path source, Path target, String verb) {
+        try {
+            if (!fs.rename(source, target)) {
+                throw TableFiles.failure(verb, source, new IOException("the file system refused"));
+            }
+        } catch (IOException failure) {
+            try {
+                if (!fs.exists(target)) {
+                    throw TableFiles.failure(verb, source, failure);
+                }
+            } catch (IOException e) {
+                throw new VarveException(
+                        VersionPublisher.UNKNOWN,
+                        "It is not known whether " + source + " was moved to " + target + ": " + failure + ".",
+                        "Look for the table before running the statement again.",
+                        e);
+            }
         }
     }
 

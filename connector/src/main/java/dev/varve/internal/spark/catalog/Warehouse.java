@@ -21,6 +21,7 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FSError;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
@@ -79,9 +80,10 @@ public final class Warehouse {
         Path file = new Path(folder(namespace), PROPERTIES_FILE);
         try (InputStream in = fs.open(file)) {
             return JSON.readValue(in, new TypeReference<TreeMap<String, String>>() {});
-        } catch (FileNotFoundException none) {
-            return new TreeMap<>();
         } catch (IOException e) {
+            if (TableFiles.isAbsence(fs, file, e)) {
+                return new TreeMap<>();
+            }
             throw TableFiles.failure("read", file, e);
         }
     }
@@ -91,7 +93,7 @@ public final class Warehouse {
         Path file = new Path(folder(namespace), PROPERTIES_FILE);
         try (OutputStream out = fs.create(file, true)) {
             out.write(JSON.writeValueAsBytes(properties));
-        } catch (IOException e) {
+        } catch (IOException | FSError e) {
             throw TableFiles.failure("write", file, e);
         }
     }
@@ -101,6 +103,7 @@ public final class Warehouse {
         list(namespace, true).forEach(table -> dropTable(append(namespace, table)));
         list(namespace, false).forEach(inner -> dropNamespace(append(namespace, inner)));
         Path folder = folder(namespace);
+        TableFolders.clearDropped(fs, folder);
         try {
             fs.delete(new Path(folder, PROPERTIES_FILE), false);
             if (TableFolders.children(fs, folder).isEmpty()) {

@@ -1,0 +1,152 @@
+package dev.varve.internal.storage;
+
+import dev.varve.VarveException;
+import dev.varve.internal.format.VersionFile;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Drops a table file by file, for storage that cannot move a folder in one step.
+ *
+ * <p>The table ends when its newest version is deleted. Until then it reads as that version, and no other table can be
+ * created in its place. After that only files which were listed beforehand are deleted, under names that never recur.
+ */
+public final class GradualDrop {
+    private static final Logger LOG = LoggerFactory.getLogger(GradualDrop.class);
+
+    private final TableStore store;
+    private final StoredFiles stored;
+    private final FileSystem fs;
+    private final List<Path> files = new ArrayList<>();
+    /** Each comes after those within it. */
+    private final List<Path> folders = new ArrayList<>();
+
+    private GradualDrop(TableStore store) {
+        this.store = store;
+        stored = new StoredFiles(store);
+        fs = FileSystems.of(new Path(store.paths().root()), store.conf());
+    }
+
+    /** Any exception but {@link VersionPublisher#UNKNOWN} means that the table is still there, perhaps without its history. */
+    public static void run(TableStore store) {
+        GradualDrop drop = new GradualDrop(store);
+        drop.folders.add(store.paths().resolve(TablePaths.FLOOR));
+        drop.survey(new Path(store.paths().root()), "");
+        drop.deleteVersions();
+        drop.deleteRest();
+    }
+
+    private void survey(Path folder, String prefix) {
+        try {
+            for (FileStatus entry : fs.listStatus(folder)) {
+                String relative = prefix + entry.getPath().getName();
+                if (recurs(relative)) {
+                    continue;
+                }
+                if (entry.isDirectory()) {
+                    survey(entry.getPath(), relative + "/");
+                } else {
+                    files.add(entry.getPath());
+                }
+            }
+            folders.add(folder);
+        } catch (IOException e) {
+            throw TableFiles.failure("list", folder, e);
+        }
+    }
+
+    /** Whether the next table in the folder may have an entry of this name. */
+    private static boolean recurs(String relative) {
+        return relative.equals(TablePaths.HINT)
+                || relative.equals(TablePaths.FLOOR)
+                || relative.matches(TablePaths.METADATA + "/" + VersionLog.VERSION_NAME.pattern());
+    }
+
+    /** Starts over if a writer has added a version meanwhile. */
+    private void deleteVersions() {
+        NavigableMap<Long, StoredFiles.Stored> versions = stored.versions();
+        Optional<String> table = versions.isEmpty() ? Optional.empty() : uuid(versions.lastKey());
+        while (!versions.isEmpty()) {
+            long newest = versions.lastKey();
+            if (versions.size() > 1) {
+                // Without the floor, a reader could take a gap for the end.
+                store.raiseFloor(newest);
+                stored.delete(paths(versions.headMap(newest).values()));
+            }
+            stored.delete(List.of(TablePaths.HINT));
+            stored.delete(paths(stored.list(TablePaths.FLOOR)));
+            VarveException failure = null;
+            try {
+                stored.delete(List.of(TablePaths.versionFile(newest)));
+            } catch (VarveException e) {
+                failure = e;
+            }
+            versions = remaining(table, failure != null);
+            if (failure != null && versions.containsKey(newest)) {
+                throw failure;
+            }
+        }
+    }
+
+    /** The versions in the folder, unless they are another table's. Nobody commits to a table whose UUID is unreadable. */
+    private NavigableMap<Long, StoredFiles.Stored> remaining(Optional<String> table, boolean deletionFailed) {
+        try {
+            NavigableMap<Long, StoredFiles.Stored> versions = stored.versions();
+            boolean ours = !versions.isEmpty()
+                    && (table.isPresent() || deletionFailed)
+                    && uuid(versions.firstKey()).equals(table)
+                    && uuid(versions.lastKey()).equals(table);
+            return ours ? versions : new TreeMap<>();
+        } catch (VarveException e) {
+            throw new VarveException(
+                    VersionPublisher.UNKNOWN,
+                    "It is not known whether the table at " + store.paths().root() + " was dropped: " + e.getMessage(),
+                    "If it still exists, drop it again. Otherwise delete what is left of its folder.",
+                    e);
+        }
+    }
+
+    /** Empty if the version is damaged or gone. */
+    private Optional<String> uuid(long version) {
+        Optional<byte[]> bytes = store.files().readIfPresent(TablePaths.versionFile(version), VersionFile.MAX_BYTES);
+        try {
+            return bytes.map(found -> VersionFile.decode(found, version, TablePaths.versionFile(version))
+                    .uuid());
+        } catch (VarveException unreadable) {
+            return Optional.empty();
+        }
+    }
+
+    private void deleteRest() {
+        try {
+            ParallelReads.forEach(files, stored::delete, (path, deleted) -> {});
+        } catch (VarveException e) {
+            LOG.warn(
+                    "The table at {} is dropped, but some of its files are left",
+                    store.paths().root(),
+                    e);
+            return;
+        }
+        for (Path folder : folders) {
+            try {
+                fs.delete(folder, false);
+            } catch (IOException e) {
+                LOG.debug("Leaving {}, which may be in use again", folder, e);
+            }
+        }
+    }
+
+    private static List<String> paths(Collection<StoredFiles.Stored> files) {
+        return files.stream().map(StoredFiles.Stored::path).toList();
+    }
+}
