@@ -150,6 +150,27 @@ class ImportIcebergTest extends ImportTest {
     }
 
     @Test
+    void aSourceThatWasRolledBackBehindTheLastImportIsRefused() {
+        sql("CREATE TABLE " + ice + " USING iceberg AS SELECT 1 AS id");
+        long first = iceberg().currentSnapshot().snapshotId();
+        importIceberg("");
+        sql("INSERT INTO " + ice + " VALUES (2)");
+        importIceberg("");
+
+        iceberg().manageSnapshots().rollbackTo(first).commit();
+        assertRefused(() -> importIceberg(""), "VARVE_SOURCE_CHANGED", "rolled back");
+        sql("INSERT INTO " + ice + " VALUES (2), (3)");
+        assertRefused(() -> importIceberg(""), "VARVE_SOURCE_CHANGED", "rolled back");
+        assertThat(rows("SELECT * FROM t")).containsExactly("1", "2");
+
+        sql("DELETE FROM t");
+        importIceberg(", force => true");
+        sql("INSERT INTO " + ice + " VALUES (4)");
+        importIceberg("");
+        assertSameRows();
+    }
+
+    @Test
     void aSourceThatIsNoIcebergTableOrDoesNotFitIsRefused() {
         run("CREATE TABLE " + ice + " USING iceberg AS SELECT 1L AS id", "CREATE TABLE t (id INT)");
         iceberg().manageSnapshots().createBranch("draft").commit();

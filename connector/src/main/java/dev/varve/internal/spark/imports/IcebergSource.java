@@ -59,15 +59,16 @@ record IcebergSource(String name, Table table) {
     /** Everything; or, after an earlier import, what has been appended since. Any other change cannot be followed. */
     Pending pending(ImportTarget target) {
         Snapshot current = table.currentSnapshot();
-        if (current == null) {
-            return new Pending(List.of(), 0, false);
-        }
         if (!target.remembers(key())) {
-            return new Pending(list(table.newScan().planFiles()), 0, false);
+            return new Pending(
+                    current == null ? List.of() : list(table.newScan().planFiles()), 0, false);
+        }
+        if (current == null) {
+            throw changed(target);
         }
         boolean compacted = false;
         for (Snapshot snapshot : SnapshotUtil.ancestorsOf(current.snapshotId(), table::snapshot)) {
-            if (target.remembers(key(snapshot))) {
+            if (target.lastImported(key(), key(snapshot))) {
                 return new Pending(
                         snapshot.snapshotId() == current.snapshotId()
                                 ? List.of()
@@ -83,10 +84,14 @@ record IcebergSource(String name, Table table) {
                 break;
             }
         }
-        throw new VarveException(
+        throw changed(target);
+    }
+
+    private VarveException changed(ImportTarget target) {
+        return new VarveException(
                 "VARVE_SOURCE_CHANGED",
                 "Cannot import " + name + " into " + target.name()
-                        + " again: since the last import, rows of it were deleted or replaced, or that snapshot has expired.",
+                        + " again: since the last import, rows of it were deleted or replaced, it was rolled back, or that snapshot has expired.",
                 "Import it into a new table; or delete its rows from this one, and pass force => true.");
     }
 
