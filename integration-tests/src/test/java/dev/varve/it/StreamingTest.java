@@ -5,18 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.concurrent.CopyOnWriteArrayList;
-import org.apache.spark.api.java.function.VoidFunction2;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.streaming.DataStreamReader;
-import org.apache.spark.sql.streaming.DataStreamWriter;
-import org.apache.spark.sql.streaming.Trigger;
+import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-class StreamingTest extends LakeTest {
-    private final List<List<String>> batches = new CopyOnWriteArrayList<>();
+class StreamingTest extends StreamTest {
 
     @BeforeEach
     void table() {
@@ -25,24 +20,31 @@ class StreamingTest extends LakeTest {
                 "INSERT INTO t VALUES (2, 0)");
     }
 
-    private DataStreamReader stream() {
-        return spark.readStream().format("varve");
+    @Test
+    void charAndVarcharColumnsStreamByNameByPathAndAsChanges() throws Exception {
+        useExtension(false);
+        run(
+                "CREATE TABLE codes (c CHAR(3), v VARCHAR(3), s STRUCT<list: ARRAY<VARCHAR(2)>>)",
+                "INSERT INTO codes VALUES ('a', 'b', struct(array('c'))), ('x', 'y', NULL)");
+        List<Dataset<Row>> streams = List.of(
+                stream().table("codes"),
+                stream().load(folder("codes").toString()),
+                stream().table(namespace + ".codes.changes"));
+        for (int i = 0; i < streams.size(); i++) {
+            assertThat(drain(streams.get(i).where("c = 'a'").selectExpr("c", "v", "s.list[0]"), "a" + i))
+                    .containsExactly("a  ,b,c");
+        }
+        assertThat(rows(sql("DESCRIBE codes").select("data_type")))
+                .contains("char(3)", "varchar(3)", "struct<list:array<varchar(2)>>");
     }
 
-    private DataStreamWriter<Row> once(Dataset<Row> rows, String checkpoint) {
-        return rows.writeStream()
-                .trigger(Trigger.AvailableNow())
-                .option("checkpointLocation", folder("_" + checkpoint).toString());
-    }
-
-    /** The rows that a stream has not delivered yet. */
-    private List<String> drain(Dataset<Row> rows, String checkpoint) throws Exception {
-        batches.clear();
-        once(rows, checkpoint)
-                .foreachBatch((VoidFunction2<Dataset<Row>, Long>) (batch, id) -> batches.add(rows(batch)))
-                .start()
-                .awaitTermination();
-        return batches.stream().flatMap(List::stream).sorted().toList();
+    @Test
+    void aStreamSelectsMetadataColumnsInAnyOrder() throws Exception {
+        Assumptions.assumeTrue(TestLine.SPARK_4, "Spark 3.5 offers a stream no metadata columns");
+        assertThat(drain(stream().table("t").select("_insert_time", "id"), "a"))
+                .isEqualTo(rows("SELECT _insert_time, id FROM t"));
+        assertThat(drain(stream().table(namespace + ".t.changes").select("_position", "_row_id", "id"), "b"))
+                .isEqualTo(rows("SELECT _position, _row_id, id FROM t"));
     }
 
     @Test

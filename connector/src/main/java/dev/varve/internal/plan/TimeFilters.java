@@ -45,7 +45,14 @@ public final class TimeFilters {
 
     /** The rows whose value of a time column lies in a range. */
     public static Filter between(Field column, TimeRange times) {
-        return Filter.and(compare(column, Op.GE, times.min()), compare(column, Op.LT, times.max() + 1));
+        return between(column, times.min(), times.max() + 1);
+    }
+
+    /** The rows whose value of a time column is from {@code fromMicros} up to but not including {@code toMicros}. */
+    public static Filter between(Field column, @Nullable Long fromMicros, @Nullable Long toMicros) {
+        return Filter.and(
+                fromMicros == null ? Filter.all() : compare(column, Op.GE, fromMicros),
+                toMicros == null ? Filter.all() : compare(column, Op.LT, toMicros));
     }
 
     /** The rows of the time partitions from {@code firstOrdinal} to {@code lastOrdinal} inclusive. */

@@ -15,6 +15,7 @@ import dev.varve.internal.spark.read.OptionFilters;
 import dev.varve.internal.spark.read.ScanSpec;
 import dev.varve.internal.spark.read.VarveScan;
 import dev.varve.internal.spark.read.VarveScanBuilder;
+import dev.varve.internal.spark.shims.StreamSchemas;
 import dev.varve.internal.spark.update.InsertOnlyMerge;
 import dev.varve.internal.spark.update.MetadataDelete;
 import dev.varve.internal.spark.update.RowOperation;
@@ -75,7 +76,7 @@ public record VarveTable(TableState state, boolean hasCatalog, boolean hasFuncti
     @Override
     @SuppressWarnings("deprecation")
     public StructType schema() {
-        return SparkTypes.declared(state.schema().fields());
+        return StreamSchemas.forCaller(SparkTypes.declared(state.schema().fields()));
     }
 
     @Override

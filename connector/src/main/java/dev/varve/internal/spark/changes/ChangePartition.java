@@ -49,6 +49,8 @@ public record ChangePartition(
             return List.of();
         }
         Travellers travellers = Travellers.of(spark, ReadContext.of(spark, table), commit.steps());
+        Emission readable =
+                commit.replacesRows() && emission == Emission.EVERY_CHANGE ? Emission.INSERTS_ONLY : emission;
         Sizing sizing = Sessions.sizing(spark);
         List<InputPartition> tasks = new ArrayList<>();
         List<FragmentStep> task = new ArrayList<>();
@@ -63,7 +65,7 @@ public record ChangePartition(
                         commit.time(),
                         List.copyOf(task),
                         travellers,
-                        emission,
+                        readable,
                         filter));
                 task.clear();
                 bytes = 0;

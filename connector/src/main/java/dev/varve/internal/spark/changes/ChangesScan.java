@@ -3,17 +3,13 @@ package dev.varve.internal.spark.changes;
 import dev.varve.VarveException;
 import dev.varve.internal.commit.define.Options;
 import dev.varve.internal.format.Field;
-import dev.varve.internal.format.Value;
-import dev.varve.internal.plan.Bounds;
 import dev.varve.internal.plan.Filter;
-import dev.varve.internal.plan.Verdicts;
 import dev.varve.internal.spark.interop.Sessions;
 import dev.varve.internal.spark.interop.TableState;
 import dev.varve.internal.spark.read.OptionFilters;
 import dev.varve.internal.spark.read.ReaderFactory;
 import dev.varve.internal.spark.read.ScanMetrics;
 import java.util.List;
-import java.util.stream.LongStream;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.connector.metric.CustomMetric;
 import org.apache.spark.sql.connector.read.Batch;
@@ -23,12 +19,8 @@ import org.apache.spark.sql.connector.read.Scan;
 import org.apache.spark.sql.connector.read.streaming.MicroBatchStream;
 import org.apache.spark.sql.types.StructType;
 
-/**
- * A read of the change feed.
- *
- * @param versions the query's conditions on {@code _commit_version}
- */
-record ChangesScan(SparkSession spark, TableState table, Options options, List<Field> columns, Filter versions)
+/** A read of the change feed. */
+record ChangesScan(SparkSession spark, TableState table, Options options, List<Field> columns, CommitFilter commits)
         implements Scan, Batch {
     @Override
     public StructType readSchema() {
@@ -52,6 +44,15 @@ record ChangesScan(SparkSession spark, TableState table, Options options, List<F
 
     @Override
     public Batch toBatch() {
+        for (String option : List.of("ordered", "withEventTimeOrder")) {
+            if (options.flag(option)) {
+                throw new VarveException(
+                        "VARVE_UNSUPPORTED_OPTION",
+                        "A batch read of the changes of " + table.name() + " cannot honour the option '" + option
+                                + "'.",
+                        "Use ORDER BY.");
+            }
+        }
         return this;
     }
 
@@ -60,23 +61,11 @@ record ChangesScan(SparkSession spark, TableState table, Options options, List<F
         return new CommitStream(spark, table, options, columns, Emission.EVERY_CHANGE);
     }
 
-    /** Expired versions are never skipped: a query that could match one fails, rather than miss its changes. */
     @Override
     public InputPartition[] planInputPartitions() {
-        long newest = table.version().version();
-        long first = options.number("startingVersion").orElse(0);
-        long last = Math.min(options.number("endingVersion").orElse(newest), newest);
-        if (first < 0 || first > last + 1) {
-            throw new VarveException(
-                    "VARVE_NO_SUCH_VERSION",
-                    "Cannot read the changes of " + table.name() + " from version " + first + " to " + last + ".",
-                    "Give a startingVersion from 0 to " + newest + ", and no later than the endingVersion.");
-        }
         Filter rows = OptionFilters.of(table, options, Sessions.zone(spark));
-        return LongStream.rangeClosed(first, last)
-                .filter(version -> !Verdicts.residual(versions, field -> Bounds.exactly(Value.of(version)))
-                        .isNone())
-                .mapToObj(version -> Commit.at(table, version))
+        return commits.versions(table, options).stream()
+                .map(version -> Commit.at(table, version))
                 .flatMap(commit -> ChangePartition.of(
                         spark,
                         table,

@@ -3,10 +3,8 @@ package dev.varve.internal.spark.changes;
 import dev.varve.internal.commit.define.Options;
 import dev.varve.internal.format.Field;
 import dev.varve.internal.format.Schema;
-import dev.varve.internal.plan.Filter;
 import dev.varve.internal.spark.fragments.Projections;
 import dev.varve.internal.spark.interop.TableState;
-import dev.varve.internal.spark.interop.Translation;
 import java.util.List;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.connector.expressions.filter.Predicate;
@@ -22,7 +20,7 @@ final class ChangesScanBuilder implements SupportsPushDownV2Filters, SupportsPus
     private final Options options;
     private final Schema schema;
     private List<Field> columns;
-    private Filter versions = Filter.all();
+    private CommitFilter commits = CommitFilter.ALL;
 
     ChangesScanBuilder(SparkSession spark, TableState table, Options options) {
         this.spark = spark;
@@ -34,9 +32,7 @@ final class ChangesScanBuilder implements SupportsPushDownV2Filters, SupportsPus
 
     @Override
     public Predicate[] pushPredicates(Predicate[] predicates) {
-        versions = Translation.of(List.of(predicates), schema, table.layout().timeColumns())
-                .filter()
-                .map(leaf -> leaf.fieldId() == ChangeColumns.VERSION.id() ? leaf : Filter.all());
+        commits = CommitFilter.of(List.of(predicates), schema, table.layout().timeColumns());
         return predicates;
     }
 
@@ -52,6 +48,6 @@ final class ChangesScanBuilder implements SupportsPushDownV2Filters, SupportsPus
 
     @Override
     public Scan build() {
-        return new ChangesScan(spark, table, options, columns, versions);
+        return new ChangesScan(spark, table, options, columns, commits);
     }
 }

@@ -5,6 +5,7 @@ import dev.varve.internal.spark.interop.HiddenColumn;
 import dev.varve.internal.spark.interop.Sessions;
 import dev.varve.internal.spark.interop.SparkTypes;
 import dev.varve.internal.spark.interop.TableState;
+import dev.varve.internal.spark.shims.StreamSchemas;
 import java.util.Set;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.connector.catalog.MetadataColumn;
@@ -30,7 +31,8 @@ public record ChangesTable(TableState table) implements SupportsRead, SupportsMe
     @Override
     @SuppressWarnings("deprecation")
     public StructType schema() {
-        return SparkTypes.declared(ChangeColumns.schema(table).fields());
+        return StreamSchemas.forCaller(
+                SparkTypes.declared(ChangeColumns.schema(table).fields()));
     }
 
     @Override

@@ -1,16 +1,21 @@
 package dev.varve.internal.spark.changes;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.varve.VarveException;
 import dev.varve.internal.format.Field;
+import dev.varve.internal.format.LiveFragment;
 import dev.varve.internal.format.Schema;
 import dev.varve.internal.format.Scope;
 import dev.varve.internal.format.Snapshot;
 import dev.varve.internal.format.TableVersion;
+import dev.varve.internal.format.TimeRange;
 import dev.varve.internal.spark.interop.SparkTypes;
 import dev.varve.internal.spark.interop.TableState;
 import dev.varve.internal.storage.FragmentDiff;
 import dev.varve.internal.storage.FragmentListing;
 import dev.varve.internal.storage.TableStore;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 
@@ -18,62 +23,108 @@ import java.util.Optional;
  * What one version did to the rows of a ref.
  *
  * @param steps by ascending fragment id, the same whenever they are worked out
+ * @param appended the fragments of the steps if all of them are new, and otherwise none
+ * @param replacesRows whether it replaced a table that had rows, which the present columns cannot describe
  */
-public record Commit(long version, long time, String operation, List<FragmentStep> steps) {
+public record Commit(
+        long version, long time, List<FragmentStep> steps, List<LiveFragment> appended, boolean replacesRows) {
+    private static final Comparator<LiveFragment> EARLIEST_FIRST = Comparator.comparingLong((LiveFragment live) -> {
+                TimeRange times = live.placement().eventTime();
+                return times == null ? Long.MIN_VALUE : times.min();
+            })
+            .thenComparingLong(live -> live.fragment().id());
 
     /** Compares the ref with itself one version earlier, so a rollback or fast-forward counts with all that it publishes. */
     public static Commit at(TableState table, long version) {
         TableVersion current = table.store().read(version);
-        requireReadable(table, current);
         Optional<Snapshot> after = current.snapshot(table.ref());
         Optional<Snapshot> before = version == 0
                 ? Optional.empty()
                 : table.store().read(version - 1).snapshot(table.ref());
+        requireReadable(table, current, hasRows(before) || hasRows(after));
         if (before.isEmpty()) {
-            return everything(table, version);
+            return appending(current, fragments(table, after));
         } else if (after.isEmpty()) {
-            return new Commit(
-                    version,
-                    current.committedAt(),
-                    "delete_branch",
-                    FragmentListing.of(table.store(), before.get(), Scope.ALL).fragments().stream()
-                            .map(live -> new FragmentStep(live.fragment(), null))
-                            .toList());
+            List<FragmentStep> removals = fragments(table, before).stream()
+                    .map(live -> new FragmentStep(live.fragment(), null))
+                    .toList();
+            return new Commit(version, current.committedAt(), removals, List.of(), false);
         }
         boolean same = after.get().id() == before.get().id()
                 || (after.get().follows(before.get()) && !after.get().rowsChanged());
-        List<FragmentStep> steps = same
-                ? List.of()
-                : FragmentDiff.between(table.store(), before.get(), after.get(), Scope.ALL).stream()
-                        .map(diff -> new FragmentStep(
-                                diff.before() == null ? null : diff.before().fragment(),
-                                diff.after() == null ? null : diff.after().fragment()))
-                        .toList();
-        return new Commit(version, current.committedAt(), after.get().operation(), steps);
+        List<FragmentDiff> differences =
+                same ? List.of() : FragmentDiff.between(table.store(), before.get(), after.get(), Scope.ALL);
+        if (differences.stream().allMatch(diff -> diff.before() == null)) {
+            return appending(
+                    current,
+                    differences.stream()
+                            .map(diff -> requireNonNull(diff.after()))
+                            .toList());
+        }
+        List<FragmentStep> steps = differences.stream()
+                .map(diff -> new FragmentStep(
+                        diff.before() == null ? null : diff.before().fragment(),
+                        diff.after() == null ? null : diff.after().fragment()))
+                .toList();
+        return new Commit(
+                version,
+                current.committedAt(),
+                steps,
+                List.of(),
+                before.get().generation() != after.get().generation());
     }
 
     /** All the rows of a version, as if it had inserted them. */
     public static Commit everything(TableState table, long version) {
         TableVersion current = table.store().read(version);
-        requireReadable(table, current);
-        List<FragmentStep> steps = current.snapshot(table.ref()).stream()
-                .flatMap(snapshot -> FragmentListing.of(table.store(), snapshot, Scope.ALL).fragments().stream())
+        Optional<Snapshot> snapshot = current.snapshot(table.ref());
+        requireReadable(table, current, hasRows(snapshot));
+        return appending(current, fragments(table, snapshot));
+    }
+
+    /** This commit with the fragments that it appended ordered by their earliest event time. Checkpoints rely on the order. */
+    Commit earliestFirst() {
+        return appendingOnly(appended.stream().sorted(EARLIEST_FIRST).toList());
+    }
+
+    /** This commit as if it had done nothing but append these fragments. */
+    Commit appendingOnly(List<LiveFragment> fragments) {
+        return new Commit(version, time, additions(fragments), fragments, false);
+    }
+
+    private static Commit appending(TableVersion version, List<LiveFragment> fragments) {
+        return new Commit(version.version(), version.committedAt(), additions(fragments), fragments, false);
+    }
+
+    private static List<FragmentStep> additions(List<LiveFragment> fragments) {
+        return fragments.stream()
                 .map(live -> new FragmentStep(null, live.fragment()))
                 .toList();
-        return new Commit(version, current.committedAt(), "create", steps);
+    }
+
+    private static List<LiveFragment> fragments(TableState table, Optional<Snapshot> snapshot) {
+        return snapshot.map(present ->
+                        FragmentListing.of(table.store(), present, Scope.ALL).fragments())
+                .orElse(List.of());
+    }
+
+    private static boolean hasRows(Optional<Snapshot> snapshot) {
+        return snapshot.filter(present -> present.summary().totalRows() > 0).isPresent();
     }
 
     /** Rows are read under the schema that the reader started with, which must still describe them. */
-    private static void requireReadable(TableState table, TableVersion version) {
+    private static void requireReadable(TableState table, TableVersion version, boolean hasRows) {
         if (!version.uuid().equals(table.version().uuid())) {
             throw TableStore.replaced(table.store().paths().root());
         }
-        if (version.generation() != table.version().generation()) {
+        if (version.generation() > table.version().generation()) {
             throw new VarveException(
                     "VARVE_SCHEMA_CHANGED",
-                    "Cannot follow " + table.name() + " through version " + version.version()
-                            + ": the table was replaced, so its columns are not the same ones.",
-                    "Start after the replacement: give a stream a new checkpoint, and a batch read a later startingVersion.");
+                    "Version " + version.version() + " replaced " + table.name() + " or changed its time columns.",
+                    "Restart the stream. If the table was replaced, give it a new checkpoint.");
+        }
+        if (version.generation() < table.version().generation() && hasRows) {
+            throw replaced(table, version.version());
         }
         if (version.version() > table.version().version()
                 && !describes(table.schema().fields(), version.layout().schema())) {
@@ -83,6 +134,15 @@ public record Commit(long version, long time, String operation, List<FragmentSte
                             + " dropped or widened a column that this stream reads.",
                     "Restart the stream from its checkpoint; it will go on with the new columns.");
         }
+    }
+
+    static VarveException replaced(TableState table, long version) {
+        return new VarveException(
+                "VARVE_SCHEMA_CHANGED",
+                "Cannot follow " + table.name() + " through version " + version
+                        + ": the table was replaced, or given other time columns, at version "
+                        + table.version().generation() + ".",
+                "Start there or later: give a stream a new checkpoint, and a batch read a later startingVersion.");
     }
 
     private static boolean describes(List<Field> fields, Schema later) {

@@ -1,8 +1,11 @@
 package dev.varve.internal.spark.changes;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.varve.VarveException;
 import dev.varve.internal.commit.define.Options;
 import dev.varve.internal.format.Field;
+import dev.varve.internal.format.MetadataField;
 import dev.varve.internal.plan.Filter;
 import dev.varve.internal.spark.changes.StreamOffset.Place;
 import dev.varve.internal.spark.changes.StreamOffset.Progress;
@@ -12,10 +15,12 @@ import dev.varve.internal.spark.read.OptionFilters;
 import dev.varve.internal.spark.read.ReaderFactory;
 import dev.varve.internal.storage.TableStore;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.connector.read.InputPartition;
 import org.apache.spark.sql.connector.read.PartitionReaderFactory;
@@ -24,10 +29,22 @@ import org.apache.spark.sql.connector.read.streaming.Offset;
 import org.apache.spark.sql.connector.read.streaming.ReadAllAvailable;
 import org.apache.spark.sql.connector.read.streaming.ReadLimit;
 import org.apache.spark.sql.connector.read.streaming.SupportsTriggerAvailableNow;
+import org.jspecify.annotations.Nullable;
 
-/** A table as a stream: its current rows, or those from a given version, and then what each commit does. */
+/**
+ * A table as a stream: its current rows, or those from a given version, and then what each commit does.
+ *
+ * <p>A version that only adds fragments is delivered by event time if it takes several batches. Any other goes by
+ * fragment id, which puts the deletes of an overwrite before its inserts.
+ */
 public final class CommitStream implements MicroBatchStream, SupportsTriggerAvailableNow {
     private static final int DEFAULT_FILES_PER_TRIGGER = 1000;
+    /**
+     * If a stream uses one metadata column, Spark 4.1 expects all of them after the table's own, and does not tell the
+     * source. It ignores columns that it did not expect, so they are always delivered.
+     */
+    private static final boolean SPARK_HIDES_COLUMNS =
+            org.apache.spark.package$.MODULE$.SPARK_VERSION().startsWith("4.1.");
 
     private final SparkSession spark;
     private final TableState table;
@@ -37,8 +54,11 @@ public final class CommitStream implements MicroBatchStream, SupportsTriggerAvai
     private final Filter rows;
     private final long maxFiles;
     private final long maxBytes;
+    private final boolean cutsByTime;
     /** The commits of the batch being planned, so that each is worked out once. */
     private final NavigableMap<Long, Commit> recent = new TreeMap<>();
+
+    private final NavigableMap<Long, Commit> recentByTime = new TreeMap<>();
 
     private long lastVersion = Long.MAX_VALUE;
 
@@ -46,11 +66,18 @@ public final class CommitStream implements MicroBatchStream, SupportsTriggerAvai
         this.spark = spark;
         this.table = table;
         this.options = options;
-        this.columns = columns;
+        this.columns = SPARK_HIDES_COLUMNS ? withMetadataColumns(columns) : columns;
         this.emission = options.flag("insertsOnly") ? Emission.INSERTS_ONLY : emission;
         rows = OptionFilters.of(table, options, Sessions.zone(spark));
         maxFiles = options.number("maxFilesPerTrigger").orElse(DEFAULT_FILES_PER_TRIGGER);
         maxBytes = options.bytes("maxBytesPerTrigger").orElse(Long.MAX_VALUE);
+        cutsByTime = options.flag("withEventTimeOrder");
+        if (cutsByTime && table.layout().timeColumns().event() == null) {
+            throw new VarveException(
+                    "VARVE_NO_EVENT_TIME",
+                    "A stream of " + table.name() + " cannot take withEventTimeOrder: the table has no event time.",
+                    "Leave the option out, or create the table with a time partition or an 'event-time-column'.");
+        }
         if (table.pinned()
                 || options.flag("ordered")
                 || options.text("endingVersion").isPresent()) {
@@ -104,55 +131,45 @@ public final class CommitStream implements MicroBatchStream, SupportsTriggerAvai
     public Offset latestOffset(Offset start, ReadLimit limit) {
         long newest = Math.min(lastVersion, table.refreshed().version().version());
         Progress from = ((StreamOffset) start).progress().orElseGet(() -> begin(newest));
-        boolean limited = !(limit instanceof ReadAllAvailable);
-        recent.headMap(from.next().version()).clear();
+        BatchBudget budget =
+                limit instanceof ReadAllAvailable ? BatchBudget.unlimited() : new BatchBudget(maxFiles, maxBytes);
         Place place = from.next();
-        long files = 0;
-        long bytes = 0;
+        recent.headMap(place.version()).clear();
+        recentByTime.headMap(place.version()).clear();
         while (place.version() <= newest) {
-            List<FragmentStep> steps = commit(place).steps();
-            // What came before a change that stops the stream is delivered first.
-            if (files > 0
-                    && place.step() == 0
-                    && emission == Emission.APPENDS
-                    && steps.stream().anyMatch(FragmentStep::altersRows)) {
+            Commit commit = commit(place, false);
+            if (commit.replacesRows()
+                    && emission == Emission.EVERY_CHANGE
+                    && place.version() != from.origin().version()) {
+                throw Commit.replaced(table, place.version());
+            }
+            place = advance(place, commit, budget);
+            if (place.version() == commit.version()) {
                 break;
             }
-            int step = place.step();
-            for (;
-                    step < steps.size()
-                            && (!limited
-                                    || files == 0
-                                    || (files < maxFiles
-                                            && bytes + steps.get(step).bytes() <= maxBytes));
-                    step++) {
-                files++;
-                bytes += steps.get(step).bytes();
-            }
-            if (step < steps.size()) {
-                place = new Place(place.version(), step, place.whole());
-                break;
-            }
-            place = new Place(place.version() + 1, 0, false);
         }
         return new StreamOffset(new Progress(from.table(), from.origin(), place));
     }
 
+    /** The offsets alone decide the rows, so a batch that runs again is the same whatever the options are by then. */
     @Override
     public InputPartition[] planInputPartitions(Offset start, Offset end) {
         Progress to = ((StreamOffset) end).progress().orElseThrow();
         List<InputPartition> tasks = new ArrayList<>();
         Place place = ((StreamOffset) start).progress().map(Progress::next).orElse(to.origin());
-        for (;
-                place.version() < to.next().version()
-                        || (place.version() == to.next().version()
-                                && place.step() < to.next().step());
-                place = new Place(place.version() + 1, 0, false)) {
-            Commit commit = commit(place);
-            int last = place.version() == to.next().version()
-                    ? to.next().step()
-                    : commit.steps().size();
-            tasks.addAll(ChangePartition.of(spark, table, commit, place.step(), last, emission, rows));
+        for (; place.version() < to.next().version(); place = place.nextVersion()) {
+            Commit commit = commit(place, place.earliestFirst());
+            tasks.addAll(
+                    place.cut() == null
+                            ? bySteps(commit, place.step(), commit.steps().size())
+                            : byTime(commit, place, null));
+        }
+        if (to.next().begun() && !to.next().equals(place)) {
+            Commit commit = commit(place, to.next().earliestFirst());
+            tasks.addAll(
+                    to.next().cut() == null
+                            ? bySteps(commit, place.step(), to.next().step())
+                            : byTime(commit, place, to.next().cut()));
         }
         return tasks.toArray(InputPartition[]::new);
     }
@@ -173,10 +190,71 @@ public final class CommitStream implements MicroBatchStream, SupportsTriggerAvai
         return "Varve[" + table.name() + "]";
     }
 
-    private Commit commit(Place place) {
-        return recent.computeIfAbsent(
+    /** Takes as much of one commit as the budget allows. A commit that has been begun keeps its order and its cuts. */
+    private Place advance(Place place, Commit commit, BatchBudget budget) {
+        boolean timed =
+                !commit.appended().isEmpty() && table.layout().timeColumns().event() != null;
+        if (timed && (cutsByTime || place.cut() != null)) {
+            TimeCuts cuts = cuts(commit(place, place.earliestFirst()), place);
+            if (cuts.takeRest(place.cut(), budget)) {
+                return place.nextVersion();
+            }
+            return budget.isUnspent()
+                    ? new Place(
+                            place.version(),
+                            place.step(),
+                            place.whole(),
+                            place.earliestFirst(),
+                            cuts.next(place.cut(), budget))
+                    : place;
+        }
+        // What came before a change that stops the stream is delivered first.
+        if (!budget.isUnspent()
+                && emission == Emission.APPENDS
+                && commit.steps().stream().anyMatch(FragmentStep::altersRows)) {
+            return place;
+        }
+        boolean earliestFirst = place.begun() ? place.earliestFirst() : timed;
+        List<FragmentStep> steps = commit(place, earliestFirst).steps();
+        int step = place.step();
+        for (; step < steps.size() && budget.allows(1, steps.get(step).bytes()); step++) {
+            budget.spend(1, steps.get(step).bytes());
+        }
+        if (step == steps.size()) {
+            return place.nextVersion();
+        }
+        return step == place.step() ? place : new Place(place.version(), step, place.whole(), earliestFirst, null);
+    }
+
+    private List<InputPartition> bySteps(Commit commit, int from, int to) {
+        return ChangePartition.of(spark, table, commit, from, to, emission, rows);
+    }
+
+    private List<InputPartition> byTime(Commit commit, Place from, @Nullable Long to) {
+        TimeCuts cuts = cuts(commit, from);
+        Commit part = commit.appendingOnly(cuts.holding(from.cut(), to));
+        return ChangePartition.of(
+                spark, table, part, 0, part.steps().size(), emission, Filter.and(rows, cuts.rows(from.cut(), to)));
+    }
+
+    private TimeCuts cuts(Commit commit, Place from) {
+        return new TimeCuts(
+                table.schema().field(requireNonNull(table.layout().timeColumns().event())),
+                commit.appended().subList(from.step(), commit.appended().size()));
+    }
+
+    private Commit commit(Place place, boolean earliestFirst) {
+        Commit byId = recent.computeIfAbsent(
                 place.version(),
                 version -> place.whole() ? Commit.everything(table, version) : Commit.at(table, version));
+        return earliestFirst ? recentByTime.computeIfAbsent(place.version(), version -> byId.earliestFirst()) : byId;
+    }
+
+    private static List<Field> withMetadataColumns(List<Field> columns) {
+        return Stream.concat(
+                        columns.stream(), Arrays.stream(MetadataField.values()).map(MetadataField::field))
+                .distinct()
+                .toList();
     }
 
     private Progress begin(long newest) {
@@ -192,7 +270,7 @@ public final class CommitStream implements MicroBatchStream, SupportsTriggerAvai
                     "Cannot start a stream of " + table.name() + " at version " + version + ".",
                     "Give a startingVersion from 0 to " + (newest + 1) + ", or latest.");
         }
-        Place origin = new Place(version, 0, starting.isEmpty());
+        Place origin = Place.startOf(version, starting.isEmpty());
         return new Progress(table.version().uuid(), origin, origin);
     }
 }

@@ -1,5 +1,6 @@
 package dev.varve.internal.spark.changes;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.varve.VarveException;
@@ -11,11 +12,35 @@ final class StreamOffset extends org.apache.spark.sql.connector.read.streaming.O
     private static final ObjectMapper JSON = new ObjectMapper();
 
     /**
-     * Everything before fragment {@code step} of {@code version} has been read.
+     * A point in the table's history. Earlier versions have been read, and so have the first {@code step} fragments of
+     * this one. Checkpoints store the names of the fields, and may lack the last two.
      *
      * @param whole whether that version is read in full, as a new stream's first is, and not just for its changes
+     * @param earliestFirst whether {@code step} counts fragments by their earliest event time, and not by their id
+     * @param cut if present, the remaining fragments' rows with an earlier or NULL event time have been read too. It
+     *     is in microseconds.
      */
-    record Place(long version, int step, boolean whole) {}
+    record Place(
+            long version,
+            int step,
+            boolean whole,
+            @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean earliestFirst,
+
+            @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+            Long cut) {
+        static Place startOf(long version, boolean whole) {
+            return new Place(version, 0, whole, false, null);
+        }
+
+        Place nextVersion() {
+            return startOf(version + 1, false);
+        }
+
+        /** Whether some of the version's rows have been read. */
+        boolean begun() {
+            return step > 0 || cut != null;
+        }
+    }
 
     /**
      * The stored form.
