@@ -5,9 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.varve.examples.Earthquakes;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.types.StructType;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class MaterializeTest extends LakeTest {
     private static final String DAILY = "SELECT date(ts) AS day, count(*) AS n, sum(v) AS total FROM source GROUP BY 1";
@@ -172,6 +175,75 @@ class MaterializeTest extends LakeTest {
         assertRefused(
                 () -> first(DAILY.replace("date(ts)", "date(ts) + 1"), ""), "VARVE_ROW_OUTSIDE_WINDOW", "2026-03-02");
         assertThat(version()).isZero();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"PARTITIONED BY (days(ts))", "TBLPROPERTIES ('event-time-column' = 'ts')"})
+    void aRowFarInTheFutureAddsOnePartition(String layout) {
+        run(
+                "CREATE TABLE events (ts TIMESTAMP, v INT) " + layout,
+                "INSERT INTO events SELECT /*+ COALESCE(1) */ * FROM VALUES (TIMESTAMP '2026-03-01', 1), (TIMESTAMP '9999-12-31', 2)",
+                "CREATE TABLE t (day DATE, n BIGINT, total BIGINT) PARTITIONED BY (day)");
+
+        assertThat(first(DAILY, "")).containsExactly("2026-03-01,built,1", "9999-12-31,built,1");
+        sql("DELETE FROM events WHERE v = 2");
+        assertThat(materialize("")).hasSize(2).contains("9999-12-31,empty,0");
+        assertThat(rows("SELECT * FROM t")).containsExactly("2026-03-01,1,1");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "SELECT date(ts), id, id - lag(id) OVER (ORDER BY ts) FROM source",
+                "SELECT date(ts), id, 0 FROM source ORDER BY id LIMIT 2",
+                "SELECT date(ts), count(*), (SELECT count(*) FROM source) FROM source GROUP BY 1"
+            })
+    void aQueryThatLooksBeyondAPartitionSeesOneAtATime(String query) {
+        tables("TBLPROPERTIES ('allow-window' = 'true')");
+        first(query, "");
+
+        assertThat(rows("SELECT * FROM t"))
+                .isEqualTo(Stream.of(1, 2, 3)
+                        .flatMap(day ->
+                                rows("WITH source AS (SELECT * FROM events WHERE day(ts) = " + day + ") " + query)
+                                        .stream())
+                        .sorted()
+                        .toList());
+        assertThat(rebuilt()).isEmpty();
+    }
+
+    /** The commits that building 1 and 2 March takes. */
+    private long commits(String query) {
+        String overwrites = "SELECT count(*) FROM " + namespace + ".t.snapshots WHERE operation = 'overwrite'";
+        long before = number(overwrites);
+        first(query, ", window => '2026-03-01..2026-03-02'");
+        return number(overwrites) - before;
+    }
+
+    @Test
+    void partitionsShareARunOnlyIfThePlanKeepsThemApart() {
+        tables("TBLPROPERTIES ('allow-window' = 'true')");
+        sql("CREATE TABLE rates AS SELECT 1 AS v, 10 AS rate");
+        spark.conf().set("spark.sql.shuffle.partitions", 1);
+        List<String> apart = List.of(
+                "SELECT count(DISTINCT v) n, count(DISTINCT w) total, to_date(ts) day FROM source GROUP BY 3",
+                "SELECT date(min(ts)), count(*), 0 FROM source GROUP BY date_trunc(\"hour\", ts), v",
+                "SELECT date(window.start), count(*), 0 FROM source GROUP BY window(ts, \"6 hours\")",
+                "SELECT * FROM (SELECT date(ts), id, rank() OVER (PARTITION BY date(ts) ORDER BY id) r FROM source) WHERE r = 1",
+                "SELECT DISTINCT date(ts), rate, explode(array(1, 2)) FROM source LEFT JOIN rates USING (v)",
+                "SELECT date(ts), v, 0 FROM source UNION SELECT date(ts), w, 1 FROM source WHERE v IN (SELECT v FROM rates)");
+        List<String> mixed = List.of(
+                "SELECT date(max(ts)), count(*), 0 FROM source GROUP BY v",
+                "SELECT date(ts), id, sum(v) OVER (PARTITION BY trunc(ts, \"month\")) FROM source",
+                "SELECT date(a.ts), count(*), 0 FROM source a JOIN source b USING (v) GROUP BY 1",
+                "SELECT date(ts), id, 0 FROM source WHERE id + 1 IN (SELECT id FROM source)",
+                "SELECT date(ts), rate, 0 FROM source RIGHT JOIN rates USING (v)",
+                "SELECT date(timestamp_seconds(1772323200 + id * 21600)), id, 0 FROM source");
+
+        assertThat(apart)
+                .allSatisfy(query -> assertThat(commits(query)).as(query).isEqualTo(1));
+        assertThat(mixed)
+                .allSatisfy(query -> assertThat(commits(query)).as(query).isEqualTo(2));
     }
 
     @Test

@@ -13,6 +13,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.stream.Stream;
 
 /**
@@ -45,8 +46,15 @@ public final class ContentVersions {
         }
     }
 
+    /**
+     * Event times at which the table has or had rows.
+     *
+     * @param fragmentId the fragment that holds them; absent if they have been removed
+     */
+    public record Occupied(TimeRange times, OptionalLong fragmentId) {}
+
     private final Map<TimeRange, Content> partitions = new HashMap<>();
-    private final List<TimeRange> occupied = new ArrayList<>();
+    private final List<Occupied> occupied = new ArrayList<>();
 
     /** From a listing that includes the markers of removed fragments. The table has an event time. */
     public ContentVersions(Layout layout, FragmentListing listing) {
@@ -55,8 +63,11 @@ public final class ContentVersions {
                         layout,
                         fragment.placement(),
                         new Content(
-                                fragment.contentVersion(), fragment.fragment().liveRows())));
-        listing.empties().forEach(empty -> add(layout, empty.placement(), new Content(empty.contentVersion(), 0)));
+                                fragment.contentVersion(), fragment.fragment().liveRows()),
+                        OptionalLong.of(fragment.fragment().id())));
+        listing.empties()
+                .forEach(empty ->
+                        add(layout, empty.placement(), new Content(empty.contentVersion(), 0), OptionalLong.empty()));
     }
 
     /**
@@ -72,7 +83,7 @@ public final class ContentVersions {
     }
 
     /** Ranges that cover every event time that the table has or had. */
-    public List<TimeRange> occupied() {
+    public List<Occupied> occupied() {
         return occupied;
     }
 
@@ -93,14 +104,14 @@ public final class ContentVersions {
                                 : always.max()));
     }
 
-    private void add(Layout layout, Placement placement, Content content) {
+    private void add(Layout layout, Placement placement, Content content, OptionalLong fragmentId) {
         eventTimes(layout, placement).ifPresent(partition -> {
             partitions.merge(partition, content, Content::plus);
             TimeRange rows = placement.eventTime();
             if (rows != null) {
                 long first = Math.max(rows.min(), partition.min());
                 long last = Math.min(rows.max(), partition.max());
-                occupied.add(new TimeRange(first, last));
+                occupied.add(new Occupied(new TimeRange(first, last), fragmentId));
             }
         });
     }

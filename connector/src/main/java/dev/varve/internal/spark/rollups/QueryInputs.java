@@ -37,6 +37,7 @@ final class QueryInputs {
     private final List<String> tracked = new ArrayList<>();
     private final Set<String> untracked = new TreeSet<>();
     private final LogicalPlan standIn;
+    private final LogicalPlan optimized;
 
     /** Studies the query over a stand-in for the source, so that every other leaf of the plan is another input. */
     QueryInputs(RollupQuery query, TableState source) {
@@ -51,12 +52,18 @@ final class QueryInputs {
                 source.version().uuid()));
         Plans.withSubqueries(probe.analyzed()).forEach(this::inspect);
         // Renaming or replacing a column changes what the query means, and changes no row.
-        Set<String> used = usedNames(probe.optimizedPlan());
+        optimized = probe.optimizedPlan();
+        Set<String> used = usedNames(optimized);
         source.schema().fields().stream()
                 .filter(column -> used.contains(column.name().toLowerCase(Locale.ROOT)))
                 .map(QueryInputs::describe)
                 .sorted()
                 .forEach(tracked::add);
+    }
+
+    /** The query's optimized plan, in which {@link #isStandIn} finds the source. */
+    LogicalPlan plan() {
+        return optimized;
     }
 
     List<String> tracked() {
@@ -94,7 +101,7 @@ final class QueryInputs {
         }
     }
 
-    private boolean isStandIn(LogicalPlan node) {
+    boolean isStandIn(LogicalPlan node) {
         return node instanceof LogicalRDD rows
                 && rows.rdd().id() == ((LogicalRDD) standIn).rdd().id();
     }

@@ -3,7 +3,6 @@ package dev.varve.internal.spark.rollups;
 import dev.varve.VarveException;
 import dev.varve.internal.format.Schema;
 import dev.varve.internal.format.Scope;
-import dev.varve.internal.format.TimeRange;
 import dev.varve.internal.plan.ContentVersions;
 import dev.varve.internal.plan.upkeep.DataRetention;
 import dev.varve.internal.spark.interop.PartitionFunctions;
@@ -19,27 +18,25 @@ import dev.varve.partitioning.TimeKey;
 import dev.varve.partitioning.TimeWindow;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.SortedSet;
-import java.util.TreeSet;
 import java.util.stream.Collectors;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Brings the partitions of a table up to date with a query over another, building only those whose inputs changed. */
 public final class Rollup {
     /** The columns of {@link #refresh}'s rows. */
     public static final String RESULT = "partition STRING, status STRING, rows BIGINT";
 
-    private static final int MAX_IMPLIED_PARTITIONS = 100_000;
+    private static final Logger LOG = LoggerFactory.getLogger(Rollup.class);
 
     private final SparkSession spark;
     private final TableState source;
@@ -47,6 +44,7 @@ public final class Rollup {
     private final Slicing slicing;
     private final RollupQuery query;
     private final SourceHashes hashes;
+    private final Independence independence;
     private final boolean force;
     private final Instant now = Instant.now();
     private TableState target;
@@ -74,6 +72,7 @@ public final class Rollup {
                             + String.join(", ", inputs.untracked()) + ".",
                     "Keep those inputs in Varve tables, or pass force => true to build every partition asked for.");
         }
+        independence = new Independence(inputs, slicing, target);
         hashes = new SourceHashes(inputs.tracked(), new ContentVersions(source.layout(), source.list(Scope.ALL)));
     }
 
@@ -85,6 +84,12 @@ public final class Rollup {
         List<TimeKey> stale = keys.stream()
                 .filter(key -> !frozen.contains(key) && (force || !before.carries(key, hash(key))))
                 .toList();
+        if (!stale.stream().allMatch(independence::holdsFor)) {
+            LOG.warn(
+                    "Varve cannot prove that the query of {} computes each partition from that partition's rows alone. It is run for one partition at a time,"
+                            + " so a window function, LIMIT, aggregate, join or subquery in it sees no rows of source from any other.",
+                    target.name());
+        }
         if (!dryRun) {
             runs(stale).forEach(this::build);
             target = recipe.remember(spark, target.refreshed());
@@ -104,41 +109,31 @@ public final class Rollup {
                 .toList();
     }
 
-    /** The partitions that have or had source rows. A rollback leaves no trace in the source, but does in the target. */
+    /** The partitions that have or had source rows, in ascending order. */
     public List<TimeKey> implied() {
-        SortedSet<TimeKey> keys = new TreeSet<>(Comparator.comparingInt(TimeKey::ordinal));
-        WindowContents contents = new WindowContents(target, Scope.ALL);
-        contents.keys()
-                .filter(key ->
-                        contents.at(key).flatMap(WindowContents.Partition::hash).isPresent())
-                .forEach(key -> keys.add((TimeKey) key));
-        TimeKey start = slicing.target().start();
-        for (TimeRange times : hashes.source().occupied()) {
-            TimeKey first = slicing.key(times.min());
-            int last = slicing.key(times.max()).ordinal();
-            for (TimeKey key = start != null && start.ordinal() > first.ordinal() ? start : first;
-                    key.ordinal() <= last;
-                    key = key.plus(1)) {
-                if (keys.add(key) && keys.size() > MAX_IMPLIED_PARTITIONS) {
-                    throw new VarveException(
-                            "VARVE_WINDOW_REQUIRED",
-                            "The event times of " + source.name() + " span more than " + MAX_IMPLIED_PARTITIONS
-                                    + " partitions of " + target.name() + ".",
-                            "Give a window or a lookback, or set 'partition-start' on the target.");
-                }
-            }
-        }
-        return List.copyOf(start == null ? keys : keys.tailSet(start));
+        return new ImpliedPartitions(spark, source, target, slicing)
+                .find(hashes.source().occupied());
+    }
+
+    /** Columns go by name if the query names only the target's, and else by position, as in an {@code INSERT}. */
+    static boolean goesByName(List<String> columns, TableState target) {
+        return columns.stream()
+                .allMatch(name -> Schema.named(target.schema().fields(), name).isPresent());
     }
 
     private WindowContents contents(List<TimeKey> keys) {
         return keys.isEmpty()
+                        || (long) keys.get(keys.size() - 1).ordinal()
+                                        - keys.get(0).ordinal()
+                                >= TimeWindow.MAX_SIZE
                 ? new WindowContents(target, Scope.ALL)
                 : WindowContents.of(target, new TimeWindow(keys.get(0), keys.get(keys.size() - 1)));
     }
 
+    /** Where runs are allowed, a hash that does not say otherwise may come from a run that mixed partitions. */
     private String hash(TimeKey key) {
-        return hashes.of(slicing.times(TimeWindow.of(key)));
+        return hashes.of(
+                slicing.times(TimeWindow.of(key)), slicing.target().allowWindow() && !independence.holdsFor(key));
     }
 
     /** Whether some of the partition's source rows may have been dropped, or the partition itself would be. */
@@ -160,20 +155,20 @@ public final class Rollup {
         for (TimeKey key : keys) {
             boolean extendsLast = slicing.target().allowWindow()
                     && !runs.isEmpty()
-                    && runs.get(runs.size() - 1).last().plus(1).equals(key);
+                    && runs.get(runs.size() - 1).last().plus(1).equals(key)
+                    && independence.holdsFor(key)
+                    && independence.holdsFor(key.plus(-1));
             runs.add(new TimeWindow(extendsLast ? runs.remove(runs.size() - 1).first() : key, key));
         }
         return runs;
     }
 
-    /** Columns go by name if the query names only the target's, and else by position, as in an {@code INSERT}. */
     private void build(TimeWindow window) {
         target = target.refreshed();
         Dataset<Row> rows = query.over(source, slicing.event(), slicing.times(window));
         WriteMode.InWindow mode = new WriteMode.InWindow(
                 window, window.keys().stream().collect(Collectors.toMap(key -> key, this::hash)));
-        boolean byName = Arrays.stream(rows.columns())
-                .allMatch(name -> Schema.named(target.schema().fields(), name).isPresent());
+        boolean byName = goesByName(List.of(rows.columns()), target);
         DataSourceV2Relation relation =
                 Plans.relation(new WindowTarget(spark, target, mode), new PartitionFunctions(), null);
         LogicalPlan plan = rows.queryExecution().analyzed();

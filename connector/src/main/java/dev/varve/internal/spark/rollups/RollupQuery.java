@@ -57,8 +57,12 @@ record RollupQuery(SparkSession spark, String text) {
 
     /** The query over the rows of one version of a table whose event time lies in a range. */
     Dataset<Row> over(TableState source, Field event, TimeRange times) {
-        Filter rows = TimeFilters.between(event, times);
-        return over(SparkLine.dataset(spark, Plans.relation(new Slice(source, rows), new PartitionFunctions(), null)));
+        return over(rows(spark, source, TimeFilters.between(event, times)));
+    }
+
+    /** The rows of one version of a table that pass a filter. */
+    static Dataset<Row> rows(SparkSession spark, TableState source, Filter filter) {
+        return SparkLine.dataset(spark, Plans.relation(new Slice(source, filter), new PartitionFunctions(), null));
     }
 
     private record Slice(TableState table, Filter rows) implements SupportsRead {

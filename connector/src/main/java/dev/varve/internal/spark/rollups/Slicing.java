@@ -12,6 +12,7 @@ import dev.varve.partitioning.TimeKey;
 import dev.varve.partitioning.TimeSpace;
 import dev.varve.partitioning.TimeType;
 import dev.varve.partitioning.TimeWindow;
+import java.io.Serializable;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
@@ -22,7 +23,7 @@ import org.apache.spark.sql.catalyst.util.DateTimeUtils;
  * Which event times of a source belong to which partition of a roll-up. Where one of the two columns is an instant and
  * the other a wall-clock time, the session's zone links them, as it does in a cast.
  */
-record Slicing(Field event, TimeSpace target, ZoneId zone) {
+record Slicing(Field event, TimeSpace target, ZoneId zone) implements Serializable {
     static Slicing of(TableState source, TableState target, ZoneId zone) {
         Integer event = source.layout().timeColumns().event();
         if (!(TableSpace.of(target.version().definition())

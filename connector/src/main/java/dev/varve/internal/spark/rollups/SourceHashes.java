@@ -9,9 +9,10 @@ import org.apache.commons.codec.digest.DigestUtils;
 
 /** Works out, from metadata alone, a hash of everything that one partition of a roll-up is computed from. */
 record SourceHashes(List<String> inputs, ContentVersions source) {
-    String of(TimeRange times) {
-        String parts = Stream.concat(
-                        inputs.stream(), Stream.of(source.within(times).text()))
+    /** With {@code keptApart}, the hash also says that the query saw the rows of no other partition. */
+    String of(TimeRange times, boolean keptApart) {
+        String content = source.within(times).text() + (keptApart ? " alone" : "");
+        String parts = Stream.concat(inputs.stream(), Stream.of(content))
                 .map(part -> part.length() + ":" + part)
                 .collect(Collectors.joining());
         return DigestUtils.sha256Hex(parts).substring(0, 32);

@@ -1,0 +1,94 @@
+package dev.varve.internal.spark.rollups;
+
+import dev.varve.VarveException;
+import dev.varve.internal.format.Field;
+import dev.varve.internal.format.MetadataField;
+import dev.varve.internal.format.Scope;
+import dev.varve.internal.format.TimeRange;
+import dev.varve.internal.format.Type;
+import dev.varve.internal.format.Value;
+import dev.varve.internal.plan.ContentVersions;
+import dev.varve.internal.plan.Filter;
+import dev.varve.internal.spark.interop.Names;
+import dev.varve.internal.spark.interop.TableState;
+import dev.varve.internal.spark.write.WindowContents;
+import dev.varve.partitioning.TimeBounds;
+import dev.varve.partitioning.TimeKey;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import org.apache.spark.sql.SparkSession;
+
+/** Finds the partitions of a roll-up that have or had source rows. */
+record ImpliedPartitions(SparkSession spark, TableState source, TableState target, Slicing slicing) {
+    private static final int MAX_PARTITIONS = 100_000;
+    /** A fragment whose times reach over more partitions probably holds a stray row, so its times are read. */
+    private static final int MAX_PARTITIONS_OF_RANGE = 10_000;
+
+    /** In ascending order. A rollback leaves no trace in the source, but does in the target. */
+    List<TimeKey> find(List<ContentVersions.Occupied> occupied) {
+        SortedSet<TimeKey> keys = new TreeSet<>(Comparator.comparingInt(TimeKey::ordinal));
+        WindowContents contents = new WindowContents(target, Scope.ALL);
+        contents.keys()
+                .filter(key ->
+                        contents.at(key).flatMap(WindowContents.Partition::hash).isPresent())
+                .forEach(key -> add(keys, (TimeKey) key));
+        List<Value> sparse = new ArrayList<>();
+        for (ContentVersions.Occupied range : occupied) {
+            if (isLong(range.times())) {
+                range.fragmentId().ifPresent(id -> sparse.add(Value.of(id)));
+            } else {
+                TimeKey last = slicing.key(range.times().max());
+                for (TimeKey key = slicing.key(range.times().min());
+                        key.ordinal() <= last.ordinal();
+                        key = key.plus(1)) {
+                    add(keys, key);
+                }
+            }
+        }
+        if (!sparse.isEmpty()) {
+            read(sparse).forEach(key -> add(keys, key));
+        }
+        return List.copyOf(keys);
+    }
+
+    private boolean isLong(TimeRange times) {
+        TimeBounds one = new TimeKey(slicing.target().granularity(), 0).bounds();
+        return ((double) times.max() - times.min()) / (one.toMicros() - one.fromMicros()) > MAX_PARTITIONS_OF_RANGE;
+    }
+
+    /** The partitions of the rows of some fragments. */
+    private List<TimeKey> read(List<Value> fragmentIds) {
+        Slicing slices = slicing;
+        Field event = slices.event();
+        Filter rows = Filter.and(
+                new Filter.In(MetadataField.FRAGMENT.id(), fragmentIds, false), new Filter.IsNull(event.id(), true));
+        return RollupQuery.rows(spark, source, rows)
+                .selectExpr(Names.quote(event.name()))
+                .queryExecution()
+                .toRdd()
+                .toJavaRDD()
+                .map(row -> slices.key(TimeRange.micros(
+                                event.type(), event.type().kind() == Type.Kind.DATE ? row.getInt(0) : row.getLong(0)))
+                        .ordinal())
+                .distinct()
+                .collect()
+                .stream()
+                .map(ordinal -> new TimeKey(slices.target().granularity(), ordinal))
+                .toList();
+    }
+
+    private void add(Set<TimeKey> keys, TimeKey key) {
+        TimeKey start = slicing.target().start();
+        if ((start == null || key.ordinal() >= start.ordinal()) && keys.add(key) && keys.size() > MAX_PARTITIONS) {
+            throw new VarveException(
+                    "VARVE_WINDOW_REQUIRED",
+                    "The event times of " + source.name() + " span more than " + MAX_PARTITIONS + " partitions of "
+                            + target.name() + ".",
+                    "Give a window or a lookback, or set 'partition-start' on the target.");
+        }
+    }
+}
