@@ -1,16 +1,10 @@
 package dev.varve.examples;
 
-import java.io.BufferedReader;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
-import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.Dataset;
@@ -60,13 +54,7 @@ public final class Earthquakes {
 
     /** Applies one download with one {@code MERGE}. */
     public Figures merge(Path file) {
-        requireFeed(file);
-        // Spark reads a path as a pattern.
-        Dataset<Row> feed = spark.read()
-                .schema(COLUMNS)
-                .option("header", true)
-                .option("mode", "FAILFAST")
-                .csv(file.toAbsolutePath().toString().replaceAll("[\\\\*?\\[\\]{}]", "\\\\$0"));
+        Dataset<Row> feed = FeedFile.read(spark, file, StructType.fromDDL(COLUMNS));
         feed.createOrReplaceTempView("feed");
         Row first = feed.selectExpr("unix_micros(min(time))").head();
         spark.table(table).select("id", "time", "updated").localCheckpoint().createOrReplaceTempView("earlier");
@@ -89,17 +77,5 @@ public final class Earthquakes {
                 IntStream.range(0, 7).mapToObj(row::getLong).toList(),
                 row.getDecimal(7).setScale(2, RoundingMode.HALF_UP),
                 row.getLong(8));
-    }
-
-    private static void requireFeed(Path file) {
-        String expected = String.join(",", StructType.fromDDL(COLUMNS).fieldNames());
-        try (BufferedReader lines = Files.newBufferedReader(file, StandardCharsets.ISO_8859_1)) {
-            if (!Objects.toString(lines.readLine()).endsWith(expected)) {
-                throw new IllegalArgumentException(
-                        file + " is not a USGS feed file: its first line should be " + expected);
-            }
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
     }
 }
