@@ -14,14 +14,12 @@ import dev.varve.internal.format.TableDefinition;
 import dev.varve.internal.plan.upkeep.CompactionPlan;
 import dev.varve.internal.plan.upkeep.RewriteGroup;
 import dev.varve.internal.spark.fragments.ReadContext;
-import dev.varve.internal.spark.interop.Jobs;
 import dev.varve.internal.spark.interop.TableAccess;
 import dev.varve.internal.spark.interop.TableState;
 import dev.varve.internal.spark.write.CommitAttempt;
 import dev.varve.internal.spark.write.Outputs;
 import dev.varve.internal.spark.write.WriteContext;
 import dev.varve.internal.storage.FragmentLookup;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -31,7 +29,6 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.util.CollectionAccumulator;
 
 /**
  * Rewrites some groups in one Spark job and commits them together. A group whose fragments another commit has changed
@@ -81,16 +78,9 @@ final class RewriteRound {
         List<RewriteTask> all = tasks.stream().flatMap(List::stream).toList();
         ReadContext reading = ReadContext.of(spark, table);
         WriteContext context = writing;
-        CollectionAccumulator<String> finished = spark.sparkContext().collectionAccumulator();
-        Iterator<RewriteTask.Output> outputs = null;
-        try {
-            outputs = Jobs.map(spark, description, all, all.size(), task -> runTask(task, reading, context, finished))
-                    .iterator();
-        } finally {
-            if (outputs == null) {
-                Outputs.delete(context.files(), finished.value().stream());
-            }
-        }
+        Iterator<RewriteTask.Output> outputs = new Outputs(context)
+                .inTasks(spark, description, all, all.size(), (task, files) -> task.run(reading, context, files))
+                .iterator();
         List<Written> written = new ArrayList<>();
         for (int i = 0; i < groups.size(); i++) {
             written.add(new Written(
@@ -108,20 +98,6 @@ final class RewriteRound {
         return plan.tasks().stream()
                 .<RewriteTask>map(scan -> new CompactionTask(scan, plan.repartitions(), plan.fragmentRows()))
                 .toList();
-    }
-
-    private static RewriteTask.Output runTask(
-            RewriteTask task, ReadContext reading, WriteContext writing, CollectionAccumulator<String> finished)
-            throws IOException {
-        Outputs outputs = new Outputs(writing);
-        try {
-            RewriteTask.Output output = task.run(reading, writing, outputs);
-            output.paths().forEach(finished::add);
-            return output;
-        } catch (IOException | RuntimeException e) {
-            outputs.discard();
-            throw e;
-        }
     }
 
     /**

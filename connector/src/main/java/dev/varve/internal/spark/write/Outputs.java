@@ -6,23 +6,38 @@ import dev.varve.internal.format.DeletionFile;
 import dev.varve.internal.format.Extent;
 import dev.varve.internal.format.Field;
 import dev.varve.internal.format.Overlay;
+import dev.varve.internal.spark.interop.Jobs;
 import dev.varve.internal.spark.interop.TableAccess;
 import dev.varve.internal.spark.parquet.NewFile;
 import dev.varve.internal.spark.parquet.ParquetOutput;
 import java.io.IOException;
+import java.io.Serializable;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Stream;
+import org.apache.hadoop.fs.FSError;
+import org.apache.spark.TaskContext;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.util.CollectionAccumulator;
+import org.apache.spark.util.TaskFailureListener;
 import org.roaringbitmap.RoaringBitmap;
 
 /** The files that one task attempt, or one commit, has started. If it fails, they go with it. */
 public final class Outputs {
     private static final org.slf4j.Logger LOG = org.slf4j.LoggerFactory.getLogger(Outputs.class);
 
+    /** Work for an executor that writes files. */
+    public interface Job<T, R> extends Serializable {
+        R run(T item, Outputs outputs) throws IOException;
+    }
+
     private final WriteContext context;
-    private final Queue<NewFile> files = new ConcurrentLinkedQueue<>();
+    private final Queue<String> paths = new ConcurrentLinkedQueue<>();
+    private final Set<NewFile> open = ConcurrentHashMap.newKeySet();
 
     public Outputs(WriteContext context) {
         this.context = context;
@@ -57,15 +72,37 @@ public final class Outputs {
         }
     }
 
+    /** As {@link Jobs#map}, for work that writes files. Those of the tasks that succeed join these outputs; a failed job leaves none. */
+    public <T, R> List<R> inTasks(SparkSession spark, String description, List<T> items, int tasks, Job<T, R> job) {
+        WriteContext writing = context;
+        CollectionAccumulator<String> written = spark.sparkContext().collectionAccumulator();
+        List<R> results = null;
+        try {
+            results = Jobs.map(spark, description, items, tasks, item -> {
+                Outputs outputs = new Outputs(writing);
+                TaskContext.get().addTaskFailureListener((TaskFailureListener) (task, failure) -> outputs.discard());
+                R result = job.run(item, outputs);
+                outputs.paths.forEach(written::add);
+                return result;
+            });
+            paths.addAll(written.value());
+            return results;
+        } finally {
+            if (results == null) {
+                delete(context.files(), written.value().stream());
+            }
+        }
+    }
+
     public void discard() {
-        for (NewFile file : files) {
+        for (NewFile file : open) {
             try {
                 file.abandon();
-            } catch (IOException e) {
+            } catch (IOException | RuntimeException e) {
                 LOG.warn("Could not close {}", file.path(), e);
             }
         }
-        delete(context.files(), files.stream().map(NewFile::path));
+        delete(context.files(), paths.stream());
     }
 
     /** Deletes files that no commit names. One that stays behind is only an orphan, so a failure is not an error. */
@@ -73,7 +110,7 @@ public final class Outputs {
         paths.map(table.paths()::resolve).forEach(path -> {
             try {
                 table.fileSystem(path).delete(path, false);
-            } catch (IOException e) {
+            } catch (IOException | FSError e) {
                 LOG.warn("Could not delete the unused file {}", path, e);
             }
         });
@@ -81,7 +118,9 @@ public final class Outputs {
 
     private NewFile start(String suffix) throws IOException {
         NewFile file = new NewFile(context.files(), suffix);
-        files.add(file);
+        paths.add(file.path());
+        open.add(file);
+        file.whenEnded(() -> open.remove(file));
         return file;
     }
 }

@@ -3,6 +3,7 @@ package dev.varve.internal.spark.write;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.internal.commit.RowChange;
+import dev.varve.internal.format.DeletionFile;
 import dev.varve.internal.format.FragmentChange;
 import dev.varve.internal.format.FragmentFiles;
 import dev.varve.internal.format.LiveFragment;
@@ -13,20 +14,25 @@ import dev.varve.internal.plan.Split;
 import dev.varve.internal.spark.fragments.ReadContext;
 import dev.varve.internal.spark.interop.Jobs;
 import dev.varve.internal.spark.interop.TableState;
+import java.io.Serializable;
 import java.util.ArrayList;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /** The rows that a commit takes away: whole fragments, which cost only metadata, and parts of others. */
 public record Removal(List<LiveFragment> whole, List<RowChange> partial) {
+    /**
+     * The rows that a task found in one fragment.
+     *
+     * @param file absent if they are none or all of its live rows
+     */
+    private record Found(RoaringBitmap positions, @Nullable DeletionFile file) implements Serializable {}
 
     /** Turns deleted positions into a commit's terms, with one deletion file for each fragment that keeps a row. Moved rows are always spelled out, since they conflict with more than deleted ones do. */
     public static Removal of(
@@ -53,7 +59,7 @@ public record Removal(List<LiveFragment> whole, List<RowChange> partial) {
     }
 
     /**
-     * Finds the rows that pass a filter and a condition. Only fragments that metadata cannot settle are read, by a Spark job.
+     * Finds the rows that pass a filter and a condition. Only fragments that metadata cannot settle are read, by a Spark job whose tasks also write the deletion files.
      *
      * @param settled whether the condition is known to hold for every row of a fragment that passes the filter
      */
@@ -71,22 +77,40 @@ public record Removal(List<LiveFragment> whole, List<RowChange> partial) {
         for (LiveFragment fragment : table.list(scope).fragments()) {
             (pruner.residual(fragment).isAll() && settled.test(fragment) ? whole : unsure).add(fragment);
         }
-        IdentityHashMap<LiveFragment, RoaringBitmap> deleted = new IdentityHashMap<>();
+        List<RowChange> partial = new ArrayList<>();
         if (!unsure.isEmpty()) {
             ReadContext context = ReadContext.of(spark, table);
             List<Split> splits = unsure.stream()
                     .map(fragment -> Split.whole(fragment.fragment()).requiring(pruner.residual(fragment)))
                     .toList();
-            List<RoaringBitmap> found = Jobs.map(
+            List<Found> found = outputs.inTasks(
                     spark,
                     "search of " + table.name() + " for rows to remove",
                     splits,
                     Jobs.tasks(spark),
-                    split -> MatchingRows.in(context, split, condition, Integer.MAX_VALUE));
-            IntStream.range(0, found.size()).forEach(i -> deleted.put(unsure.get(i), found.get(i)));
+                    (split, files) -> search(context, split, condition, files));
+            for (int i = 0; i < found.size(); i++) {
+                LiveFragment fragment = unsure.get(i);
+                DeletionFile file = found.get(i).file();
+                if (file != null) {
+                    FragmentFiles files = new FragmentFiles(List.of(), List.of(), List.of(file));
+                    partial.add(new RowChange(
+                            fragment,
+                            new FragmentChange(fragment.fragment().id(), files, Map.of()),
+                            found.get(i).positions(),
+                            new RoaringBitmap()));
+                } else if (!found.get(i).positions().isEmpty()) {
+                    whole.add(fragment);
+                }
+            }
         }
-        Removal read = of(deleted, fragment -> new RoaringBitmap(), outputs);
-        whole.addAll(read.whole);
-        return new Removal(whole, read.partial);
+        return new Removal(whole, partial);
+    }
+
+    private static Found search(ReadContext context, Split split, @Nullable RowCondition condition, Outputs outputs) {
+        RoaringBitmap positions = MatchingRows.in(context, split, condition, Integer.MAX_VALUE);
+        boolean some = !positions.isEmpty()
+                && positions.getCardinality() < split.fragment().liveRows();
+        return new Found(positions, some ? outputs.deletions(positions) : null);
     }
 }
