@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.varve.VarveException;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class SchemaChangeTest extends LakeTest {
@@ -73,6 +74,47 @@ class SchemaChangeTest extends LakeTest {
 
         assertThat(inOrder(sql("SELECT `a.b` FROM t WHERE `q``q`.`x.y` = 7 OR `a.b` = 3 ORDER BY `a.b`")))
                 .containsExactly("1", "2", "3");
+    }
+
+    @Test
+    void voidWidensToAnyTypeAtAnyDepth() throws Exception {
+        sql(
+                "CREATE TABLE t AS SELECT 1 AS id, NULL AS x, NULL AS y, named_struct('m', NULL) AS s, array(NULL, NULL) AS a, array() AS e, map(1, NULL) AS m, map() AS k");
+        sql("INSERT INTO t SELECT 2, NULL, NULL, NULL, NULL, NULL, NULL, NULL");
+
+        for (String values : List.of(
+                "3 AS id, 'k' AS x, array(1) AS y, named_struct('m', 2.5) AS s, array(named_struct('b', 1)) AS a, array('e') AS e, map(1, array(2)) AS m, map('k', 1) AS k",
+                "4 AS id, NULL AS x, NULL AS y, named_struct('m', NULL) AS s, array(NULL) AS a, array() AS e, map(1, NULL) AS m, map() AS k")) {
+            sql("SELECT " + values)
+                    .write()
+                    .format("varve")
+                    .mode("append")
+                    .option("mergeSchema", true)
+                    .save(folder("t").toString());
+        }
+
+        String query = "SELECT id, x, to_json(struct(y, s, a, e, m, k)) FROM t";
+        List<String> expected = List.of(
+                "1,null,{\"s\":{},\"a\":[null,null],\"e\":[],\"m\":{\"1\":null},\"k\":{}}",
+                "2,null,{}",
+                "3,k,{\"y\":[1],\"s\":{\"m\":2.5},\"a\":[{\"b\":1}],\"e\":[\"e\"],\"m\":{\"1\":[2]},\"k\":{\"k\":1}}",
+                "4,null,{\"s\":{},\"a\":[null],\"e\":[],\"m\":{\"1\":null},\"k\":{}}");
+        assertThat(rows(query)).isEqualTo(expected);
+        assertThat(rows("SELECT id FROM t WHERE x IS NULL AND s.m IS NULL")).containsExactly("1", "2", "4");
+        assertThat(rows(call("verify('t')"))).isEmpty();
+        call("rewrite_data_files('t')");
+        assertThat(rows(query)).isEqualTo(expected);
+    }
+
+    @Test
+    void alterColumnGivesAVoidColumnAType() {
+        run(
+                "CREATE TABLE t AS SELECT 1 AS id, NULL AS x, array(NULL) AS a",
+                "ALTER TABLE t ALTER COLUMN x TYPE DATE",
+                "ALTER TABLE t ALTER COLUMN a.element TYPE STRING",
+                "INSERT INTO t VALUES (2, DATE '2026-03-01', array('k'))");
+
+        assertThat(rows("SELECT id, x, size(a), a[0] FROM t")).containsExactly("1,null,1,null", "2,2026-03-01,1,k");
     }
 
     @Test

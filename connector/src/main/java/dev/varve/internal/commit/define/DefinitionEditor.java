@@ -99,6 +99,11 @@ public final class DefinitionEditor {
         if (old.type().equals(type)) {
             return this;
         }
+        if (old.type().kind() == Type.Kind.VOID) {
+            // Files hold nothing but NULL under the old id, and a field that they lack reads as NULL.
+            return setColumns(target.with(
+                    ids.assign(new Field(0, old.name(), type, target.isMapKey(), old.comment(), old.annotations()))));
+        }
         String action = "change the type of";
         requireOutsideMapKey(target, action);
         if (!Widening.allows(old.type(), type)) {

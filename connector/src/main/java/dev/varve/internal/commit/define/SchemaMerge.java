@@ -20,17 +20,21 @@ final class SchemaMerge {
                 List<String> path = Stream.concat(
                                 parent.stream(), Stream.of(match.get().name()))
                         .toList();
-                mergeType(editor, path, match.get().type(), field.type());
+                mergeType(editor, path, match.get().type(), optional(field).type());
             }
         }
     }
 
     private static void mergeType(DefinitionEditor editor, List<String> path, Type current, Type incoming) {
-        if (!current.isNested()) {
+        if (current.kind() == Type.Kind.VOID) {
+            editor.widen(path, incoming);
+        } else if (!current.isNested()) {
             editor.widen(path, Widening.toHold(current, incoming));
         } else if (current.kind() == incoming.kind()) {
             List<Field> children = incoming.children();
-            apply(editor, path, current.children(), children.subList(keyCount(incoming), children.size()));
+            // A map's key never changes, unless it is VOID, which only an empty map can have.
+            int fixed = current.children().get(0).type().kind() == Type.Kind.VOID ? 0 : keyCount(incoming);
+            apply(editor, path, current.children(), children.subList(fixed, children.size()));
         }
     }
 

@@ -10,13 +10,14 @@ public final class Widening {
     static final String RULES =
             "A type can only widen: TINYINT to SMALLINT to INT to BIGINT, FLOAT to DOUBLE, a DECIMAL"
                     + " to one with no fewer digits on either side of the point, CHAR or VARCHAR to a longer VARCHAR or to"
-                    + " STRING. Otherwise add a column and fill it with UPDATE.";
+                    + " STRING, VOID to any type. Otherwise add a column and fill it with UPDATE.";
 
     private static final List<Kind> INTEGERS = List.of(Kind.BYTE, Kind.SHORT, Kind.INT, Kind.LONG);
     private static final int MAX_DECIMAL_DIGITS = 38;
 
     private Widening() {}
 
+    /** Whether stored values can be read as another type. {@code VOID} has none, so its field is replaced instead. */
     public static boolean allows(Type from, Type to) {
         return switch (from.kind()) {
             case BYTE, SHORT, INT -> INTEGERS.indexOf(to.kind()) > INTEGERS.indexOf(from.kind());

@@ -68,7 +68,11 @@ record ForeignProjection(DataType decoded, @Nullable Conversion conversion) {
         List<Conversion> conversions = new ArrayList<>();
         for (int i = 0; i < wanted.children().size(); i++) {
             Type child = wanted.children().get(i).type();
-            children.add(of(stored.children().get(i), name.children().get(i), child, false));
+            // A part that has another id now was VOID when the file was imported.
+            children.add(
+                    name.children().get(i).id() == wanted.children().get(i).id()
+                            ? of(stored.children().get(i), name.children().get(i), child, false)
+                            : new ForeignProjection(whole(stored.children().get(i)), Conversion.toNull()));
             conversions.add(children.get(i).conversionTo(child));
         }
         return new ForeignProjection(

@@ -32,6 +32,11 @@ public interface Conversion {
         return (source, from, target, to) -> VectorCopy.copy(type, source, from, target, to, 1);
     }
 
+    /** For the elements, keys or values that a file stored while their type was {@code VOID}. */
+    static Conversion toNull() {
+        return (source, from, target, to) -> target.putNull(to);
+    }
+
     /** The conversion to a type that a leaf has been widened to; empty if the two are held alike. */
     static Optional<Conversion> widening(Type stored, Type wanted) {
         if (stored.equals(wanted)) {

@@ -75,10 +75,17 @@ record FileProjection(
         }
         GroupType repeated = stored.asGroupType().getType(0).asGroupType();
         List<FileProjection> children = IntStream.range(0, type.children().size())
-                .mapToObj(i -> of(repeated.getType(i), type.children().get(i).type()))
+                .mapToObj(i -> ofPart(repeated.getType(i), type.children().get(i)))
                 .toList();
         return collection(stored.asGroupType(), children)
                 .converted(children, type.children(), Conversion::ofCollection);
+    }
+
+    /** An element, key or value that has another id in the file was {@code VOID} then. Its NULLs still tell how many there are. */
+    private static FileProjection ofPart(org.apache.parquet.schema.Type stored, Field part) {
+        return stored.getId().intValue() == part.id()
+                ? of(stored, part.type())
+                : new FileProjection(stored, DataTypes.BooleanType, Conversion.toNull());
     }
 
     /** The type that a leaf of type {@code now} had when it was written, lengths of text aside. */
@@ -98,10 +105,10 @@ record FileProjection(
         };
     }
 
-    /** This projection of a nested field, with a conversion if one of its children has one. */
+    /** This projection of a nested field, with a conversion if one of its children has one or is not among the fields. */
     private FileProjection converted(
             List<FileProjection> children, List<Field> fields, Function<List<Conversion>, Conversion> whole) {
-        return children.stream().allMatch(child -> child.conversion == null)
+        return children.size() == fields.size() && children.stream().allMatch(child -> child.conversion == null)
                 ? this
                 : new FileProjection(
                         parquet,
