@@ -28,6 +28,10 @@ final class Worker {
     private Worker() {}
 
     static Process start(String heap, Path log, String... arguments) throws IOException {
+        return start(Worker.class, heap, log, arguments);
+    }
+
+    static Process start(Class<?> main, String heap, Path log, String... arguments) throws IOException {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-Xmx" + heap,
@@ -40,7 +44,7 @@ final class Worker {
                 "-Djava.io.tmpdir=" + Files.createDirectories(log.resolveSibling("_temp")),
                 "-cp",
                 System.getProperty("java.class.path"),
-                Worker.class.getName()));
+                main.getName()));
         command.addAll(List.of(arguments));
         return new ProcessBuilder(command)
                 .redirectError(ProcessBuilder.Redirect.appendTo(log.toFile()))
@@ -58,15 +62,7 @@ final class Worker {
                     1500,
                     step -> Expiry.run(store, new HistoryPolicy(Instant.now().minusSeconds(10), 3)));
         }
-        SparkSession spark = SparkSession.builder()
-                .master("local[2]")
-                .config("spark.ui.enabled", "false")
-                .config("spark.driver.host", "127.0.0.1")
-                .config("spark.sql.shuffle.partitions", "2")
-                .config("spark.sql.extensions", "dev.varve.spark.VarveExtensions")
-                .config("spark.sql.catalog.lake", "dev.varve.spark.VarveCatalog")
-                .config("spark.sql.catalog.lake.warehouse", folder.toString())
-                .getOrCreate();
+        SparkSession spark = session(folder);
         switch (arguments[0]) {
             case "writer" ->
                 repeat(
@@ -91,6 +87,18 @@ final class Worker {
             default -> readInOrder(spark);
         }
         System.exit(0);
+    }
+
+    static SparkSession session(Path folder) {
+        return SparkSession.builder()
+                .master("local[2]")
+                .config("spark.ui.enabled", "false")
+                .config("spark.driver.host", "127.0.0.1")
+                .config("spark.sql.shuffle.partitions", "2")
+                .config("spark.sql.extensions", "dev.varve.spark.VarveExtensions")
+                .config("spark.sql.catalog.lake", "dev.varve.spark.VarveCatalog")
+                .config("spark.sql.catalog.lake.warehouse", folder.toString())
+                .getOrCreate();
     }
 
     static long batch(long life, long step) {

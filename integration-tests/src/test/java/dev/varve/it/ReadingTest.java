@@ -3,6 +3,7 @@ package dev.varve.it;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.Iterator;
+import java.util.List;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.junit.jupiter.api.Test;
@@ -10,6 +11,23 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ReadingTest extends LakeTest {
+    @Test
+    void inputFileNameIsTheDataFileOfEachRowsFragment() {
+        run(
+                "CREATE TABLE t (id BIGINT, n INT) TBLPROPERTIES ('sort-order' = 'id')",
+                "INSERT INTO t SELECT id, 0 FROM range(0, 20, 2, 1)",
+                "INSERT INTO t SELECT id, 0 FROM range(1, 20, 2, 1)",
+                "UPDATE t SET n = 1 WHERE id < 5");
+
+        List<String> expected = about("SELECT fragment, path FROM t.files WHERE kind = 'data'");
+
+        for (String rest : List.of("", "ORDER BY id", "SORT BY id", "ORDER BY id LIMIT 3", "WHERE n = 1")) {
+            assertThat(rows("SELECT _fragment, input_file_name() FROM t " + rest))
+                    .as(rest)
+                    .hasSameElementsAs(expected);
+        }
+    }
+
     @Test
     void positionsCountFromTheStartOfASplitFragment() {
         useTinySplits();

@@ -9,6 +9,8 @@ import java.io.InputStream;
 final class ByteWindow extends InputStream {
     /** Enough for most page headers. */
     private static final int LEAST_FETCH = 1024;
+    /** A larger buffer was made for one huge page, and goes once that is taken. */
+    private static final int LARGEST_KEPT = 4 << 20;
 
     private final FileBytes bytes;
     private final long limit;
@@ -28,6 +30,10 @@ final class ByteWindow extends InputStream {
     void seek(long offset, long end) {
         position = offset;
         expectedEnd = end;
+    }
+
+    int bufferBytes() {
+        return buffer.length;
     }
 
     long position() {
@@ -59,6 +65,10 @@ final class ByteWindow extends InputStream {
         }
         byte[] taken = new byte[length];
         readNBytes(taken, 0, length);
+        if (buffer.length > LARGEST_KEPT && position >= bufferTo) {
+            buffer = new byte[0];
+            bufferTo = bufferFrom;
+        }
         return taken;
     }
 

@@ -3,6 +3,7 @@ package dev.varve.internal.spark.foreign;
 import com.github.luben.zstd.ZstdException;
 import dev.varve.VarveException;
 import dev.varve.internal.spark.parquet.PageCodec;
+import dev.varve.internal.spark.parquet.PageSource;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -10,7 +11,6 @@ import java.util.List;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.page.DataPage;
 import org.apache.parquet.column.page.DictionaryPage;
-import org.apache.parquet.column.page.PageReader;
 import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.PageType;
 import org.apache.parquet.format.Util;
@@ -23,7 +23,7 @@ import org.roaringbitmap.RoaringBitmap;
  * The pages of one column chunk that hold selected rows. Where the file has no offset index, pages are found by walking
  * their headers, only as far as rows are asked for.
  */
-final class ChunkPages implements PageReader {
+final class ChunkPages implements PageSource {
     /** A data page in which the rows {@code [firstRow, endRow)} of the row group start. */
     private record Page(long offset, long end, int firstRow, int endRow, boolean continues) {}
 
@@ -70,6 +70,11 @@ final class ChunkPages implements PageReader {
 
     int pagesRead() {
         return read.cardinality();
+    }
+
+    @Override
+    public long fetchedBytes() {
+        return in.bufferBytes();
     }
 
     @Override

@@ -9,10 +9,13 @@ import dev.varve.internal.spark.interop.SparkTypes;
 import dev.varve.internal.spark.interop.SparkValues;
 import dev.varve.internal.spark.parquet.ColumnReader;
 import dev.varve.internal.spark.parquet.Conversion;
+import dev.varve.internal.spark.parquet.ReadBudget;
 import dev.varve.internal.spark.parquet.RowIndexes;
+import dev.varve.internal.spark.parquet.SizedPages;
 import dev.varve.internal.spark.shims.VectorizedDecoder;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -39,21 +42,21 @@ final class ForeignColumns implements ColumnReader {
 
     private final ForeignFile file;
     private final ForeignFooter footer;
-    private final int batchRows;
+
     private final int readAheadBytes;
     private final WritableColumnVector[] vectors;
     private final List<Decoded> decoded = new ArrayList<>();
     private final Map<ColumnDescriptor, ByteWindow> windows = new HashMap<>();
     private final Map<ColumnDescriptor, ChunkPages> chunks = new HashMap<>();
+    private final Map<ColumnDescriptor, SizedPages> sized = new HashMap<>();
     private final @Nullable VectorizedDecoder decoder;
     private int groupStart = -1;
     private long pagesOfEarlierGroups;
-    private int rowsLeft;
 
-    ForeignColumns(ForeignFile file, List<Field> columns, int batchRows, int readAheadBytes) {
+    ForeignColumns(ForeignFile file, List<Field> columns, ReadBudget budget) {
         this.file = file;
-        this.batchRows = batchRows;
-        this.readAheadBytes = readAheadBytes;
+        int batchRows = budget.batchRows();
+        readAheadBytes = budget.readAheadBytes();
         footer = file.footer();
         vectors = new WritableColumnVector[columns.size()];
         List<StructField> types = new ArrayList<>();
@@ -82,6 +85,7 @@ final class ForeignColumns implements ColumnReader {
                 .getColumns()
                 .forEach(column -> windows.put(
                         column, new ByteWindow(footer.bytes(), footer.extent().offset())));
+        windows.keySet().forEach(column -> sized.put(column, new SizedPages(column, footer.bytes())));
         decoder = types.isEmpty()
                 ? null
                 : new VectorizedDecoder(
@@ -98,23 +102,23 @@ final class ForeignColumns implements ColumnReader {
                     column,
                     new ChunkPages(footer, group, column, file.codec(group.chunk(column)), window, readAheadBytes)));
         }
-        chunks.values().forEach(chunk -> chunk.select(rows));
-        rowsLeft = rows.getCardinality();
+        chunks.forEach((column, chunk) -> {
+            chunk.select(rows);
+            requireNonNull(sized.get(column)).restart(chunk, groupStart);
+        });
         if (decoder != null) {
             decoder.feed(new Selection(rows));
         }
     }
 
     @Override
-    public WritableColumnVector[] next() {
-        int rows = Math.min(batchRows, rowsLeft);
-        rowsLeft -= rows;
+    public WritableColumnVector[] next(int rows) {
         if (decoder == null) {
             return vectors;
         }
         WritableColumnVector[] stored;
         try {
-            stored = decoder.next();
+            stored = decoder.next(rows);
         } catch (IOException | ParquetDecodingException e) {
             throw footer.bytes().corrupt("a page cannot be decoded (" + e.getMessage() + ")", e);
         }
@@ -127,6 +131,11 @@ final class ForeignColumns implements ColumnReader {
             }
         }
         return vectors;
+    }
+
+    @Override
+    public Collection<SizedPages> pages() {
+        return sized.values();
     }
 
     @Override
@@ -179,7 +188,7 @@ final class ForeignColumns implements ColumnReader {
 
         @Override
         public PageReader getPageReader(ColumnDescriptor column) {
-            return requireNonNull(chunks.get(column));
+            return requireNonNull(sized.get(column));
         }
 
         @Override

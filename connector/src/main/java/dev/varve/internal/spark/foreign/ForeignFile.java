@@ -14,6 +14,7 @@ import dev.varve.internal.spark.parquet.ColumnFile;
 import dev.varve.internal.spark.parquet.ColumnReader;
 import dev.varve.internal.spark.parquet.FileBytes;
 import dev.varve.internal.spark.parquet.PageCodec;
+import dev.varve.internal.spark.parquet.ReadBudget;
 import dev.varve.internal.spark.shims.ParquetField;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -68,8 +69,13 @@ public final class ForeignFile implements ColumnFile {
     }
 
     @Override
-    public ColumnReader read(List<Field> fields, int batchRows, int readAheadBytes) {
-        return new ForeignColumns(this, fields, batchRows, readAheadBytes);
+    public ColumnReader read(List<Field> fields, ReadBudget budget) {
+        return new ForeignColumns(this, fields, budget);
+    }
+
+    @Override
+    public long heldBytes() {
+        return (long) PARSED_FOOTER_FACTOR * footer.extent().length();
     }
 
     @Override

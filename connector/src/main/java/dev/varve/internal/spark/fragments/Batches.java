@@ -8,6 +8,11 @@ public interface Batches extends AutoCloseable {
 
     ColumnarBatch batch();
 
+    /** About how much heap it holds now that Spark does not account for. */
+    default long heldBytes() {
+        return 0;
+    }
+
     @Override
     void close();
 }

@@ -43,6 +43,11 @@ public final class Concatenation implements Batches {
     }
 
     @Override
+    public long heldBytes() {
+        return current == null ? 0 : current.heldBytes();
+    }
+
+    @Override
     public void close() {
         if (current != null) {
             current.close();

@@ -2,6 +2,7 @@ package dev.varve.internal.spark.fragments;
 
 import dev.varve.internal.format.Field;
 import dev.varve.internal.format.MetadataField;
+import dev.varve.internal.spark.parquet.ReadBudget;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -9,7 +10,6 @@ import java.util.Map;
 import java.util.Optional;
 import org.apache.spark.sql.execution.vectorized.WritableColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
-import org.roaringbitmap.IntIterator;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Reads any columns of a fragment, metadata columns too, at chosen positions, batch by batch. */
@@ -20,19 +20,24 @@ public final class FragmentRows {
     private final int[] sources;
 
     private final Map<Integer, MetadataColumnValues> computed = new HashMap<>();
-    private final int[] positions;
+    private final ReadBudget budget;
     private final WritableColumnVector[] vectors;
-    private final StoredColumns columns;
-    private RoaringBitmap remaining = new RoaringBitmap();
-    /** What is left of the current segment: the positions from {@code runNext} to {@code runEnd}, or else these. */
-    private IntIterator scattered = new RoaringBitmap().getIntIterator();
+    private StoredColumns columns;
+    private long pagesOfEarlierReaders;
+    /** The chosen positions of the current segment, and those after it. */
+    private RoaringBitmap segment = new RoaringBitmap();
 
-    private int runNext;
-    private int runEnd;
+    private RoaringBitmap remaining = new RoaringBitmap();
+    private int[] positions = new int[0];
     private int rows;
 
     public FragmentRows(OpenFragment fragment, List<Field> fields) {
+        this(fragment, fields, fragment.context().budget());
+    }
+
+    FragmentRows(OpenFragment fragment, List<Field> fields, ReadBudget share) {
         this.fragment = fragment;
+        budget = share.forColumns(fields, fragment.fragment().rows());
         sources = new int[fields.size()];
         for (int i = 0; i < sources.length; i++) {
             Field field = fields.get(i);
@@ -44,12 +49,12 @@ public final class FragmentRows {
                 sources[i] = store(fragment.context().schema().field(insertColumn));
             } else {
                 sources[i] = fragment.fragment().lineage().spilled().contains(field.id()) ? store(field) : -1;
-                computed.put(i, new MetadataColumnValues(fragment, metadata.get()));
+                computed.put(i, new MetadataColumnValues(fragment, metadata.get(), budget.batchRows()));
             }
         }
-        positions = new int[fragment.batchRows()];
+
         vectors = new WritableColumnVector[sources.length];
-        columns = new StoredColumns(fragment, stored);
+        columns = new StoredColumns(fragment, stored, budget);
     }
 
     /** Chooses the positions to read. All those chosen before must have been read. */
@@ -59,30 +64,25 @@ public final class FragmentRows {
 
     /** Reads the next batch, if any chosen position is left. */
     public boolean next() {
-        if (runNext == runEnd && !scattered.hasNext()) {
+        if (columns.isWasteful()) {
+            segment.remove(0L, positions[rows - 1] + 1L);
+            remaining = RoaringBitmap.or(segment, remaining);
+            pagesOfEarlierReaders += columns.pagesRead();
+            columns = new StoredColumns(fragment, stored, budget);
+        }
+        if (!columns.hasNext()) {
             if (remaining.isEmpty()) {
                 return false;
             }
             RoaringBitmap range = RoaringBitmap.bitmapOfRange(remaining.first(), segmentEnd(remaining.first()));
-            RoaringBitmap chosen = RoaringBitmap.and(remaining, range);
+            segment = RoaringBitmap.and(remaining, range);
             remaining = RoaringBitmap.andNot(remaining, range);
-            columns.select(chosen);
-            if (chosen.last() - chosen.first() + 1 == chosen.getCardinality()) {
-                runNext = chosen.first();
-                runEnd = chosen.last() + 1;
-            } else {
-                scattered = chosen.getIntIterator();
-            }
+            columns.select(segment);
         }
-        rows = Math.min(positions.length, runEnd - runNext);
-        for (int row = 0; row < rows; row++) {
-            positions[row] = runNext + row;
-        }
-        runNext += rows;
-        while (rows < positions.length && scattered.hasNext()) {
-            positions[rows++] = scattered.next();
-        }
-        WritableColumnVector[] read = columns.next(positions, rows);
+
+        WritableColumnVector[] read = columns.next();
+        positions = columns.positions();
+        rows = columns.rows();
         for (int i = 0; i < vectors.length; i++) {
             MetadataColumnValues metadata = computed.get(i);
             vectors[i] = metadata == null
@@ -109,13 +109,18 @@ public final class FragmentRows {
         return vectors[index];
     }
 
+    long heldBytes() {
+        return columns.heldBytes();
+    }
+
     int segmentEnd(int start) {
         return fragment.segmentEnd(start, stored.stream().map(Field::id).toList());
     }
 
     /** Counts the pages of the positions {@code [from, to)} as read or as skipped. */
     void countPages(int from, int to, ReadCounts counts) {
-        counts.addPages(columns.pagesRead(), Math.max(0, columns.pagesWithin(from, to) - columns.pagesRead()));
+        long read = pagesOfEarlierReaders + columns.pagesRead();
+        counts.addPages(read, Math.max(0, columns.pagesWithin(from, to) - read));
     }
 
     private int store(Field field) {

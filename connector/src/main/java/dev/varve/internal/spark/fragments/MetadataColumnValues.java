@@ -17,10 +17,10 @@ final class MetadataColumnValues {
     private final MetadataField field;
     private final WritableColumnVector vector;
 
-    MetadataColumnValues(OpenFragment fragment, MetadataField field) {
+    MetadataColumnValues(OpenFragment fragment, MetadataField field, int batchRows) {
         this.fragment = fragment;
         this.field = field;
-        vector = SparkTypes.vector(field.field().type(), fragment.batchRows());
+        vector = SparkTypes.vector(field.field().type(), batchRows);
     }
 
     /** The values at some ascending positions, given those of the hidden column if the field is spilled. */

@@ -21,7 +21,7 @@ import org.roaringbitmap.RoaringBitmap;
 /** The footers and bitmaps of one fragment, each loaded on first use and shared by all its readers in a task. */
 public final class OpenFragment implements AutoCloseable {
     private static final int SEGMENT_ROWS = 1 << 17;
-    private static final long SEGMENT_OVERLAY_BYTES = 8 << 20;
+
     private static final long SMALL_FILE_BYTES = 256 << 10;
     private static final long SMALL_FILES_BUDGET = 8 << 20;
 
@@ -68,10 +68,10 @@ public final class OpenFragment implements AutoCloseable {
 
     /**
      * Where the segment that starts at {@code start} ends. A segment is the unit of reading: it lies within one row group
-     * of every data file that holds one of the columns, and its overlaid values fit in memory.
+     * of every data file that holds one of the columns.
      */
     public int segmentEnd(int start, Collection<Integer> columnIds) {
-        long rows = SEGMENT_ROWS;
+
         long end = fragment.rows();
         int anchor = 0;
         for (int column : columnIds) {
@@ -80,20 +80,9 @@ public final class OpenFragment implements AutoCloseable {
                 end = Math.min(end, base.get().groupEnd(start));
                 anchor = Math.max(anchor, base.get().groupStart(start));
             }
-            for (Overlay overlay : fragment.files().overlaysOf(column)) {
-                if (overlay.file().size() > SEGMENT_OVERLAY_BYTES) {
-                    rows = Math.min(
-                            rows,
-                            Math.max(
-                                    1,
-                                    SEGMENT_OVERLAY_BYTES
-                                            * overlay.rows()
-                                            / overlay.file().size()));
-                }
-            }
         }
         // Counting from the row group's start makes segments end where pages do.
-        return (int) Math.min(end, start + rows - (start - anchor) % rows);
+        return (int) Math.min(end, (long) start + SEGMENT_ROWS - (start - anchor) % SEGMENT_ROWS);
     }
 
     @Override
@@ -106,8 +95,10 @@ public final class OpenFragment implements AutoCloseable {
         return context;
     }
 
-    int batchRows() {
-        return Math.min(context.batchRows(), fragment.rows());
+    /** About how much heap the footers and the files that are kept whole take. */
+    long heldBytes() {
+        return smallFileBytes
+                + inputs.values().stream().mapToLong(ColumnFile::heldBytes).sum();
     }
 
     ColumnFile data(DataFile file) {

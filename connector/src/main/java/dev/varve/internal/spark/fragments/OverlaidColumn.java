@@ -3,109 +3,116 @@ package dev.varve.internal.spark.fragments;
 import dev.varve.internal.format.Field;
 import dev.varve.internal.format.Overlay;
 import dev.varve.internal.spark.interop.SparkTypes;
-import dev.varve.internal.spark.parquet.ColumnFile;
-import dev.varve.internal.spark.parquet.ColumnReader;
+import dev.varve.internal.spark.parquet.BatchCutter;
+import dev.varve.internal.spark.parquet.ReadBudget;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
+import java.util.PriorityQueue;
 import org.apache.spark.sql.execution.vectorized.WritableColumnVector;
-import org.roaringbitmap.IntIterator;
-import org.roaringbitmap.PeekableIntIterator;
 import org.roaringbitmap.RoaringBitmap;
 
-/**
- * Lays one column's overlays over its base values. For each segment it gathers the winning values, one overlay at a time,
- * so neither memory nor open files grow with the number of overlays.
- */
+/** Lays one column's overlays over its base values. They share one budget, so memory does not grow with their number. */
 final class OverlaidColumn {
+    /** With a smaller buffer, an overlay would be opened again for every few cells. */
+    private static final long LEAST_BUFFER_BYTES = 16 << 10;
+
     private final OpenFragment fragment;
     private final Field field;
     private final List<Overlay> newestFirst;
-    private final WritableColumnVector values;
+    private final long budgetBytes;
     private final WritableColumnVector merged;
-    /** Ascending: a position in the high half, the index of its value in the low half. */
-    private long[] cells = new long[0];
+    /** Those that supply a cell to the current segment. */
+    private final List<OverlayCells> overlays = new ArrayList<>();
 
-    private int count;
-    private int next;
+    private final PriorityQueue<OverlayCells> byFirstUnread =
+            new PriorityQueue<>(Comparator.comparingInt(OverlayCells::firstUnread));
+    /** The overlaid cells of one batch: a position in the high half, the index of its overlay in the low half. */
+    private final long[] cells;
 
-    OverlaidColumn(OpenFragment fragment, Field field, List<Overlay> newestFirst) {
+    OverlaidColumn(OpenFragment fragment, Field field, List<Overlay> newestFirst, ReadBudget budget) {
         this.fragment = fragment;
         this.field = field;
         this.newestFirst = newestFirst;
-        values = SparkTypes.vector(field.type(), fragment.batchRows());
-        merged = SparkTypes.vector(field.type(), fragment.batchRows());
+        budgetBytes = Math.max(LEAST_BUFFER_BYTES, budget.batchBytes());
+        merged = SparkTypes.vector(field.type(), budget.batchRows());
+        cells = new long[budget.batchRows()];
     }
 
     void select(RoaringBitmap positions) {
-        values.reset();
-        count = 0;
-        next = 0;
+        overlays.clear();
         RoaringBitmap open = positions;
         for (int i = 0; i < newestFirst.size() && !open.isEmpty(); i++) {
             RoaringBitmap won = RoaringBitmap.and(open, fragment.coverage(newestFirst.get(i)));
             if (!won.isEmpty()) {
-                gather(newestFirst.get(i), won);
+                overlays.add(new OverlayCells(fragment, newestFirst.get(i), field, won));
                 open = RoaringBitmap.andNot(open, won);
             }
         }
-        Arrays.sort(cells, 0, count);
+        byFirstUnread.clear();
+        byFirstUnread.addAll(overlays);
     }
 
-    /** The merged values of the next batch, which is {@code base} itself if no overlay touches it. */
+    /** Reads the overlaid cells of as many of the next rows as the budget allows, and returns that number, which is at least 1. */
+    int prepare(int[] positions, int rows) {
+        long held = bufferBytes();
+        while (!overlays.isEmpty() && byFirstUnread.element().firstUnread() <= positions[rows - 1]) {
+            OverlayCells next = byFirstUnread.element();
+            int ready = BatchCutter.countBefore(positions, rows, next.firstUnread());
+            if (next.bufferBytes() > 0 || (ready > 0 && held > budgetBytes)) {
+                return ready;
+            }
+            byFirstUnread.remove();
+            // Half, since a buffer may be overfilled by half.
+            next.read(Math.max(LEAST_BUFFER_BYTES, budgetBytes / 2 / overlays.size()));
+            byFirstUnread.add(next);
+            held += next.bufferBytes();
+        }
+        return rows;
+    }
+
+    /** The merged values of prepared rows, which are {@code base} itself if no overlay touches them. */
     WritableColumnVector apply(WritableColumnVector base, int[] positions, int rows) {
-        if (next == count || cells[next] >>> Integer.SIZE > positions[rows - 1]) {
+        int count = 0;
+        for (int i = 0; i < overlays.size(); i++) {
+            OverlayCells overlay = overlays.get(i);
+            for (int at = overlay.nextThrough(positions[rows - 1]);
+                    at >= 0;
+                    at = overlay.nextThrough(positions[rows - 1])) {
+                cells[count++] = (long) at << Integer.SIZE | i;
+            }
+        }
+        if (count == 0) {
             return base;
         }
+        Arrays.sort(cells, 0, count);
+
         merged.reset();
         int done = 0;
-        while (next < count && cells[next] >>> Integer.SIZE <= positions[rows - 1]) {
+        for (int i = 0; i < count; i++) {
             int row = done;
-            while (positions[row] != cells[next] >>> Integer.SIZE) {
+            while (positions[row] != cells[i] >>> Integer.SIZE) {
                 row++;
             }
             VectorCopy.copy(field.type(), base, done, merged, done, row - done);
-            VectorCopy.copy(field.type(), values, (int) cells[next++], merged, row, 1);
+            overlays.get((int) cells[i]).copyTo(merged, row);
             done = row + 1;
         }
         VectorCopy.copy(field.type(), base, done, merged, done, rows - done);
         return merged;
     }
 
-    private void gather(Overlay overlay, RoaringBitmap positions) {
-        int total = positions.getCardinality();
-        if (cells.length < count + total) {
-            cells = Arrays.copyOf(cells, Math.max(count + total, 2 * cells.length));
+    /** The vector that {@link #apply} fills. */
+    WritableColumnVector merged() {
+        return merged;
+    }
+
+    long bufferBytes() {
+        long bytes = 0;
+        for (OverlayCells overlay : overlays) {
+            bytes += overlay.bufferBytes();
         }
-        int filled = count;
-        RoaringBitmap ranks = new RoaringBitmap();
-        RoaringBitmap coverage = fragment.coverage(overlay);
-        PeekableIntIterator covered = coverage.getIntIterator();
-        covered.advanceIfNeeded(positions.first());
-        int rank = coverage.rank(positions.first()) - 1;
-        for (IntIterator each = positions.getIntIterator(); each.hasNext(); rank++) {
-            int position = each.next();
-            while (covered.next() != position) {
-                rank++;
-            }
-            ranks.add(rank);
-            cells[count] = (long) position << Integer.SIZE | count;
-            count++;
-        }
-        int batchRows = Math.min(fragment.batchRows(), total);
-        try (ColumnFile file = fragment.values(overlay)) {
-            ColumnReader reader =
-                    file.read(List.of(field), batchRows, fragment.context().readAheadBytes());
-            while (!ranks.isEmpty()) {
-                RoaringBitmap group =
-                        RoaringBitmap.and(ranks, RoaringBitmap.bitmapOfRange(0, file.groupEnd(ranks.first())));
-                ranks.andNot(group);
-                reader.select(group);
-                for (int left = group.getCardinality(); left > 0; left -= batchRows) {
-                    int rows = Math.min(left, batchRows);
-                    VectorCopy.copy(field.type(), reader.next()[0], 0, values, filled, rows);
-                    filled += rows;
-                }
-            }
-        }
+        return bytes;
     }
 }

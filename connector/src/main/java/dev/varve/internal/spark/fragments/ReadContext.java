@@ -5,6 +5,7 @@ import dev.varve.internal.format.MetadataField;
 import dev.varve.internal.format.Schema;
 import dev.varve.internal.spark.interop.TableAccess;
 import dev.varve.internal.spark.interop.TableState;
+import dev.varve.internal.spark.parquet.ReadBudget;
 import java.io.Serializable;
 import java.util.List;
 import org.apache.spark.sql.SparkSession;
@@ -17,23 +18,19 @@ import org.jspecify.annotations.Nullable;
  * @param insertColumn the id of the declared insert-time column, which {@code _insert_time} then mirrors
  */
 public record ReadContext(
-        TableAccess files, Schema schema, @Nullable Integer insertColumn, int batchRows, int readAheadBytes)
-        implements Serializable {
-    private static final int LOCAL_READ_AHEAD = 256 << 10;
-    private static final int REMOTE_READ_AHEAD = 4 << 20;
+        TableAccess files, Schema schema, @Nullable Integer insertColumn, ReadBudget budget) implements Serializable {
 
     public static ReadContext of(SparkSession spark, TableState table) {
         return new ReadContext(
                 TableAccess.of(spark, table.store()),
                 table.schema(),
                 table.layout().timeColumns().insert(),
-                spark.sessionState().conf().parquetVectorizedReaderBatchSize(),
-                table.store().paths().root().startsWith("file:") ? LOCAL_READ_AHEAD : REMOTE_READ_AHEAD);
+                ReadBudget.of(spark, table.store().paths().root().startsWith("file:")));
     }
 
-    /** The context for one of several readers that are open together, and so share the memory for reading ahead. */
+    /** The context for one of several readers that are open together, and so share the budget. */
     public ReadContext sharedBy(int readers) {
-        return new ReadContext(files, schema, insertColumn, batchRows, readAheadBytes / readers);
+        return new ReadContext(files, schema, insertColumn, budget.sharedBy(readers));
     }
 
     /** The fields from a top-level column, which may be a metadata column, down to the one with this id. */

@@ -2,6 +2,7 @@ package dev.varve.internal.spark.fragments;
 
 import dev.varve.internal.format.Field;
 import dev.varve.internal.plan.Filter;
+import dev.varve.internal.spark.parquet.ReadBudget;
 import java.util.Arrays;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -15,10 +16,14 @@ final class RowFilter {
     private final FragmentRows rows;
     private final IdentityHashMap<Filter.Leaf, CellFilter> tests = new IdentityHashMap<>();
 
-    RowFilter(OpenFragment fragment, Filter filter) {
+    RowFilter(OpenFragment fragment, Filter filter, ReadBudget budget) {
         this.filter = filter;
         columns = Projections.holding(fragment.context(), filter.fieldIds());
-        rows = new FragmentRows(fragment, columns);
+        rows = new FragmentRows(fragment, columns, budget);
+    }
+
+    long heldBytes() {
+        return rows.heldBytes();
     }
 
     RoaringBitmap passing(RoaringBitmap positions) {

@@ -8,6 +8,7 @@ import dev.varve.internal.plan.Filter;
 import dev.varve.internal.plan.Split;
 import dev.varve.internal.plan.Verdicts;
 import dev.varve.internal.spark.interop.SparkValues;
+import dev.varve.internal.spark.parquet.ReadBudget;
 import java.util.Comparator;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
@@ -64,10 +65,16 @@ final class RowSelector {
         return left;
     }
 
+    long heldBytes() {
+        return filters.values().stream().mapToLong(RowFilter::heldBytes).sum();
+    }
+
     private RoaringBitmap passing(Filter stage, RoaringBitmap positions) {
+        ReadBudget whole = fragment.context().budget();
+        ReadBudget share = whole.withBatchBytes(whole.batchBytes() / (required.size() + advisory.size()));
         return positions.isEmpty()
                 ? positions
-                : filters.computeIfAbsent(stage, unused -> new RowFilter(fragment, stage))
+                : filters.computeIfAbsent(stage, unused -> new RowFilter(fragment, stage, share))
                         .passing(positions);
     }
 

@@ -3,14 +3,12 @@ package dev.varve.internal.spark.fragments;
 import dev.varve.internal.format.Field;
 import dev.varve.internal.format.Type;
 import dev.varve.internal.spark.interop.SparkTypes;
+import dev.varve.internal.spark.parquet.ReadBudget;
 import dev.varve.internal.spark.shims.RowSorter;
-import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.execution.RowToColumnConverter;
-import org.apache.spark.sql.execution.vectorized.OnHeapColumnVector;
-import org.apache.spark.sql.execution.vectorized.WritableColumnVector;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
@@ -20,22 +18,21 @@ import org.jspecify.annotations.Nullable;
 public final class SortedBatches implements Batches {
     private final Batches source;
     private final KeyedColumns keyed;
-    private final int batchRows;
+
     private final RowSorter sorter;
     private final RowToColumnConverter converter;
-    private final WritableColumnVector[] vectors;
+    private final BatchBuffer buffer;
     private @Nullable Iterator<InternalRow> sorted;
     private int rows;
 
-    public SortedBatches(Batches source, KeyedColumns keyed, int batchRows) {
+    public SortedBatches(Batches source, KeyedColumns keyed, ReadBudget budget) {
         this.source = source;
         this.keyed = keyed;
-        this.batchRows = batchRows;
         StructType type = SparkTypes.stored(simplified(keyed.columns()));
         sorter = new RowSorter(
                 keyed.keys().stream().map(key -> type.fields()[key].dataType()).toList(), type);
         converter = new RowToColumnConverter(type);
-        vectors = OnHeapColumnVector.allocateColumns(batchRows, type);
+        buffer = new BatchBuffer(simplified(keyed.columns()), budget);
     }
 
     @Override
@@ -43,16 +40,21 @@ public final class SortedBatches implements Batches {
         if (sorted == null) {
             sorted = sort();
         }
-        Arrays.stream(vectors).forEach(WritableColumnVector::reset);
-        for (rows = 0; rows < batchRows && sorted.hasNext(); rows++) {
-            converter.convert(sorted.next(), vectors);
+        buffer.clear();
+        for (rows = 0; buffer.hasRoom(rows) && sorted.hasNext(); rows++) {
+            converter.convert(sorted.next(), buffer.vectors());
         }
         return rows > 0;
     }
 
     @Override
     public ColumnarBatch batch() {
-        return new ColumnarBatch(vectors, rows);
+        return new ColumnarBatch(buffer.vectors(), rows);
+    }
+
+    @Override
+    public long heldBytes() {
+        return buffer.heldBytes();
     }
 
     @Override

@@ -2,11 +2,13 @@ package dev.varve.internal.spark.fragments;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.internal.format.DataFile;
 import dev.varve.internal.format.Field;
 import dev.varve.internal.plan.Split;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import org.apache.spark.rdd.InputFileBlockHolder;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
@@ -37,6 +39,10 @@ public final class SplitReader implements Batches {
     private final Steering steering;
     private final OpenFragment fragment;
     private final RowSelector selector;
+    /** What {@code input_file_name()} gives for the rows: the fragment's oldest data file. */
+    private final DataFile file;
+
+    private final String fileName;
     private final Deque<RoaringBitmap> segments = new ArrayDeque<>();
     private @Nullable FragmentRows rows;
 
@@ -47,6 +53,8 @@ public final class SplitReader implements Batches {
         this.steering = steering;
         fragment = new OpenFragment(context, split.fragment());
         selector = new RowSelector(fragment, split, fields);
+        file = split.fragment().files().data().get(0);
+        fileName = context.files().paths().resolve(file).toString();
     }
 
     @Override
@@ -60,6 +68,7 @@ public final class SplitReader implements Batches {
             current.select(steering.choose(fragment, selector.narrow(segment)));
         }
         counts.addRows(current.rows());
+        InputFileBlockHolder.set(fileName, 0, file.size());
         return true;
     }
 
@@ -74,7 +83,13 @@ public final class SplitReader implements Batches {
     }
 
     @Override
+    public long heldBytes() {
+        return fragment.heldBytes() + selector.heldBytes() + (rows == null ? 0 : rows.heldBytes());
+    }
+
+    @Override
     public void close() {
+        InputFileBlockHolder.unset();
         try (fragment) {
             if (rows != null) {
                 rows.countPages(split.start(), split.end(), counts);

@@ -5,7 +5,9 @@ import dev.varve.internal.format.Field;
 import dev.varve.internal.format.FragmentFiles;
 import dev.varve.internal.format.Overlay;
 import dev.varve.internal.spark.interop.SparkTypes;
+import dev.varve.internal.spark.parquet.BatchCutter;
 import dev.varve.internal.spark.parquet.ColumnReader;
+import dev.varve.internal.spark.parquet.ReadBudget;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -20,10 +22,22 @@ final class StoredColumns {
 
     private final List<Source> sources = new ArrayList<>();
     private final Map<Integer, OverlaidColumn> overlaid = new LinkedHashMap<>();
+    private final List<Field> fields;
+    private final ReadBudget budget;
     private final WritableColumnVector[] base;
+    private final BatchCutter cutter;
+    private final VectorSizes sizes = new VectorSizes();
+    private boolean started;
+    private int rows;
 
-    StoredColumns(OpenFragment fragment, List<Field> fields) {
+    /** The data files get the budget, and the overlays as much again. */
+    StoredColumns(OpenFragment fragment, List<Field> fields, ReadBudget budget) {
+        this.fields = fields;
+        this.budget = budget;
         FragmentFiles files = fragment.fragment().files();
+        long overlaidColumns = fields.stream()
+                .filter(field -> !files.overlaysOf(field.id()).isEmpty())
+                .count();
         base = new WritableColumnVector[fields.size()];
         Map<DataFile, List<Integer>> byFile = new LinkedHashMap<>();
         for (int i = 0; i < base.length; i++) {
@@ -32,39 +46,79 @@ final class StoredColumns {
             if (file.isPresent()) {
                 byFile.computeIfAbsent(file.get(), unused -> new ArrayList<>()).add(i);
             } else {
-                base[i] = SparkTypes.vector(field.type(), fragment.batchRows());
-                base[i].putNulls(0, fragment.batchRows());
+                base[i] = SparkTypes.vector(field.type(), budget.batchRows());
+                base[i].putNulls(0, budget.batchRows());
             }
             List<Overlay> overlays = files.overlaysOf(field.id());
             if (!overlays.isEmpty()) {
-                overlaid.put(i, new OverlaidColumn(fragment, field, overlays));
+                overlaid.put(
+                        i,
+                        new OverlaidColumn(
+                                fragment,
+                                field,
+                                overlays,
+                                budget.withBatchBytes(budget.batchBytes() / overlaidColumns)));
             }
         }
         byFile.forEach((file, targets) -> sources.add(new Source(
-                fragment.data(file)
-                        .read(
-                                targets.stream().map(fields::get).toList(),
-                                fragment.batchRows(),
-                                fragment.context().readAheadBytes()),
-                targets)));
+                fragment.data(file).read(targets.stream().map(fields::get).toList(), budget), targets)));
+        cutter = new BatchCutter(sources.stream().map(Source::reader).toList(), fields, budget);
     }
 
     void select(RoaringBitmap positions) {
-        sources.forEach(source -> source.reader().select(positions));
+        cutter.select(positions);
         overlaid.values().forEach(column -> column.select(positions));
     }
 
-    /** The values at the next {@code rows} selected positions. */
-    WritableColumnVector[] next(int[] positions, int rows) {
+    boolean hasNext() {
+        return cutter.hasNext();
+    }
+
+    /** The values at as many of the next selected positions as fit the budget. */
+    WritableColumnVector[] next() {
+        int[] positions = cutter.positions();
+        rows = cutter.propose();
+        for (OverlaidColumn column : overlaid.values()) {
+            rows = column.prepare(positions, rows);
+        }
+        cutter.take(rows);
+
         for (Source source : sources) {
-            WritableColumnVector[] decoded = source.reader().next();
+            WritableColumnVector[] decoded = source.reader().next(rows);
             for (int i = 0; i < source.targets().size(); i++) {
                 base[source.targets().get(i)] = decoded[i];
             }
         }
         WritableColumnVector[] merged = base.clone();
         overlaid.forEach((i, column) -> merged[i] = column.apply(base[i], positions, rows));
+        measureVectors();
         return merged;
+    }
+
+    int rows() {
+        return rows;
+    }
+
+    /** Starts with the positions of the last batch. */
+    int[] positions() {
+        return cutter.positions();
+    }
+
+    /** Whether new readers would take far less memory than these, whose vectors have grown for earlier rows. */
+    boolean isWasteful() {
+        return sizes.isWasteful(budget);
+    }
+
+    long heldBytes() {
+        return budget.batchRows() * ReadBudget.leastRowBytes(fields)
+                + sizes.heldBytes()
+                + sources.stream()
+                        .mapToLong(source -> source.reader().heldBytes())
+                        .sum()
+                + ReadBudget.HEAP_PER_BYTE
+                        * overlaid.values().stream()
+                                .mapToLong(OverlaidColumn::bufferBytes)
+                                .sum();
     }
 
     long pagesRead() {
@@ -75,5 +129,16 @@ final class StoredColumns {
         return sources.stream()
                 .mapToLong(source -> source.reader().pagesWithin(from, to))
                 .sum();
+    }
+
+    private void measureVectors() {
+        if (!started) {
+            started = true;
+            for (int i = 0; i < base.length; i++) {
+                sizes.watch(fields.get(i).type(), base[i]);
+            }
+            overlaid.forEach((i, column) -> sizes.watch(fields.get(i).type(), column.merged()));
+        }
+        sizes.measure();
     }
 }

@@ -7,6 +7,7 @@ import dev.varve.internal.spark.interop.SparkTypes;
 import dev.varve.internal.spark.interop.TableAccess;
 import dev.varve.internal.spark.parquet.ColumnReader;
 import dev.varve.internal.spark.parquet.FileBytes;
+import dev.varve.internal.spark.parquet.ReadBudget;
 import dev.varve.internal.spark.write.Outputs;
 import dev.varve.internal.spark.write.RowSink;
 import dev.varve.internal.spark.write.SortingWriter;
@@ -109,8 +110,8 @@ final class ImportTask {
 
     /** Decodes one row, so that a codec or an encoding that Spark lacks fails the import and not a later query. */
     private void probe(ForeignFile file) {
-        ColumnReader reader = file.read(context.columns(), 1, 0);
+        ColumnReader reader = file.read(context.columns(), new ReadBudget(1, 0, 0, 0));
         reader.select(RoaringBitmap.bitmapOf(0));
-        reader.next();
+        reader.next(1);
     }
 }

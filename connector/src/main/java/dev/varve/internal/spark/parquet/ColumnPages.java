@@ -4,7 +4,8 @@ import com.github.luben.zstd.ZstdException;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.stream.IntStream;
 import java.util.zip.CRC32;
 import org.apache.parquet.bytes.BytesInput;
@@ -13,7 +14,6 @@ import org.apache.parquet.column.Encoding;
 import org.apache.parquet.column.page.DataPage;
 import org.apache.parquet.column.page.DataPageV1;
 import org.apache.parquet.column.page.DictionaryPage;
-import org.apache.parquet.column.page.PageReader;
 import org.apache.parquet.format.DataPageHeader;
 import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.Util;
@@ -25,13 +25,25 @@ import org.roaringbitmap.RoaringBitmap;
 
 /**
  * The pages of one column that hold selected rows. Pages are fetched as the decoder asks for them, neighbours in one
- * read, so memory does not grow with the row group. Each is valid until the next is asked for.
- */
-final class ColumnPages implements PageReader {
+ * read, so memory does not grow with the row group. */
+final class ColumnPages implements PageSource {
+    /** A buffer for a page of more bytes is not kept for the next one. */
+    private static final int LARGEST_SPARE = 4 << 20;
+
+    /** Where one page is expanded, and rewritten if it holds deltas. */
+    private final class Buffers {
+        private final DeltaPages deltas = new DeltaPages(
+                column.getPrimitiveType().getPrimitiveTypeName() == PrimitiveType.PrimitiveTypeName.INT32
+                        ? Integer.BYTES
+                        : Long.BYTES);
+        private byte[] expanded = new byte[0];
+    }
+
     private final ParquetInput file;
     private final ColumnDescriptor column;
     private final int readAheadBytes;
-    private final DeltaPages deltas;
+    private final Deque<Buffers> inUse = new ArrayDeque<>(2);
+    private @Nullable Buffers spare;
     private ColumnChunkMetaData chunk;
     private OffsetIndex index;
     private @Nullable DictionaryPage dictionary;
@@ -41,7 +53,6 @@ final class ColumnPages implements PageReader {
     private byte[] fetched = new byte[0];
     private long fetchedFrom;
     private long fetchedTo;
-    private byte[] expanded = new byte[0];
     private long pagesRead;
     private long lastPageOffset = -1;
 
@@ -50,10 +61,6 @@ final class ColumnPages implements PageReader {
         this.file = file;
         this.column = column;
         this.readAheadBytes = readAheadBytes;
-        deltas = new DeltaPages(
-                column.getPrimitiveType().getPrimitiveTypeName() == PrimitiveType.PrimitiveTypeName.INT32
-                        ? Integer.BYTES
-                        : Long.BYTES);
         chunk = file.chunk(column, row);
         index = file.offsetIndex(chunk);
     }
@@ -86,6 +93,17 @@ final class ColumnPages implements PageReader {
     }
 
     @Override
+    public void release() {
+        Buffers free = inUse.remove();
+        spare = free.expanded.length <= LARGEST_SPARE ? free : null;
+    }
+
+    @Override
+    public long fetchedBytes() {
+        return fetched.length;
+    }
+
+    @Override
     public long getTotalValueCount() {
         return chunk.getValueCount();
     }
@@ -96,10 +114,11 @@ final class ColumnPages implements PageReader {
         if (dictionary == null && start < index.getOffset(0)) {
             byte[] stored = new byte[Math.toIntExact(index.getOffset(0) - start)];
             file.bytes().read(start, stored, stored.length);
-            PageHeader header = expand(stored, 0, stored.length);
+            Buffers own = new Buffers();
+            PageHeader header = expand(stored, 0, stored.length, own);
             int size = header.getUncompressed_page_size();
             dictionary = new DictionaryPage(
-                    BytesInput.from(Arrays.copyOf(expanded, size)),
+                    BytesInput.from(own.expanded, 0, size),
                     header.getDictionary_page_header().getNum_values(),
                     encoding(header.getDictionary_page_header().getEncoding()));
         }
@@ -120,13 +139,21 @@ final class ColumnPages implements PageReader {
             lastPageOffset = index.getOffset(page);
             pagesRead++;
         }
-        PageHeader header =
-                expand(fetched, (int) (index.getOffset(page) - fetchedFrom), index.getCompressedPageSize(page));
+        Buffers buffers = spare == null ? new Buffers() : spare;
+        spare = null;
+        inUse.add(buffers);
+        PageHeader header = expand(
+                fetched, (int) (index.getOffset(page) - fetchedFrom), index.getCompressedPageSize(page), buffers);
+        if (fetched.length > Math.max(LARGEST_SPARE, 2L * readAheadBytes)) {
+            fetched = new byte[0];
+            fetchedTo = fetchedFrom;
+        }
+        byte[] expanded = buffers.expanded;
         DataPageHeader data = header.getData_page_header();
         ByteBuffer body = ByteBuffer.wrap(expanded, 0, header.getUncompressed_page_size());
         Encoding values = encoding(data.getEncoding());
         if (values == Encoding.DELTA_BINARY_PACKED) {
-            body = deltas.toPlain(
+            body = buffers.deltas.toPlain(
                     expanded, DeltaPages.levelBytes(expanded, column.getMaxRepetitionLevel() > 0 ? 2 : 1));
             values = Encoding.PLAIN;
         }
@@ -163,7 +190,7 @@ final class ColumnPages implements PageReader {
         fetchedTo = from + length;
     }
 
-    private PageHeader expand(byte[] stored, int offset, int length) {
+    private PageHeader expand(byte[] stored, int offset, int length, Buffers into) {
         try {
             ByteArrayInputStream in = new ByteArrayInputStream(stored, offset, length);
             PageHeader header = Util.readPageHeader(in);
@@ -175,8 +202,8 @@ final class ColumnPages implements PageReader {
                     || header.getUncompressed_page_size() > chunk.getTotalUncompressedSize()) {
                 throw new IOException("checksum mismatch");
             }
-            expanded = PageCodec.atLeast(expanded, header.getUncompressed_page_size() + DeltaPages.PADDING);
-            file.codec(chunk).expand(stored, body, bodyLength, expanded, header.getUncompressed_page_size());
+            into.expanded = PageCodec.atLeast(into.expanded, header.getUncompressed_page_size() + DeltaPages.PADDING);
+            file.codec(chunk).expand(stored, body, bodyLength, into.expanded, header.getUncompressed_page_size());
             return header;
         } catch (IOException | ZstdException e) {
             throw file.bytes()

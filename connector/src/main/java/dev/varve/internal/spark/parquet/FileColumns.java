@@ -7,6 +7,7 @@ import dev.varve.internal.spark.interop.SparkTypes;
 import dev.varve.internal.spark.shims.VectorizedDecoder;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,16 +29,15 @@ public final class FileColumns implements ColumnReader {
     private final ParquetInput file;
     private final VectorizedDecoder decoder;
     private final Map<ColumnDescriptor, ColumnPages> pages = new LinkedHashMap<>();
+    private final Map<ColumnDescriptor, SizedPages> sized = new LinkedHashMap<>();
 
     private final List<Widened> widened = new ArrayList<>();
-    private final int batchRows;
-    private int rowsLeft;
 
     private record Widened(int column, Conversion conversion, WritableColumnVector vector) {}
 
-    public FileColumns(ParquetInput file, List<Field> columns, int batchRows, int readAheadBytes) {
+    public FileColumns(ParquetInput file, List<Field> columns, ReadBudget budget) {
         this.file = file;
-        this.batchRows = batchRows;
+        int batchRows = budget.batchRows();
         IntStream.range(0, columns.size())
                 .forEach(i -> FileProjection.conversion(file.schema(), columns.get(i))
                         .ifPresent(conversion -> widened.add(new Widened(
@@ -48,12 +48,14 @@ public final class FileColumns implements ColumnReader {
         decoder = new VectorizedDecoder(file.schema(), requested, (StructType) projection.spark(), batchRows);
         requested.getColumns().stream()
                 .filter(file::has)
-                .forEach(column -> pages.put(column, new ColumnPages(file, column, 0, readAheadBytes)));
+                .forEach(column -> pages.put(column, new ColumnPages(file, column, 0, budget.readAheadBytes())));
+        pages.keySet().forEach(column -> sized.put(column, new SizedPages(column, file.bytes())));
     }
 
     @Override
     public void select(RoaringBitmap rows) {
-        rowsLeft = rows.getCardinality();
+        int groupStart = file.groupStart(rows.first());
+        pages.forEach((column, source) -> requireNonNull(sized.get(column)).restart(source, groupStart));
         boolean aligned = rows.last() - rows.first() + 1 == rows.getCardinality();
         for (ColumnPages column : pages.values()) {
             aligned &= column.select(rows);
@@ -62,11 +64,9 @@ public final class FileColumns implements ColumnReader {
     }
 
     @Override
-    public WritableColumnVector[] next() {
+    public WritableColumnVector[] next(int rows) {
         try {
-            WritableColumnVector[] vectors = decoder.next().clone();
-            int rows = Math.min(batchRows, rowsLeft);
-            rowsLeft -= rows;
+            WritableColumnVector[] vectors = decoder.next(rows).clone();
             for (Widened each : widened) {
                 each.vector.reset();
                 each.conversion.copy(vectors[each.column], 0, each.vector, 0, rows);
@@ -76,6 +76,11 @@ public final class FileColumns implements ColumnReader {
         } catch (IOException | ParquetDecodingException e) {
             throw file.bytes().corrupt("a page cannot be decoded (" + e.getMessage() + ")", e);
         }
+    }
+
+    @Override
+    public Collection<SizedPages> pages() {
+        return sized.values();
     }
 
     @Override
@@ -110,7 +115,7 @@ public final class FileColumns implements ColumnReader {
 
         @Override
         public PageReader getPageReader(ColumnDescriptor column) {
-            return requireNonNull(pages.get(column));
+            return requireNonNull(sized.get(column));
         }
 
         @Override

@@ -61,7 +61,8 @@ final class LeafWriter {
         requireNonNull(out).writeNull(repetition, definition);
     }
 
-    void write(SpecializedGetters row, int ordinal, int repetition) {
+    /** Returns about how many bytes the value has. */
+    int write(SpecializedGetters row, int ordinal, int repetition) {
         switch (field.type().kind()) {
             case BOOLEAN -> requireNonNull(out).write(row.getBoolean(ordinal), repetition, present);
             case BYTE -> writeInt(row.getByte(ordinal), repetition);
@@ -69,24 +70,31 @@ final class LeafWriter {
             case INT, DATE, YEAR_MONTH_INTERVAL -> writeInt(row.getInt(ordinal), repetition);
             case FLOAT -> writeFloat(row.getFloat(ordinal), repetition);
             case DOUBLE -> writeDouble(row.getDouble(ordinal), repetition);
-            case STRING, CHAR, VARCHAR -> writeBytes(text(row, ordinal), repetition);
-            case BINARY -> writeBytes(row.getBinary(ordinal), repetition);
+            case STRING, CHAR, VARCHAR -> {
+                return writeBytes(text(row, ordinal), repetition);
+            }
+            case BINARY -> {
+                return writeBytes(row.getBinary(ordinal), repetition);
+            }
             case DECIMAL ->
                 writeDecimal(
                         row.getDecimal(
                                 ordinal, field.type().precision(), field.type().scale()),
                         repetition);
-            case TIME -> writeLong(row.getLong(ordinal) / ParquetValues.NANOS_PER_MICRO, repetition);
+            case TIME ->
+                writeLong(row.getLong(ordinal) / ParquetValues.nanosPerUnit(column.getPrimitiveType()), repetition);
             default -> writeLong(row.getLong(ordinal), repetition);
         }
+        return Long.BYTES;
     }
 
-    void writeBytes(byte[] bytes, int repetition) {
+    int writeBytes(byte[] bytes, int repetition) {
         Binary value = Binary.fromReusedByteArray(bytes);
         requireNonNull(out).write(value, repetition, present);
         if (hasher != null) {
             hashes.add(hasher.hash(value));
         }
+        return bytes.length;
     }
 
     /** The bloom filter of the row group, sized for the values that it turned out to hold. */

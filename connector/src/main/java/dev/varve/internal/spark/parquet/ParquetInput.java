@@ -46,6 +46,7 @@ public final class ParquetInput implements ColumnFile {
     private final Configuration hadoop;
     private final long tailOffset;
     private final byte[] tail;
+    private final int footerBytes;
     private final ParquetMetadata footer;
     private final int[] groupStarts;
     private final Map<ColumnDescriptor, Integer> columnNumbers = new HashMap<>();
@@ -58,7 +59,7 @@ public final class ParquetInput implements ColumnFile {
         this.hadoop = hadoop;
         tailOffset = file.footer().offset();
         tail = bytes.read(file.footer());
-        int footerBytes = ByteBuffer.wrap(tail).order(ByteOrder.LITTLE_ENDIAN).getInt(tail.length - TRAILER_BYTES);
+        footerBytes = ByteBuffer.wrap(tail).order(ByteOrder.LITTLE_ENDIAN).getInt(tail.length - TRAILER_BYTES);
         footer = parse(
                 tailOffset + tail.length - TRAILER_BYTES - footerBytes,
                 in -> FOOTERS.readParquetMetadata(in, ParquetMetadataConverter.NO_FILTER));
@@ -84,8 +85,13 @@ public final class ParquetInput implements ColumnFile {
     }
 
     @Override
-    public ColumnReader read(List<Field> columns, int batchRows, int readAheadBytes) {
-        return new FileColumns(this, columns, batchRows, readAheadBytes);
+    public ColumnReader read(List<Field> columns, ReadBudget budget) {
+        return new FileColumns(this, columns, budget);
+    }
+
+    @Override
+    public long heldBytes() {
+        return tail.length + (long) PARSED_FOOTER_FACTOR * footerBytes;
     }
 
     @Override

@@ -30,6 +30,10 @@ import org.roaringbitmap.RoaringBitmap;
 public final class ParquetOutput {
     private static final int BOUND_BYTES = 64;
     private static final int MAX_ROWS_BETWEEN_CHECKS = 4096;
+    /** The size of the rows so far says nothing of the next ones, so sizes are also checked after this many bytes of values. */
+    private static final int MAX_BYTES_BETWEEN_CHECKS = 1 << 20;
+    /** Parquet ends a page only at a check of its own, and can be told to make those by rows alone. */
+    private static final int MAX_ROWS_BETWEEN_PAGE_CHECKS = 64;
 
     /**
      * A finished file.
@@ -49,6 +53,7 @@ public final class ParquetOutput {
     private final MessageType schema;
     private final ParquetProperties properties;
     private final long rowGroupBytes;
+    private final Encodings encodings;
     private final PageCodec codec;
     private final ParquetFileWriter writer;
     private final Shredder[] shredders;
@@ -58,6 +63,8 @@ public final class ParquetOutput {
     private int groupRows;
     private int nextCheck;
     private long bufferedBytes;
+    private long uncheckedBytes;
+    private int sharers = 1;
 
     /** Starts a file whose column {@code i} is {@code fields[i]}, taken from {@code ordinals[i]} of each row. */
     public ParquetOutput(NewFile file, List<Field> fields, int[] ordinals, TableSettings settings, Configuration hadoop)
@@ -68,13 +75,16 @@ public final class ParquetOutput {
         schema = ParquetSchemas.message(fields);
         rowGroupBytes = settings.rowGroupSize();
         int pageBytes = (int) settings.pageSize();
+        encodings = new Encodings(pageBytes, schema.getColumns().size());
         properties = ParquetProperties.builder()
                 .withPageSize(pageBytes)
                 .withPageRowCountLimit(settings.pageRowLimit())
-                .withMinRowCountForPageSizeCheck(Math.min(settings.pageRowLimit(), 10))
-                .withValuesWriterFactory(new Encodings(pageBytes))
+                .withMinRowCountForPageSizeCheck(1)
+                .withMaxRowCountForPageSizeCheck(MAX_ROWS_BETWEEN_PAGE_CHECKS)
+                .withValuesWriterFactory(encodings)
                 .build();
         codec = new PageCodec(CompressionCodecName.fromConf(settings.compression()), hadoop);
+        file.whenEnded(codec::release);
         Iterator<ColumnDescriptor> columns = schema.getColumns().iterator();
         shredders = new Shredder[fields.size()];
         Arrays.setAll(shredders, i -> new Shredder(fields.get(i), 1, 0, columns, settings.bloomFilterFields()));
@@ -100,19 +110,26 @@ public final class ParquetOutput {
             if (row == null) {
                 shredders[i].writeAbsent(0, 0);
             } else {
-                shredders[i].write(row, ordinals[i], 0);
+                uncheckedBytes += shredders[i].write(row, ordinals[i], 0);
             }
         }
         current.columns().endRecord();
         rows++;
-        if (++groupRows >= nextCheck) {
+        if (++groupRows >= nextCheck || uncheckedBytes >= MAX_BYTES_BETWEEN_CHECKS) {
+            uncheckedBytes = 0;
+
             bufferedBytes = current.columns().getBufferedSize();
-            long rowsLeft = (rowGroupBytes - bufferedBytes) / (bufferedBytes / groupRows + 1);
+            long rowsLeft = (rowGroupBytes / sharers - bufferedBytes) / (bufferedBytes / groupRows + 1);
             nextCheck = groupRows + (int) Math.min(Math.min(rowsLeft / 2, groupRows), MAX_ROWS_BETWEEN_CHECKS);
             if (rowsLeft <= 0) {
                 flushRowGroup();
             }
         }
+    }
+
+    /** Makes its row groups smaller, so that this many files, written side by side, buffer no more than one does. */
+    public void shareMemoryAmong(int files) {
+        sharers = files;
     }
 
     public int rows() {
@@ -157,6 +174,7 @@ public final class ParquetOutput {
         pages.flushToFileWriter(writer);
         writer.endBlock();
         group.columns().close();
+        encodings.forgetDictionaries();
         codec.release();
         group = null;
         groupRows = 0;

@@ -12,6 +12,8 @@ import org.apache.parquet.schema.PrimitiveType;
 /** Translates between {@link Value}s and a file's physical values, by that file's own type. */
 public final class ParquetValues {
     public static final long NANOS_PER_MICRO = 1000;
+    /** The greatest precision of a {@code TIME} that microseconds hold. */
+    public static final int MICROS_DIGITS = 6;
 
     private ParquetValues() {}
 
@@ -58,7 +60,16 @@ public final class ParquetValues {
         if (type.getLogicalTypeAnnotation() instanceof LogicalTypeAnnotation.DecimalLogicalTypeAnnotation decimal) {
             return new Value.Dec(BigDecimal.valueOf(stored, decimal.getScale()));
         }
-        return Value.of(isTimeOfDay(type) ? stored * NANOS_PER_MICRO : stored);
+        return Value.of(isTimeOfDay(type) ? stored * nanosPerUnit(type) : stored);
+    }
+
+    /** The unit of a column of times of day. A column of one table may have another in each file. */
+    static long nanosPerUnit(PrimitiveType time) {
+        return switch (((LogicalTypeAnnotation.TimeLogicalTypeAnnotation) time.getLogicalTypeAnnotation()).getUnit()) {
+            case MILLIS -> NANOS_PER_MICRO * 1000;
+            case MICROS -> NANOS_PER_MICRO;
+            case NANOS -> 1;
+        };
     }
 
     private static Value bytes(PrimitiveType type, byte[] stored) {

@@ -54,31 +54,33 @@ final class Shredder {
         return List.of(leaves);
     }
 
-    void write(SpecializedGetters row, int ordinal, int repetition) {
+    /** Returns about how many bytes the value has. */
+    long write(SpecializedGetters row, int ordinal, int repetition) {
         if (kind == Type.Kind.VOID || row.isNullAt(ordinal)) {
             writeAbsent(repetition, defined - 1);
-            return;
+            return 0;
         }
-        switch (kind) {
+        return switch (kind) {
             case STRUCT -> {
                 InternalRow struct = row.getStruct(ordinal, children.length);
+                long bytes = 0;
                 for (int i = 0; i < children.length; i++) {
-                    children[i].write(struct, i, repetition);
+                    bytes += children[i].write(struct, i, repetition);
                 }
+                yield bytes;
             }
             case LIST -> writeElements(children[0], row.getArray(ordinal), repetition);
             case MAP -> {
                 MapData map = row.getMap(ordinal);
-                writeElements(children[0], map.keyArray(), repetition);
-                writeElements(children[1], map.valueArray(), repetition);
+                yield writeElements(children[0], map.keyArray(), repetition)
+                        + writeElements(children[1], map.valueArray(), repetition);
             }
             case VARIANT -> {
                 byte[][] halves = SparkLine.variant(row, ordinal);
-                leaves[0].writeBytes(halves[0], repetition);
-                leaves[1].writeBytes(halves[1], repetition);
+                yield (long) leaves[0].writeBytes(halves[0], repetition) + leaves[1].writeBytes(halves[1], repetition);
             }
             default -> leaves[0].write(row, ordinal, repetition);
-        }
+        };
     }
 
     void writeAbsent(int repetition, int definition) {
@@ -87,13 +89,15 @@ final class Shredder {
         }
     }
 
-    private void writeElements(Shredder child, ArrayData elements, int repetition) {
+    private long writeElements(Shredder child, ArrayData elements, int repetition) {
         int count = elements.numElements();
         if (count == 0) {
             child.writeAbsent(repetition, defined);
         }
+        long bytes = 0;
         for (int i = 0; i < count; i++) {
-            child.write(elements, i, i == 0 ? repetition : repeated + 1);
+            bytes += child.write(elements, i, i == 0 ? repetition : repeated + 1);
         }
+        return bytes;
     }
 }

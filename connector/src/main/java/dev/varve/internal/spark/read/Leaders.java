@@ -10,6 +10,7 @@ import dev.varve.internal.spark.fragments.FragmentRows;
 import dev.varve.internal.spark.fragments.OpenFragment;
 import dev.varve.internal.spark.fragments.SplitReader;
 import dev.varve.internal.spark.interop.SparkValues;
+import dev.varve.internal.spark.parquet.ReadBudget;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -22,11 +23,13 @@ import org.roaringbitmap.RoaringBitmap;
 final class Leaders {
     private final Arrangement.Top top;
     private final Field key;
+    private final long keyBudget;
     private final Comparator<Value> bestFirst;
     private final PriorityQueue<Value> worstFirst;
 
-    Leaders(Arrangement.Top top, Field key) {
+    Leaders(Arrangement.Top top, Field key, ReadBudget budget) {
         this.top = top;
+        keyBudget = budget.batchBytes();
         this.key = key;
         bestFirst = (a, b) -> {
             boolean reversed = (a.isNull() || b.isNull()) ? !top.nullsFirst() : top.descending();
@@ -55,7 +58,7 @@ final class Leaders {
                     int from = top.descending() ? positions.length - top.limit() : 0;
                     positions = Arrays.copyOfRange(positions, from, from + top.limit());
                 }
-                RoaringBitmap chosen = admit(positions, keys(fragment, positions));
+                RoaringBitmap chosen = admitAll(fragment, positions);
                 satisfied = inOrder && chosen.getCardinality() < passing.getCardinality();
                 return chosen;
             }
@@ -72,17 +75,30 @@ final class Leaders {
         };
     }
 
-    private List<Value> keys(OpenFragment fragment, int[] positions) {
+    /** Judges all the rows together unless their keys exceed the budget. Judging a few at a time only admits more of them. */
+    private RoaringBitmap admitAll(OpenFragment fragment, int[] positions) {
+        RoaringBitmap chosen = new RoaringBitmap();
         List<Value> keys = new ArrayList<>(positions.length);
+        long keyBytes = 0;
+        int judged = 0;
         FragmentRows rows = new FragmentRows(fragment, List.of(key));
         rows.select(RoaringBitmap.bitmapOf(positions));
         while (rows.next()) {
-            ColumnVector vector = rows.batch().column(0);
+            ColumnVector vector = rows.column(0);
             for (int row = 0; row < rows.rows(); row++) {
-                keys.add(SparkValues.of(vector, row, key.type()));
+                Value value = SparkValues.of(vector, row, key.type());
+                keys.add(value);
+                keyBytes += value instanceof Value.Bytes bytes ? bytes.value().length : 0;
+            }
+            int read = judged + keys.size();
+            if (keyBytes > keyBudget || read == positions.length) {
+                chosen.or(admit(Arrays.copyOfRange(positions, judged, read), keys));
+                judged = read;
+                keys.clear();
+                keyBytes = 0;
             }
         }
-        return keys;
+        return chosen;
     }
 
     private RoaringBitmap admit(int[] positions, List<Value> keys) {

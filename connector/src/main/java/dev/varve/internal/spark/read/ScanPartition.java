@@ -51,9 +51,9 @@ public sealed interface ScanPartition extends ReadTask {
                         new SortedBatches(
                                 Concatenation.of(context, task.unsorted(), keyed.columns(), counts),
                                 keyed,
-                                context.batchRows()));
+                                context.budget().sharedBy(task.runs().size() + 1)));
             }
-            return new MergedBatches(runs, keyed, columns.size(), context.batchRows());
+            return new MergedBatches(runs, keyed, columns.size(), context.budget());
         }
 
         @Override
@@ -85,7 +85,7 @@ public sealed interface ScanPartition extends ReadTask {
     record Best(Arrangement.Top top, List<TopN.Candidate> candidates) implements ScanPartition {
         @Override
         public Batches open(ReadContext context, List<Field> columns, ReadCounts counts) {
-            Leaders leaders = new Leaders(top, context.schema().field(top.fieldId()));
+            Leaders leaders = new Leaders(top, context.schema().field(top.fieldId()), context.budget());
             return new Concatenation(candidates.stream()
                     .map(candidate -> new SplitReader(
                             context, leaders.narrow(candidate), columns, counts, leaders.steering(candidate)))

@@ -26,6 +26,9 @@ public final class VectorizedDecoder {
             .findFirst()
             .orElseThrow();
 
+    /** The decoder reads this many rows at a time, and has no method to change the number. */
+    private static final java.lang.reflect.Field BATCH_ROWS = batchRowsField();
+
     /** Hides Hadoop's default files, which the decoder would otherwise parse anew for every file and never use. */
     private static final ClassLoader NO_RESOURCES = new ClassLoader(VectorizedDecoder.class.getClassLoader()) {
         @Override
@@ -81,10 +84,25 @@ public final class VectorizedDecoder {
         pending = pages;
     }
 
-    /** Decodes a full batch, or what is left of the pages, into vectors that the next call overwrites. */
-    public WritableColumnVector[] next() throws IOException {
+    /** Decodes some of the rows that are left, at most a batch, into vectors that the next call overwrites. */
+    public WritableColumnVector[] next(int rows) throws IOException {
+        try {
+            BATCH_ROWS.setInt(reader, rows);
+        } catch (IllegalAccessException e) {
+            throw new LinkageError("Spark's Parquet decoder has changed", e);
+        }
         reader.nextBatch();
         return vectors;
+    }
+
+    private static java.lang.reflect.Field batchRowsField() {
+        try {
+            java.lang.reflect.Field field = VectorizedParquetRecordReader.class.getDeclaredField("capacity");
+            field.setAccessible(true);
+            return field;
+        } catch (NoSuchFieldException e) {
+            throw new LinkageError("Spark's Parquet decoder has changed", e);
+        }
     }
 
     /** Replaces the Spark types that the decoder would guess from the Parquet schema by the table's own. */

@@ -102,6 +102,7 @@ final class CellWriter {
                         columns.stream().mapToObj(context.columns()::get).toList(),
                         columns.stream().toArray());
             }
+            file.shareMemoryAmong(groups.size());
             padTo(file, position);
             file.write(row);
             coverage.add(position);

@@ -58,8 +58,7 @@ final class FragmentCheck {
                 table.files(),
                 claims.layout().schema(),
                 claims.layout().timeColumns().insert(),
-                table.batchRows(),
-                table.readAheadBytes());
+                table.budget());
     }
 
     private void auditRows() {
