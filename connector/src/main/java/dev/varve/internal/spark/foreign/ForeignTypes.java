@@ -4,6 +4,7 @@ import dev.varve.internal.commit.define.Widening;
 import dev.varve.internal.format.Type;
 import dev.varve.internal.format.Type.Kind;
 import dev.varve.internal.spark.interop.SparkTypes;
+import dev.varve.internal.spark.parquet.ParquetValues;
 import dev.varve.internal.spark.shims.ParquetField;
 import org.apache.parquet.schema.LogicalTypeAnnotation.TimeUnit;
 import org.apache.parquet.schema.LogicalTypeAnnotation.TimestampLogicalTypeAnnotation;
@@ -33,7 +34,9 @@ public final class ForeignTypes {
             case YEAR_MONTH_INTERVAL -> stored.kind() == Kind.INT && field.annotation() == null;
             case DAY_TIME_INTERVAL -> stored.kind() == Kind.LONG && field.annotation() == null;
             case TIMESTAMP -> stored.kind() == Kind.TIMESTAMP || stored.kind() == Kind.TIMESTAMP_NTZ;
-            case TIME -> stored.kind() == Kind.TIME;
+            case TIME ->
+                stored.kind() == Kind.TIME
+                        && stored.precision() <= Math.max(wanted.precision(), ParquetValues.MICROS_DIGITS);
             default ->
                 stored.equals(wanted)
                         || Widening.allows(stored, wanted)

@@ -76,7 +76,9 @@ final class ParquetSchemas {
             case SHORT -> builder.as(LogicalTypeAnnotation.intType(Short.SIZE, true));
             case STRING, CHAR, VARCHAR -> builder.as(LogicalTypeAnnotation.stringType());
             case DATE -> builder.as(LogicalTypeAnnotation.dateType());
-            case TIME -> builder.as(LogicalTypeAnnotation.timeType(false, TimeUnit.MICROS));
+            case TIME ->
+                builder.as(LogicalTypeAnnotation.timeType(
+                        false, type.precision() > ParquetValues.MICROS_DIGITS ? TimeUnit.NANOS : TimeUnit.MICROS));
             case TIMESTAMP -> builder.as(LogicalTypeAnnotation.timestampType(true, TimeUnit.MICROS));
             case TIMESTAMP_NTZ -> builder.as(LogicalTypeAnnotation.timestampType(false, TimeUnit.MICROS));
             case DECIMAL ->
