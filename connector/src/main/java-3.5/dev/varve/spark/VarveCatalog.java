@@ -21,6 +21,6 @@ public final class VarveCatalog extends WarehouseCatalog {
     public Table loadTable(Identifier name, Set<TableWritePrivilege> privileges) throws NoSuchTableException {
         boolean adds =
                 privileges.contains(TableWritePrivilege.INSERT) && !privileges.contains(TableWritePrivilege.UPDATE);
-        return adds ? DeferredChecks.forWrite(loadTable(name)) : loadTable(name);
+        return adds ? DeferredChecks.forWrite(loadTable(name)) : super.loadTable(name, privileges);
     }
 }

@@ -1,5 +1,7 @@
 package dev.varve.spark;
 
+import dev.varve.internal.spark.rules.BindMetadataColumns;
+import dev.varve.internal.spark.rules.LineRules;
 import dev.varve.internal.spark.rules.MergeSchema;
 import dev.varve.internal.spark.rules.NarrowUpdates;
 import dev.varve.internal.spark.rules.RequestOrder;
@@ -13,7 +15,8 @@ import scala.runtime.BoxedUnit;
 
 /**
  * Optional planner rules, for {@code spark.sql.extensions}. With them, updates read only the columns that they use, and
- * sorts, windows and joins use the order and partitions that tables already have. Results are the same without them.
+ * sorts, windows and joins use the order and partitions that tables already have. They also make up for
+ * faults in Spark's handling of options and metadata columns.
  */
 public final class VarveExtensions implements SparkSessionExtensionsProvider {
     /** Called by Spark. */
@@ -22,6 +25,8 @@ public final class VarveExtensions implements SparkSessionExtensionsProvider {
     @Override
     public BoxedUnit apply(SparkSessionExtensions extensions) {
         SparkLine.beforeWriteChecks(extensions, MergeSchema::new);
+        LineRules.addTo(extensions);
+        extensions.injectResolutionRule(spark -> new BindMetadataColumns());
         extensions.injectOptimizerRule(NarrowUpdates::new);
         extensions.injectPreCBORule(
                 spark -> new LateRules(spark, List.of(new RequestOrder(), new SkipUpdateShuffle())));

@@ -56,8 +56,7 @@ public final class VarveSource implements TableProvider, DataSourceRegister, Cre
             SaveMode mode,
             scala.collection.immutable.Map<String, String> options,
             Dataset<Row> rows) {
-        Map<String, String> given = Seqs.map(options);
-        new PathWrite(PathTables.store(given), given, rows).save(mode);
+        new PathWrite(Seqs.map(options), rows).save(mode);
         return new BaseRelation() {
             @Override
             public SQLContext sqlContext() {

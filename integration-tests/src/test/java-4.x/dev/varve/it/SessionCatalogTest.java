@@ -2,7 +2,10 @@ package dev.varve.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SessionCatalogTest extends LakeTest {
     private String name() {
@@ -45,6 +48,46 @@ class SessionCatalogTest extends LakeTest {
                 () -> rows("SELECT * FROM " + name()),
                 "VARVE_NOT_A_TABLE",
                 folder("t").toString());
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void changesThatWouldOnlyReachTheMetastoreAreRefused(boolean extension) {
+        useExtension(extension);
+        run("CREATE TABLE t AS SELECT 1 AS id, 2 AS n", "CREATE TABLE " + name() + " USING varve" + location());
+
+        for (String change : List.of(
+                "ADD COLUMN c INT",
+                "DROP COLUMN n",
+                "RENAME COLUMN n TO m",
+                "SET TBLPROPERTIES ('sort-order' = 'id')",
+                "UNSET TBLPROPERTIES IF EXISTS ('x')")) {
+            assertRefused(
+                    () -> sql("alter /* it */ table\n" + name() + " " + change),
+                    "VARVE_UNSUPPORTED_STATEMENT",
+                    "session catalog");
+        }
+        assertRefused(
+                () -> sql("COMMENT ON TABLE " + name() + " IS 'x'"), "VARVE_UNSUPPORTED_STATEMENT", "session catalog");
+        assertRefused(
+                () -> sql("CREATE TABLE " + name() + "_2 USING varve" + location()
+                        + " TBLPROPERTIES ('sort-order' = 'n')"),
+                "VARVE_DEFINITION_MISMATCH",
+                "sort-order");
+        sql("ALTER TABLE " + name() + " RENAME TO default." + namespace + "_renamed");
+        assertThat(rows("SELECT * FROM " + name() + "_renamed")).containsExactly("1,2");
+    }
+
+    @Test
+    void clusteringThatAPathWriteWouldDropIsRefused() {
+        assertRefused(
+                () -> sql("SELECT 1 AS id")
+                        .write()
+                        .format("varve")
+                        .clusterBy("id")
+                        .save(folder("t").toString()),
+                "VARVE_UNSUPPORTED_PARTITIONING",
+                "luster");
     }
 
     @Test

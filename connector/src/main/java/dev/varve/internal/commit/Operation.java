@@ -6,7 +6,9 @@ import java.util.Optional;
 
 /** A change to a table, worked out from one version and applied to whichever is the newest when it commits. */
 public sealed interface Operation
-        permits CreateTable,
+        permits AfterReading,
+                SchemaChange.WithWrite,
+                CreateTable,
                 ReplaceTable,
                 AlterTable,
                 Append,

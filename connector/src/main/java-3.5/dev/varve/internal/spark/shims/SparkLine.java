@@ -11,6 +11,9 @@ import org.apache.spark.sql.catalyst.rules.Rule;
 
 /** What Spark 3.5 lacks, or spells differently from Spark 4. */
 public final class SparkLine {
+    /** Whether Spark looks a catalog's tables up again before it runs a query that was defined earlier. */
+    public static final boolean RELOADS_TABLES = false;
+
     private SparkLine() {}
 
     public static Dataset<Row> dataset(SparkSession spark, LogicalPlan plan) {

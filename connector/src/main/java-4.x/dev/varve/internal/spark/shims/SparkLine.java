@@ -12,6 +12,9 @@ import org.apache.spark.unsafe.types.VariantVal;
 
 /** What Spark 4 has, or spells, differently from Spark 3.5. */
 public final class SparkLine {
+    /** Whether Spark looks a catalog's tables up again before it runs a query that was defined earlier. */
+    public static final boolean RELOADS_TABLES = true;
+
     private SparkLine() {}
 
     public static Dataset<Row> dataset(SparkSession spark, LogicalPlan plan) {

@@ -1,8 +1,11 @@
 package dev.varve.internal.spark.catalog;
 
+import dev.varve.internal.commit.define.OptionUse;
+import dev.varve.internal.commit.define.Options;
 import dev.varve.internal.commit.define.PartitionTerm;
 import dev.varve.internal.spark.interop.SparkTypes;
 import dev.varve.internal.spark.interop.TableState;
+import dev.varve.internal.spark.selection.NamedTable;
 import dev.varve.internal.storage.TableStore;
 import java.util.EnumSet;
 import java.util.List;
@@ -53,6 +56,8 @@ public final class AbsentTable implements SupportsRead, SupportsWrite {
     @Override
     public WriteBuilder newWriteBuilder(LogicalWriteInfo info) {
         if (!store.exists()) {
+            // Options that only a table with rows or branches could honour are refused before there is one.
+            Options.forWrite(info.options().asCaseSensitiveMap()).requireSuitedTo(OptionUse.SINK);
             new NewTable(
                             SparkSession.active(),
                             name(),
@@ -67,6 +72,6 @@ public final class AbsentTable implements SupportsRead, SupportsWrite {
     }
 
     private VarveTable table() {
-        return new VarveTable(TableState.latest(name(), store), false);
+        return new VarveTable(NamedTable.plain(TableState.latest(name(), store)), VarveTable.Route.PATH);
     }
 }

@@ -1,9 +1,16 @@
 package dev.varve.internal.spark.catalog;
 
 import dev.varve.VarveException;
+import dev.varve.internal.commit.define.DefinitionEditor;
+import dev.varve.internal.commit.define.OptionNames;
+import dev.varve.internal.commit.define.PartitionTerm;
 import dev.varve.internal.commit.define.TableProperties;
+import dev.varve.internal.format.TableDefinition;
+import dev.varve.internal.spark.interop.TableState;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.connector.catalog.TableCatalog;
 import org.apache.spark.sql.internal.SQLConf;
 
@@ -27,6 +34,17 @@ public final class DeclaredProperties {
         if (given.containsKey(TableCatalog.PROP_LOCATION)) {
             throw locationRefused(table);
         }
+        given.keySet().stream()
+                .filter(key -> key.startsWith(TableCatalog.OPTION_PREFIX))
+                .flatMap(key -> OptionNames.ours(key.substring(TableCatalog.OPTION_PREFIX.length())).stream())
+                .findFirst()
+                .ifPresent(option -> {
+                    throw new VarveException(
+                            "VARVE_UNSUPPORTED_OPTION",
+                            "Cannot store the option '" + option + "' with " + table
+                                    + ": a Varve catalog keeps only table properties.",
+                            "Give it to each read or write, or create a view.");
+                });
         Map<String, String> own = new HashMap<>(given);
         own.keySet()
                 .removeIf(key -> key.startsWith(TableCatalog.OPTION_PREFIX)
@@ -40,6 +58,41 @@ public final class DeclaredProperties {
         Map<String, String> own = new HashMap<>(options);
         own.entrySet().removeIf(option -> option.getValue() == null || !TableProperties.isKnown(option.getKey()));
         return own;
+    }
+
+    /**
+     * The table, once it has the properties among the options of a write. For {@code toTable}, and for {@code saveAsTable}
+     * in the session catalog, Spark first creates the table without them, so a table that is still as it was created takes them.
+     */
+    static TableState apply(SparkSession spark, TableState table, Map<String, String> options) {
+        Map<String, String> asked = ofOptions(options);
+        if (asked.isEmpty()) {
+            return table;
+        }
+        TableState newest = table.schemaChange() == null && table.version().version() == 0 ? table.refreshed() : table;
+        if (newest.version().version() == 0 && newest.snapshot().summary().totalRows() == 0) {
+            return TableChanges.edit(spark, newest, editor -> asked.forEach(editor::setProperty));
+        }
+        requireSame(newest, asked, List.of());
+        return newest.schema().equals(table.schema()) ? newest : table;
+    }
+
+    /** A job may repeat what it created the table with. Anything else would be ignored, so it is refused. */
+    static void requireSame(TableState table, Map<String, String> properties, List<PartitionTerm> partitioning) {
+        TableDefinition definition = table.definition();
+        DefinitionEditor editor = DefinitionEditor.of(definition);
+        properties.forEach(editor::setProperty);
+        if (!partitioning.isEmpty()) {
+            editor.setPartitioning(partitioning);
+        }
+        TableDefinition asked = editor.build();
+        if (!asked.layout().equals(definition.layout()) || !asked.properties().equals(definition.properties())) {
+            throw new VarveException(
+                    "VARVE_DEFINITION_MISMATCH",
+                    "Cannot use " + table.name() + " with the partitioning " + partitioning + " and the properties "
+                            + properties + ": the table has others.",
+                    "Leave them out, alter the table, or replace it, for a path with mode(\"overwrite\") and overwriteSchema.");
+        }
     }
 
     static VarveException locationRefused(String table) {

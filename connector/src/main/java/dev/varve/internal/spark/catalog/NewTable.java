@@ -1,29 +1,35 @@
 package dev.varve.internal.spark.catalog;
 
 import dev.varve.VarveException;
-import dev.varve.internal.commit.Committer;
+import dev.varve.internal.commit.CommitContext;
 import dev.varve.internal.commit.CreateTable;
-import dev.varve.internal.commit.Operation;
 import dev.varve.internal.commit.ReplaceTable;
 import dev.varve.internal.commit.define.Definitions;
+import dev.varve.internal.commit.define.OptionUse;
 import dev.varve.internal.commit.define.PartitionTerm;
 import dev.varve.internal.commit.define.TableSettings;
 import dev.varve.internal.format.Field;
 import dev.varve.internal.format.NewFragment;
 import dev.varve.internal.format.TableDefinition;
 import dev.varve.internal.format.TableVersion;
+import dev.varve.internal.spark.interop.Commits;
 import dev.varve.internal.spark.interop.SparkTypes;
+import dev.varve.internal.spark.interop.TableState;
+import dev.varve.internal.spark.selection.WriteAuditPublish;
 import dev.varve.internal.spark.write.ClusteredWrite;
 import dev.varve.internal.spark.write.CommitAttempt;
+import dev.varve.internal.spark.write.TableReads;
 import dev.varve.internal.spark.write.WriteContext;
 import dev.varve.internal.spark.write.WriteOptions;
 import dev.varve.internal.spark.write.WrittenFragments;
 import dev.varve.internal.storage.TableStore;
 import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
+import java.util.function.Function;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.connector.catalog.StagedTable;
 import org.apache.spark.sql.connector.catalog.SupportsWrite;
@@ -45,9 +51,11 @@ public final class NewTable implements StagedTable, SupportsWrite {
     private final String name;
     private final TableStore store;
     private final @Nullable TableVersion replaced;
-    private final TableDefinition definition;
-    private final WriteContext context;
-    private final CommitAttempt attempt;
+    private final Function<Map<String, String>, TableDefinition> define;
+    private TableDefinition definition;
+    private WriteContext context;
+    private CommitAttempt attempt;
+    private Optional<TableReads> reads = Optional.empty();
     private List<NewFragment> added = List.of();
     private WriteOptions options = WriteOptions.of(Map.of());
 
@@ -63,12 +71,19 @@ public final class NewTable implements StagedTable, SupportsWrite {
         this.name = name;
         this.store = store;
         this.replaced = replaced;
-        definition = replaced == null
-                ? Definitions.create(columns, partitioning, properties)
-                : Definitions.replace(replaced.definition(), columns, partitioning, properties);
-        store.checkWritable(TableSettings.of(definition).singleWriter());
+        define = fromOptions -> {
+            Map<String, String> all = new HashMap<>(properties);
+            fromOptions.forEach(
+                    (key, value) -> all.merge(key, value, (declared, given) -> requireEqual(key, declared, given)));
+            return replaced == null
+                    ? Definitions.create(columns, partitioning, all)
+                    : Definitions.replace(replaced.definition(), columns, partitioning, all);
+        };
+        definition = define.apply(Map.of());
         if (replaced == null) {
             TableFolders.requireVacant(name, store);
+        } else {
+            WriteAuditPublish.requireOff(spark, name, replaced, "a replacement");
         }
         context = WriteContext.of(spark, name, store, definition);
         attempt = new CommitAttempt(context);
@@ -93,16 +108,19 @@ public final class NewTable implements StagedTable, SupportsWrite {
     @Override
     public WriteBuilder newWriteBuilder(LogicalWriteInfo info) {
         options = WriteOptions.of(info.options().asCaseSensitiveMap());
-        if (options.options().text("branch").isPresent()
-                || (replaced != null && options.isScoped())
-                || Stream.of("window", "replaceWhere", "sourceDataHash")
-                        .anyMatch(option -> options.options().text(option).isPresent())) {
+        options.options().requireSuitedTo(OptionUse.CREATE);
+        if (replaced != null && options.isScoped()) {
             throw new VarveException(
                     "VARVE_CONFLICTING_OPTIONS",
-                    "Cannot use branch, window, replaceWhere, sourceDataHash or a dynamic overwrite on " + name
-                            + ": this write creates or replaces the whole table, as saveAsTable does in overwrite mode.",
-                    "Create the table first, and write to it with writeTo(...).overwrite(lit(true)) or insertInto.");
+                    "Cannot use a dynamic overwrite on " + name
+                            + ": this write replaces the whole table, as saveAsTable does in overwrite mode.",
+                    "Write to it with writeTo(...).overwritePartitions() or insertInto.");
         }
+        // Spark shows the options of saveAsTable only now, after it has staged the table.
+        definition = define.apply(DeclaredProperties.ofOptions(info.options().asCaseSensitiveMap()));
+        store.checkWritable(TableSettings.of(definition).singleWriter());
+        context = WriteContext.of(spark, name, store, definition);
+        attempt = new CommitAttempt(context);
         return new SupportsTruncate() {
             @Override
             public WriteBuilder truncate() {
@@ -118,16 +136,34 @@ public final class NewTable implements StagedTable, SupportsWrite {
 
     @Override
     public void commitStagedChanges() {
-        Operation operation =
-                replaced == null ? new CreateTable(definition, added) : new ReplaceTable(definition, added);
+        CommitContext by = options.commitContext(spark, TableVersion.MAIN);
         attempt.run(
-                () -> Committer.commit(store, replaced, operation, options.commitContext(spark, TableVersion.MAIN)),
+                () -> reads.map(read -> read.commit(spark, new ReplaceTable(definition, added), by))
+                        .orElseGet(() -> Commits.commit(
+                                spark,
+                                store,
+                                replaced,
+                                replaced == null
+                                        ? new CreateTable(definition, added)
+                                        : new ReplaceTable(definition, added),
+                                by)),
                 CommitAttempt.paths(added));
     }
 
     @Override
     public void abortStagedChanges() {
         attempt.abort(CommitAttempt.paths(added));
+    }
+
+    private String requireEqual(String property, String declared, String given) {
+        if (!declared.equals(given)) {
+            throw new VarveException(
+                    "VARVE_INVALID_PROPERTY",
+                    "The table property '" + property + "' of " + name + " is given twice, as '" + declared
+                            + "' and as '" + given + "'.",
+                    "Give it once.");
+        }
+        return declared;
     }
 
     private final class FirstWrite extends ClusteredWrite implements BatchWrite {
@@ -137,6 +173,8 @@ public final class NewTable implements StagedTable, SupportsWrite {
 
         @Override
         public BatchWrite toBatch() {
+            reads = Optional.ofNullable(replaced)
+                    .map(old -> TableReads.of(spark, new TableState(name, store, old, TableVersion.MAIN, false), this));
             return this;
         }
 

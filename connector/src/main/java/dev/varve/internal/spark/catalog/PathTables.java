@@ -3,65 +3,92 @@ package dev.varve.internal.spark.catalog;
 import dev.varve.VarveException;
 import dev.varve.internal.commit.define.Options;
 import dev.varve.internal.commit.define.PartitionTerm;
-import dev.varve.internal.spark.changes.ChangesTable;
-import dev.varve.internal.spark.interop.Sessions;
+import dev.varve.internal.spark.catalyst.SparkCaller;
+import dev.varve.internal.spark.catalyst.SparkCaller.Purpose;
 import dev.varve.internal.spark.interop.SparkTypes;
-import dev.varve.internal.spark.interop.TableState;
 import dev.varve.internal.spark.interop.Transforms;
-import dev.varve.internal.spark.shims.SessionCatalogCall;
-import dev.varve.internal.storage.TableStore;
+import dev.varve.internal.spark.selection.NamedTable;
+import dev.varve.internal.spark.shims.SparkLine;
+import dev.varve.internal.spark.systemtables.SystemTables;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
 import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.connector.expressions.Transform;
+import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
-import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 
 /** Opens tables by the {@code path} option. */
 public final class PathTables {
     private PathTables() {}
 
-    public static TableStore store(Map<String, String> options) {
-        String path = new CaseInsensitiveStringMap(options).getOrDefault("path", "");
-        if (path.isBlank()) {
-            throw new VarveException(
-                    "VARVE_NO_PATH",
-                    "The varve format takes the folder of exactly one table, and was given none or several.",
-                    "Pass one path to load or save, give CREATE TABLE a LOCATION, or name a catalog table with spark.table.");
-        }
-        return Sessions.store(SparkSession.active(), path, options);
-    }
-
     @SuppressWarnings("deprecation")
     public static StructType schema(Map<String, String> options) {
-        return existing(store(options), options).schema();
+        TablePath path = TablePath.of(SparkSession.active(), options);
+        Purpose purpose = SparkCaller.purpose();
+        Table table = existing(path, purpose);
+        if (purpose == Purpose.CREATE_IN_SESSION_CATALOG) {
+            DeclaredProperties.requireSame(path.latest(), DeclaredProperties.ofOptions(options), List.of());
+        }
+        return table.schema();
     }
 
     /** The table there; or, if there is none, a stand-in that a write can create with this schema. */
+    @SuppressWarnings("deprecation")
     public static Table open(Map<String, String> options, StructType schema, Transform[] partitioning) {
-        TableStore store = store(options);
-        SessionCatalogCall call = SessionCatalogCall.current();
-        if (call == SessionCatalogCall.CREATE && !store.exists()) {
-            create(store, options, schema, Transforms.terms(partitioning));
+        TablePath path = TablePath.of(SparkSession.active(), options);
+        Purpose purpose = SparkCaller.purpose();
+        if (purpose == Purpose.ALTER_IN_SESSION_CATALOG) {
+            throw new VarveException(
+                    "VARVE_UNSUPPORTED_STATEMENT",
+                    "Cannot alter " + path.name()
+                            + " through Spark's session catalog, which would change its own record and not the table.",
+                    "Alter it through a Varve catalog whose warehouse holds that folder.");
         }
-        return call != SessionCatalogCall.NONE || store.exists()
-                ? existing(store, options)
-                : new AbsentTable(store, schema, Transforms.terms(partitioning));
+        if (purpose == Purpose.CREATE_IN_SESSION_CATALOG && !path.store().exists()) {
+            create(path, schema, Transforms.terms(partitioning));
+        } else if (purpose == Purpose.SAVE
+                || (!purpose.usesSessionCatalog() && !path.store().exists())) {
+            return new AbsentTable(path.store(), schema, Transforms.terms(partitioning));
+        } else if (purpose == Purpose.CREATE_IN_SESSION_CATALOG) {
+            DeclaredProperties.requireSame(
+                    path.latest(), DeclaredProperties.ofOptions(options), Transforms.terms(partitioning));
+        } else if (purpose == Purpose.START_STREAMING_WRITE && partitioning.length > 0) {
+            DeclaredProperties.requireSame(path.latest(), Map.of(), Transforms.terms(partitioning));
+        }
+        Table table = existing(path, purpose);
+        if (purpose == Purpose.READ && !isSame(schema, table.schema())) {
+            throw new VarveException(
+                    "VARVE_SCHEMA_MISMATCH",
+                    "Cannot read " + path.name() + " with the schema " + schema.toDDL() + ": the table has "
+                            + table.schema().toDDL() + ".",
+                    "Leave the schema out, and select or cast the columns.");
+        }
+        return table;
     }
 
-    private static Table existing(TableStore store, Map<String, String> given) {
-        Options options = Options.forRead(given);
-        TableState table =
-                TableState.latest(store.paths().root(), store).select(options, Sessions.zone(SparkSession.active()));
-        return options.flag("readChangeFeed")
-                ? new ChangesTable(table)
-                : new VarveTable(table, SessionCatalogCall.current() != SessionCatalogCall.NONE, false);
+    private static Table existing(TablePath path, Purpose purpose) {
+        boolean registered = purpose.usesSessionCatalog();
+        Options options = Options.forRead(path.options());
+        NamedTable named =
+                NamedTable.of(SparkSession.active(), path.latest(), options, !(registered && SparkLine.RELOADS_TABLES));
+        return path.systemTable()
+                .or(() -> Optional.of("changes").filter(unused -> options.flag("readChangeFeed")))
+                .flatMap(part -> SystemTables.named(part, named))
+                .orElseGet(() ->
+                        new VarveTable(named, registered ? VarveTable.Route.SESSION_CATALOG : VarveTable.Route.PATH));
+    }
+
+    private static boolean isSame(StructType given, StructType own) {
+        return DataType.equalsIgnoreCaseAndNullability(
+                CharVarcharUtils.replaceCharVarcharWithString(given),
+                CharVarcharUtils.replaceCharVarcharWithString(own));
     }
 
     /** The session catalog would refuse a time transform only after the table had been made. */
-    private static void create(
-            TableStore store, Map<String, String> options, StructType schema, List<PartitionTerm> partitioning) {
+    private static void create(TablePath path, StructType schema, List<PartitionTerm> partitioning) {
         if (partitioning.stream().anyMatch(term -> term.kind().isTime())) {
             throw new VarveException(
                     "VARVE_UNSUPPORTED_PARTITIONING",
@@ -70,12 +97,12 @@ public final class PathTables {
         }
         new NewTable(
                         SparkSession.active(),
-                        store.paths().root(),
-                        store,
+                        path.name(),
+                        path.store(),
                         null,
                         SparkTypes.fields(schema),
                         partitioning,
-                        DeclaredProperties.ofOptions(options))
+                        DeclaredProperties.ofOptions(path.options()))
                 .commitStagedChanges();
     }
 }

@@ -1,10 +1,10 @@
 package dev.varve.internal.spark.catalog;
 
 import dev.varve.VarveException;
-import dev.varve.internal.commit.define.DefinitionEditor;
+import dev.varve.internal.commit.define.OptionUse;
+import dev.varve.internal.commit.define.Options;
 import dev.varve.internal.commit.define.PartitionTerm;
 import dev.varve.internal.format.PartitionField;
-import dev.varve.internal.format.TableDefinition;
 import dev.varve.internal.format.TableVersion;
 import dev.varve.internal.spark.interop.Names;
 import dev.varve.internal.spark.interop.PartitionFunctions;
@@ -34,17 +34,30 @@ import org.jspecify.annotations.Nullable;
 /** {@code df.write.format("varve").save(path)} in each save mode, carried out as an ordinary write to a table. */
 public final class PathWrite {
     private final SparkSession spark;
+    private final TablePath path;
     private final TableStore store;
     private final Map<String, String> given;
     private final WriteOptions options;
     private final Dataset<Row> rows;
 
-    public PathWrite(TableStore store, Map<String, String> given, Dataset<Row> rows) {
+    public PathWrite(Map<String, String> options, Dataset<Row> rows) {
         this.spark = rows.sparkSession();
-        this.store = store;
-        this.given = given;
+        this.path = TablePath.of(spark, options);
+        this.store = path.store();
+        this.given = path.options();
         this.options = WriteOptions.of(given);
         this.rows = rows;
+        if (path.systemTable().isPresent()) {
+            throw new VarveException(
+                    "VARVE_READ_ONLY",
+                    "Cannot write to " + name() + "." + path.systemTable().get() + ": it is a system table.",
+                    "Write to the table itself.");
+        } else if (given.containsKey("__clustering_columns")) {
+            throw new VarveException(
+                    "VARVE_UNSUPPORTED_PARTITIONING",
+                    "Cannot write to " + name() + " with clusterBy.",
+                    "Give the columns as the option 'sort-order'.");
+        }
     }
 
     public void save(SaveMode mode) {
@@ -70,6 +83,7 @@ public final class PathWrite {
                 options.isScoped() || options.options().text("sourceDataHash").isPresent();
         try {
             if (scoped) {
+                requireScopeFitsNewTable(mode);
                 table.commitStagedChanges();
             } else {
                 fill(table);
@@ -83,6 +97,12 @@ public final class PathWrite {
             }
         }
         write(TableState.latest(name(), store), mode);
+    }
+
+    /** Whatever the write to it would refuse is refused before there is a table. */
+    private void requireScopeFitsNewTable(SaveMode mode) {
+        options.options().requireSuitedTo(mode == SaveMode.Overwrite ? OptionUse.OVERWRITE : OptionUse.APPEND);
+        options.options().text("branch").ifPresent(branch -> Options.of(OptionUse.CREATE, Map.of("branch", branch)));
     }
 
     private NewTable newTable(@Nullable TableVersion replaced) {
@@ -106,10 +126,9 @@ public final class PathWrite {
     }
 
     private void write(TableState found, SaveMode mode) {
-        requireSameDefinition(found.version().definition());
-        TableState table =
-                options.options().flag("mergeSchema") ? TableChanges.merge(spark, found, rows.schema()) : found;
-        DataSourceV2Relation target = relation(new VarveTable(table, true));
+        DeclaredProperties.requireSame(found, DeclaredProperties.ofOptions(given), partitioning());
+        TableState table = options.options().flag("mergeSchema") ? TableChanges.merge(found, rows.schema()) : found;
+        DataSourceV2Relation target = relation(VarveTable.target(table));
         boolean dynamic = !options.isScoped()
                 && options.options().text("partitionOverwriteMode").isEmpty()
                 && spark.sessionState()
@@ -123,23 +142,6 @@ public final class PathWrite {
                         : dynamic
                                 ? Nodes.overwritePartitions(target, query(), given)
                                 : Nodes.overwriteAll(target, query(), given));
-    }
-
-    /** A job may repeat what it created the table with. Anything else would be ignored, so it is refused. */
-    private void requireSameDefinition(TableDefinition definition) {
-        DefinitionEditor editor = DefinitionEditor.of(definition);
-        DeclaredProperties.ofOptions(given).forEach(editor::setProperty);
-        if (!partitioning().isEmpty()) {
-            editor.setPartitioning(partitioning());
-        }
-        TableDefinition asked = editor.build();
-        if (!asked.layout().equals(definition.layout()) || !asked.properties().equals(definition.properties())) {
-            throw new VarveException(
-                    "VARVE_DEFINITION_MISMATCH",
-                    "Cannot write to " + name() + " with the partitioning " + partitioning() + " and the properties "
-                            + DeclaredProperties.ofOptions(given) + ": the table has others.",
-                    "Leave them out, or replace the table with mode(\"overwrite\") and overwriteSchema.");
-        }
     }
 
     private List<PartitionTerm> partitioning() {
@@ -168,6 +170,6 @@ public final class PathWrite {
     }
 
     private String name() {
-        return store.paths().root();
+        return path.name();
     }
 }

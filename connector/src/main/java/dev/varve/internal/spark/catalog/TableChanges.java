@@ -2,8 +2,10 @@ package dev.varve.internal.spark.catalog;
 
 import dev.varve.VarveException;
 import dev.varve.internal.commit.AlterTable;
+import dev.varve.internal.commit.SchemaChange;
 import dev.varve.internal.commit.define.DefinitionEditor;
 import dev.varve.internal.commit.define.Position;
+import dev.varve.internal.format.Field;
 import dev.varve.internal.format.TableDefinition;
 import dev.varve.internal.format.TableVersion;
 import dev.varve.internal.spark.interop.SparkTypes;
@@ -11,6 +13,7 @@ import dev.varve.internal.spark.interop.TableState;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.connector.catalog.TableCatalog;
 import org.apache.spark.sql.connector.catalog.TableChange;
@@ -24,24 +27,52 @@ public final class TableChanges {
     private TableChanges() {}
 
     public static TableState apply(SparkSession spark, TableState table, TableChange... changes) {
-        return edit(spark, table, editor -> Arrays.stream(changes).forEach(change -> apply(table, editor, change)));
+        List<String> dropped = Arrays.stream(changes)
+                .flatMap(change -> change instanceof TableChange.DeleteColumn drop
+                        ? Stream.of(String.join(".", drop.fieldNames()))
+                        : Stream.empty())
+                .toList();
+        if (dropped.size() < changes.length
+                && table.schema().fields().stream().map(Field::name).allMatch(dropped::contains)) {
+            throw new VarveException(
+                    "VARVE_UNSUPPORTED_STATEMENT",
+                    "Cannot run REPLACE COLUMNS on " + table.name()
+                            + ": Spark drops every column first, which would leave the rows with no values.",
+                    "Add, drop and rename columns one by one, or use CREATE OR REPLACE TABLE.");
+        }
+        return edit(spark, table, edits(table, changes));
     }
 
-    /** Adds and widens columns until the table can take rows of this type. */
-    public static TableState merge(SparkSession spark, TableState table, StructType incoming) {
-        return edit(spark, table, editor -> editor.merge(SparkTypes.fields(incoming)));
+    /** The table as a statement {@code WITH SCHEMA EVOLUTION} needs it. Nothing is committed until its rows are. */
+    static TableState evolve(TableState table, TableChange... changes) {
+        return propose(table, edits(table, changes));
     }
 
-    /** Commits the edits, unless they change nothing. */
-    public static TableState edit(SparkSession spark, TableState table, Consumer<DefinitionEditor> edits) {
+    /** The table with columns added and widened until it can take rows of this type. Nothing is committed until they are. */
+    public static TableState merge(TableState table, StructType incoming) {
+        return propose(table, editor -> editor.merge(SparkTypes.fields(incoming)));
+    }
+
+    private static Consumer<DefinitionEditor> edits(TableState table, TableChange... changes) {
+        return editor -> Arrays.stream(changes).forEach(change -> apply(table, editor, change));
+    }
+
+    private static TableState propose(TableState table, Consumer<DefinitionEditor> edits) {
         TableDefinition before = table.requireWritable().version().definition();
         DefinitionEditor editor = DefinitionEditor.of(before);
         edits.accept(editor);
         TableDefinition after = editor.build();
-        return after.equals(before)
+        return table.with(after.equals(before) ? null : new SchemaChange(before, after));
+    }
+
+    /** Commits the edits, unless they change nothing. */
+    public static TableState edit(SparkSession spark, TableState table, Consumer<DefinitionEditor> edits) {
+        SchemaChange change = propose(table, edits).schemaChange();
+        return change == null
                 ? table
-                : table.at(table.on(TableVersion.MAIN)
-                        .commit(spark, new AlterTable(after))
+                : table.at(table.with(null)
+                        .on(TableVersion.MAIN)
+                        .commit(spark, new AlterTable(change.after()))
                         .version());
     }
 

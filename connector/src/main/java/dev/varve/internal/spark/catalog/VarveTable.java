@@ -1,30 +1,29 @@
 package dev.varve.internal.spark.catalog;
 
 import dev.varve.VarveException;
-import dev.varve.internal.commit.RowDelta;
-import dev.varve.internal.commit.define.Options;
 import dev.varve.internal.plan.Filter;
+import dev.varve.internal.spark.fragments.Projections;
+import dev.varve.internal.spark.interop.BackedByTable;
 import dev.varve.internal.spark.interop.HiddenColumn;
-import dev.varve.internal.spark.interop.Sessions;
 import dev.varve.internal.spark.interop.SparkTypes;
 import dev.varve.internal.spark.interop.TableState;
 import dev.varve.internal.spark.interop.Transforms;
-import dev.varve.internal.spark.interop.Translation;
 import dev.varve.internal.spark.read.Arrangement;
-import dev.varve.internal.spark.read.OptionFilters;
 import dev.varve.internal.spark.read.ScanSpec;
 import dev.varve.internal.spark.read.VarveScan;
 import dev.varve.internal.spark.read.VarveScanBuilder;
+import dev.varve.internal.spark.selection.NamedTable;
+import dev.varve.internal.spark.selection.Selection;
 import dev.varve.internal.spark.shims.StreamSchemas;
-import dev.varve.internal.spark.update.InsertOnlyMerge;
 import dev.varve.internal.spark.update.MetadataDelete;
 import dev.varve.internal.spark.update.RowOperation;
+import dev.varve.internal.spark.write.StreamColumns;
 import dev.varve.internal.spark.write.VarveWriteBuilder;
+import dev.varve.internal.spark.write.WriteOptions;
 import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import org.apache.spark.sql.SparkSession;
@@ -45,52 +44,82 @@ import org.apache.spark.sql.connector.write.RowLevelOperationInfo;
 import org.apache.spark.sql.connector.write.WriteBuilder;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+import org.jspecify.annotations.Nullable;
 
-/**
- * One version of a table, as Spark sees it.
- *
- * @param hasCatalog whether Spark reached it through a catalog. Batch writes to a bare path go through {@link PathWrite}.
- * @param hasFunctions whether that catalog knows the partition transforms, as Spark's session catalog does not
- */
-public record VarveTable(TableState state, boolean hasCatalog, boolean hasFunctions)
-        implements SupportsRead, SupportsWrite, SupportsMetadataColumns, SupportsRowLevelOperations, SupportsDeleteV2 {
-    public VarveTable(TableState state, boolean hasCatalog) {
-        this(state, hasCatalog, hasCatalog);
+/** A table, as Spark sees it. */
+public record VarveTable(NamedTable named, Route route)
+        implements BackedByTable,
+                SupportsRead,
+                SupportsWrite,
+                SupportsMetadataColumns,
+                SupportsRowLevelOperations,
+                SupportsDeleteV2 {
+
+    /** How Spark reached the table. */
+    public enum Route {
+        /** Spark can evaluate the partition transforms, which it looks up in the table's catalog. */
+        VARVE_CATALOG,
+        /**
+         * Through a Varve catalog, for a {@code DELETE}. It must not equal the table as queries see it: Spark would put cached rows
+         * in its place, and then fail to delete from those.
+         */
+        DELETE_TARGET,
+        SESSION_CATALOG,
+        /** Batch writes go through {@link PathWrite}. */
+        PATH
+    }
+
+    /** The target of a write that Varve plans itself. */
+    public static VarveTable target(TableState state) {
+        return new VarveTable(NamedTable.plain(state), Route.VARVE_CATALOG);
+    }
+
+    /** This table with the columns that a statement will add and widen when it commits. */
+    public VarveTable evolved(TableState changed) {
+        return new VarveTable(new NamedTable(changed, named.stored(), false), route);
+    }
+
+    @Override
+    public TableState state() {
+        return named.state();
     }
 
     @Override
     public String name() {
-        return state.name();
+        return state().name();
     }
 
     @SuppressWarnings("MissingOverride") // Since Spark 4.1.
     public String id() {
-        return state.version().uuid();
+        return state().version().uuid();
     }
 
+    /** Spark puts the catalog's table in the place of one with a version before it runs a statement. Two kinds must stay. */
     @SuppressWarnings("MissingOverride") // Since Spark 4.1.
-    public String version() {
-        return Long.toString(state.version().version());
+    public @Nullable String version() {
+        return state().schemaChange() == null && route != Route.DELETE_TARGET
+                ? Long.toString(state().version().version())
+                : null;
     }
 
     @Override
     @SuppressWarnings("deprecation")
     public StructType schema() {
-        return StreamSchemas.forCaller(SparkTypes.declared(state.schema().fields()));
+        return StreamSchemas.forCaller(SparkTypes.declared(state().schema().fields()));
     }
 
     @Override
     public Transform[] partitioning() {
-        return state.layout().spec().fields().stream()
-                .map(field -> Transforms.of(field, state.schema()))
+        return state().layout().spec().fields().stream()
+                .map(field -> Transforms.of(field, state().schema()))
                 .toArray(Transform[]::new);
     }
 
     @Override
     public Map<String, String> properties() {
-        Map<String, String> properties = new TreeMap<>(state.version().properties());
+        Map<String, String> properties = new TreeMap<>(state().version().properties());
         properties.put(TableCatalog.PROP_PROVIDER, DeclaredProperties.PROVIDER);
-        properties.put(TableCatalog.PROP_LOCATION, state.store().paths().root());
+        properties.put(TableCatalog.PROP_LOCATION, state().store().paths().root());
         properties.put(TableCatalog.PROP_IS_MANAGED_LOCATION, "true");
         return properties;
     }
@@ -102,14 +131,16 @@ public record VarveTable(TableState state, boolean hasCatalog, boolean hasFuncti
                 TableCapability.MICRO_BATCH_READ,
                 TableCapability.STREAMING_WRITE,
                 TableCapability.TRUNCATE);
-        if (hasCatalog) {
+        if (route != Route.PATH) {
             capabilities.addAll(List.of(
                     TableCapability.BATCH_WRITE,
                     TableCapability.OVERWRITE_BY_FILTER,
                     TableCapability.OVERWRITE_DYNAMIC));
+        }
+        if (route == Route.VARVE_CATALOG) {
             // Since Spark 4.1.
             Arrays.stream(TableCapability.values())
-                    .filter(known -> known.name().equals("AUTOMATIC_SCHEMA_EVOLUTION") && hasFunctions)
+                    .filter(known -> known.name().equals("AUTOMATIC_SCHEMA_EVOLUTION"))
                     .forEach(capabilities::add);
         }
         return capabilities;
@@ -117,29 +148,17 @@ public record VarveTable(TableState state, boolean hasCatalog, boolean hasFuncti
 
     @Override
     public MetadataColumn[] metadataColumns() {
-        return HiddenColumn.of(state);
+        return HiddenColumn.of(state());
     }
 
     @Override
     public ScanBuilder newScanBuilder(CaseInsensitiveStringMap given) {
         SparkSession spark = SparkSession.active();
-        Options options = Options.forRead(given.asCaseSensitiveMap());
-        if (options.flag("readChangeFeed")) {
-            throw new VarveException(
-                    "VARVE_UNSUPPORTED_OPTION",
-                    "Cannot read the change feed of " + name()
-                            + " by an option: Spark does not let an option change a catalog table's columns.",
-                    "Read " + name() + ".changes instead.");
-        }
-        TableState selected = state.select(options, Sessions.zone(spark));
-        if (!selected.schema().equals(state.schema())) {
-            throw new VarveException(
-                    "VARVE_UNSUPPORTED_OPTION",
-                    "Cannot read that version of " + name() + " by an option: it had other columns.",
-                    "Use VERSION AS OF.");
-        }
+        Selection selection = named.forRead(spark, given.asCaseSensitiveMap());
+        TableState selected = selection.table();
+        boolean ordered = selection.options().flag("ordered");
         List<Integer> order = selected.layout().sortOrder().fields();
-        if (options.flag("ordered") && order.isEmpty()) {
+        if (ordered && order.isEmpty()) {
             throw new VarveException(
                     "VARVE_NO_SORT_ORDER",
                     "Cannot read " + name() + " in order: it has no sort order.",
@@ -147,51 +166,52 @@ public record VarveTable(TableState state, boolean hasCatalog, boolean hasFuncti
         }
         ScanSpec start = new ScanSpec(
                 selected,
-                selected.schema().fields(),
-                OptionFilters.of(selected, options, Sessions.zone(spark)),
+                Projections.requested(
+                        selected.schema(), SparkTypes.stored(state().schema().fields())),
+                selection.rows(),
                 Filter.all(),
-                options.flag("ordered") ? new Arrangement.Ranges(order) : new Arrangement.Free());
-        return new VarveScanBuilder(spark, start, spec -> new VarveScan(spark, spec, options));
+                ordered ? new Arrangement.Ranges(order) : new Arrangement.Free());
+        return new VarveScanBuilder(spark, start, spec -> new VarveScan(spark, spec, selection.options()));
     }
 
     @Override
     public WriteBuilder newWriteBuilder(LogicalWriteInfo info) {
         SparkSession spark = SparkSession.active();
-        return new VarveWriteBuilder(
-                spark,
-                state,
-                hasFunctions,
-                info,
-                InsertOnlyMerge.reads(spark, state).orElse(null));
+        Map<String, String> given = info.options().asCaseSensitiveMap();
+        Selection selection = named.forWrite(spark, given);
+        WriteOptions options = new WriteOptions(selection.options());
+        TableState table = DeclaredProperties.apply(spark, selection.table(), given);
+        // Only a stream's columns can differ here.
+        if (options.options().flag("mergeSchema") && !StreamColumns.match(table, info.schema())) {
+            table = TableChanges.merge(table.refreshed(), info.schema());
+        }
+        return new VarveWriteBuilder(spark, table, route == Route.VARVE_CATALOG, options, info);
     }
 
     @Override
     public RowLevelOperationBuilder newRowLevelOperationBuilder(RowLevelOperationInfo info) {
-        return () -> RowOperation.of(SparkSession.active(), state.requireWritable(), hasFunctions, info.command());
+        return () -> new RowOperation(SparkSession.active(), named, route == Route.VARVE_CATALOG, info.command());
     }
 
     @Override
     public boolean canDeleteWhere(Predicate[] predicates) {
-        return metadataDelete(predicates).isPresent();
+        return new MetadataDelete(SparkSession.active(), named).takes(predicates);
     }
 
     @Override
     public void deleteWhere(Predicate[] predicates) {
-        RowDelta delete = metadataDelete(predicates).orElseThrow();
-        if (!delete.removed().isEmpty()) {
-            state.commit(SparkSession.active(), delete);
-        }
+        new MetadataDelete(SparkSession.active(), named.refreshed()).run(predicates);
+    }
+
+    @SuppressWarnings("MissingOverride") // Since Spark 4.3.
+    public boolean truncateTable(CaseInsensitiveStringMap options) {
+        new MetadataDelete(SparkSession.active(), named.refreshed())
+                .run(new Predicate[0], options.asCaseSensitiveMap(), Filter.all());
+        return true;
     }
 
     @Override
     public String toString() {
         return name();
-    }
-
-    private Optional<RowDelta> metadataDelete(Predicate[] predicates) {
-        return MetadataDelete.of(
-                state.requireWritable(),
-                Translation.of(
-                        List.of(predicates), state.schema(), state.layout().timeColumns()));
     }
 }

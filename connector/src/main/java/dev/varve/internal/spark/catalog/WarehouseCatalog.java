@@ -1,16 +1,24 @@
 package dev.varve.internal.spark.catalog;
 
 import dev.varve.VarveException;
+import dev.varve.internal.commit.define.Options;
+import dev.varve.internal.format.Micros;
 import dev.varve.internal.format.TableVersion;
+import dev.varve.internal.spark.catalyst.QueryLocal;
+import dev.varve.internal.spark.catalyst.SparkCaller;
+import dev.varve.internal.spark.interop.Commits;
 import dev.varve.internal.spark.interop.SparkTypes;
 import dev.varve.internal.spark.interop.TableState;
 import dev.varve.internal.spark.interop.Transforms;
+import dev.varve.internal.spark.selection.NamedTable;
+import dev.varve.internal.spark.shims.SparkLine;
 import dev.varve.internal.spark.systemtables.SystemTables;
 import dev.varve.internal.storage.TableStore;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.UnaryOperator;
+import java.util.Set;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.analysis.NoSuchNamespaceException;
 import org.apache.spark.sql.catalyst.analysis.NoSuchTableException;
@@ -20,6 +28,7 @@ import org.apache.spark.sql.connector.catalog.StagedTable;
 import org.apache.spark.sql.connector.catalog.StagingTableCatalog;
 import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.connector.catalog.TableChange;
+import org.apache.spark.sql.connector.catalog.TableWritePrivilege;
 import org.apache.spark.sql.connector.expressions.Transform;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +37,16 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("deprecation")
 public class WarehouseCatalog extends NamespaceCatalog implements StagingTableCatalog {
     private static final String BRANCH = "branch_";
+
+    /** Spark alters a table for {@code WITH SCHEMA EVOLUTION} while it analyzes the statement, and then loads it again. */
+    private final QueryLocal<Identifier, VarveTable> evolved = new QueryLocal<>();
+
+    /** What a name refers to. A branch and a system table are named as if their table were a namespace. */
+    record Found(TableState table, Optional<String> branch, Optional<String> systemTable) {
+        boolean isWholeTable() {
+            return branch.isEmpty() && systemTable.isEmpty();
+        }
+    }
 
     @Override
     public Identifier[] listTables(String[] namespace) throws NoSuchNamespaceException {
@@ -38,17 +57,26 @@ public class WarehouseCatalog extends NamespaceCatalog implements StagingTableCa
 
     @Override
     public Table loadTable(Identifier name) throws NoSuchTableException {
-        return load(name, state -> state);
+        Optional<Table> pending = evolved.values().map(tables -> tables.get(name));
+        return pending.isPresent() ? pending.get() : load(name, Map.of());
+    }
+
+    @Override
+    public Table loadTable(Identifier name, Set<TableWritePrivilege> privileges) throws NoSuchTableException {
+        Table table = loadTable(name);
+        return privileges.equals(Set.of(TableWritePrivilege.DELETE)) && table instanceof VarveTable ours
+                ? new VarveTable(ours.named(), VarveTable.Route.DELETE_TARGET)
+                : table;
     }
 
     @Override
     public Table loadTable(Identifier name, String version) throws NoSuchTableException {
-        return load(name, state -> state.asOf(version));
+        return load(name, Map.of("versionAsOf", version));
     }
 
     @Override
     public Table loadTable(Identifier name, long micros) throws NoSuchTableException {
-        return load(name, state -> state.asOf(micros));
+        return load(name, Map.of("timestampAsOf", Micros.instant(micros).toString()));
     }
 
     @Override
@@ -63,8 +91,8 @@ public class WarehouseCatalog extends NamespaceCatalog implements StagingTableCa
             }
             throw e;
         }
-        return new VarveTable(
-                TableState.latest(display(names(name)), warehouse().store(names(name))), true);
+        return VarveTable.target(
+                TableState.latest(display(names(name)), warehouse().store(names(name))));
     }
 
     @Override
@@ -92,23 +120,35 @@ public class WarehouseCatalog extends NamespaceCatalog implements StagingTableCa
 
     @Override
     public Table alterTable(Identifier name, TableChange... changes) throws NoSuchTableException {
-        return new VarveTable(TableChanges.apply(SparkSession.active(), table(name), changes), true);
+        if (SparkCaller.isEvolvingSchema() && loadTable(name) instanceof VarveTable table) {
+            VarveTable changed = table.evolved(TableChanges.evolve(table.state(), changes));
+            evolved.values().orElseThrow().put(name, changed);
+            return changed;
+        }
+        return VarveTable.target(TableChanges.apply(SparkSession.active(), table(name), changes));
     }
 
     @Override
     public boolean tableExists(Identifier name) {
         return warehouse().store(names(name)).exists()
-                || part(name, state -> state).isPresent();
+                || part(names(name))
+                        .filter(found -> found.branch()
+                                .map(found.table().version().refs()::containsKey)
+                                .orElse(true))
+                        .isPresent();
     }
 
     @Override
     public boolean dropTable(Identifier name) {
         Warehouse warehouse = warehouse();
-        boolean exists = warehouse.store(names(name)).exists();
-        if (exists) {
-            warehouse.dropTable(names(name));
+        TableStore store = warehouse.store(names(name));
+        if (!store.exists()) {
+            part(names(name)).ifPresent(this::requireWholeTable);
+            return false;
         }
-        return exists;
+        warehouse.dropTable(names(name));
+        Commits.refreshCaches(SparkSession.active(), store);
+        return true;
     }
 
     @Override
@@ -149,25 +189,47 @@ public class WarehouseCatalog extends NamespaceCatalog implements StagingTableCa
         return store;
     }
 
+    Optional<Found> lookUp(List<String> names) {
+        return find(names)
+                .map(table -> new Found(table, Optional.empty(), Optional.empty()))
+                .or(() -> part(names));
+    }
+
+    private Optional<Found> part(List<String> names) {
+        String last = names.get(names.size() - 1);
+        Optional<String> branch = Optional.of(last)
+                .filter(text -> text.regionMatches(true, 0, BRANCH, 0, BRANCH.length()))
+                .map(text -> text.substring(BRANCH.length()));
+        Optional<String> systemTable = Optional.of(last).filter(SystemTables::exists);
+        return names.size() == 1 || (branch.isEmpty() && systemTable.isEmpty())
+                ? Optional.empty()
+                : find(names.subList(0, names.size() - 1)).map(table -> new Found(table, branch, systemTable));
+    }
+
     private TableState table(Identifier name) throws NoSuchTableException {
-        return find(names(name)).orElseThrow(() -> new NoSuchTableException(name));
+        return requireWholeTable(lookUp(names(name)).orElseThrow(() -> new NoSuchTableException(name)));
     }
 
-    private Table load(Identifier name, UnaryOperator<TableState> travel) throws NoSuchTableException {
-        return find(names(name))
-                .<Table>map(state -> new VarveTable(travel.apply(state), true))
-                .or(() -> part(name, travel))
-                .orElseThrow(() -> new NoSuchTableException(name));
-    }
-
-    /** A branch or a system table, which is named as if its table were a namespace. */
-    private Optional<Table> part(Identifier name, UnaryOperator<TableState> travel) {
-        Optional<TableState> owner = name.namespace().length == 0 ? Optional.empty() : find(List.of(name.namespace()));
-        if (name.name().regionMatches(true, 0, BRANCH, 0, BRANCH.length())) {
-            return owner.map(state ->
-                    new VarveTable(travel.apply(state.on(name.name().substring(BRANCH.length()))), true));
+    private TableState requireWholeTable(Found found) {
+        if (!found.isWholeTable()) {
+            throw new VarveException(
+                    "VARVE_UNSUPPORTED_STATEMENT",
+                    "A branch or a system table of " + found.table().name()
+                            + " cannot be dropped, altered, renamed or replaced by itself.",
+                    "Name the table, whose columns and properties all branches share. To remove a branch, call delete_branch.");
         }
-        return owner.flatMap(state -> SystemTables.named(name.name(), travel.apply(state)));
+        return found.table();
+    }
+
+    private Table load(Identifier name, Map<String, String> timeTravel) throws NoSuchTableException {
+        Found found = lookUp(names(name)).orElseThrow(() -> new NoSuchTableException(name));
+        Map<String, String> parts = new HashMap<>(timeTravel);
+        found.branch().ifPresent(branch -> parts.put("branch", branch));
+        NamedTable named =
+                NamedTable.of(SparkSession.active(), found.table(), Options.forRead(parts), !SparkLine.RELOADS_TABLES);
+        return found.systemTable()
+                .flatMap(part -> SystemTables.named(part, named))
+                .orElseGet(() -> new VarveTable(named, VarveTable.Route.VARVE_CATALOG));
     }
 
     private NewTable stage(

@@ -1,6 +1,6 @@
 package dev.varve.internal.spark.changes;
 
-import dev.varve.VarveException;
+import dev.varve.internal.commit.define.OptionUse;
 import dev.varve.internal.commit.define.Options;
 import dev.varve.internal.format.Field;
 import dev.varve.internal.plan.Filter;
@@ -44,15 +44,7 @@ record ChangesScan(SparkSession spark, TableState table, Options options, List<F
 
     @Override
     public Batch toBatch() {
-        for (String option : List.of("ordered", "withEventTimeOrder")) {
-            if (options.flag(option)) {
-                throw new VarveException(
-                        "VARVE_UNSUPPORTED_OPTION",
-                        "A batch read of the changes of " + table.name() + " cannot honour the option '" + option
-                                + "'.",
-                        "Use ORDER BY.");
-            }
-        }
+        options.requireSuitedTo(OptionUse.CHANGES);
         return this;
     }
 

@@ -1,10 +1,11 @@
 package dev.varve.internal.spark.changes;
 
-import dev.varve.internal.commit.define.Options;
+import dev.varve.internal.spark.interop.BackedByTable;
 import dev.varve.internal.spark.interop.HiddenColumn;
-import dev.varve.internal.spark.interop.Sessions;
 import dev.varve.internal.spark.interop.SparkTypes;
 import dev.varve.internal.spark.interop.TableState;
+import dev.varve.internal.spark.selection.NamedTable;
+import dev.varve.internal.spark.selection.Selection;
 import dev.varve.internal.spark.shims.StreamSchemas;
 import java.util.Set;
 import org.apache.spark.sql.SparkSession;
@@ -17,27 +18,32 @@ import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 
 /** A table's change feed: its rows as each commit inserted, updated and deleted them. */
-public record ChangesTable(TableState table) implements SupportsRead, SupportsMetadataColumns {
+public record ChangesTable(NamedTable named) implements BackedByTable, SupportsRead, SupportsMetadataColumns {
+    @Override
+    public TableState state() {
+        return named.state();
+    }
+
     @Override
     public String name() {
-        return table.name() + ".changes";
+        return state().name() + ".changes";
     }
 
     @SuppressWarnings("MissingOverride") // Since Spark 4.1.
     public String version() {
-        return Long.toString(table.version().version());
+        return Long.toString(state().version().version());
     }
 
     @Override
     @SuppressWarnings("deprecation")
     public StructType schema() {
         return StreamSchemas.forCaller(
-                SparkTypes.declared(ChangeColumns.schema(table).fields()));
+                SparkTypes.declared(ChangeColumns.schema(state()).fields()));
     }
 
     @Override
     public MetadataColumn[] metadataColumns() {
-        return HiddenColumn.of(table);
+        return HiddenColumn.of(state());
     }
 
     @Override
@@ -48,7 +54,7 @@ public record ChangesTable(TableState table) implements SupportsRead, SupportsMe
     @Override
     public ScanBuilder newScanBuilder(CaseInsensitiveStringMap given) {
         SparkSession spark = SparkSession.active();
-        Options options = Options.forRead(given.asCaseSensitiveMap());
-        return new ChangesScanBuilder(spark, table.select(options, Sessions.zone(spark)), options);
+        Selection selection = named.forRead(spark, given.asCaseSensitiveMap());
+        return new ChangesScanBuilder(spark, selection.table(), selection.options());
     }
 }

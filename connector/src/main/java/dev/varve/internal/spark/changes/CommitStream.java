@@ -3,6 +3,7 @@ package dev.varve.internal.spark.changes;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.VarveException;
+import dev.varve.internal.commit.define.OptionUse;
 import dev.varve.internal.commit.define.Options;
 import dev.varve.internal.format.Field;
 import dev.varve.internal.format.MetadataField;
@@ -78,15 +79,7 @@ public final class CommitStream implements MicroBatchStream, SupportsTriggerAvai
                     "A stream of " + table.name() + " cannot take withEventTimeOrder: the table has no event time.",
                     "Leave the option out, or create the table with a time partition or an 'event-time-column'.");
         }
-        if (table.pinned()
-                || options.flag("ordered")
-                || options.text("endingVersion").isPresent()) {
-            throw new VarveException(
-                    "VARVE_UNSUPPORTED_OPTION",
-                    "A stream of " + table.name()
-                            + " cannot take versionAsOf, timestampAsOf, endingVersion or ordered.",
-                    "Use startingVersion and Trigger.AvailableNow, or a batch read.");
-        }
+        options.requireSuitedTo(emission == Emission.EVERY_CHANGE ? OptionUse.CHANGES_STREAM : OptionUse.STREAM);
         if (maxFiles < 1 || maxBytes < 1) {
             throw new VarveException(
                     "VARVE_INVALID_VALUE",

@@ -2,7 +2,6 @@ package dev.varve.internal.spark.imports;
 
 import dev.varve.VarveException;
 import dev.varve.internal.commit.CommitContext;
-import dev.varve.internal.commit.Committer;
 import dev.varve.internal.commit.CreateTable;
 import dev.varve.internal.commit.Import;
 import dev.varve.internal.commit.Operation;
@@ -16,6 +15,7 @@ import dev.varve.internal.format.NewFragment;
 import dev.varve.internal.format.Scope;
 import dev.varve.internal.format.TableDefinition;
 import dev.varve.internal.format.TableVersion;
+import dev.varve.internal.spark.interop.Commits;
 import dev.varve.internal.spark.interop.TableState;
 import dev.varve.internal.spark.write.CommitAttempt;
 import dev.varve.internal.spark.write.WriteContext;
@@ -175,7 +175,7 @@ final class ImportTarget {
             long id = ledger.extend(keys, base == null ? -1 : base.version());
             own.add(ImportLedger.path(id));
             Operation operation = base == null ? new CreateTable(definition, added, id) : new Import(added, id);
-            return attempt.run(() -> Committer.commit(store, base, operation, context), own.stream())
+            return attempt.run(() -> Commits.commit(request.spark(), store, base, operation, context), own.stream())
                     .version();
         } catch (RuntimeException e) {
             attempt.abort(own.stream());

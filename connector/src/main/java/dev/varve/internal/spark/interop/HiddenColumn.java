@@ -30,6 +30,17 @@ public record HiddenColumn(Field field) implements MetadataColumn {
         return !field.required();
     }
 
+    /**
+     * A row-level statement asks for every metadata column, so that its condition can use them, but its writer needs
+     * only those that say where the row is. Spark 4 then reads the others only if the statement uses them.
+     */
+    @SuppressWarnings("MissingOverride") // Since Spark 4.0.
+    public @Nullable String metadataInJSON() {
+        return field.id() == MetadataField.FRAGMENT.id() || field.id() == MetadataField.POSITION.id()
+                ? null
+                : "{\"__preserve_on_delete\": false, \"__preserve_on_update\": false}";
+    }
+
     @Override
     public @Nullable String comment() {
         return field.comment();

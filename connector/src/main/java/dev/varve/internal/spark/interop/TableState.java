@@ -3,10 +3,8 @@ package dev.varve.internal.spark.interop;
 import dev.varve.VarveException;
 import dev.varve.internal.commit.CommitContext;
 import dev.varve.internal.commit.CommitResult;
-import dev.varve.internal.commit.Committer;
 import dev.varve.internal.commit.Operation;
-import dev.varve.internal.commit.define.Options;
-import dev.varve.internal.commit.define.TypedTime;
+import dev.varve.internal.commit.SchemaChange;
 import dev.varve.internal.format.Field;
 import dev.varve.internal.format.Layout;
 import dev.varve.internal.format.MetadataField;
@@ -14,13 +12,14 @@ import dev.varve.internal.format.Ref;
 import dev.varve.internal.format.Schema;
 import dev.varve.internal.format.Scope;
 import dev.varve.internal.format.Snapshot;
+import dev.varve.internal.format.TableDefinition;
 import dev.varve.internal.format.TableVersion;
 import dev.varve.internal.plan.Filter;
 import dev.varve.internal.plan.Pruner;
 import dev.varve.internal.storage.FragmentListing;
 import dev.varve.internal.storage.TableStore;
-import java.time.ZoneId;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -36,10 +35,38 @@ import org.jspecify.annotations.Nullable;
  * @param name how messages refer to the table
  * @param ref the branch or tag being read
  * @param pinned whether the user asked for this version, which then cannot be written
+ * @param schemaChange what the statement will do to the schema when it commits; the state already has those columns
  */
-public record TableState(String name, TableStore store, TableVersion version, String ref, boolean pinned) {
+public record TableState(
+        String name,
+        TableStore store,
+        TableVersion version,
+        String ref,
+        boolean pinned,
+        @Nullable SchemaChange schemaChange) {
+    public TableState(String name, TableStore store, TableVersion version, String ref, boolean pinned) {
+        this(name, store, version, ref, pinned, null);
+    }
+
     public static TableState latest(String name, TableStore store) {
         return new TableState(name, store, store.latest(), TableVersion.MAIN, false);
+    }
+
+    public TableDefinition definition() {
+        return schemaChange == null ? version.definition() : schemaChange.after();
+    }
+
+    public TableState with(@Nullable SchemaChange change) {
+        return new TableState(name, store, version, ref, pinned, change);
+    }
+
+    /** Whether both follow the same branch of the same table, at whatever version. */
+    public boolean followsSameBranch(TableState other) {
+        return !pinned
+                && !other.pinned
+                && ref.equals(other.ref)
+                && version.uuid().equals(other.version.uuid())
+                && store.paths().equals(other.store.paths());
     }
 
     public Snapshot snapshot() {
@@ -53,7 +80,7 @@ public record TableState(String name, TableStore store, TableVersion version, St
     /** A tag keeps the layout that it was made under; a branch follows the table's. */
     public Layout layout() {
         Ref found = version.refs().get(ref);
-        return found == null ? version.layout() : version.layout(found);
+        return found == null || schemaChange != null ? definition().layout() : version.layout(found);
     }
 
     public Schema schema() {
@@ -73,7 +100,7 @@ public record TableState(String name, TableStore store, TableVersion version, St
     }
 
     public TableState on(String otherRef) {
-        TableState state = new TableState(name, store, version, otherRef, pinned);
+        TableState state = new TableState(name, store, version, otherRef, pinned, schemaChange);
         state.snapshot();
         return state;
     }
@@ -90,22 +117,21 @@ public record TableState(String name, TableStore store, TableVersion version, St
         return new TableState(name, store, store.asOf(micros), ref, true);
     }
 
-    /** The state that the {@code branch}, {@code versionAsOf} and {@code timestampAsOf} options ask for. */
-    public TableState select(Options options, ZoneId zone) {
-        TableState state = options.text("branch").map(this::on).orElse(this);
-        Optional<String> number = options.text("versionAsOf");
-        Optional<TypedTime> time = options.time("timestampAsOf");
-        if (number.isPresent() && time.isPresent()) {
-            throw new VarveException(
-                    "VARVE_CONFLICTING_OPTIONS",
-                    "Both versionAsOf and timestampAsOf are given for " + name + ".",
-                    "Give one of them.");
+    /** The state at a snapshot, on whichever branch it was made. If that version made none, it is this ref at that version. */
+    public TableState atSnapshot(long id) {
+        Optional<String> holder = refHolding(version, id);
+        if (holder.isPresent() && id < store.floor()) {
+            return asOf(holder.get());
         }
-        return pinned
-                ? state
-                : number.map(state::asOf)
-                        .or(() -> time.map(at -> state.asOf(at.instantMicros(zone))))
-                        .orElse(state);
+        TableVersion then = store.read(id);
+        return new TableState(name, store, then, refHolding(then, id).orElse(ref), true);
+    }
+
+    private static Optional<String> refHolding(TableVersion version, long snapshotId) {
+        return version.refs().entrySet().stream()
+                .filter(each -> each.getValue().snapshot().id() == snapshotId)
+                .map(Map.Entry::getKey)
+                .findFirst();
     }
 
     public TableState requireWritable() {
@@ -132,11 +158,10 @@ public record TableState(String name, TableStore store, TableVersion version, St
                 SparkTypes.declared(columns.stream().map(this::typed).toList()));
     }
 
-    /** The ids of the top-level columns that a filter tests, metadata columns aside. */
+    /** The ids of the top-level columns that a filter tests, metadata columns included. */
     public Set<Integer> columnsOf(Filter filter) {
         return filter.fieldIds().stream()
-                .flatMap(id -> schema().path(id).stream().limit(1))
-                .map(Field::id)
+                .map(id -> schema().path(id).stream().findFirst().map(Field::id).orElse(id))
                 .collect(Collectors.toSet());
     }
 
@@ -150,11 +175,17 @@ public record TableState(String name, TableStore store, TableVersion version, St
 
     /** Commits an operation that was worked out from this state. */
     public CommitResult commit(SparkSession spark, Operation operation) {
-        return Committer.commit(
-                store,
-                version,
-                operation,
-                new CommitContext(ref, spark.sparkContext().applicationId(), null, 0));
+        return commit(spark, operation, committer(spark));
+    }
+
+    /** This session on this branch, with no transaction. */
+    public CommitContext committer(SparkSession spark) {
+        return new CommitContext(ref, spark.sparkContext().applicationId(), null, 0);
+    }
+
+    public CommitResult commit(SparkSession spark, Operation operation, CommitContext context) {
+        return Commits.commit(
+                spark, store, version, schemaChange == null ? operation : schemaChange.with(operation), context);
     }
 
     private boolean isTag() {
@@ -163,7 +194,13 @@ public record TableState(String name, TableStore store, TableVersion version, St
     }
 
     private List<Object> identity() {
-        return List.of(store.paths().root(), version.uuid(), version.version(), ref, pinned);
+        return List.of(
+                store.paths().root(),
+                version.uuid(),
+                version.version(),
+                ref,
+                pinned,
+                Optional.ofNullable(schemaChange));
     }
 
     @Override

@@ -7,6 +7,7 @@ import dev.varve.internal.spark.imports.ImportIceberg;
 import dev.varve.internal.spark.imports.ImportRequest;
 import dev.varve.internal.spark.imports.ImportResult;
 import dev.varve.internal.spark.interop.Transforms;
+import dev.varve.internal.spark.selection.WriteAuditPublish;
 import dev.varve.internal.spark.systemtables.ComputedRows;
 import java.util.HashMap;
 import java.util.List;
@@ -54,6 +55,10 @@ final class ImportRoutines {
     }
 
     private static ImportRequest request(Invocation call) {
+        call.catalog()
+                .find(call.names(call.text("table").orElseThrow()))
+                .ifPresent(table ->
+                        WriteAuditPublish.requireOff(call.spark(), table.name(), table.version(), "an import"));
         Map<String, String> properties = new HashMap<>();
         call.text("sort_order").ifPresent(order -> properties.put(TableProperties.SORT_ORDER, order));
         call.text("event_time_column").ifPresent(column -> properties.put(TableProperties.EVENT_TIME_COLUMN, column));

@@ -7,6 +7,7 @@ import dev.varve.internal.spark.interop.TableState;
 import dev.varve.internal.spark.interop.Windows;
 import dev.varve.internal.spark.rollups.Recipe;
 import dev.varve.internal.spark.rollups.Rollup;
+import dev.varve.internal.spark.selection.WriteAuditPublish;
 import dev.varve.partitioning.TimeKey;
 import dev.varve.partitioning.TimeWindow;
 import java.util.List;
@@ -36,6 +37,7 @@ final class RollupRoutines {
 
     private static List<Row> materialize(Invocation call) {
         TableState target = call.table();
+        WriteAuditPublish.requireOff(call.spark(), target.name(), target.version(), "materialize");
         Recipe given = Recipe.of(target, call.text("source"), call.text("query"));
         TableState source = call.table(given.source());
         // The catalog's name is left out, since another session may call it something else.

@@ -9,6 +9,7 @@ import dev.varve.internal.plan.upkeep.Fault;
 import dev.varve.internal.plan.upkeep.HistoryPolicy;
 import dev.varve.internal.plan.upkeep.Orphans;
 import dev.varve.internal.plan.upkeep.RewriteGroup;
+import dev.varve.internal.spark.interop.Commits;
 import dev.varve.internal.spark.interop.TableState;
 import dev.varve.internal.spark.systemtables.ComputedRows;
 import dev.varve.internal.spark.upkeep.Maintenance;
@@ -100,6 +101,10 @@ final class UpkeepRoutines {
                 olderThan(call).orElse(null), call.number("retain_last").orElse(1L));
         TableStore store = call.table().store();
         Expiry.Result result = call.flag("dry_run") ? Expiry.preview(store, policy) : Expiry.run(store, policy);
+        if (!call.flag("dry_run") && result.versions() > 0) {
+            // A cached query may have been planned on a version that another process has since replaced.
+            Commits.refreshCaches(call.spark(), store);
+        }
         return List.of(ComputedRows.row(
                 (long) result.versions(),
                 (long) result.dataFiles(),

@@ -4,6 +4,7 @@ import dev.varve.internal.format.Field;
 import dev.varve.internal.format.LiveFragment;
 import dev.varve.internal.format.MetadataField;
 import dev.varve.internal.format.PartitionField;
+import dev.varve.internal.format.Schema;
 import dev.varve.internal.format.Type;
 import dev.varve.internal.format.Value;
 import dev.varve.internal.plan.Filter;
@@ -38,15 +39,22 @@ import org.apache.spark.sql.types.StructType;
  * Counts, minima and maxima taken from manifests, with no data file opened. It gives the final row of each group,
  * so Spark aggregates nothing.
  */
-final class MetadataAnswer implements LocalScan {
+final class MetadataAnswer implements LocalScan, SpecifiedScan {
     private record Output(Type type, Function<LiveFragment, Optional<Value>> value, BinaryOperator<Value> combine) {}
 
+    private final ScanSpec spec;
     private final List<Output> outputs;
     private final List<List<Value>> rows;
 
-    private MetadataAnswer(List<Output> outputs, List<List<Value>> rows) {
+    private MetadataAnswer(ScanSpec spec, List<Output> outputs, List<List<Value>> rows) {
+        this.spec = spec;
         this.outputs = outputs;
         this.rows = rows;
+    }
+
+    @Override
+    public ScanSpec spec() {
+        return spec;
     }
 
     /** Empty unless metadata is exact for every matching fragment. */
@@ -90,7 +98,16 @@ final class MetadataAnswer implements LocalScan {
                                             : outputs.get(i).combine().apply(a.get(i), b.get(i)))
                             .toList());
         }
-        return Optional.of(new MetadataAnswer(outputs, List.copyOf(groups.values())));
+        List<Field> columns = Stream.concat(
+                        Arrays.stream(aggregation.groupByExpressions()),
+                        Arrays.stream(aggregation.aggregateExpressions()))
+                .flatMap(expression -> Arrays.stream(expression.references()))
+                .flatMap(column -> Schema.named(table.schema().fields(), column.fieldNames()[0]).stream())
+                .toList();
+        return Optional.of(new MetadataAnswer(
+                new ScanSpec(table, columns, filter, Filter.all(), new Arrangement.Free()),
+                outputs,
+                List.copyOf(groups.values())));
     }
 
     @Override

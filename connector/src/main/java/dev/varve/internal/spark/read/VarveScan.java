@@ -1,6 +1,6 @@
 package dev.varve.internal.spark.read;
 
-import dev.varve.VarveException;
+import dev.varve.internal.commit.define.OptionUse;
 import dev.varve.internal.commit.define.Options;
 import dev.varve.internal.format.Layout;
 import dev.varve.internal.format.LiveFragment;
@@ -22,7 +22,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.connector.expressions.NamedReference;
 import org.apache.spark.sql.connector.expressions.SortOrder;
@@ -47,7 +46,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A scan of one table version. Its rows never change; runtime filters go into the batch that is made for them. */
 public final class VarveScan
-        implements SupportsReportStatistics,
+        implements SpecifiedScan,
+                SupportsReportStatistics,
                 SupportsReportOrdering,
                 SupportsReportPartitioning,
                 SupportsRuntimeV2Filtering {
@@ -68,6 +68,7 @@ public final class VarveScan
         this.spec = spec;
     }
 
+    @Override
     public ScanSpec spec() {
         return spec;
     }
@@ -115,17 +116,7 @@ public final class VarveScan
 
     @Override
     public Batch toBatch() {
-        Stream.of("startingVersion", "endingVersion", "insertsOnly")
-                .filter(option -> options.text(option).isPresent())
-                .findFirst()
-                .ifPresent(option -> {
-                    throw new VarveException(
-                            "VARVE_UNSUPPORTED_OPTION",
-                            "The option '" + option + "' means nothing to a batch read of "
-                                    + spec.table().name() + ", which would return every row.",
-                            "Read its change feed (" + spec.table().name()
-                                    + ".changes, or readChangeFeed on a path), or use readStream.");
-                });
+        options.requireSuitedTo(OptionUse.QUERY);
         Filter runtime = pending.get();
         pending.remove();
         return new FilteredBatch(this, runtime);

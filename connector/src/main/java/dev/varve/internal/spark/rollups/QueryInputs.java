@@ -12,6 +12,7 @@ import dev.varve.internal.spark.shims.Seqs;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
@@ -91,11 +92,12 @@ final class QueryInputs {
             }
         } else if (node instanceof DataSourceV2Relation relation
                 && relation.table() instanceof VarveTable table
-                && relation.options().keySet().stream().allMatch("path"::equals)) {
-            String content =
-                    ContentVersions.Content.of(table.state().list(Scope.ALL)).text();
-            tracked.add(table.state().version().uuid() + " " + content + " "
-                    + table.state().schema().id());
+                && relation.options().keySet().stream().allMatch("path"::equals)
+                && table.named().forRead(SparkSession.active(), Map.of()).rows().isAll()) {
+            TableState newest = table.named().refreshed().state();
+            tracked.add(newest.version().uuid() + " "
+                    + ContentVersions.Content.of(newest.list(Scope.ALL)).text() + " "
+                    + newest.schema().id());
         } else if (node.children().isEmpty() && !isStandIn(node) && !isConstant(node)) {
             untracked.add(node instanceof NamedRelation named ? named.name() : node.simpleString(1));
         }

@@ -46,14 +46,14 @@ public final class MergeSchema extends Rule<LogicalPlan> {
                 || !Options.forWrite(options(plan)).flag("mergeSchema")) {
             return plan;
         }
-        TableState merged = TableChanges.merge(
-                spark, table.state().refreshed(), write.query().schema());
+        if (table.state().schemaChange() != null) {
+            return plan;
+        }
+        TableState merged =
+                TableChanges.merge(table.state().refreshed(), write.query().schema());
         return merged.schema().equals(table.state().schema())
                 ? plan
-                : (LogicalPlan) write.withNewTable(Plans.relation(
-                        new VarveTable(merged, true),
-                        relation.catalog().get(),
-                        relation.identifier().get()));
+                : (LogicalPlan) write.withNewTable(Plans.withColumnsOf(relation, table.evolved(merged)));
     }
 
     private static Map<String, String> options(LogicalPlan plan) {

@@ -14,12 +14,9 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.expressions.Add;
-import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
-import org.apache.spark.sql.catalyst.expressions.Multiply;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.MergeRows;
@@ -28,13 +25,15 @@ import org.apache.spark.sql.catalyst.plans.logical.WriteDelta;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.catalyst.util.RowDeltaUtils;
 import org.apache.spark.sql.connector.catalog.Table;
+import org.apache.spark.sql.connector.write.RowLevelOperation;
 import org.apache.spark.sql.connector.write.RowLevelOperationTable;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.DateType;
 
 /**
  * Puts a constant in place of each column that an update clause does not assign, so that column pruning drops it from the
- * scan. The writer is told which columns each clause assigns, and finds a row's clause in its position.
+ * scan. The writer is told which columns each clause assigns, and each row brings its clause's number.
  */
 public final class NarrowUpdates extends Rule<LogicalPlan> {
     private final SparkSession spark;
@@ -47,19 +46,25 @@ public final class NarrowUpdates extends Rule<LogicalPlan> {
     public LogicalPlan apply(LogicalPlan plan) {
         if (!(plan instanceof WriteDelta write)
                 || !(write.operation() instanceof RowOperation operation)
-                || !operation.clauses().isEmpty()
+                || !operation.narrowedClauses().isEmpty()
+                || operation.command() == RowLevelOperation.Command.DELETE
                 || !Switches.NARROW_UPDATES.isOn(spark)) {
             return plan;
         }
-        List<Field> columns = operation.table().schema().fields();
-        StatementPlan statement = new StatementPlan(write, columns);
+        DataSourceV2Relation target = (DataSourceV2Relation) write.table();
+        TableState table =
+                operation.select(target.options().asCaseSensitiveMap()).table();
+        List<Field> columns = table.schema().fields();
+        StatementPlan statement = StatementPlan.of(write, columns).orElse(null);
+        if (statement == null) {
+            return plan;
+        }
         List<BitSet> clauses = statement.assignments();
         if (clauses.isEmpty()
                 || clauses.stream().anyMatch(assigned -> assigned.cardinality() == columns.size())
-                || mayMove(operation.table(), clauses)) {
+                || mayMove(table, clauses)) {
             return plan;
         }
-        DataSourceV2Relation target = (DataSourceV2Relation) write.table();
         Table narrowed = new RowLevelOperationTable(
                 ((RowLevelOperationTable) target.table()).table(), operation.narrowed(clauses));
         return (LogicalPlan) write.withNewQuery(narrow(write.query(), statement, clauses, columns.size()))
@@ -78,14 +83,14 @@ public final class NarrowUpdates extends Rule<LogicalPlan> {
 
     private static LogicalPlan narrow(LogicalPlan query, StatementPlan statement, List<BitSet> clauses, int columns) {
         if (query instanceof Project project) {
-            List<Expression> output = blank(statement.outputs().get(0), statement, columns);
+            List<Expression> output = blank(statement.outputs().get(0), statement, clauses, columns);
             List<NamedExpression> named = new ArrayList<>(Seqs.list(project.projectList()));
             for (int i = 0; i < named.size(); i++) {
                 named.set(
                         i,
                         output.get(i) instanceof NamedExpression kept
                                 ? kept
-                                : alias(output.get(i), named.get(i).name()));
+                                : Plans.alias(output.get(i), named.get(i).name()));
             }
             return new Project(Seqs.of(named), project.child());
         }
@@ -98,42 +103,30 @@ public final class NarrowUpdates extends Rule<LogicalPlan> {
                 return column.withNullability(true);
             }
             if (!(expression instanceof MergeRows.Keep keep)
-                    || StatementPlan.is(Seqs.list(keep.output()), RowDeltaUtils.INSERT_OPERATION())) {
+                    || !StatementPlan.is(Seqs.list(keep.output()), RowDeltaUtils.UPDATE_OPERATION())) {
                 return expression;
             }
-            List<Expression> original = Seqs.list(keep.output());
-            boolean updates = StatementPlan.is(original, RowDeltaUtils.UPDATE_OPERATION());
-            List<Expression> output = updates ? blank(original, statement, columns) : new ArrayList<>(original);
-            long clause = updates ? clauses.indexOf(statement.assigned(original)) : 0;
-            output.set(
-                    statement.positionOrdinal(),
-                    new Add(
-                            new Multiply(
-                                    output.get(statement.positionOrdinal()),
-                                    new Literal((long) clauses.size(), DataTypes.LongType)),
-                            new Literal(clause, DataTypes.LongType)));
+            List<Expression> output = blank(Seqs.list(keep.output()), statement, clauses, columns);
             output.add(0, keep.condition());
             return keep.withNewChildren(Seqs.of(output));
         });
     }
 
-    private static List<Expression> blank(List<Expression> original, StatementPlan statement, int columns) {
+    private static List<Expression> blank(
+            List<Expression> original, StatementPlan statement, List<BitSet> clauses, int columns) {
         BitSet assigned = statement.assigned(original);
         List<Expression> output = new ArrayList<>(original);
         for (int column = assigned.nextClearBit(0); column < columns; column = assigned.nextClearBit(column + 1)) {
             Expression value = original.get(statement.outputOrdinal(column));
             output.set(statement.outputOrdinal(column), new Literal(null, value.dataType()));
         }
+        List<Integer> metadata = statement.metadataOrdinals();
+        metadata.forEach(ordinal -> output.set(
+                ordinal,
+                new Literal(
+                        original.get(ordinal).dataType() instanceof DateType ? (Object) 0 : (Object) 0L,
+                        original.get(ordinal).dataType())));
+        output.set(metadata.get(0), new Literal((long) clauses.indexOf(assigned), DataTypes.LongType));
         return output;
-    }
-
-    private static Alias alias(Expression value, String name) {
-        return new Alias(
-                value,
-                name,
-                NamedExpression.newExprId(),
-                Seqs.of(List.<String>of()),
-                scala.Option.empty(),
-                Seqs.of(List.<String>of()));
     }
 }

@@ -28,8 +28,6 @@ import org.apache.spark.sql.connector.catalog.Identifier;
 import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.connector.read.Scan;
 import org.apache.spark.sql.execution.CommandExecutionMode;
-import org.apache.spark.sql.execution.QueryExecution;
-import org.apache.spark.sql.execution.SQLExecution;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Strategy$;
@@ -43,6 +41,18 @@ public final class Plans {
 
     public static DataSourceV2Relation relation(Table table, CatalogPlugin catalog, @Nullable Identifier name) {
         return DataSourceV2Relation.create(table, Option.apply(catalog), Option.apply(name));
+    }
+
+    /** A relation with the same name and options as another, for a table with other columns. */
+    public static DataSourceV2Relation withColumnsOf(DataSourceV2Relation relation, Table table) {
+        return copy(
+                relation,
+                Map.of(
+                        0,
+                        table,
+                        1,
+                        DataSourceV2Relation.create(table, Option.empty(), Option.empty())
+                                .output()));
     }
 
     public static DataSourceV2Relation withTable(DataSourceV2Relation relation, Table table) {
@@ -65,13 +75,6 @@ public final class Plans {
 
     public static void run(SparkSession spark, LogicalPlan command) {
         spark.sessionState().executePlan(command, CommandExecutionMode.ALL()).assertCommandExecuted();
-    }
-
-    /** The analyzed plan of the statement that this thread is running, if it is running one. */
-    public static Optional<LogicalPlan> running(SparkSession spark) {
-        return Optional.ofNullable(spark.sparkContext().getLocalProperty(SQLExecution.EXECUTION_ID_KEY()))
-                .map(id -> SQLExecution.getQueryExecution(Long.parseLong(id)))
-                .map(QueryExecution::analyzed);
     }
 
     /** A plan and all the nodes below it, without those of subqueries. */
@@ -100,6 +103,16 @@ public final class Plans {
     public static LogicalPlan mapChildren(LogicalPlan plan, UnaryOperator<LogicalPlan> change) {
         return plan.withNewChildren(
                 Seqs.of(Seqs.list(plan.children()).stream().map(change).toList()));
+    }
+
+    public static Alias alias(Expression value, String name) {
+        return new Alias(
+                value,
+                name,
+                NamedExpression.newExprId(),
+                Seqs.of(List.<String>of()),
+                Option.empty(),
+                Seqs.of(List.<String>of()));
     }
 
     /** The clauses of a {@code MERGE}. */
@@ -164,7 +177,7 @@ public final class Plans {
 
     /** A node with other arguments at some positions. Later versions of Spark only add arguments at the end. */
     @SuppressWarnings("unchecked")
-    private static <T extends LogicalPlan> T copy(T node, Map<Integer, Object> changes) {
+    public static <T extends LogicalPlan> T copy(T node, Map<Integer, Object> changes) {
         scala.Product arguments = node;
         return (T) node.makeCopy(IntStream.range(0, arguments.productArity())
                 .mapToObj(i -> changes.getOrDefault(i, arguments.productElement(i)))

@@ -1,12 +1,11 @@
 package dev.varve.internal.spark.systemtables;
 
-import dev.varve.VarveException;
-import dev.varve.internal.commit.define.Options;
+import dev.varve.internal.commit.define.OptionUse;
 import dev.varve.internal.spark.changes.ChangesTable;
-import dev.varve.internal.spark.interop.Sessions;
+import dev.varve.internal.spark.interop.BackedByTable;
 import dev.varve.internal.spark.interop.TableState;
-import dev.varve.internal.spark.read.OptionFilters;
-import java.time.ZoneId;
+import dev.varve.internal.spark.selection.NamedTable;
+import dev.varve.internal.spark.selection.Selection;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -41,17 +40,29 @@ public final class SystemTables {
             "manifests",
             new Kind(HistoryTables.MANIFESTS, HistoryTables::manifests));
 
+    private static final String CHANGES = "changes";
+
     private SystemTables() {}
 
-    public static Optional<Table> named(String name, TableState table) {
-        String key = name.toLowerCase(Locale.ROOT);
-        if (key.equals("changes")) {
-            return Optional.of(new ChangesTable(table));
-        }
-        return Optional.ofNullable(KINDS.get(key)).map(kind -> new Described(table.name() + "." + key, table, kind));
+    public static boolean exists(String name) {
+        return name.equalsIgnoreCase(CHANGES) || KINDS.containsKey(name.toLowerCase(Locale.ROOT));
     }
 
-    record Described(String name, TableState table, Kind kind) implements SupportsRead {
+    public static Optional<Table> named(String name, NamedTable table) {
+        String key = name.toLowerCase(Locale.ROOT);
+        if (key.equals(CHANGES)) {
+            return Optional.of(new ChangesTable(table));
+        }
+        return Optional.ofNullable(KINDS.get(key))
+                .map(kind -> new Described(table.state().name() + "." + key, table, kind));
+    }
+
+    record Described(String name, NamedTable table, Kind kind) implements BackedByTable, SupportsRead {
+        @Override
+        public TableState state() {
+            return table.state();
+        }
+
         @Override
         @SuppressWarnings("deprecation")
         public StructType schema() {
@@ -60,7 +71,7 @@ public final class SystemTables {
 
         @SuppressWarnings("MissingOverride") // Since Spark 4.1.
         public String version() {
-            return Long.toString(table.version().version());
+            return Long.toString(state().version().version());
         }
 
         @Override
@@ -70,16 +81,10 @@ public final class SystemTables {
 
         @Override
         public ScanBuilder newScanBuilder(CaseInsensitiveStringMap options) {
-            Options given = Options.forRead(options.asCaseSensitiveMap());
-            ZoneId zone = Sessions.zone(SparkSession.active());
-            TableState selected = table.select(given, zone);
-            if (!OptionFilters.of(selected, given, zone).isAll()) {
-                throw new VarveException(
-                        "VARVE_UNSUPPORTED_OPTION",
-                        "The time, window and lookback options select a table's rows, not those of " + name + ".",
-                        "Filter on its columns instead.");
-            }
-            return () -> new ComputedRows(schema(), kind.rows().apply(selected).toList());
+            Selection selection = table.forMetadata(SparkSession.active(), options.asCaseSensitiveMap());
+            selection.options().requireSuitedTo(OptionUse.SYSTEM_TABLE);
+            return () -> new ComputedRows(
+                    schema(), kind.rows().apply(selection.table()).toList());
         }
     }
 }

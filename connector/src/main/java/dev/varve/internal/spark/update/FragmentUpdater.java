@@ -56,8 +56,8 @@ final class FragmentUpdater implements AutoCloseable {
         return fragment.fragment().id();
     }
 
-    void update(long encodedPosition, InternalRow row) throws IOException {
-        int position = rules.position(encodedPosition);
+    /** In a narrowed plan, {@code metadata} starts with the number of the row's clause. */
+    void update(int position, InternalRow metadata, InternalRow row) throws IOException {
         if (position <= lastPosition) {
             throw new IllegalStateException(
                     "Spark delivered position " + position + " of fragment " + fragmentId() + " after " + lastPosition);
@@ -65,7 +65,7 @@ final class FragmentUpdater implements AutoCloseable {
         lastPosition = position;
         touched.add(position);
         if (rules.isNarrow()) {
-            store(position, row, rules.assigned(encodedPosition));
+            store(position, row, rules.clauses().get((int) metadata.getLong(0)));
             return;
         }
         UnsafeRow copy = newRows.pack(row).copy();

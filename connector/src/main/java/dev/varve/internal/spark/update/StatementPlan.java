@@ -1,36 +1,69 @@
 package dev.varve.internal.spark.update;
 
+import dev.varve.VarveException;
 import dev.varve.internal.format.Field;
+import dev.varve.internal.format.MetadataField;
 import dev.varve.internal.spark.shims.Plans;
 import dev.varve.internal.spark.shims.Seqs;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.analysis.UnresolvedAttribute;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.parser.ParseException;
+import org.apache.spark.sql.catalyst.plans.logical.Assignment;
+import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.MergeRows;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.WriteDelta;
+import org.apache.spark.sql.catalyst.trees.Origin;
 import org.apache.spark.sql.catalyst.util.CharVarcharCodegenUtils;
 import org.apache.spark.sql.catalyst.util.RowDeltaUtils;
+import org.apache.spark.sql.connector.write.RowLevelOperationTable;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 
 /** Reads from the plan of an {@code UPDATE}, {@code DELETE} or {@code MERGE} what Spark does not tell a connector. */
 public final class StatementPlan {
+    private static final List<Integer> OPERATIONS = List.of(
+            RowDeltaUtils.DELETE_OPERATION(), RowDeltaUtils.UPDATE_OPERATION(), RowDeltaUtils.INSERT_OPERATION());
+
     private final WriteDelta write;
     private final List<Field> columns;
-    /** The target's attributes, in the order of {@link #columns}. */
-    private final List<Attribute> target;
+    /** The attributes of the target's scan: the table's columns, and then metadata columns. */
+    private final List<? extends Attribute> target;
 
-    public StatementPlan(WriteDelta write, List<Field> columns) {
+    private StatementPlan(WriteDelta write, List<Field> columns, List<? extends Attribute> target) {
         this.write = write;
         this.columns = columns;
-        target = Seqs.list(((LogicalPlan) write.table()).output()).subList(0, columns.size());
+        this.target = target;
+    }
+
+    /** Empty unless the plan has a shape that is understood. */
+    public static Optional<StatementPlan> of(WriteDelta write, List<Field> columns) {
+        return Plans.nodes(write.query())
+                .flatMap(node -> node instanceof DataSourceV2Relation relation
+                                && relation.table() instanceof RowLevelOperationTable
+                        ? Stream.of(relation)
+                        : Stream.empty())
+                .findFirst()
+                .map(relation -> new StatementPlan(write, columns, Seqs.list(relation.output())))
+                .filter(plan -> !plan.outputs().isEmpty()
+                        && plan.outputs().stream()
+                                .allMatch(output -> OPERATIONS.stream().anyMatch(operation -> is(output, operation))));
     }
 
     /** The rows that the statement hands to the writer, one list of expressions for each of its clauses. */
@@ -76,29 +109,106 @@ public final class StatementPlan {
         return (Integer) write.projections().rowProjection().get().colOrdinals().apply(column);
     }
 
-    /** Where in an output the row's position is. */
-    public int positionOrdinal() {
-        return (Integer) write.projections().rowIdProjection().colOrdinals().apply(1);
+    /**
+     * Where in an output the metadata row's values are. The writer has no use for them, so a narrowed plan tells it each row's
+     * clause in the first.
+     */
+    public List<Integer> metadataOrdinals() {
+        return Seqs.list(write.projections().metadataProjection().get().colOrdinals()).stream()
+                .map(Integer.class::cast)
+                .toList();
     }
 
-    boolean inserts() {
-        return outputs().stream().anyMatch(output -> is(output, RowDeltaUtils.INSERT_OPERATION()));
-    }
-
-    boolean hasSubquery() {
-        return Plans.nodes(write.query()).anyMatch(Plans::hasSubquery);
-    }
-
-    /** The ids of the columns that decide which rows the statement touches, and by which clause. */
-    Set<Integer> conditionColumns() {
+    StatementDescription describe() {
+        BitSet assigned = new BitSet();
+        assignments().forEach(assigned::or);
         List<Expression> conditions = new ArrayList<>(List.of(write.condition()));
+        // Whatever lies between the scan and the clauses counts as a condition, unless it only passes a column on.
+        Plans.nodes(write.query())
+                .skip(1)
+                .filter(node -> !node.children().isEmpty())
+                .forEach(node -> Seqs.list(node.expressions()).stream()
+                        .filter(expression -> !(node instanceof Project && expression instanceof Attribute))
+                        .forEach(conditions::add));
+        List<Expression> values =
+                new ArrayList<>(assigned.stream().mapToObj(target::get).toList());
+        outputs().stream()
+                .filter(output -> is(output, RowDeltaUtils.UPDATE_OPERATION()))
+                .forEach(output ->
+                        assigned(output).stream().forEach(column -> values.add(output.get(outputOrdinal(column)))));
+        boolean skipsMatches = false;
         if (write.query() instanceof MergeRows merge) {
-            Plans.clauses(merge).forEach(instruction -> conditions.add(instruction.condition()));
+            Plans.clauses(merge).forEach(clause -> conditions.add(clause.condition()));
+            skipsMatches = Seqs.list(merge.matchedInstructions()).stream()
+                    .noneMatch(clause -> clause.condition().equals(Literal.TrueLiteral()));
         }
-        return IntStream.range(0, columns.size())
-                .filter(column -> conditions.stream()
-                        .anyMatch(condition -> condition.references().contains(target.get(column))))
-                .mapToObj(column -> columns.get(column).id())
+        return new StatementDescription(
+                assigned,
+                assignments().stream().anyMatch(clause -> clause.cardinality() == columns.size()),
+                outputs().stream().anyMatch(output -> is(output, RowDeltaUtils.INSERT_OPERATION())),
+                skipsMatches,
+                Plans.nodes(write.query()).anyMatch(node -> node instanceof Join || Plans.hasSubquery(node)),
+                usedBy(conditions),
+                usedBy(values));
+    }
+
+    /** Spark drops an assignment to a metadata column from the plan in silence, so only the statement's text shows one. */
+    static void requireNoMetadataAssigned(SparkSession spark, WriteDelta write) {
+        Origin origin = write.origin();
+        if (origin.sqlText().isEmpty()
+                || origin.startIndex().isEmpty()
+                || origin.stopIndex().isEmpty()) {
+            return;
+        }
+        String text = StringUtils.substring(
+                origin.sqlText().get(),
+                (Integer) origin.startIndex().get(),
+                (Integer) origin.stopIndex().get() + 1);
+        if (Arrays.stream(MetadataField.values())
+                .noneMatch(column -> text.toLowerCase(Locale.ROOT).contains(column.columnName()))) {
+            return;
+        }
+        parsed(spark, text)
+                .flatMap(node -> Seqs.list(node.expressions()).stream())
+                .flatMap(Plans::nodes)
+                .flatMap(expression -> expression instanceof Assignment assignment
+                                && assignment.key() instanceof UnresolvedAttribute key
+                        ? Stream.of(Seqs.list(key.nameParts()))
+                        : Stream.empty())
+                // A struct's member may have the name of a metadata column.
+                .filter(name -> name.size() == 1
+                        || Seqs.list(((LogicalPlan) write.table()).output()).stream()
+                                .noneMatch(column -> column.name().equalsIgnoreCase(name.get(name.size() - 2))))
+                .flatMap(name -> MetadataField.named(name.get(name.size() - 1)).stream())
+                .findFirst()
+                .ifPresent(column -> {
+                    throw new VarveException(
+                            "VARVE_READ_ONLY",
+                            "Cannot assign a value to " + column.columnName() + ": the table keeps that column itself.",
+                            "Leave the assignment out.");
+                });
+    }
+
+    private static Stream<LogicalPlan> parsed(SparkSession spark, String text) {
+        try {
+            return Plans.nodes(spark.sessionState().sqlParser().parsePlan(text));
+        } catch (ParseException notAWholeStatement) {
+            return Stream.empty();
+        }
+    }
+
+    private Set<Integer> usedBy(List<Expression> expressions) {
+        Set<ExprId> used = expressions.stream()
+                .flatMap(expression -> Seqs.list(expression.references().toSeq()).stream())
+                .map(Attribute::exprId)
+                .collect(Collectors.toSet());
+        return IntStream.range(0, target.size())
+                .filter(i -> used.contains(target.get(i).exprId()))
+                .mapToObj(i -> i < columns.size()
+                        ? columns.get(i).id()
+                        : MetadataField.named(target.get(i).name())
+                                .orElseThrow()
+                                .id())
                 .collect(Collectors.toSet());
     }
 

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.write.DeltaWriter;
 import org.apache.spark.sql.connector.write.WriterCommitMessage;
@@ -39,23 +40,18 @@ final class StatementWriter implements DeltaWriter<InternalRow> {
 
     @Override
     public void delete(@Nullable InternalRow metadata, InternalRow id) {
-        deleted.computeIfAbsent(id.getLong(0), unused -> new RoaringBitmap())
-                .add(statement.rules().position(id.getLong(1)));
+        deleted.computeIfAbsent(id.getLong(0), unused -> new RoaringBitmap()).add((int) id.getLong(1));
     }
 
     @Override
-    public void update(@Nullable InternalRow metadata, InternalRow id, InternalRow row) throws IOException {
+    public void update(InternalRow metadata, InternalRow id, InternalRow row) throws IOException {
         FragmentUpdater current = updater;
         if (current == null || current.fragmentId() != id.getLong(0)) {
             finishFragment();
-            current = new FragmentUpdater(
-                    statement,
-                    outputs,
-                    newRows,
-                    requireNonNull(statement.targets().value().get().get(id.getLong(0))));
+            current = new FragmentUpdater(statement, outputs, newRows, target(id.getLong(0)));
             updater = current;
         }
-        current.update(id.getLong(1), row);
+        current.update((int) id.getLong(1), metadata, row);
     }
 
     @Override
@@ -67,8 +63,31 @@ final class StatementWriter implements DeltaWriter<InternalRow> {
     @Override
     public WriterCommitMessage commit() throws IOException {
         finishFragment();
-        deleted.values().forEach(RoaringBitmap::runOptimize);
-        return new Packed<>(new StatementResult(newRows.finish(), inserted, updated, deleted));
+        return new Packed<>(new StatementResult(newRows.finish(), inserted, updated, writeDeletions()));
+    }
+
+    /** One file for each fragment that loses rows, be they deleted or moved. A fragment that is deleted whole needs none. */
+    private List<StatementResult.Removed> writeDeletions() {
+        Map<Long, RoaringBitmap> moved = new HashMap<>();
+        updated.stream()
+                .filter(each -> !each.moved().isEmpty())
+                .forEach(each -> moved.computeIfAbsent(each.change().fragmentId(), unused -> new RoaringBitmap())
+                        .or(each.moved()));
+        return Stream.concat(deleted.keySet().stream(), moved.keySet().stream())
+                .distinct()
+                .map(id -> {
+                    RoaringBitmap itsMoved = moved.getOrDefault(id, new RoaringBitmap());
+                    RoaringBitmap gone = RoaringBitmap.or(itsMoved, deleted.getOrDefault(id, new RoaringBitmap()));
+                    gone.runOptimize();
+                    boolean whole = itsMoved.isEmpty()
+                            && gone.getCardinality() == target(id).fragment().liveRows();
+                    return new StatementResult.Removed(id, gone, itsMoved, whole ? null : outputs.deletions(gone));
+                })
+                .toList();
+    }
+
+    private Target target(long fragmentId) {
+        return requireNonNull(statement.targets().value().get().get(fragmentId));
     }
 
     @Override

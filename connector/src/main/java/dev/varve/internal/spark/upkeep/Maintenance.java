@@ -10,6 +10,7 @@ import dev.varve.internal.plan.upkeep.HistoryPolicy;
 import dev.varve.internal.plan.upkeep.ManifestUpkeep;
 import dev.varve.internal.plan.upkeep.Orphans;
 import dev.varve.internal.spark.iceberg.Exports;
+import dev.varve.internal.spark.interop.Commits;
 import dev.varve.internal.spark.interop.TableState;
 import dev.varve.internal.storage.TableFiles;
 import dev.varve.internal.storage.TableStore;
@@ -49,6 +50,9 @@ public final class Maintenance {
             exportFailure = e;
         }
         steps.addAll(reclaim(table.store(), now));
+        if (steps.stream().anyMatch(step -> step.action().equals(Step.EXPIRE_SNAPSHOTS) && step.count() > 0)) {
+            Commits.refreshCaches(spark, table.store());
+        }
         if (exportFailure != null) {
             throw exportFailure;
         }

@@ -26,11 +26,11 @@ import org.apache.spark.sql.types.StructType;
  * Turns a stream's rows into a table's. Spark hands them to a sink unchecked, so this applies what it would to a batch
  * append: columns by name, safe casts, and the rules for NULL and for lengths.
  */
-record StreamColumns(List<Expression> columns, List<Attribute> input) implements Serializable {
+public record StreamColumns(List<Expression> columns, List<Attribute> input) implements Serializable {
     static StreamColumns of(SparkSession spark, TableState table, StructType incoming) {
         LogicalPlan rows = Plans.standIn(spark, incoming).queryExecution().analyzed();
-        LogicalPlan append = Nodes.append(
-                Plans.relation(new VarveTable(table, true), new PartitionFunctions(), null), rows, Map.of());
+        LogicalPlan append =
+                Nodes.append(Plans.relation(VarveTable.target(table), new PartitionFunctions(), null), rows, Map.of());
         try {
             LogicalPlan resolved = ((AppendData) Plans.analyze(spark, append)).query();
             LogicalPlan optimized = spark.sessionState().optimizer().execute(resolved);
@@ -49,7 +49,7 @@ record StreamColumns(List<Expression> columns, List<Attribute> input) implements
     }
 
     /** Whether rows of this type have the table's columns, with their types and in their order. */
-    static boolean match(TableState table, StructType incoming) {
+    public static boolean match(TableState table, StructType incoming) {
         return DataType.equalsIgnoreNullability(table.readSchema(table.schema().fields()), incoming);
     }
 

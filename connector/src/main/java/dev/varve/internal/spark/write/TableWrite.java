@@ -1,14 +1,21 @@
 package dev.varve.internal.spark.write;
 
+import dev.varve.VarveException;
 import dev.varve.internal.commit.CommitContext;
-import dev.varve.internal.commit.Committer;
 import dev.varve.internal.commit.Operation;
 import dev.varve.internal.commit.Overwrite;
+import dev.varve.internal.commit.define.OptionUse;
 import dev.varve.internal.format.NewFragment;
 import dev.varve.internal.format.PartitionField;
+import dev.varve.internal.spark.catalyst.RunningStatement;
 import dev.varve.internal.spark.interop.TableState;
+import dev.varve.internal.spark.shims.Plans;
+import dev.varve.internal.spark.shims.Seqs;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.expressions.Cast;
+import org.apache.spark.sql.catalyst.plans.logical.V2WriteCommand;
 import org.apache.spark.sql.connector.write.BatchWrite;
 import org.apache.spark.sql.connector.write.DataWriterFactory;
 import org.apache.spark.sql.connector.write.LogicalWriteInfo;
@@ -16,6 +23,10 @@ import org.apache.spark.sql.connector.write.PhysicalWriteInfo;
 import org.apache.spark.sql.connector.write.WriterCommitMessage;
 import org.apache.spark.sql.connector.write.streaming.StreamingDataWriterFactory;
 import org.apache.spark.sql.connector.write.streaming.StreamingWrite;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.sql.types.DoubleType;
+import org.apache.spark.sql.types.FloatType;
 import org.apache.spark.sql.types.StructType;
 
 /** An append to, or an overwrite of, an existing table, by a batch job or a stream. */
@@ -34,8 +45,7 @@ final class TableWrite extends ClusteredWrite {
             WriteOptions options,
             LogicalWriteInfo info) {
         super(
-                WriteContext.of(
-                        spark, table.name(), table.store(), table.version().definition()),
+                WriteContext.of(spark, table.name(), table.store(), table.definition()),
                 canCluster(table, hasFunctions, info.schema()));
         this.spark = spark;
         this.table = table;
@@ -48,6 +58,10 @@ final class TableWrite extends ClusteredWrite {
     public BatchWrite toBatch() {
         CommitAttempt attempt = new CommitAttempt(context());
         boolean needless = options.changesNothing(spark, table, mode);
+        TableReads reads = TableReads.of(spark, table, this);
+        if (options.options().flag("mergeSchema")) {
+            requireNoRounding();
+        }
         return new BatchWrite() {
             @Override
             public DataWriterFactory createBatchWriterFactory(PhysicalWriteInfo info) {
@@ -58,7 +72,7 @@ final class TableWrite extends ClusteredWrite {
             public void commit(WriterCommitMessage[] messages) {
                 if (!needless) {
                     commitFragments(
-                            attempt, table, WrittenFragments.of(messages), options.commitContext(spark, table.ref()));
+                            attempt, reads, WrittenFragments.of(messages), options.commitContext(spark, table.ref()));
                 }
             }
 
@@ -72,6 +86,7 @@ final class TableWrite extends ClusteredWrite {
     /** Each epoch is a transaction of the query, so one that is replayed after a restart commits nothing. */
     @Override
     public StreamingWrite toStreaming() {
+        options.options().requireSuitedTo(OptionUse.SINK);
         StreamColumns columns = StreamColumns.of(spark, table, info.schema());
         return new StreamingWrite() {
             private CommitAttempt attempt = new CommitAttempt(context());
@@ -88,7 +103,7 @@ final class TableWrite extends ClusteredWrite {
                 if (!added.isEmpty() || !(mode instanceof WriteMode.Appending)) {
                     commitFragments(
                             attempt,
-                            streamBase(),
+                            TableReads.none(streamBase()),
                             added,
                             new CommitContext(
                                     table.ref(), spark.sparkContext().applicationId(), info.queryId(), epochId));
@@ -116,11 +131,39 @@ final class TableWrite extends ClusteredWrite {
         return mode instanceof WriteMode.Appending
                         || newest.version().generation() != table.version().generation()
                 ? table
-                : newest;
+                : newest.with(table.schemaChange());
+    }
+
+    /** Where no rule has widened the table, Spark has cast the rows down to it. That fails on an overflow, but rounds in silence. */
+    private void requireNoRounding() {
+        boolean rounds = RunningStatement.of(spark).stream()
+                .flatMap(RunningStatement::analyzed)
+                .flatMap(node -> node instanceof V2WriteCommand write
+                        ? Seqs.list(write.query().expressions()).stream()
+                        : Stream.empty())
+                .flatMap(Plans::nodes)
+                .anyMatch(value -> value instanceof Cast cast
+                        && cast.getTagValue(Cast.BY_TABLE_INSERTION()).isDefined()
+                        && rounds(cast.child().dataType(), cast.dataType()));
+        if (rounds) {
+            throw new VarveException(
+                    "VARVE_UNSUPPORTED_OPTION",
+                    "Cannot honour mergeSchema for " + table.name()
+                            + ": Spark has rounded the rows to the table's types, and no column was widened.",
+                    "Write a DataFrame by column name with the extension, or widen the column with ALTER TABLE.");
+        }
+    }
+
+    private static boolean rounds(DataType from, DataType to) {
+        return (from instanceof DoubleType && to instanceof FloatType)
+                || (from instanceof DecimalType given
+                        && to instanceof DecimalType stored
+                        && given.scale() > stored.scale());
     }
 
     private void commitFragments(
-            CommitAttempt attempt, TableState base, List<NewFragment> added, CommitContext context) {
+            CommitAttempt attempt, TableReads reads, List<NewFragment> added, CommitContext context) {
+        TableState base = reads.target();
         Operation operation = mode.operation(spark, base, added, options.sourceDataHash(), attempt.outputs());
         String hash = options.sourceDataHash();
         if (hash != null
@@ -130,7 +173,6 @@ final class TableWrite extends ClusteredWrite {
             attempt.abort(CommitAttempt.paths(added));
             return;
         }
-        attempt.run(
-                () -> Committer.commit(base.store(), base.version(), operation, context), CommitAttempt.paths(added));
+        attempt.run(() -> reads.commit(spark, operation, context), CommitAttempt.paths(added));
     }
 }

@@ -1,8 +1,6 @@
 package dev.varve.internal.spark.write;
 
 import dev.varve.VarveException;
-import dev.varve.internal.commit.ReadSet;
-import dev.varve.internal.spark.catalog.TableChanges;
 import dev.varve.internal.spark.interop.TableState;
 import dev.varve.internal.spark.interop.Translation;
 import java.util.Arrays;
@@ -14,7 +12,6 @@ import org.apache.spark.sql.connector.write.SupportsDynamicOverwrite;
 import org.apache.spark.sql.connector.write.SupportsOverwriteV2;
 import org.apache.spark.sql.connector.write.Write;
 import org.apache.spark.sql.connector.write.WriteBuilder;
-import org.jspecify.annotations.Nullable;
 
 /** Learns from Spark whether a write appends or overwrites, and what. */
 public final class VarveWriteBuilder implements SupportsOverwriteV2, SupportsDynamicOverwrite {
@@ -23,19 +20,15 @@ public final class VarveWriteBuilder implements SupportsOverwriteV2, SupportsDyn
     private final boolean hasFunctions;
     private final WriteOptions options;
     private final LogicalWriteInfo info;
-    private WriteMode mode;
+    private WriteMode mode = new WriteMode.Appending();
 
-    /** With {@code read}, an append is an insert-only {@code MERGE} that looked at those rows. */
     public VarveWriteBuilder(
-            SparkSession spark, TableState table, boolean hasFunctions, LogicalWriteInfo info, @Nullable ReadSet read) {
+            SparkSession spark, TableState table, boolean hasFunctions, WriteOptions options, LogicalWriteInfo info) {
         this.spark = spark;
+        this.table = table;
         this.hasFunctions = hasFunctions;
-        options = WriteOptions.of(info.options().asCaseSensitiveMap());
-        // Only a stream's columns can differ here.
-        boolean merges = options.options().flag("mergeSchema") && !StreamColumns.match(table, info.schema());
-        this.table = options.target(merges ? TableChanges.merge(spark, table.refreshed(), info.schema()) : table);
+        this.options = options;
         this.info = info;
-        mode = new WriteMode.Appending(read);
     }
 
     @Override

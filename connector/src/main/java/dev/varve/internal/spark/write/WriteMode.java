@@ -3,7 +3,6 @@ package dev.varve.internal.spark.write;
 import dev.varve.internal.commit.Append;
 import dev.varve.internal.commit.Operation;
 import dev.varve.internal.commit.Overwrite;
-import dev.varve.internal.commit.ReadSet;
 import dev.varve.internal.commit.define.TableSpace;
 import dev.varve.internal.format.NewFragment;
 import dev.varve.internal.format.PartitionSpec;
@@ -39,12 +38,8 @@ public sealed interface WriteMode {
         return Optional.empty();
     }
 
-    /**
-     * Adds rows.
-     *
-     * @param read what an insert-only {@code MERGE} looked at to decide that they were missing
-     */
-    record Appending(@Nullable ReadSet read) implements WriteMode {
+    /** Adds rows. */
+    record Appending() implements WriteMode {
         @Override
         public Operation operation(
                 SparkSession spark,
@@ -52,7 +47,7 @@ public sealed interface WriteMode {
                 List<NewFragment> added,
                 @Nullable String sourceDataHash,
                 Outputs outputs) {
-            return new Append(added, read);
+            return new Append(added, null);
         }
     }
 

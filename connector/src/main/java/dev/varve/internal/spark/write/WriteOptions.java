@@ -2,6 +2,7 @@ package dev.varve.internal.spark.write;
 
 import dev.varve.VarveException;
 import dev.varve.internal.commit.CommitContext;
+import dev.varve.internal.commit.define.OptionUse;
 import dev.varve.internal.commit.define.Options;
 import dev.varve.internal.plan.Filter;
 import dev.varve.internal.spark.interop.TableState;
@@ -15,16 +16,15 @@ import org.jspecify.annotations.Nullable;
 
 /** The options of a write, checked against each other. */
 public record WriteOptions(Options options) {
-    public static WriteOptions of(Map<String, String> given) {
-        Options options = Options.forWrite(given);
+    public WriteOptions {
         if (options.text("txnAppId").isPresent() != options.number("txnVersion").isPresent()) {
             throw conflict("Only one of txnAppId and txnVersion is given.", "Give both, or neither.");
         }
-        WriteOptions checked = new WriteOptions(options);
+
         if (Stream.of(
                                 options.text("window").isPresent(),
                                 options.text("replaceWhere").isPresent(),
-                                checked.isDynamic())
+                                isDynamic(options))
                         .filter(set -> set)
                         .count()
                 > 1) {
@@ -32,18 +32,17 @@ public record WriteOptions(Options options) {
                     "More than one of window, replaceWhere and partitionOverwriteMode=dynamic is given.",
                     "Give one of them.");
         }
-        return checked;
+    }
+
+    public static WriteOptions of(Map<String, String> given) {
+        return new WriteOptions(Options.forWrite(given));
     }
 
     /** Whether the options limit an overwrite to part of the table. */
     public boolean isScoped() {
         return options.text("window").isPresent()
                 || options.text("replaceWhere").isPresent()
-                || isDynamic();
-    }
-
-    public TableState target(TableState table) {
-        return options.text("branch").map(table::on).orElse(table).requireWritable();
+                || isDynamic(options);
     }
 
     /** The mode that Spark asked for, narrowed by the options. */
@@ -51,15 +50,23 @@ public record WriteOptions(Options options) {
         boolean everything = asked.equals(new WriteMode.Matching(Filter.all()));
         Optional<String> window = options.text("window");
         Optional<String> where = options.text("replaceWhere");
-        if (asked instanceof WriteMode.Appending
-                && (window.isPresent() || where.isPresent() || sourceDataHash() != null)) {
-            throw conflict(
-                    "window, replaceWhere and sourceDataHash describe an overwrite, but this write appends to "
-                            + table.name() + ".",
-                    "Use mode(\"overwrite\"), or drop the option.");
+        if (asked instanceof WriteMode.Appending) {
+            options.requireSuitedTo(OptionUse.APPEND);
+            return asked;
         }
+        options.requireSuitedTo(OptionUse.OVERWRITE);
         if (window.isEmpty() && where.isEmpty()) {
-            return everything && isDynamic() ? new WriteMode.Dynamic() : asked;
+            if (!everything
+                    && options.text("partitionOverwriteMode").isPresent()
+                    && isDynamic(options) != asked instanceof WriteMode.Dynamic) {
+                throw conflict(
+                        "The option partitionOverwriteMode contradicts the overwrite of " + table.name() + ", which "
+                                + (asked instanceof WriteMode.Dynamic
+                                        ? "is dynamic by its statement or the session's setting."
+                                        : "has a condition of its own."),
+                        "Leave the option out, or change the statement.");
+            }
+            return everything && isDynamic(options) ? new WriteMode.Dynamic() : asked;
         }
         if (!everything && !(asked instanceof WriteMode.Dynamic)) {
             throw conflict(
@@ -96,7 +103,7 @@ public record WriteOptions(Options options) {
         return options.text("sourceDataHash").orElse(null);
     }
 
-    private boolean isDynamic() {
+    private static boolean isDynamic(Options options) {
         String mode = options.text("partitionOverwriteMode").orElse("static");
         if (!mode.equalsIgnoreCase("static") && !mode.equalsIgnoreCase("dynamic")) {
             throw new VarveException(

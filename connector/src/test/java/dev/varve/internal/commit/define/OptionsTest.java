@@ -48,7 +48,7 @@ class OptionsTest {
 
     @Test
     void plainSynonymsAreHonoured() {
-        assertThat(Options.forRead(Map.of("snapshot-id", "3")).number("versionAsOf"))
+        assertThat(Options.forRead(Map.of("snapshot-id", "3")).number("snapshot-id"))
                 .hasValue(3);
         assertThat(Options.forRead(Map.of("TAG", "v1")).text("versionAsOf")).contains("v1");
         assertThat(Options.forRead(Map.of("as-of-timestamp", "1500"))
@@ -67,7 +67,7 @@ class OptionsTest {
     @CsvSource({
         "eventTimeFrm, eventTimeFrom", "event_time_to, eventTimeTo", "insertTimeStart, insertTimeFrom",
                 "windows, window",
-        "snapshotId, versionAsOf", "startVersion, startingVersion", "startingTimestamp, startingVersion",
+        "snapshotId, snapshot-id", "startVersion, startingVersion", "startingTimestamp, startingVersion",
                 "start-snapshot-id, startingVersion",
         "ignoreDeletes, insertsOnly", "skipchangecommits, insertsOnly", "streaming-skip-delete-snapshots, insertsOnly"
     })

@@ -1,0 +1,79 @@
+package dev.varve.internal.spark.catalog;
+
+import dev.varve.VarveException;
+import dev.varve.internal.spark.interop.Sessions;
+import dev.varve.internal.spark.interop.TableState;
+import dev.varve.internal.spark.shims.Seqs;
+import dev.varve.internal.storage.TableStore;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.parser.ParseException;
+import org.apache.spark.sql.connector.catalog.CatalogManager;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+
+/**
+ * What the {@code path} option names: a folder, or a table of a Varve catalog, as in {@code save("lake.db.t")}.
+ *
+ * @param options all that were given, and the branch if the name has one
+ * @param systemTable the last part of a name such as {@code lake.db.t.changes}
+ */
+public record TablePath(String name, TableStore store, Map<String, String> options, Optional<String> systemTable) {
+    public static TablePath of(SparkSession spark, Map<String, String> options) {
+        String path = new CaseInsensitiveStringMap(options).getOrDefault("path", "");
+        if (path.isBlank()) {
+            throw new VarveException(
+                    "VARVE_NO_PATH",
+                    "The varve format takes the folder of exactly one table, and was given none or several.",
+                    "Pass one path to load or save, give CREATE TABLE a LOCATION, or name a catalog table with spark.table.");
+        }
+        TableStore store = Sessions.store(spark, path, options);
+        TablePath folder = new TablePath(store.paths().root(), store, options, Optional.empty());
+        List<String> parts = partsOf(spark, path);
+        if (parts.size() < 2 || store.exists()) {
+            return folder;
+        }
+        CatalogManager catalogs = spark.sessionState().catalogManager();
+        if (!catalogs.isCatalogRegistered(parts.get(0))) {
+            return catalogs.currentCatalog() instanceof WarehouseCatalog current
+                    ? existingIn(current, parts, options).orElse(folder)
+                    : folder;
+        } else if (catalogs.catalog(parts.get(0)) instanceof WarehouseCatalog catalog) {
+            List<String> names = parts.subList(1, parts.size());
+            return existingIn(catalog, names, options)
+                    .orElseGet(() ->
+                            new TablePath(catalog.display(names), catalog.vacancy(names), options, Optional.empty()));
+        }
+        throw new VarveException(
+                "VARVE_NOT_A_TABLE",
+                path + " names a table in " + parts.get(0) + ", which is not a Varve catalog.",
+                "Use spark.table or saveAsTable. For a folder of that name, write ./" + path + ".");
+    }
+
+    TableState latest() {
+        return TableState.latest(name, store);
+    }
+
+    private static Optional<TablePath> existingIn(
+            WarehouseCatalog catalog, List<String> names, Map<String, String> options) {
+        return catalog.lookUp(names).map(found -> {
+            Map<String, String> all = new HashMap<>(options);
+            // Options that spell one name differently must agree, so a second spelling has the two compared.
+            found.branch().ifPresent(branch -> all.put(options.containsKey("branch") ? "BRANCH" : "branch", branch));
+            return new TablePath(found.table().name(), found.table().store(), all, found.systemTable());
+        });
+    }
+
+    /** The parts of a path that reads as a table's name; none if it does not. */
+    private static List<String> partsOf(SparkSession spark, String path) {
+        try {
+            return path.contains("/")
+                    ? List.of()
+                    : Seqs.list(spark.sessionState().sqlParser().parseMultipartIdentifier(path));
+        } catch (ParseException notAName) {
+            return List.of();
+        }
+    }
+}

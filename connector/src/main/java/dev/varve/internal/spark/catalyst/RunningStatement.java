@@ -1,0 +1,81 @@
+package dev.varve.internal.spark.catalyst;
+
+import dev.varve.internal.spark.shims.Plans;
+import dev.varve.internal.spark.shims.Seqs;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.expressions.DynamicPruning;
+import org.apache.spark.sql.catalyst.expressions.DynamicPruningExpression;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.SubqueryExpression;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.V2WriteCommand;
+import org.apache.spark.sql.connector.write.Write;
+import org.apache.spark.sql.execution.QueryExecution;
+import org.apache.spark.sql.execution.SQLExecution;
+
+/**
+ * The statement that this thread is running. Spark tells a connector little about a write, so the rest is read from here.
+ */
+public record RunningStatement(QueryExecution execution) {
+    /** Empty if the thread runs none, as when a program executes a physical plan by itself. */
+    public static Optional<RunningStatement> of(SparkSession spark) {
+        return Optional.ofNullable(spark.sparkContext().getLocalProperty(SQLExecution.EXECUTION_ID_KEY()))
+                .map(id -> SQLExecution.getQueryExecution(Long.parseLong(id)))
+                .map(RunningStatement::new);
+    }
+
+    /** Every node of the plan as it was analyzed, those of subqueries too. */
+    public Stream<LogicalPlan> analyzed() {
+        return Plans.withSubqueries(execution.analyzed());
+    }
+
+    /**
+     * Every node of the optimized plan, without the copies of its parts that Spark makes for runtime filters. Ask only
+     * once the statement is executing.
+     */
+    public Stream<LogicalPlan> optimized() {
+        return withOwnSubqueries(execution.optimizedPlan());
+    }
+
+    /** The command of the optimized plan that carries out this write. */
+    public Optional<V2WriteCommand> commandOf(Write write) {
+        return Plans.nodes(execution.optimizedPlan())
+                .filter(node -> node instanceof V2WriteCommand
+                        && IntStream.range(0, node.productArity())
+                                .anyMatch(i -> scala.Option.apply(write).equals(node.productElement(i))))
+                .map(V2WriteCommand.class::cast)
+                .findFirst();
+    }
+
+    /**
+     * Whether every runtime filter holds all the keys of the other side of its join. From Spark 4.3 on, that of a
+     * row-level statement may hold only the keys that matched.
+     */
+    public boolean runtimeFiltersComeFromJoins() {
+        return optimized()
+                .flatMap(node -> Seqs.list(node.expressions()).stream())
+                .flatMap(Plans::nodes)
+                .noneMatch(DynamicPruningExpression.class::isInstance);
+    }
+
+    private static Stream<LogicalPlan> withOwnSubqueries(LogicalPlan plan) {
+        return Plans.nodes(plan)
+                .flatMap(node -> Stream.concat(
+                        Stream.of(node),
+                        Seqs.list(node.expressions()).stream()
+                                .flatMap(RunningStatement::subqueries)
+                                .flatMap(RunningStatement::withOwnSubqueries)));
+    }
+
+    private static Stream<LogicalPlan> subqueries(Expression expression) {
+        if (expression instanceof DynamicPruning) {
+            return Stream.empty();
+        }
+        return expression instanceof SubqueryExpression subquery
+                ? Stream.of(subquery.plan())
+                : Seqs.list(expression.children()).stream().flatMap(RunningStatement::subqueries);
+    }
+}

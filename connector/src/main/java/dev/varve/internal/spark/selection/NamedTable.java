@@ -1,0 +1,187 @@
+package dev.varve.internal.spark.selection;
+
+import dev.varve.VarveException;
+import dev.varve.internal.commit.define.OptionUse;
+import dev.varve.internal.commit.define.Options;
+import dev.varve.internal.format.Field;
+import dev.varve.internal.format.TableVersion;
+import dev.varve.internal.spark.catalyst.QueryLocal;
+import dev.varve.internal.spark.interop.Commits;
+import dev.varve.internal.spark.interop.Sessions;
+import dev.varve.internal.spark.interop.TableState;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.spark.sql.SparkSession;
+
+/**
+ * A table as a name refers to it. Every part of the name becomes an option: {@code t.branch_b} is the option {@code
+ * branch}, and {@code VERSION AS OF} is {@code versionAsOf}. So parts that come by different routes are checked against
+ * each other in one place, and none can be dropped.
+ *
+ * @param state what the name referred to when Spark looked it up
+ * @param stored the options that belong to the name
+ * @param findsNewest whether it has to look for later commits itself, because Spark will not look the name up again
+ */
+public record NamedTable(TableState state, Options stored, boolean findsNewest) {
+    private static final List<String> TIME_TRAVEL = List.of("versionAsOf", "timestampAsOf", "snapshot-id");
+
+    /** So that all mentions of a table in one query see one version. */
+    private static final QueryLocal<List<Object>, TableVersion> NEWEST = new QueryLocal<>();
+
+    public static NamedTable of(SparkSession spark, TableState latest, Options stored, boolean findsNewest) {
+        return new NamedTable(resolve(spark, WriteAuditPublish.forRead(spark, latest), stored), stored, findsNewest);
+    }
+
+    /** A table that Varve has just looked up itself, with no options. */
+    public static NamedTable plain(TableState state) {
+        return new NamedTable(state, Options.forRead(Map.of()), false);
+    }
+
+    /** The same name at the newest version. */
+    public NamedTable refreshed() {
+        return isFixed() || !mayBeOutdated() ? this : new NamedTable(state.refreshed(), stored, false);
+    }
+
+    /** For a read of the table's rows or changes, which Spark has planned with the columns of {@link #state}. */
+    public Selection forRead(SparkSession spark, Map<String, String> given) {
+        Selection selection = forMetadata(spark, given);
+        TableState selected = selection.table();
+        if (selected.pinned() && !selected.schema().equals(state.schema())) {
+            throw new VarveException(
+                    "VARVE_UNSUPPORTED_OPTION",
+                    "Cannot read that version of " + state.name() + " by an option: it had other columns.",
+                    "Use VERSION AS OF.");
+        } else if (!hasAll(selected.schema().fields(), state.schema().fields())) {
+            throw columnsChanged();
+        }
+        return selection;
+    }
+
+    /** For a read that does not depend on the table's columns. */
+    public Selection forMetadata(SparkSession spark, Map<String, String> given) {
+        Map<String, String> own = new HashMap<>(given);
+        if (stored.text("timestampAsOf").isPresent()) {
+            // Spark 4 has made this option part of the name, and spelled the time in its own way.
+            own.keySet().removeIf("timestampAsOf"::equalsIgnoreCase);
+        }
+        Options options = Options.forRead(own).and(stored);
+        return new Selection(resolve(spark, newest(), options), options, Sessions.zone(spark));
+    }
+
+    /** For a write of new rows, which Spark has fitted to the columns of {@link #state}. */
+    public Selection forWrite(SparkSession spark, Map<String, String> given) {
+        TableState newest = newest();
+        boolean fits = newest.schema().equals(state.schema())
+                && newest.version().generation() == state.version().generation();
+        return writable(spark, fits ? newest : state, Options.forWrite(given).and(stored));
+    }
+
+    /** For an {@code UPDATE}, {@code DELETE}, {@code MERGE} or {@code TRUNCATE}. */
+    public Selection forStatement(SparkSession spark, OptionUse use, Map<String, String> given) {
+        state.requireWritable();
+        Selection selection =
+                writable(spark, newest(), Options.of(use, given).and(stored).requireSuitedTo(use));
+        if (!selection.table().schema().equals(state.schema())) {
+            throw columnsChanged();
+        }
+        return selection;
+    }
+
+    private static Selection writable(SparkSession spark, TableState table, Options options) {
+        TableState target =
+                options.text("branch").map(table::on).orElseGet(() -> WriteAuditPublish.forWrite(spark, table));
+        return new Selection(target.requireWritable(), options, Sessions.zone(spark));
+    }
+
+    private boolean isFixed() {
+        return state.pinned() || state.schemaChange() != null;
+    }
+
+    /** Even where Spark looks a name up again, it does so once for a DataFrame, which may be long before it is planned. */
+    private boolean mayBeOutdated() {
+        return findsNewest || Commits.isSuperseded(state.version());
+    }
+
+    /** Outside the planning of a query, as when a stream starts, the state stays as it is. */
+    private TableState newest() {
+        List<Object> key = List.of(state.store().paths(), state.version().uuid(), findsNewest);
+        return NEWEST.values()
+                .filter(unused -> !isFixed())
+                .map(versions -> versions.computeIfAbsent(
+                        key, unused -> refreshed().state().version()))
+                .filter(newest -> newest.version() > state.version().version())
+                .map(state::at)
+                .orElse(state);
+    }
+
+    /** A state that is pinned was pinned by these same options, since {@link Options#and} lets none of them change. */
+    private static TableState resolve(SparkSession spark, TableState table, Options options) {
+        List<String> travels = TIME_TRAVEL.stream()
+                .filter(name -> options.text(name).isPresent())
+                .toList();
+        if (travels.size() > 1) {
+            throw disagreement(table, String.join(" and ", travels));
+        }
+        Optional<String> branch = options.text("branch");
+        TableState selected = table;
+        if (!table.pinned()) {
+            TableState start = branch.map(table::on).orElse(table);
+            selected = options.text("versionAsOf")
+                    .map(start::asOf)
+                    .or(() -> options.time("timestampAsOf")
+                            .map(time -> start.asOf(time.instantMicros(Sessions.zone(spark)))))
+                    .or(() -> options.number("snapshot-id").stream()
+                            .mapToObj(start::atSnapshot)
+                            .findFirst())
+                    .orElse(start);
+        }
+        if (branch.isEmpty() || branch.get().equals(selected.ref())) {
+            return selected;
+        }
+        // A number or a time says when, and leaves the branch open. A ref or a snapshot says which rows.
+        boolean namesRef =
+                options.text("versionAsOf").filter(selected.ref()::equals).isPresent();
+        boolean namesSnapshot = options.text("snapshot-id").isPresent();
+        if (namesRef
+                || (namesSnapshot
+                        && selected.snapshot().id()
+                                != selected.at(table.store().latest())
+                                        .on(branch.get())
+                                        .snapshot()
+                                        .id())) {
+            throw disagreement(table, "branch and " + travels.get(0));
+        }
+        return namesSnapshot ? selected : selected.on(branch.get());
+    }
+
+    /** Whether columns and members that were planned for are all still there, by name and with their types. */
+    private static boolean hasAll(List<Field> present, List<Field> planned) {
+        return planned.stream()
+                .allMatch(field -> present.stream()
+                        .anyMatch(now -> now.name().equals(field.name())
+                                && (now.required() || !field.required())
+                                && (field.type().isNested()
+                                        ? now.type().kind() == field.type().kind()
+                                                && hasAll(
+                                                        now.type().children(),
+                                                        field.type().children())
+                                        : now.type().equals(field.type()))));
+    }
+
+    private VarveException columnsChanged() {
+        return new VarveException(
+                "VARVE_SCHEMA_CHANGED",
+                "The columns of " + state.name()
+                        + " are no longer those with which this DataFrame, view or statement was defined.",
+                "Define it again.");
+    }
+
+    private static VarveException disagreement(TableState table, String options) {
+        return new VarveException(
+                "VARVE_CONFLICTING_OPTIONS",
+                "The options " + options + " name different versions of " + table.name() + ".",
+                "Give one of them.");
+    }
+}

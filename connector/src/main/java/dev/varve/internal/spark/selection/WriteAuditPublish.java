@@ -1,0 +1,56 @@
+package dev.varve.internal.spark.selection;
+
+import dev.varve.VarveException;
+import dev.varve.internal.commit.define.TypedValues;
+import dev.varve.internal.format.TableVersion;
+import dev.varve.internal.spark.interop.TableState;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.spark.sql.SparkSession;
+
+/** Iceberg's session settings that keep writes off {@code main}. They apply to a table with {@code write.wap.enabled}. */
+public final class WriteAuditPublish {
+    private static final String BRANCH = "spark.wap.branch";
+    private static final String ID = "spark.wap.id";
+
+    private WriteAuditPublish() {}
+
+    /** Refuses an operation that can only change {@code main}, if the session means to keep that as it is. */
+    public static void requireOff(SparkSession spark, String tableName, TableVersion table, String operation) {
+        Stream.of(BRANCH, ID)
+                .filter(name -> setting(spark, table, name).isPresent())
+                .findFirst()
+                .ifPresent(name -> {
+                    throw new VarveException(
+                            "VARVE_UNSUPPORTED_STATEMENT",
+                            "Cannot run " + operation + " on " + tableName + " while " + name
+                                    + " is set: it would publish its rows on main.",
+                            "Run RESET " + name + " first.");
+                });
+    }
+
+    /** A read follows the session's branch once that exists. */
+    static TableState forRead(SparkSession spark, TableState table) {
+        return setting(spark, table.version(), BRANCH)
+                .filter(table.version().refs()::containsKey)
+                .map(table::on)
+                .orElse(table);
+    }
+
+    static TableState forWrite(SparkSession spark, TableState table) {
+        if (setting(spark, table.version(), ID).isPresent()) {
+            throw new VarveException(
+                    "VARVE_UNSUPPORTED_OPTION",
+                    "Cannot honour " + ID + " for " + table.name() + ": Varve stages writes only on branches.",
+                    "Call create_branch, and set " + BRANCH + " in place of " + ID + ".");
+        }
+        return setting(spark, table.version(), BRANCH).map(table::on).orElse(table);
+    }
+
+    private static Optional<String> setting(SparkSession spark, TableVersion table, String name) {
+        String enabled = table.properties().getOrDefault("write.wap.enabled", "false");
+        return Optional.of(spark.sessionState().conf().getConfString(name, "").strip())
+                .filter(value ->
+                        !value.isEmpty() && TypedValues.flag("The table property 'write.wap.enabled'", enabled));
+    }
+}

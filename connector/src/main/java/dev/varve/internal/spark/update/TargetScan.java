@@ -1,0 +1,30 @@
+package dev.varve.internal.spark.update;
+
+import dev.varve.internal.format.LiveFragment;
+import dev.varve.internal.plan.Filter;
+import dev.varve.internal.spark.read.VarveScan;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/**
+ * The scan that finds the rows of a row-level statement.
+ *
+ * @param scan empty if Spark has proved that no row of the target matters
+ * @param trustsRuntimeFilter whether the filter that Spark gives it at run time also holds for rows that the table lacks
+ */
+record TargetScan(Optional<VarveScan> scan, boolean trustsRuntimeFilter) {
+    /** The fragments that it may return rows of, by id. */
+    Map<Long, LiveFragment> fragments() {
+        return scan.stream()
+                .flatMap(read -> read.listing().fragments().stream())
+                .collect(Collectors.toMap(fragment -> fragment.fragment().id(), fragment -> fragment));
+    }
+
+    /** The rows that could have mattered to the statement, had the table held them. Ask once the scan has run. */
+    Filter rows() {
+        return scan.map(read ->
+                        Filter.and(read.spec().filter(), trustsRuntimeFilter ? read.lastRuntimeFilter() : Filter.all()))
+                .orElse(Filter.none());
+    }
+}

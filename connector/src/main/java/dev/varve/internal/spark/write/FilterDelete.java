@@ -1,0 +1,52 @@
+package dev.varve.internal.spark.write;
+
+import dev.varve.internal.commit.CommitContext;
+import dev.varve.internal.commit.ReadSet;
+import dev.varve.internal.commit.RowChange;
+import dev.varve.internal.commit.RowCounts;
+import dev.varve.internal.commit.RowDelta;
+import dev.varve.internal.format.LiveFragment;
+import dev.varve.internal.plan.Filter;
+import dev.varve.internal.plan.Pruner;
+import dev.varve.internal.spark.interop.TableState;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.spark.sql.SparkSession;
+
+/** Deletes the rows that pass a filter, reading only the fragments that metadata cannot settle. */
+public final class FilterDelete {
+    private FilterDelete() {}
+
+    /** Returns the fragments that lost rows. If there are none, nothing is committed. */
+    public static List<LiveFragment> run(SparkSession spark, TableState table, Filter rows, CommitContext context) {
+        Pruner scope = table.pruner(rows);
+        CommitAttempt attempt =
+                new CommitAttempt(WriteContext.of(spark, table.name(), table.store(), table.definition()));
+        try {
+            Removal removal = Removal.find(spark, table, scope, rows, null, fragment -> true, attempt.outputs());
+            long count = removal.whole().stream()
+                            .mapToLong(live -> live.fragment().liveRows())
+                            .sum()
+                    + removal.partial().stream()
+                            .mapToLong(change -> change.touched().getLongCardinality())
+                            .sum();
+            if (count > 0) {
+                Set<Integer> columns = table.columnsOf(rows);
+                RowDelta delete = new RowDelta(
+                        "delete",
+                        List.of(),
+                        removal.partial(),
+                        removal.whole(),
+                        new ReadSet(scope, columns, columns, false),
+                        new RowCounts(0, 0, count));
+                attempt.run(() -> table.commit(spark, delete, context), Stream.empty());
+            }
+            return Stream.concat(
+                            removal.whole().stream(), removal.partial().stream().map(RowChange::target))
+                    .toList();
+        } finally {
+            attempt.abort(Stream.empty());
+        }
+    }
+}

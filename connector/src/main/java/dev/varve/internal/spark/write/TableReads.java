@@ -1,0 +1,127 @@
+package dev.varve.internal.spark.write;
+
+import dev.varve.internal.commit.AfterReading;
+import dev.varve.internal.commit.CommitContext;
+import dev.varve.internal.commit.CommitResult;
+import dev.varve.internal.commit.Operation;
+import dev.varve.internal.commit.ReadSet;
+import dev.varve.internal.format.Field;
+import dev.varve.internal.format.MetadataField;
+import dev.varve.internal.format.Scope;
+import dev.varve.internal.format.TableVersion;
+import dev.varve.internal.plan.Filter;
+import dev.varve.internal.spark.catalyst.RunningStatement;
+import dev.varve.internal.spark.interop.BackedByTable;
+import dev.varve.internal.spark.interop.TableState;
+import dev.varve.internal.spark.read.ScanSpec;
+import dev.varve.internal.spark.read.SpecifiedScan;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.V2WriteCommand;
+import org.apache.spark.sql.connector.write.Write;
+import org.apache.spark.sql.execution.columnar.InMemoryRelation;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
+
+/**
+ * What a statement reads of the branch that it writes to: in a source, a subquery or the anti-join of a {@code MERGE} that
+ * only inserts. The scan that finds the rows of a row-level statement is not counted here, as it judges each row by itself.
+ *
+ * @param oldest the earliest version that it read, from which conflicts are checked
+ */
+public record TableReads(TableState target, Optional<ReadSet> read, TableVersion oldest) {
+    static TableReads none(TableState target) {
+        return new TableReads(target, Optional.empty(), target.version());
+    }
+
+    /** Finds the scans in the plan that is executing the write. What it does not understand has read everything. */
+    public static TableReads of(SparkSession spark, TableState target, Write write) {
+        RunningStatement statement = RunningStatement.of(spark)
+                .filter(running -> running.commandOf(write).isPresent())
+                .orElse(null);
+        if (statement == null) {
+            return everything(target);
+        }
+        if (statement
+                        .analyzed()
+                        .noneMatch(node -> node instanceof DataSourceV2Relation relation && isOf(target, relation))
+                || writesTwice(statement, target)) {
+            return none(target);
+        }
+        List<ScanSpec> scans = new ArrayList<>();
+        for (LogicalPlan node : statement.optimized().toList()) {
+            if (node instanceof DataSourceV2ScanRelation relation && isOf(target, relation.relation())) {
+                if (!(relation.scan() instanceof SpecifiedScan scan)) {
+                    return everything(target);
+                } else if (scan.spec().table().followsSameBranch(target)) {
+                    scans.add(scan.spec());
+                }
+            } else if (node instanceof InMemoryRelation
+                    || (node instanceof DataSourceV2Relation relation && isOf(target, relation))) {
+                return everything(target);
+            }
+        }
+        return scans.isEmpty() ? none(target) : of(target, scans);
+    }
+
+    /** Commits an operation on the target, provided that no other commit has changed what was read. */
+    public CommitResult commit(SparkSession spark, Operation operation, CommitContext context) {
+        return target.at(oldest)
+                .with(target.schemaChange())
+                .commit(
+                        spark,
+                        read.<Operation>map(set -> new AfterReading(set, operation))
+                                .orElse(operation),
+                        context);
+    }
+
+    private static TableReads of(TableState target, List<ScanSpec> scans) {
+        Filter rows = Filter.or(scans.stream()
+                .map(scan -> scan.table().schema().equals(target.schema()) ? scan.filter() : Filter.all())
+                .toList());
+        Set<Integer> columns = scans.stream()
+                .flatMap(scan -> Stream.concat(
+                        scan.columns().stream().map(Field::id), scan.table().columnsOf(scan.filter()).stream()))
+                .collect(Collectors.toSet());
+        TableVersion oldest = Stream.concat(Stream.of(target), scans.stream().map(ScanSpec::table))
+                .map(TableState::version)
+                .min(Comparator.comparingLong(TableVersion::version))
+                .orElseThrow();
+        return new TableReads(
+                target, Optional.of(new ReadSet(target.pruner(rows), columns, columns, true, true)), oldest);
+    }
+
+    /** Every statement raises {@code _updated_at_version}, so to have read that stands for having read any column. */
+    private static TableReads everything(TableState target) {
+        Set<Integer> columns = Stream.concat(
+                        target.schema().fields().stream(), Stream.of(MetadataField.UPDATED_AT_VERSION.field()))
+                .map(Field::id)
+                .collect(Collectors.toSet());
+        return new TableReads(
+                target, Optional.of(new ReadSet(Scope.ALL, columns, columns, true, true)), target.version());
+    }
+
+    private static boolean isOf(TableState target, DataSourceV2Relation relation) {
+        return relation.table() instanceof BackedByTable table
+                && !table.state().pinned()
+                && table.state().store().paths().equals(target.store().paths());
+    }
+
+    /** {@code FROM t INSERT INTO t ... INSERT INTO t ...} is several commits, and the later would conflict with the earlier. */
+    private static boolean writesTwice(RunningStatement statement, TableState target) {
+        return statement
+                        .analyzed()
+                        .filter(node -> node instanceof V2WriteCommand write
+                                && write.table() instanceof DataSourceV2Relation relation
+                                && isOf(target, relation))
+                        .count()
+                > 1;
+    }
+}
