@@ -54,7 +54,7 @@ class ChangeFeedBoundsTest extends StreamTest {
                 "_commit_version > 1",
                 "_commit_version IN (1, 3)",
                 "_commit_version <= 2",
-                "_commit_version - 1 >= 0",
+                "_commit_version >= id",
                 "_commit_timestamp >= '" + times.get(1) + "'")) {
             assertRefused(() -> changes(condition), "VARVE_VERSION_EXPIRED", "expired");
         }

@@ -28,6 +28,8 @@ class EarthquakesTest extends LakeTest {
                             + "horizontalError,depthError,magError,magNst,status,locationSource,magSource")
                     .split(","));
 
+    private static final String BYTE_ORDER_MARK = "\uFEFF";
+
     @TempDir
     Path downloads;
 
@@ -40,7 +42,8 @@ class EarthquakesTest extends LakeTest {
                 .collect(Collectors.joining(separator, "", "\r\n"));
         return Files.writeString(
                 downloads.resolve("feed.csv"),
-                line.apply(header.stream().map(name -> name.toUpperCase(Locale.ROOT)))
+                BYTE_ORDER_MARK
+                        + line.apply(header.stream().map(name -> name.toUpperCase(Locale.ROOT)))
                         + line.apply(header.stream().map(name -> event.getOrDefault(name, "")))
                         + line.apply(header.stream().map(name -> "")));
     }
@@ -48,7 +51,7 @@ class EarthquakesTest extends LakeTest {
     @Test
     void aFeedThatASpreadsheetSavedAgainIsReadByItsColumnNames() throws IOException {
         List<String> header = new ArrayList<>(NAMES);
-        header.add("my notes");
+        header.add(0, "my notes");
         Collections.reverse(header);
 
         new Earthquakes(spark, "t").merge(feed(header, ",", Map.of("place", "5km N of\n\"Here\", There")));
