@@ -210,8 +210,8 @@ public final class CommitStream implements MicroBatchStream, SupportsTriggerAvai
         boolean earliestFirst = place.begun() ? place.earliestFirst() : timed;
         List<FragmentStep> steps = commit(place, earliestFirst).steps();
         int step = place.step();
-        for (; step < steps.size() && budget.allows(1, steps.get(step).bytes()); step++) {
-            budget.spend(1, steps.get(step).bytes());
+        for (; step < steps.size() && budget.allows(1, (double) steps.get(step).bytes()); step++) {
+            budget.spend(1, (double) steps.get(step).bytes());
         }
         if (step == steps.size()) {
             return place.nextVersion();
