@@ -24,15 +24,16 @@ final class OverlayCells {
     private final OpenFragment fragment;
     private final Overlay overlay;
     private final Field field;
-    /** The positions of the cells that have not been taken, and of those that have not even been read. */
+    private final RoaringBitmap positions;
+    /** The positions of the cells that no batch has taken. */
     private final PeekableIntIterator untaken;
-
-    private final PeekableIntIterator unread;
     /** The overlay's rows that hold the unread cells. */
     private final RoaringBitmap unreadRows = new RoaringBitmap();
 
     private @Nullable WritableColumnVector buffer;
     private long bufferBytes;
+    private int read;
+    private int firstUnread;
     private int buffered;
     private int taken;
 
@@ -42,7 +43,8 @@ final class OverlayCells {
         this.overlay = overlay;
         this.field = field;
         untaken = positions.getIntIterator();
-        unread = positions.getIntIterator();
+        this.positions = positions;
+        firstUnread = positions.first();
 
         RoaringBitmap coverage = fragment.coverage(overlay);
         PeekableIntIterator covered = coverage.getIntIterator();
@@ -59,7 +61,7 @@ final class OverlayCells {
 
     /** The position of the first cell that has not been read, or the greatest integer if there is none. */
     int firstUnread() {
-        return unread.hasNext() ? unread.peekNext() : Integer.MAX_VALUE;
+        return firstUnread;
     }
 
     /** The decoded bytes in the buffer, which are 0 once all its cells have been taken. */
@@ -94,14 +96,14 @@ final class OverlayCells {
                 int rows = cutter.propose();
                 cutter.take(rows);
                 VectorCopy.copy(field.type(), reader.next(rows)[0], 0, values, buffered, rows);
-                unreadRows.remove(0L, cutter.positions()[rows - 1] + 1L);
+
                 buffered += rows;
                 bufferBytes = buffered * cellBytes + sizes.measure();
             } while (bufferBytes < bytes && (cutter.hasNext() || !wanted.isEmpty()));
         }
-        for (int i = 0; i < buffered; i++) {
-            unread.next();
-        }
+        unreadRows.remove(0L, unreadRows.select(buffered - 1) + 1L);
+        read += buffered;
+        firstUnread = unreadRows.isEmpty() ? Integer.MAX_VALUE : positions.select(read);
         buffer = values;
     }
 
