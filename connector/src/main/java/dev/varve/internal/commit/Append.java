@@ -24,6 +24,7 @@ public record Append(List<NewFragment> added, @Nullable ReadSet read) implements
         DefinitionDrift.checkValuesFit(next);
         RowEdit edit = RowEdit.ofBranch(next);
         edit.add(added, ManifestEntry.Stamp.inherited(null));
+        edit.noteReads(read);
         edit.finishWrite(OPERATION);
     }
 }
