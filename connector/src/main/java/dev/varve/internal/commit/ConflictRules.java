@@ -129,7 +129,8 @@ record ConflictRules(
         }
         RoaringBitmap covered = coverage.get();
         if (RoaringBitmap.intersects(covered, touch.copied())) {
-            clashes.addAll(file.fields());
+            // A file with no column only marks rows as updated.
+            clashes.addAll(file.fields().isEmpty() ? columnsChangedBy(file).toList() : file.fields());
         } else if (RoaringBitmap.intersects(covered, touch.rows())) {
             clashes.addAll(used);
         }

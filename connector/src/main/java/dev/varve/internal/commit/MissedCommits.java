@@ -10,6 +10,7 @@ import dev.varve.internal.storage.FragmentDiff;
 import dev.varve.internal.storage.TableStore;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 
 /** Checks an operation against each commit to its branch since the version that it read, once however often it retries. */
 final class MissedCommits {
@@ -17,7 +18,11 @@ final class MissedCommits {
     private final String ref;
     private final Footprint footprint;
     private final FootprintScope scope;
+    /** Whether rows that others add to the scope can be a conflict. */
     private final boolean mindsNewRows;
+
+    private final boolean mindsPlainAppends;
+    private final UnseenAppends appends;
     private TableVersion checked;
 
     MissedCommits(TableStore store, TableVersion base, String ref, Footprint footprint) {
@@ -25,9 +30,10 @@ final class MissedCommits {
         this.ref = ref;
         this.footprint = footprint;
         scope = new FootprintScope(footprint, base.layout());
-        mindsNewRows = footprint.read() != null
-                && footprint.read().inserts()
-                && !TableSettings.of(base.definition()).snapshotIsolation();
+        ReadSet read = footprint.read();
+        mindsNewRows = read != null && !TableSettings.of(base.definition()).snapshotIsolation();
+        mindsPlainAppends = mindsNewRows && read != null && read.inserts();
+        appends = new UnseenAppends(store, scope);
         checked = base;
     }
 
@@ -42,11 +48,11 @@ final class MissedCommits {
                 checked = missed;
             } catch (VarveException e) {
                 boolean gone = e.code().equals(TableStore.EXPIRED) || e.code().equals(FileFaults.MISSING);
-                if (gone && store.floor() > checked.version()) {
+                long needed = appends.oldestNeeded().orElse(checked.version());
+                if (gone && store.floor() > needed) {
                     throw Conflicts.because(
                             store,
-                            "version " + checked.version()
-                                    + " expired, so the commits after it cannot be checked for conflicts");
+                            "version " + needed + " expired, so the commits after it cannot be checked for conflicts");
                 }
                 throw e;
             }
@@ -59,8 +65,12 @@ final class MissedCommits {
                 checked.snapshot(ref).orElseThrow(() -> RefErrors.absent(store, checked, ref, Ref.Kind.BRANCH));
         Snapshot after = missed.snapshot(ref)
                 .orElseThrow(() -> Conflicts.with(store, missed, "deleted the branch '" + ref + "'"));
-        boolean onlyAppended = after.follows(before) && after.operation().equals(Append.OPERATION);
-        if (Objects.equals(before.manifestList(), after.manifestList()) || (onlyAppended && !mindsNewRows)) {
+        if (Objects.equals(before.manifestList(), after.manifestList())) {
+            return;
+        } else if (isPlainAppend(before, after) && !mindsPlainAppends) {
+            if (mindsNewRows) {
+                appends.add(before, after);
+            }
             return;
         }
         ConflictRules rules = new ConflictRules(
@@ -71,5 +81,24 @@ final class MissedCommits {
                 throw Conflicts.with(store, missed, deed.get());
             }
         }
+        if (after.rowsChanged() || !after.follows(before)) {
+            appends.conflict(before, after).ifPresent(deed -> {
+                throw Conflicts.with(store, missed, deed);
+            });
+        }
+    }
+
+    /** Whether a commit only added rows, and would have added them whatever the table held. */
+    private static boolean isPlainAppend(Snapshot before, Snapshot after) {
+        return after.follows(before)
+                && Set.of(Append.OPERATION, "import").contains(after.operation())
+                && !after.summary().readUntouchedRows();
+    }
+
+    /** Whether a commit only updated or deleted rows, and chose each by that row's own values. */
+    static boolean judgedEachRowAlone(Snapshot before, Snapshot after) {
+        return after.follows(before)
+                && Set.of("update", "delete", "merge").contains(after.operation())
+                && !after.summary().readUntouchedRows();
     }
 }

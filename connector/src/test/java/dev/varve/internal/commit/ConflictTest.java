@@ -10,12 +10,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.VarveException;
 import dev.varve.internal.commit.define.Position;
+import dev.varve.internal.format.DataFile;
 import dev.varve.internal.format.Field;
 import dev.varve.internal.format.FragmentChange;
 import dev.varve.internal.format.FragmentFiles;
 import dev.varve.internal.format.LiveFragment;
 import dev.varve.internal.format.ManifestFile;
 import dev.varve.internal.format.MetadataField;
+import dev.varve.internal.format.Overlay;
 import dev.varve.internal.format.Ref;
 import dev.varve.internal.format.Scope;
 import dev.varve.internal.format.TableVersion;
@@ -31,6 +33,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -190,11 +193,84 @@ class ConflictTest {
         loses(table.update(0, A, 1), table.move(2, 1, 2), "moved or restored rows that this statement could match");
     }
 
+    private RowDelta upsert(int day) {
+        return delta(
+                "merge",
+                TestTable.fragments(day),
+                List.of(),
+                new ReadSet(TestTable.day(day), Set.of(ID), Set.of(), true));
+    }
+
     @Test
-    void onlyStatementsThatInsertOrOverwriteMindNewRows() {
-        RowDelta upsert = delta(
-                "merge", List.of(TestTable.newFragment(TestTable.placement(1), 5, true)), List.of(), reads(1, ID));
-        race(table.update(0, A, 1), append(1), upsert);
+    void anUpdateMindsNewRowsFromAStatementThatReadTheTable() {
+        String deed = "added rows that this statement could match";
+        race(table.update(0, A, 1), upsert(2), insertingMerge(2), table.overwrite(2, null, true));
+
+        loses(table.update(0, A, 1), upsert(1), deed);
+        loses(table.delete(0, 1), insertingMerge(1), deed);
+    }
+
+    @Test
+    void anUpdateThatMissedAnAppendMindsLaterCommitsThatReliedOnIt() {
+        // Neither an append that the update cannot match, nor a change to older rows, ties the three together.
+        race(table.update(0, A, 1), append(2), upsert(2));
+        race(table.update(0, A, 1), append(1), table.update(0, B, 1), table.delete(1, 1), new RewriteManifests(false));
+
+        losesAfterAppend(() -> table.update(newestOf(1), B, 1));
+        losesAfterAppend(() -> table.delete(newestOf(2), 1));
+        losesAfterAppend(() -> upsert(7));
+        losesAfterAppend(() -> {
+            table.commit(table.compact(2));
+            return table.update(newestOf(2), B, 1);
+        });
+    }
+
+    private long newestOf(int day) {
+        return table.listing(TestTable.day(day)).fragments().stream()
+                .mapToLong(each -> each.fragment().id())
+                .max()
+                .orElseThrow();
+    }
+
+    /** An update of day 1 misses one append to days 1 and 2, and then the rival. */
+    private void losesAfterAppend(Supplier<Operation> rival) {
+        TableVersion base = table.latest();
+        RowDelta mine = table.update(0, A, 1);
+        long append = table.append(1, 2).version();
+        long culprit = table.commit(rival.get()).version();
+        assertRefused(
+                () -> table.commit(base, mine),
+                "VARVE_CONFLICT",
+                "version " + culprit + " (",
+                "may have relied on version " + append);
+    }
+
+    @Test
+    void aCompactionMustNotLoseTheMarkOfAnUpdateThatChangedNoCell() {
+        RowChange cells = table.overlay(table.fragment(0), A, 1);
+        Overlay overlay = cells.change().files().overlays().get(0);
+        DataFile noColumns = new DataFile(
+                overlay.file().path(),
+                overlay.coverage().length(),
+                overlay.coverage(),
+                List.of(),
+                DataFile.INHERITED,
+                true,
+                null);
+        FragmentFiles mark =
+                new FragmentFiles(List.of(), List.of(new Overlay(noColumns, overlay.coverage(), 1)), List.of());
+        RowChange change =
+                new RowChange(cells.target(), new FragmentChange(0, mark, Map.of()), cells.touched(), cells.moved());
+
+        loses(
+                table.compact(1),
+                delta("update", List.of(), List.of(change), reads(1, ID, A)),
+                "changed `_updated_at_version`");
+    }
+
+    @Test
+    void onlyStatementsThatInsertOrOverwriteMindPlainAppends() {
+        race(table.update(0, A, 1), append(1), new Import(TestTable.fragments(1)), append(1));
         race(insertingMerge(1), append(2), table.compact(1));
         loses(insertingMerge(1), append(1), "added rows that this statement could match");
         loses(table.overwrite(1, null, true), append(1), "added rows");
@@ -206,6 +282,7 @@ class ConflictTest {
         table.commit(table.alter(edit -> edit.setProperty("isolation-level", "snapshot")));
         race(insertingMerge(1), append(1));
         race(table.overwrite(1, null, true), append(1));
+        race(table.update(2, B, 1), append(2), upsert(2));
 
         assertThat(table.listing(TestTable.day(1)).fragments()).hasSize(2);
         loses(table.update(2, A, 1), table.update(2, A, 1), "changed `a`");
