@@ -1,0 +1,360 @@
+package dev.varve.it;
+
+import dev.varve.internal.commit.Append;
+import dev.varve.internal.commit.CommitContext;
+import dev.varve.internal.commit.Committer;
+import dev.varve.internal.commit.CreateTable;
+import dev.varve.internal.commit.Operation;
+import dev.varve.internal.commit.Overwrite;
+import dev.varve.internal.commit.RaiseFloor;
+import dev.varve.internal.commit.ReadSet;
+import dev.varve.internal.commit.Rewrite;
+import dev.varve.internal.commit.RewriteManifests;
+import dev.varve.internal.commit.RowChange;
+import dev.varve.internal.commit.RowCounts;
+import dev.varve.internal.commit.RowDelta;
+import dev.varve.internal.format.Bitmaps;
+import dev.varve.internal.format.ColumnStats;
+import dev.varve.internal.format.Counters;
+import dev.varve.internal.format.DataFile;
+import dev.varve.internal.format.DeletionFile;
+import dev.varve.internal.format.Extent;
+import dev.varve.internal.format.Field;
+import dev.varve.internal.format.Fragment;
+import dev.varve.internal.format.FragmentChange;
+import dev.varve.internal.format.FragmentFiles;
+import dev.varve.internal.format.Layout;
+import dev.varve.internal.format.LiveFragment;
+import dev.varve.internal.format.MetadataField;
+import dev.varve.internal.format.NewFragment;
+import dev.varve.internal.format.Overlay;
+import dev.varve.internal.format.PartitionField;
+import dev.varve.internal.format.PartitionSpec;
+import dev.varve.internal.format.Placement;
+import dev.varve.internal.format.Schema;
+import dev.varve.internal.format.Scope;
+import dev.varve.internal.format.SortSpec;
+import dev.varve.internal.format.TableDefinition;
+import dev.varve.internal.format.TableVersion;
+import dev.varve.internal.format.TimeColumns;
+import dev.varve.internal.format.TimeRange;
+import dev.varve.internal.format.Type;
+import dev.varve.internal.format.Value;
+import dev.varve.internal.plan.Pruner;
+import dev.varve.internal.storage.FragmentListing;
+import dev.varve.internal.storage.TableStore;
+import dev.varve.it.RaceRow.Column;
+import dev.varve.it.RaceStatement.Effect;
+import dev.varve.it.RaceStatement.Reads;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.LongSummaryStatistics;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.LongConsumer;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * Makes real commits without Spark, and so runs many more races in the same time. Manifests and bitmaps are real files. The
+ * cells are kept in memory, and a commit that succeeds changes them by position, as its files would.
+ */
+final class SimulatedRaceTable implements RaceTable {
+    private final TableStore store;
+    /** By fragment id, the row at each position; null once it is deleted. */
+    private final Map<Long, List<RaceRow>> cells = new HashMap<>();
+
+    private TableVersion latest;
+
+    SimulatedRaceTable(java.nio.file.Path folder) {
+        Configuration conf = new Configuration(false);
+        conf.set("fs.file.impl", WatchedFiles.Mount.class.getName());
+        conf.setBoolean("fs.file.impl.disable.cache", true);
+        store = TableStore.at(folder.toString(), conf);
+        int time = Column.DAY.fieldId;
+        Schema schema = new Schema(
+                0,
+                Column.DECLARED.stream()
+                        .map(column -> Field.optional(
+                                column.fieldId,
+                                column.sql,
+                                Type.of(column == Column.DAY ? Type.Kind.TIMESTAMP : Type.Kind.LONG)))
+                        .toList());
+        PartitionSpec days = new PartitionSpec(0, List.of(new PartitionField(1000, time, PartitionField.Kind.DAYS, 0)));
+        Layout layout = new Layout(
+                List.of(schema),
+                0,
+                List.of(days),
+                0,
+                List.of(new SortSpec(0, List.of(time))),
+                0,
+                new TimeColumns(time, null, null));
+        commit(
+                null,
+                new CreateTable(
+                        new TableDefinition(layout, Map.of(), new Counters(Column.B.fieldId, 1000, 0, 0)), List.of()));
+    }
+
+    @Override
+    public Runnable begin(RaceStatement statement) {
+        TableVersion base = latest;
+        List<LiveFragment> live = live();
+        return switch (statement.kind()) {
+            case COMPACT -> compact(base, live);
+            case FOLD -> fold(base, live);
+            case REWRITE_MANIFESTS -> () -> commit(base, new RewriteManifests(false));
+            case EXPIRE -> () -> commit(base, new RaiseFloor(base.version()));
+            default -> write(base, live, statement);
+        };
+    }
+
+    @Override
+    public long version() {
+        return latest.version();
+    }
+
+    @Override
+    public List<RaceRow> rows() {
+        return live().stream()
+                .flatMap(this::rowsOf)
+                .sorted(Comparator.comparingLong(RaceRow::id))
+                .toList();
+    }
+
+    private Runnable write(TableVersion base, List<LiveFragment> live, RaceStatement statement) {
+        Effect effect = statement.effect().apply(rows());
+        if (effect.isEmpty()) {
+            return () -> {};
+        }
+        List<RowChange> changes = new ArrayList<>();
+        List<LiveFragment> removed = new ArrayList<>();
+        List<RaceRow> movedRows = new ArrayList<>();
+        List<LongConsumer> edits = new ArrayList<>();
+        for (LiveFragment target : live) {
+            List<RaceRow> rows = cells.get(target.fragment().id());
+            RoaringBitmap moved = positions(
+                    rows,
+                    row -> effect.updated().getOrDefault(row.id(), Map.of()).getOrDefault(Column.DAY, row.day())
+                            != row.day());
+            RoaringBitmap gone = RoaringBitmap.or(
+                    moved, positions(rows, row -> effect.deleted().contains(row.id())));
+            RoaringBitmap updated =
+                    RoaringBitmap.andNot(positions(rows, row -> effect.updated().containsKey(row.id())), moved);
+            moved.stream()
+                    .mapToObj(rows::get)
+                    .forEach(row -> movedRows.add(row.with(effect.updated().get(row.id()))));
+            gone.stream().forEach(at -> edits.add(version -> rows.set(at, null)));
+            updated.stream().forEach(at -> {
+                Map<Column, Long> values = effect.updated().get(rows.get(at).id());
+                edits.add(version -> rows.set(
+                        at,
+                        rows.get(at) == null ? null : rows.get(at).with(values).changedAt(version)));
+            });
+            if (moved.isEmpty() && gone.getCardinality() == target.fragment().liveRows()) {
+                removed.add(target);
+            } else if (!gone.isEmpty()) {
+                changes.add(deletion(target, gone, moved));
+            }
+            if (!updated.isEmpty()) {
+                changes.add(update(target, updated, effect));
+            }
+        }
+        Map<NewFragment, List<RaceRow>> added = fragments(effect.inserted(), false);
+        added.putAll(fragments(movedRows, true));
+        Operation operation = operation(base, statement, List.copyOf(added.keySet()), changes, removed);
+        return () -> {
+            commit(base, operation);
+            edits.forEach(edit -> edit.accept(version()));
+            added.replaceAll((fragment, rows) ->
+                    rows.stream().map(row -> row.changedAt(version())).toList());
+            keep(added);
+        };
+    }
+
+    private static Operation operation(
+            TableVersion base,
+            RaceStatement statement,
+            List<NewFragment> added,
+            List<RowChange> changes,
+            List<LiveFragment> removed) {
+        Reads reads = statement.reads();
+        if (reads == null) {
+            return new Append(added, null);
+        }
+        Scope scope = new Pruner(base.layout(), base.layout().schema(), reads.scope());
+        ReadSet read =
+                new ReadSet(scope, ids(reads.condition()), ids(reads.used()), reads.inserts(), reads.untouchedRows());
+        return switch (statement.kind()) {
+            case MERGE_INSERT_ONLY, INSERT_FROM_ITSELF -> new Append(added, read);
+            case OVERWRITE, OVERWRITE_WHERE, OVERWRITE_PARTITION, OVERWRITE_FROM_ITSELF ->
+                new Overwrite(added, removed, changes, List.of(), (String) null, scope, read.conditionColumns());
+            default ->
+                new RowDelta(
+                        statement.sql().split(" ", 2)[0].toLowerCase(Locale.ROOT),
+                        added,
+                        changes,
+                        removed,
+                        read,
+                        new RowCounts(0, 0, 0));
+        };
+    }
+
+    private RowChange deletion(LiveFragment target, RoaringBitmap gone, RoaringBitmap moved) {
+        String path = store.paths().newDataFile(".deleted");
+        FragmentFiles files = new FragmentFiles(
+                List.of(), List.of(), List.of(new DeletionFile(path, write(path, gone), gone.getCardinality())));
+        return new RowChange(target, new FragmentChange(target.fragment().id(), files, Map.of()), gone, moved);
+    }
+
+    /** Writes an overlay for each column, or a data file if the column changes in every row. */
+    private RowChange update(LiveFragment target, RoaringBitmap updated, Effect effect) {
+        List<RaceRow> rows = cells.get(target.fragment().id());
+        List<DataFile> data = new ArrayList<>();
+        List<Overlay> overlays = new ArrayList<>();
+        Map<Integer, ColumnStats> stats = new HashMap<>();
+        for (Column column : List.of(Column.K, Column.A, Column.B)) {
+            RoaringBitmap covered = RoaringBitmap.and(
+                    updated,
+                    positions(
+                            rows,
+                            row -> effect.updated()
+                                    .getOrDefault(row.id(), Map.of())
+                                    .containsKey(column)));
+            if (covered.isEmpty()) {
+                continue;
+            }
+            DataFile file = file(List.of(column.fieldId), true);
+            if (covered.getCardinality() == target.fragment().liveRows()) {
+                data.add(file);
+            } else {
+                overlays.add(new Overlay(file, write(file.path(), covered), covered.getCardinality()));
+            }
+            stats.put(
+                    column.fieldId,
+                    stats(
+                            column,
+                            covered.stream()
+                                    .mapToLong(at -> effect.updated()
+                                            .get(rows.get(at).id())
+                                            .get(column))));
+        }
+        FragmentChange change =
+                new FragmentChange(target.fragment().id(), new FragmentFiles(data, overlays, List.of()), stats);
+        return new RowChange(target, change, updated, new RoaringBitmap());
+    }
+
+    private Runnable compact(TableVersion base, List<LiveFragment> inputs) {
+        if (inputs.isEmpty()) {
+            return () -> {};
+        }
+        Map<NewFragment, List<RaceRow>> outputs =
+                fragments(inputs.stream().flatMap(this::rowsOf).toList(), true);
+        return () -> {
+            commit(
+                    base,
+                    new Rewrite(List.of(new Rewrite.Compaction(inputs, List.copyOf(outputs.keySet()))), List.of()));
+            keep(outputs);
+        };
+    }
+
+    private Runnable fold(TableVersion base, List<LiveFragment> live) {
+        List<Rewrite.Fold> folds = new ArrayList<>();
+        for (LiveFragment target : live) {
+            FragmentFiles files = target.fragment().files();
+            if (!files.overlays().isEmpty()) {
+                DataFile folded = file(
+                        List.of(Column.K.fieldId, Column.A.fieldId, Column.B.fieldId, Column.VERSION.fieldId), false);
+                folds.add(new Rewrite.Fold(
+                        target,
+                        new FragmentFiles(List.of(files.data().get(0), folded), List.of(), files.deletions()),
+                        Map.of()));
+            }
+        }
+        return () -> commit(base, new Rewrite(List.of(), folds));
+    }
+
+    /** One fragment for each day of the rows. */
+    private Map<NewFragment, List<RaceRow>> fragments(List<RaceRow> rows, boolean keepLineage) {
+        List<Integer> fields = new ArrayList<>(
+                Column.DECLARED.stream().map(column -> column.fieldId).toList());
+        if (keepLineage) {
+            fields.add(MetadataField.ROW_ID.id());
+        }
+        Map<NewFragment, List<RaceRow>> fragments = new LinkedHashMap<>();
+        new TreeMap<>(rows.stream().collect(Collectors.groupingBy(RaceRow::day))).forEach((day, ofDay) -> {
+            long time = day * TimeRange.MICROS_PER_DAY;
+            Placement placement = new Placement(0, List.of(Value.of(day)), new TimeRange(time, time), null);
+            Map<Integer, ColumnStats> stats = Column.DECLARED.stream()
+                    .collect(Collectors.toMap(
+                            column -> column.fieldId,
+                            column -> stats(column, ofDay.stream().mapToLong(row -> row.get(column)))));
+            fragments.put(
+                    new NewFragment(placement, !keepLineage, ofDay.size(), file(fields, false), null, stats), ofDay);
+        });
+        return fragments;
+    }
+
+    /** Files the rows of new fragments under the ids that the commit gave them. */
+    private void keep(Map<NewFragment, List<RaceRow>> added) {
+        Map<String, Long> ids = live().stream()
+                .map(LiveFragment::fragment)
+                .collect(Collectors.toMap(
+                        fragment -> fragment.files().data().get(0).path(), Fragment::id));
+        added.forEach((fragment, rows) -> cells.put(ids.get(fragment.file().path()), new ArrayList<>(rows)));
+    }
+
+    private void commit(TableVersion base, Operation operation) {
+        latest = Committer.commit(store, base, operation, CommitContext.main()).version();
+    }
+
+    private List<LiveFragment> live() {
+        return FragmentListing.of(store, latest.main(), Scope.ALL).fragments();
+    }
+
+    private Stream<RaceRow> rowsOf(LiveFragment fragment) {
+        return cells.get(fragment.fragment().id()).stream().filter(Objects::nonNull);
+    }
+
+    private DataFile file(List<Integer> fields, boolean statement) {
+        return new DataFile(
+                store.paths().newDataFile(".parquet"),
+                10_000,
+                new Extent(9_000, 1_000, 0),
+                fields,
+                DataFile.INHERITED,
+                statement,
+                null);
+    }
+
+    private Extent write(String path, RoaringBitmap positions) {
+        byte[] bytes = Bitmaps.encode(positions);
+        store.files().write(path, bytes);
+        return Extent.of(0, bytes);
+    }
+
+    private static RoaringBitmap positions(List<RaceRow> rows, java.util.function.Predicate<RaceRow> test) {
+        return RoaringBitmap.bitmapOf(IntStream.range(0, rows.size())
+                .filter(at -> rows.get(at) != null && test.test(rows.get(at)))
+                .toArray());
+    }
+
+    private static ColumnStats stats(Column column, LongStream values) {
+        LongSummaryStatistics summary = values.summaryStatistics();
+        return new ColumnStats(
+                column.stored(summary.getMin()), column.stored(summary.getMax()), summary.getCount(), 0, 0, true);
+    }
+
+    private static Set<Integer> ids(Set<Column> columns) {
+        return columns.stream().map(column -> column.fieldId).collect(Collectors.toSet());
+    }
+}
