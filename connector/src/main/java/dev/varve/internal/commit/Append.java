@@ -24,7 +24,6 @@ public record Append(List<NewFragment> added, @Nullable ReadSet read) implements
         DefinitionDrift.checkValuesFit(next);
         RowEdit edit = RowEdit.ofBranch(next);
         edit.add(added, ManifestEntry.Stamp.inherited(null));
-        edit.noteReads(read);
         edit.finishWrite(OPERATION);
     }
 }

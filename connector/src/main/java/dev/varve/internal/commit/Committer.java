@@ -22,6 +22,7 @@ public final class Committer {
     private final CommitContext context;
     private final StagedFiles staged;
     private final @Nullable MissedCommits missed;
+    private final boolean readUntouchedRows;
     private boolean publishing;
 
     private Committer(TableStore store, @Nullable TableVersion base, Operation operation, CommitContext context) {
@@ -34,12 +35,9 @@ public final class Committer {
         this.operation = operation;
         this.context = context;
         staged = new StagedFiles(store);
-        missed = base == null
-                ? null
-                : operation
-                        .footprint()
-                        .map(footprint -> new MissedCommits(store, base, context.ref(), footprint))
-                        .orElse(null);
+        Footprint footprint = operation.footprint().orElse(null);
+        missed = base == null || footprint == null ? null : new MissedCommits(store, base, context.ref(), footprint);
+        readUntouchedRows = footprint != null && footprint.readUntouchedRows();
     }
 
     /**
@@ -90,7 +88,7 @@ public final class Committer {
                 return new CommitResult(head, false);
             }
             long start = System.nanoTime();
-            NextVersion next = new NextVersion(store, base, head, context, staged);
+            NextVersion next = new NextVersion(store, base, head, context, staged, readUntouchedRows);
             operation.applyTo(next);
             TableVersion version = next.build();
             publishing = true;

@@ -22,6 +22,7 @@ record Footprint(@Nullable ReadSet read, Map<Long, Touch> touches) {
      * What the operation does to one fragment.
      *
      * @param copied those of {@code rows} that it writes anew with all their columns
+     * @param unchanged those of {@code rows} that it matched without writing any file for them
      * @param written the columns that it gives new values in place
      * @param writtenWhole those of them that it writes as a data file, which covers every row
      */
@@ -29,6 +30,7 @@ record Footprint(@Nullable ReadSet read, Map<Long, Touch> touches) {
             Placement placement,
             RoaringBitmap rows,
             RoaringBitmap copied,
+            RoaringBitmap unchanged,
             Set<Integer> written,
             Set<Integer> writtenWhole) {}
 
@@ -39,6 +41,9 @@ record Footprint(@Nullable ReadSet read, Map<Long, Touch> touches) {
             touch.rows.or(change.touched());
             touch.rows.or(change.moved());
             touch.copied.or(change.moved());
+            if (change.change().files().isEmpty()) {
+                touch.unchanged.or(change.touched());
+            }
             change.change().files().valueFiles().forEach(file -> touch.written.addAll(file.fields()));
             change.change().files().data().forEach(file -> touch.writtenWhole.addAll(file.fields()));
         }
@@ -57,11 +62,22 @@ record Footprint(@Nullable ReadSet read, Map<Long, Touch> touches) {
         return footprint;
     }
 
+    /**
+     * Whether the result depends on rows in which the commit leaves no trace. Its snapshot records this for writers that miss
+     * it. A row that an upsert matches and leaves as it is counts, because it kept a source row from being inserted.
+     */
+    boolean readUntouchedRows() {
+        return read != null
+                && (read.dependsOnUntouchedRows()
+                        || (read.inserts() && touches.values().stream().anyMatch(touch -> !touch.unchanged.isEmpty())));
+    }
+
     private Touch touch(LiveFragment target) {
         return touches.computeIfAbsent(
                 target.fragment().id(),
                 id -> new Touch(
                         target.placement(),
+                        new RoaringBitmap(),
                         new RoaringBitmap(),
                         new RoaringBitmap(),
                         new HashSet<>(),

@@ -94,11 +94,4 @@ final class MissedCommits {
                 && Set.of(Append.OPERATION, "import").contains(after.operation())
                 && !after.summary().readUntouchedRows();
     }
-
-    /** Whether a commit only updated or deleted rows, and chose each by that row's own values. */
-    static boolean judgedEachRowAlone(Snapshot before, Snapshot after) {
-        return after.follows(before)
-                && Set.of("update", "delete", "merge").contains(after.operation())
-                && !after.summary().readUntouchedRows();
-    }
 }

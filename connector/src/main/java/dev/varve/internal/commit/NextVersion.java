@@ -40,6 +40,7 @@ final class NextVersion {
     private final @Nullable TableVersion head;
     private final CommitContext context;
     private final StagedFiles staged;
+    private final boolean readUntouchedRows;
     private final long version;
     private final long time;
     private final Map<String, Ref> refs = new HashMap<>();
@@ -55,12 +56,14 @@ final class NextVersion {
             @Nullable TableVersion base,
             @Nullable TableVersion head,
             CommitContext context,
-            StagedFiles staged) {
+            StagedFiles staged,
+            boolean readUntouchedRows) {
         this.store = store;
         this.base = base;
         this.head = head;
         this.context = context;
         this.staged = staged;
+        this.readUntouchedRows = readUntouchedRows;
         long now = Micros.of(Instant.now());
         version = head == null ? 0 : head.version() + 1;
         time = Math.max(now, head == null ? 0 : head.committedAt() + 1);
@@ -95,6 +98,11 @@ final class NextVersion {
 
     StagedFiles staged() {
         return staged;
+    }
+
+    /** See {@link Footprint#readUntouchedRows}. */
+    boolean readUntouchedRows() {
+        return readUntouchedRows;
     }
 
     TableDefinition definition() {

@@ -42,7 +42,6 @@ public record RowDelta(
         RowEdit edit = RowEdit.ofBranch(next);
         edit.change(changes, removed, stamp);
         edit.add(added, stamp);
-        edit.noteReads(read);
         edit.finishWrite(operation, counts);
     }
 }

@@ -50,7 +50,6 @@ final class RowEdit {
     private long movedRows;
     private boolean rowsChanged;
     private boolean changesStoredRows;
-    private boolean readUntouchedRows;
 
     private RowEdit(NextVersion next, String branch, @Nullable Snapshot content, Map<String, Long> transactions) {
         next.checkWritable();
@@ -195,11 +194,6 @@ final class RowEdit {
         vacancies.add(entry);
     }
 
-    /** Records what writers that miss this commit must know of the statement's reads. */
-    void noteReads(@Nullable ReadSet read) {
-        readUntouchedRows = read != null && (read.inserts() || read.dependsOnUntouchedRows());
-    }
-
     /** Ends an edit by a statement that only adds and removes rows. */
     void finishWrite(String operation) {
         finishWrite(operation, new RowCounts(addedRows, 0, removedRows));
@@ -245,7 +239,7 @@ final class RowEdit {
                 totalRows,
                 totalFragments,
                 List.copyOf(changedFields),
-                readUntouchedRows);
+                next.readUntouchedRows());
         next.advance(branch, operation, changed, list, summary, transactions);
     }
 

@@ -8,6 +8,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +20,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class UnseenAppends {
     private record Step(Snapshot before, Snapshot after) {}
+
+    private static final Set<String> STATEMENTS = Set.of("update", "delete", "merge", "overwrite");
 
     private final TableStore store;
     private final Scope scope;
@@ -69,11 +72,13 @@ final class UnseenAppends {
     }
 
     /**
-     * A commit that judged each row by that row alone relied on an append only if it changed one of its rows. Such a row
+     * A statement that read no untouched rows relied on an append only if it changed or deleted one of its rows. Such a row
      * lies in the append's fragments or, after a compaction, in newer ones.
      */
     private boolean mayRelyOn(Snapshot append, Snapshot before, Snapshot after) {
-        return !MissedCommits.judgedEachRowAlone(before, after)
+        return !after.follows(before)
+                || !STATEMENTS.contains(after.operation())
+                || after.summary().readUntouchedRows()
                 || FragmentDiff.between(store, before, after, Scope.ALL).stream()
                         .map(FragmentDiff::before)
                         .anyMatch(old -> old != null && old.fragment().lineage().createdAt() >= append.id());

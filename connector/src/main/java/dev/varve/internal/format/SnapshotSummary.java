@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param movedRows those of the updated rows that were deleted and written anew
  * @param changedFields the top-level columns that were given new values in place
- * @param readUntouchedRows whether the statement's result depended on rows that it left alone, or on there being no others
+ * @param readUntouchedRows whether the statement's result depended on rows that it left as they were
  */
 public record SnapshotSummary(
         @Nullable String applicationId,

@@ -70,7 +70,7 @@ class ConflictTest {
     }
 
     private Append insertingMerge(int day) {
-        return new Append(TestTable.fragments(day), new ReadSet(TestTable.day(day), Set.of(ID), Set.of(), true));
+        return new Append(TestTable.fragments(day), new ReadSet(TestTable.day(day), Set.of(ID), Set.of(), true, true));
     }
 
     private RowDelta backfill(int column, int... matched) {
@@ -127,9 +127,7 @@ class ConflictTest {
 
     @Test
     void aMatchedRowCountsEvenIfNoCellOfItDiffered() {
-        FragmentChange nothing = new FragmentChange(0, new FragmentFiles(List.of(), List.of(), List.of()), Map.of());
-        RowChange matched = new RowChange(table.fragment(0), nothing, RoaringBitmap.bitmapOf(1), new RoaringBitmap());
-        RowDelta setsWhatIsThere = delta("update", List.of(), List.of(matched), reads(1, ID, A));
+        RowDelta setsWhatIsThere = delta("update", List.of(), List.of(matchedOnly(0)), reads(1, ID, A));
 
         loses(setsWhatIsThere, table.update(0, A, 1), "changed `a`");
         assertThat(table.commit(setsWhatIsThere).main().rowsChanged()).isFalse();
@@ -159,7 +157,8 @@ class ConflictTest {
     void rowsThatWereOnlyReadMustStayIfTheResultDependsOnThem() {
         ReadSet joined = new ReadSet(TestTable.day(1), Set.of(ID), Set.of(A), false, true);
         String deed = "deleted or moved rows that this statement could have read, in fragment ";
-        race(updateThatRead(joined), table.delete(2, 1), table.compact(2));
+        race(updateThatRead(joined), table.compact(2));
+        race(updateThatRead(joined), table.delete(newestOf(2), 1));
         race(updateThatRead(reads(1, ID, A)), table.delete(0, 2), table.delete(1, 2));
 
         loses(updateThatRead(joined), table.delete(0, 3), deed + 0);
@@ -218,11 +217,40 @@ class ConflictTest {
 
         losesAfterAppend(() -> table.update(newestOf(1), B, 1));
         losesAfterAppend(() -> table.delete(newestOf(2), 1));
-        losesAfterAppend(() -> upsert(7));
+        losesAfterAppend(() -> table.overwrite(2, null, true));
+        losesAfterAppend(() -> insertingMerge(7));
+        losesAfterAppend(() -> delta(
+                "merge",
+                TestTable.fragments(7),
+                List.of(matchedOnly(newestOf(2))),
+                upsert(2).read()));
         losesAfterAppend(() -> {
             table.commit(table.compact(2));
             return table.update(newestOf(2), B, 1);
         });
+    }
+
+    @Test
+    void aLongUpdateOutlastsAStreamOfAppendsAndCorrectionsOfAnotherPartition() {
+        TableVersion base = table.latest();
+        RowDelta mine = table.update(0, A, 1);
+        List<Supplier<Operation>> corrections = List.of(
+                () -> table.update(2, B, 1),
+                () -> table.delete(2, 2),
+                () -> upsert(2),
+                () -> table.overwrite(7, null, true));
+        for (Supplier<Operation> correction : corrections) {
+            table.append(1, 3);
+            table.commit(correction.get());
+        }
+
+        assertThat(table.commit(base, mine).version()).isEqualTo(9);
+    }
+
+    private RowChange matchedOnly(long fragment) {
+        FragmentChange nothing =
+                new FragmentChange(fragment, new FragmentFiles(List.of(), List.of(), List.of()), Map.of());
+        return new RowChange(table.fragment(fragment), nothing, RoaringBitmap.bitmapOf(1), new RoaringBitmap());
     }
 
     private long newestOf(int day) {
@@ -270,7 +298,7 @@ class ConflictTest {
 
     @Test
     void onlyStatementsThatInsertOrOverwriteMindPlainAppends() {
-        race(table.update(0, A, 1), append(1), new Import(TestTable.fragments(1)), append(1));
+        race(table.update(0, A, 1), append(1), new Import(TestTable.fragments(1), 0), append(1));
         race(insertingMerge(1), append(2), table.compact(1));
         loses(insertingMerge(1), append(1), "added rows that this statement could match");
         loses(table.overwrite(1, null, true), append(1), "added rows");
