@@ -60,7 +60,7 @@ record RaceStatement(RaceStatements.Kind kind, String sql, Reads reads, Function
         }
     }
 
-    /** Updated and deleted rows go by their ids. */
+    /** Updated and deleted rows go by their ids. An update with no values matches its row and leaves it as it is. */
     record Effect(Map<Long, Map<Column, Long>> updated, Set<Long> deleted, List<RaceRow> inserted) {
         Effect() {
             this(new HashMap<>(), new HashSet<>(), new ArrayList<>());
@@ -81,6 +81,10 @@ record RaceStatement(RaceStatements.Kind kind, String sql, Reads reads, Function
             return this;
         }
 
+        Map<Column, Long> valuesFor(RaceRow row) {
+            return updated.getOrDefault(row.id(), Map.of());
+        }
+
         boolean isEmpty() {
             return updated.isEmpty() && deleted.isEmpty() && inserted.isEmpty();
         }
@@ -89,9 +93,9 @@ record RaceStatement(RaceStatements.Kind kind, String sql, Reads reads, Function
         List<RaceRow> applyTo(List<RaceRow> rows, long version) {
             Stream<RaceRow> kept = rows.stream()
                     .filter(row -> !deleted.contains(row.id()))
-                    .map(row -> updated.containsKey(row.id())
-                            ? row.with(updated.get(row.id())).changedAt(version)
-                            : row);
+                    .map(row -> valuesFor(row).isEmpty()
+                            ? row
+                            : row.with(valuesFor(row)).changedAt(version));
             return Stream.concat(kept, inserted.stream().map(row -> row.changedAt(version)))
                     .sorted(Comparator.comparingLong(RaceRow::id))
                     .toList();

@@ -209,8 +209,9 @@ final class RaceStatements {
         Condition unmatched = new Condition("true", on.reads, on.test.negate());
         StringBuilder sql = new StringBuilder("MERGE INTO t USING (" + select(source) + ") s ON " + on.sql);
         List<RaceStatement> clauses = new ArrayList<>();
+        Condition guard = guard();
         if (matched) {
-            clauses.add(clause(kind, " WHEN MATCHED", on));
+            clauses.add(clause(kind, " WHEN MATCHED", on, guard));
             sql.append(clauses.get(0).sql());
         }
         if (notMatched) {
@@ -219,15 +220,20 @@ final class RaceStatements {
                     .append(" WHEN NOT MATCHED THEN INSERT *");
         }
         if (bySource) {
-            clauses.add(clause(kind, " WHEN NOT MATCHED BY SOURCE", unmatched));
+            clauses.add(clause(kind, " WHEN NOT MATCHED BY SOURCE", unmatched, guard()));
             sql.append(clauses.get(clauses.size() - 1).sql());
         }
         Reads reads = on.reads;
         for (RaceStatement clause : clauses) {
             reads = reads.and(clause.reads()).using(clause.reads().used());
         }
+        boolean skipsMatches = !matched || !guard.equals(Condition.TRUE);
         reads = new Reads(
-                bySource ? Filter.all() : on.reads.scope(), reads.condition(), reads.used(), notMatched, notMatched);
+                bySource ? Filter.all() : on.reads.scope(),
+                reads.condition(),
+                reads.used(),
+                notMatched,
+                notMatched && skipsMatches);
         return new RaceStatement(kind, sql.toString(), reads, table -> {
             Effect effect = new Effect()
                     .insert(source.stream()
@@ -242,8 +248,7 @@ final class RaceStatements {
     }
 
     /** A clause of a {@code MERGE} that updates or deletes some of {@code candidates}. */
-    private RaceStatement clause(Kind kind, String when, Condition candidates) {
-        Condition guard = random.nextBoolean() ? Condition.TRUE : condition();
+    private RaceStatement clause(Kind kind, String when, Condition candidates, Condition guard) {
         Assignment set = random.nextInt(5) == 0 ? constant(Column.DAY, random.nextInt(DAYS)) : assignment();
         boolean deletes = random.nextInt(4) == 0;
         RaceStatement alone = deletes ? delete(kind, candidates.and(guard)) : update(kind, set, candidates.and(guard));
@@ -281,12 +286,11 @@ final class RaceStatements {
     /** A row that the source repeats exactly keeps its version. */
     private RaceStatement upsertWholeRows(Kind kind) {
         RaceRow old = pick(rows);
-        List<RaceRow> source = List.of(
-                newRow().with(
-                                random.nextBoolean()
-                                        ? Map.of(Column.ID, old.id())
-                                        : Map.of(Column.ID, old.id(), Column.DAY, old.day())),
-                newRow());
+        RaceRow first = pick(List.of(
+                old,
+                newRow().with(Map.of(Column.ID, old.id())),
+                newRow().with(Map.of(Column.ID, old.id(), Column.DAY, old.day()))));
+        List<RaceRow> source = List.of(first, newRow());
         String sql = "MERGE INTO t USING (" + select(source)
                 + ") s ON t.id = s.id WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *";
         return new RaceStatement(
@@ -294,8 +298,7 @@ final class RaceStatements {
                 sql,
                 Reads.where(Filter.all(), Column.ID)
                         .using(Set.copyOf(Column.DECLARED))
-                        .inserting()
-                        .withUntouchedRows(),
+                        .inserting(),
                 table -> {
                     Effect effect = new Effect();
                     for (RaceRow row : source) {
@@ -303,12 +306,18 @@ final class RaceStatements {
                                 Condition.equal(Column.ID, row.id()).in(table).toList();
                         effect.insert(Stream.of(row).filter(any -> matches.isEmpty()))
                                 .update(
-                                        matches.stream().filter(match -> !match.equals(row.changedAt(match.version()))),
-                                        match -> Column.DECLARED.stream()
-                                                .collect(Collectors.toMap(column -> column, row::get)));
+                                        matches.stream(),
+                                        match -> match.equals(row.changedAt(match.version()))
+                                                ? Map.of()
+                                                : Column.DECLARED.stream()
+                                                        .collect(Collectors.toMap(column -> column, row::get)));
                     }
                     return effect;
                 });
+    }
+
+    private Condition guard() {
+        return random.nextBoolean() ? Condition.TRUE : condition();
     }
 
     private Condition condition() {

@@ -1,5 +1,6 @@
 package dev.varve.it;
 
+import dev.varve.internal.commit.AfterReading;
 import dev.varve.internal.commit.Append;
 import dev.varve.internal.commit.CommitContext;
 import dev.varve.internal.commit.Committer;
@@ -58,6 +59,8 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.LongConsumer;
+import java.util.function.ToLongFunction;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -75,6 +78,7 @@ final class SimulatedRaceTable implements RaceTable {
     private final Map<Long, List<RaceRow>> cells = new HashMap<>();
 
     private TableVersion latest;
+    private List<LiveFragment> live;
 
     SimulatedRaceTable(java.nio.file.Path folder) {
         Configuration conf = new Configuration(false);
@@ -108,13 +112,13 @@ final class SimulatedRaceTable implements RaceTable {
     @Override
     public Runnable begin(RaceStatement statement) {
         TableVersion base = latest;
-        List<LiveFragment> live = live();
+
         return switch (statement.kind()) {
-            case COMPACT -> compact(base, live);
-            case FOLD -> fold(base, live);
+            case COMPACT -> compact(base);
+            case FOLD -> fold(base);
             case REWRITE_MANIFESTS -> () -> commit(base, new RewriteManifests(false));
             case EXPIRE -> () -> commit(base, new RaiseFloor(base.version()));
-            default -> write(base, live, statement);
+            default -> write(base, statement);
         };
     }
 
@@ -125,13 +129,13 @@ final class SimulatedRaceTable implements RaceTable {
 
     @Override
     public List<RaceRow> rows() {
-        return live().stream()
+        return live.stream()
                 .flatMap(this::rowsOf)
                 .sorted(Comparator.comparingLong(RaceRow::id))
                 .toList();
     }
 
-    private Runnable write(TableVersion base, List<LiveFragment> live, RaceStatement statement) {
+    private Runnable write(TableVersion base, RaceStatement statement) {
         Effect effect = statement.effect().apply(rows());
         if (effect.isEmpty()) {
             return () -> {};
@@ -142,10 +146,8 @@ final class SimulatedRaceTable implements RaceTable {
         List<LongConsumer> edits = new ArrayList<>();
         for (LiveFragment target : live) {
             List<RaceRow> rows = cells.get(target.fragment().id());
-            RoaringBitmap moved = positions(
-                    rows,
-                    row -> effect.updated().getOrDefault(row.id(), Map.of()).getOrDefault(Column.DAY, row.day())
-                            != row.day());
+            RoaringBitmap moved =
+                    positions(rows, row -> effect.valuesFor(row).getOrDefault(Column.DAY, row.day()) != row.day());
             RoaringBitmap gone = RoaringBitmap.or(
                     moved, positions(rows, row -> effect.deleted().contains(row.id())));
             RoaringBitmap updated =
@@ -154,19 +156,14 @@ final class SimulatedRaceTable implements RaceTable {
                     .mapToObj(rows::get)
                     .forEach(row -> movedRows.add(row.with(effect.updated().get(row.id()))));
             gone.stream().forEach(at -> edits.add(version -> rows.set(at, null)));
-            updated.stream().forEach(at -> {
-                Map<Column, Long> values = effect.updated().get(rows.get(at).id());
-                edits.add(version -> rows.set(
-                        at,
-                        rows.get(at) == null ? null : rows.get(at).with(values).changedAt(version)));
-            });
+
             if (moved.isEmpty() && gone.getCardinality() == target.fragment().liveRows()) {
                 removed.add(target);
             } else if (!gone.isEmpty()) {
                 changes.add(deletion(target, gone, moved));
             }
             if (!updated.isEmpty()) {
-                changes.add(update(target, updated, effect));
+                changes.add(update(target, updated, effect, edits));
             }
         }
         Map<NewFragment, List<RaceRow>> added = fragments(effect.inserted(), false);
@@ -195,8 +192,11 @@ final class SimulatedRaceTable implements RaceTable {
         ReadSet read =
                 new ReadSet(scope, ids(reads.condition()), ids(reads.used()), reads.inserts(), reads.untouchedRows());
         return switch (statement.kind()) {
-            case MERGE_INSERT_ONLY, INSERT_FROM_ITSELF -> new Append(added, read);
-            case OVERWRITE, OVERWRITE_WHERE, OVERWRITE_PARTITION, OVERWRITE_FROM_ITSELF ->
+            case MERGE_INSERT_ONLY, INSERT_FROM_ITSELF -> new AfterReading(read, new Append(added, null));
+            case OVERWRITE_FROM_ITSELF ->
+                new AfterReading(
+                        read, new Overwrite(added, removed, changes, List.of(), (String) null, scope, Set.of()));
+            case OVERWRITE, OVERWRITE_WHERE, OVERWRITE_PARTITION ->
                 new Overwrite(added, removed, changes, List.of(), (String) null, scope, read.conditionColumns());
             default ->
                 new RowDelta(
@@ -216,44 +216,69 @@ final class SimulatedRaceTable implements RaceTable {
         return new RowChange(target, new FragmentChange(target.fragment().id(), files, Map.of()), gone, moved);
     }
 
-    /** Writes an overlay for each column, or a data file if the column changes in every row. */
-    private RowChange update(LiveFragment target, RoaringBitmap updated, Effect effect) {
+    /**
+     * Writes an overlay for the cells of each column that differ, or a data file if most do. An overlay with no column marks
+     * the updated rows that got no new cell.
+     */
+    private RowChange update(LiveFragment target, RoaringBitmap matched, Effect effect, List<LongConsumer> edits) {
         List<RaceRow> rows = cells.get(target.fragment().id());
         List<DataFile> data = new ArrayList<>();
         List<Overlay> overlays = new ArrayList<>();
         Map<Integer, ColumnStats> stats = new HashMap<>();
+        RoaringBitmap updated = RoaringBitmap.and(
+                matched, positions(rows, row -> !effect.valuesFor(row).isEmpty()));
+        RoaringBitmap unmarked = updated.clone();
         for (Column column : List.of(Column.K, Column.A, Column.B)) {
-            RoaringBitmap covered = RoaringBitmap.and(
-                    updated,
-                    positions(
-                            rows,
-                            row -> effect.updated()
-                                    .getOrDefault(row.id(), Map.of())
-                                    .containsKey(column)));
+            ToLongFunction<RaceRow> value =
+                    row -> row.with(effect.valuesFor(row)).get(column);
+            RoaringBitmap covered =
+                    RoaringBitmap.and(updated, positions(rows, row -> value.applyAsLong(row) != row.get(column)));
             if (covered.isEmpty()) {
                 continue;
             }
-            DataFile file = file(List.of(column.fieldId), true);
-            if (covered.getCardinality() == target.fragment().liveRows()) {
-                data.add(file);
+            unmarked.andNot(covered);
+            if (2 * covered.getCardinality() > target.fragment().liveRows()) {
+                covered = positions(rows, row -> true);
+                data.add(file(List.of(column.fieldId), true));
             } else {
-                overlays.add(new Overlay(file, write(file.path(), covered), covered.getCardinality()));
+                overlays.add(overlay(List.of(column.fieldId), covered));
             }
             stats.put(
                     column.fieldId,
-                    stats(
-                            column,
-                            covered.stream()
-                                    .mapToLong(at -> effect.updated()
-                                            .get(rows.get(at).id())
-                                            .get(column))));
+                    stats(column, covered.stream().mapToObj(rows::get).mapToLong(value)));
+            for (int at : covered) {
+                Map<Column, Long> cell = Map.of(column, value.applyAsLong(rows.get(at)));
+                edits.add(version -> edit(rows, at, row -> row.with(cell)));
+            }
         }
+        if (!unmarked.isEmpty()) {
+            overlays.add(overlay(List.of(), unmarked));
+        }
+        updated.stream().forEach(at -> edits.add(version -> edit(rows, at, row -> row.changedAt(version))));
         FragmentChange change =
                 new FragmentChange(target.fragment().id(), new FragmentFiles(data, overlays, List.of()), stats);
-        return new RowChange(target, change, updated, new RoaringBitmap());
+        return new RowChange(target, change, matched, new RoaringBitmap());
     }
 
-    private Runnable compact(TableVersion base, List<LiveFragment> inputs) {
+    private static void edit(List<RaceRow> rows, int at, UnaryOperator<RaceRow> change) {
+        if (rows.get(at) != null) {
+            rows.set(at, change.apply(rows.get(at)));
+        }
+    }
+
+    private Overlay overlay(List<Integer> fields, RoaringBitmap covered) {
+        DataFile file = file(fields, true);
+        Extent coverage = write(file.path(), covered);
+        return new Overlay(
+                fields.isEmpty()
+                        ? new DataFile(file.path(), coverage.length(), coverage, fields, DataFile.INHERITED, true, null)
+                        : file,
+                coverage,
+                covered.getCardinality());
+    }
+
+    private Runnable compact(TableVersion base) {
+        List<LiveFragment> inputs = live;
         if (inputs.isEmpty()) {
             return () -> {};
         }
@@ -267,7 +292,7 @@ final class SimulatedRaceTable implements RaceTable {
         };
     }
 
-    private Runnable fold(TableVersion base, List<LiveFragment> live) {
+    private Runnable fold(TableVersion base) {
         List<Rewrite.Fold> folds = new ArrayList<>();
         for (LiveFragment target : live) {
             FragmentFiles files = target.fragment().files();
@@ -306,7 +331,7 @@ final class SimulatedRaceTable implements RaceTable {
 
     /** Files the rows of new fragments under the ids that the commit gave them. */
     private void keep(Map<NewFragment, List<RaceRow>> added) {
-        Map<String, Long> ids = live().stream()
+        Map<String, Long> ids = live.stream()
                 .map(LiveFragment::fragment)
                 .collect(Collectors.toMap(
                         fragment -> fragment.files().data().get(0).path(), Fragment::id));
@@ -315,10 +340,7 @@ final class SimulatedRaceTable implements RaceTable {
 
     private void commit(TableVersion base, Operation operation) {
         latest = Committer.commit(store, base, operation, CommitContext.main()).version();
-    }
-
-    private List<LiveFragment> live() {
-        return FragmentListing.of(store, latest.main(), Scope.ALL).fragments();
+        live = FragmentListing.of(store, latest.main(), Scope.ALL).fragments();
     }
 
     private Stream<RaceRow> rowsOf(LiveFragment fragment) {
