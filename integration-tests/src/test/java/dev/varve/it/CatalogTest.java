@@ -108,13 +108,14 @@ class CatalogTest extends LakeTest {
         assertRefused(
                 () -> sql("CREATE TABLE t (id INT) TBLPROPERTIES ('event-time-column' = 'ts')"),
                 "VARVE_COLUMN_NOT_FOUND",
-                "ts",
-                "id");
+                "names ts, which is not a top-level column",
+                "Use one of: id.");
         assertRefused(
                 () -> sql("CREATE TABLE t (id INT) TBLPROPERTIES ('event-time-column' = 'id')"),
                 "VARVE_INVALID_PROPERTY",
-                "id",
-                "TIMESTAMP");
+                "names id",
+                "which is not a time",
+                "Use a DATE, TIMESTAMP or TIMESTAMP_NTZ column");
         assertRefused(
                 () -> sql("CREATE TABLE t (s STRING) PARTITIONED BY (truncate(2, s))"),
                 "VARVE_UNSUPPORTED_PARTITIONING",

@@ -112,7 +112,7 @@ class FilterHazardsTest extends LakeTest {
         assertRefused(
                 () -> sql("CREATE TABLE t (x STRING COLLATE UTF8_LCASE) TBLPROPERTIES ('sort-order' = 'x')"),
                 "VARVE_INVALID_PROPERTY",
-                "x");
+                "names x, which is of type STRING COLLATE UTF8_LCASE");
     }
 
     @Test

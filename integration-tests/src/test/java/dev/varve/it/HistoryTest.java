@@ -45,7 +45,11 @@ class HistoryTest extends LakeTest {
         assertRefused(() -> sql("SELECT * FROM t VERSION AS OF 9"), "VARVE_NO_SUCH_VERSION", "0 to 4");
         assertRefused(
                 () -> sql("SELECT * FROM t TIMESTAMP AS OF '2001-01-01'"), "VARVE_NO_SUCH_VERSION", "did not exist");
-        assertRefused(() -> sql("DELETE FROM " + namespace + ".t.branch_audit"), "VARVE_READ_ONLY", "tag");
+        assertRefused(
+                () -> sql("DELETE FROM " + namespace + ".t.branch_audit"),
+                "VARVE_READ_ONLY",
+                "Cannot write to a past version or a tag of lake." + namespace + ".t",
+                "or to a branch");
     }
 
     @Test

@@ -99,7 +99,10 @@ class RewriteTest extends UpkeepTest {
 
         assertThat(fragments()).hasSize(3);
         call("create_tag('t', 'kept')");
-        assertRefused(() -> rewrite(", branch => 'kept'"), "VARVE_READ_ONLY", "tag");
+        assertRefused(
+                () -> rewrite(", branch => 'kept'"),
+                "VARVE_READ_ONLY",
+                "Cannot write to a past version or a tag of lake." + namespace + ".t");
         assertRefused(() -> rewrite(", `where` => 'rand() < 1'"), "VARVE_INVALID_CONDITION", "deterministic");
         assertSound();
     }

@@ -87,6 +87,7 @@ class BitmapsTest {
     void damagedBytesGiveASoundBitmapOrNameTheFile() {
         Random random = new Random(2);
         for (RoaringBitmap shape : shapes()) {
+            int refusals = 0;
             for (int i = 0; i < 200; i++) {
                 byte[] damaged = Mutations.of(i % 2 == 0 ? Bitmaps.encode(shape) : asRoaring(shape), random);
                 try {
@@ -94,8 +95,11 @@ class BitmapsTest {
                     assertThat(decoded.rangeCardinality(0, ROWS)).isEqualTo(decoded.toArray().length);
                 } catch (VarveException e) {
                     assertThat(e).hasMessageContainingAll("VARVE_CORRUPT_FILE", "data/f");
+                    refusals++;
                 }
             }
+            // Two fifths of the mutations cut the bytes short or add to them.
+            assertThat(refusals).as("refusals").isGreaterThan(50);
         }
     }
 }

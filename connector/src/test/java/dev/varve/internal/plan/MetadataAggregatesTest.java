@@ -5,37 +5,52 @@ import static dev.varve.internal.plan.Events.X;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.internal.format.Value;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import net.jqwik.api.ForAll;
-import net.jqwik.api.Property;
+import java.util.Random;
 import org.junit.jupiter.api.Test;
 
 class MetadataAggregatesTest {
     private final MetadataAggregates unfiltered = new MetadataAggregates(Events.LAYOUT, Events.SCHEMA, Filter.all());
 
-    @Property(seed = "13", tries = 500)
-    void everyAnswerIsExact(@ForAll long seed) {
-        RandomTable table = new RandomTable(seed);
+    @Test
+    void everyAnswerIsExactAndEachKindIsOftenGiven() {
+        Map<String, Integer> answered = new HashMap<>();
+        new Random(13).longs(500).forEach(seed -> checkAnswers(new RandomTable(seed), answered));
+
+        assertThat(answered)
+                .containsOnlyKeys("count(*)", "count", "min", "max")
+                .allSatisfy((kind, times) -> assertThat(times).as(kind).isGreaterThan(1000));
+    }
+
+    /** Counts the answers about fragments in which some row passes the filter. */
+    private static void checkAnswers(RandomTable table, Map<String, Integer> answered) {
         Filter filter = table.input().required();
         MetadataAggregates aggregates = new MetadataAggregates(table.layout, Events.SCHEMA, filter);
         for (FakeFragment fragment : table.fragments) {
             List<Row> rows = fragment.liveRows().stream()
                     .filter(row -> row.passes(filter))
                     .toList();
-            assertEmptyOr(aggregates.count(fragment), Value.of(rows.size()));
+            Map<String, Integer> tally = rows.isEmpty() ? new HashMap<>() : answered;
+            checkIfGiven("count(*)", aggregates.count(fragment), Value.of(rows.size()), tally);
             for (int field : Events.ORDERED_FIELDS) {
                 List<Value> values = rows.stream()
                         .map(row -> row.get(field))
                         .filter(cell -> !cell.isNull())
                         .toList();
-                assertEmptyOr(aggregates.count(fragment, field), Value.of(values.size()));
-                assertEmptyOr(
+                checkIfGiven("count", aggregates.count(fragment, field), Value.of(values.size()), tally);
+                checkIfGiven(
+                        "min",
                         aggregates.min(fragment, field),
-                        values.stream().min(Value::compareTo).orElse(Value.ofNull()));
-                assertEmptyOr(
+                        values.stream().min(Value::compareTo).orElse(Value.ofNull()),
+                        tally);
+                checkIfGiven(
+                        "max",
                         aggregates.max(fragment, field),
-                        values.stream().max(Value::compareTo).orElse(Value.ofNull()));
+                        values.stream().max(Value::compareTo).orElse(Value.ofNull()),
+                        tally);
             }
         }
     }
@@ -64,7 +79,10 @@ class MetadataAggregatesTest {
                 .isEmpty();
     }
 
-    private static void assertEmptyOr(Optional<Value> answer, Value right) {
-        assertThat(answer).isIn(Optional.empty(), Optional.of(right));
+    private static void checkIfGiven(String kind, Optional<Value> answer, Value right, Map<String, Integer> answered) {
+        answer.ifPresent(given -> {
+            assertThat(given).as(kind).isEqualTo(right);
+            answered.merge(kind, 1, Integer::sum);
+        });
     }
 }
