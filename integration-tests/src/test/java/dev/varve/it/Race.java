@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.function.BiPredicate;
 import java.util.stream.Stream;
 
 /**
@@ -22,13 +23,23 @@ record Race(List<RaceStatement> statements, List<Integer> steps) {
         HARMFUL_PAIR,
         /** A statement misses an append and then another statement. Any two could commit, but not all three. */
         HARMFUL_TRIPLE,
+        /** As before, and the third statement reads the appended rows without changing them. */
+        HARMFUL_TRIPLE_BY_READING,
         /** A statement misses another, and both could commit. */
         HARMLESS_PAIR,
+        /** As before, and both update one row. */
+        SAME_ROW,
+        /** As before, but they update one column in different rows of a day. */
+        SAME_COLUMN,
+        /** A compaction or a fold misses a statement. */
+        MAINTAINED,
         /** Three or four statements interleave in any way. */
         CROWD
     }
 
-    private static final int MAX_DRAWS = 400;
+    private static final int MAX_DRAWS = 300;
+    private static final List<Kind> READERS =
+            List.of(Kind.INSERT_FROM_ITSELF, Kind.MERGE_INSERT_ONLY, Kind.UPDATE_BY_SUBQUERY);
 
     static Race alone(RaceStatement statement) {
         return new Race(List.of(statement), List.of(0, 0));
@@ -47,11 +58,18 @@ record Race(List<RaceStatement> statements, List<Integer> steps) {
 
     private static Race candidate(Random random, RaceStatements maker, Kind kind, Shape shape) {
         RaceStatement first = maker.make(kind);
-        RaceStatement rival = maker.makeOneOf(Kind.WRITES);
+        RaceStatement rival = switch (shape) {
+            case HARMFUL_TRIPLE_BY_READING -> maker.makeOneOf(READERS);
+            case SAME_ROW, SAME_COLUMN -> maker.make(Kind.UPDATE);
+            case MAINTAINED -> maker.makeOneOf(List.of(Kind.COMPACT, Kind.COMPACT, Kind.FOLD));
+            default -> maker.makeOneOf(Kind.WRITES);
+        };
         Race pair = new Race(List.of(first, rival), List.of(0, 1, 1, 0));
         return switch (shape) {
-            case HARMFUL_PAIR, HARMLESS_PAIR -> pair;
-            case HARMFUL_TRIPLE -> new Race(List.of(first, maker.make(Kind.INSERT), rival), List.of(0, 1, 1, 2, 2, 0));
+            case HARMFUL_PAIR, HARMLESS_PAIR, SAME_ROW, SAME_COLUMN -> pair;
+            case MAINTAINED -> new Race(pair.statements, List.of(1, 0, 0, 1));
+            case HARMFUL_TRIPLE, HARMFUL_TRIPLE_BY_READING ->
+                new Race(List.of(first, maker.make(Kind.INSERT), rival), List.of(0, 1, 1, 2, 2, 0));
             case CROWD -> {
                 Race three = pair.joinedBy(maker.makeOneOf(Kind.WRITES), random);
                 yield random.nextBoolean() ? three : three.joinedBy(maker.make(Kind.INSERT), random);
@@ -62,12 +80,31 @@ record Race(List<RaceStatement> statements, List<Integer> steps) {
     private boolean has(Shape shape, List<RaceRow> rows) {
         return switch (shape) {
             case HARMFUL_PAIR -> isHarmful(rows);
-            case HARMFUL_TRIPLE ->
+            case HARMFUL_TRIPLE, HARMFUL_TRIPLE_BY_READING ->
                 isHarmful(rows) && !without(1).isHarmful(rows) && !without(2).isHarmful(rows);
             case HARMLESS_PAIR ->
                 statements.stream().noneMatch(each -> each.effect().apply(rows).isEmpty()) && !isHarmful(rows);
-            case CROWD -> true;
+            case SAME_ROW -> updates(rows, RaceRow::equals, false) && !isHarmful(rows);
+            case SAME_COLUMN ->
+                updates(rows, (one, other) -> one.day() == other.day(), true)
+                        && !updates(rows, RaceRow::equals, false)
+                        && !isHarmful(rows);
+            case MAINTAINED, CROWD -> true;
         };
+    }
+
+    /** Whether the first two statements update a pair of rows that passes a test. */
+    private boolean updates(List<RaceRow> rows, BiPredicate<RaceRow, RaceRow> test, boolean sameColumns) {
+        Effect first = statements.get(0).effect().apply(rows);
+        Effect second = statements.get(1).effect().apply(rows);
+        return rows.stream()
+                .filter(one -> first.updated().containsKey(one.id()))
+                .anyMatch(one -> rows.stream()
+                        .filter(other -> second.updated().containsKey(other.id()) && test.test(one, other))
+                        .anyMatch(other -> !sameColumns
+                                || first.valuesFor(one)
+                                        .keySet()
+                                        .equals(second.valuesFor(other).keySet())));
     }
 
     /** Whether no serial order would explain the table if every statement committed what it had worked out. */

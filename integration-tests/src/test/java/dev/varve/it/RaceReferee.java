@@ -82,7 +82,13 @@ final class RaceReferee {
                                         .anyMatch(other -> !other.kind().isMaintenance())
                         ? 1
                         : 0;
+                List<RaceRow> previous = rows;
                 rows = table.rows();
+                if (statement.mindsAppends()) {
+                    assertThat(rows)
+                            .as("the rows after a statement that must come last in the order")
+                            .isEqualTo(statement.effect().apply(previous).applyTo(previous, before + 1));
+                }
                 assertThat(Committed.someOrderExplains(committed, start, rows))
                         .as("some serial order explains %s", rows)
                         .isTrue();
@@ -115,11 +121,12 @@ final class RaceReferee {
                 },
                 "VARVE_CONFLICT",
                 "safe to run the statement again");
-        boolean mindsAppends = statement.reads() != null && statement.reads().inserts();
+
         assertThat(statement.isPlainAppend()).as("a plain append failed").isFalse();
         assertThat(held.missed)
                 .as("the commits that the failed statement missed")
-                .anyMatch(other -> other.kind() != Kind.REWRITE_MANIFESTS && (mindsAppends || !other.isPlainAppend()));
+                .anyMatch(other ->
+                        other.kind() != Kind.REWRITE_MANIFESTS && (statement.mindsAppends() || !other.isPlainAppend()));
         conflicts++;
         return false;
     }

@@ -51,7 +51,7 @@ record RaceStatement(RaceStatements.Kind kind, String sql, Reads reads, Function
                     Filter.or(scope, scan.scope),
                     union(union(condition, scan.condition), Set.of(column)),
                     used,
-                    inserts,
+                    true,
                     true);
         }
 
@@ -117,6 +117,10 @@ record RaceStatement(RaceStatements.Kind kind, String sql, Reads reads, Function
                             first.statement.effect.apply(from).applyTo(from, first.version),
                             to));
         }
+    }
+
+    boolean mindsAppends() {
+        return reads != null && reads.inserts();
     }
 
     boolean isPlainAppend() {

@@ -24,6 +24,7 @@ final class RaceStatements {
         OVERWRITE_PARTITION,
         OVERWRITE_FROM_ITSELF,
         UPDATE,
+        UPDATE_TO_SAME_VALUE,
         UPDATE_MOVING,
         BACKFILL,
         UPDATE_BY_VERSION,
@@ -103,6 +104,7 @@ final class RaceStatements {
             case OVERWRITE_PARTITION -> overwriteWhere(kind, Column.DAY);
             case OVERWRITE_FROM_ITSELF -> overwriteFromItself(kind);
             case UPDATE -> update(kind, assignment(), condition());
+            case UPDATE_TO_SAME_VALUE -> updateToSameValue(kind);
             case UPDATE_MOVING -> update(kind, constant(Column.DAY, random.nextInt(DAYS)), condition());
             case BACKFILL -> update(kind, assignment(), random.nextBoolean() ? Condition.TRUE : equality(Column.DAY));
             case UPDATE_BY_VERSION -> update(kind, assignment(), byVersion());
@@ -145,7 +147,7 @@ final class RaceStatements {
         return new RaceStatement(
                 kind,
                 sql,
-                Reads.where(Filter.none()).scanning(where.reads, Column.A).inserting(),
+                Reads.where(Filter.none()).scanning(where.reads, Column.A),
                 table -> new Effect()
                         .insert(Stream.of(row.with(Map.of(
                                 Column.A, where.in(table).mapToLong(RaceRow::a).sum() % VALUES)))));
@@ -189,6 +191,12 @@ final class RaceStatements {
                 "UPDATE t SET " + set.sql + " WHERE " + where.sql,
                 where.reads.using(set.columns),
                 table -> new Effect().update(where.in(table), set.values));
+    }
+
+    private RaceStatement updateToSameValue(Kind kind) {
+        RaceRow row = pick(rows);
+        Column column = valueColumn();
+        return update(kind, constant(column, row.get(column)), Condition.equal(Column.ID, row.id()));
     }
 
     private static RaceStatement delete(Kind kind, Condition where) {

@@ -186,13 +186,13 @@ final class SimulatedRaceTable implements RaceTable {
             List<LiveFragment> removed) {
         Reads reads = statement.reads();
         if (reads == null) {
-            return new Append(added, null);
+            return new Append(added);
         }
         Scope scope = new Pruner(base.layout(), base.layout().schema(), reads.scope());
         ReadSet read =
                 new ReadSet(scope, ids(reads.condition()), ids(reads.used()), reads.inserts(), reads.untouchedRows());
         return switch (statement.kind()) {
-            case MERGE_INSERT_ONLY, INSERT_FROM_ITSELF -> new AfterReading(read, new Append(added, null));
+            case MERGE_INSERT_ONLY, INSERT_FROM_ITSELF -> new AfterReading(read, new Append(added));
             case OVERWRITE_FROM_ITSELF ->
                 new AfterReading(
                         read, new Overwrite(added, removed, changes, List.of(), (String) null, scope, Set.of()));
@@ -217,7 +217,7 @@ final class SimulatedRaceTable implements RaceTable {
     }
 
     /**
-     * Writes an overlay for the cells of each column that differ, or a data file if most do. An overlay with no column marks
+     * Writes an overlay for the cells of each column that differ, or in every third fragment a data file. An overlay with no column marks
      * the updated rows that got no new cell.
      */
     private RowChange update(LiveFragment target, RoaringBitmap matched, Effect effect, List<LongConsumer> edits) {
@@ -237,7 +237,7 @@ final class SimulatedRaceTable implements RaceTable {
                 continue;
             }
             unmarked.andNot(covered);
-            if (2 * covered.getCardinality() > target.fragment().liveRows()) {
+            if (target.fragment().id() % 3 == 0) {
                 covered = positions(rows, row -> true);
                 data.add(file(List.of(column.fieldId), true));
             } else {
