@@ -58,7 +58,7 @@ record PlannedVarve(String location, Configuration conf) implements PlannedTable
         Committer.commit(
                 store,
                 store.latest(),
-                new Append(entries.stream().map(PlannedVarve::fragment).toList(), null),
+                new Append(entries.stream().map(PlannedVarve::fragment).toList()),
                 CommitContext.main());
     }
 

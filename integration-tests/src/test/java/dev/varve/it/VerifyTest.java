@@ -118,7 +118,7 @@ class VerifyTest extends UpkeepTest {
     }
 
     private void append(NewFragment fragment) {
-        Committer.commit(store(), store().latest(), new Append(List.of(fragment), null), CommitContext.main());
+        Committer.commit(store(), store().latest(), new Append(List.of(fragment)), CommitContext.main());
     }
 
     private DataFile copyOf(LiveFragment live, List<Integer> withoutFields) {

@@ -146,7 +146,7 @@ class CommitFaultTest {
         });
 
         assertRefused(() -> table.append(3), "VARVE_TABLE_REPLACED", "UUID");
-        assertRefused(() -> table.commit(base, new Append(List.of(), null)), "VARVE_TABLE_REPLACED");
+        assertRefused(() -> table.commit(base, new Append(List.of())), "VARVE_TABLE_REPLACED");
         assertThat(other.append(9).version()).isEqualTo(1);
         assertThat(other.latest().version()).isEqualTo(1);
     }

@@ -79,10 +79,8 @@ class CommitModelTest {
         List<LiveFragment> live = table.live();
         int dice = random.nextInt(100);
         if (live.isEmpty() || dice < 35) {
-            return new Append(
-                    TestTable.fragments(
-                            random.ints(1 + random.nextInt(3), 0, 20).toArray()),
-                    null);
+            return new Append(TestTable.fragments(
+                    random.ints(1 + random.nextInt(3), 0, 20).toArray()));
         }
         LiveFragment target = live.get(random.nextInt(live.size()));
         long id = target.fragment().id();

@@ -66,11 +66,11 @@ class ConflictTest {
     }
 
     private Append append(int day) {
-        return new Append(TestTable.fragments(day), null);
+        return new Append(TestTable.fragments(day));
     }
 
-    private Append insertingMerge(int day) {
-        return new Append(TestTable.fragments(day), new ReadSet(TestTable.day(day), Set.of(ID), Set.of(), true, true));
+    private Operation insertingMerge(int day) {
+        return new AfterReading(new ReadSet(TestTable.day(day), Set.of(ID), Set.of(), true, true), append(day));
     }
 
     private RowDelta backfill(int column, int... matched) {

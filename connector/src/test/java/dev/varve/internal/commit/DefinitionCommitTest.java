@@ -116,7 +116,7 @@ class DefinitionCommitTest {
                 "assert-last-assigned-partition-id");
         assertRefused(() -> race(addColumn("c"), partitionBy()), "assert-default-spec-id");
         assertRefused(() -> race(addColumn("c"), set("sort-order", "b")), "assert-default-sort-order-id");
-        assertRefused(() -> race(new Rollback(0), new Append(TestTable.fragments(1), null)), "assert-ref-snapshot-id");
+        assertRefused(() -> race(new Rollback(0), new Append(TestTable.fragments(1))), "assert-ref-snapshot-id");
         assertRefused(
                 () -> race(new CreateRef("t", Ref.Kind.TAG, 0), new CreateRef("t", Ref.Kind.TAG, 1)), "created 't'");
     }
@@ -136,7 +136,7 @@ class DefinitionCommitTest {
         table.create(1).commit(set("x", "1"));
         race(table.alter(edit -> edit.removeProperty("x").setProperty("y", "2")), set("z", "3"));
         race(set("w", "4"), addColumn("c"));
-        TableVersion version = race(addColumn("d"), new Append(TestTable.fragments(2), null));
+        TableVersion version = race(addColumn("d"), new Append(TestTable.fragments(2)));
 
         assertThat(version.properties()).isEqualTo(Map.of("y", "2", "z", "3", "w", "4"));
         assertThat(version.layout().schemas()).extracting(Schema::id).containsExactly(2);
@@ -157,7 +157,7 @@ class DefinitionCommitTest {
     @Test
     void writesSurviveCompatibleChangesOfTheDefinition() {
         table.create(1);
-        race(new Append(TestTable.fragments(2), null), addColumn("c"));
+        race(new Append(TestTable.fragments(2)), addColumn("c"));
         race(table.update(0, A, 1), set("sort-order", "a"));
         TableVersion version =
                 race(table.update(0, A, 2), partitionBy(new PartitionField(1001, A, PartitionField.Kind.IDENTITY, 0)));
@@ -173,8 +173,7 @@ class DefinitionCommitTest {
         Overwrite mine = table.overwrite(1, null, true);
         table.commit(partitionBy());
         table.commit(new Append(
-                List.of(TestTable.newFragment(new Placement(1, List.of(), new TimeRange(0, 9), null), 1, false)),
-                null));
+                List.of(TestTable.newFragment(new Placement(1, List.of(), new TimeRange(0, 9), null), 1, false))));
 
         assertRefused(() -> table.commit(base, mine), "VARVE_CONFLICT", "version 2", "added rows");
     }
@@ -186,14 +185,14 @@ class DefinitionCommitTest {
                         List.of(), Field.optional(0, "seen", Type.of(Type.Kind.TIMESTAMP)), new Position.Last())));
 
         assertRefused(
-                () -> race(new Append(TestTable.fragments(1), null), set("insert-time-column", "seen")),
+                () -> race(new Append(TestTable.fragments(1)), set("insert-time-column", "seen")),
                 "VARVE_CONFLICT",
                 "version 2",
                 "time columns");
         assertRefused(
                 () -> race(
                         table.alter(edit -> edit.removeProperty("insert-time-column")),
-                        new Append(TestTable.fragments(1), null)),
+                        new Append(TestTable.fragments(1))),
                 "VARVE_TIME_COLUMNS_FIXED");
     }
 
@@ -208,7 +207,7 @@ class DefinitionCommitTest {
 
         assertRefused(
                 () -> race(
-                        new Append(TestTable.fragments(1), null),
+                        new Append(TestTable.fragments(1)),
                         new AlterTable(new TableDefinition(layout, Map.of(), now.counters()))),
                 "made `id` NOT NULL");
     }
@@ -218,15 +217,13 @@ class DefinitionCommitTest {
         TableVersion old = table.create(1, 2).latest();
         ReplaceTable replace = new ReplaceTable(addColumn("c").definition(), TestTable.fragments(3));
 
-        assertRefused(
-                () -> race(new Append(TestTable.fragments(1), null), replace), "VARVE_CONFLICT", "version 1 (replace");
+        assertRefused(() -> race(new Append(TestTable.fragments(1)), replace), "VARVE_CONFLICT", "version 1 (replace");
         assertThat(table.latest().uuid()).isEqualTo(old.uuid());
         assertThat(table.live()).extracting(live -> live.fragment().id()).containsExactly(2L);
         assertThat(table.store.read(0)).isEqualTo(old);
         assertRefused(
                 () -> race(
-                        new ReplaceTable(addColumn("d").definition(), List.of()),
-                        new Append(TestTable.fragments(1), null)),
+                        new ReplaceTable(addColumn("d").definition(), List.of()), new Append(TestTable.fragments(1))),
                 "added rows");
     }
 }

@@ -42,7 +42,7 @@ class MetadataCostTest {
                         "exists metadata/2.json",
                         "open metadata/1.json",
                         "list metadata/floor");
-        assertThat(callsOf(() -> table.commit(base, new Append(TestTable.fragments(2), null))))
+        assertThat(callsOf(() -> table.commit(base, new Append(TestTable.fragments(2)))))
                 .containsExactly(
                         "open metadata/hint.json",
                         "exists metadata/2.json",
@@ -61,7 +61,7 @@ class MetadataCostTest {
         TableVersion version = table.latest();
         long[] bytesByHundred = new long[100];
         for (int i = 0; i < 10_000; i++) {
-            version = table.commit(version, new Append(TestTable.fragments(i / 24), null));
+            version = table.commit(version, new Append(TestTable.fragments(i / 24)));
             bytesByHundred[i / 100] += storage.bytesWritten.getAndSet(0);
             storage.calls.clear();
         }

@@ -60,7 +60,7 @@ class OperationsTest {
     void addedFragmentsTakeTheirNumbersFromTheCommitThatLands() {
         TableVersion base = table.create(1).latest();
         table.append(2, 3);
-        TableVersion version = table.commit(base, new Append(TestTable.fragments(4, 5), null));
+        TableVersion version = table.commit(base, new Append(TestTable.fragments(4, 5)));
 
         long time = version.committedAt();
         LiveFragment last = table.fragment(4);
@@ -231,11 +231,11 @@ class OperationsTest {
                 .isTrue();
         assertThat(Committer.commit(table.store, base, twin, batch.apply(7)))
                 .isEqualTo(new CommitResult(table.latest(), false));
-        assertThat(Committer.commit(table.store, base, new Append(TestTable.fragments(2), null), batch.apply(6))
+        assertThat(Committer.commit(table.store, base, new Append(TestTable.fragments(2)), batch.apply(6))
                         .applied())
                 .isFalse();
         assertThat(table.latest().version()).isEqualTo(1);
-        assertThat(Committer.commit(table.store, base, new Append(List.of(), null), batch.apply(8))
+        assertThat(Committer.commit(table.store, base, new Append(List.of()), batch.apply(8))
                         .version()
                         .transactions())
                 .isEqualTo(Map.of("job", 8L));
@@ -250,11 +250,11 @@ class OperationsTest {
         Rewrite.Compaction losesLineage = new Rewrite.Compaction(table.live(), TestTable.fragments(1));
 
         assertRefused(
-                () -> table.commit(new Append(List.of(TestTable.newFragment(unknownSpec, 1, false)), null)),
+                () -> table.commit(new Append(List.of(TestTable.newFragment(unknownSpec, 1, false)))),
                 "VARVE_INVALID_COMMIT",
                 "spec 9");
         assertRefused(
-                () -> table.commit(new Append(List.of(TestTable.newFragment(TestTable.placement(1), -1, false)), null)),
+                () -> table.commit(new Append(List.of(TestTable.newFragment(TestTable.placement(1), -1, false)))),
                 "negative");
         assertRefused(() -> table.commit(new Rewrite(List.of(losesRows), List.of())), "100 rows by 99");
         assertRefused(() -> table.commit(new Rewrite(List.of(losesLineage), List.of())), "lineage");

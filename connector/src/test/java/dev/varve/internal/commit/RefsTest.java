@@ -60,22 +60,22 @@ class RefsTest {
     @Test
     void aBranchIsPublishedByFastForwardUnlessMainHasOtherRows() {
         table.commit(new CreateRef("dev", Ref.Kind.BRANCH, 0));
-        table.commitTo("dev", new Append(TestTable.fragments(2), null));
-        table.commitTo("dev", new Append(TestTable.fragments(3), null));
+        table.commitTo("dev", new Append(TestTable.fragments(2)));
+        table.commitTo("dev", new Append(TestTable.fragments(3)));
         assertThat(table.live()).hasSize(1);
         assertThat(table.commit(new FastForward("dev")).main().id()).isEqualTo(3);
 
-        table.commitTo("dev", new Append(TestTable.fragments(4), null));
+        table.commitTo("dev", new Append(TestTable.fragments(4)));
         table.commit(rename("a", "c"));
         assertThat(table.commit(new FastForward("dev")).main().schemaId()).isEqualTo(1);
         assertThat(table.live()).hasSize(4);
 
-        table.commitTo("dev", new Append(TestTable.fragments(4), null));
+        table.commitTo("dev", new Append(TestTable.fragments(4)));
         assertThat(table.commit(new FastForward("dev")).main().summary().totalFragments())
                 .isEqualTo(5);
 
         table.append(5);
-        table.commitTo("dev", new Append(TestTable.fragments(6), null));
+        table.commitTo("dev", new Append(TestTable.fragments(6)));
         assertRefused(() -> table.commit(new FastForward("dev")), "VARVE_NOT_FAST_FORWARD", "'main'", "'dev'");
     }
 
@@ -94,12 +94,12 @@ class RefsTest {
         Committer.commit(
                 table.store,
                 table.latest(),
-                new Append(TestTable.fragments(2), null),
+                new Append(TestTable.fragments(2)),
                 new CommitContext("main", null, "job", 1));
         Committer.commit(
                 table.store,
                 table.latest(),
-                new Append(TestTable.fragments(3), null),
+                new Append(TestTable.fragments(3)),
                 new CommitContext("main", null, "job", 2));
         table.commit(rename("a", "c"));
         TableVersion version = table.commit(new Rollback(1));
@@ -118,9 +118,7 @@ class RefsTest {
 
         assertThat(columns(replaced, "dev")).contains("a");
         assertRefused(
-                () -> table.commitTo("dev", new Append(TestTable.fragments(1), null)),
-                "VARVE_OUTDATED_BRANCH",
-                "'dev'");
+                () -> table.commitTo("dev", new Append(TestTable.fragments(1))), "VARVE_OUTDATED_BRANCH", "'dev'");
         assertThat(columns(table.commit(new Rollback(0)), "main")).contains("a");
         assertThat(table.append(2).main().summary().totalRows()).isEqualTo(200);
     }
@@ -142,7 +140,7 @@ class RefsTest {
     void misuseOfRefsIsRefused() {
         table.commit(new CreateRef("t", Ref.Kind.TAG, 0));
 
-        assertRefused(() -> table.commitTo("t", new Append(List.of(), null)), "VARVE_NO_SUCH_REF", "no branch 't'");
+        assertRefused(() -> table.commitTo("t", new Append(List.of())), "VARVE_NO_SUCH_REF", "no branch 't'");
         assertRefused(() -> table.commit(new DeleteRef("t", Ref.Kind.BRANCH)), "VARVE_NO_SUCH_REF", "[main]");
         assertRefused(() -> table.commit(new DeleteRef("main", Ref.Kind.BRANCH)), "cannot be deleted");
         assertRefused(() -> table.commit(new CreateRef("t", Ref.Kind.BRANCH, 0)), "VARVE_REF_EXISTS");

@@ -108,7 +108,7 @@ public final class TestTable {
     }
 
     public TableVersion append(int... days) {
-        return commit(new Append(fragments(days), null));
+        return commit(new Append(fragments(days)));
     }
 
     public AlterTable alter(UnaryOperator<DefinitionEditor> edit) {

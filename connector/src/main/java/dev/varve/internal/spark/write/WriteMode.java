@@ -47,7 +47,7 @@ public sealed interface WriteMode {
                 List<NewFragment> added,
                 @Nullable String sourceDataHash,
                 Outputs outputs) {
-            return new Append(added, null);
+            return new Append(added);
         }
     }
 

@@ -181,7 +181,7 @@ class LayoutReportTest {
     }
 
     private void append(NewFragment... fragments) {
-        table.commit(new Append(List.of(fragments), null));
+        table.commit(new Append(List.of(fragments)));
     }
 
     private LayoutReport report() {

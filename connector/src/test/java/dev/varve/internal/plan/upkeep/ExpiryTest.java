@@ -148,7 +148,7 @@ class ExpiryTest {
             switch (rival) {
                 case "tag" -> stored.table.commit(new CreateRef("old", Ref.Kind.TAG, 1));
                 case "rollback" -> stored.table.commit(new Rollback(1));
-                case "append" -> stored.commit(new Append(TestTable.fragments(3), null));
+                case "append" -> stored.commit(new Append(TestTable.fragments(3)));
                 case "expire" -> Expiry.run(stored.table.store, EVERYTHING);
                 default ->
                     assertThat(Orphans.find(stored.table.store, Instant.MAX))

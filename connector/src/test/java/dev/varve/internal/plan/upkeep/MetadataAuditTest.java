@@ -134,8 +134,8 @@ class MetadataAuditTest {
     @Test
     void findsAFileInTwoFragmentsAndAnImportedFileThatHasChanged() throws IOException {
         List<NewFragment> twice = TestTable.fragments(3);
-        stored.commit(new Append(twice, null));
-        stored.commit(new Append(twice, null));
+        stored.commit(new Append(twice));
+        stored.commit(new Append(twice));
         Path foreign = Files.writeString(folder.resolve("foreign.parquet"), "longer");
         stored.importFile(foreign.toString(), 4);
 

@@ -49,7 +49,7 @@ class OrphanFenceTest {
     private static Operation begin(TestTable table, String kind) {
         LiveFragment first = table.fragment(0);
         return switch (kind) {
-            case "append" -> new Append(List.of(table.written(2, false)), null);
+            case "append" -> new Append(List.of(table.written(2, false)));
             case "delete" -> table.delete(0, 1);
             case "replace" -> new ReplaceTable(table.latest().definition(), List.of(table.written(2, false)));
             case "compact" ->
@@ -72,7 +72,7 @@ class OrphanFenceTest {
         StoredTable stored = new StoredTable(folder);
         Operation operation = begin(stored.table, kind);
         assertThat(Orphans.remove(stored.watched, Instant.MAX)).hasSize(1);
-        stored.commit(new Append(TestTable.fragments(3), null));
+        stored.commit(new Append(TestTable.fragments(3)));
 
         assertRefused(() -> stored.table.commit(operation), "VARVE_CONFLICT", "remove_orphan_files");
 
@@ -84,7 +84,7 @@ class OrphanFenceTest {
     @ValueSource(strings = {"append", "manifests"})
     void aRemovalAtAnyMomentOfACommitLeavesTheTableWhole(String kind) {
         Set<Boolean> outcomes = atEachCall((stored, interruption) -> {
-            stored.commit(new Append(TestTable.fragments(3), null));
+            stored.commit(new Append(TestTable.fragments(3)));
             Operation operation = begin(stored.table, kind);
             interruption.accept(() -> Orphans.remove(stored.table.store, Instant.MAX));
             return commits(new TestTable(stored.watched), operation);
@@ -160,9 +160,9 @@ class OrphanFenceTest {
         Operation removed = begin(stored.table, "append");
         Orphans.remove(stored.watched, Instant.MAX);
         Operation intact = begin(stored.table, "append");
-        stored.commit(new Append(TestTable.fragments(3), null));
+        stored.commit(new Append(TestTable.fragments(3)));
         restateFence(stored.table.latest(), null);
-        stored.commit(new Append(TestTable.fragments(3), null));
+        stored.commit(new Append(TestTable.fragments(3)));
 
         assertRefused(() -> stored.table.commit(removed), "VARVE_CONFLICT", "was deleted");
         stored.table.commit(intact);

@@ -64,7 +64,7 @@ class ProtectionsTest {
         table.commitTo("deleting", table.delete(0, 1));
         table.set("delta.appendOnly", "true");
         for (String branch : List.of("deleting", "adding")) {
-            table.commitTo(branch, new Append(TestTable.fragments(2), null));
+            table.commitTo(branch, new Append(TestTable.fragments(2)));
         }
 
         assertRefused(() -> table.commit(new FastForward("deleting")), PROTECTED);

@@ -41,34 +41,32 @@ class RewritePlannerTest {
 
     /** Appends fragments of one day, each given as {@code first-last:megabytes}, with a {@code ?} if it is uncertified. */
     private void append(String fragments) {
-        table.commit(new Append(
-                Arrays.stream(fragments.split(" "))
-                        .map(text -> {
-                            long[] numbers = Arrays.stream(text.split("[-:?]"))
-                                    .mapToLong(Long::parseLong)
-                                    .toArray();
-                            NewFragment model = TestTable.newFragment(
-                                    new Placement(0, List.of(Value.of(0)), new TimeRange(numbers[0], numbers[1]), null),
-                                    TestTable.ROWS,
-                                    false);
-                            DataFile file = new DataFile(
-                                    model.file().path(),
-                                    numbers[2] * MB,
-                                    new Extent(0, 0, 0),
-                                    model.file().fields(),
-                                    DataFile.INHERITED,
-                                    false,
-                                    null);
-                            return new NewFragment(
-                                    model.placement(),
-                                    true,
-                                    model.rows(),
-                                    file,
-                                    text.endsWith("?") ? null : model.certificate(),
-                                    model.stats());
-                        })
-                        .toList(),
-                null));
+        table.commit(new Append(Arrays.stream(fragments.split(" "))
+                .map(text -> {
+                    long[] numbers = Arrays.stream(text.split("[-:?]"))
+                            .mapToLong(Long::parseLong)
+                            .toArray();
+                    NewFragment model = TestTable.newFragment(
+                            new Placement(0, List.of(Value.of(0)), new TimeRange(numbers[0], numbers[1]), null),
+                            TestTable.ROWS,
+                            false);
+                    DataFile file = new DataFile(
+                            model.file().path(),
+                            numbers[2] * MB,
+                            new Extent(0, 0, 0),
+                            model.file().fields(),
+                            DataFile.INHERITED,
+                            false,
+                            null);
+                    return new NewFragment(
+                            model.placement(),
+                            true,
+                            model.rows(),
+                            file,
+                            text.endsWith("?") ? null : model.certificate(),
+                            model.stats());
+                })
+                .toList()));
     }
 
     private List<RewriteGroup> groups() {

@@ -44,7 +44,7 @@ final class StoredTable {
         commit(table.update(0, TestTable.A, 1));
         commit(table.fold(0, TestTable.A));
         commit(table.overwrite(1, "hash", true));
-        commit(new Append(TestTable.fragments(2), null));
+        commit(new Append(TestTable.fragments(2)));
         return this;
     }
 
@@ -82,7 +82,7 @@ final class StoredTable {
                 DataFile.INHERITED,
                 false,
                 new ImportMapping(List.of(), Map.of(), null));
-        commit(new Append(List.of(new NewFragment(model.placement(), true, model.rows(), file, null, Map.of())), null));
+        commit(new Append(List.of(new NewFragment(model.placement(), true, model.rows(), file, null, Map.of()))));
     }
 
     /** Nothing that is needed is gone, and nothing that has expired is left. */

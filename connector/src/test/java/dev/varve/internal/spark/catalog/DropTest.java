@@ -27,7 +27,7 @@ class DropTest {
         TestTable table =
                 new TestTable(new ScriptedStorage(Kind.S3, root).store().uncached()).create();
         for (int day = 1; day <= 2; day++) {
-            table.commit(new Append(List.of(table.written(day, false)), null));
+            table.commit(new Append(List.of(table.written(day, false))));
         }
         return table;
     }
