@@ -1,6 +1,5 @@
 package dev.varve.internal.plan.upkeep;
 
-import dev.varve.internal.commit.define.Protections;
 import dev.varve.internal.commit.define.TableSettings;
 import dev.varve.internal.commit.define.TableSpace;
 import dev.varve.internal.format.Field;
@@ -15,7 +14,6 @@ import dev.varve.internal.format.Type;
 import dev.varve.internal.format.Value;
 import dev.varve.internal.plan.Filter;
 import dev.varve.partitioning.TimeSpace;
-import java.time.Duration;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
@@ -23,8 +21,6 @@ import java.time.temporal.ChronoUnit;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * The rows that {@code data-retention} no longer keeps: those whose time is before a cut-off. A NULL time never is.
@@ -35,16 +31,10 @@ import org.slf4j.LoggerFactory;
  */
 public record DataRetention(
         Field column, long micros, @Nullable Integer endFieldId) {
-    private static final Logger LOG = LoggerFactory.getLogger(DataRetention.class);
 
     /** The cut-off at {@code now}; empty if the table keeps its rows for ever. Dates and local times count as UTC. */
     public static Optional<DataRetention> cutoff(TableDefinition definition, Instant now) {
-        Optional<Duration> kept = TableSettings.of(definition).dataRetention();
-        if (kept.isPresent() && Protections.of(definition).appendOnly()) {
-            LOG.warn("The table property 'data-retention' has no effect while 'delta.appendOnly' is set.");
-            return Optional.empty();
-        }
-        return kept.map(retention -> {
+        return TableSettings.of(definition).dataRetention().map(retention -> {
             Layout layout = definition.layout();
             TimeColumns clocks = layout.timeColumns();
             Optional<PartitionField> partition = TableSpace.of(definition)

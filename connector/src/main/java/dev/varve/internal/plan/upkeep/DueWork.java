@@ -1,5 +1,6 @@
 package dev.varve.internal.plan.upkeep;
 
+import dev.varve.internal.commit.define.Protections;
 import dev.varve.internal.format.Layout;
 import dev.varve.internal.format.LiveFragment;
 import dev.varve.internal.format.Scope;
@@ -100,7 +101,8 @@ public record DueWork(
 
     public static DueWork of(TableStore store, TableVersion version, Instant now) {
         Layout layout = version.layout();
-        Optional<DataRetention> retention = DataRetention.cutoff(version.definition(), now);
+        Optional<DataRetention> retention = DataRetention.cutoff(version.definition(), now)
+                .filter(cutoff -> !Protections.of(version.definition()).appendOnly());
         Pruner expired = new Pruner(
                 layout, layout.schema(), retention.map(DataRetention::expired).orElse(Filter.none()));
         List<LiveFragment> fragments =

@@ -3,6 +3,8 @@ package dev.varve.internal.spark.upkeep;
 import dev.varve.VarveException;
 import dev.varve.internal.commit.RewriteManifests;
 import dev.varve.internal.commit.define.Protections;
+import dev.varve.internal.commit.define.TableSettings;
+import dev.varve.internal.format.TableDefinition;
 import dev.varve.internal.plan.upkeep.DueWork;
 import dev.varve.internal.plan.upkeep.DueWork.Step;
 import dev.varve.internal.plan.upkeep.Expiry;
@@ -18,9 +20,13 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.spark.sql.SparkSession;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Does whatever upkeep is due on a table's main branch. */
 public final class Maintenance {
+
+    private static final Logger LOG = LoggerFactory.getLogger(Maintenance.class);
 
     private Maintenance() {}
 
@@ -74,7 +80,13 @@ public final class Maintenance {
 
     private static List<Step> rewrite(SparkSession spark, TableState table, Instant now) {
         Rewrites rewrites = new Rewrites(spark, table, "maintain");
-        List<Step> steps = new ArrayList<>(List.of(Step.dropping(RetentionDelete.run(spark, table, now))));
+        List<Step> steps = new ArrayList<>();
+        TableDefinition definition = table.version().definition();
+        if (!Protections.of(definition).appendOnly()) {
+            steps.add(Step.dropping(RetentionDelete.run(spark, table, now)));
+        } else if (TableSettings.of(definition).dataRetention().isPresent()) {
+            LOG.warn("'data-retention' deletes no rows of {} while 'delta.appendOnly' is set.", table.name());
+        }
         Step.rewriting(rewrites.dueDataFiles(now).committed()).forEach(steps::add);
         TableState rewritten = table.refreshed();
         ManifestUpkeep manifests = new ManifestUpkeep(table.store().manifests(rewritten.snapshot()));
