@@ -3,15 +3,23 @@ package dev.varve.it;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.varve.VarveException;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
 import org.apache.commons.lang3.function.Failable;
+import org.apache.iceberg.data.IcebergGenerics;
+import org.apache.iceberg.hadoop.HadoopTables;
+import org.apache.iceberg.io.CloseableIterable;
 import org.apache.spark.sql.streaming.Trigger;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -21,7 +29,16 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Fails each storage call of each kind of operation in turn, before and after it takes effect. */
 @Tag("slow")
 class FaultTest extends LakeTest {
+    /** What a failure may leave behind. */
+    private enum Promise {
+        /** Unless it says that the outcome is unknown, a failure changes nothing. */
+        ONE_COMMIT,
+        /** It is a series of commits, so a failure may keep some, and a second run makes the rest. */
+        REPEATABLE
+    }
+
     private int copies;
+    private Consumer<String> preparation = table -> {};
 
     @ParameterizedTest
     @ValueSource(
@@ -46,9 +63,12 @@ class FaultTest extends LakeTest {
                 "remove_orphan_files('$t', now())",
                 "fast_forward('$t', 'main', 'next')",
                 "add_files('$t', '$source')",
+                "add_files(table => '$t', source_path => '$source', copy => true)",
+                "add_files(table => '$t_new', source_path => '$source', create => true)",
+                "CREATE TABLE $t_new (id INT)",
                 "ALTER TABLE $t RENAME TO $t_new"
             })
-    void theTableIsLeftAtTheOldOrTheNewStateAndARetryWorks(String operation) throws IOException {
+    void aFailureLeavesTheOldStateUnlessItSaysOtherwiseAndARetryWorks(String operation) throws IOException {
         run(
                 "CREATE TABLE t PARTITIONED BY (p) AS SELECT id, 0 AS n, 0 AS p FROM range(0, 8, 1, 1)",
                 "UPDATE t SET n = 1 WHERE id = 1",
@@ -61,13 +81,61 @@ class FaultTest extends LakeTest {
             sql("DELETE FROM " + namespace + ".t.branch_next WHERE id = 4");
         }
         store("t").files().write("data/orphan.parquet", new byte[1]);
-        failEachCall(table -> perform(operation, table), operation.contains("$t_new") ? "_new" : "");
+        String suffix = operation.contains("$t_new") ? "_new" : "";
+        failEachCall(table -> perform(operation, table), table -> state(table + suffix), Promise.ONE_COMMIT);
+    }
+
+    @Test
+    @Tag("iceberg-connector")
+    void anImportFromIcebergAddsItsRowsOnceOrNotAtAll() throws IOException {
+        String source = "ice." + namespace + ".source";
+        sql("CREATE TABLE " + source + " USING iceberg AS SELECT 1 AS id");
+        call("import_iceberg('t', '" + source + "')");
+        sql("INSERT INTO " + source + " VALUES (2)");
+        failEachCall(
+                table -> call("import_iceberg('" + table + "', '" + source + "')"), this::state, Promise.ONE_COMMIT);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void anExportShowsItsOldOrItsNewRowsAndTheNextCallFinishesIt(boolean refresh) throws IOException {
+        run("CREATE TABLE t AS SELECT id FROM range(0, 4, 1, 1)", "DELETE FROM t WHERE id = 1");
+        Consumer<String> export = table -> call("export_iceberg(table => '" + table + "', location => '"
+                + folder("_export_" + table) + "'" + ExportingTest.NOW + ")");
+        if (refresh) {
+            preparation = export.andThen(table -> sql("DELETE FROM " + table + " WHERE id = 2"));
+        }
+        failEachCall(
+                export,
+                table -> Stream.concat(state(table).stream(), exportedRows(table).stream())
+                        .toList(),
+                Promise.REPEATABLE);
+    }
+
+    private List<String> exportedRows(String table) {
+        HadoopTables tables = new HadoopTables(spark.sessionState().newHadoopConf());
+        String location = folder("_export_" + table).toString();
+        if (!tables.exists(location)) {
+            return List.of();
+        }
+        try (CloseableIterable<org.apache.iceberg.data.Record> rows =
+                IcebergGenerics.read(tables.load(location)).build()) {
+            return StreamSupport.stream(rows.spliterator(), false)
+                    .map(row -> "exported " + row)
+                    .sorted()
+                    .toList();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     @Test
     void aRollUpIsLeftStaleOrRebuilt() throws IOException {
         createTargetAndSource();
-        failEachCall(table -> call("materialize('" + table + "', source => 's', query => 'SELECT * FROM source')"), "");
+        failEachCall(
+                table -> call("materialize('" + table + "', source => 's', query => 'SELECT * FROM source')"),
+                this::state,
+                Promise.REPEATABLE);
     }
 
     @Test
@@ -81,7 +149,8 @@ class FaultTest extends LakeTest {
                         .option("checkpointLocation", folder("_" + table).toString())
                         .toTable(namespace + "." + table)
                         .awaitTermination()),
-                "");
+                this::state,
+                Promise.REPEATABLE);
     }
 
     private void createTargetAndSource() {
@@ -90,14 +159,15 @@ class FaultTest extends LakeTest {
         run("CREATE TABLE t" + rows + "1 AS id", "CREATE TABLE s" + rows + "2 AS id");
     }
 
-    /** Runs the operation on copies of {@code t}. Its result is in the table of the copy's name and {@code suffix}. */
-    private void failEachCall(Consumer<String> operation, String suffix) throws IOException {
+    /** Runs the operation on copies of {@code t}. */
+    private void failEachCall(Consumer<String> operation, Function<String, List<String>> state, Promise promise)
+            throws IOException {
         spark.conf().set("spark.sql.codegen.wholeStage", false);
         spark.conf().set("spark.sql.adaptive.enabled", false);
         String reference = copy();
-        List<String> before = state(reference + suffix);
+        List<String> before = state.apply(reference);
         int calls = WatchedFiles.calls(() -> operation.accept(reference)).size();
-        List<String> after = state(reference + suffix);
+        List<String> after = state.apply(reference);
         List<String> pristine = contents("t");
         int failures = 0;
 
@@ -109,24 +179,34 @@ class FaultTest extends LakeTest {
             Throwable thrown = catchThrowable(() -> WatchedFiles.with(hook, () -> operation.accept(table)));
             failures += thrown == null ? 0 : 1;
 
-            assertThat(streamsOnceSettled(streams))
-                    .as("open streams after %s", failed)
-                    .isEqualTo(streams);
+            // Iceberg opens an Avro file before it asks for its length, and if that fails leaves it to the garbage
+            // collector.
+            if (failed.stream().noneMatch(call -> call.matches(".* status .*\\.avro"))) {
+                assertThat(streamsOnceSettled(streams))
+                        .as("open streams after %s", failed)
+                        .isLessThanOrEqualTo(streams);
+            }
             // A folder that is exactly as it was needs no further check: the reference has shown what comes of it.
-            if (thrown == null || !contents(table).equals(pristine) || Files.exists(folder(table + "_new"))) {
-                List<String> found = state(table + suffix);
-                assertThat(found)
-                        .as("after %s, which gave %s", failed, thrown)
-                        .isIn(thrown == null ? List.of(after) : List.of(before, after));
-                if (thrown != null && found.equals(before)) {
-                    operation.accept(table);
-                    assertThat(state(table + suffix))
-                            .as("the retry after %s", failed)
-                            .isEqualTo(after);
-                }
+            if (thrown != null && contents(table).equals(pristine) && !Files.exists(folder(table + "_new"))) {
+                continue;
+            }
+            List<String> found = state.apply(table);
+            boolean open = promise == Promise.REPEATABLE || isUnknown(thrown);
+            assertThat(found)
+                    .as("after %s, which gave %s", failed, thrown)
+                    .isIn(thrown == null ? List.of(after) : open ? List.of(before, after) : List.of(before));
+            if (thrown != null && (found.equals(before) || promise == Promise.REPEATABLE)) {
+                operation.accept(table);
+                assertThat(state.apply(table)).as("the retry after %s", failed).isEqualTo(after);
             }
         }
         assertThat(failures).isPositive();
+    }
+
+    private static boolean isUnknown(Throwable thrown) {
+        return Stream.iterate(thrown, Objects::nonNull, Throwable::getCause)
+                .anyMatch(cause ->
+                        cause instanceof VarveException ours && ours.code().equals("VARVE_COMMIT_UNKNOWN"));
     }
 
     private static WatchedFiles.Hook failing(int index, boolean afterwards, List<String> failed) {
@@ -141,7 +221,7 @@ class FaultTest extends LakeTest {
 
     /** Reads that were under way beside a failed one end by themselves. */
     private static int streamsOnceSettled(int expected) {
-        for (int wait = 0; wait < 500 && WatchedFiles.OPEN.get() != expected; wait++) {
+        for (int wait = 0; wait < 500 && WatchedFiles.OPEN.get() > expected; wait++) {
             java.util.concurrent.locks.LockSupport.parkNanos(10_000_000);
         }
         return WatchedFiles.OPEN.get();
@@ -174,6 +254,7 @@ class FaultTest extends LakeTest {
         String name = "copy" + copies++;
         org.apache.commons.io.FileUtils.copyDirectory(
                 folder("t").toFile(), folder(name).toFile());
+        preparation.accept(name);
         return name;
     }
 
