@@ -1,5 +1,8 @@
 package dev.varve.it;
 
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import dev.varve.internal.commit.define.OptionNames;
 import dev.varve.internal.commit.define.Options;
 import dev.varve.internal.commit.define.TableProperties;
 import dev.varve.internal.format.MetadataField;
@@ -14,7 +17,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.SortedSet;
@@ -25,16 +27,17 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 import org.apache.commons.lang3.ClassUtils;
-import org.apache.commons.lang3.reflect.FieldUtils;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.StructType;
 
-/** Lists what programs may rely on, one fact to a line. It runs against a release's jar as well as this build. */
+/** Lists what programs may rely on, one fact to a line. A release's list is made with it too. */
 public final class PublicSurface {
     private static final Pattern PUBLIC_SOURCE =
             Pattern.compile(".*/main/java(?:-4\\.x)?/(dev/varve/(?:spark/|partitioning/)?[A-Z]\\w*)\\.java");
     private static final Pattern CODE_OR_SETTING =
             Pattern.compile("\"(VARVE_[A-Z_]+|spark\\.varve\\.[\\w.]+|materialize\\.\\w+)\"");
+
+    private static final Pattern QUOTED_WORD = Pattern.compile("\"([\\w-]+)\"");
 
     private PublicSurface() {}
 
@@ -48,8 +51,15 @@ public final class PublicSurface {
             if (name.matches()) {
                 addClass(lines, Class.forName(name.group(1).replace('/', '.')));
             }
+            String code = Files.readString(source.toPath());
+            QUOTED_WORD
+                    .matcher(code)
+                    .results()
+                    .map(match -> match.group(1))
+                    .filter(word -> OptionNames.ours(word).isPresent())
+                    .forEach(option -> addOption(lines, option));
             CODE_OR_SETTING
-                    .matcher(Files.readString(source.toPath()))
+                    .matcher(code)
                     .results()
                     .map(match -> match.group(1))
                     .forEach(text -> lines.add(
@@ -58,8 +68,7 @@ public final class PublicSurface {
         }
         Routine.all().forEach(routine -> addProcedure(lines, routine));
         addTables(lines, spark);
-        addOptions(lines, "READ");
-        addOptions(lines, "WRITE");
+
         for (java.lang.reflect.Field constant : TableProperties.class.getFields()) {
             if (constant.get(null) instanceof String property && TableProperties.isKnown(property)) {
                 lines.add("property " + property);
@@ -144,13 +153,13 @@ public final class PublicSurface {
         }
     }
 
-    /** An unknown option is ignored, so only the list itself shows which are known. */
-    private static void addOptions(Set<String> lines, String action) throws ReflectiveOperationException {
-        Object known = FieldUtils.readStaticField(
-                Class.forName(Options.class.getPackageName() + ".OptionNames"), action, true);
-        Stream.concat(
-                        ((List<?>) FieldUtils.readField(known, "names", true)).stream(),
-                        ((Map<?, ?>) FieldUtils.readField(known, "synonyms", true)).keySet().stream())
-                .forEach(name -> lines.add(action.toLowerCase(Locale.ROOT) + "-option " + name));
+    private static void addOption(Set<String> lines, String option) {
+        Map<String, String> given = Map.of(option, "1");
+        if (catchThrowable(() -> Options.forRead(given)) == null) {
+            lines.add("read-option " + option);
+        }
+        if (catchThrowable(() -> Options.forWrite(given)) == null) {
+            lines.add("write-option " + option);
+        }
     }
 }
