@@ -223,6 +223,22 @@ class ColumnGridTest extends StreamTest {
                 .isEqualTo(rows(select(streamed, batch)));
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aStatementAssignsEveryMetadataColumn(boolean extension) {
+        useExtension(extension);
+        run("CREATE TABLE t AS SELECT id, '' AS seen FROM range(3)", "INSERT INTO t VALUES (3, '')");
+        String all = "concat_ws(' ', "
+                + METADATA.stream().map(name -> "string(t." + name + ")").collect(Collectors.joining(", ")) + ")";
+        List<String> expected = rows("SELECT id, " + all + " FROM t");
+
+        sql("UPDATE t SET seen = " + all + " WHERE id IN (1, 3)");
+        sql("MERGE INTO t USING (SELECT 2 AS id) s ON t.id = s.id WHEN MATCHED THEN UPDATE SET seen = " + all
+                + " WHEN NOT MATCHED BY SOURCE AND t.id = 0 THEN UPDATE SET seen = " + all);
+
+        assertThat(rows("SELECT * FROM t")).isEqualTo(expected);
+    }
+
     @Test
     void withoutPaddingOnReadADataFrameHasTheMetadataColumnsOfATableWithAChar() {
         run("CREATE TABLE t (c CHAR(2))", "INSERT INTO t VALUES ('a')");
