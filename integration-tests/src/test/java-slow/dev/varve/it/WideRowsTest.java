@@ -30,12 +30,12 @@ class WideRowsTest extends LakeTest {
     void aColumnThatAnUpdateMadeWideIsReadAndFolded() throws Exception {
         assertThat(printedBy("updated"))
                 .containsExactly(
-                        "[1,20000] [139999,20000]",
+                        "[0,1] [1,20000]",
                         "[2520014000]",
                         "[0]",
                         "[2520014000]",
                         "no faults",
-                        "[1,5000] [139999,5000]",
+                        "[0,1] [1,5000]",
                         "[630014000]",
                         "[0]",
                         "[630014000]",

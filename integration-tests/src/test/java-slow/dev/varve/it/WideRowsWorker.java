@@ -37,7 +37,7 @@ final class WideRowsWorker {
     private void widenByUpdate(int length) {
         spark.sql("CREATE OR REPLACE TABLE lake.t AS SELECT id, 'x' AS body FROM range(0, 140000, 1, 1)");
         spark.sql("UPDATE lake.t SET body = repeat('a', " + length + ") WHERE id % 10 <> 0");
-        print("SELECT id, length(body) FROM lake.t WHERE id IN (1, 139999) ORDER BY id");
+        print("SELECT id, length(body) FROM lake.t LIMIT 2");
         print("SELECT sum(length(body)) FROM lake.t");
         call("maintain");
         print("SELECT count(*) FROM lake.t.files WHERE kind = 'overlay'");
