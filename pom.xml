@@ -29,6 +29,7 @@
     <maven.compiler.target>17</maven.compiler.target>
     <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
     <!-- Spark 4.1, unless -Dspark=3.5 or -Dspark=4.3 chooses a profile below. -->
+    <spark.line>4.1</spark.line>
     <spark.version>4.1.4</spark.version>
     <scala.binary.version>2.13</scala.binary.version>
     <connector.artifact>varve-spark-4.1_2.13</connector.artifact>
@@ -188,6 +189,7 @@
         <module>connector/spark-3.5</module>
       </modules>
       <properties>
+        <spark.line>3.5</spark.line>
         <spark.version>3.5.10</spark.version>
         <scala.binary.version>2.12</scala.binary.version>
         <connector.artifact>varve-spark-3.5_2.12</connector.artifact>
@@ -208,12 +210,20 @@
         <module>connector/spark-4.3</module>
       </modules>
       <properties>
+        <spark.line>4.3</spark.line>
         <spark.version>4.3.0</spark.version>
         <connector.artifact>varve-spark-4.3_2.13</connector.artifact>
         <shims.minor>java-4.3</shims.minor>
         <!-- Iceberg's library works on this line, but its Spark connector does not. -->
         <excludedGroups>iceberg-connector</excludedGroups>
         <target.dir>target/spark-4.3</target.dir>
+      </properties>
+    </profile>
+    <!-- Adds tests through a Spark Connect server. This patch release also mixes up the options of a write's target. -->
+    <profile>
+      <id>connect</id>
+      <properties>
+        <spark.version>4.1.2</spark.version>
       </properties>
     </profile>
     <!-- Linters and type checks. They always run, unless -Dquick is given. -->

@@ -29,6 +29,15 @@
   </dependencies>
 
   <build>
+    <resources>
+      <resource>
+        <directory>${source.dir}/main/resources</directory>
+      </resource>
+      <resource>
+        <directory>${source.dir}/main/templates</directory>
+        <filtering>true</filtering>
+      </resource>
+    </resources>
     <plugins>
       <plugin>
         <groupId>org.codehaus.mojo</groupId>

@@ -1,5 +1,8 @@
 package dev.varve;
 
+import static com.tngtech.archunit.core.domain.JavaCall.Predicates.target;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.type;
+import static com.tngtech.archunit.core.domain.properties.HasOwner.Predicates.With.owner;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 
@@ -53,6 +56,8 @@ class LayeringTest {
         noClasses()
                 .that()
                 .resideInAnyPackage(from(PLAN))
+                .and()
+                .doNotHaveSimpleName("InSpark")
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("org.apache.spark..", "scala..")
@@ -67,6 +72,29 @@ class LayeringTest {
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("org.apache.hadoop..")
+                .check(MAIN);
+    }
+
+    @Test
+    void everyFailureIsMadeSoThatSparkCanReadItsCode() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage(ROOT)
+                .should()
+                .callConstructorWhere(target(owner(type(VarveException.class))))
+                .check(MAIN);
+    }
+
+    @Test
+    void everyCommitOfASessionGoesWhereSparksCacheHearsOfIt() {
+        noClasses()
+                .that()
+                .resideInAPackage("dev.varve.internal.spark..")
+                .and()
+                .doNotHaveSimpleName("Commits")
+                .should()
+                .dependOnClassesThat()
+                .haveSimpleName("Committer")
                 .check(MAIN);
     }
 

@@ -8,6 +8,7 @@ import dev.varve.internal.spark.rules.RequestOrder;
 import dev.varve.internal.spark.rules.SkipUpdateShuffle;
 import dev.varve.internal.spark.shims.LateRules;
 import dev.varve.internal.spark.shims.SparkLine;
+import dev.varve.internal.spark.shims.SparkVersions;
 import java.util.List;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.SparkSessionExtensionsProvider;
@@ -24,6 +25,7 @@ public final class VarveExtensions implements SparkSessionExtensionsProvider {
 
     @Override
     public BoxedUnit apply(SparkSessionExtensions extensions) {
+        SparkVersions.requireServed();
         SparkLine.beforeWriteChecks(extensions, MergeSchema::new);
         LineRules.addTo(extensions);
         extensions.injectResolutionRule(spark -> new BindMetadataColumns());

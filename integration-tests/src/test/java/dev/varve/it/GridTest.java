@@ -35,7 +35,7 @@ import org.junit.jupiter.api.TestFactory;
  */
 class GridTest extends LakeTest {
     private static final boolean EVERYTHING = "all".equals(System.getProperty("varve.grid"));
-    private static final int OPTIONS_UNDER_EVERY_NAMING = 2;
+    static final int OPTIONS_UNDER_EVERY_NAMING = 2;
     private static final AtomicInteger CELLS = new AtomicInteger();
 
     /** One combination, on a copy of the table. */
@@ -156,7 +156,7 @@ class GridTest extends LakeTest {
                 .anyMatch(
                         cause -> String.valueOf(cause.getMessage())
                                 .matches(
-                                        "(?s).*(\\[VARVE_[A-Z_]+]|\\[UNSUPPORTED_FEATURE|does not support|is not supported|not allowed).*"));
+                                        "(?s).*(\\[VARVE_[A-Z_]+]|\\[UNSUPPORTED_FEATURE|does not support|is not supported|not allowed|Should not write to a table with time travel).*"));
     }
 
     private List<String> run(Grid.Statement statement, Cell cell) throws Exception {

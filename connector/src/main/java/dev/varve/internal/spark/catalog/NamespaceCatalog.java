@@ -2,6 +2,7 @@ package dev.varve.internal.spark.catalog;
 
 import dev.varve.VarveException;
 import dev.varve.internal.spark.interop.PartitionFunctions;
+import dev.varve.internal.spark.shims.SparkVersions;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -21,6 +22,7 @@ public class NamespaceCatalog extends PartitionFunctions implements SupportsName
 
     @Override
     public void initialize(String catalogName, CaseInsensitiveStringMap given) {
+        SparkVersions.requireServed();
         super.initialize(catalogName, given);
         if (given.getOrDefault("warehouse", "").isBlank()) {
             throw new VarveException(

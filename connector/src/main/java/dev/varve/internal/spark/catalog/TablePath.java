@@ -4,6 +4,7 @@ import dev.varve.VarveException;
 import dev.varve.internal.spark.interop.Sessions;
 import dev.varve.internal.spark.interop.TableState;
 import dev.varve.internal.spark.shims.Seqs;
+import dev.varve.internal.spark.shims.SparkVersions;
 import dev.varve.internal.storage.TableStore;
 import java.util.HashMap;
 import java.util.List;
@@ -22,6 +23,7 @@ import org.apache.spark.sql.util.CaseInsensitiveStringMap;
  */
 public record TablePath(String name, TableStore store, Map<String, String> options, Optional<String> systemTable) {
     public static TablePath of(SparkSession spark, Map<String, String> options) {
+        SparkVersions.requireServed();
         String path = new CaseInsensitiveStringMap(options).getOrDefault("path", "");
         if (path.isBlank()) {
             throw new VarveException(
