@@ -2,6 +2,7 @@ package dev.varve.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.varve.internal.commit.define.OptionNames;
 import dev.varve.internal.spark.procedures.Parameter;
 import dev.varve.internal.spark.procedures.Routine;
 import java.io.File;
@@ -79,15 +80,10 @@ class DocsTest extends LakeTest {
                 .flatMap(type -> sources().filter(file -> file.endsWith(type + ".java")))
                 .map(DocsTest::text)
                 .collect(Collectors.joining());
-        String options = sources()
-                .filter(file -> file.endsWith("OptionNames.java"))
-                .map(DocsTest::text)
-                .findFirst()
-                .orElseThrow();
+
         List<String> wanted = Stream.of(
                         find("(?:static final String \\w+ = |[A-Z]\\()\"([a-z][\\w.-]+)\"", names),
-                        find("(?s)new OptionNames\\(\\s*\"\\w+\",\\s*List.of\\((.*?)\\)", options)
-                                .flatMap(list -> find("\"(\\w+)\"", list)),
+                        OptionNames.all().stream(),
                         Routine.all().stream()
                                 .flatMap(routine -> Stream.concat(
                                         Stream.of(routine.name()),

@@ -12,6 +12,7 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.connect.service.SparkConnectService;
+import org.apache.spark.sql.connect.service.SparkConnectService$;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -30,7 +31,7 @@ class ConnectTest extends GridTest {
         SparkSession.setDefaultSession(Sparks.EXTENDED);
         SparkConnectService.start(Sparks.EXTENDED.sparkContext());
         remote = org.apache.spark.sql.connect.SparkSession.builder()
-                .remote("sc://127.0.0.1:" + SparkConnectService.localPort())
+                .remote("sc://127.0.0.1:" + SparkConnectService$.MODULE$.localPort())
                 .create();
     }
 

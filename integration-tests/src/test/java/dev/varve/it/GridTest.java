@@ -150,13 +150,13 @@ class GridTest extends LakeTest {
         }
     }
 
-    /** A refusal is Varve's own, or Spark's of a statement that the table does not offer. */
+    /** A refusal is Varve's own, or Spark's of a statement that the table, or its change feed, does not offer. */
     private static boolean namesItsCause(Exception refusal) {
         return Stream.<Throwable>iterate(refusal, Objects::nonNull, Throwable::getCause)
                 .anyMatch(
                         cause -> String.valueOf(cause.getMessage())
                                 .matches(
-                                        "(?s).*(\\[VARVE_[A-Z_]+]|\\[UNSUPPORTED_FEATURE|does not support|is not supported|not allowed|Should not write to a table with time travel).*"));
+                                        "(?s).*(\\[VARVE_[A-Z_]+]|\\[UNSUPPORTED_FEATURE|does not support|is not supported|not allowed|Should not write to a table with time travel|_change_type).*"));
     }
 
     private List<String> run(Grid.Statement statement, Cell cell) throws Exception {

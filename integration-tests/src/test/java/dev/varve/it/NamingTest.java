@@ -222,10 +222,10 @@ class NamingTest extends TwoDaysTest {
                 "VARVE_CONFLICTING_OPTIONS",
                 "partitionOverwriteMode");
         assertRefused(
-                () -> row.writeTo("t")
+                () -> row.write()
                         .option("txnAppId", "varve.imports")
                         .option("txnVersion", 1)
-                        .append(),
+                        .insertInto("t"),
                 "VARVE_INVALID_VALUE",
                 "txnAppId");
         assertRefused(

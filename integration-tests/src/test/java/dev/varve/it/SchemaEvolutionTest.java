@@ -65,11 +65,7 @@ class SchemaEvolutionTest extends LakeTest {
         call("create_branch('t', 'b')");
         spark.read().option("branch", "b").table("t").createOrReplaceTempView("v");
 
-        sql("SELECT 6 AS id, 'k' AS x")
-                .writeTo("t")
-                .option("mergeSchema", true)
-                .option("branch", "b")
-                .append();
+        sql("SELECT 6 AS id, 'k' AS x").writeTo("v").option("mergeSchema", true).append();
 
         assertThat(rows("SELECT * FROM t")).containsExactly("5,null");
         assertThat(rows("SELECT id FROM v")).containsExactly("5", "6");

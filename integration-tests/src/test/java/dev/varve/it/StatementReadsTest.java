@@ -1,7 +1,6 @@
 package dev.varve.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.catchThrowable;
 
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -124,10 +123,9 @@ class StatementReadsTest extends LakeTest {
     void metadataColumnsServeInEveryStatement(boolean extension, String type) {
         useExtension(extension);
         run(
-                "CREATE TABLE t (id BIGINT, n BIGINT, s " + type + ")",
+                "CREATE TABLE t (id BIGINT, n BIGINT, s " + type + ") TBLPROPERTIES ('sort-order' = 'id')",
                 "INSERT INTO t SELECT id, 0, 'a' FROM range(0, 9, 1, 1)",
                 "INSERT INTO t VALUES (20, 0, 'a')");
-        String merge = "MERGE INTO t USING (SELECT explode(array(%s)) AS key) x ON ";
 
         run(
                 "DELETE FROM t WHERE _insert_time > (SELECT min(_insert_time) FROM t)",
@@ -136,20 +134,31 @@ class StatementReadsTest extends LakeTest {
                 "DELETE FROM t WHERE EXISTS (SELECT * FROM range(3, 4) r WHERE r.id = _row_id)",
                 "DELETE FROM t WHERE _position = 4 AND _fragment = 0 AND _created_at_version = 1",
                 "UPDATE t SET n = _row_id WHERE _row_id = 5L",
-                "UPDATE t SET n = _created_at_version WHERE _position = 6",
-                merge.formatted("7L") + "t._row_id = key WHEN MATCHED THEN UPDATE SET n = t._position",
-                merge.formatted("8")
-                        + "t._row_id = key WHEN MATCHED AND t._updated_at_version = 1 THEN DELETE WHEN MATCHED THEN UPDATE SET n = -1",
-                merge.formatted("0L, 30L")
-                        + "t._row_id = key WHEN MATCHED THEN UPDATE SET n = 9 WHEN NOT MATCHED THEN INSERT (id, n, s) VALUES (key, 0L, 'b')",
-                merge.formatted("0L, 40L")
-                        + "t._row_id = key WHEN NOT MATCHED THEN INSERT (id, n, s) VALUES (key, 0L, 'b')");
-        assertThat(rows("SELECT id, n FROM t")).containsExactly("0,9", "30,0", "40,0", "5,5", "6,1", "7,7");
+                "UPDATE t SET n = _created_at_version WHERE _position = 6");
+        assertThat(rows("SELECT id, n FROM t")).containsExactly("0,0", "5,5", "6,1", "7,0", "8,0");
 
-        assertThat(catchThrowable(() -> sql("UPDATE t SET _row_id = 99 WHERE _row_id = 0")))
-                .hasMessageContaining("_row_id");
+        assertRefused(() -> sql("UPDATE t SET _row_id = 99L, n = 1 WHERE id = 0L"), "VARVE_READ_ONLY", "_row_id");
         sql("DELETE FROM t WHERE _insert_time > current_timestamp() - INTERVAL 1 HOUR");
         assertThat(rows("SELECT * FROM t")).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"STRING", "VARCHAR(3)"})
+    void metadataColumnsServeInEveryClauseOfAMerge(String type) {
+        run(
+                "CREATE TABLE t (id BIGINT, n BIGINT, s " + type + ") TBLPROPERTIES ('sort-order' = 'id')",
+                "INSERT INTO t SELECT id, 0, 'a' FROM range(0, 3, 1, 1)");
+        String merge = "MERGE INTO t USING (SELECT explode(array(%s)) AS key) x ON t._row_id = key ";
+        String insert = "WHEN NOT MATCHED THEN INSERT (id, n, s) VALUES (key, 0L, 'b')";
+
+        run(
+                merge.formatted("1L") + "WHEN MATCHED THEN UPDATE SET n = t._position",
+                merge.formatted("2")
+                        + "WHEN MATCHED AND t._updated_at_version = 1 THEN DELETE WHEN MATCHED THEN UPDATE SET n = -1",
+                merge.formatted("0L, 30L") + "WHEN MATCHED THEN UPDATE SET n = 9 " + insert,
+                merge.formatted("0L, 40L") + insert);
+
+        assertThat(rows("SELECT id, n FROM t")).containsExactly("0,9", "1,1", "30,0", "40,0");
     }
 
     @Test

@@ -10,12 +10,21 @@ import org.apache.spark.sql.catalyst.plans.logical.AppendData;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.OverwriteByExpression;
 import org.apache.spark.sql.catalyst.plans.logical.OverwritePartitionsDynamic;
+import org.apache.spark.sql.catalyst.plans.logical.WriteDelta;
 import org.apache.spark.sql.connector.catalog.functions.BoundFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Builds the Catalyst nodes whose arguments differ between versions, for Spark 3.5 and 4.1. */
 public final class Nodes {
+    /** Whether Spark would filter the target of a row-level statement by the keys that match, as it does from 4.3 on. */
+    public static final boolean FILTERS_TARGET_BY_MATCHES = false;
+
     private Nodes() {}
+
+    /** The statement without the copy of its condition that later lines keep for that filter. */
+    public static LogicalPlan withoutMatchFilter(WriteDelta statement) {
+        return statement;
+    }
 
     public static LogicalPlan append(NamedRelation table, LogicalPlan rows, Map<String, String> options) {
         return AppendData.byName(table, rows, Seqs.of(options));

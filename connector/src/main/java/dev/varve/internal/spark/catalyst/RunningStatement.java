@@ -7,7 +7,6 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.DynamicPruning;
-import org.apache.spark.sql.catalyst.expressions.DynamicPruningExpression;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.SubqueryExpression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -48,17 +47,6 @@ public record RunningStatement(QueryExecution execution) {
                                 .anyMatch(i -> scala.Option.apply(write).equals(node.productElement(i))))
                 .map(V2WriteCommand.class::cast)
                 .findFirst();
-    }
-
-    /**
-     * Whether every runtime filter holds all the keys of the other side of its join. From Spark 4.3 on, that of a
-     * row-level statement may hold only the keys that matched.
-     */
-    public boolean runtimeFiltersComeFromJoins() {
-        return optimized()
-                .flatMap(node -> Seqs.list(node.expressions()).stream())
-                .flatMap(Plans::nodes)
-                .noneMatch(DynamicPruningExpression.class::isInstance);
     }
 
     private static Stream<LogicalPlan> withOwnSubqueries(LogicalPlan plan) {

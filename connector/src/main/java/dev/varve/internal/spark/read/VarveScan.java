@@ -16,6 +16,7 @@ import dev.varve.internal.spark.interop.SparkTypes;
 import dev.varve.internal.spark.interop.Switches;
 import dev.varve.internal.spark.interop.Transforms;
 import dev.varve.internal.spark.interop.Translation;
+import dev.varve.internal.spark.shims.Nodes;
 import dev.varve.internal.storage.FragmentListing;
 import java.util.List;
 import java.util.Map;
@@ -134,6 +135,9 @@ public final class VarveScan
 
     @Override
     public NamedReference[] filterAttributes() {
+        if (Nodes.FILTERS_TARGET_BY_MATCHES && spec.arrangement() instanceof Arrangement.ByFragment) {
+            return new NamedReference[0];
+        }
         Layout table = spec.table().layout();
         return spec.columns().stream()
                 .filter(column -> Switches.PUSHDOWN.isOn(spark) && column.type().isOrdered())

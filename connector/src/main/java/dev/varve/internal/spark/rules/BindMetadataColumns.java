@@ -2,6 +2,7 @@ package dev.varve.internal.spark.rules;
 
 import dev.varve.internal.format.MetadataField;
 import dev.varve.internal.spark.catalog.VarveTable;
+import dev.varve.internal.spark.shims.Nodes;
 import dev.varve.internal.spark.shims.Plans;
 import dev.varve.internal.spark.shims.Seqs;
 import dev.varve.internal.spark.update.RowOperation;
@@ -52,9 +53,13 @@ public final class BindMetadataColumns extends Rule<LogicalPlan> {
             return rewritten instanceof MergeIntoTable ? rewritten : apply(rewritten);
         } else if (plan instanceof V2WriteCommand write
                 && write.table() instanceof DataSourceV2Relation target
-                && (target.table() instanceof VarveTable
-                        || (plan instanceof WriteDelta delta && delta.operation() instanceof RowOperation))) {
+                && target.table() instanceof VarveTable) {
             return bindStrays(plan, target);
+        } else if (plan instanceof WriteDelta write
+                && write.table() instanceof DataSourceV2Relation target
+                && write.operation() instanceof RowOperation) {
+            // The target's scan takes no such filter, and Spark leaves metadata columns in its condition unbound.
+            return bindStrays(Nodes.withoutMatchFilter(write), target);
         }
         return Plans.mapChildren(plan, this::apply);
     }

@@ -96,7 +96,7 @@ public final class StatementWrite implements DeltaWrite, RequiresDistributionAnd
                 spark,
                 operation,
                 statement,
-                new TargetScan(scan, running.runtimeFiltersComeFromJoins()),
+                new TargetScan(scan),
                 TableReads.of(spark, selection.table(), this),
                 new WriteOptions(selection.options())
                         .commitContext(spark, selection.table().ref()));

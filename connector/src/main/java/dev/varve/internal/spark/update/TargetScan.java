@@ -11,9 +11,8 @@ import java.util.stream.Collectors;
  * The scan that finds the rows of a row-level statement.
  *
  * @param scan empty if Spark has proved that no row of the target matters
- * @param trustsRuntimeFilter whether the filter that Spark gives it at run time also holds for rows that the table lacks
  */
-record TargetScan(Optional<VarveScan> scan, boolean trustsRuntimeFilter) {
+record TargetScan(Optional<VarveScan> scan) {
     /** The fragments that it may return rows of, by id. */
     Map<Long, LiveFragment> fragments() {
         return scan.stream()
@@ -23,8 +22,7 @@ record TargetScan(Optional<VarveScan> scan, boolean trustsRuntimeFilter) {
 
     /** The rows that could have mattered to the statement, had the table held them. Ask once the scan has run. */
     Filter rows() {
-        return scan.map(read ->
-                        Filter.and(read.spec().filter(), trustsRuntimeFilter ? read.lastRuntimeFilter() : Filter.all()))
+        return scan.map(read -> Filter.and(read.spec().filter(), read.lastRuntimeFilter()))
                 .orElse(Filter.none());
     }
 }
