@@ -37,7 +37,7 @@ class ConnectTest extends GridTest {
 
     @AfterAll
     static void stopServer() {
-        remote.close();
+        remote.stop();
         SparkConnectService.stop(scala.Option.empty(), scala.Option.empty());
     }
 
@@ -65,7 +65,7 @@ class ConnectTest extends GridTest {
 
         assertThat(rows(first.union(second).select("id"))).containsExactly("1", "2");
         assertThat(rows(first.join(second, first.col("id").lt(second.col("id")))
-                        .select(first.col("id"), second.col("id"))))
+                        .select(first.col("id").as("a"), second.col("id").as("b"))))
                 .containsExactly("1,2");
     }
 

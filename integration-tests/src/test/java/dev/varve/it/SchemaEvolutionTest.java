@@ -8,6 +8,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
 import org.apache.spark.sql.DataFrameWriter;
+import org.apache.spark.sql.DataFrameWriterV2;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.streaming.StreamingQuery;
 import org.apache.spark.sql.streaming.Trigger;
@@ -61,11 +62,14 @@ class SchemaEvolutionTest extends LakeTest {
 
     @Test
     void mergeSchemaThroughAViewOfABranchWritesToThatBranch() throws Exception {
+        assumeTrue(TestLine.SPARK_4, "Spark 3.5 checks the columns of a view before any rule sees them");
         sql("CREATE TABLE t AS SELECT 5 AS id");
         call("create_branch('t', 'b')");
         spark.read().option("branch", "b").table("t").createOrReplaceTempView("v");
 
-        sql("SELECT 6 AS id, 'k' AS x").writeTo("v").option("mergeSchema", true).append();
+        DataFrameWriterV2<Row> writer = sql("SELECT 6 AS id, 'k' AS x").writeTo("v");
+        writer.option("mergeSchema", true);
+        writer.append();
 
         assertThat(rows("SELECT * FROM t")).containsExactly("5,null");
         assertThat(rows("SELECT id FROM v")).containsExactly("5", "6");

@@ -4,19 +4,26 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
-import java.util.WeakHashMap;
+import org.apache.commons.collections4.map.AbstractReferenceMap.ReferenceStrength;
+import org.apache.commons.collections4.map.ReferenceIdentityMap;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.QueryPlanningTracker;
 import org.apache.spark.sql.catalyst.QueryPlanningTracker$;
 
 /** Values that last for as long as Spark plans one query. Spark has a tracker for each query, and knows it on the planning thread. */
 public final class QueryLocal<K, V> {
-    private final Map<QueryPlanningTracker, Map<K, V>> byQuery = Collections.synchronizedMap(new WeakHashMap<>());
+    private final Map<Object, Map<K, V>> byQuery =
+            Collections.synchronizedMap(new ReferenceIdentityMap<>(ReferenceStrength.WEAK, ReferenceStrength.HARD));
 
     /** The values of the query that this thread is analyzing or optimizing; empty if it is doing neither. */
     public Optional<Map<K, V>> values() {
-        scala.Option<QueryPlanningTracker> query = QueryPlanningTracker$.MODULE$.get();
-        return query.isEmpty()
-                ? Optional.empty()
-                : Optional.of(byQuery.computeIfAbsent(query.get(), unused -> new HashMap<>()));
+        scala.Option<QueryPlanningTracker> tracker = QueryPlanningTracker$.MODULE$.get();
+        if (tracker.isEmpty()) {
+            return Optional.empty();
+        }
+        Object query = RunningStatement.of(SparkSession.active())
+                .flatMap(RunningStatement::splitFrom)
+                .orElseGet(tracker::get);
+        return Optional.of(byQuery.computeIfAbsent(query, unused -> new HashMap<>()));
     }
 }

@@ -2,13 +2,17 @@ package dev.varve.internal.spark.catalyst;
 
 import dev.varve.internal.spark.shims.Plans;
 import dev.varve.internal.spark.shims.Seqs;
+import dev.varve.internal.spark.shims.SparkLine;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.DynamicPruning;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.SubqueryExpression;
+import org.apache.spark.sql.catalyst.plans.logical.InsertIntoStatement;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.V2WriteCommand;
 import org.apache.spark.sql.connector.write.Write;
@@ -47,6 +51,27 @@ public record RunningStatement(QueryExecution execution) {
                                 .anyMatch(i -> scala.Option.apply(write).equals(node.productElement(i))))
                 .map(V2WriteCommand.class::cast)
                 .findFirst();
+    }
+
+    /** Whether it is {@code FROM s INSERT ... INSERT ...}, or one of the statements into which Spark 3.5 splits that. */
+    public boolean insertsSeveralTimes() {
+        return splitFrom().isPresent()
+                || analyzed().filter(V2WriteCommand.class::isInstance).count() > 1;
+    }
+
+    /** An object that all parts of such a split statement share, and no other statement has: the holder of its text. */
+    Optional<Object> splitFrom() {
+        scala.Option<String> text = execution.analyzed().origin().sqlText();
+        if (SparkLine.RELOADS_TABLES
+                || text.isEmpty()
+                || StringUtils.countMatches(text.get().toLowerCase(Locale.ROOT), "insert") < 2) {
+            return Optional.empty();
+        }
+        return Optional.<Object>of(text)
+                .filter(unused -> Plans.parse(execution.sparkSession(), text.get())
+                                .filter(InsertIntoStatement.class::isInstance)
+                                .count()
+                        > 1);
     }
 
     private static Stream<LogicalPlan> withOwnSubqueries(LogicalPlan plan) {

@@ -94,6 +94,7 @@ public final class BindMetadataColumns extends Rule<LogicalPlan> {
                     .filter(Alias.class::isInstance)
                     .forEach(alias -> bound.add(((Alias) alias).exprId()));
         });
+        if (Boolean.getBoolean("dbg")) System.out.println(statement.treeString() + own + bound);
         return replace(
                 statement,
                 column -> isMetadata(column) && !bound.contains(column.exprId())

@@ -19,6 +19,7 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.SubqueryExpression;
+import org.apache.spark.sql.catalyst.parser.ParseException;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.MergeRows;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
@@ -71,6 +72,15 @@ public final class Plans {
                         Option.apply(keys.isEmpty() ? null : Seqs.of(keys)),
                         4,
                         Option.apply(Seqs.of(order))));
+    }
+
+    /** The nodes of a statement as it was written; none if the text is not a whole statement. */
+    public static Stream<LogicalPlan> parse(SparkSession spark, String text) {
+        try {
+            return nodes(spark.sessionState().sqlParser().parsePlan(text));
+        } catch (ParseException notAWholeStatement) {
+            return Stream.empty();
+        }
     }
 
     public static void run(SparkSession spark, LogicalPlan command) {

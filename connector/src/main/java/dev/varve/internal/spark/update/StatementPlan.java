@@ -23,7 +23,6 @@ import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
-import org.apache.spark.sql.catalyst.parser.ParseException;
 import org.apache.spark.sql.catalyst.plans.logical.Assignment;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -168,7 +167,7 @@ public final class StatementPlan {
                 .noneMatch(column -> text.toLowerCase(Locale.ROOT).contains(column.columnName()))) {
             return;
         }
-        parsed(spark, text)
+        Plans.parse(spark, text)
                 .flatMap(node -> Seqs.list(node.expressions()).stream())
                 .flatMap(Plans::nodes)
                 .flatMap(expression -> expression instanceof Assignment assignment
@@ -187,14 +186,6 @@ public final class StatementPlan {
                             "Cannot assign a value to " + column.columnName() + ": the table keeps that column itself.",
                             "Leave the assignment out.");
                 });
-    }
-
-    private static Stream<LogicalPlan> parsed(SparkSession spark, String text) {
-        try {
-            return Plans.nodes(spark.sessionState().sqlParser().parsePlan(text));
-        } catch (ParseException notAWholeStatement) {
-            return Stream.empty();
-        }
     }
 
     private Set<Integer> usedBy(List<Expression> expressions) {

@@ -24,7 +24,6 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.catalyst.plans.logical.V2WriteCommand;
 import org.apache.spark.sql.connector.write.Write;
 import org.apache.spark.sql.execution.columnar.InMemoryRelation;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
@@ -49,10 +48,11 @@ public record TableReads(TableState target, Optional<ReadSet> read, TableVersion
         if (statement == null) {
             return everything(target);
         }
+        // Several inserts are several commits, of which the later would conflict with the earlier.
         if (statement
                         .analyzed()
                         .noneMatch(node -> node instanceof DataSourceV2Relation relation && isOf(target, relation))
-                || writesTwice(statement, target)) {
+                || statement.insertsSeveralTimes()) {
             return none(target);
         }
         List<ScanSpec> scans = new ArrayList<>();
@@ -112,16 +112,5 @@ public record TableReads(TableState target, Optional<ReadSet> read, TableVersion
         return relation.table() instanceof BackedByTable table
                 && !table.state().pinned()
                 && table.state().store().paths().equals(target.store().paths());
-    }
-
-    /** {@code FROM t INSERT INTO t ... INSERT INTO t ...} is several commits, and the later would conflict with the earlier. */
-    private static boolean writesTwice(RunningStatement statement, TableState target) {
-        return statement
-                        .analyzed()
-                        .filter(node -> node instanceof V2WriteCommand write
-                                && write.table() instanceof DataSourceV2Relation relation
-                                && isOf(target, relation))
-                        .count()
-                > 1;
     }
 }
