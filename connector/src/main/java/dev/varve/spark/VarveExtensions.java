@@ -6,6 +6,7 @@ import dev.varve.internal.spark.rules.MergeSchema;
 import dev.varve.internal.spark.rules.NarrowUpdates;
 import dev.varve.internal.spark.rules.RequestOrder;
 import dev.varve.internal.spark.rules.SkipUpdateShuffle;
+import dev.varve.internal.spark.rules.UnpadDeleteTarget;
 import dev.varve.internal.spark.shims.LateRules;
 import dev.varve.internal.spark.shims.SparkLine;
 import dev.varve.internal.spark.shims.SparkVersions;
@@ -29,6 +30,7 @@ public final class VarveExtensions implements SparkSessionExtensionsProvider {
         SparkLine.beforeWriteChecks(extensions, MergeSchema::new);
         LineRules.addTo(extensions);
         extensions.injectResolutionRule(spark -> new BindMetadataColumns());
+        extensions.injectResolutionRule(spark -> new UnpadDeleteTarget());
         extensions.injectOptimizerRule(NarrowUpdates::new);
         extensions.injectPreCBORule(
                 spark -> new LateRules(spark, List.of(new RequestOrder(), new SkipUpdateShuffle())));

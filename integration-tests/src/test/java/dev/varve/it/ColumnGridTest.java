@@ -184,7 +184,7 @@ class ColumnGridTest extends StreamTest {
     @ValueSource(booleans = {true, false})
     void everyColumnPassesThroughStatementsAndTheChangeFeed(boolean extension) throws Exception {
         start(extension);
-        avoidSparksFaultWithChar();
+        avoidSparksFaultWithChar(extension);
         long loaded = version();
         List<String> statements = List.of(
                 "UPDATE t SET " + each(sample -> sample.name() + " = " + value(sample, "id + 1"), ", ")
@@ -266,7 +266,7 @@ class ColumnGridTest extends StreamTest {
     void statementsCompareACharWithPadding(boolean extension) {
         useExtension(extension);
         run("CREATE TABLE t (c CHAR(3), n INT)", "INSERT INTO t VALUES ('a', 0), ('b', 0), ('c', 0), ('d', 0)");
-        avoidSparksFaultWithChar();
+        avoidSparksFaultWithChar(extension);
 
         run(
                 "UPDATE t SET n = 1 WHERE c = 'a'",
@@ -277,9 +277,11 @@ class ColumnGridTest extends StreamTest {
         assertThat(rows("SELECT * FROM t")).isEmpty();
     }
 
-    /** Spark cannot plan some deletes from a table with a CHAR column unless this is set. */
-    private void avoidSparksFaultWithChar() {
-        spark.conf().set("spark.sql.readSideCharPadding", false);
+    /** Without the extension, Spark cannot plan some deletes from a table with a CHAR column unless this is set. */
+    private void avoidSparksFaultWithChar(boolean extension) {
+        if (!extension) {
+            spark.conf().set("spark.sql.readSideCharPadding", false);
+        }
     }
 
     private static List<String> withChangeColumns(List<String> metadata) {
