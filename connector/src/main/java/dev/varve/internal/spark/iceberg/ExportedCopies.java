@@ -27,6 +27,7 @@ import dev.varve.internal.spark.parquet.FileBytes;
 import dev.varve.internal.spark.parquet.NewFile;
 import dev.varve.internal.spark.parquet.ParquetInput;
 import dev.varve.internal.spark.parquet.ParquetOutput;
+import dev.varve.internal.spark.parquet.ParquetValues;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.Serializable;
@@ -123,31 +124,47 @@ record ExportedCopies(ReadContext source, TableAccess destination, TableSettings
     private Copy copy(Job job) throws IOException {
         Fragment fragment = job.fragment();
         List<Field> columns = source.schema().fields();
+        List<Field> written = inMicroseconds(columns);
 
         NewFile file = new NewFile(destination, "." + job.key() + ".parquet");
         try (Closeable unfinished = file::abandon;
                 Batches batches = Concatenation.of(source, List.of(Split.whole(fragment)), columns, new ReadCounts())) {
             ParquetOutput output = new ParquetOutput(
-                    file, columns, IntStream.range(0, columns.size()).toArray(), settings, destination.configuration());
+                    file, written, IntStream.range(0, columns.size()).toArray(), settings, destination.configuration());
             while (batches.next()) {
                 for (Iterator<InternalRow> rows = batches.batch().rowIterator(); rows.hasNext(); ) {
                     output.write(rows.next());
                 }
             }
-            ParquetOutput.Written written = output.finish(false, null);
+            ParquetOutput.Written finished = output.finish(false, null);
             return new Copy(
                     fragment.id(),
                     destination.paths().resolve(file.path()).toString(),
-                    written.file().size(),
-                    written.stats());
+                    finished.file().size(),
+                    finished.stats());
         }
+    }
+
+    /** Iceberg's times of day have six digits. */
+    private static List<Field> inMicroseconds(List<Field> fields) {
+        return fields.stream()
+                .map(field -> field.type().isNested()
+                        ? field.withType(Type.nested(
+                                field.type().kind(), inMicroseconds(field.type().children())))
+                        : hasNanoseconds(field.type())
+                                ? field.withType(
+                                        new Type(Type.Kind.TIME, ParquetValues.MICROS_DIGITS, 0, null, List.of()))
+                                : field)
+                .toList();
+    }
+
+    private static boolean hasNanoseconds(Type type) {
+        return type.kind() == Type.Kind.TIME && type.precision() > ParquetValues.MICROS_DIGITS;
     }
 
     private static boolean mayMisfit(Field field) {
         Type type = field.type();
-        return type.kind() == Type.Kind.DECIMAL
-                || type.kind() == Type.Kind.STRUCT
-                || type.children().stream().anyMatch(ExportedCopies::mayMisfit);
+        return type.kind() == Type.Kind.DECIMAL || type.isNested() || hasNanoseconds(type);
     }
 
     /** No earlier schema is kept, so only the footer tells which types a file was written with. */
@@ -167,13 +184,18 @@ record ExportedCopies(ReadContext source, TableAccess destination, TableSettings
         boolean any = false;
         for (org.apache.parquet.schema.Type member : stored.getFields()) {
             if (member.getId() == null) {
-                return fits(member.asGroupType(), fields);
+                // An element, key or value has another id if it was VOID when the file was written.
+                List<Integer> parts = member.asGroupType().getFields().stream()
+                        .map(part -> part.getId().intValue())
+                        .toList();
+                return parts.equals(fields.stream().map(Field::id).toList()) && fits(member.asGroupType(), fields);
             }
             for (Field field : fields) {
                 if (field.id() == member.getId().intValue()) {
                     boolean rescaled = member.getLogicalTypeAnnotation() instanceof DecimalLogicalTypeAnnotation decimal
                             && decimal.getScale() != field.type().scale();
                     if (rescaled
+                            || hasNanoseconds(field.type())
                             || (field.type().isNested()
                                     && !fits(member.asGroupType(), field.type().children()))) {
                         return false;

@@ -98,10 +98,15 @@ final class ExportedSchema {
                 };
     }
 
-    /** A decimal's scale, or a struct's oldest member: a file that has any of the present members has that one. */
+    /** A decimal's scale, or a struct's oldest member: a file that has any of the present members has that one. For a list or a map, the newest of its parts' ids, which changes when a {@code VOID} one gets a type. */
     private static int trait(org.apache.iceberg.types.Type type) {
         if (type instanceof Types.DecimalType decimal) {
             return decimal.scale();
+        }
+        if (type.isListType()) {
+            return type.asListType().elementId();
+        } else if (type.isMapType()) {
+            return Math.max(type.asMapType().keyId(), type.asMapType().valueId());
         }
         return type.isStructType()
                 ? type.asStructType().fields().stream()
