@@ -25,13 +25,12 @@ public record ListSpace(String column, List<String> values, boolean allowWindow)
         values = List.copyOf(values);
         String subject = "The partition values of " + Sql.name(column);
         if (values.isEmpty()) {
-            throw new VarveException(SpaceJson.INVALID, subject + " are empty.", "List at least one.");
+            throw VarveException.of(SpaceJson.INVALID, subject + " are empty.", "List at least one.");
         }
         Set<String> seen = new HashSet<>();
         for (String value : values) {
             if (!seen.add(value)) {
-                throw new VarveException(
-                        SpaceJson.INVALID, subject + " hold '" + value + "' twice.", "List each once.");
+                throw VarveException.of(SpaceJson.INVALID, subject + " hold '" + value + "' twice.", "List each once.");
             }
         }
     }
@@ -83,7 +82,7 @@ public record ListSpace(String column, List<String> values, boolean allowWindow)
             throw unknown("An end of the window '" + text + "' is not a partition value");
         }
         if (readings.size() > 1) {
-            throw new VarveException(
+            throw VarveException.of(
                     WindowRules.INVALID,
                     "The window '" + text + "' can be read in more than one way, since values hold dots.",
                     "Put spaces around the two dots that divide it.");
@@ -135,7 +134,7 @@ public record ListSpace(String column, List<String> values, boolean allowWindow)
 
     private VarveException unknown(String problem) {
         String listed = values.stream().limit(LISTED).collect(Collectors.joining("', '", "'", "'"));
-        return new VarveException(
+        return VarveException.of(
                 "VARVE_UNKNOWN_PARTITION_VALUE",
                 problem + " of " + Sql.name(column) + ".",
                 "Use one value, or first..last, of: " + listed

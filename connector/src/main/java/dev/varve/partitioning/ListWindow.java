@@ -13,7 +13,7 @@ public record ListWindow(List<ListKey> keys) implements Window {
     public ListWindow {
         keys = List.copyOf(keys);
         if (keys.isEmpty()) {
-            throw new VarveException(WindowRules.INVALID, "The window has no partitions.", "Give at least one.");
+            throw VarveException.of(WindowRules.INVALID, "The window has no partitions.", "Give at least one.");
         }
     }
 

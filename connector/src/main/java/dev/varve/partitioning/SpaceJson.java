@@ -125,6 +125,6 @@ final class SpaceJson {
     }
 
     private static VarveException refusal(String problem, String remedy) {
-        return new VarveException(INVALID, "The definition of a partition space " + problem + ".", remedy);
+        return VarveException.of(INVALID, "The definition of a partition space " + problem + ".", remedy);
     }
 }

@@ -40,7 +40,7 @@ public record TimeKey(Granularity granularity, int ordinal) implements Partition
     public static TimeKey parse(String text) {
         Matcher parts = SHAPE.matcher(text.strip());
         if (!parts.matches()) {
-            throw new VarveException(INVALID, "'" + text + "' is not a partition key.", FORMS);
+            throw VarveException.of(INVALID, "'" + text + "' is not a partition key.", FORMS);
         }
         int[] fields = {0, 1, 1, 0};
         int given = 0;
@@ -52,7 +52,7 @@ public record TimeKey(Granularity granularity, int ordinal) implements Partition
             return containing(
                     BY_FIELD_COUNT.get(given - 1), LocalDateTime.of(fields[0], fields[1], fields[2], fields[3], 0));
         } catch (DateTimeException e) {
-            throw new VarveException(
+            throw VarveException.of(
                     INVALID,
                     "The partition key '" + text + "' is not on the calendar: " + e.getMessage() + ".",
                     FORMS,
@@ -103,7 +103,7 @@ public record TimeKey(Granularity granularity, int ordinal) implements Partition
     }
 
     private static VarveException outOfRange(Granularity granularity, long ordinal) {
-        return new VarveException(
+        return VarveException.of(
                 INVALID,
                 "No partition lies " + ordinal + " " + granularity.noun() + "s from 1970.",
                 "Use a nearer time.");

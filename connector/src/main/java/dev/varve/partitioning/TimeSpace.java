@@ -28,7 +28,7 @@ public record TimeSpace(
     /** Refuses hours of a date. A start of another granularity is converted if a partition begins with it. */
     public TimeSpace {
         if (type == TimeType.DATE && granularity == Granularity.HOUR) {
-            throw new VarveException(
+            throw VarveException.of(
                     SpaceJson.INVALID,
                     "Cannot divide the DATE column " + Sql.name(column) + " into hours.",
                     "Use days, months or years.");
@@ -36,7 +36,7 @@ public record TimeSpace(
         if (start != null) {
             TimeKey first = TimeKey.containing(granularity, start.bounds().from());
             if (!first.bounds().from().equals(start.bounds().from())) {
-                throw new VarveException(
+                throw VarveException.of(
                         SpaceJson.INVALID,
                         "Partitions cannot start at " + start + ", which is inside the " + granularity.noun() + " "
                                 + first + ".",
@@ -89,7 +89,7 @@ public record TimeSpace(
             throw wrongGranularity(attempt + ": the table");
         }
         if (start != null && run.first().ordinal() < start.ordinal()) {
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_WINDOW_BEFORE_START",
                     attempt + ": its partitions start at " + start + ".",
                     "Begin the window there or later, or change 'partition-start'.");
@@ -130,7 +130,7 @@ public record TimeSpace(
      */
     public Optional<TimeWindow> lookback(ZonedDateTime now, long n, long offset) {
         if (n < 1 || offset < 0 || Math.max(n, offset) > Integer.MAX_VALUE) {
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_INVALID_LOOKBACK",
                     "Cannot look back " + n + " partitions at an offset of " + offset + ".",
                     "Use a lookback of 1 or more and an offset of 0 or more, neither over " + Integer.MAX_VALUE + ".");
@@ -146,7 +146,7 @@ public record TimeSpace(
     }
 
     private VarveException wrongGranularity(String subject) {
-        return new VarveException(
+        return VarveException.of(
                 "VARVE_WRONG_GRANULARITY",
                 subject + " is partitioned by " + granularity.noun() + ".",
                 "Write keys such as " + granularity.example() + ".");

@@ -15,7 +15,7 @@ public record TimeWindow(TimeKey first, TimeKey last) implements Window {
     public TimeWindow {
         Granularity granularity = first.granularity();
         if (granularity != last.granularity()) {
-            throw new VarveException(
+            throw VarveException.of(
                     WindowRules.INVALID,
                     "The window " + first + ".." + last + " mixes " + granularity.noun() + "s and "
                             + last.granularity().noun() + "s.",
@@ -27,7 +27,7 @@ public record TimeWindow(TimeKey first, TimeKey last) implements Window {
         }
         long partitions = last.ordinal() + 1L - first.ordinal();
         if (partitions > MAX_SIZE) {
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_WINDOW_TOO_LONG",
                     "The window " + first + ".." + last + " has " + partitions + " partitions, over the limit of "
                             + MAX_SIZE + ".",
@@ -49,7 +49,7 @@ public record TimeWindow(TimeKey first, TimeKey last) implements Window {
         String first = text.substring(0, dots);
         String last = text.substring(dots + WindowRules.DOTS.length());
         if (first.isBlank() || last.isBlank()) {
-            throw new VarveException(
+            throw VarveException.of(
                     WindowRules.INVALID,
                     "The window '" + text + "' lacks an end.",
                     "Write first..last, such as 2026-08-11..2026-08-17, or one key.");

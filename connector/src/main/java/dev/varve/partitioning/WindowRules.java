@@ -15,7 +15,7 @@ final class WindowRules {
     }
 
     static VarveException reversed(PartitionKey first, PartitionKey last) {
-        return new VarveException(
+        return VarveException.of(
                 INVALID,
                 "The window " + first + DOTS + last + " ends before it begins.",
                 "Write first..last: " + last + DOTS + first + ".");
@@ -23,7 +23,7 @@ final class WindowRules {
 
     static Window require(@Nullable Window window, String table, String example) {
         if (window == null) {
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_WINDOW_REQUIRED",
                     "Cannot write " + table + ": the run does not say which partitions it builds.",
                     "Give a window, such as " + example + ".");
@@ -33,7 +33,7 @@ final class WindowRules {
 
     static void checkAllowed(Window window, boolean allowWindow, String table) {
         if (window.size() > 1 && !allowWindow) {
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_WINDOW_NOT_ALLOWED",
                     "Cannot write " + window.size() + " partitions (" + window + ") of " + table
                             + " in one run: the table does not allow windows.",

@@ -44,6 +44,18 @@ class SchemaEvolutionTest extends LakeTest {
     }
 
     @Test
+    void mergeSchemaSeesRowsThatSparkHasNotResolvedYet() throws Exception {
+        sql("CREATE TABLE t AS SELECT array(1) AS a");
+
+        DataFrameWriterV2<Row> writer =
+                sql("SELECT array(5000000000) AS a, upper('k') AS x").writeTo("t");
+        writer.option("mergeSchema", true);
+        writer.append();
+
+        assertThat(rows("SELECT a[0], x FROM t")).containsExactly("1,null", "5000000000,K");
+    }
+
+    @Test
     void aStreamThatFailsAddsNoColumn() throws Exception {
         run("CREATE TABLE t AS SELECT 5L AS id", "CREATE TABLE source AS SELECT * FROM range(2)");
 

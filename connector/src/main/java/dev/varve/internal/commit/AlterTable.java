@@ -61,7 +61,7 @@ public record AlterTable(TableDefinition definition) implements Operation {
             if (ref.kind() == Ref.Kind.BRANCH
                     && next.head().fits(ref.snapshot())
                     && ref.snapshot().summary().totalRows() > 0) {
-                throw new VarveException(
+                throw VarveException.of(
                         "VARVE_TIME_COLUMNS_FIXED",
                         "Cannot change the time columns of "
                                 + next.store().paths().root() + ": the branch '" + name

@@ -19,7 +19,7 @@ public record CommitContext(
         long txnVersion) {
     public CommitContext {
         if (ImportLedger.TRANSACTION.equals(txnAppId)) {
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_INVALID_VALUE",
                     "The option 'txnAppId' is '" + txnAppId + "', the name under which a table records its imports.",
                     "Choose another name.");

@@ -57,7 +57,7 @@ public final class Committer {
                 throw e;
             }
             committer.staged.discardAll();
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_COMMIT_FAILED",
                     "A commit to " + store.paths().root() + " failed with " + e + ".",
                     "Nothing was changed. Remove the cause and run the statement again.",
@@ -67,7 +67,7 @@ public final class Committer {
                 committer.staged.discardAll();
             }
             if (e instanceof IllegalArgumentException) {
-                throw new VarveException(
+                throw VarveException.of(
                         "VARVE_INVALID_COMMIT",
                         "A commit to " + store.paths().root() + " would break the table's format: " + e.getMessage()
                                 + ".",
@@ -121,7 +121,7 @@ public final class Committer {
     private void check(TableVersion head) {
         TableVersion read = base;
         if (read == null) {
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_TABLE_EXISTS",
                     "Cannot create a table at " + store.paths().root() + ": there is one already ("
                             + new Requirement.Create().type() + ").",
@@ -160,7 +160,7 @@ public final class Committer {
                     ThreadLocalRandom.current().nextLong(1 + Math.min(MAX_BACKOFF_NANOS, attemptNanos * factor)));
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_INTERRUPTED",
                     "The commit was interrupted, and nothing was changed.",
                     "Run the statement again.",

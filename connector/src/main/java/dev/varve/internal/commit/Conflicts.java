@@ -37,7 +37,7 @@ final class Conflicts {
     }
 
     static VarveException because(TableStore store, String reason) {
-        return new VarveException(
+        return VarveException.of(
                 "VARVE_CONFLICT",
                 "Cannot commit to " + store.paths().root() + ": while this statement ran, " + reason + ".",
                 "Nothing was changed, and it is safe to run the statement again.");

@@ -18,13 +18,13 @@ public record CreateRef(String name, Ref.Kind kind, long snapshotId) implements 
     @Override
     public void applyTo(NextVersion next) {
         if (!NAME.matcher(name).matches()) {
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_INVALID_REF",
                     "'" + name + "' cannot name a branch or a tag.",
                     "Use 1 to 255 characters without spaces, and not a number, which would be read as a version.");
         }
         if (next.refs().containsKey(name)) {
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_REF_EXISTS",
                     "The table at " + next.store().paths().root() + " has a branch or tag named '" + name
                             + "' already.",

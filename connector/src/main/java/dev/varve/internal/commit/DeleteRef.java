@@ -15,7 +15,7 @@ public record DeleteRef(String name, Ref.Kind kind) implements Operation {
     @Override
     public void applyTo(NextVersion next) {
         if (name.equals(TableVersion.MAIN)) {
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_INVALID_REF",
                     "The main branch of " + next.store().paths().root() + " cannot be deleted.",
                     "Truncate or drop the table instead.");

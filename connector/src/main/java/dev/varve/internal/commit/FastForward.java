@@ -33,7 +33,7 @@ public record FastForward(String source) implements Operation {
         }
         Optional<List<Snapshot>> ahead = commitsAhead(next, to, from);
         if (ahead.isEmpty()) {
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_NOT_FAST_FORWARD",
                     "Cannot fast-forward '" + branch + "' of "
                             + next.store().paths().root() + " to '" + source + "': it has commits that '" + source

@@ -18,7 +18,7 @@ public final class RefErrors {
                 .filter(ref -> ref.getValue().kind() == kind)
                 .map(Map.Entry::getKey)
                 .toList();
-        return new VarveException(
+        return VarveException.of(
                 "VARVE_NO_SUCH_REF",
                 "The table at " + store.paths().root() + " has no " + noun + " '" + name + "'"
                         + (version.refs().containsKey(name)
@@ -28,7 +28,7 @@ public final class RefErrors {
     }
 
     static VarveException notMain(String participle, NextVersion next) {
-        return new VarveException(
+        return VarveException.of(
                 "VARVE_INVALID_REF",
                 "The table at " + next.store().paths().root() + " cannot be " + participle + " through the branch '"
                         + next.context().ref() + "': all branches share one definition.",
@@ -36,7 +36,7 @@ public final class RefErrors {
     }
 
     public static VarveException outdated(TableStore store, String branch) {
-        return new VarveException(
+        return VarveException.of(
                 "VARVE_OUTDATED_BRANCH",
                 "The branch '" + branch + "' of " + store.paths().root()
                         + " holds rows from before the table was replaced or its time columns changed, so it can only be read.",

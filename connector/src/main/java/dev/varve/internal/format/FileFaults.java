@@ -22,7 +22,7 @@ public final class FileFaults {
     }
 
     public static VarveException corrupt(String path, String reason, @Nullable Throwable cause) {
-        return new VarveException(
+        return VarveException.of(
                 "VARVE_CORRUPT_FILE",
                 "The file " + path + " is damaged: " + reason + ".",
                 "Restore it from a backup, or read a version of the table that does not use it.",
@@ -30,14 +30,14 @@ public final class FileFaults {
     }
 
     public static VarveException missing(String path) {
-        return new VarveException(
+        return VarveException.of(
                 MISSING,
                 "The file " + path + " belongs to the table but does not exist.",
                 "If the version being read has just expired, run the query again. Otherwise restore the file from a backup.");
     }
 
     static VarveException unsupported(String path, String need) {
-        return new VarveException(
+        return VarveException.of(
                 "VARVE_UNSUPPORTED_FORMAT",
                 path + " needs " + need + ", which this release of Varve does not support.",
                 "Upgrade Varve.");

@@ -24,7 +24,7 @@ public final class TimeFilters {
         }
         TimeColumns columns = layout.timeColumns();
         if (columns.event() == null) {
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_NO_EVENT_TIME",
                     "Cannot select rows by event time: the table has no event-time column.",
                     "Filter with WHERE, or create the table with the property 'event-time-column'.");
@@ -67,7 +67,7 @@ public final class TimeFilters {
             String clock, Field begin, @Nullable Field end, @Nullable Long from, @Nullable Long to) {
         if (from != null && to != null && from >= to) {
             if (from > to) {
-                throw new VarveException(
+                throw VarveException.of(
                         "VARVE_INVALID_TIME_RANGE",
                         "The %s-time range starts at %s, after its end at %s."
                                 .formatted(clock, Micros.instant(from), Micros.instant(to)),

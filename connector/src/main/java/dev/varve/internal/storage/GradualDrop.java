@@ -108,7 +108,7 @@ public final class GradualDrop {
                     && uuid(versions.lastKey()).equals(table);
             return ours ? versions : new TreeMap<>();
         } catch (VarveException e) {
-            throw new VarveException(
+            throw VarveException.of(
                     VersionPublisher.UNKNOWN,
                     "It is not known whether the table at " + store.paths().root() + " was dropped: " + e.getMessage(),
                     "If it still exists, drop it again. Otherwise delete what is left of its folder.",

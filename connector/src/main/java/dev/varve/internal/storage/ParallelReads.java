@@ -53,7 +53,7 @@ public final class ParallelReads {
             throw e.getCause() instanceof RuntimeException failure ? failure : new IllegalStateException(e);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_INTERRUPTED",
                     "Reading the table's metadata was interrupted.",
                     "Run the statement again.",

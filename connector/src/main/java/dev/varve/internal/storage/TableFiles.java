@@ -157,7 +157,7 @@ public final class TableFiles {
     }
 
     public static VarveException failure(String verb, Path path, Throwable cause) {
-        return new VarveException(
+        return VarveException.of(
                 "VARVE_STORAGE_FAILED",
                 "Could not " + verb + " " + path + ": " + cause + ".",
                 isOutOfSpace(cause)

@@ -50,7 +50,7 @@ public final class TablePaths implements Serializable {
                 || relative.contains("\\")
                 || relative.contains(":/")
                 || relative.contains("\0")) {
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_UNSAFE_PATH",
                     "The metadata of " + root + " names the file '" + relative
                             + "', which is not a plain path inside the table.",

@@ -44,7 +44,7 @@ public final class TableStore {
         try {
             path = new Path(location);
         } catch (IllegalArgumentException e) {
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_NOT_A_TABLE",
                     "'" + location + "' is not a path: " + e.getMessage() + ".",
                     "Give the table's folder as an absolute path or a URI.",
@@ -83,7 +83,7 @@ public final class TableStore {
 
     public TableVersion latest() {
         return log.latest()
-                .orElseThrow(() -> new VarveException(
+                .orElseThrow(() -> VarveException.of(
                         "VARVE_NOT_A_TABLE",
                         "There is no Varve table at " + paths.root() + ": it has no version file in "
                                 + TablePaths.METADATA + "/.",
@@ -101,7 +101,7 @@ public final class TableStore {
         }
         long latest = latest().version();
         if (version < 0 || version > latest) {
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_NO_SUCH_VERSION",
                     "The table at " + paths.root() + " has no version " + version + ".",
                     "Choose one from " + floor + " to " + latest + ".");
@@ -120,7 +120,7 @@ public final class TableStore {
         if (found.committedAt() > micros) {
             throw found.version() > 0
                     ? expired("The version as of " + Micros.instant(micros), found.version())
-                    : new VarveException(
+                    : VarveException.of(
                             "VARVE_NO_SUCH_VERSION",
                             "The table at " + paths.root() + " did not exist at " + Micros.instant(micros) + ".",
                             "Choose a time from " + Micros.instant(found.committedAt()) + " on.");
@@ -184,7 +184,7 @@ public final class TableStore {
 
     /** The failure of a statement that finds another table, or none, where it read one. */
     public static VarveException replaced(String location) {
-        return new VarveException(
+        return VarveException.of(
                 "VARVE_TABLE_REPLACED",
                 "The table at " + location
                         + " was dropped while this statement ran: no table with its UUID is there now.",
@@ -202,7 +202,7 @@ public final class TableStore {
     }
 
     static VarveException unsafe(TablePaths paths, String storage) {
-        return new VarveException(
+        return VarveException.of(
                 "VARVE_UNSAFE_STORAGE",
                 "Cannot write to " + paths.root() + ": " + storage
                         + " cannot create a file only if it is absent, so two commits could overwrite each other.",
@@ -210,7 +210,7 @@ public final class TableStore {
     }
 
     private VarveException expired(String what, long floor) {
-        return new VarveException(
+        return VarveException.of(
                 EXPIRED,
                 what + " of the table at " + paths.root() + " has expired: the oldest that is kept is version " + floor
                         + ".",

@@ -50,7 +50,7 @@ final class VersionLog {
         } else if (hint.isPresent()
                 && found.get().uuid().equals(hint.get().uuid())
                 && found.get().version() < hint.get().version()) {
-            throw new VarveException(
+            throw VarveException.of(
                     FileFaults.MISSING,
                     "The file " + files.name(TablePaths.versionFile(hint.get().version()))
                             + " was committed but does not exist.",

@@ -56,7 +56,7 @@ public final class VersionPublisher {
                 log.leaveHint(version);
             }
         } catch (IOException | RuntimeException | Error e) {
-            throw new VarveException(
+            throw VarveException.of(
                     UNKNOWN,
                     "It is not known whether version " + version.version() + " of " + paths.root() + " (commit "
                             + version.commitUuid() + ") was committed: " + e.getMessage(),

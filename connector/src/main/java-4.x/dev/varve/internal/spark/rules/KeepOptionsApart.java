@@ -80,7 +80,7 @@ final class KeepOptionsApart extends Rule<LogicalPlan> {
         if (!ours.isEmpty()
                 && EliminateSubqueryAliases.apply(resolved)
                         instanceof org.apache.spark.sql.catalyst.plans.logical.View) {
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_UNSUPPORTED_OPTION",
                     "Cannot give the options " + ours + " to the view " + mention.tableName()
                             + ": Spark would not pass them on to its table.",

@@ -36,10 +36,10 @@ final class ColumnLists {
             Field field = lookup.apply(item);
             String names = subject + " names " + ColumnNames.quote(field.name());
             if (fields.contains(field)) {
-                throw new VarveException(TableProperties.INVALID, names + " twice.", "Name each column once.");
+                throw VarveException.of(TableProperties.INVALID, names + " twice.", "Name each column once.");
             }
             if (!field.type().isOrdered()) {
-                throw new VarveException(
+                throw VarveException.of(
                         TableProperties.INVALID,
                         names + ", which is of type " + TypeNames.of(field.type()) + ".",
                         TypeNames.USE_AN_ORDERED_TYPE);
@@ -55,7 +55,7 @@ final class ColumnLists {
             return item;
         }
         if (parts.group("desc") != null || parts.group("last") != null) {
-            throw new VarveException(
+            throw VarveException.of(
                     TableProperties.INVALID,
                     subject + " asks for '" + item + "', but rows are only stored ascending with nulls first.",
                     "Name the column alone. Queries can still order by it in either direction.");

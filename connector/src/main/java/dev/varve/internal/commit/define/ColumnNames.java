@@ -51,7 +51,7 @@ final class ColumnNames {
     }
 
     private static VarveException missing(List<Field> columns, String name, String subject) {
-        return new VarveException(
+        return VarveException.of(
                 "VARVE_COLUMN_NOT_FOUND",
                 subject + " names " + quote(name) + ", which is not a top-level column of the table.",
                 choices(columns));

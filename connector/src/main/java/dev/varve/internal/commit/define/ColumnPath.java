@@ -32,7 +32,7 @@ record ColumnPath(List<Field> columns, List<Field> steps) {
     static ColumnPath of(List<Field> columns, List<String> names) {
         ColumnPath found = walk(columns, names);
         if (found.steps.size() < names.size()) {
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_COLUMN_NOT_FOUND",
                     "The table has no column " + ColumnNames.path(names) + ".",
                     found.children().isEmpty()
@@ -96,7 +96,7 @@ record ColumnPath(List<Field> columns, List<Field> steps) {
         if (position instanceof Position.After after) {
             index = 1
                     + others.indexOf(Schema.named(others, after.sibling())
-                            .orElseThrow(() -> new VarveException(
+                            .orElseThrow(() -> VarveException.of(
                                     "VARVE_COLUMN_NOT_FOUND",
                                     "Cannot put " + ColumnNames.quote(child.name()) + " after "
                                             + ColumnNames.quote(after.sibling()) + ", which is not beside it.",
@@ -108,7 +108,7 @@ record ColumnPath(List<Field> columns, List<Field> steps) {
     }
 
     VarveException refusal(String action, String cause, String remedy) {
-        return new VarveException(
+        return VarveException.of(
                 "VARVE_INVALID_SCHEMA_CHANGE", "Cannot " + action + " " + this + ": " + cause + ".", remedy);
     }
 

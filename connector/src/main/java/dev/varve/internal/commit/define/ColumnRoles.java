@@ -77,7 +77,7 @@ record ColumnRoles(TimeColumns timeColumns, List<Integer> sortOrder, List<Intege
         }
         Field column = ColumnNames.findTyped(columns, text, subject(property));
         if (!column.type().isTime()) {
-            throw new VarveException(
+            throw VarveException.of(
                     TableProperties.INVALID,
                     subject(property) + " names " + describe(column) + ", which is not a time.",
                     "Use a DATE, TIMESTAMP or TIMESTAMP_NTZ column.");
@@ -89,14 +89,14 @@ record ColumnRoles(TimeColumns timeColumns, List<Integer> sortOrder, List<Intege
         Field end = schema.field(endId);
         String names = subject(EVENT_END_TIME_COLUMN) + " names " + describe(end);
         if (beginId == null || beginId == endId) {
-            throw new VarveException(
+            throw VarveException.of(
                     TableProperties.INVALID,
                     names + ", but no other column says when an event begins.",
                     "Set '" + EVENT_TIME_COLUMN + "' to the column that does.");
         }
         Field begin = schema.field(beginId);
         if (begin.type().kind() != end.type().kind()) {
-            throw new VarveException(
+            throw VarveException.of(
                     TableProperties.INVALID,
                     names + ", but events begin at " + describe(begin) + ".",
                     "Give both columns the same type.");

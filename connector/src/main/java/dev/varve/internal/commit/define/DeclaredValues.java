@@ -52,7 +52,7 @@ record DeclaredValues(PartitionField field, Field column, List<Value> values) im
         PartitionField field = definition.layout().spec().fields().stream()
                 .filter(each -> each.kind() == PartitionField.Kind.IDENTITY && each.sourceId() == column.id())
                 .findFirst()
-                .orElseThrow(() -> new VarveException(
+                .orElseThrow(() -> VarveException.of(
                         TableProperties.INVALID,
                         what + " needs the table to be partitioned by the plain column "
                                 + ColumnNames.quote(column.name()) + ".",
@@ -93,7 +93,7 @@ record DeclaredValues(PartitionField field, Field column, List<Value> values) im
             case INT -> Integer.SIZE;
             case LONG -> Long.SIZE;
             default ->
-                throw new VarveException(
+                throw VarveException.of(
                         TableProperties.INVALID,
                         what + " is for a column of type " + TypeNames.of(type) + ".",
                         "Declare values only for a string, integer or date column.");

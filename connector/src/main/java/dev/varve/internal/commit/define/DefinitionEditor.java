@@ -48,7 +48,7 @@ public final class DefinitionEditor {
         }
         requireOutsideMapKey(parent, "add " + name + " to");
         if (column.required()) {
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_INVALID_SCHEMA_CHANGE",
                     "Cannot add " + name + " as NOT NULL: earlier rows have no value for it.",
                     "Add it without NOT NULL.");

@@ -56,7 +56,7 @@ public final class OptionNames {
                         NearMiss.of(name, SYNONYMS.keySet()).map(SYNONYMS::get).filter(names::contains))
                 .or(() -> isWrite ? TableProperties.meantBy(name) : guessedAtBy(name));
         if (meant.isPresent()) {
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_UNKNOWN_OPTION",
                     "There is no " + (isWrite ? "write" : "read") + " option '" + name
                             + "', so it would have no effect.",

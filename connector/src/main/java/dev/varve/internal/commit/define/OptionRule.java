@@ -179,7 +179,7 @@ record OptionRule(
         boolean isWrite = OptionUse.writes().containsAll(uses);
         boolean suitsAnotherSaveMode = isWrite && !Collections.disjoint(honouredBy, OptionUse.writes());
         String subject = uses.size() == 1 ? uses.iterator().next().subject() : isWrite ? "A write" : "A read";
-        throw new VarveException(
+        throw VarveException.of(
                 suitsAnotherSaveMode ? "VARVE_CONFLICTING_OPTIONS" : "VARVE_UNSUPPORTED_OPTION",
                 subject + " cannot honour the option '" + name + "'.",
                 remedy);

@@ -117,7 +117,7 @@ public final class Options implements Serializable {
                 : TypedList.trim(text);
         String other = values.put(ourName, value);
         if (other != null && !other.equals(value)) {
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_CONFLICTING_OPTIONS",
                     subject(ourName) + " is given twice, as '" + other + "' and as '" + value + "'.",
                     "Give it once: under one spelling, and either in the table's name, its stored options or the statement.");

@@ -87,7 +87,7 @@ record Partitioning(List<PartitionField> fields) {
     }
 
     private static VarveException refusal(PartitionTerm term, String cause, String remedy) {
-        return new VarveException(
+        return VarveException.of(
                 "VARVE_INVALID_PARTITIONING", "Cannot partition by " + term + ": " + cause + ".", remedy);
     }
 }

@@ -42,7 +42,7 @@ final class PeerProperties {
     /** Checks a property that is being set, and warns of one that will have no effect. */
     static void receive(String name, String value) {
         find(UNENFORCEABLE, name).ifPresent(consequence -> {
-            throw new VarveException(
+            throw VarveException.of(
                     TableProperties.INVALID,
                     TableProperties.subject(name) + " cannot be honoured: " + consequence + ".",
                     "Leave it out.");

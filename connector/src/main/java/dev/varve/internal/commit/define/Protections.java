@@ -155,7 +155,7 @@ public final class Protections {
     }
 
     private static VarveException refusal(String action, String table, Rule<?> rule, String effect) {
-        return new VarveException(
+        return VarveException.of(
                 "VARVE_PROTECTED_TABLE",
                 "Cannot " + action + " " + table + ": its property '" + rule.name() + "' " + effect + ".",
                 "Nothing was changed. To lift the protection, remove the property with ALTER TABLE ... UNSET TBLPROPERTIES.");

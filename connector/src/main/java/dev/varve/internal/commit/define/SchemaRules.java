@@ -16,7 +16,7 @@ final class SchemaRules {
     static void check(List<Field> columns) {
         for (Field column : columns) {
             if (MetadataField.named(column.name()).isPresent()) {
-                throw new VarveException(
+                throw VarveException.of(
                         CODE,
                         "The name " + ColumnNames.quote(column.name())
                                 + " belongs to a metadata column that every table has.",
@@ -30,14 +30,14 @@ final class SchemaRules {
         String owner = parent.isEmpty() ? "The table" : "The struct " + parent;
         String noun = parent.isEmpty() ? "column" : "member";
         if (siblings.isEmpty()) {
-            throw new VarveException(CODE, owner + " has no " + noun + "s.", "Declare at least one " + noun + ".");
+            throw VarveException.of(CODE, owner + " has no " + noun + "s.", "Declare at least one " + noun + ".");
         }
         Map<String, String> seen = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         for (Field field : siblings) {
             String name = ColumnNames.quote(field.name());
             String twin = seen.put(field.name(), name);
             if (twin != null) {
-                throw new VarveException(
+                throw VarveException.of(
                         CODE,
                         owner + " would have two " + noun + "s of one name: " + twin + " and " + name + ".",
                         "Choose names that differ in more than letter case.");

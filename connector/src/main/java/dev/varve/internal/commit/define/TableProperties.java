@@ -80,7 +80,7 @@ public final class TableProperties {
             String value = canonicalValue(key, text);
             String other = stored.put(key, value);
             if (other != null && !other.equals(value)) {
-                throw new VarveException(
+                throw VarveException.of(
                         INVALID,
                         subject(key) + " is given twice, as '" + other + "' and as '" + value + "'.",
                         "Give it once.");
@@ -93,7 +93,7 @@ public final class TableProperties {
         if (!isKnown(name)) {
             Optional<String> meant = meantBy(name);
             if (meant.isPresent()) {
-                throw new VarveException(
+                throw VarveException.of(
                         "VARVE_UNKNOWN_PROPERTY",
                         "There is no table property '" + name + "', so it would have no effect.",
                         "Write '" + meant.get() + "'.");

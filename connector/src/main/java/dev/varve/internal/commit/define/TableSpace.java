@@ -56,7 +56,7 @@ public final class TableSpace implements Serializable {
             return Optional.of(new TableSpace(start == null ? space : startingAt(space, start), time.get(), declared));
         }
         if (start != null) {
-            throw new VarveException(
+            throw VarveException.of(
                     TableProperties.INVALID,
                     TableProperties.subject(TableProperties.PARTITION_START) + " needs a time partition.",
                     "Partition the table by years, months, days or hours, or unset the property.");
@@ -136,7 +136,7 @@ public final class TableSpace implements Serializable {
         try {
             return space.startingAt(TimeKey.parse(TypedValues.phrase(start)));
         } catch (VarveException e) {
-            throw new VarveException(
+            throw VarveException.of(
                     TableProperties.INVALID,
                     TableProperties.subject(TableProperties.PARTITION_START) + " is not valid.",
                     Objects.toString(e.getMessage()).replace("[" + e.code() + "] ", ""),

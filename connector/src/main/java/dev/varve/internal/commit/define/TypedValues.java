@@ -78,7 +78,7 @@ public final class TypedValues {
     }
 
     static VarveException refusal(String what, String text, String cause, String remedy) {
-        return new VarveException(
+        return VarveException.of(
                 "VARVE_INVALID_VALUE", what + " has the value '" + text + "', which " + cause + ".", remedy);
     }
 

@@ -110,7 +110,7 @@ public final class ReportFile {
     }
 
     private static VarveException refusal(String place, String cause) {
-        return new VarveException(
+        return VarveException.of(
                 "VARVE_INVALID_ARGUMENT",
                 "Cannot write the layout report to " + place + ": " + cause + ".",
                 "Name a new file outside the table, such as '/tmp/layout.html'.");

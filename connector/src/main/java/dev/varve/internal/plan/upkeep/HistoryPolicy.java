@@ -29,7 +29,7 @@ public record HistoryPolicy(@Nullable Instant olderThan, long retainLast) {
 
     public HistoryPolicy {
         if (retainLast < 1) {
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_INVALID_ARGUMENT",
                     "retain_last is " + retainLast + ", but the newest snapshot always stays.",
                     "Give 1 or more.");

@@ -39,7 +39,7 @@ public final class StableFloor {
     }
 
     static VarveException outrun(TableStore store) {
-        return new VarveException(
+        return VarveException.of(
                 "VARVE_CONFLICT",
                 "Cannot read the history of " + store.paths().root() + ": other expiries kept shortening it.",
                 "Nothing that the table needs was changed, and it is safe to run the call again.");

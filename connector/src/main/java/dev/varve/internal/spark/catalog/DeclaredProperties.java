@@ -26,7 +26,7 @@ public final class DeclaredProperties {
         String provider = given.getOrDefault(TableCatalog.PROP_PROVIDER, PROVIDER);
         if (!provider.equalsIgnoreCase(PROVIDER)
                 && !provider.equalsIgnoreCase(SQLConf.get().defaultDataSourceName())) {
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_UNSUPPORTED_STATEMENT",
                     "Cannot create " + table + " USING " + provider + ": this catalog holds only Varve tables.",
                     "Write USING varve, or use another catalog.");
@@ -39,7 +39,7 @@ public final class DeclaredProperties {
                 .flatMap(key -> OptionNames.ours(key.substring(TableCatalog.OPTION_PREFIX.length())).stream())
                 .findFirst()
                 .ifPresent(option -> {
-                    throw new VarveException(
+                    throw VarveException.of(
                             "VARVE_UNSUPPORTED_OPTION",
                             "Cannot store the option '" + option + "' with " + table
                                     + ": a Varve catalog keeps only table properties.",
@@ -87,7 +87,7 @@ public final class DeclaredProperties {
         }
         TableDefinition asked = editor.build();
         if (!asked.layout().equals(definition.layout()) || !asked.properties().equals(definition.properties())) {
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_DEFINITION_MISMATCH",
                     "Cannot use " + table.name() + " with the partitioning " + partitioning + " and the properties "
                             + properties + ": the table has others.",
@@ -96,7 +96,7 @@ public final class DeclaredProperties {
     }
 
     static VarveException locationRefused(String table) {
-        return new VarveException(
+        return VarveException.of(
                 "VARVE_UNSUPPORTED_STATEMENT",
                 "Cannot give " + table + " a LOCATION: this catalog keeps each table under its warehouse, by name.",
                 "Leave LOCATION out, or use df.write.format(\"varve\").save(path).");

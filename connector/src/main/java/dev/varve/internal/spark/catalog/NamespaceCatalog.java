@@ -25,7 +25,7 @@ public class NamespaceCatalog extends PartitionFunctions implements SupportsName
         SparkVersions.requireServed();
         super.initialize(catalogName, given);
         if (given.getOrDefault("warehouse", "").isBlank()) {
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_NO_WAREHOUSE",
                     "The catalog " + catalogName + " has no warehouse.",
                     "Set spark.sql.catalog." + catalogName + ".warehouse to a folder.");
@@ -104,7 +104,7 @@ public class NamespaceCatalog extends PartitionFunctions implements SupportsName
 
     protected void requireOutsideTables(List<String> namespace) {
         warehouse().enclosingTable(namespace).ifPresent(table -> {
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_LOCATION_IN_USE",
                     "Cannot use " + display(namespace) + " as a namespace: " + display(table) + " is a table.",
                     "Choose another name.");

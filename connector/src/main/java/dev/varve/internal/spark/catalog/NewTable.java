@@ -2,7 +2,9 @@ package dev.varve.internal.spark.catalog;
 
 import dev.varve.VarveException;
 import dev.varve.internal.commit.CommitContext;
+import dev.varve.internal.commit.CommitResult;
 import dev.varve.internal.commit.CreateTable;
+import dev.varve.internal.commit.Operation;
 import dev.varve.internal.commit.ReplaceTable;
 import dev.varve.internal.commit.define.Definitions;
 import dev.varve.internal.commit.define.OptionUse;
@@ -110,7 +112,7 @@ public final class NewTable implements StagedTable, SupportsWrite {
         options = WriteOptions.of(info.options().asCaseSensitiveMap());
         options.options().requireSuitedTo(OptionUse.CREATE);
         if (replaced != null && options.isScoped()) {
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_CONFLICTING_OPTIONS",
                     "Cannot use a dynamic overwrite on " + name
                             + ": this write replaces the whole table, as saveAsTable does in overwrite mode.",
@@ -136,18 +138,20 @@ public final class NewTable implements StagedTable, SupportsWrite {
 
     @Override
     public void commitStagedChanges() {
+        commit();
+    }
+
+    /** Returns the table as committed. To read it again could fail, although it exists. */
+    TableState commit() {
         CommitContext by = options.commitContext(spark, TableVersion.MAIN);
-        attempt.run(
-                () -> reads.map(read -> read.commit(spark, new ReplaceTable(definition, added), by))
-                        .orElseGet(() -> Commits.commit(
-                                spark,
-                                store,
-                                replaced,
-                                replaced == null
-                                        ? new CreateTable(definition, added)
-                                        : new ReplaceTable(definition, added),
-                                by)),
+        Operation operation =
+                replaced == null ? new CreateTable(definition, added) : new ReplaceTable(definition, added);
+        CommitResult result = attempt.run(
+                () -> reads.isPresent()
+                        ? reads.get().commit(spark, operation, by)
+                        : Commits.commit(spark, store, replaced, operation, by),
                 CommitAttempt.paths(added));
+        return new TableState(name, store, result.version(), TableVersion.MAIN, false);
     }
 
     @Override
@@ -157,7 +161,7 @@ public final class NewTable implements StagedTable, SupportsWrite {
 
     private String requireEqual(String property, String declared, String given) {
         if (!declared.equals(given)) {
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_INVALID_PROPERTY",
                     "The table property '" + property + "' of " + name + " is given twice, as '" + declared
                             + "' and as '" + given + "'.",

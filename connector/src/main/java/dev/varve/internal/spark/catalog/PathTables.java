@@ -41,7 +41,7 @@ public final class PathTables {
         TablePath path = TablePath.of(SparkSession.active(), options);
         Purpose purpose = SparkCaller.purpose();
         if (purpose == Purpose.ALTER_IN_SESSION_CATALOG) {
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_UNSUPPORTED_STATEMENT",
                     "Cannot alter " + path.name()
                             + " through Spark's session catalog, which would change its own record and not the table.",
@@ -60,7 +60,7 @@ public final class PathTables {
         }
         Table table = existing(path, purpose);
         if (purpose == Purpose.READ && !isSame(schema, table.schema())) {
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_SCHEMA_MISMATCH",
                     "Cannot read " + path.name() + " with the schema " + schema.toDDL() + ": the table has "
                             + table.schema().toDDL() + ".",
@@ -90,7 +90,7 @@ public final class PathTables {
     /** The session catalog would refuse a time transform only after the table had been made. */
     private static void create(TablePath path, StructType schema, List<PartitionTerm> partitioning) {
         if (partitioning.stream().anyMatch(term -> term.kind().isTime())) {
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_UNSUPPORTED_PARTITIONING",
                     "Spark's session catalog cannot record the partitioning " + partitioning + ".",
                     "Create the table in a Varve catalog or by writing to its path, then register it with CREATE TABLE name USING varve LOCATION 'path'.");

@@ -48,12 +48,12 @@ public final class PathWrite {
         this.options = WriteOptions.of(given);
         this.rows = rows;
         if (path.systemTable().isPresent()) {
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_READ_ONLY",
                     "Cannot write to " + name() + "." + path.systemTable().get() + ": it is a system table.",
                     "Write to the table itself.");
         } else if (given.containsKey("__clustering_columns")) {
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_UNSUPPORTED_PARTITIONING",
                     "Cannot write to " + name() + " with clusterBy.",
                     "Give the columns as the option 'sort-order'.");
@@ -65,7 +65,7 @@ public final class PathWrite {
         if (existing.isEmpty()) {
             create(mode);
         } else if (mode == SaveMode.ErrorIfExists) {
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_TABLE_EXISTS",
                     "Cannot create a table at " + name() + ": there is one already.",
                     "Use mode(\"append\") or mode(\"overwrite\"), or another path.");

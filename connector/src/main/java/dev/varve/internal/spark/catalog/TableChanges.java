@@ -34,7 +34,7 @@ public final class TableChanges {
                 .toList();
         if (dropped.size() < changes.length
                 && table.schema().fields().stream().map(Field::name).allMatch(dropped::contains)) {
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_UNSUPPORTED_STATEMENT",
                     "Cannot run REPLACE COLUMNS on " + table.name()
                             + ": Spark drops every column first, which would leave the rows with no values.",
@@ -107,7 +107,7 @@ public final class TableChanges {
         } else if (change instanceof TableChange.UpdateColumnComment comment) {
             editor.setComment(List.of(comment.fieldNames()), comment.newComment());
         } else {
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_UNSUPPORTED_STATEMENT",
                     "Cannot alter " + table.name() + ": Varve has no "
                             + change.getClass().getSimpleName() + " change.",

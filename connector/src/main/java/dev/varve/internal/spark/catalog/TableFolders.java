@@ -41,7 +41,7 @@ public final class TableFolders {
                 .filter(path -> !TablePaths.isOwn(path))
                 .findFirst()
                 .ifPresent(path -> {
-                    throw new VarveException(
+                    throw VarveException.of(
                             "VARVE_LOCATION_IN_USE",
                             "Cannot create " + name + ": " + root + " already holds " + path
                                     + ", which is no part of a Varve table.",
@@ -84,7 +84,7 @@ public final class TableFolders {
         Path target = new Path(to.paths().root());
         FileSystem fs = FileSystems.of(source, from.conf());
         if (!Set.of("file", "hdfs", "viewfs").contains(fs.getUri().getScheme())) {
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_UNSUPPORTED_STATEMENT",
                     "Cannot rename " + source
                             + ": this storage moves a folder file by file, so a failure would leave two halves.",
@@ -113,7 +113,7 @@ public final class TableFolders {
                     throw TableFiles.failure(verb, source, failure);
                 }
             } catch (IOException e) {
-                throw new VarveException(
+                throw VarveException.of(
                         VersionPublisher.UNKNOWN,
                         "It is not known whether " + source + " was moved to " + target + ": " + failure + ".",
                         "Look for the table before running the statement again.",

@@ -26,7 +26,7 @@ public record TablePath(String name, TableStore store, Map<String, String> optio
         SparkVersions.requireServed();
         String path = new CaseInsensitiveStringMap(options).getOrDefault("path", "");
         if (path.isBlank()) {
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_NO_PATH",
                     "The varve format takes the folder of exactly one table, and was given none or several.",
                     "Pass one path to load or save, give CREATE TABLE a LOCATION, or name a catalog table with spark.table.");
@@ -48,7 +48,7 @@ public record TablePath(String name, TableStore store, Map<String, String> optio
                     .orElseGet(() ->
                             new TablePath(catalog.display(names), catalog.vacancy(names), options, Optional.empty()));
         }
-        throw new VarveException(
+        throw VarveException.of(
                 "VARVE_NOT_A_TABLE",
                 path + " names a table in " + parts.get(0) + ", which is not a Varve catalog.",
                 "Use spark.table or saveAsTable. For a folder of that name, write ./" + path + ".");

@@ -159,7 +159,7 @@ public record VarveTable(NamedTable named, Route route)
         boolean ordered = selection.options().flag("ordered");
         List<Integer> order = selected.layout().sortOrder().fields();
         if (ordered && order.isEmpty()) {
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_NO_SORT_ORDER",
                     "Cannot read " + name() + " in order: it has no sort order.",
                     "Set the 'sort-order' property, or use ORDER BY.");

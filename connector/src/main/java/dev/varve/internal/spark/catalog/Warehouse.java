@@ -166,7 +166,7 @@ public final class Warehouse {
     /** Escapes whatever would let a name leave its folder, or hide in it. */
     private static Path child(Path parent, String name) {
         if (name.isEmpty()) {
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_INVALID_NAME",
                     "A table or namespace under " + parent + " has an empty name.",
                     "Give it a name.");

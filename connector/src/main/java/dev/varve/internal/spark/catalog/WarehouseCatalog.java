@@ -84,15 +84,13 @@ public class WarehouseCatalog extends NamespaceCatalog implements StagingTableCa
             Identifier name, StructType schema, Transform[] partitioning, Map<String, String> properties)
             throws TableAlreadyExistsException {
         try {
-            stageCreate(name, schema, partitioning, properties).commitStagedChanges();
+            return VarveTable.target(((NewTable) stageCreate(name, schema, partitioning, properties)).commit());
         } catch (VarveException e) {
             if (e.code().equals("VARVE_TABLE_EXISTS")) {
                 throw new TableAlreadyExistsException(name);
             }
             throw e;
         }
-        return VarveTable.target(
-                TableState.latest(display(names(name)), warehouse().store(names(name))));
     }
 
     @Override
@@ -212,7 +210,7 @@ public class WarehouseCatalog extends NamespaceCatalog implements StagingTableCa
 
     private TableState requireWholeTable(Found found) {
         if (!found.isWholeTable()) {
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_UNSUPPORTED_STATEMENT",
                     "A branch or a system table of " + found.table().name()
                             + " cannot be dropped, altered, renamed or replaced by itself.",

@@ -20,7 +20,7 @@ public final class ChangeColumns {
     static Schema schema(TableState table) {
         for (Field added : ALL) {
             if (Schema.named(table.schema().fields(), added.name()).isPresent()) {
-                throw new VarveException(
+                throw VarveException.of(
                         "VARVE_INVALID_COLUMN",
                         "Cannot read the changes of " + table.name() + ": it has a column " + added.name()
                                 + " of its own.",

@@ -95,7 +95,7 @@ public record ChangePartition(
             travellers.classify(context, step.after(), step.appeared(context), inserted, postimages);
         }
         if (emission == Emission.APPENDS && !(deleted.isEmpty() && preimages.isEmpty() && postimages.isEmpty())) {
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_STREAM_SAW_CHANGE",
                     "Version " + version + " of " + table
                             + " updated or deleted rows, which a stream of new rows cannot express.",

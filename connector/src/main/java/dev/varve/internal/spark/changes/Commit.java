@@ -118,7 +118,7 @@ public record Commit(
             throw TableStore.replaced(table.store().paths().root());
         }
         if (version.generation() > table.version().generation()) {
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_SCHEMA_CHANGED",
                     "Version " + version.version() + " replaced " + table.name() + " or changed its time columns.",
                     "Restart the stream. If the table was replaced, give it a new checkpoint.");
@@ -128,7 +128,7 @@ public record Commit(
         }
         if (version.version() > table.version().version()
                 && !describes(table.schema().fields(), version.layout().schema())) {
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_SCHEMA_CHANGED",
                     "Version " + version.version() + " of " + table.name()
                             + " dropped or widened a column that this stream reads.",
@@ -137,7 +137,7 @@ public record Commit(
     }
 
     static VarveException replaced(TableState table, long version) {
-        return new VarveException(
+        return VarveException.of(
                 "VARVE_SCHEMA_CHANGED",
                 "Cannot follow " + table.name() + " through version " + version
                         + ": the table was replaced, or given other time columns, at version "

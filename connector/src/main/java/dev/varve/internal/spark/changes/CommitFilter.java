@@ -52,7 +52,7 @@ record CommitFilter(Filter filter, boolean hasLowerBound) {
         long first = starting.orElse(0);
         long last = Math.min(options.number("endingVersion").orElse(newest), newest);
         if (first < 0 || first > last + 1) {
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_NO_SUCH_VERSION",
                     "Cannot read the changes of " + table.name() + " from version " + first + " to " + last + ".",
                     "Give a startingVersion from 0 to " + newest + ", and no later than the endingVersion.");

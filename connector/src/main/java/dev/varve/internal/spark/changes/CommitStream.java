@@ -74,14 +74,14 @@ public final class CommitStream implements MicroBatchStream, SupportsTriggerAvai
         maxBytes = options.bytes("maxBytesPerTrigger").orElse(Long.MAX_VALUE);
         cutsByTime = options.flag("withEventTimeOrder");
         if (cutsByTime && table.layout().timeColumns().event() == null) {
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_NO_EVENT_TIME",
                     "A stream of " + table.name() + " cannot take withEventTimeOrder: the table has no event time.",
                     "Leave the option out, or create the table with a time partition or an 'event-time-column'.");
         }
         options.requireSuitedTo(emission == Emission.EVERY_CHANGE ? OptionUse.CHANGES_STREAM : OptionUse.STREAM);
         if (maxFiles < 1 || maxBytes < 1) {
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_INVALID_VALUE",
                     "maxFilesPerTrigger or maxBytesPerTrigger is less than 1, so a stream of " + table.name()
                             + " would read nothing.",
@@ -258,7 +258,7 @@ public final class CommitStream implements MicroBatchStream, SupportsTriggerAvai
                         ? newest + 1
                         : options.number("startingVersion").orElseThrow();
         if (version < 0 || version > newest + 1) {
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_NO_SUCH_VERSION",
                     "Cannot start a stream of " + table.name() + " at version " + version + ".",
                     "Give a startingVersion from 0 to " + (newest + 1) + ", or latest.");

@@ -60,7 +60,7 @@ final class StreamOffset extends org.apache.spark.sql.connector.read.streaming.O
         try {
             return new StreamOffset(JSON.readValue(json, Progress.class));
         } catch (JsonProcessingException e) {
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_INVALID_CHECKPOINT",
                     "The checkpoint holds an offset that is not Varve's: " + json + ".",
                     "Give this stream a checkpoint of its own.",

@@ -98,7 +98,7 @@ final class ExportRun {
                         || e instanceof AlreadyExistsException
                         || e instanceof NotFoundException;
                 if (attempt == ATTEMPTS || !lostRace) {
-                    throw new VarveException(
+                    throw VarveException.of(
                             "VARVE_EXPORT_FAILED",
                             "Could not " + action + " " + target.name() + ": " + e + ".",
                             "Remove the cause and call again, which finishes the work; or give the export up with drop_export.",

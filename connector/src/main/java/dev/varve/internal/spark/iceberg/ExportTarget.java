@@ -23,7 +23,7 @@ public record ExportTarget(String name) {
                     .makeQualified(path)
                     .toString());
         } catch (IllegalArgumentException e) {
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_INVALID_ARGUMENT",
                     "'" + location + "' is not a path: " + e.getMessage() + ".",
                     "Give the export's folder as an absolute path or a URI.",

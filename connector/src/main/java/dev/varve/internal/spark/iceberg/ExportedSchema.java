@@ -74,7 +74,7 @@ final class ExportedSchema {
                 Types.MapType.ofOptional(
                         children.get(0).id(), children.get(1).id(), type(children.get(0)), type(children.get(1)));
             case VARIANT ->
-                throw new VarveException(
+                throw VarveException.of(
                         "VARVE_UNSUPPORTED_TYPE",
                         "Cannot export " + Names.quote(field.name())
                                 + ": version 2 of Iceberg's format has no VARIANT.",

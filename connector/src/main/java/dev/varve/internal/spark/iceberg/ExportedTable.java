@@ -53,7 +53,7 @@ final class ExportedTable {
                     ? catalogs.catalog(parts.get(0))
                     : null;
             if (!(plugin instanceof HasIcebergCatalog catalog)) {
-                throw new VarveException(
+                throw VarveException.of(
                         "VARVE_INVALID_ARGUMENT",
                         target.name() + " does not begin with the name of an Iceberg catalog of this session.",
                         "Name it as 'catalog.namespace.table', where spark.sql.catalog.<catalog> is org.apache.iceberg.spark.SparkCatalog.");
@@ -131,7 +131,7 @@ final class ExportedTable {
             return refusal("it is the export of " + source + ", of which " + table.name() + " is a copy");
         } else if (start.currentSnapshot() != null
                 && ExportHistory.source(start.currentSnapshot()).isEmpty()) {
-            return Optional.of(new VarveException(
+            return Optional.of(VarveException.of(
                     "VARVE_EXPORT_MODIFIED",
                     "Another program has written to the export " + target.name()
                             + ", and a refresh would discard its work.",
@@ -191,7 +191,7 @@ final class ExportedTable {
     }
 
     private Optional<VarveException> refusal(String cause) {
-        return Optional.of(new VarveException(
+        return Optional.of(VarveException.of(
                 "VARVE_EXPORT_TARGET_TAKEN", "Cannot export to " + target.name() + ": " + cause + ".", ELSEWHERE));
     }
 
@@ -204,7 +204,7 @@ final class ExportedTable {
             if (table instanceof HasTableOperations base) {
                 return Optional.of(base.operations());
             }
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_INVALID_ARGUMENT",
                     target.name() + " is one of Iceberg's metadata tables.",
                     "Choose another name.");

@@ -20,7 +20,7 @@ public final class IcebergLibrary {
         try {
             Class.forName("org.apache.iceberg.TableMetadata", false, IcebergLibrary.class.getClassLoader());
         } catch (ClassNotFoundException e) {
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_ICEBERG_MISSING",
                     "Importing from Iceberg and exporting to it need Iceberg's library, which is not on the class path"
                             + " that Varve was loaded from.",

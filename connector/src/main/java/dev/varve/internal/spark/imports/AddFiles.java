@@ -42,7 +42,7 @@ public final class AddFiles {
             SourceFolder source = new SourceFolder(request, target, location);
             List<SourceFolder.File> listed = source.list();
             if (!target.exists() && !create) {
-                throw new VarveException(
+                throw VarveException.of(
                         "VARVE_NOT_A_TABLE",
                         "There is no table " + target.name() + " to add files to.",
                         "Create it first, or pass create => true.");
@@ -107,7 +107,7 @@ public final class AddFiles {
     private static boolean isNew(ImportTarget target, Surveyed file) {
         Optional<Extent> inPlace = target.footerInPlace(file.path());
         if (inPlace.isPresent() && !inPlace.get().equals(file.footer())) {
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_SOURCE_CHANGED",
                     "Cannot import " + file.path() + ": it has changed since " + target.name()
                             + " began to read it in place.",

@@ -86,7 +86,7 @@ final class IcebergLayout {
             case LIST -> Type.nested(Kind.LIST, fields(type.asNestedType().fields()));
             case MAP -> Type.nested(Kind.MAP, fields(type.asNestedType().fields()));
             default ->
-                throw new VarveException(
+                throw VarveException.of(
                         "VARVE_UNSUPPORTED_TYPE",
                         "Cannot import " + Names.quote(field.name()) + ", which is of Iceberg's type " + type + ".",
                         "Copy the table with CREATE TABLE ... AS SELECT.");

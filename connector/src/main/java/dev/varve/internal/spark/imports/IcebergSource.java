@@ -88,7 +88,7 @@ record IcebergSource(String name, Table table) {
     }
 
     private VarveException changed(ImportTarget target) {
-        return new VarveException(
+        return VarveException.of(
                 "VARVE_SOURCE_CHANGED",
                 "Cannot import " + name + " into " + target.name()
                         + " again: since the last import, rows of it were deleted or replaced, it was rolled back, or that snapshot has expired.",
@@ -143,7 +143,7 @@ record IcebergSource(String name, Table table) {
     }
 
     private static VarveException notATable(String text, String cause, @Nullable Exception failure) {
-        return new VarveException(
+        return VarveException.of(
                 "VARVE_NO_SUCH_SOURCE",
                 "There is nothing to import: " + text + " " + cause + ".",
                 "Give source_table as catalog.namespace.table, as the folder of a Hadoop table, or as a metadata.json file.",

@@ -19,7 +19,7 @@ final class ImportErrors {
         } catch (VarveException e) {
             throw e;
         } catch (Exception e) {
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_UNREADABLE_SOURCE",
                     "Cannot import " + path + ": "
                             + Objects.requireNonNullElse(e.getMessage(), e.toString())
@@ -31,7 +31,7 @@ final class ImportErrors {
     }
 
     static VarveException mismatch(String source, String cause) {
-        return new VarveException(
+        return VarveException.of(
                 MISMATCH,
                 "Cannot import " + source + ": " + cause + ".",
                 "Nothing was imported. Change the table with ALTER TABLE, or convert the rows with INSERT ... SELECT.");

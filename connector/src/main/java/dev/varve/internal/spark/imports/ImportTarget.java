@@ -115,7 +115,7 @@ final class ImportTarget {
                 asked.setPartitioning(request.partitioning());
             }
             if (!asked.build().layout().equals(definition.layout())) {
-                throw new VarveException(
+                throw VarveException.of(
                         "VARVE_DEFINITION_MISMATCH",
                         "Cannot import into " + name
                                 + " with that partitioning, sort order or event time: the table exists, and has others.",

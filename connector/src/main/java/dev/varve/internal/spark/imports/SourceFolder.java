@@ -51,7 +51,7 @@ final class SourceFolder {
         fs = FileSystems.of(given, target.store().conf());
         root = canonical(fs.makeQualified(given));
         if ((root + "/").startsWith(canonical(new Path(target.store().paths().root())) + "/")) {
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_LOCATION_IN_USE",
                     "Cannot import " + root + ": it lies in the folder of " + table
                             + ", whose maintenance deletes files there.",
@@ -182,7 +182,7 @@ final class SourceFolder {
     }
 
     private VarveException managed(Path folder, String kind, String statement) {
-        return new VarveException(
+        return VarveException.of(
                 "VARVE_SOURCE_IS_A_TABLE",
                 "Cannot import " + root + " as plain files: " + folder + " is " + kind
                         + " table, whose folder also holds deleted and uncommitted rows.",
@@ -190,7 +190,7 @@ final class SourceFolder {
     }
 
     private static VarveException absent(String cause) {
-        return new VarveException(
+        return VarveException.of(
                 "VARVE_NO_SUCH_SOURCE",
                 "There is nothing to import: " + cause + ".",
                 "Give source_path as a folder of Parquet files, or as one file, without wildcards.");

@@ -21,7 +21,7 @@ public final class Names {
         try {
             return Seqs.list(spark.sessionState().sqlParser().parseMultipartIdentifier(text));
         } catch (ParseException e) {
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_INVALID_ARGUMENT",
                     "'" + text + "' is not the name of a table.",
                     "Name it as 'namespace.table', with backticks around unusual parts.",

@@ -155,7 +155,7 @@ public final class SparkTypes {
         } else if (name[0].equals("variant")) {
             return Type.of(Kind.VARIANT);
         }
-        throw new VarveException(
+        throw VarveException.of(
                 "VARVE_UNSUPPORTED_TYPE",
                 "Cannot store `" + column + "`: Parquet has no type for " + type.sql() + ".",
                 "Cast it to another type, or leave it out.");
@@ -218,7 +218,7 @@ public final class SparkTypes {
         try {
             return DataType.fromDDL(sql);
         } catch (Exception e) {
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_UNSUPPORTED_TYPE",
                     "The table has a column of type " + sql + ", which this version of Spark lacks.",
                     "Use a later Spark, or drop the column there.",

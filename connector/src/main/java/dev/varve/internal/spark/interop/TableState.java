@@ -71,7 +71,7 @@ public record TableState(
 
     public Snapshot snapshot() {
         return version.snapshot(ref)
-                .orElseThrow(() -> new VarveException(
+                .orElseThrow(() -> VarveException.of(
                         "VARVE_NO_SUCH_REF",
                         name + " has no branch or tag '" + ref + "' at version " + version.version() + ".",
                         "Use one of " + new TreeSet<>(version.refs().keySet()) + "."));
@@ -136,7 +136,7 @@ public record TableState(
 
     public TableState requireWritable() {
         if (pinned || isTag()) {
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_READ_ONLY",
                     "Cannot write to a past version or a tag of " + name + ".",
                     "Write to the table itself, or to a branch.");

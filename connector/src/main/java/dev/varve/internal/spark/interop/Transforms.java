@@ -98,7 +98,7 @@ public final class Transforms {
         if (kind.isEmpty()
                 || names.size() != 1
                 || numbers.size() != (kind.get() == PartitionField.Kind.BUCKET ? 1 : 0)) {
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_UNSUPPORTED_PARTITIONING",
                     "Cannot partition by " + text + ".",
                     "Use years(c), months(c), days(c), hours(c), bucket(n, c) or c itself, where c is one top-level column.");

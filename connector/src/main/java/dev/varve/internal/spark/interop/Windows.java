@@ -28,7 +28,7 @@ public final class Windows {
 
     public static TableSpace space(TableState table) {
         return TableSpace.of(table.version().definition())
-                .orElseThrow(() -> new VarveException(
+                .orElseThrow(() -> VarveException.of(
                         "VARVE_NO_PARTITION_SPACE",
                         "Cannot take a window of " + table.name()
                                 + ": it has neither a time partition nor a declared list of partition values.",
@@ -72,7 +72,7 @@ public final class Windows {
     public static Optional<TimeWindow> lookback(
             TableState table, long count, long offset, Optional<TypedTime> from, ZoneId zone) {
         if (!(space(table).space() instanceof TimeSpace times)) {
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_NO_PARTITION_SPACE",
                     "Cannot look back in " + table.name() + ": it is not partitioned by time.",
                     "Name the partitions with a window.");

@@ -62,7 +62,7 @@ public record CommandLine(Routine routine, Map<String, Object> arguments) {
     }
 
     private static VarveException refusal(Routine routine, String cause) {
-        return new VarveException(
+        return VarveException.of(
                 "VARVE_INVALID_ARGUMENT",
                 "Cannot run " + routine.name() + ": " + cause + ".",
                 "Write: " + usage(routine));

@@ -104,7 +104,7 @@ final class HistoryRoutines {
         long restored = target.applyAsLong(table);
         List<Snapshot> history = History.snapshots(table);
         if (history.stream().noneMatch(snapshot -> snapshot.id() == restored)) {
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_NO_SUCH_VERSION",
                     table.name() + " keeps no snapshot " + restored + ".",
                     "Choose one from " + table.name() + ".snapshots.");

@@ -37,7 +37,7 @@ final class IcebergRoutines {
         TableState table = call.table();
         Optional<ExportTarget> target = target(call);
         if (target.isEmpty() && Exports.of(table).isEmpty()) {
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_INVALID_ARGUMENT",
                     table.name() + " has no export to refresh.",
                     "Give location or target_table.");
@@ -65,7 +65,7 @@ final class IcebergRoutines {
         Optional<ExportTarget> named = target(call);
         ExportTarget target = named.or(() -> exports.size() == 1 ? Optional.of(exports.get(0)) : Optional.empty())
                 .filter(exports::contains)
-                .orElseThrow(() -> new VarveException(
+                .orElseThrow(() -> VarveException.of(
                         "VARVE_NO_SUCH_EXPORT",
                         table.name() + " has "
                                 + named.map(one -> "no export " + one.name()).orElse(exports.size() + " exports") + ".",
@@ -83,7 +83,7 @@ final class IcebergRoutines {
         Optional<String> location = call.text(LOCATION.name());
         Optional<String> name = call.text(TARGET_TABLE.name());
         if (location.isPresent() && name.isPresent()) {
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_INVALID_ARGUMENT",
                     "Both location and target_table are given, but a catalog chooses its tables' folders.",
                     "Give one of them.");

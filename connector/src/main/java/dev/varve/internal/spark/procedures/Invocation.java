@@ -33,7 +33,7 @@ public record Invocation(SparkSession spark, WarehouseCatalog catalog, Map<Strin
     /** A table of this catalog, named as SQL would name it, or without the catalog. */
     TableState table(String text) {
         return catalog.find(names(text))
-                .orElseThrow(() -> new VarveException(
+                .orElseThrow(() -> VarveException.of(
                         "VARVE_NOT_A_TABLE",
                         "The catalog " + catalog.name() + " has no table " + text + ".",
                         "Name it as 'namespace.table'."));
@@ -62,7 +62,7 @@ public record Invocation(SparkSession spark, WarehouseCatalog catalog, Map<Strin
                 instanceof WarehouseCatalog catalog) {
             return catalog;
         }
-        throw new VarveException(
+        throw VarveException.of(
                 "VARVE_NOT_A_TABLE",
                 table + " is not in a Varve catalog.",
                 "Name it as catalog.namespace.table, and set spark.sql.catalog.<catalog> to dev.varve.spark.VarveCatalog.");

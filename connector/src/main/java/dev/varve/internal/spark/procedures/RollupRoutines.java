@@ -53,7 +53,7 @@ final class RollupRoutines {
                 ? call.text("window").isPresent()
                 : (call.number("lookback_offset").isPresent()
                         || call.text("lookback_from").isPresent())) {
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_INVALID_ARGUMENT",
                     "The window and lookback arguments for " + target.name() + " do not fit together.",
                     "Give either window or lookback; lookback_offset and lookback_from go with lookback.");

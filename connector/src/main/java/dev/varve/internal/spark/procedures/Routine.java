@@ -39,7 +39,7 @@ public record Routine(
         return all().stream()
                 .filter(routine -> routine.name.equalsIgnoreCase(name))
                 .findFirst()
-                .orElseThrow(() -> new VarveException(
+                .orElseThrow(() -> VarveException.of(
                         "VARVE_NO_SUCH_PROCEDURE",
                         "There is no procedure " + name + ".",
                         "Use one of "
@@ -50,7 +50,7 @@ public record Routine(
         return parameters.stream()
                 .filter(parameter -> parameter.name().equalsIgnoreCase(given))
                 .findFirst()
-                .orElseThrow(() -> new VarveException(
+                .orElseThrow(() -> VarveException.of(
                         "VARVE_INVALID_ARGUMENT",
                         name + " has no argument " + given + ".",
                         "Use some of "
@@ -62,7 +62,7 @@ public record Routine(
                 .filter(parameter -> parameter.required() && !arguments.containsKey(parameter.name()))
                 .findFirst()
                 .ifPresent(missing -> {
-                    throw new VarveException(
+                    throw VarveException.of(
                             "VARVE_INVALID_ARGUMENT",
                             name + " was called without a value for " + missing.name() + ".",
                             "Give one.");

@@ -48,7 +48,7 @@ public final class OptionFilters {
                 : options.text("lookbackOffset")
                         .or(() -> options.text("lookbackFrom"))
                         .isPresent()) {
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_CONFLICTING_OPTIONS",
                     "The window and lookback options for " + table.name() + " do not fit together.",
                     "Give either window or lookback; lookbackOffset and lookbackFrom go with lookback.");

@@ -84,7 +84,7 @@ record ImpliedPartitions(SparkSession spark, TableState source, TableState targe
     private void add(Set<TimeKey> keys, TimeKey key) {
         TimeKey start = slicing.target().start();
         if ((start == null || key.ordinal() >= start.ordinal()) && keys.add(key) && keys.size() > MAX_PARTITIONS) {
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_WINDOW_REQUIRED",
                     "The event times of " + source.name() + " span more than " + MAX_PARTITIONS + " partitions of "
                             + target.name() + ".",

@@ -27,7 +27,7 @@ public record Recipe(String source, String query) {
 
     private static String remembered(TableState target, String property, String argument) {
         return Optional.ofNullable(target.version().properties().get(property))
-                .orElseThrow(() -> new VarveException(
+                .orElseThrow(() -> VarveException.of(
                         "VARVE_INVALID_ARGUMENT",
                         "materialize was given no " + argument + ", and " + target.name() + " remembers none.",
                         "Give source and query on the first call."));

@@ -57,7 +57,7 @@ public final class Rollup {
         this.recipe = recipe;
         this.force = force;
         if (source.version().uuid().equals(target.version().uuid())) {
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_INVALID_ARGUMENT",
                     "Cannot materialize " + target.name() + " from itself.",
                     "Name another table as the source.");
@@ -66,7 +66,7 @@ public final class Rollup {
         query = new RollupQuery(spark, recipe.query());
         QueryInputs inputs = new QueryInputs(query, source);
         if (!force && !inputs.untracked().isEmpty()) {
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_UNTRACKED_INPUT",
                     "Cannot tell when " + target.name() + " is stale: its query depends on "
                             + String.join(", ", inputs.untracked()) + ".",

@@ -37,7 +37,7 @@ record RollupQuery(SparkSession spark, String text) {
             // On Spark 3.5 only this call insists on reaching the end of the text.
             spark.sessionState().sqlParser().parsePlan(text);
         } catch (ParseException e) {
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_INVALID_ARGUMENT",
                     "The query of a roll-up is not one SELECT statement: " + e.getMessage(),
                     "Correct it.",

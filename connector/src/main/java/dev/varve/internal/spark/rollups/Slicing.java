@@ -94,7 +94,7 @@ record Slicing(Field event, TimeSpace target, ZoneId zone) implements Serializab
     }
 
     private static VarveException refusal(TableState source, TableState target, String cause, String remedy) {
-        return new VarveException(
+        return VarveException.of(
                 "VARVE_CANNOT_SLICE",
                 "Cannot slice " + source.name() + " by the partitions of " + target.name() + ": " + cause + ".",
                 remedy);

@@ -31,7 +31,6 @@ public final class MergeSchema extends Rule<LogicalPlan> {
     public LogicalPlan apply(LogicalPlan plan) {
         if (!(plan instanceof V2WriteCommand write)
                 || !write.isByName()
-                || !write.query().resolved()
                 || options(plan).isEmpty()) {
             return plan;
         }
@@ -46,11 +45,12 @@ public final class MergeSchema extends Rule<LogicalPlan> {
                 || !Options.forWrite(options(plan)).flag("mergeSchema")) {
             return plan;
         }
-        if (table.state().schemaChange() != null) {
+        // writeTo hands its rows over as they were written, with nothing resolved.
+        LogicalPlan rows = spark.sessionState().analyzer().execute(write.query());
+        if (table.state().schemaChange() != null || !rows.resolved()) {
             return plan;
         }
-        TableState merged =
-                TableChanges.merge(table.state().refreshed(), write.query().schema());
+        TableState merged = TableChanges.merge(table.state().refreshed(), rows.schema());
         return merged.schema().equals(table.state().schema())
                 ? plan
                 : (LogicalPlan) write.withNewTable(Plans.withColumnsOf(relation, table.evolved(merged)));

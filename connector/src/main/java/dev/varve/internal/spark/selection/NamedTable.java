@@ -49,7 +49,7 @@ public record NamedTable(TableState state, Options stored, boolean findsNewest) 
         Selection selection = forMetadata(spark, given);
         TableState selected = selection.table();
         if (selected.pinned() && !selected.schema().equals(state.schema())) {
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_UNSUPPORTED_OPTION",
                     "Cannot read that version of " + state.name() + " by an option: it had other columns.",
                     "Use VERSION AS OF.");
@@ -171,7 +171,7 @@ public record NamedTable(TableState state, Options stored, boolean findsNewest) 
     }
 
     private VarveException columnsChanged() {
-        return new VarveException(
+        return VarveException.of(
                 "VARVE_SCHEMA_CHANGED",
                 "The columns of " + state.name()
                         + " are no longer those with which this DataFrame, view or statement was defined.",
@@ -179,7 +179,7 @@ public record NamedTable(TableState state, Options stored, boolean findsNewest) 
     }
 
     private static VarveException disagreement(TableState table, String options) {
-        return new VarveException(
+        return VarveException.of(
                 "VARVE_CONFLICTING_OPTIONS",
                 "The options " + options + " name different versions of " + table.name() + ".",
                 "Give one of them.");

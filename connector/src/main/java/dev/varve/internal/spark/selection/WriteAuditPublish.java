@@ -21,7 +21,7 @@ public final class WriteAuditPublish {
                 .filter(name -> setting(spark, table, name).isPresent())
                 .findFirst()
                 .ifPresent(name -> {
-                    throw new VarveException(
+                    throw VarveException.of(
                             "VARVE_UNSUPPORTED_STATEMENT",
                             "Cannot run " + operation + " on " + tableName + " while " + name
                                     + " is set: it would publish its rows on main.",
@@ -39,7 +39,7 @@ public final class WriteAuditPublish {
 
     static TableState forWrite(SparkSession spark, TableState table) {
         if (setting(spark, table.version(), ID).isPresent()) {
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_UNSUPPORTED_OPTION",
                     "Cannot honour " + ID + " for " + table.name() + ": Varve stages writes only on branches.",
                     "Call create_branch, and set " + BRANCH + " in place of " + ID + ".");

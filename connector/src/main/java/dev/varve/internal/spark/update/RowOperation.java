@@ -3,6 +3,7 @@ package dev.varve.internal.spark.update;
 import dev.varve.VarveException;
 import dev.varve.internal.commit.define.OptionUse;
 import dev.varve.internal.commit.define.Options;
+import dev.varve.internal.commit.define.Protections;
 import dev.varve.internal.format.Field;
 import dev.varve.internal.format.MetadataField;
 import dev.varve.internal.plan.Filter;
@@ -73,7 +74,7 @@ public final class RowOperation implements SupportsDelta {
                                 && SPARKS_MERGE_COLUMNS.matcher(name).matches()))
                 .findFirst()
                 .ifPresent(name -> {
-                    throw new VarveException(
+                    throw VarveException.of(
                             "VARVE_INVALID_COLUMN",
                             "Cannot run " + command + " on " + named.state().name()
                                     + ": Spark would mistake the column " + name + " for one of its own.",
@@ -149,6 +150,11 @@ public final class RowOperation implements SupportsDelta {
                 .orElseGet(info::options)
                 .asCaseSensitiveMap());
         List<Field> columns = selection.table().schema().fields();
+        if (command != Command.MERGE) {
+            // The commit would refuse it too, but only after all the work.
+            Protections.of(selection.table().definition())
+                    .checkRowsMayChange(selection.table().name(), command == Command.DELETE ? "delete from" : "update");
+        }
         plan.ifPresent(write -> StatementPlan.requireNoMetadataAssigned(spark, write));
         StatementDescription description = plan.flatMap(write -> StatementPlan.of(write, columns))
                 .map(StatementPlan::describe)
@@ -176,7 +182,7 @@ public final class RowOperation implements SupportsDelta {
     }
 
     static VarveException unseenStatement(TableState table) {
-        return new VarveException(
+        return VarveException.of(
                 "VARVE_UNSUPPORTED_STATEMENT",
                 "Cannot change rows of " + table.name()
                         + ": Spark is not running this as a statement, so the branch and rows that it names are unknown.",

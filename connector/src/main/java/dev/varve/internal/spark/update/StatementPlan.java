@@ -181,7 +181,7 @@ public final class StatementPlan {
                 .flatMap(name -> MetadataField.named(name.get(name.size() - 1)).stream())
                 .findFirst()
                 .ifPresent(column -> {
-                    throw new VarveException(
+                    throw VarveException.of(
                             "VARVE_READ_ONLY",
                             "Cannot assign a value to " + column.columnName() + ": the table keeps that column itself.",
                             "Leave the assignment out.");

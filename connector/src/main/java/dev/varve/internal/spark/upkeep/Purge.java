@@ -34,7 +34,7 @@ public final class Purge {
         Rewrites rewrites = new Rewrites(spark, table, "purge");
         for (int attempt = 1; rewrites.run(groups(spark, table.refreshed())).lost() > 0; attempt++) {
             if (attempt == ATTEMPTS) {
-                throw new VarveException(
+                throw VarveException.of(
                         "VARVE_CONFLICT",
                         "Cannot finish purging " + table.name()
                                 + ": other commits changed the fragments that it was rewriting " + ATTEMPTS

@@ -81,7 +81,7 @@ public final class FragmentWriter implements RowSink {
                     && field.kind() == PartitionField.Kind.IDENTITY
                     && !allowed.contains(partition.get(i))) {
                 Field column = context.layout().schema().field(field.sourceId());
-                throw new VarveException(
+                throw VarveException.of(
                         "VARVE_UNDECLARED_PARTITION_VALUE",
                         "Cannot write a row with " + column.name() + " = "
                                 + SparkValues.text(partition.get(i), column.type()) + " to " + context.tableName()

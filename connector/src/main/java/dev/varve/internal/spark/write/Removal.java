@@ -1,7 +1,5 @@
 package dev.varve.internal.spark.write;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.varve.internal.commit.RowChange;
 import dev.varve.internal.format.DeletionFile;
 import dev.varve.internal.format.FragmentChange;
@@ -18,9 +16,7 @@ import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
@@ -33,30 +29,6 @@ public record Removal(List<LiveFragment> whole, List<RowChange> partial) {
      * @param file absent if they are none or all of its live rows
      */
     private record Found(RoaringBitmap positions, @Nullable DeletionFile file) implements Serializable {}
-
-    /** Turns deleted positions into a commit's terms, with one deletion file for each fragment that keeps a row. Moved rows are always spelled out, since they conflict with more than deleted ones do. */
-    public static Removal of(
-            Map<LiveFragment, RoaringBitmap> deleted, Function<LiveFragment, RoaringBitmap> moved, Outputs outputs) {
-        Map<Boolean, List<LiveFragment>> emptied = deleted.keySet().stream()
-                .filter(fragment -> !requireNonNull(deleted.get(fragment)).isEmpty())
-                .collect(Collectors.partitioningBy(
-                        fragment -> requireNonNull(deleted.get(fragment)).getCardinality()
-                                        == fragment.fragment().liveRows()
-                                && moved.apply(fragment).isEmpty()));
-        List<RowChange> partial = requireNonNull(emptied.get(false)).parallelStream()
-                .map(fragment -> {
-                    RoaringBitmap positions = requireNonNull(deleted.get(fragment));
-                    FragmentFiles files =
-                            new FragmentFiles(List.of(), List.of(), List.of(outputs.deletions(positions)));
-                    return new RowChange(
-                            fragment,
-                            new FragmentChange(fragment.fragment().id(), files, Map.of()),
-                            positions,
-                            moved.apply(fragment));
-                })
-                .toList();
-        return new Removal(requireNonNull(emptied.get(true)), partial);
-    }
 
     /**
      * Finds the rows that pass a filter and a condition. Only fragments that metadata cannot settle are read, by a Spark job whose tasks also write the deletion files.

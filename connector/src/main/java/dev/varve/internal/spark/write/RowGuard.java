@@ -33,7 +33,7 @@ public record RowGuard(RowCondition condition, String code, String what) impleme
                         .mapToObj(i -> shown.get(i).name() + " = "
                                 + SparkValues.text(values.get(i), shown.get(i).type()))
                         .collect(Collectors.joining(", "));
-                throw new VarveException(
+                throw VarveException.of(
                         code,
                         "Cannot write the row with " + described + " to " + context.tableName() + ": it lies outside "
                                 + what + ". Nothing was changed.",

@@ -41,7 +41,7 @@ public record SqlCondition(Expression expression, Map<Integer, Attribute> attrib
         Dataset<Row> rows = Plans.standIn(spark, type);
         LogicalPlan analyzed = rows.where(text).queryExecution().analyzed();
         if (Plans.nodes(analyzed).anyMatch(node -> Plans.hasSubquery(node) || !node.deterministic())) {
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_INVALID_CONDITION",
                     "Cannot use '" + text + "' to choose rows of " + table.name()
                             + ": it has a subquery or is not deterministic.",
@@ -58,7 +58,7 @@ public record SqlCondition(Expression expression, Map<Integer, Attribute> attrib
             }
         }
         if (attributes.size() != expression.references().size()) {
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_INVALID_CONDITION",
                     "Cannot use '" + text + "' to choose rows of " + table.name()
                             + ": it calls a function that runs outside the JVM.",

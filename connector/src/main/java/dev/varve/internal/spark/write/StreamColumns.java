@@ -40,7 +40,7 @@ public record StreamColumns(List<Expression> columns, List<Attribute> input) imp
                             .toList(),
                     Seqs.list(rows.output()));
         } catch (AnalysisException e) {
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_SCHEMA_MISMATCH",
                     "The stream's columns do not fit " + table.name() + ": " + e.getMessage(),
                     "Cast or rename them, or set mergeSchema to add new ones.",

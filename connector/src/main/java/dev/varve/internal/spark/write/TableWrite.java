@@ -146,7 +146,7 @@ final class TableWrite extends ClusteredWrite {
                         && cast.getTagValue(Cast.BY_TABLE_INSERTION()).isDefined()
                         && rounds(cast.child().dataType(), cast.dataType()));
         if (rounds) {
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_UNSUPPORTED_OPTION",
                     "Cannot honour mergeSchema for " + table.name()
                             + ": Spark has rounded the rows to the table's types, and no column was widened.",

@@ -36,7 +36,7 @@ public final class VarveWriteBuilder implements SupportsOverwriteV2, SupportsDyn
         Translation rows = Translation.of(
                 List.of(predicates), table.schema(), table.layout().timeColumns());
         if (!rows.exact()) {
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_INVALID_CONDITION",
                     "Cannot overwrite " + table.name() + " by " + Arrays.toString(predicates)
                             + ": here a condition may only compare columns with constants.",

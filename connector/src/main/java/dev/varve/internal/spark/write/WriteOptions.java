@@ -106,7 +106,7 @@ public record WriteOptions(Options options) {
     private static boolean isDynamic(Options options) {
         String mode = options.text("partitionOverwriteMode").orElse("static");
         if (!mode.equalsIgnoreCase("static") && !mode.equalsIgnoreCase("dynamic")) {
-            throw new VarveException(
+            throw VarveException.of(
                     "VARVE_INVALID_VALUE",
                     "The option 'partitionOverwriteMode' is '" + mode + "'.",
                     "Use static or dynamic.");
@@ -115,6 +115,6 @@ public record WriteOptions(Options options) {
     }
 
     private static VarveException conflict(String problem, String remedy) {
-        return new VarveException("VARVE_CONFLICTING_OPTIONS", problem, remedy);
+        return VarveException.of("VARVE_CONFLICTING_OPTIONS", problem, remedy);
     }
 }
