@@ -111,6 +111,9 @@ final class NextVersion {
 
     /** Sets the definition. No counter falls, since commits after the base may have drawn on them. */
     void define(Layout layout, Map<String, String> properties, Counters counters) {
+        if (definition != null) {
+            readerFeatures.addAll(Features.toReadAcross(definition.layout().schema(), layout.schema()));
+        }
         Counters drawn = definition == null ? counters : definition.counters();
         layout.schemas().forEach(this::offerSchema);
         if (!layout.schema().equals(schemas.get(layout.currentSchemaId()))) {

@@ -11,7 +11,10 @@ public final class Features {
     /** Files may hold a {@code TIME} in nanoseconds, which a reader that expects microseconds would get wrong. */
     public static final String TIME_NANOSECONDS = "time-nanoseconds";
 
-    private static final Set<String> KNOWN_TO_READ = Set.of(TIME_NANOSECONDS);
+    /** A list's element, or a map's key or value, has had two ids, so older files hold it under the id that it had as {@code VOID}. */
+    public static final String WIDENED_VOID_PARTS = "widened-void-parts";
+
+    private static final Set<String> KNOWN_TO_READ = Set.of(TIME_NANOSECONDS, WIDENED_VOID_PARTS);
     private static final Set<String> KNOWN_TO_WRITE = Set.of();
     private static final int MICROSECOND_DIGITS = 6;
 
@@ -24,6 +27,22 @@ public final class Features {
                 .map(Field::type)
                 .anyMatch(type -> type.kind() == Type.Kind.TIME && type.precision() > MICROSECOND_DIGITS);
         return nanoseconds ? List.of(TIME_NANOSECONDS) : List.of();
+    }
+
+    /** The features needed to read, under a later schema, the files of an earlier one. */
+    public static List<String> toReadAcross(Schema earlier, Schema later) {
+        boolean widened = earlier.fields().stream()
+                .flatMap(Field::tree)
+                .filter(field ->
+                        field.type().kind() == Type.Kind.LIST || field.type().kind() == Type.Kind.MAP)
+                .anyMatch(field -> later.find(field.id())
+                        .filter(now -> !partIds(now).equals(partIds(field)))
+                        .isPresent());
+        return widened ? List.of(WIDENED_VOID_PARTS) : List.of();
+    }
+
+    private static List<Integer> partIds(Field listOrMap) {
+        return listOrMap.type().children().stream().map(Field::id).toList();
     }
 
     static void checkReadable(List<String> readerFeatures, String path) {

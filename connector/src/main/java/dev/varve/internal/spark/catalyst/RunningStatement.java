@@ -59,19 +59,20 @@ public record RunningStatement(QueryExecution execution) {
                 || analyzed().filter(V2WriteCommand.class::isInstance).count() > 1;
     }
 
-    /** An object that all parts of such a split statement share, and no other statement has: the holder of its text. */
+    /** The object that all parts of such a split statement share: its text, which the parser made anew for it. */
     Optional<Object> splitFrom() {
-        scala.Option<String> text = execution.analyzed().origin().sqlText();
-        if (SparkLine.RELOADS_TABLES
-                || text.isEmpty()
-                || StringUtils.countMatches(text.get().toLowerCase(Locale.ROOT), "insert") < 2) {
-            return Optional.empty();
-        }
-        return Optional.<Object>of(text)
-                .filter(unused -> Plans.parse(execution.sparkSession(), text.get())
-                                .filter(InsertIntoStatement.class::isInstance)
-                                .count()
-                        > 1);
+        return Plans.nodes(execution.analyzed())
+                .takeWhile(node -> !SparkLine.RELOADS_TABLES)
+                .map(node -> node.origin().sqlText())
+                .filter(scala.Option::isDefined)
+                .map(scala.Option::get)
+                .findFirst()
+                .filter(text -> StringUtils.countMatches(text.toLowerCase(Locale.ROOT), "insert") > 1
+                        && Plans.parse(execution.sparkSession(), text)
+                                        .filter(InsertIntoStatement.class::isInstance)
+                                        .count()
+                                > 1)
+                .map(Object.class::cast);
     }
 
     private static Stream<LogicalPlan> withOwnSubqueries(LogicalPlan plan) {

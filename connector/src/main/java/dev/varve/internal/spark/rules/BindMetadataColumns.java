@@ -24,9 +24,11 @@ import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.OuterReference;
 import org.apache.spark.sql.catalyst.expressions.SubqueryExpression;
+import org.apache.spark.sql.catalyst.plans.logical.DeleteFromTable;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.MergeIntoTable;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.plans.logical.UpdateTable;
 import org.apache.spark.sql.catalyst.plans.logical.V2WriteCommand;
 import org.apache.spark.sql.catalyst.plans.logical.WriteDelta;
 import org.apache.spark.sql.catalyst.rules.Rule;
@@ -51,6 +53,10 @@ public final class BindMetadataColumns extends Rule<LogicalPlan> {
             LogicalPlan rewritten =
                     RewriteMergeIntoTable.apply(ResolveTimeZone.apply(ResolveRowLevelCommandAssignments.apply(merge)));
             return rewritten instanceof MergeIntoTable ? rewritten : apply(rewritten);
+        } else if ((plan instanceof DeleteFromTable || plan instanceof UpdateTable || plan instanceof MergeIntoTable)
+                && EliminateSubqueryAliases.apply(plan.children().head()) instanceof DataSourceV2Relation target
+                && target.table() instanceof VarveTable) {
+            return bindStrays(plan, target);
         } else if (plan instanceof V2WriteCommand write
                 && write.table() instanceof DataSourceV2Relation target
                 && target.table() instanceof VarveTable) {
@@ -73,6 +79,12 @@ public final class BindMetadataColumns extends Rule<LogicalPlan> {
 
     /** Spark copies a target that has columns of limited length, and the copy has metadata columns of its own. */
     private static LogicalPlan bindStrays(LogicalPlan statement, DataSourceV2Relation target) {
+        if (Plans.nodes(statement)
+                .flatMap(node -> Seqs.list(node.expressions()).stream())
+                .flatMap(Plans::nodes)
+                .noneMatch(value -> value instanceof AttributeReference column && isMetadata(column))) {
+            return statement;
+        }
         Map<String, Attribute> own = new HashMap<>();
         Set<ExprId> bound = new HashSet<>();
         Plans.withSubqueries(statement).filter(node -> node.resolved()).forEach(node -> {
@@ -94,7 +106,7 @@ public final class BindMetadataColumns extends Rule<LogicalPlan> {
                     .filter(Alias.class::isInstance)
                     .forEach(alias -> bound.add(((Alias) alias).exprId()));
         });
-        if (Boolean.getBoolean("dbg")) System.out.println(statement.treeString() + own + bound);
+
         return replace(
                 statement,
                 column -> isMetadata(column) && !bound.contains(column.exprId())
