@@ -50,6 +50,7 @@ public sealed class VarveException extends RuntimeException {
     }
 
     @Override
+    @SuppressWarnings("OverrideThrowableToString") // Programs that match the text keep finding the public class.
     public String toString() {
         return VarveException.class.getName() + ": " + getMessage();
     }
