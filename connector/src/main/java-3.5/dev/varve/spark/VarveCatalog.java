@@ -1,7 +1,7 @@
 package dev.varve.spark;
 
 import dev.varve.internal.spark.catalog.WarehouseCatalog;
-import dev.varve.internal.spark.shims.DeferredChecks;
+import dev.varve.internal.spark.catalyst.DeferredChecks;
 import java.util.Set;
 import org.apache.spark.sql.catalyst.analysis.NoSuchTableException;
 import org.apache.spark.sql.connector.catalog.Identifier;

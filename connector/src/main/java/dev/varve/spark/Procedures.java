@@ -1,11 +1,11 @@
 package dev.varve.spark;
 
 import dev.varve.VarveException;
-import dev.varve.internal.spark.interop.Sessions;
 import dev.varve.internal.spark.procedures.CommandLine;
 import dev.varve.internal.spark.procedures.Invocation;
 import dev.varve.internal.spark.procedures.Parameter;
 import dev.varve.internal.spark.procedures.Routine;
+import dev.varve.internal.spark.session.Sessions;
 import dev.varve.internal.spark.systemtables.ComputedRows;
 import java.util.HashMap;
 import java.util.List;

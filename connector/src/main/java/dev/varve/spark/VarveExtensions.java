@@ -1,15 +1,15 @@
 package dev.varve.spark;
 
-import dev.varve.internal.spark.rules.BindMetadataColumns;
-import dev.varve.internal.spark.rules.LineRules;
-import dev.varve.internal.spark.rules.MergeSchema;
-import dev.varve.internal.spark.rules.NarrowUpdates;
-import dev.varve.internal.spark.rules.RequestOrder;
-import dev.varve.internal.spark.rules.SkipUpdateShuffle;
-import dev.varve.internal.spark.rules.UnpadDeleteTarget;
-import dev.varve.internal.spark.shims.LateRules;
-import dev.varve.internal.spark.shims.SparkLine;
-import dev.varve.internal.spark.shims.SparkVersions;
+import dev.varve.internal.spark.catalyst.LateRules;
+import dev.varve.internal.spark.catalyst.SparkLine;
+import dev.varve.internal.spark.catalyst.SparkVersions;
+import dev.varve.internal.spark.catalyst.rules.BindMetadataColumns;
+import dev.varve.internal.spark.catalyst.rules.LineRules;
+import dev.varve.internal.spark.catalyst.rules.MergeSchema;
+import dev.varve.internal.spark.catalyst.rules.NarrowUpdates;
+import dev.varve.internal.spark.catalyst.rules.RequestOrder;
+import dev.varve.internal.spark.catalyst.rules.SkipUpdateShuffle;
+import dev.varve.internal.spark.catalyst.rules.UnpadDeleteTarget;
 import java.util.List;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.SparkSessionExtensionsProvider;

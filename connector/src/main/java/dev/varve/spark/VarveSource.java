@@ -3,7 +3,7 @@ package dev.varve.spark;
 import dev.varve.internal.spark.catalog.DeclaredProperties;
 import dev.varve.internal.spark.catalog.PathTables;
 import dev.varve.internal.spark.catalog.PathWrite;
-import dev.varve.internal.spark.shims.Seqs;
+import dev.varve.internal.spark.catalyst.ScalaCollections;
 import java.util.Map;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -56,7 +56,7 @@ public final class VarveSource implements TableProvider, DataSourceRegister, Cre
             SaveMode mode,
             scala.collection.immutable.Map<String, String> options,
             Dataset<Row> rows) {
-        new PathWrite(Seqs.map(options), rows).save(mode);
+        new PathWrite(ScalaCollections.map(options), rows).save(mode);
         return new BaseRelation() {
             @Override
             public SQLContext sqlContext() {

@@ -1,10 +1,10 @@
 package dev.varve.benchmark;
 
-import dev.varve.internal.format.ColumnStats;
-import dev.varve.internal.format.Field;
-import dev.varve.internal.format.TimeRange;
-import dev.varve.internal.format.Type;
-import dev.varve.internal.format.Value;
+import dev.varve.internal.metadata.ColumnStats;
+import dev.varve.internal.metadata.TimeRange;
+import dev.varve.internal.types.Field;
+import dev.varve.internal.types.Type;
+import dev.varve.internal.types.Value;
 import java.time.LocalDate;
 import java.util.HashMap;
 import java.util.List;

@@ -1,8 +1,8 @@
 package dev.varve.benchmark;
 
-import dev.varve.internal.format.ColumnStats;
-import dev.varve.internal.format.Field;
-import dev.varve.internal.format.Value;
+import dev.varve.internal.metadata.ColumnStats;
+import dev.varve.internal.types.Field;
+import dev.varve.internal.types.Value;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;

@@ -1,6 +1,6 @@
 package dev.varve.benchmark;
 
-import dev.varve.internal.format.Field;
+import dev.varve.internal.types.Field;
 import java.util.List;
 import java.util.Optional;
 

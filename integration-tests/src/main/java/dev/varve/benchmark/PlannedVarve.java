@@ -1,33 +1,33 @@
 package dev.varve.benchmark;
 
-import dev.varve.internal.commit.Append;
 import dev.varve.internal.commit.CommitContext;
 import dev.varve.internal.commit.Committer;
-import dev.varve.internal.commit.CreateTable;
-import dev.varve.internal.commit.define.Definitions;
-import dev.varve.internal.commit.define.PartitionTerm;
-import dev.varve.internal.commit.define.TableProperties;
-import dev.varve.internal.format.Certificate;
-import dev.varve.internal.format.DataFile;
-import dev.varve.internal.format.Extent;
-import dev.varve.internal.format.Field;
-import dev.varve.internal.format.Layout;
-import dev.varve.internal.format.NewFragment;
-import dev.varve.internal.format.PartitionField;
-import dev.varve.internal.format.Placement;
-import dev.varve.internal.format.TableDefinition;
-import dev.varve.internal.format.TableVersion;
-import dev.varve.internal.format.TimeRange;
-import dev.varve.internal.format.Value;
-import dev.varve.internal.plan.Filter;
-import dev.varve.internal.plan.Pruner;
-import dev.varve.internal.plan.ScanInput;
-import dev.varve.internal.plan.ScanTask;
-import dev.varve.internal.plan.Sizing;
-import dev.varve.internal.plan.Split;
-import dev.varve.internal.plan.TaskPlanner;
-import dev.varve.internal.storage.FragmentListing;
+import dev.varve.internal.commit.operations.Append;
+import dev.varve.internal.commit.operations.CreateTable;
+import dev.varve.internal.commit.schema.NewDefinition;
+import dev.varve.internal.commit.schema.PartitionTerm;
+import dev.varve.internal.config.TableProperties;
+import dev.varve.internal.expressions.Filter;
+import dev.varve.internal.metadata.ByteRange;
+import dev.varve.internal.metadata.DataFile;
+import dev.varve.internal.metadata.FragmentPlacement;
+import dev.varve.internal.metadata.NewFragment;
+import dev.varve.internal.metadata.PartitionField;
+import dev.varve.internal.metadata.SortCertificate;
+import dev.varve.internal.metadata.TableDefinition;
+import dev.varve.internal.metadata.TableStructure;
+import dev.varve.internal.metadata.TableVersion;
+import dev.varve.internal.metadata.TimeRange;
+import dev.varve.internal.scan.FragmentPruner;
+import dev.varve.internal.scan.ScanInput;
+import dev.varve.internal.scan.ScanTask;
+import dev.varve.internal.scan.Split;
+import dev.varve.internal.scan.TaskPlanner;
+import dev.varve.internal.scan.TaskSizing;
 import dev.varve.internal.storage.TableStore;
+import dev.varve.internal.table.FragmentListing;
+import dev.varve.internal.types.Field;
+import dev.varve.internal.types.Value;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -36,14 +36,14 @@ import org.apache.spark.sql.catalyst.expressions.Hour;
 
 /** Plans as a scan does: lists the fragments, then packs them into tasks that deliver the table's order if that is free. */
 record PlannedVarve(String location, Configuration conf) implements PlannedTable {
-    private static final Sizing SPARK_DEFAULTS = new Sizing(128 << 20, 4 << 20, 2);
+    private static final TaskSizing SPARK_DEFAULTS = new TaskSizing(128 << 20, 4 << 20, 2);
     private static final int FOOTER_BYTES = 20_000;
 
     @Override
     public int prepare() {
         TableStore store = open();
         if (!store.exists()) {
-            TableDefinition definition = Definitions.create(
+            TableDefinition definition = NewDefinition.create(
                     PlannedHistory.COLUMNS,
                     List.of(new PartitionTerm(PartitionField.Kind.DAYS, "event_time", 0)),
                     Map.of(TableProperties.INSERT_TIME_COLUMN, "insert_time"));
@@ -66,10 +66,10 @@ record PlannedVarve(String location, Configuration conf) implements PlannedTable
     public long plan(Optional<Hour> hour) {
         TableStore store = open();
         TableVersion version = store.latest();
-        Layout layout = version.layout();
+        TableStructure layout = version.layout();
         Filter filter = hour.map(PlannedVarve::filter).orElse(Filter.all());
         FragmentListing listing =
-                FragmentListing.of(store, version.main(), new Pruner(layout, layout.schema(), filter));
+                FragmentListing.of(store, version.main(), new FragmentPruner(layout, layout.schema(), filter));
         ScanInput input =
                 new ScanInput(layout, layout.schema(), listing.fragments(), Filter.all(), filter, SPARK_DEFAULTS);
         long files = 0;
@@ -99,18 +99,18 @@ record PlannedVarve(String location, Configuration conf) implements PlannedTable
         DataFile file = new DataFile(
                 entry.path(),
                 entry.bytes(),
-                new Extent(
+                new ByteRange(
                         entry.bytes() - footerBytes, footerBytes, entry.path().hashCode()),
                 PlannedHistory.COLUMNS.stream().map(Field::id).toList(),
                 DataFile.INHERITED,
                 false,
                 null);
         return new NewFragment(
-                new Placement(0, List.of(Value.of(entry.day())), event, entry.insert()),
+                new FragmentPlacement(0, List.of(Value.of(entry.day())), event, entry.insert()),
                 false,
                 entry.rows(),
                 file,
-                new Certificate(
+                new SortCertificate(
                         List.of(PlannedHistory.EVENT_TIME),
                         List.of(Value.of(event.min())),
                         List.of(Value.of(event.max())),

@@ -1,8 +1,8 @@
 package dev.varve.it;
 
 import com.holdenkarau.spark.testing.JavaRDDComparisons;
+import dev.varve.internal.spark.catalyst.ScalaCollections;
 import dev.varve.internal.spark.procedures.Routine;
-import dev.varve.internal.spark.shims.Seqs;
 import dev.varve.spark.Procedures;
 import java.util.HashMap;
 import java.util.Map;
@@ -25,7 +25,7 @@ final class TestLine {
                 org.apache.spark.sql.functions.expr(procedure).expr();
         Routine routine = Routine.named(function.nameParts().head());
         Map<String, Object> arguments = new HashMap<>();
-        for (Expression argument : Seqs.list(function.arguments())) {
+        for (Expression argument : ScalaCollections.list(function.arguments())) {
             String name = argument instanceof NamedArgumentExpression named
                     ? named.key()
                     : routine.parameters().get(arguments.size()).name();

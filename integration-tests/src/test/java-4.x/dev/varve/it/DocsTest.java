@@ -2,7 +2,7 @@ package dev.varve.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.varve.internal.commit.define.OptionNames;
+import dev.varve.internal.config.OptionNames;
 import dev.varve.internal.spark.procedures.Parameter;
 import dev.varve.internal.spark.procedures.Routine;
 import java.io.File;

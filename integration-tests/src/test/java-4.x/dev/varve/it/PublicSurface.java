@@ -2,12 +2,12 @@ package dev.varve.it;
 
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import dev.varve.internal.commit.define.OptionNames;
-import dev.varve.internal.commit.define.Options;
-import dev.varve.internal.commit.define.TableProperties;
-import dev.varve.internal.format.MetadataField;
+import dev.varve.internal.config.OptionNames;
+import dev.varve.internal.config.Options;
+import dev.varve.internal.config.TableProperties;
 import dev.varve.internal.spark.procedures.Parameter;
 import dev.varve.internal.spark.procedures.Routine;
+import dev.varve.internal.types.MetadataField;
 import java.io.File;
 import java.io.IOException;
 import java.io.Serializable;

@@ -2,8 +2,8 @@ package dev.varve.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.varve.internal.format.TableVersion;
-import dev.varve.internal.spark.shims.Seqs;
+import dev.varve.internal.metadata.TableVersion;
+import dev.varve.internal.spark.catalyst.ScalaCollections;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -23,7 +23,7 @@ abstract class RemoteStorageTest extends RaceTest {
     /** The rival runs once the statement has been planned against its version. */
     @Override
     void interrupt(String statement, Runnable rival) {
-        spark.experimental().extraOptimizations_$eq(Seqs.of(List.<Rule<LogicalPlan>>of(new Rule<>() {
+        spark.experimental().extraOptimizations_$eq(ScalaCollections.of(List.<Rule<LogicalPlan>>of(new Rule<>() {
             @Override
             public LogicalPlan apply(LogicalPlan plan) {
                 if (plan instanceof Command) {

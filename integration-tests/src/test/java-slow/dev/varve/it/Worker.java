@@ -1,7 +1,7 @@
 package dev.varve.it;
 
-import dev.varve.internal.plan.upkeep.Expiry;
-import dev.varve.internal.plan.upkeep.HistoryPolicy;
+import dev.varve.internal.maintenance.HistoryPolicy;
+import dev.varve.internal.maintenance.SnapshotExpiry;
 import dev.varve.internal.storage.TableStore;
 import dev.varve.spark.Procedures;
 import java.io.IOException;
@@ -60,7 +60,7 @@ final class Worker {
                     TableStore.at(folder.resolve("t").toString(), new org.apache.hadoop.conf.Configuration());
             repeat(
                     1500,
-                    step -> Expiry.run(store, new HistoryPolicy(Instant.now().minusSeconds(10), 3)));
+                    step -> SnapshotExpiry.run(store, new HistoryPolicy(Instant.now().minusSeconds(10), 3)));
         }
         SparkSession spark = session(folder);
         switch (arguments[0]) {

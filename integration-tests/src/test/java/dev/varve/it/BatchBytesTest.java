@@ -2,14 +2,14 @@ package dev.varve.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.varve.internal.format.Field;
-import dev.varve.internal.spark.fragments.Batches;
-import dev.varve.internal.spark.fragments.ReadContext;
-import dev.varve.internal.spark.fragments.ReadCounts;
-import dev.varve.internal.spark.fragments.ReadTask;
-import dev.varve.internal.spark.interop.Jobs;
-import dev.varve.internal.spark.parquet.ReadBudget;
-import dev.varve.internal.spark.read.ReaderFactory;
+import dev.varve.internal.data.ReadBudget;
+import dev.varve.internal.data.ReadCounts;
+import dev.varve.internal.data.fragments.Batches;
+import dev.varve.internal.data.fragments.ReadContext;
+import dev.varve.internal.spark.readers.ReadTask;
+import dev.varve.internal.spark.readers.ReaderFactory;
+import dev.varve.internal.spark.session.Jobs;
+import dev.varve.internal.types.Field;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -3,8 +3,8 @@ package dev.varve.it;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.varve.internal.format.MetadataField;
-import dev.varve.internal.format.Type;
+import dev.varve.internal.types.MetadataField;
+import dev.varve.internal.types.Type;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;

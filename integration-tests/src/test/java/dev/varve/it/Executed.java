@@ -1,6 +1,6 @@
 package dev.varve.it;
 
-import dev.varve.internal.spark.shims.Seqs;
+import dev.varve.internal.spark.catalyst.ScalaCollections;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
@@ -53,7 +53,7 @@ record Executed(List<String> rows, List<SparkPlan> nodes) {
     private static Stream<SparkPlan> flatten(SparkPlan plan) {
         List<SparkPlan> children = plan instanceof AdaptiveSparkPlanExec adaptive
                 ? List.of(adaptive.executedPlan())
-                : plan instanceof QueryStageExec stage ? List.of(stage.plan()) : Seqs.list(plan.children());
+                : plan instanceof QueryStageExec stage ? List.of(stage.plan()) : ScalaCollections.list(plan.children());
         return Stream.concat(Stream.of(plan), children.stream().flatMap(Executed::flatten));
     }
 }

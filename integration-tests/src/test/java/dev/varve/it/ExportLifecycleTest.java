@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import dev.varve.internal.spark.iceberg.Exports;
-import dev.varve.internal.spark.interop.Sessions;
-import dev.varve.internal.spark.interop.TableState;
+import dev.varve.internal.spark.exports.Exports;
 import dev.varve.internal.spark.procedures.Routine;
+import dev.varve.internal.spark.session.Sessions;
+import dev.varve.internal.table.TableState;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -2,9 +2,9 @@ package dev.varve.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.varve.internal.format.Snapshot;
-import dev.varve.internal.spark.interop.Sessions;
-import dev.varve.internal.spark.interop.TableState;
+import dev.varve.internal.metadata.Snapshot;
+import dev.varve.internal.spark.session.Sessions;
+import dev.varve.internal.table.TableState;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.internal.commit.CommitContext;
 import dev.varve.internal.commit.Committer;
-import dev.varve.internal.commit.PinExport;
+import dev.varve.internal.commit.operations.PinExport;
 import dev.varve.internal.storage.TableStore;
 import java.io.File;
 import java.nio.file.Files;

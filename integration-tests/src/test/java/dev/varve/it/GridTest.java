@@ -2,8 +2,8 @@ package dev.varve.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.varve.internal.commit.define.OptionNames;
-import dev.varve.internal.format.Micros;
+import dev.varve.internal.config.OptionNames;
+import dev.varve.internal.types.Micros;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;

@@ -3,13 +3,13 @@ package dev.varve.it;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.varve.internal.format.Scope;
-import dev.varve.internal.spark.fragments.FragmentRows;
-import dev.varve.internal.spark.fragments.OpenFragment;
-import dev.varve.internal.spark.fragments.ReadContext;
-import dev.varve.internal.spark.interop.Sessions;
-import dev.varve.internal.spark.interop.SparkTypes;
-import dev.varve.internal.spark.interop.TableState;
+import dev.varve.internal.data.SparkTypes;
+import dev.varve.internal.data.fragments.FragmentRows;
+import dev.varve.internal.data.fragments.OpenFragment;
+import dev.varve.internal.data.fragments.ReadContext;
+import dev.varve.internal.spark.session.Sessions;
+import dev.varve.internal.table.ScanScope;
+import dev.varve.internal.table.TableState;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -115,7 +115,7 @@ class ImportedFilesTest extends ImportTest {
 
         try (OpenFragment fragment = new OpenFragment(
                 ReadContext.of(spark, table),
-                table.list(Scope.ALL).fragments().get(0).fragment())) {
+                table.list(ScanScope.ALL).fragments().get(0).fragment())) {
             FragmentRows reader = new FragmentRows(fragment, table.schema().fields());
             Function<RoaringBitmap, List<UnsafeRow>> read = positions -> {
                 List<UnsafeRow> rows = new ArrayList<>();

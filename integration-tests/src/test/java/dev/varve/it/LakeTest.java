@@ -3,7 +3,7 @@ package dev.varve.it;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.VarveException;
-import dev.varve.internal.spark.interop.Sessions;
+import dev.varve.internal.spark.session.Sessions;
 import dev.varve.internal.storage.TableStore;
 import java.nio.file.Path;
 import java.util.Arrays;

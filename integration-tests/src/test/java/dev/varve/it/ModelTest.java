@@ -2,10 +2,10 @@ package dev.varve.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.varve.internal.spark.read.Arrangement;
-import dev.varve.internal.spark.read.VarveScan;
-import dev.varve.internal.spark.shims.Seqs;
-import dev.varve.internal.spark.shims.SparkLine;
+import dev.varve.internal.spark.catalyst.ScalaCollections;
+import dev.varve.internal.spark.catalyst.SparkLine;
+import dev.varve.internal.spark.scan.RowArrangement;
+import dev.varve.internal.spark.scan.VarveScan;
 import dev.varve.it.Model.Column;
 import dev.varve.it.Model.Condition;
 import dev.varve.it.Model.State;
@@ -105,7 +105,7 @@ class ModelTest extends LakeTest {
 
     /** Runs a query, having checked row by row any order that its scans report. */
     private List<List<Object>> checked(Dataset<Row> query) {
-        for (LogicalPlan leaf : Seqs.list(query.queryExecution().optimizedPlan().collectLeaves())) {
+        for (LogicalPlan leaf : ScalaCollections.list(query.queryExecution().optimizedPlan().collectLeaves())) {
             if (leaf instanceof DataSourceV2ScanRelation relation
                     && relation.scan() instanceof VarveScan scan
                     && scan.outputOrdering().length > 0) {
@@ -114,7 +114,7 @@ class ModelTest extends LakeTest {
                         .map(key ->
                                 names.indexOf(key.expression().references()[0].fieldNames()[0]))
                         .toList();
-                boolean global = scan.spec().arrangement() instanceof Arrangement.Ranges;
+                boolean global = scan.spec().arrangement() instanceof RowArrangement.Ranges;
                 List<List<Object>> read = SparkLine.dataset(spark, relation)
                         .withColumn("task", functions.spark_partition_id())
                         .collectAsList()

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import dev.varve.internal.commit.CommitContext;
 import dev.varve.internal.commit.Committer;
-import dev.varve.internal.commit.PinExport;
+import dev.varve.internal.commit.operations.PinExport;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;

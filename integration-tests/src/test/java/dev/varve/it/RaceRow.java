@@ -1,8 +1,8 @@
 package dev.varve.it;
 
-import dev.varve.internal.format.MetadataField;
-import dev.varve.internal.format.TimeRange;
-import dev.varve.internal.format.Value;
+import dev.varve.internal.metadata.TimeRange;
+import dev.varve.internal.types.MetadataField;
+import dev.varve.internal.types.Value;
 import java.util.List;
 import java.util.Map;
 

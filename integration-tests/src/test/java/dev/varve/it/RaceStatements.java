@@ -1,6 +1,6 @@
 package dev.varve.it;
 
-import dev.varve.internal.plan.Filter;
+import dev.varve.internal.expressions.Filter;
 import dev.varve.it.RaceRow.Column;
 import dev.varve.it.RaceStatement.Effect;
 import dev.varve.it.RaceStatement.Reads;

@@ -3,8 +3,8 @@ package dev.varve.it;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.varve.internal.format.Certificate;
-import dev.varve.internal.format.Value;
+import dev.varve.internal.metadata.SortCertificate;
+import dev.varve.internal.types.Value;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Comparator;
@@ -77,7 +77,7 @@ class RewriteTest extends UpkeepTest {
             List<Value> keys = fragments().stream()
                     .filter(live -> live.placement().partition().equals(partition))
                     .map(live -> live.certificate().orElseThrow())
-                    .sorted(Comparator.comparing(Certificate::first, Value::compareKeys))
+                    .sorted(Comparator.comparing(SortCertificate::first, Value::compareKeys))
                     .flatMap(certificate -> Stream.of(
                             certificate.first().get(0), certificate.last().get(0)))
                     .toList();

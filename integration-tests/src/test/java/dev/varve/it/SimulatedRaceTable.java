@@ -1,49 +1,49 @@
 package dev.varve.it;
 
-import dev.varve.internal.commit.AfterReading;
-import dev.varve.internal.commit.Append;
 import dev.varve.internal.commit.CommitContext;
 import dev.varve.internal.commit.Committer;
-import dev.varve.internal.commit.CreateTable;
 import dev.varve.internal.commit.Operation;
-import dev.varve.internal.commit.Overwrite;
-import dev.varve.internal.commit.RaiseFloor;
-import dev.varve.internal.commit.ReadSet;
-import dev.varve.internal.commit.Rewrite;
-import dev.varve.internal.commit.RewriteManifests;
-import dev.varve.internal.commit.RowChange;
 import dev.varve.internal.commit.RowCounts;
-import dev.varve.internal.commit.RowDelta;
-import dev.varve.internal.format.Bitmaps;
-import dev.varve.internal.format.ColumnStats;
-import dev.varve.internal.format.Counters;
-import dev.varve.internal.format.DataFile;
-import dev.varve.internal.format.DeletionFile;
-import dev.varve.internal.format.Extent;
-import dev.varve.internal.format.Field;
-import dev.varve.internal.format.Fragment;
-import dev.varve.internal.format.FragmentChange;
-import dev.varve.internal.format.FragmentFiles;
-import dev.varve.internal.format.Layout;
-import dev.varve.internal.format.LiveFragment;
-import dev.varve.internal.format.MetadataField;
-import dev.varve.internal.format.NewFragment;
-import dev.varve.internal.format.Overlay;
-import dev.varve.internal.format.PartitionField;
-import dev.varve.internal.format.PartitionSpec;
-import dev.varve.internal.format.Placement;
-import dev.varve.internal.format.Schema;
-import dev.varve.internal.format.Scope;
-import dev.varve.internal.format.SortSpec;
-import dev.varve.internal.format.TableDefinition;
-import dev.varve.internal.format.TableVersion;
-import dev.varve.internal.format.TimeColumns;
-import dev.varve.internal.format.TimeRange;
-import dev.varve.internal.format.Type;
-import dev.varve.internal.format.Value;
-import dev.varve.internal.plan.Pruner;
-import dev.varve.internal.storage.FragmentListing;
+import dev.varve.internal.commit.conflicts.ReadSet;
+import dev.varve.internal.commit.operations.Append;
+import dev.varve.internal.commit.operations.CreateTable;
+import dev.varve.internal.commit.operations.Overwrite;
+import dev.varve.internal.commit.operations.RaiseFloor;
+import dev.varve.internal.commit.operations.Rewrite;
+import dev.varve.internal.commit.operations.RewriteManifests;
+import dev.varve.internal.commit.operations.RowDelta;
+import dev.varve.internal.commit.operations.WithExtraReads;
+import dev.varve.internal.metadata.ByteRange;
+import dev.varve.internal.metadata.ColumnStats;
+import dev.varve.internal.metadata.DataFile;
+import dev.varve.internal.metadata.DeletionFile;
+import dev.varve.internal.metadata.Fragment;
+import dev.varve.internal.metadata.FragmentChange;
+import dev.varve.internal.metadata.FragmentFiles;
+import dev.varve.internal.metadata.FragmentPlacement;
+import dev.varve.internal.metadata.IdCounters;
+import dev.varve.internal.metadata.LiveFragment;
+import dev.varve.internal.metadata.NewFragment;
+import dev.varve.internal.metadata.Overlay;
+import dev.varve.internal.metadata.PartitionField;
+import dev.varve.internal.metadata.PartitionSpec;
+import dev.varve.internal.metadata.RowChange;
+import dev.varve.internal.metadata.SortSpec;
+import dev.varve.internal.metadata.TableDefinition;
+import dev.varve.internal.metadata.TableStructure;
+import dev.varve.internal.metadata.TableVersion;
+import dev.varve.internal.metadata.TimeColumns;
+import dev.varve.internal.metadata.TimeRange;
+import dev.varve.internal.metadata.codec.Bitmaps;
+import dev.varve.internal.scan.FragmentPruner;
 import dev.varve.internal.storage.TableStore;
+import dev.varve.internal.table.FragmentListing;
+import dev.varve.internal.table.ScanScope;
+import dev.varve.internal.types.Field;
+import dev.varve.internal.types.MetadataField;
+import dev.varve.internal.types.Schema;
+import dev.varve.internal.types.Type;
+import dev.varve.internal.types.Value;
 import dev.varve.it.RaceRow.Column;
 import dev.varve.it.RaceStatement.Effect;
 import dev.varve.it.RaceStatement.Reads;
@@ -95,7 +95,7 @@ final class SimulatedRaceTable implements RaceTable {
                                 Type.of(column == Column.DAY ? Type.Kind.TIMESTAMP : Type.Kind.LONG)))
                         .toList());
         PartitionSpec days = new PartitionSpec(0, List.of(new PartitionField(1000, time, PartitionField.Kind.DAYS, 0)));
-        Layout layout = new Layout(
+        TableStructure layout = new TableStructure(
                 List.of(schema),
                 0,
                 List.of(days),
@@ -106,7 +106,7 @@ final class SimulatedRaceTable implements RaceTable {
         commit(
                 null,
                 new CreateTable(
-                        new TableDefinition(layout, Map.of(), new Counters(Column.B.fieldId, 1000, 0, 0)), List.of()));
+                        new TableDefinition(layout, Map.of(), new IdCounters(Column.B.fieldId, 1000, 0, 0)), List.of()));
     }
 
     @Override
@@ -188,13 +188,13 @@ final class SimulatedRaceTable implements RaceTable {
         if (reads == null) {
             return new Append(added);
         }
-        Scope scope = new Pruner(base.layout(), base.layout().schema(), reads.scope());
+        ScanScope scope = new FragmentPruner(base.layout(), base.layout().schema(), reads.scope());
         ReadSet read =
                 new ReadSet(scope, ids(reads.condition()), ids(reads.used()), reads.inserts(), reads.untouchedRows());
         return switch (statement.kind()) {
-            case MERGE_INSERT_ONLY, INSERT_FROM_ITSELF -> new AfterReading(read, new Append(added));
+            case MERGE_INSERT_ONLY, INSERT_FROM_ITSELF -> new WithExtraReads(read, new Append(added));
             case OVERWRITE_FROM_ITSELF ->
-                new AfterReading(
+                new WithExtraReads(
                         read, new Overwrite(added, removed, changes, List.of(), (String) null, scope, Set.of()));
             case OVERWRITE, OVERWRITE_WHERE, OVERWRITE_PARTITION ->
                 new Overwrite(added, removed, changes, List.of(), (String) null, scope, read.conditionColumns());
@@ -268,7 +268,7 @@ final class SimulatedRaceTable implements RaceTable {
 
     private Overlay overlay(List<Integer> fields, RoaringBitmap covered) {
         DataFile file = file(fields, true);
-        Extent coverage = write(file.path(), covered);
+        ByteRange coverage = write(file.path(), covered);
         return new Overlay(
                 fields.isEmpty()
                         ? new DataFile(file.path(), coverage.length(), coverage, fields, DataFile.INHERITED, true, null)
@@ -318,7 +318,7 @@ final class SimulatedRaceTable implements RaceTable {
         Map<NewFragment, List<RaceRow>> fragments = new LinkedHashMap<>();
         new TreeMap<>(rows.stream().collect(Collectors.groupingBy(RaceRow::day))).forEach((day, ofDay) -> {
             long time = day * TimeRange.MICROS_PER_DAY;
-            Placement placement = new Placement(0, List.of(Value.of(day)), new TimeRange(time, time), null);
+            FragmentPlacement placement = new FragmentPlacement(0, List.of(Value.of(day)), new TimeRange(time, time), null);
             Map<Integer, ColumnStats> stats = Column.DECLARED.stream()
                     .collect(Collectors.toMap(
                             column -> column.fieldId,
@@ -340,7 +340,7 @@ final class SimulatedRaceTable implements RaceTable {
 
     private void commit(TableVersion base, Operation operation) {
         latest = Committer.commit(store, base, operation, CommitContext.main()).version();
-        live = FragmentListing.of(store, latest.main(), Scope.ALL).fragments();
+        live = FragmentListing.of(store, latest.main(), ScanScope.ALL).fragments();
     }
 
     private Stream<RaceRow> rowsOf(LiveFragment fragment) {
@@ -351,17 +351,17 @@ final class SimulatedRaceTable implements RaceTable {
         return new DataFile(
                 store.paths().newDataFile(".parquet"),
                 10_000,
-                new Extent(9_000, 1_000, 0),
+                new ByteRange(9_000, 1_000, 0),
                 fields,
                 DataFile.INHERITED,
                 statement,
                 null);
     }
 
-    private Extent write(String path, RoaringBitmap positions) {
+    private ByteRange write(String path, RoaringBitmap positions) {
         byte[] bytes = Bitmaps.encode(positions);
         store.files().write(path, bytes);
-        return Extent.of(0, bytes);
+        return ByteRange.of(0, bytes);
     }
 
     private static RoaringBitmap positions(List<RaceRow> rows, java.util.function.Predicate<RaceRow> test) {

@@ -3,9 +3,9 @@ package dev.varve.it;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.varve.internal.spark.interop.Sessions;
-import dev.varve.internal.spark.write.Outputs;
-import dev.varve.internal.spark.write.WriteContext;
+import dev.varve.internal.data.writing.StartedFiles;
+import dev.varve.internal.data.writing.WriteContext;
+import dev.varve.internal.spark.session.Sessions;
 import dev.varve.internal.storage.TableStore;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -102,7 +102,7 @@ class TaskFilesTest extends LakeTest {
                 Map.of("fs.file.impl", Uploads.class.getName(), "fs.file.impl.disable.cache", "true"));
         WriteContext context =
                 WriteContext.of(spark, "t", store, store("t").latest().definition());
-        Outputs outputs = new Outputs(context);
+        StartedFiles outputs = new StartedFiles(context);
         outputs.deletions(RoaringBitmap.bitmapOf(1));
         outputs.parquet(context.columns(), new int[] {0}).write(null);
 

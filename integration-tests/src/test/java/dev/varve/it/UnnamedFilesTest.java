@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import dev.varve.internal.plan.upkeep.Orphans;
+import dev.varve.internal.maintenance.OrphanFiles;
 import dev.varve.internal.storage.TableStore;
 import java.io.IOException;
 import java.time.Instant;
@@ -76,7 +76,7 @@ class UnnamedFilesTest extends ImportTest {
         Throwable failure = catchThrowable(() -> WatchedFiles.with(
                 (call, path, done) -> {
                     if (done && call.equals("close") && path.endsWith(".parquet") && !removed.getAndSet(true)) {
-                        Orphans.remove(store, Instant.MAX);
+                        OrphanFiles.remove(store, Instant.MAX);
                     }
                 },
                 statement));

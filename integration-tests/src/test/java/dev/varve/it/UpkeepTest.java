@@ -2,12 +2,12 @@ package dev.varve.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.varve.internal.format.LiveFragment;
-import dev.varve.internal.format.Scope;
-import dev.varve.internal.plan.upkeep.Orphans;
-import dev.varve.internal.spark.interop.Sessions;
-import dev.varve.internal.storage.FragmentListing;
+import dev.varve.internal.maintenance.OrphanFiles;
+import dev.varve.internal.metadata.LiveFragment;
+import dev.varve.internal.spark.session.Sessions;
 import dev.varve.internal.storage.TableStore;
+import dev.varve.internal.table.FragmentListing;
+import dev.varve.internal.table.ScanScope;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -28,7 +28,7 @@ abstract class UpkeepTest extends LakeTest {
     }
 
     List<LiveFragment> fragments() {
-        return FragmentListing.of(store(), store().latest().main(), Scope.ALL).fragments();
+        return FragmentListing.of(store(), store().latest().main(), ScanScope.ALL).fragments();
     }
 
     /** Calls rewrite_data_files, and returns the fragments compacted, added and folded and the groups skipped. */
@@ -42,7 +42,7 @@ abstract class UpkeepTest extends LakeTest {
     }
 
     void assertNoOrphans() {
-        assertThat(Orphans.find(store(), Instant.MAX)).isEmpty();
+        assertThat(OrphanFiles.find(store(), Instant.MAX)).isEmpty();
     }
 
     /** Runs {@code rival}, start to finish, when {@code action} first creates a file under a folder of the table. */

@@ -2,18 +2,18 @@ package dev.varve.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.varve.internal.commit.Append;
 import dev.varve.internal.commit.CommitContext;
 import dev.varve.internal.commit.Committer;
-import dev.varve.internal.format.Certificate;
-import dev.varve.internal.format.ColumnStats;
-import dev.varve.internal.format.DataFile;
-import dev.varve.internal.format.LiveFragment;
-import dev.varve.internal.format.NewFragment;
-import dev.varve.internal.format.Placement;
-import dev.varve.internal.format.Snapshot;
-import dev.varve.internal.format.TimeRange;
-import dev.varve.internal.format.Value;
+import dev.varve.internal.commit.operations.Append;
+import dev.varve.internal.metadata.ColumnStats;
+import dev.varve.internal.metadata.DataFile;
+import dev.varve.internal.metadata.FragmentPlacement;
+import dev.varve.internal.metadata.LiveFragment;
+import dev.varve.internal.metadata.NewFragment;
+import dev.varve.internal.metadata.Snapshot;
+import dev.varve.internal.metadata.SortCertificate;
+import dev.varve.internal.metadata.TimeRange;
+import dev.varve.internal.types.Value;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -96,10 +96,10 @@ class VerifyTest extends UpkeepTest {
                 "INSERT INTO t SELECT id, timestamp_seconds(id) FROM range(0, 10, 1, 1)");
         rewrite(", force => true");
         LiveFragment live = fragments().get(0);
-        Certificate order = live.certificate().orElseThrow();
-        Placement elsewhere = new Placement(
+        SortCertificate order = live.certificate().orElseThrow();
+        FragmentPlacement elsewhere = new FragmentPlacement(
                 0, List.of(Value.of(1)), new TimeRange(0, 5), live.placement().insertTime());
-        Certificate backwards = new Certificate(order.fields(), order.last(), order.first(), 0L);
+        SortCertificate backwards = new SortCertificate(order.fields(), order.last(), order.first(), 0L);
 
         append(new NewFragment(live.placement(), false, 10, copyOf(live, List.of()), order, Map.of()));
         assertThat(rows(call("verify('t')").select("kind", "detail")))

@@ -1,8 +1,8 @@
 package dev.varve.internal.commit;
 
 import dev.varve.VarveException;
-import dev.varve.internal.format.TableVersion;
-import dev.varve.internal.storage.ImportLedger;
+import dev.varve.internal.metadata.TableVersion;
+import dev.varve.internal.table.ImportedSources;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,7 +18,7 @@ public record CommitContext(
         @Nullable String txnAppId,
         long txnVersion) {
     public CommitContext {
-        if (ImportLedger.TRANSACTION.equals(txnAppId)) {
+        if (ImportedSources.TRANSACTION.equals(txnAppId)) {
             throw VarveException.of(
                     "VARVE_INVALID_VALUE",
                     "The option 'txnAppId' is '" + txnAppId + "', the name under which a table records its imports.",

@@ -1,6 +1,6 @@
 package dev.varve.internal.commit;
 
-import dev.varve.internal.format.TableVersion;
+import dev.varve.internal.metadata.TableVersion;
 
 /**
  * The outcome of a commit that did not fail.

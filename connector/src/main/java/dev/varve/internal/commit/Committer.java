@@ -1,8 +1,13 @@
 package dev.varve.internal.commit;
 
 import dev.varve.VarveException;
-import dev.varve.internal.format.OrphanFence;
-import dev.varve.internal.format.TableVersion;
+import dev.varve.internal.commit.conflicts.ConflictErrors;
+import dev.varve.internal.commit.conflicts.Footprint;
+import dev.varve.internal.commit.conflicts.MissedCommits;
+import dev.varve.internal.commit.conflicts.Requirement;
+import dev.varve.internal.commit.operations.CreateTable;
+import dev.varve.internal.metadata.OrphanFence;
+import dev.varve.internal.metadata.TableVersion;
 import dev.varve.internal.storage.TableStore;
 import dev.varve.internal.storage.VersionPublisher;
 import java.util.concurrent.ThreadLocalRandom;
@@ -20,7 +25,7 @@ public final class Committer {
     private final @Nullable TableVersion base;
     private final Operation operation;
     private final CommitContext context;
-    private final StagedFiles staged;
+    private final StagedManifests staged;
     private final @Nullable MissedCommits missed;
     private final boolean readUntouchedRows;
     private boolean publishing;
@@ -34,7 +39,7 @@ public final class Committer {
         this.base = base;
         this.operation = operation;
         this.context = context;
-        staged = new StagedFiles(store);
+        staged = new StagedManifests(store);
         Footprint footprint = operation.footprint().orElse(null);
         missed = base == null || footprint == null ? null : new MissedCommits(store, base, context.ref(), footprint);
         readUntouchedRows = footprint != null && footprint.readUntouchedRows();
@@ -88,7 +93,7 @@ public final class Committer {
                 return new CommitResult(head, false);
             }
             long start = System.nanoTime();
-            NextVersion next = new NextVersion(store, base, head, context, staged, readUntouchedRows);
+            VersionBuilder next = new VersionBuilder(store, base, head, context, staged, readUntouchedRows);
             operation.applyTo(next);
             TableVersion version = next.build();
             publishing = true;
@@ -98,7 +103,7 @@ public final class Committer {
             publishing = false;
             backOff(attempt, System.nanoTime() - start);
         }
-        throw Conflicts.because(store, "other writers committed first " + MAX_ATTEMPTS + " times in a row");
+        throw ConflictErrors.because(store, "other writers committed first " + MAX_ATTEMPTS + " times in a row");
     }
 
     /** The newest version, checked. Checking takes time, in which a busy table moves on, so it looks again afterwards. */
@@ -129,11 +134,11 @@ public final class Committer {
         }
         head.checkWritable(store.paths().root());
         if (head.version() < read.version()) {
-            throw Conflicts.because(
+            throw ConflictErrors.because(
                     store, "the table's files were put back from version " + read.version() + " to " + head.version());
         }
         if (head.generation() != read.generation()) {
-            throw Conflicts.withFirst(
+            throw ConflictErrors.withFirst(
                     store,
                     read,
                     head,
@@ -142,7 +147,7 @@ public final class Committer {
         }
         for (Requirement requirement : operation.requirements(read, context.ref())) {
             if (!requirement.holds(head)) {
-                throw Conflicts.withFirst(
+                throw ConflictErrors.withFirst(
                         store,
                         read,
                         head,

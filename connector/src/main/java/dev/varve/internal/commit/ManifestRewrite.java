@@ -1,13 +1,13 @@
 package dev.varve.internal.commit;
 
-import dev.varve.internal.format.EntryWithStats;
-import dev.varve.internal.format.ManifestEntry;
-import dev.varve.internal.format.ManifestFile;
-import dev.varve.internal.format.MergedFragment;
-import dev.varve.internal.format.Placement;
-import dev.varve.internal.format.Schema;
-import dev.varve.internal.format.Vacancies;
+import dev.varve.internal.metadata.FragmentPlacement;
+import dev.varve.internal.metadata.manifests.EntryWithStats;
+import dev.varve.internal.metadata.manifests.FragmentWithChanges;
+import dev.varve.internal.metadata.manifests.ManifestEntry;
+import dev.varve.internal.metadata.manifests.ManifestFile;
+import dev.varve.internal.metadata.manifests.RemovalEntries;
 import dev.varve.internal.storage.ParallelReads;
+import dev.varve.internal.types.Schema;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -26,7 +26,7 @@ import java.util.stream.Stream;
  * all its changes are folded into it, so that a change is always newer than the entry that it applies to.
  */
 final class ManifestRewrite {
-    private final NextVersion next;
+    private final VersionBuilder next;
     private final List<ManifestFile> manifests;
     private final Map<Long, List<EntryWithStats>> replacements = new HashMap<>();
     private final Set<ManifestFile> edited = new LinkedHashSet<>();
@@ -34,7 +34,7 @@ final class ManifestRewrite {
     private boolean everything;
     private boolean forgetEmptyPartitions;
 
-    ManifestRewrite(NextVersion next, List<ManifestFile> manifests) {
+    ManifestRewrite(VersionBuilder next, List<ManifestFile> manifests) {
         this.next = next;
         this.manifests = manifests;
     }
@@ -55,7 +55,7 @@ final class ManifestRewrite {
         List<List<ManifestFile>> groups = groups();
         Set<ManifestFile> superseded = groups.stream().flatMap(List::stream).collect(Collectors.toSet());
         load(superseded.stream());
-        NavigableMap<Long, Placement> restated = new TreeMap<>();
+        NavigableMap<Long, FragmentPlacement> restated = new TreeMap<>();
         entriesOf(superseded)
                 .map(EntryWithStats::entry)
                 .filter(entry -> entry.fragment() != null)
@@ -87,11 +87,11 @@ final class ManifestRewrite {
     }
 
     private List<List<ManifestFile>> groups() {
-        List<List<ManifestFile>> groups = new ArrayList<>(everything ? List.of(manifests) : MergePolicy.due(manifests));
+        List<List<ManifestFile>> groups = new ArrayList<>(everything ? List.of(manifests) : ManifestMergePolicy.due(manifests));
         Set<ManifestFile> alone = new LinkedHashSet<>(edited);
         for (List<ManifestFile> group : groups) {
             if (!everything && group.get(0).content() == ManifestFile.Content.CHANGES) {
-                alone.addAll(MergePolicy.foldTargets(group, manifests));
+                alone.addAll(ManifestMergePolicy.foldTargets(group, manifests));
             }
         }
         groups.forEach(group -> group.forEach(alone::remove));
@@ -102,7 +102,7 @@ final class ManifestRewrite {
     private List<EntryWithStats> carry(List<ManifestFile> group, Map<Long, List<EntryWithStats>> folded) {
         Schema schema = next.definition().layout().schema();
         List<EntryWithStats> carried = new ArrayList<>();
-        Vacancies vacancies = new Vacancies();
+        RemovalEntries vacancies = new RemovalEntries();
         entriesOf(group).forEach(each -> {
             ManifestEntry entry = each.entry();
             if (!entry.hasFiles()) {
@@ -112,7 +112,7 @@ final class ManifestRewrite {
                 carried.addAll(
                         replacement != null
                                 ? replacement
-                                : List.of(new MergedFragment(each, folded.getOrDefault(entry.fragmentId(), List.of()))
+                                : List.of(new FragmentWithChanges(each, folded.getOrDefault(entry.fragmentId(), List.of()))
                                         .folded(schema)));
             } else if (!folded.containsKey(entry.fragmentId())) {
                 carried.add(new EntryWithStats(entry.carried(), each.stats()));
@@ -128,11 +128,11 @@ final class ManifestRewrite {
 
     /** The markers that share a partition with fragments, each saying no more of values and times than those do. */
     private static List<ManifestEntry> discreet(List<ManifestEntry> vacant, List<EntryWithStats> fragments) {
-        Map<Placement, Placement> occupied = Placement.byPartition(
+        Map<FragmentPlacement, FragmentPlacement> occupied = FragmentPlacement.byPartition(
                 fragments.stream().map(each -> each.entry().placement()));
         List<ManifestEntry> kept = new ArrayList<>();
         for (ManifestEntry entry : vacant) {
-            Placement placement = occupied.get(entry.placement().partitionOnly());
+            FragmentPlacement placement = occupied.get(entry.placement().partitionOnly());
             if (placement != null) {
                 kept.add(
                         entry.removed() == null

@@ -1,7 +1,7 @@
 package dev.varve.internal.storage;
 
 import dev.varve.VarveException;
-import dev.varve.internal.format.VersionFile;
+import dev.varve.internal.metadata.codec.VersionFile;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -25,7 +25,7 @@ public final class GradualDrop {
     private static final Logger LOG = LoggerFactory.getLogger(GradualDrop.class);
 
     private final TableStore store;
-    private final StoredFiles stored;
+    private final FolderListing stored;
     private final FileSystem fs;
     private final List<Path> files = new ArrayList<>();
     /** Each comes after those within it. */
@@ -33,7 +33,7 @@ public final class GradualDrop {
 
     private GradualDrop(TableStore store) {
         this.store = store;
-        stored = new StoredFiles(store);
+        stored = new FolderListing(store);
         fs = FileSystems.of(new Path(store.paths().root()), store.conf());
     }
 
@@ -74,7 +74,7 @@ public final class GradualDrop {
 
     /** Starts over if a writer has added a version meanwhile. */
     private void deleteVersions() {
-        NavigableMap<Long, StoredFiles.Stored> versions = stored.versions();
+        NavigableMap<Long, FolderListing.Stored> versions = stored.versions();
         Optional<String> table = versions.isEmpty() ? Optional.empty() : uuid(versions.lastKey());
         while (!versions.isEmpty()) {
             long newest = versions.lastKey();
@@ -99,9 +99,9 @@ public final class GradualDrop {
     }
 
     /** The versions in the folder, unless they are another table's. Nobody commits to a table whose UUID is unreadable. */
-    private NavigableMap<Long, StoredFiles.Stored> remaining(Optional<String> table, boolean deletionFailed) {
+    private NavigableMap<Long, FolderListing.Stored> remaining(Optional<String> table, boolean deletionFailed) {
         try {
-            NavigableMap<Long, StoredFiles.Stored> versions = stored.versions();
+            NavigableMap<Long, FolderListing.Stored> versions = stored.versions();
             boolean ours = !versions.isEmpty()
                     && (table.isPresent() || deletionFailed)
                     && uuid(versions.firstKey()).equals(table)
@@ -146,7 +146,7 @@ public final class GradualDrop {
         }
     }
 
-    private static List<String> paths(Collection<StoredFiles.Stored> files) {
-        return files.stream().map(StoredFiles.Stored::path).toList();
+    private static List<String> paths(Collection<FolderListing.Stored> files) {
+        return files.stream().map(FolderListing.Stored::path).toList();
     }
 }

@@ -14,7 +14,7 @@ final class LocalFolders {
     private static final Pattern UNSUPPORTED =
             Pattern.compile("Invalid argument|not supported|not implemented|not permitted");
     private static final List<String> OF_A_TABLE =
-            List.of(TablePaths.DATA, StoredFiles.MANIFESTS, TablePaths.IMPORTS, TablePaths.FLOOR, TablePaths.METADATA);
+            List.of(TablePaths.DATA, FolderListing.MANIFESTS, TablePaths.IMPORTS, TablePaths.FLOOR, TablePaths.METADATA);
 
     private LocalFolders() {}
 

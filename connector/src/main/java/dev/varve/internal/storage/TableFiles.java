@@ -1,12 +1,12 @@
 package dev.varve.internal.storage;
 
 import dev.varve.VarveException;
-import dev.varve.internal.format.Bitmaps;
-import dev.varve.internal.format.DeletionFile;
-import dev.varve.internal.format.Extent;
-import dev.varve.internal.format.FileFaults;
-import dev.varve.internal.format.FileRef;
-import dev.varve.internal.format.Overlay;
+import dev.varve.internal.metadata.ByteRange;
+import dev.varve.internal.metadata.DeletionFile;
+import dev.varve.internal.metadata.FileFaults;
+import dev.varve.internal.metadata.FileRef;
+import dev.varve.internal.metadata.Overlay;
+import dev.varve.internal.metadata.codec.Bitmaps;
 import java.io.EOFException;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -186,7 +186,7 @@ public final class TableFiles {
         }
     }
 
-    private RoaringBitmap bitmap(String relative, Extent extent, long positions, int fragmentRows) {
+    private RoaringBitmap bitmap(String relative, ByteRange extent, long positions, int fragmentRows) {
         Path path = paths.resolve(relative);
         byte[] bytes;
         try (FSDataInputStream in = fs.open(path)) {
@@ -197,7 +197,7 @@ public final class TableFiles {
         } catch (IOException e) {
             throw isAbsence(fs, path, e) ? FileFaults.missing(path.toString()) : failure("read", path, e);
         }
-        if (!Extent.of(extent.offset(), bytes).equals(extent)) {
+        if (!ByteRange.of(extent.offset(), bytes).equals(extent)) {
             throw FileFaults.corrupt(path.toString(), "the checksum of its bitmap does not match");
         }
         RoaringBitmap bitmap = Bitmaps.decode(bytes, fragmentRows, path.toString());

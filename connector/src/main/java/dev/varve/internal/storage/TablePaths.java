@@ -1,8 +1,8 @@
 package dev.varve.internal.storage;
 
 import dev.varve.VarveException;
-import dev.varve.internal.format.DataFile;
-import dev.varve.internal.format.Micros;
+import dev.varve.internal.metadata.DataFile;
+import dev.varve.internal.types.Micros;
 import java.io.Serializable;
 import java.time.Instant;
 import java.util.OptionalLong;

@@ -1,15 +1,15 @@
 package dev.varve.internal.storage;
 
 import dev.varve.VarveException;
-import dev.varve.internal.format.EntryWithStats;
-import dev.varve.internal.format.FileFaults;
-import dev.varve.internal.format.FileRef;
-import dev.varve.internal.format.Manifest;
-import dev.varve.internal.format.ManifestFile;
-import dev.varve.internal.format.ManifestList;
-import dev.varve.internal.format.Micros;
-import dev.varve.internal.format.Snapshot;
-import dev.varve.internal.format.TableVersion;
+import dev.varve.internal.metadata.FileFaults;
+import dev.varve.internal.metadata.FileRef;
+import dev.varve.internal.metadata.Snapshot;
+import dev.varve.internal.metadata.TableVersion;
+import dev.varve.internal.metadata.codec.EncodedManifest;
+import dev.varve.internal.metadata.manifests.EntryWithStats;
+import dev.varve.internal.metadata.manifests.ManifestFile;
+import dev.varve.internal.metadata.manifests.ManifestList;
+import dev.varve.internal.types.Micros;
 import java.util.List;
 import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
@@ -169,7 +169,7 @@ public final class TableStore {
         FileRef file = manifest.file();
         return cache.get(
                 List.of(paths, manifest),
-                () -> Manifest.decode(files.read(file), manifest, files.name(file.path())),
+                () -> EncodedManifest.decode(files.read(file), manifest, files.name(file.path())),
                 entries -> weight(file, entries));
     }
 

@@ -1,10 +1,10 @@
 package dev.varve.internal.storage;
 
 import dev.varve.VarveException;
-import dev.varve.internal.format.FileFaults;
-import dev.varve.internal.format.TableVersion;
-import dev.varve.internal.format.VersionFile;
-import dev.varve.internal.format.VersionHint;
+import dev.varve.internal.metadata.FileFaults;
+import dev.varve.internal.metadata.TableVersion;
+import dev.varve.internal.metadata.codec.VersionFile;
+import dev.varve.internal.metadata.codec.VersionHint;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;

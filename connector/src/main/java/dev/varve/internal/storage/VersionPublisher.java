@@ -1,8 +1,8 @@
 package dev.varve.internal.storage;
 
 import dev.varve.VarveException;
-import dev.varve.internal.format.TableVersion;
-import dev.varve.internal.format.VersionFile;
+import dev.varve.internal.metadata.TableVersion;
+import dev.varve.internal.metadata.codec.VersionFile;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.util.Objects;

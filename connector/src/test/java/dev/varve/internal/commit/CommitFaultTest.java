@@ -5,10 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.varve.VarveException;
-import dev.varve.internal.format.TableVersion;
-import dev.varve.internal.format.Value;
+import dev.varve.internal.commit.operations.Append;
+import dev.varve.internal.commit.operations.CreateTable;
+import dev.varve.internal.commit.operations.Overwrite;
+import dev.varve.internal.commit.operations.RaiseFloor;
+import dev.varve.internal.metadata.TableVersion;
 import dev.varve.internal.storage.ScriptedStorage;
 import dev.varve.internal.storage.ScriptedStorage.Kind;
+import dev.varve.internal.types.Value;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -4,15 +4,20 @@ import static dev.varve.internal.commit.TestTable.A;
 import static dev.varve.internal.commit.TestTable.B;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.varve.internal.format.FragmentChange;
-import dev.varve.internal.format.FragmentFiles;
-import dev.varve.internal.format.LiveFragment;
-import dev.varve.internal.format.NewFragment;
-import dev.varve.internal.format.Scope;
-import dev.varve.internal.format.Snapshot;
-import dev.varve.internal.format.Value;
-import dev.varve.internal.storage.FragmentDiff;
+import dev.varve.internal.commit.operations.Append;
+import dev.varve.internal.commit.operations.Overwrite;
+import dev.varve.internal.commit.operations.Rewrite;
+import dev.varve.internal.commit.operations.RewriteManifests;
+import dev.varve.internal.commit.operations.RowDelta;
+import dev.varve.internal.metadata.FragmentChange;
+import dev.varve.internal.metadata.FragmentFiles;
+import dev.varve.internal.metadata.LiveFragment;
+import dev.varve.internal.metadata.NewFragment;
+import dev.varve.internal.metadata.Snapshot;
 import dev.varve.internal.storage.ScriptedStorage;
+import dev.varve.internal.table.FragmentDiff;
+import dev.varve.internal.table.ScanScope;
+import dev.varve.internal.types.Value;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -66,7 +71,7 @@ class CommitModelTest {
 
             history.put(snapshot, new HashMap<>(model));
             Snapshot earlier = List.copyOf(history.keySet()).get(random.nextInt(history.size()));
-            assertThat(FragmentDiff.between(table.store, earlier, snapshot, Scope.ALL))
+            assertThat(FragmentDiff.between(table.store, earlier, snapshot, ScanScope.ALL))
                     .extracting(FragmentDiff::id)
                     .isEqualTo(LongStream.range(0, nextId)
                             .boxed()

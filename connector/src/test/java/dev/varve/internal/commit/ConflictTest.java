@@ -9,20 +9,32 @@ import static dev.varve.internal.commit.TestTable.reads;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.VarveException;
-import dev.varve.internal.commit.define.Position;
-import dev.varve.internal.format.DataFile;
-import dev.varve.internal.format.Field;
-import dev.varve.internal.format.FragmentChange;
-import dev.varve.internal.format.FragmentFiles;
-import dev.varve.internal.format.LiveFragment;
-import dev.varve.internal.format.ManifestFile;
-import dev.varve.internal.format.MetadataField;
-import dev.varve.internal.format.Overlay;
-import dev.varve.internal.format.Ref;
-import dev.varve.internal.format.Scope;
-import dev.varve.internal.format.TableVersion;
-import dev.varve.internal.format.Type;
-import dev.varve.internal.storage.FragmentListing;
+import dev.varve.internal.commit.conflicts.ReadSet;
+import dev.varve.internal.commit.operations.Append;
+import dev.varve.internal.commit.operations.CreateRef;
+import dev.varve.internal.commit.operations.FastForward;
+import dev.varve.internal.commit.operations.Import;
+import dev.varve.internal.commit.operations.RaiseFloor;
+import dev.varve.internal.commit.operations.Rewrite;
+import dev.varve.internal.commit.operations.RewriteManifests;
+import dev.varve.internal.commit.operations.Rollback;
+import dev.varve.internal.commit.operations.RowDelta;
+import dev.varve.internal.commit.operations.WithExtraReads;
+import dev.varve.internal.config.ColumnPosition;
+import dev.varve.internal.metadata.DataFile;
+import dev.varve.internal.metadata.FragmentChange;
+import dev.varve.internal.metadata.FragmentFiles;
+import dev.varve.internal.metadata.LiveFragment;
+import dev.varve.internal.metadata.Overlay;
+import dev.varve.internal.metadata.Ref;
+import dev.varve.internal.metadata.RowChange;
+import dev.varve.internal.metadata.TableVersion;
+import dev.varve.internal.metadata.manifests.ManifestFile;
+import dev.varve.internal.table.FragmentListing;
+import dev.varve.internal.table.ScanScope;
+import dev.varve.internal.types.Field;
+import dev.varve.internal.types.MetadataField;
+import dev.varve.internal.types.Type;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -70,7 +82,7 @@ class ConflictTest {
     }
 
     private Operation insertingMerge(int day) {
-        return new AfterReading(new ReadSet(TestTable.day(day), Set.of(ID), Set.of(), true, true), append(day));
+        return new WithExtraReads(new ReadSet(TestTable.day(day), Set.of(ID), Set.of(), true, true), append(day));
     }
 
     private RowDelta backfill(int column, int... matched) {
@@ -337,7 +349,7 @@ class ConflictTest {
         TableVersion base = table.latest();
         Rewrite compaction = table.compact(2);
         table.commit(table.alter(edit ->
-                edit.addColumn(List.of(), Field.optional(0, "c", Type.of(Type.Kind.LONG)), new Position.Last())));
+                edit.addColumn(List.of(), Field.optional(0, "c", Type.of(Type.Kind.LONG)), new ColumnPosition.Last())));
         table.commit(table.update(2, B + 1, 0));
         assertRefused(() -> table.commit(base, compaction), "VARVE_CONFLICT", "changed `c`");
     }
@@ -409,7 +421,7 @@ class ConflictTest {
         for (int i = 0; i < 40; i++) {
             runs.add(threads.submit(() -> {
                 TableVersion base = table.latest();
-                LiveFragment target = FragmentListing.of(table.store, base.main(), Scope.ALL)
+                LiveFragment target = FragmentListing.of(table.store, base.main(), ScanScope.ALL)
                         .fragments()
                         .get(0);
                 try {

@@ -5,19 +5,26 @@ import static dev.varve.internal.commit.TestTable.A;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.varve.internal.commit.define.Position;
-import dev.varve.internal.format.Counters;
-import dev.varve.internal.format.Field;
-import dev.varve.internal.format.Layout;
-import dev.varve.internal.format.PartitionField;
-import dev.varve.internal.format.PartitionSpec;
-import dev.varve.internal.format.Placement;
-import dev.varve.internal.format.Ref;
-import dev.varve.internal.format.Schema;
-import dev.varve.internal.format.TableDefinition;
-import dev.varve.internal.format.TableVersion;
-import dev.varve.internal.format.TimeRange;
-import dev.varve.internal.format.Type;
+import dev.varve.internal.commit.conflicts.Requirement;
+import dev.varve.internal.commit.operations.AlterTable;
+import dev.varve.internal.commit.operations.Append;
+import dev.varve.internal.commit.operations.CreateRef;
+import dev.varve.internal.commit.operations.Overwrite;
+import dev.varve.internal.commit.operations.ReplaceTable;
+import dev.varve.internal.commit.operations.Rollback;
+import dev.varve.internal.config.ColumnPosition;
+import dev.varve.internal.metadata.FragmentPlacement;
+import dev.varve.internal.metadata.IdCounters;
+import dev.varve.internal.metadata.PartitionField;
+import dev.varve.internal.metadata.PartitionSpec;
+import dev.varve.internal.metadata.Ref;
+import dev.varve.internal.metadata.TableDefinition;
+import dev.varve.internal.metadata.TableStructure;
+import dev.varve.internal.metadata.TableVersion;
+import dev.varve.internal.metadata.TimeRange;
+import dev.varve.internal.types.Field;
+import dev.varve.internal.types.Schema;
+import dev.varve.internal.types.Type;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -38,7 +45,7 @@ class DefinitionCommitTest {
 
     private AlterTable addColumn(String name) {
         return table.alter(edit ->
-                edit.addColumn(List.of(), Field.optional(0, name, Type.of(Type.Kind.LONG)), new Position.Last()));
+                edit.addColumn(List.of(), Field.optional(0, name, Type.of(Type.Kind.LONG)), new ColumnPosition.Last()));
     }
 
     private AlterTable rename(String from, String to) {
@@ -51,13 +58,13 @@ class DefinitionCommitTest {
 
     private AlterTable partitionBy(PartitionField... fields) {
         TableDefinition now = table.latest().definition();
-        Layout old = now.layout();
+        TableStructure old = now.layout();
         List<PartitionSpec> specs = new ArrayList<>(old.specs());
         specs.add(new PartitionSpec(specs.size(), List.of(fields)));
         int last = Arrays.stream(fields)
                 .mapToInt(PartitionField::id)
                 .reduce(now.counters().lastPartitionFieldId(), Math::max);
-        Layout layout = new Layout(
+        TableStructure layout = new TableStructure(
                 old.schemas(),
                 old.currentSchemaId(),
                 specs,
@@ -66,7 +73,7 @@ class DefinitionCommitTest {
                 old.defaultSortOrderId(),
                 old.timeColumns());
         return new AlterTable(new TableDefinition(
-                layout, now.properties(), new Counters(now.counters().lastFieldId(), last, 0, 0)));
+                layout, now.properties(), new IdCounters(now.counters().lastFieldId(), last, 0, 0)));
     }
 
     private TableVersion race(Operation mine, Operation missed) {
@@ -173,7 +180,7 @@ class DefinitionCommitTest {
         Overwrite mine = table.overwrite(1, null, true);
         table.commit(partitionBy());
         table.commit(new Append(
-                List.of(TestTable.newFragment(new Placement(1, List.of(), new TimeRange(0, 9), null), 1, false))));
+                List.of(TestTable.newFragment(new FragmentPlacement(1, List.of(), new TimeRange(0, 9), null), 1, false))));
 
         assertRefused(() -> table.commit(base, mine), "VARVE_CONFLICT", "version 2", "added rows");
     }
@@ -182,7 +189,7 @@ class DefinitionCommitTest {
     void timeColumnsChangeOnlyWhileThereAreNoRowsWhoeverIsFirst() {
         table.create()
                 .commit(table.alter(edit -> edit.addColumn(
-                        List.of(), Field.optional(0, "seen", Type.of(Type.Kind.TIMESTAMP)), new Position.Last())));
+                        List.of(), Field.optional(0, "seen", Type.of(Type.Kind.TIMESTAMP)), new ColumnPosition.Last())));
 
         assertRefused(
                 () -> race(new Append(TestTable.fragments(1)), set("insert-time-column", "seen")),
@@ -199,11 +206,11 @@ class DefinitionCommitTest {
     @Test
     void aWriteFailsIfAColumnBecameRequired() {
         TableDefinition now = table.create().latest().definition();
-        Layout old = now.layout();
+        TableStructure old = now.layout();
         List<Field> fields = new ArrayList<>(old.schema().fields());
         fields.set(0, new Field(TestTable.ID, "id", Type.of(Type.Kind.LONG), true, null, null));
-        Layout layout =
-                new Layout(List.of(new Schema(1, fields)), 1, old.specs(), 0, old.sortOrders(), 0, old.timeColumns());
+        TableStructure layout =
+                new TableStructure(List.of(new Schema(1, fields)), 1, old.specs(), 0, old.sortOrders(), 0, old.timeColumns());
 
         assertRefused(
                 () -> race(

@@ -2,9 +2,10 @@ package dev.varve.internal.commit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.varve.internal.commit.define.Position;
-import dev.varve.internal.format.Field;
-import dev.varve.internal.format.Type;
+import dev.varve.internal.commit.operations.RewriteManifests;
+import dev.varve.internal.config.ColumnPosition;
+import dev.varve.internal.types.Field;
+import dev.varve.internal.types.Type;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -45,7 +46,7 @@ class FeaturesTest {
 
     private static void addColumn(TestTable table, Type type) {
         table.commit(
-                table.alter(editor -> editor.addColumn(List.of(), Field.optional(0, "at", type), new Position.Last())));
+                table.alter(editor -> editor.addColumn(List.of(), Field.optional(0, "at", type), new ColumnPosition.Last())));
     }
 
     private static Type time(int digits) {

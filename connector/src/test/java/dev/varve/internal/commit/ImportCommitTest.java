@@ -3,9 +3,11 @@ package dev.varve.internal.commit;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.varve.internal.format.TableVersion;
-import dev.varve.internal.storage.ImportLedger;
+import dev.varve.internal.commit.operations.CreateTable;
+import dev.varve.internal.commit.operations.Import;
+import dev.varve.internal.metadata.TableVersion;
 import dev.varve.internal.storage.TableStore;
+import dev.varve.internal.table.ImportedSources;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,12 +29,12 @@ class ImportCommitTest {
         Committer.commit(store, null, new CreateTable(TestTable.definition(), List.of()), CommitContext.main());
     }
 
-    private ImportLedger ledger() {
-        return ImportLedger.of(store, store.latest().main());
+    private ImportedSources ledger() {
+        return ImportedSources.of(store, store.latest().main());
     }
 
     private long extend(TableVersion base, String... sources) {
-        return ImportLedger.of(store, base.main()).extend(List.of(sources), base.version());
+        return ImportedSources.of(store, base.main()).extend(List.of(sources), base.version());
     }
 
     private void commit(TableVersion base, long id) {
@@ -69,7 +71,7 @@ class ImportCommitTest {
     void aDamagedLedgerIsReported() throws IOException {
         long id = extend(store.latest(), "a");
         commit(store.latest(), id);
-        Path file = folder.resolve(ImportLedger.path(id));
+        Path file = folder.resolve(ImportedSources.path(id));
         byte[] bytes = Files.readAllBytes(file);
         bytes[bytes.length - 1] ^= 1;
         Files.write(file, bytes);

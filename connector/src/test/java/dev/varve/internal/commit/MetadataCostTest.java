@@ -3,10 +3,12 @@ package dev.varve.internal.commit;
 import static dev.varve.internal.commit.TestTable.A;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.varve.internal.format.ManifestFile;
-import dev.varve.internal.format.TableVersion;
-import dev.varve.internal.storage.FragmentListing;
+import dev.varve.internal.commit.operations.Append;
+import dev.varve.internal.commit.operations.RowDelta;
+import dev.varve.internal.metadata.TableVersion;
+import dev.varve.internal.metadata.manifests.ManifestFile;
 import dev.varve.internal.storage.ScriptedStorage;
+import dev.varve.internal.table.FragmentListing;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Random;
@@ -81,7 +83,7 @@ class MetadataCostTest {
                 IntStream.generate(() -> random.nextInt(300)).limit(10_000).toArray());
 
         List<ManifestFile> manifests = table.store.manifests(version.main());
-        assertThat(manifests).hasSize(3).allMatch(manifest -> manifest.counts().entries() <= StagedFiles.MAX_ENTRIES);
+        assertThat(manifests).hasSize(3).allMatch(manifest -> manifest.counts().entries() <= StagedManifests.MAX_ENTRIES);
         assertThat(table.listing(TestTable.day(10)).manifestsRead()).isEqualTo(1);
         RowDelta update = table.update(5_000, A, 1);
         TestTable cold = new TestTable(table.store.uncached());

@@ -8,25 +8,31 @@ import static dev.varve.internal.commit.TestTable.TS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import dev.varve.internal.commit.define.Position;
-import dev.varve.internal.format.ColumnStats;
-import dev.varve.internal.format.Counters;
-import dev.varve.internal.format.Field;
-import dev.varve.internal.format.FragmentChange;
-import dev.varve.internal.format.FragmentFiles;
-import dev.varve.internal.format.Lineage;
-import dev.varve.internal.format.LiveFragment;
-import dev.varve.internal.format.ManifestFile;
-import dev.varve.internal.format.MetadataField;
-import dev.varve.internal.format.Placement;
-import dev.varve.internal.format.Scope;
-import dev.varve.internal.format.SnapshotSummary;
-import dev.varve.internal.format.TableVersion;
-import dev.varve.internal.format.TimeRange;
-import dev.varve.internal.format.Type;
-import dev.varve.internal.format.Value;
-import dev.varve.internal.storage.EmptyEntry;
-import dev.varve.internal.storage.FragmentListing;
+import dev.varve.internal.commit.operations.Append;
+import dev.varve.internal.commit.operations.Overwrite;
+import dev.varve.internal.commit.operations.Rewrite;
+import dev.varve.internal.commit.operations.RewriteManifests;
+import dev.varve.internal.commit.operations.RowDelta;
+import dev.varve.internal.config.ColumnPosition;
+import dev.varve.internal.metadata.ColumnStats;
+import dev.varve.internal.metadata.FragmentChange;
+import dev.varve.internal.metadata.FragmentFiles;
+import dev.varve.internal.metadata.FragmentPlacement;
+import dev.varve.internal.metadata.IdCounters;
+import dev.varve.internal.metadata.LiveFragment;
+import dev.varve.internal.metadata.RowChange;
+import dev.varve.internal.metadata.RowLineage;
+import dev.varve.internal.metadata.SnapshotSummary;
+import dev.varve.internal.metadata.TableVersion;
+import dev.varve.internal.metadata.TimeRange;
+import dev.varve.internal.metadata.manifests.ManifestFile;
+import dev.varve.internal.table.EmptyPartitionRecord;
+import dev.varve.internal.table.FragmentListing;
+import dev.varve.internal.table.ScanScope;
+import dev.varve.internal.types.Field;
+import dev.varve.internal.types.MetadataField;
+import dev.varve.internal.types.Type;
+import dev.varve.internal.types.Value;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -53,7 +59,7 @@ class OperationsTest {
         assertThat(created.version()).isZero();
         assertThat(created.definition()).isEqualTo(TestTable.definition());
         assertThat(created.main().parentId()).isNull();
-        assertThat(table.listing(Scope.ALL)).isEqualTo(new FragmentListing(List.of(), List.of(), 0, 0, 0));
+        assertThat(table.listing(ScanScope.ALL)).isEqualTo(new FragmentListing(List.of(), List.of(), 0, 0, 0));
     }
 
     @Test
@@ -65,12 +71,12 @@ class OperationsTest {
         long time = version.committedAt();
         LiveFragment last = table.fragment(4);
         assertThat(version).isEqualTo(table.latest());
-        assertThat(last.fragment().lineage()).isEqualTo(new Lineage(400, 2, 2, time, List.of()));
+        assertThat(last.fragment().lineage()).isEqualTo(new RowLineage(400, 2, 2, time, List.of()));
         assertThat(last.fragment().files().data().get(0).dataVersion()).isEqualTo(2);
         assertThat(last.placement().insertTime()).isEqualTo(new TimeRange(time, time));
         assertThat(List.of(last.contentVersion(), last.updated())).containsExactly(2L, time);
         assertThat(last.stats(A, A)).contains(TestTable.stats(0, 99, 100));
-        assertThat(version.definition().counters()).isEqualTo(new Counters(B, 1000, 5, 500));
+        assertThat(version.definition().counters()).isEqualTo(new IdCounters(B, 1000, 5, 500));
         assertThat(version.main().summary()).isEqualTo(new SnapshotSummary(null, 200, 0, 0, 0, 500, 5, List.of()));
     }
 
@@ -97,7 +103,7 @@ class OperationsTest {
     void statisticsMeanTheSameBeforeAndAfterChangesAreFoldedIn() {
         table.create(1);
         table.commit(table.alter(edit ->
-                edit.addColumn(List.of(), Field.optional(0, "c", Type.of(Type.Kind.LONG)), new Position.Last())));
+                edit.addColumn(List.of(), Field.optional(0, "c", Type.of(Type.Kind.LONG)), new ColumnPosition.Last())));
         int added = B + 1;
         assertThat(table.fragment(0).stats(added, added)).contains(ColumnStats.allNull(100));
         table.commit(table.update(0, added, 1));
@@ -143,8 +149,8 @@ class OperationsTest {
                 .extracting(ManifestFile::content)
                 .containsOnly(ManifestFile.Content.DATA);
         assertThat(version.main().summary()).isEqualTo(new SnapshotSummary(null, 0, 0, 50, 0, 100, 1, List.of()));
-        assertThat(table.listing(Scope.ALL).empties())
-                .extracting(EmptyEntry::contentVersion, EmptyEntry::computed)
+        assertThat(table.listing(ScanScope.ALL).empties())
+                .extracting(EmptyPartitionRecord::contentVersion, EmptyPartitionRecord::computed)
                 .containsExactly(tuple(2L, false));
     }
 
@@ -153,18 +159,18 @@ class OperationsTest {
         table.create(1);
         table.commit(table.overwrite(1, "h1", false));
         table.commit(table.overwrite(2, "h2", false));
-        assertThat(table.listing(Scope.ALL).empties())
-                .extracting(empty -> empty.sourceDataHash().orElseThrow(), EmptyEntry::computed)
+        assertThat(table.listing(ScanScope.ALL).empties())
+                .extracting(empty -> empty.sourceDataHash().orElseThrow(), EmptyPartitionRecord::computed)
                 .containsExactlyInAnyOrder(tuple("h1", true), tuple("h2", true));
 
         table.append(1);
-        assertThat(table.listing(Scope.ALL).empties())
-                .extracting(EmptyEntry::sourceDataHash)
+        assertThat(table.listing(ScanScope.ALL).empties())
+                .extracting(EmptyPartitionRecord::sourceDataHash)
                 .containsExactly(Optional.of("h2"));
 
-        table.commit(new Overwrite(List.of(), table.live(), List.of(), List.of(), (String) null, Scope.ALL, Set.of()));
-        assertThat(table.listing(Scope.ALL).empties())
-                .extracting(EmptyEntry::sourceDataHash, EmptyEntry::computed)
+        table.commit(new Overwrite(List.of(), table.live(), List.of(), List.of(), (String) null, ScanScope.ALL, Set.of()));
+        assertThat(table.listing(ScanScope.ALL).empties())
+                .extracting(EmptyPartitionRecord::sourceDataHash, EmptyPartitionRecord::computed)
                 .containsExactly(tuple(Optional.empty(), false), tuple(Optional.empty(), false));
 
         table.commit(new RewriteManifests(true));
@@ -182,7 +188,7 @@ class OperationsTest {
         assertThat(output.sourceDataHash()).contains("h");
         assertThat(List.of(output.contentVersion(), output.updated())).containsExactly(1L, written.committedAt());
         assertThat(output.fragment().lineage().spilled()).containsExactly(MetadataField.ROW_ID.id());
-        assertThat(table.listing(Scope.ALL).empties()).isEmpty();
+        assertThat(table.listing(ScanScope.ALL).empties()).isEmpty();
 
         table.commit(table.update(1, A, 0));
         assertThat(table.fragment(1).sourceDataHash()).isEmpty();
@@ -244,7 +250,7 @@ class OperationsTest {
     @Test
     void aCommitThatWouldBreakTheFormatIsRefused() {
         table.create(1);
-        Placement unknownSpec = new Placement(9, List.of(), new TimeRange(0, 1), null);
+        FragmentPlacement unknownSpec = new FragmentPlacement(9, List.of(), new TimeRange(0, 1), null);
         Rewrite.Compaction losesRows =
                 new Rewrite.Compaction(table.live(), List.of(TestTable.newFragment(TestTable.placement(1), 99, true)));
         Rewrite.Compaction losesLineage = new Rewrite.Compaction(table.live(), TestTable.fragments(1));

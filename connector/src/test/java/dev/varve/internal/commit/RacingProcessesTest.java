@@ -2,7 +2,7 @@ package dev.varve.internal.commit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.varve.internal.format.LiveFragment;
+import dev.varve.internal.metadata.LiveFragment;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

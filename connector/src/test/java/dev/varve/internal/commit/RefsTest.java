@@ -3,10 +3,21 @@ package dev.varve.internal.commit;
 import static dev.varve.Refusals.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.varve.internal.format.Field;
-import dev.varve.internal.format.Ref;
-import dev.varve.internal.format.Scope;
-import dev.varve.internal.format.TableVersion;
+import dev.varve.internal.commit.operations.AlterTable;
+import dev.varve.internal.commit.operations.Append;
+import dev.varve.internal.commit.operations.CreateRef;
+import dev.varve.internal.commit.operations.DeleteRef;
+import dev.varve.internal.commit.operations.FastForward;
+import dev.varve.internal.commit.operations.Overwrite;
+import dev.varve.internal.commit.operations.PinExport;
+import dev.varve.internal.commit.operations.RaiseFloor;
+import dev.varve.internal.commit.operations.ReplaceTable;
+import dev.varve.internal.commit.operations.RewriteManifests;
+import dev.varve.internal.commit.operations.Rollback;
+import dev.varve.internal.metadata.Ref;
+import dev.varve.internal.metadata.TableVersion;
+import dev.varve.internal.table.ScanScope;
+import dev.varve.internal.types.Field;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -81,7 +92,7 @@ class RefsTest {
 
     @Test
     void aFastForwardDoesNotUndoTheEmptyingOfABranch() {
-        table.commit(new Overwrite(List.of(), table.live(), List.of(), List.of(), (String) null, Scope.ALL, Set.of()));
+        table.commit(new Overwrite(List.of(), table.live(), List.of(), List.of(), (String) null, ScanScope.ALL, Set.of()));
         long empty = table.commit(new RewriteManifests(true)).version();
         table.commit(new CreateRef("dev", Ref.Kind.BRANCH, table.append(2).version()));
         table.commit(new Rollback(empty));

@@ -1,36 +1,44 @@
 package dev.varve.internal.commit;
 
-import dev.varve.internal.commit.define.DefinitionEditor;
-import dev.varve.internal.format.Bitmaps;
-import dev.varve.internal.format.Certificate;
-import dev.varve.internal.format.ColumnStats;
-import dev.varve.internal.format.Counters;
-import dev.varve.internal.format.DataFile;
-import dev.varve.internal.format.DeletionFile;
-import dev.varve.internal.format.Extent;
-import dev.varve.internal.format.Field;
-import dev.varve.internal.format.FragmentChange;
-import dev.varve.internal.format.FragmentFiles;
-import dev.varve.internal.format.Layout;
-import dev.varve.internal.format.LiveFragment;
-import dev.varve.internal.format.ManifestBounds;
-import dev.varve.internal.format.MetadataField;
-import dev.varve.internal.format.NewFragment;
-import dev.varve.internal.format.Overlay;
-import dev.varve.internal.format.PartitionField;
-import dev.varve.internal.format.PartitionSpec;
-import dev.varve.internal.format.Placement;
-import dev.varve.internal.format.Schema;
-import dev.varve.internal.format.Scope;
-import dev.varve.internal.format.SortSpec;
-import dev.varve.internal.format.TableDefinition;
-import dev.varve.internal.format.TableVersion;
-import dev.varve.internal.format.TimeColumns;
-import dev.varve.internal.format.TimeRange;
-import dev.varve.internal.format.Type;
-import dev.varve.internal.format.Value;
-import dev.varve.internal.storage.FragmentListing;
+import dev.varve.internal.commit.conflicts.ReadSet;
+import dev.varve.internal.commit.operations.AlterTable;
+import dev.varve.internal.commit.operations.Append;
+import dev.varve.internal.commit.operations.CreateTable;
+import dev.varve.internal.commit.operations.Overwrite;
+import dev.varve.internal.commit.operations.Rewrite;
+import dev.varve.internal.commit.operations.RowDelta;
+import dev.varve.internal.commit.schema.DefinitionEditor;
+import dev.varve.internal.metadata.ByteRange;
+import dev.varve.internal.metadata.ColumnStats;
+import dev.varve.internal.metadata.DataFile;
+import dev.varve.internal.metadata.DeletionFile;
+import dev.varve.internal.metadata.FragmentChange;
+import dev.varve.internal.metadata.FragmentFiles;
+import dev.varve.internal.metadata.FragmentPlacement;
+import dev.varve.internal.metadata.IdCounters;
+import dev.varve.internal.metadata.LiveFragment;
+import dev.varve.internal.metadata.NewFragment;
+import dev.varve.internal.metadata.Overlay;
+import dev.varve.internal.metadata.PartitionField;
+import dev.varve.internal.metadata.PartitionSpec;
+import dev.varve.internal.metadata.RowChange;
+import dev.varve.internal.metadata.SortCertificate;
+import dev.varve.internal.metadata.SortSpec;
+import dev.varve.internal.metadata.TableDefinition;
+import dev.varve.internal.metadata.TableStructure;
+import dev.varve.internal.metadata.TableVersion;
+import dev.varve.internal.metadata.TimeColumns;
+import dev.varve.internal.metadata.TimeRange;
+import dev.varve.internal.metadata.codec.Bitmaps;
+import dev.varve.internal.metadata.manifests.ManifestBounds;
 import dev.varve.internal.storage.TableStore;
+import dev.varve.internal.table.FragmentListing;
+import dev.varve.internal.table.ScanScope;
+import dev.varve.internal.types.Field;
+import dev.varve.internal.types.MetadataField;
+import dev.varve.internal.types.Schema;
+import dev.varve.internal.types.Type;
+import dev.varve.internal.types.Value;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -73,7 +81,7 @@ public final class TestTable {
                         Field.optional(A, "a", number),
                         Field.optional(B, "b", number)));
         PartitionSpec spec = new PartitionSpec(0, List.of(new PartitionField(1000, TS, PartitionField.Kind.DAYS, 0)));
-        Layout layout = new Layout(
+        TableStructure layout = new TableStructure(
                 List.of(schema),
                 0,
                 List.of(spec),
@@ -81,7 +89,7 @@ public final class TestTable {
                 List.of(new SortSpec(0, List.of(TS))),
                 0,
                 new TimeColumns(TS, null, null));
-        return new TableDefinition(layout, Map.of(), new Counters(B, 1000, 0, 0));
+        return new TableDefinition(layout, Map.of(), new IdCounters(B, 1000, 0, 0));
     }
 
     /** Creates the table with one fragment for each day given. */
@@ -116,12 +124,12 @@ public final class TestTable {
                 edit.apply(DefinitionEditor.of(latest().definition())).build());
     }
 
-    public FragmentListing listing(Scope scope) {
+    public FragmentListing listing(ScanScope scope) {
         return FragmentListing.of(store, latest().main(), scope);
     }
 
     public List<LiveFragment> live() {
-        return listing(Scope.ALL).fragments();
+        return listing(ScanScope.ALL).fragments();
     }
 
     public LiveFragment fragment(long id) {
@@ -137,12 +145,12 @@ public final class TestTable {
                 .toList();
     }
 
-    public static Placement placement(int day) {
-        return new Placement(0, List.of(Value.of(day)), new TimeRange(day * DAY, day * DAY + ROWS - 1), null);
+    public static FragmentPlacement placement(int day) {
+        return new FragmentPlacement(0, List.of(Value.of(day)), new TimeRange(day * DAY, day * DAY + ROWS - 1), null);
     }
 
     /** Its values of id, a and b run from 0 to 99. */
-    public static NewFragment newFragment(Placement placement, int rows, boolean keepsLineage) {
+    public static NewFragment newFragment(FragmentPlacement placement, int rows, boolean keepsLineage) {
         return newFragment("data/" + UUID.randomUUID() + ".parquet", placement, rows, keepsLineage);
     }
 
@@ -165,7 +173,7 @@ public final class TestTable {
         return commit(new AlterTable(new TableDefinition(old.layout(), properties, old.counters())));
     }
 
-    private static NewFragment newFragment(String path, Placement placement, int rows, boolean keepsLineage) {
+    private static NewFragment newFragment(String path, FragmentPlacement placement, int rows, boolean keepsLineage) {
         List<Integer> fields = new ArrayList<>(List.of(ID, TS, A, B));
         if (keepsLineage) {
             fields.add(MetadataField.ROW_ID.id());
@@ -177,7 +185,7 @@ public final class TestTable {
                 !keepsLineage,
                 rows,
                 file(path, fields, false),
-                new Certificate(
+                new SortCertificate(
                         List.of(TS, A),
                         List.of(first, Value.of(0)),
                         List.of(last, Value.of(99)),
@@ -267,9 +275,9 @@ public final class TestTable {
         List<LiveFragment> inputs = listing(day(day)).fragments();
         int rows = (int)
                 inputs.stream().mapToLong(input -> input.fragment().liveRows()).sum();
-        Placement placement = inputs.stream()
+        FragmentPlacement placement = inputs.stream()
                 .map(LiveFragment::placement)
-                .reduce(Placement::covering)
+                .reduce(FragmentPlacement::covering)
                 .orElseThrow();
         return new Rewrite(
                 List.of(new Rewrite.Compaction(inputs, List.of(newFragment(placement, rows, true)))), List.of());
@@ -298,9 +306,9 @@ public final class TestTable {
     }
 
     /** Judges by partition value, and only under the first spec. */
-    public static Scope day(int day) {
+    public static ScanScope day(int day) {
         Value wanted = Value.of(day);
-        return new Scope() {
+        return new ScanScope() {
             @Override
             public boolean mayMatch(ManifestBounds manifest) {
                 ManifestBounds.PartitionSummary days = manifest.partitions().get(0);
@@ -308,7 +316,7 @@ public final class TestTable {
             }
 
             @Override
-            public boolean mayMatch(Placement placement) {
+            public boolean mayMatch(FragmentPlacement placement) {
                 return placement.partition().get(0).equals(wanted);
             }
 
@@ -334,12 +342,12 @@ public final class TestTable {
 
     private static DataFile file(String path, List<Integer> fields, boolean statement) {
         return new DataFile(
-                path, 10_000, new Extent(9_000, 1_000, path.hashCode()), fields, DataFile.INHERITED, statement, null);
+                path, 10_000, new ByteRange(9_000, 1_000, path.hashCode()), fields, DataFile.INHERITED, statement, null);
     }
 
-    private Extent bitmap(String path, int... rows) {
+    private ByteRange bitmap(String path, int... rows) {
         byte[] bytes = Bitmaps.encode(RoaringBitmap.bitmapOf(rows));
         store.files().write(path, bytes);
-        return Extent.of(0, bytes);
+        return ByteRange.of(0, bytes);
     }
 }

@@ -4,7 +4,7 @@ import static dev.varve.Refusals.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.internal.commit.TestTable;
-import dev.varve.internal.format.TableVersion;
+import dev.varve.internal.metadata.TableVersion;
 import java.nio.file.FileSystemException;
 import java.nio.file.Path;
 import org.apache.hadoop.fs.RawLocalFileSystem;

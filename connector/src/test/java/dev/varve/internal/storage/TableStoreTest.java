@@ -4,18 +4,19 @@ import static dev.varve.Refusals.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.VarveException;
-import dev.varve.internal.commit.RaiseFloor;
 import dev.varve.internal.commit.TestTable;
-import dev.varve.internal.format.DataFile;
-import dev.varve.internal.format.Extent;
-import dev.varve.internal.format.Fragment;
-import dev.varve.internal.format.ImportMapping;
-import dev.varve.internal.format.LiveFragment;
-import dev.varve.internal.format.Mutations;
-import dev.varve.internal.format.Scope;
-import dev.varve.internal.format.TableVersion;
-import dev.varve.internal.format.VersionFile;
-import dev.varve.internal.format.VersionHint;
+import dev.varve.internal.commit.operations.RaiseFloor;
+import dev.varve.internal.metadata.ByteRange;
+import dev.varve.internal.metadata.DataFile;
+import dev.varve.internal.metadata.Fragment;
+import dev.varve.internal.metadata.ImportMapping;
+import dev.varve.internal.metadata.LiveFragment;
+import dev.varve.internal.metadata.TableVersion;
+import dev.varve.internal.metadata.codec.Mutations;
+import dev.varve.internal.metadata.codec.VersionFile;
+import dev.varve.internal.metadata.codec.VersionHint;
+import dev.varve.internal.table.FragmentListing;
+import dev.varve.internal.table.ScanScope;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -84,7 +85,7 @@ class TableStoreTest {
 
         assertRefused(() -> paths.resolve(path), "VARVE_UNSAFE_PATH", "file:/lake/t");
         assertRefused(
-                () -> paths.resolve(new DataFile(path, 1, new Extent(0, 0, 0), List.of(), 0, false, null)),
+                () -> paths.resolve(new DataFile(path, 1, new ByteRange(0, 0, 0), List.of(), 0, false, null)),
                 "VARVE_UNSAFE_PATH");
     }
 
@@ -93,7 +94,7 @@ class TableStoreTest {
         DataFile imported = new DataFile(
                 "file:/else where/x",
                 1,
-                new Extent(0, 0, 0),
+                new ByteRange(0, 0, 0),
                 List.of(),
                 0,
                 false,
@@ -235,7 +236,7 @@ class TableStoreTest {
         for (long version = store.latest().version(); version >= 0; version--) {
             seen.add(store.read(version));
             for (LiveFragment live : FragmentListing.of(
-                            store, store.read(version).main(), Scope.ALL)
+                            store, store.read(version).main(), ScanScope.ALL)
                     .fragments()) {
                 Fragment fragment = live.fragment();
                 seen.addAll(List.of(fragment, live.placement(), live.stats(TestTable.A, TestTable.A)));

@@ -1,12 +1,12 @@
 package dev.varve.internal.spark.catalog;
 
-import dev.varve.internal.commit.define.OptionUse;
-import dev.varve.internal.commit.define.Options;
-import dev.varve.internal.commit.define.PartitionTerm;
-import dev.varve.internal.spark.interop.SparkTypes;
-import dev.varve.internal.spark.interop.TableState;
+import dev.varve.internal.commit.schema.PartitionTerm;
+import dev.varve.internal.config.OptionUse;
+import dev.varve.internal.config.Options;
+import dev.varve.internal.data.SparkTypes;
 import dev.varve.internal.spark.selection.NamedTable;
 import dev.varve.internal.storage.TableStore;
+import dev.varve.internal.table.TableState;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;

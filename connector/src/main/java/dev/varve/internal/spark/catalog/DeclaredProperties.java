@@ -1,12 +1,12 @@
 package dev.varve.internal.spark.catalog;
 
 import dev.varve.VarveException;
-import dev.varve.internal.commit.define.DefinitionEditor;
-import dev.varve.internal.commit.define.OptionNames;
-import dev.varve.internal.commit.define.PartitionTerm;
-import dev.varve.internal.commit.define.TableProperties;
-import dev.varve.internal.format.TableDefinition;
-import dev.varve.internal.spark.interop.TableState;
+import dev.varve.internal.commit.schema.DefinitionEditor;
+import dev.varve.internal.commit.schema.PartitionTerm;
+import dev.varve.internal.config.OptionNames;
+import dev.varve.internal.config.TableProperties;
+import dev.varve.internal.metadata.TableDefinition;
+import dev.varve.internal.table.TableState;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

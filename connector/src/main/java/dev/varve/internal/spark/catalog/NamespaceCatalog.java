@@ -1,8 +1,8 @@
 package dev.varve.internal.spark.catalog;
 
 import dev.varve.VarveException;
-import dev.varve.internal.spark.interop.PartitionFunctions;
-import dev.varve.internal.spark.shims.SparkVersions;
+import dev.varve.internal.spark.catalyst.SparkVersions;
+import dev.varve.internal.spark.session.PartitionFunctions;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;

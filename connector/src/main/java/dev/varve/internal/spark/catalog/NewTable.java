@@ -3,28 +3,28 @@ package dev.varve.internal.spark.catalog;
 import dev.varve.VarveException;
 import dev.varve.internal.commit.CommitContext;
 import dev.varve.internal.commit.CommitResult;
-import dev.varve.internal.commit.CreateTable;
 import dev.varve.internal.commit.Operation;
-import dev.varve.internal.commit.ReplaceTable;
-import dev.varve.internal.commit.define.Definitions;
-import dev.varve.internal.commit.define.OptionUse;
-import dev.varve.internal.commit.define.PartitionTerm;
-import dev.varve.internal.commit.define.TableSettings;
-import dev.varve.internal.format.Field;
-import dev.varve.internal.format.NewFragment;
-import dev.varve.internal.format.TableDefinition;
-import dev.varve.internal.format.TableVersion;
-import dev.varve.internal.spark.interop.Commits;
-import dev.varve.internal.spark.interop.SparkTypes;
-import dev.varve.internal.spark.interop.TableState;
+import dev.varve.internal.commit.operations.CreateTable;
+import dev.varve.internal.commit.operations.ReplaceTable;
+import dev.varve.internal.commit.schema.NewDefinition;
+import dev.varve.internal.commit.schema.PartitionTerm;
+import dev.varve.internal.config.OptionUse;
+import dev.varve.internal.config.TableSettings;
+import dev.varve.internal.data.SparkTypes;
+import dev.varve.internal.data.writing.WriteContext;
+import dev.varve.internal.metadata.NewFragment;
+import dev.varve.internal.metadata.TableDefinition;
+import dev.varve.internal.metadata.TableVersion;
 import dev.varve.internal.spark.selection.WriteAuditPublish;
+import dev.varve.internal.spark.session.Commits;
 import dev.varve.internal.spark.write.ClusteredWrite;
 import dev.varve.internal.spark.write.CommitAttempt;
 import dev.varve.internal.spark.write.TableReads;
-import dev.varve.internal.spark.write.WriteContext;
 import dev.varve.internal.spark.write.WriteOptions;
 import dev.varve.internal.spark.write.WrittenFragments;
 import dev.varve.internal.storage.TableStore;
+import dev.varve.internal.table.TableState;
+import dev.varve.internal.types.Field;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
@@ -78,8 +78,8 @@ public final class NewTable implements StagedTable, SupportsWrite {
             fromOptions.forEach(
                     (key, value) -> all.merge(key, value, (declared, given) -> requireEqual(key, declared, given)));
             return replaced == null
-                    ? Definitions.create(columns, partitioning, all)
-                    : Definitions.replace(replaced.definition(), columns, partitioning, all);
+                    ? NewDefinition.create(columns, partitioning, all)
+                    : NewDefinition.replace(replaced.definition(), columns, partitioning, all);
         };
         definition = define.apply(Map.of());
         if (replaced == null) {

@@ -1,14 +1,14 @@
 package dev.varve.internal.spark.catalog;
 
 import dev.varve.VarveException;
-import dev.varve.internal.commit.define.Options;
-import dev.varve.internal.commit.define.PartitionTerm;
+import dev.varve.internal.commit.schema.PartitionTerm;
+import dev.varve.internal.config.Options;
+import dev.varve.internal.data.SparkTypes;
 import dev.varve.internal.spark.catalyst.SparkCaller;
 import dev.varve.internal.spark.catalyst.SparkCaller.Purpose;
-import dev.varve.internal.spark.interop.SparkTypes;
-import dev.varve.internal.spark.interop.Transforms;
+import dev.varve.internal.spark.catalyst.SparkLine;
 import dev.varve.internal.spark.selection.NamedTable;
-import dev.varve.internal.spark.shims.SparkLine;
+import dev.varve.internal.spark.session.PartitionTransforms;
 import dev.varve.internal.spark.systemtables.SystemTables;
 import java.util.List;
 import java.util.Map;
@@ -48,15 +48,15 @@ public final class PathTables {
                     "Alter it through a Varve catalog whose warehouse holds that folder.");
         }
         if (purpose == Purpose.CREATE_IN_SESSION_CATALOG && !path.store().exists()) {
-            create(path, schema, Transforms.terms(partitioning));
+            create(path, schema, PartitionTransforms.terms(partitioning));
         } else if (purpose == Purpose.SAVE
                 || (!purpose.usesSessionCatalog() && !path.store().exists())) {
-            return new AbsentTable(path.store(), schema, Transforms.terms(partitioning));
+            return new AbsentTable(path.store(), schema, PartitionTransforms.terms(partitioning));
         } else if (purpose == Purpose.CREATE_IN_SESSION_CATALOG) {
             DeclaredProperties.requireSame(
-                    path.latest(), DeclaredProperties.ofOptions(options), Transforms.terms(partitioning));
+                    path.latest(), DeclaredProperties.ofOptions(options), PartitionTransforms.terms(partitioning));
         } else if (purpose == Purpose.START_STREAMING_WRITE && partitioning.length > 0) {
-            DeclaredProperties.requireSame(path.latest(), Map.of(), Transforms.terms(partitioning));
+            DeclaredProperties.requireSame(path.latest(), Map.of(), PartitionTransforms.terms(partitioning));
         }
         Table table = existing(path, purpose);
         if (purpose == Purpose.READ && !isSame(schema, table.schema())) {

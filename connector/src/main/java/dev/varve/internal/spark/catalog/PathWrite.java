@@ -1,21 +1,21 @@
 package dev.varve.internal.spark.catalog;
 
 import dev.varve.VarveException;
-import dev.varve.internal.commit.define.OptionUse;
-import dev.varve.internal.commit.define.Options;
-import dev.varve.internal.commit.define.PartitionTerm;
-import dev.varve.internal.format.PartitionField;
-import dev.varve.internal.format.TableVersion;
-import dev.varve.internal.spark.interop.Names;
-import dev.varve.internal.spark.interop.PartitionFunctions;
-import dev.varve.internal.spark.interop.SparkTypes;
-import dev.varve.internal.spark.interop.TableState;
-import dev.varve.internal.spark.interop.Transforms;
-import dev.varve.internal.spark.shims.Nodes;
-import dev.varve.internal.spark.shims.Plans;
-import dev.varve.internal.spark.shims.Seqs;
+import dev.varve.internal.commit.schema.PartitionTerm;
+import dev.varve.internal.config.OptionUse;
+import dev.varve.internal.config.Options;
+import dev.varve.internal.data.SparkTypes;
+import dev.varve.internal.metadata.PartitionField;
+import dev.varve.internal.metadata.TableVersion;
+import dev.varve.internal.spark.catalyst.Nodes;
+import dev.varve.internal.spark.catalyst.Plans;
+import dev.varve.internal.spark.catalyst.ScalaCollections;
+import dev.varve.internal.spark.session.ColumnReferences;
+import dev.varve.internal.spark.session.PartitionFunctions;
+import dev.varve.internal.spark.session.PartitionTransforms;
 import dev.varve.internal.spark.write.WriteOptions;
 import dev.varve.internal.storage.TableStore;
+import dev.varve.internal.table.TableState;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -148,17 +148,17 @@ public final class PathWrite {
         String encoded = given.get(DataSourceUtils.PARTITIONING_COLUMNS_KEY());
         return encoded == null
                 ? List.of()
-                : Seqs.list(DataSourceUtils.decodePartitioningColumns(encoded)).stream()
+                : ScalaCollections.list(DataSourceUtils.decodePartitioningColumns(encoded)).stream()
                         .map(this::term)
                         .toList();
     }
 
     /** {@code partitionBy} takes only names, so a name that is no column may spell a transform: {@code `days(ts)`}. */
     private PartitionTerm term(String name) {
-        String text = Names.unquote(name);
+        String text = ColumnReferences.unquote(name);
         return Arrays.stream(rows.schema().fieldNames()).anyMatch(text::equalsIgnoreCase)
                 ? new PartitionTerm(PartitionField.Kind.IDENTITY, text, 0)
-                : Transforms.parse(text);
+                : PartitionTransforms.parse(text);
     }
 
     private DataSourceV2Relation relation(Table table) {

@@ -1,15 +1,15 @@
 package dev.varve.internal.spark.catalog;
 
 import dev.varve.VarveException;
-import dev.varve.internal.commit.AlterTable;
-import dev.varve.internal.commit.SchemaChange;
-import dev.varve.internal.commit.define.DefinitionEditor;
-import dev.varve.internal.commit.define.Position;
-import dev.varve.internal.format.Field;
-import dev.varve.internal.format.TableDefinition;
-import dev.varve.internal.format.TableVersion;
-import dev.varve.internal.spark.interop.SparkTypes;
-import dev.varve.internal.spark.interop.TableState;
+import dev.varve.internal.commit.operations.AlterTable;
+import dev.varve.internal.commit.schema.DefinitionEditor;
+import dev.varve.internal.config.ColumnPosition;
+import dev.varve.internal.data.SparkTypes;
+import dev.varve.internal.metadata.TableDefinition;
+import dev.varve.internal.metadata.TableVersion;
+import dev.varve.internal.table.SchemaChange;
+import dev.varve.internal.table.TableState;
+import dev.varve.internal.types.Field;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
@@ -115,9 +115,9 @@ public final class TableChanges {
         }
     }
 
-    private static Position position(TableChange.@Nullable ColumnPosition position) {
+    private static ColumnPosition position(TableChange.@Nullable ColumnPosition position) {
         return position == null
-                ? Position.last()
-                : position instanceof TableChange.After after ? Position.after(after.column()) : Position.first();
+                ? ColumnPosition.last()
+                : position instanceof TableChange.After after ? ColumnPosition.after(after.column()) : ColumnPosition.first();
     }
 }

@@ -1,11 +1,11 @@
 package dev.varve.internal.spark.catalog;
 
 import dev.varve.VarveException;
-import dev.varve.internal.spark.interop.Sessions;
-import dev.varve.internal.spark.interop.TableState;
-import dev.varve.internal.spark.shims.Seqs;
-import dev.varve.internal.spark.shims.SparkVersions;
+import dev.varve.internal.spark.catalyst.ScalaCollections;
+import dev.varve.internal.spark.catalyst.SparkVersions;
+import dev.varve.internal.spark.session.Sessions;
 import dev.varve.internal.storage.TableStore;
+import dev.varve.internal.table.TableState;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -73,7 +73,7 @@ public record TablePath(String name, TableStore store, Map<String, String> optio
         try {
             return path.contains("/")
                     ? List.of()
-                    : Seqs.list(spark.sessionState().sqlParser().parseMultipartIdentifier(path));
+                    : ScalaCollections.list(spark.sessionState().sqlParser().parseMultipartIdentifier(path));
         } catch (ParseException notAName) {
             return List.of();
         }

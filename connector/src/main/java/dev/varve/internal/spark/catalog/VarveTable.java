@@ -1,25 +1,25 @@
 package dev.varve.internal.spark.catalog;
 
 import dev.varve.VarveException;
-import dev.varve.internal.plan.Filter;
-import dev.varve.internal.spark.fragments.Projections;
-import dev.varve.internal.spark.interop.BackedByTable;
-import dev.varve.internal.spark.interop.HiddenColumn;
-import dev.varve.internal.spark.interop.SparkTypes;
-import dev.varve.internal.spark.interop.TableState;
-import dev.varve.internal.spark.interop.Transforms;
-import dev.varve.internal.spark.read.Arrangement;
-import dev.varve.internal.spark.read.ScanSpec;
-import dev.varve.internal.spark.read.VarveScan;
-import dev.varve.internal.spark.read.VarveScanBuilder;
+import dev.varve.internal.data.SparkTypes;
+import dev.varve.internal.data.fragments.StructPruning;
+import dev.varve.internal.expressions.Filter;
+import dev.varve.internal.spark.catalyst.StreamSchemas;
+import dev.varve.internal.spark.rowlevel.MetadataDelete;
+import dev.varve.internal.spark.rowlevel.VarveRowLevelOperation;
+import dev.varve.internal.spark.scan.RowArrangement;
+import dev.varve.internal.spark.scan.ScanSpec;
+import dev.varve.internal.spark.scan.VarveScan;
+import dev.varve.internal.spark.scan.VarveScanBuilder;
 import dev.varve.internal.spark.selection.NamedTable;
 import dev.varve.internal.spark.selection.Selection;
-import dev.varve.internal.spark.shims.StreamSchemas;
-import dev.varve.internal.spark.update.MetadataDelete;
-import dev.varve.internal.spark.update.RowOperation;
+import dev.varve.internal.spark.session.BackedByTable;
+import dev.varve.internal.spark.session.PartitionTransforms;
+import dev.varve.internal.spark.session.SparkMetadataColumn;
 import dev.varve.internal.spark.write.StreamColumns;
 import dev.varve.internal.spark.write.VarveWriteBuilder;
 import dev.varve.internal.spark.write.WriteOptions;
+import dev.varve.internal.table.TableState;
 import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.List;
@@ -111,7 +111,7 @@ public record VarveTable(NamedTable named, Route route)
     @Override
     public Transform[] partitioning() {
         return state().layout().spec().fields().stream()
-                .map(field -> Transforms.of(field, state().schema()))
+                .map(field -> PartitionTransforms.of(field, state().schema()))
                 .toArray(Transform[]::new);
     }
 
@@ -148,7 +148,7 @@ public record VarveTable(NamedTable named, Route route)
 
     @Override
     public MetadataColumn[] metadataColumns() {
-        return HiddenColumn.of(state());
+        return SparkMetadataColumn.of(state());
     }
 
     @Override
@@ -166,11 +166,11 @@ public record VarveTable(NamedTable named, Route route)
         }
         ScanSpec start = new ScanSpec(
                 selected,
-                Projections.requested(
+                StructPruning.requested(
                         selected.schema(), SparkTypes.stored(state().schema().fields())),
                 selection.rows(),
                 Filter.all(),
-                ordered ? new Arrangement.Ranges(order) : new Arrangement.Free());
+                ordered ? new RowArrangement.Ranges(order) : new RowArrangement.Free());
         return new VarveScanBuilder(spark, start, spec -> new VarveScan(spark, spec, selection.options()));
     }
 
@@ -190,7 +190,7 @@ public record VarveTable(NamedTable named, Route route)
 
     @Override
     public RowLevelOperationBuilder newRowLevelOperationBuilder(RowLevelOperationInfo info) {
-        return () -> new RowOperation(SparkSession.active(), named, route == Route.VARVE_CATALOG, info.command());
+        return () -> new VarveRowLevelOperation(SparkSession.active(), named, route == Route.VARVE_CATALOG, info.command());
     }
 
     @Override

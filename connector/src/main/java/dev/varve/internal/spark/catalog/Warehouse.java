@@ -3,7 +3,7 @@ package dev.varve.internal.spark.catalog;
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.varve.VarveException;
-import dev.varve.internal.spark.interop.Sessions;
+import dev.varve.internal.spark.session.Sessions;
 import dev.varve.internal.storage.FileSystems;
 import dev.varve.internal.storage.TableFiles;
 import dev.varve.internal.storage.TableStore;

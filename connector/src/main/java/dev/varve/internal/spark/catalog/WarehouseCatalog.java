@@ -1,19 +1,19 @@
 package dev.varve.internal.spark.catalog;
 
 import dev.varve.VarveException;
-import dev.varve.internal.commit.define.Options;
-import dev.varve.internal.format.Micros;
-import dev.varve.internal.format.TableVersion;
+import dev.varve.internal.config.Options;
+import dev.varve.internal.data.SparkTypes;
+import dev.varve.internal.metadata.TableVersion;
 import dev.varve.internal.spark.catalyst.QueryLocal;
 import dev.varve.internal.spark.catalyst.SparkCaller;
-import dev.varve.internal.spark.interop.Commits;
-import dev.varve.internal.spark.interop.SparkTypes;
-import dev.varve.internal.spark.interop.TableState;
-import dev.varve.internal.spark.interop.Transforms;
+import dev.varve.internal.spark.catalyst.SparkLine;
 import dev.varve.internal.spark.selection.NamedTable;
-import dev.varve.internal.spark.shims.SparkLine;
+import dev.varve.internal.spark.session.Commits;
+import dev.varve.internal.spark.session.PartitionTransforms;
 import dev.varve.internal.spark.systemtables.SystemTables;
 import dev.varve.internal.storage.TableStore;
+import dev.varve.internal.table.TableState;
+import dev.varve.internal.types.Micros;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -244,7 +244,7 @@ public class WarehouseCatalog extends NamespaceCatalog implements StagingTableCa
                 warehouse().store(names(name)),
                 replaced,
                 SparkTypes.fields(schema),
-                Transforms.terms(partitioning),
+                PartitionTransforms.terms(partitioning),
                 DeclaredProperties.ofStatement(shown, properties));
     }
 

@@ -1,6 +1,5 @@
 package dev.varve.internal.spark.catalyst;
 
-import dev.varve.internal.spark.shims.Plans;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.util.Arrays;

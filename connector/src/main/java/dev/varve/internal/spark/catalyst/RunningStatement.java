@@ -1,8 +1,5 @@
 package dev.varve.internal.spark.catalyst;
 
-import dev.varve.internal.spark.shims.Plans;
-import dev.varve.internal.spark.shims.Seqs;
-import dev.varve.internal.spark.shims.SparkLine;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -79,7 +76,7 @@ public record RunningStatement(QueryExecution execution) {
         return Plans.nodes(plan)
                 .flatMap(node -> Stream.concat(
                         Stream.of(node),
-                        Seqs.list(node.expressions()).stream()
+                        ScalaCollections.list(node.expressions()).stream()
                                 .flatMap(RunningStatement::subqueries)
                                 .flatMap(RunningStatement::withOwnSubqueries)));
     }
@@ -90,6 +87,6 @@ public record RunningStatement(QueryExecution execution) {
         }
         return expression instanceof SubqueryExpression subquery
                 ? Stream.of(subquery.plan())
-                : Seqs.list(expression.children()).stream().flatMap(RunningStatement::subqueries);
+                : ScalaCollections.list(expression.children()).stream().flatMap(RunningStatement::subqueries);
     }
 }

@@ -1,19 +1,19 @@
 package dev.varve.internal.spark.imports;
 
 import dev.varve.VarveException;
-import dev.varve.internal.commit.define.PartitionTerm;
-import dev.varve.internal.format.Extent;
-import dev.varve.internal.format.Field;
-import dev.varve.internal.format.PartitionField;
-import dev.varve.internal.format.Schema;
-import dev.varve.internal.format.TableDefinition;
-import dev.varve.internal.format.Value;
-import dev.varve.internal.spark.foreign.ForeignFooter;
-import dev.varve.internal.spark.interop.TableAccess;
-import dev.varve.internal.spark.parquet.FileBytes;
-import dev.varve.internal.spark.shims.Calendars;
-import dev.varve.internal.spark.shims.ParquetField;
-import dev.varve.internal.spark.write.WriteContext;
+import dev.varve.internal.commit.schema.PartitionTerm;
+import dev.varve.internal.data.TableAccess;
+import dev.varve.internal.data.imported.ImportedFooter;
+import dev.varve.internal.data.parquet.FileBytes;
+import dev.varve.internal.data.writing.WriteContext;
+import dev.varve.internal.metadata.ByteRange;
+import dev.varve.internal.metadata.PartitionField;
+import dev.varve.internal.metadata.TableDefinition;
+import dev.varve.internal.spark.catalyst.CalendarSettings;
+import dev.varve.internal.spark.catalyst.ParquetField;
+import dev.varve.internal.types.Field;
+import dev.varve.internal.types.Schema;
+import dev.varve.internal.types.Value;
 import java.io.Serializable;
 import java.util.HashMap;
 import java.util.List;
@@ -25,13 +25,13 @@ import org.apache.spark.sql.SparkSession;
 /** Imports the Parquet files under a folder. */
 public final class AddFiles {
     /** A file whose footer has been read. One that is replaced under its name counts as another. */
-    private record Surveyed(String path, long size, Extent footer, List<Field> columns) implements Serializable {
+    private record Surveyed(String path, long size, ByteRange footer, List<Field> columns) implements Serializable {
         String key() {
             return path + "\n" + footer.offset() + "\n" + footer.crc32c();
         }
     }
 
-    private record Planned(String path, long size, Extent footer, Map<Integer, Value> constants)
+    private record Planned(String path, long size, ByteRange footer, Map<Integer, Value> constants)
             implements Serializable {}
 
     private AddFiles() {}
@@ -88,7 +88,7 @@ public final class AddFiles {
                     return some.stream()
                             .map(file -> ImportErrors.reading(file.path(), () -> {
                                 try (FileBytes bytes = ImportTask.open(access, file.path(), file.size())) {
-                                    ForeignFooter footer = ForeignFooter.find(bytes, file.size());
+                                    ImportedFooter footer = ImportedFooter.find(bytes, file.size());
                                     return new Surveyed(
                                             file.path(),
                                             file.size(),
@@ -105,7 +105,7 @@ public final class AddFiles {
     }
 
     private static boolean isNew(ImportTarget target, Surveyed file) {
-        Optional<Extent> inPlace = target.footerInPlace(file.path());
+        Optional<ByteRange> inPlace = target.footerInPlace(file.path());
         if (inPlace.isPresent() && !inPlace.get().equals(file.footer())) {
             throw VarveException.of(
                     "VARVE_SOURCE_CHANGED",
@@ -128,7 +128,7 @@ public final class AddFiles {
     }
 
     private static List<ImportTask.Result> adopt(ImportRequest request, WriteContext context, List<Planned> files) {
-        Calendars calendars = Calendars.of(request.spark());
+        CalendarSettings calendars = CalendarSettings.of(request.spark());
         boolean copy = request.copy();
         return ImportJobs.run(
                 request.spark(),
@@ -139,12 +139,12 @@ public final class AddFiles {
                         copy,
                         task -> some.forEach(file -> ImportErrors.reading(file.path(), () -> {
                             try (FileBytes bytes = ImportTask.open(context.files(), file.path(), file.size())) {
-                                ForeignFooter footer = ForeignFooter.recorded(bytes, file.footer());
+                                ImportedFooter footer = ImportedFooter.recorded(bytes, file.footer());
                                 task.add(
                                         file.path(),
                                         file.size(),
                                         footer,
-                                        Binding.of(
+                                        ColumnBinding.of(
                                                 file.path(),
                                                 ParquetField.of(
                                                         footer.metadata().getSchema()),

@@ -1,10 +1,10 @@
 package dev.varve.internal.spark.imports;
 
-import dev.varve.internal.format.Field;
-import dev.varve.internal.spark.foreign.ForeignFile;
-import dev.varve.internal.spark.parquet.BatchCutter;
-import dev.varve.internal.spark.parquet.ColumnReader;
-import dev.varve.internal.spark.parquet.ReadBudget;
+import dev.varve.internal.data.ReadBudget;
+import dev.varve.internal.data.imported.ImportedFile;
+import dev.varve.internal.data.parquet.BatchCutter;
+import dev.varve.internal.data.parquet.ColumnReader;
+import dev.varve.internal.types.Field;
 import java.util.List;
 import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
@@ -13,13 +13,13 @@ import org.roaringbitmap.RoaringBitmap;
 /** Every row of some columns of a foreign file. Each row group is decoded from its start, with no skipping. */
 final class FileBatches {
 
-    private final ForeignFile file;
+    private final ImportedFile file;
     private final ColumnReader reader;
     private final BatchCutter cutter;
     private ColumnarBatch batch = new ColumnarBatch(new ColumnVector[0], 0);
     private int position;
 
-    FileBatches(ForeignFile file, List<Field> columns) {
+    FileBatches(ImportedFile file, List<Field> columns) {
         this.file = file;
         ReadBudget budget = ReadBudget.DEFAULT.forColumns(columns, file.footer().rows());
         reader = file.read(columns, budget);

@@ -2,16 +2,16 @@ package dev.varve.internal.spark.imports;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.varve.internal.format.Field;
-import dev.varve.internal.format.Schema;
-import dev.varve.internal.format.Type;
-import dev.varve.internal.format.Type.Kind;
-import dev.varve.internal.format.Value;
-import dev.varve.internal.spark.interop.Names;
-import dev.varve.internal.spark.interop.Sessions;
-import dev.varve.internal.spark.interop.SparkTypes;
-import dev.varve.internal.spark.interop.SparkValues;
-import dev.varve.internal.spark.shims.Casts;
+import dev.varve.internal.data.SparkTypes;
+import dev.varve.internal.data.SparkValues;
+import dev.varve.internal.spark.catalyst.Casts;
+import dev.varve.internal.spark.session.ColumnReferences;
+import dev.varve.internal.spark.session.Sessions;
+import dev.varve.internal.types.Field;
+import dev.varve.internal.types.Schema;
+import dev.varve.internal.types.Type;
+import dev.varve.internal.types.Type.Kind;
+import dev.varve.internal.types.Value;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -76,7 +76,7 @@ final class HiveFolders {
                         .ifPresent(column -> constants.put(column.id(), value(file, column, text))));
         below(file).forEach((name, text) -> {
             Field column = Schema.named(columns, name)
-                    .orElseThrow(() -> ImportErrors.noSuchColumn(file, Names.quote(name) + ", which a folder names"));
+                    .orElseThrow(() -> ImportErrors.noSuchColumn(file, ColumnReferences.quote(name) + ", which a folder names"));
             constants.put(column.id(), value(file, column, text));
         });
         return constants;
@@ -122,7 +122,7 @@ final class HiveFolders {
                 : parse(column.type(), text)
                         .orElseThrow(() -> ImportErrors.mismatch(
                                 file,
-                                "a folder gives " + Names.quote(column.name()) + " the value '" + text
+                                "a folder gives " + ColumnReferences.quote(column.name()) + " the value '" + text
                                         + "', which is not of type "
                                         + SparkTypes.stored(column.type()).sql()));
     }

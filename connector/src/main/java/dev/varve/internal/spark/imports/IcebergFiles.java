@@ -1,15 +1,15 @@
 package dev.varve.internal.spark.imports;
 
-import dev.varve.internal.format.Field;
-import dev.varve.internal.format.ImportMapping;
-import dev.varve.internal.format.Schema;
-import dev.varve.internal.format.Value;
-import dev.varve.internal.spark.foreign.ForeignFooter;
-import dev.varve.internal.spark.interop.Names;
-import dev.varve.internal.spark.interop.SparkValues;
-import dev.varve.internal.spark.parquet.FileBytes;
-import dev.varve.internal.spark.shims.ParquetField;
-import dev.varve.internal.spark.write.WriteContext;
+import dev.varve.internal.data.SparkValues;
+import dev.varve.internal.data.imported.ImportedFooter;
+import dev.varve.internal.data.parquet.FileBytes;
+import dev.varve.internal.data.writing.WriteContext;
+import dev.varve.internal.metadata.ImportMapping;
+import dev.varve.internal.spark.catalyst.ParquetField;
+import dev.varve.internal.spark.session.ColumnReferences;
+import dev.varve.internal.types.Field;
+import dev.varve.internal.types.Schema;
+import dev.varve.internal.types.Value;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -40,7 +40,7 @@ import org.jspecify.annotations.Nullable;
 final class IcebergFiles {
     private static final org.slf4j.Logger LOG = org.slf4j.LoggerFactory.getLogger(IcebergFiles.class);
 
-    private record Plain(ForeignFooter footer, Binding binding) {}
+    private record Plain(ImportedFooter footer, ColumnBinding binding) {}
 
     private final String source;
     private final Table table;
@@ -80,7 +80,7 @@ final class IcebergFiles {
             return Optional.empty();
         }
         try {
-            ForeignFooter footer = ForeignFooter.find(bytes, file.file().fileSizeInBytes());
+            ImportedFooter footer = ImportedFooter.find(bytes, file.file().fileSizeInBytes());
             List<ParquetField> stored = ParquetField.of(footer.metadata().getSchema());
             IdentityHashMap<ParquetField, Integer> ids = new IdentityHashMap<>();
             identify(
@@ -94,7 +94,7 @@ final class IcebergFiles {
             }
             return Optional.of(new Plain(
                     footer,
-                    Binding.of(
+                    ColumnBinding.of(
                             path,
                             stored,
                             context.columns(),
@@ -140,7 +140,7 @@ final class IcebergFiles {
                 Field column = Schema.named(context.columns(), field.name()).orElseThrow();
                 constants.put(
                         column.id(),
-                        SparkValues.of(IcebergValues.of(source, Names.quote(field.name()), field, column.type())
+                        SparkValues.of(IcebergValues.of(source, ColumnReferences.quote(field.name()), field, column.type())
                                 .convert(partition.get(field.fieldId()))));
             }
         }

@@ -1,7 +1,7 @@
 package dev.varve.internal.spark.imports;
 
 import dev.varve.VarveException;
-import dev.varve.internal.spark.interop.Names;
+import dev.varve.internal.spark.session.ColumnReferences;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -121,7 +121,7 @@ record IcebergSource(String name, Table table) {
 
     /** Iceberg's Spark classes differ between Spark versions, so its table is taken from one by reflection. */
     private static Table named(SparkSession spark, String text) throws ReflectiveOperationException {
-        List<String> parts = Names.ofTable(spark, text);
+        List<String> parts = ColumnReferences.ofTable(spark, text);
         LogicalPlan plan = spark.table(text).queryExecution().analyzed();
         while (plan instanceof SubqueryAlias alias) {
             plan = alias.child();

@@ -1,10 +1,10 @@
 package dev.varve.internal.spark.imports;
 
-import dev.varve.internal.commit.define.Widening;
-import dev.varve.internal.format.Field;
-import dev.varve.internal.format.Schema;
-import dev.varve.internal.format.Type;
-import dev.varve.internal.spark.interop.Names;
+import dev.varve.internal.spark.session.ColumnReferences;
+import dev.varve.internal.types.Field;
+import dev.varve.internal.types.Schema;
+import dev.varve.internal.types.Type;
+import dev.varve.internal.types.TypeWidening;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.time.LocalDate;
@@ -51,7 +51,7 @@ interface IcebergValues {
         List<IcebergValues> members = new ArrayList<>();
         Set<Field> filled = new HashSet<>();
         for (NestedField field : from) {
-            String name = prefix + Names.quote(field.name());
+            String name = prefix + ColumnReferences.quote(field.name());
             Field target = Schema.named(to, field.name()).orElseThrow(() -> ImportErrors.noSuchColumn(source, name));
             if (!filled.add(target)) {
                 throw ImportErrors.mismatch(source, "it has two columns for " + name);
@@ -69,13 +69,13 @@ interface IcebergValues {
     }
 
     static IcebergValues of(String source, String name, NestedField field, Type to) {
-        Type from = IcebergLayout.type(field);
+        Type from = IcebergDefinition.type(field);
         boolean fits = from.isNested()
                 ? from.kind() == to.kind()
                 : from.equals(to)
                         || from.kind() == Type.Kind.VOID
                         || (from.isText() && to.isText())
-                        || Widening.allows(from, to);
+                        || TypeWidening.allows(from, to);
         if (!fits) {
             throw ImportErrors.wrongType(source, name, from, to);
         }
@@ -105,7 +105,7 @@ interface IcebergValues {
         List<IcebergValues> parts = IntStream.range(0, from.size())
                 .mapToObj(i -> of(
                         source,
-                        prefix + Names.quote(from.get(i).name()),
+                        prefix + ColumnReferences.quote(from.get(i).name()),
                         from.get(i),
                         to.children().get(i).type()))
                 .toList();

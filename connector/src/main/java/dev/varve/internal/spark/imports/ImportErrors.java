@@ -1,8 +1,8 @@
 package dev.varve.internal.spark.imports;
 
 import dev.varve.VarveException;
-import dev.varve.internal.format.Type;
-import dev.varve.internal.spark.interop.SparkTypes;
+import dev.varve.internal.data.SparkTypes;
+import dev.varve.internal.types.Type;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 

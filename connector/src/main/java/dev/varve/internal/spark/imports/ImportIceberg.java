@@ -1,7 +1,7 @@
 package dev.varve.internal.spark.imports;
 
-import dev.varve.internal.format.TableDefinition;
-import dev.varve.internal.spark.write.WriteContext;
+import dev.varve.internal.data.writing.WriteContext;
+import dev.varve.internal.metadata.TableDefinition;
 import dev.varve.internal.storage.FileSystems;
 import java.io.Serializable;
 import java.util.List;
@@ -22,9 +22,9 @@ public final class ImportIceberg {
             IcebergSource source = IcebergSource.load(request.spark(), sourceTable);
             Table table = SerializableTable.copyOf(source.table());
             TableDefinition definition = target.define(
-                    () -> IcebergLayout.columns(table),
-                    () -> IcebergLayout.partitioning(table),
-                    IcebergLayout.properties(table));
+                    () -> IcebergDefinition.columns(table),
+                    () -> IcebergDefinition.partitioning(table),
+                    IcebergDefinition.properties(table));
             IcebergSource.Pending pending = source.pending(target);
             List<Planned> fresh = pending.files().stream()
                     .map(file -> new Planned(qualified(file.file().location(), target), file))

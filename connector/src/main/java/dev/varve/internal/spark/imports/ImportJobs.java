@@ -1,9 +1,9 @@
 package dev.varve.internal.spark.imports;
 
 import dev.varve.VarveException;
-import dev.varve.internal.plan.Sizing;
-import dev.varve.internal.spark.interop.Jobs;
-import dev.varve.internal.spark.interop.Sessions;
+import dev.varve.internal.scan.TaskSizing;
+import dev.varve.internal.spark.session.Jobs;
+import dev.varve.internal.spark.session.Sessions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.ToLongFunction;
@@ -16,7 +16,7 @@ final class ImportJobs {
 
     /** Runs {@code work} on executors, over runs of neighbouring files that each weigh about as much as a scan's task. */
     static <S, R> List<R> run(SparkSession spark, List<S> files, ToLongFunction<S> bytes, Function<List<S>, R> work) {
-        Sizing sizing = Sessions.sizing(spark);
+        TaskSizing sizing = Sessions.sizing(spark);
         long total = files.stream()
                 .mapToLong(file -> bytes.applyAsLong(file) + sizing.openCostBytes())
                 .sum();

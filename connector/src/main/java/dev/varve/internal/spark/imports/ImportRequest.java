@@ -1,6 +1,6 @@
 package dev.varve.internal.spark.imports;
 
-import dev.varve.internal.commit.define.PartitionTerm;
+import dev.varve.internal.commit.schema.PartitionTerm;
 import dev.varve.internal.spark.catalog.WarehouseCatalog;
 import java.util.List;
 import java.util.Map;

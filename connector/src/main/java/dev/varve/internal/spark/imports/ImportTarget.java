@@ -2,25 +2,25 @@ package dev.varve.internal.spark.imports;
 
 import dev.varve.VarveException;
 import dev.varve.internal.commit.CommitContext;
-import dev.varve.internal.commit.CreateTable;
-import dev.varve.internal.commit.Import;
 import dev.varve.internal.commit.Operation;
-import dev.varve.internal.commit.define.DefinitionEditor;
-import dev.varve.internal.commit.define.Definitions;
-import dev.varve.internal.commit.define.PartitionTerm;
-import dev.varve.internal.commit.define.TableSettings;
-import dev.varve.internal.format.Extent;
-import dev.varve.internal.format.Field;
-import dev.varve.internal.format.NewFragment;
-import dev.varve.internal.format.Scope;
-import dev.varve.internal.format.TableDefinition;
-import dev.varve.internal.format.TableVersion;
-import dev.varve.internal.spark.interop.Commits;
-import dev.varve.internal.spark.interop.TableState;
+import dev.varve.internal.commit.operations.CreateTable;
+import dev.varve.internal.commit.operations.Import;
+import dev.varve.internal.commit.schema.DefinitionEditor;
+import dev.varve.internal.commit.schema.NewDefinition;
+import dev.varve.internal.commit.schema.PartitionTerm;
+import dev.varve.internal.config.TableSettings;
+import dev.varve.internal.data.writing.WriteContext;
+import dev.varve.internal.metadata.ByteRange;
+import dev.varve.internal.metadata.NewFragment;
+import dev.varve.internal.metadata.TableDefinition;
+import dev.varve.internal.metadata.TableVersion;
+import dev.varve.internal.spark.session.Commits;
 import dev.varve.internal.spark.write.CommitAttempt;
-import dev.varve.internal.spark.write.WriteContext;
-import dev.varve.internal.storage.ImportLedger;
 import dev.varve.internal.storage.TableStore;
+import dev.varve.internal.table.ImportedSources;
+import dev.varve.internal.table.ScanScope;
+import dev.varve.internal.table.TableState;
+import dev.varve.internal.types.Field;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -41,8 +41,8 @@ final class ImportTarget {
     private final String name;
     private final TableStore store;
     private final @Nullable TableVersion base;
-    private final ImportLedger ledger;
-    private final Map<String, Extent> inPlace = new HashMap<>();
+    private final ImportedSources ledger;
+    private final Map<String, ByteRange> inPlace = new HashMap<>();
 
     private ImportTarget(ImportRequest request) {
         this.request = request;
@@ -50,9 +50,9 @@ final class ImportTarget {
         Optional<TableState> table = request.catalog().find(request.table());
         store = table.map(TableState::store).orElseGet(() -> request.catalog().vacancy(request.table()));
         base = table.map(TableState::version).orElse(null);
-        ledger = ImportLedger.of(store, base == null ? null : base.main());
+        ledger = ImportedSources.of(store, base == null ? null : base.main());
         table.stream()
-                .flatMap(state -> state.list(Scope.ALL).fragments().stream())
+                .flatMap(state -> state.list(ScanScope.ALL).fragments().stream())
                 .flatMap(live -> live.fragment().files().data().stream())
                 .filter(file -> file.imported() != null)
                 .forEach(file -> inPlace.put(file.path(), file.footer()));
@@ -94,7 +94,7 @@ final class ImportTarget {
     }
 
     /** The footer of a file that the table reads in place. */
-    Optional<Extent> footerInPlace(String path) {
+    Optional<ByteRange> footerInPlace(String path) {
         return Optional.ofNullable(inPlace.get(path));
     }
 
@@ -105,7 +105,7 @@ final class ImportTarget {
         if (base == null) {
             Map<String, String> all = new HashMap<>(properties);
             all.putAll(request.properties());
-            definition = Definitions.create(
+            definition = NewDefinition.create(
                     columns.get(), Objects.requireNonNullElseGet(request.partitioning(), partitioning), all);
         } else {
             definition = base.definition();
@@ -173,7 +173,7 @@ final class ImportTarget {
         CommitAttempt attempt = new CommitAttempt(context(definition));
         try {
             long id = ledger.extend(keys, base == null ? -1 : base.version());
-            own.add(ImportLedger.path(id));
+            own.add(ImportedSources.path(id));
             Operation operation = base == null ? new CreateTable(definition, added, id) : new Import(added, id);
             return attempt.run(() -> Commits.commit(request.spark(), store, base, operation, context), own.stream())
                     .version();

@@ -1,17 +1,17 @@
 package dev.varve.internal.spark.imports;
 
-import dev.varve.internal.format.NewFragment;
-import dev.varve.internal.spark.foreign.ForeignFile;
-import dev.varve.internal.spark.foreign.ForeignFooter;
-import dev.varve.internal.spark.interop.SparkTypes;
-import dev.varve.internal.spark.interop.TableAccess;
-import dev.varve.internal.spark.parquet.ColumnReader;
-import dev.varve.internal.spark.parquet.FileBytes;
-import dev.varve.internal.spark.parquet.ReadBudget;
-import dev.varve.internal.spark.write.Outputs;
-import dev.varve.internal.spark.write.RowSink;
-import dev.varve.internal.spark.write.SortingWriter;
-import dev.varve.internal.spark.write.WriteContext;
+import dev.varve.internal.data.ReadBudget;
+import dev.varve.internal.data.SparkTypes;
+import dev.varve.internal.data.TableAccess;
+import dev.varve.internal.data.imported.ImportedFile;
+import dev.varve.internal.data.imported.ImportedFooter;
+import dev.varve.internal.data.parquet.ColumnReader;
+import dev.varve.internal.data.parquet.FileBytes;
+import dev.varve.internal.data.writing.RowSink;
+import dev.varve.internal.data.writing.SortingWriter;
+import dev.varve.internal.data.writing.StartedFiles;
+import dev.varve.internal.data.writing.WriteContext;
+import dev.varve.internal.metadata.NewFragment;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -42,7 +42,7 @@ final class ImportTask {
 
     /** Runs a task. If it fails, the files that it wrote are deleted. */
     static Result run(WriteContext context, boolean copy, Consumer<ImportTask> feed) throws IOException {
-        Outputs outputs = new Outputs(context);
+        StartedFiles outputs = new StartedFiles(context);
         ImportTask task = new ImportTask(context, copy, new SortingWriter(context, outputs, List.of()));
         try {
             feed.accept(task);
@@ -58,15 +58,15 @@ final class ImportTask {
         return new FileBytes(access, new org.apache.hadoop.fs.Path(path), size, false);
     }
 
-    void add(String path, long size, ForeignFooter footer, Binding binding) throws IOException {
+    void add(String path, long size, ImportedFooter footer, ColumnBinding binding) throws IOException {
         if (footer.rows() == 0) {
             return;
         }
-        try (ForeignFile file =
-                new ForeignFile(footer, binding.mapping(), context.files().configuration())) {
+        try (ImportedFile file =
+                new ImportedFile(footer, binding.mapping(), context.files().configuration())) {
             Optional<NewFragment> fragment = copy || !footer.isSeekable()
                     ? Optional.empty()
-                    : new Inspection(context, file, binding).fragment(path, size);
+                    : new FileInspection(context, file, binding).fragment(path, size);
             if (fragment.isPresent()) {
                 probe(file);
                 adopted.add(fragment.get());
@@ -87,7 +87,7 @@ final class ImportTask {
         filesCopied++;
     }
 
-    private void copy(String path, ForeignFile file) throws IOException {
+    private void copy(String path, ImportedFile file) throws IOException {
         UnsafeProjection pack = UnsafeProjection.create(SparkTypes.stored(context.columns()));
         FileBatches batches = new FileBatches(file, context.columns());
         copy(path, new Iterator<>() {
@@ -109,7 +109,7 @@ final class ImportTask {
     }
 
     /** Decodes one row, so that a codec or an encoding that Spark lacks fails the import and not a later query. */
-    private void probe(ForeignFile file) {
+    private void probe(ImportedFile file) {
         ColumnReader reader = file.read(context.columns(), new ReadBudget(1, 0, 0, 0));
         reader.select(RoaringBitmap.bitmapOf(0));
         reader.next(1);

@@ -1,13 +1,13 @@
 package dev.varve.internal.spark.imports;
 
-import dev.varve.internal.commit.define.DefinitionEditor;
-import dev.varve.internal.commit.define.Definitions;
-import dev.varve.internal.format.Field;
-import dev.varve.internal.format.Type;
-import dev.varve.internal.format.Type.Kind;
-import dev.varve.internal.spark.foreign.ForeignTypes;
-import dev.varve.internal.spark.interop.SparkTypes;
-import dev.varve.internal.spark.shims.ParquetField;
+import dev.varve.internal.commit.schema.DefinitionEditor;
+import dev.varve.internal.commit.schema.NewDefinition;
+import dev.varve.internal.data.SparkTypes;
+import dev.varve.internal.data.imported.ImportedTypes;
+import dev.varve.internal.spark.catalyst.ParquetField;
+import dev.varve.internal.types.Field;
+import dev.varve.internal.types.Type;
+import dev.varve.internal.types.Type.Kind;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,7 +34,7 @@ record SchemaInference(boolean binaryAsString, boolean infersNtz, boolean nanosA
 
     /** The columns of all the files, each as wide as any file has it. Types that cannot be reconciled stay as the first has them. */
     static List<Field> union(List<List<Field>> schemas) {
-        DefinitionEditor editor = DefinitionEditor.of(Definitions.create(schemas.get(0), List.of(), Map.of()));
+        DefinitionEditor editor = DefinitionEditor.of(NewDefinition.create(schemas.get(0), List.of(), Map.of()));
         schemas.stream().distinct().forEach(editor::merge);
         return editor.build().layout().schema().fields();
     }
@@ -79,18 +79,18 @@ record SchemaInference(boolean binaryAsString, boolean infersNtz, boolean nanosA
     }
 
     private Field field(ParquetField stored) {
-        Type type = ForeignTypes.of(stored);
+        Type type = ImportedTypes.of(stored);
         if (type.isNested()) {
             type = Type.nested(
                     type.kind(),
                     relaxed(stored.children().stream().map(this::field).toList(), type.kind() == Kind.MAP));
-        } else if (nanosAsLong && ForeignTypes.isInNanos(stored)) {
+        } else if (nanosAsLong && ImportedTypes.isInNanos(stored)) {
             type = Type.of(Kind.LONG);
         } else if (!infersNtz && type.kind() == Kind.TIMESTAMP_NTZ) {
             type = Type.of(Kind.TIMESTAMP);
         } else if (binaryAsString
                 && stored.annotation() == null
-                && ForeignTypes.isStoredAs(stored, PrimitiveType.PrimitiveTypeName.BINARY)) {
+                && ImportedTypes.isStoredAs(stored, PrimitiveType.PrimitiveTypeName.BINARY)) {
             type = Type.of(Kind.STRING);
         }
         return Field.optional(0, stored.name(), type);

@@ -1,7 +1,7 @@
 package dev.varve.internal.spark.imports;
 
 import dev.varve.VarveException;
-import dev.varve.internal.spark.interop.Names;
+import dev.varve.internal.spark.session.ColumnReferences;
 import dev.varve.internal.storage.FileSystems;
 import dev.varve.internal.storage.ParallelReads;
 import dev.varve.internal.storage.TableFiles;
@@ -155,7 +155,7 @@ final class SourceFolder {
                         .toList()
                 : List.of();
         if (has.test("_delta_log")) {
-            throw managed(folder, "a Delta", copying("delta." + Names.quote(text)));
+            throw managed(folder, "a Delta", copying("delta." + ColumnReferences.quote(text)));
         } else if (has.test(".hoodie")) {
             throw managed(folder, "a Hudi", copying("<the Hudi table>"));
         } else if (metadata.stream().anyMatch(ICEBERG_METADATA.asMatchPredicate())) {

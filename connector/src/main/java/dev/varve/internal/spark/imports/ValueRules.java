@@ -1,9 +1,9 @@
 package dev.varve.internal.spark.imports;
 
 import dev.varve.VarveException;
-import dev.varve.internal.format.Field;
-import dev.varve.internal.format.Type;
-import dev.varve.internal.spark.interop.Names;
+import dev.varve.internal.spark.session.ColumnReferences;
+import dev.varve.internal.types.Field;
+import dev.varve.internal.types.Type;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -78,6 +78,6 @@ final class ValueRules {
     }
 
     private VarveException breach(Field column, String what) {
-        return ImportErrors.mismatch(source, Names.quote(column.name()) + " holds " + what);
+        return ImportErrors.mismatch(source, ColumnReferences.quote(column.name()) + " holds " + what);
     }
 }

@@ -1,17 +1,17 @@
 package dev.varve.internal.spark.procedures;
 
 import dev.varve.VarveException;
-import dev.varve.internal.commit.CreateRef;
-import dev.varve.internal.commit.DeleteRef;
-import dev.varve.internal.commit.FastForward;
-import dev.varve.internal.commit.Rollback;
-import dev.varve.internal.format.Micros;
-import dev.varve.internal.format.Ref;
-import dev.varve.internal.format.Snapshot;
-import dev.varve.internal.format.TableVersion;
-import dev.varve.internal.spark.interop.TableState;
+import dev.varve.internal.commit.operations.CreateRef;
+import dev.varve.internal.commit.operations.DeleteRef;
+import dev.varve.internal.commit.operations.FastForward;
+import dev.varve.internal.commit.operations.Rollback;
+import dev.varve.internal.metadata.Ref;
+import dev.varve.internal.metadata.Snapshot;
+import dev.varve.internal.metadata.TableVersion;
 import dev.varve.internal.spark.systemtables.ComputedRows;
 import dev.varve.internal.spark.systemtables.History;
+import dev.varve.internal.table.TableState;
+import dev.varve.internal.types.Micros;
 import java.util.List;
 import java.util.function.ToLongFunction;
 import org.apache.spark.sql.Row;

@@ -1,13 +1,13 @@
 package dev.varve.internal.spark.procedures;
 
-import dev.varve.internal.commit.define.TableProperties;
-import dev.varve.internal.spark.iceberg.IcebergLibrary;
+import dev.varve.internal.config.TableProperties;
+import dev.varve.internal.spark.exports.IcebergLibrary;
 import dev.varve.internal.spark.imports.AddFiles;
 import dev.varve.internal.spark.imports.ImportIceberg;
 import dev.varve.internal.spark.imports.ImportRequest;
 import dev.varve.internal.spark.imports.ImportResult;
-import dev.varve.internal.spark.interop.Transforms;
 import dev.varve.internal.spark.selection.WriteAuditPublish;
+import dev.varve.internal.spark.session.PartitionTransforms;
 import dev.varve.internal.spark.systemtables.ComputedRows;
 import java.util.HashMap;
 import java.util.List;
@@ -68,7 +68,7 @@ final class ImportRoutines {
                 call.names(call.text("table").orElseThrow()),
                 call.flag("copy"),
                 call.flag("force"),
-                call.text("partitioning").map(Transforms::parseAll).orElse(null),
+                call.text("partitioning").map(PartitionTransforms::parseAll).orElse(null),
                 properties);
     }
 

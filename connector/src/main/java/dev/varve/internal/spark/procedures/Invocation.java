@@ -3,8 +3,8 @@ package dev.varve.internal.spark.procedures;
 import dev.varve.VarveException;
 import dev.varve.internal.spark.catalog.Warehouse;
 import dev.varve.internal.spark.catalog.WarehouseCatalog;
-import dev.varve.internal.spark.interop.Names;
-import dev.varve.internal.spark.interop.TableState;
+import dev.varve.internal.spark.session.ColumnReferences;
+import dev.varve.internal.table.TableState;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -41,7 +41,7 @@ public record Invocation(SparkSession spark, WarehouseCatalog catalog, Map<Strin
 
     /** The parts of a table's name within this catalog, whether or not it exists. */
     List<String> names(String text) {
-        List<String> parts = Names.ofTable(spark, text);
+        List<String> parts = ColumnReferences.ofTable(spark, text);
         CatalogManager session = spark.sessionState().catalogManager();
 
         if (parts.size() == 1 && session.currentCatalog().name().equals(catalog.name())) {
@@ -54,7 +54,7 @@ public record Invocation(SparkSession spark, WarehouseCatalog catalog, Map<Strin
 
     /** The catalog that a table's name starts with, or else the session's current one. */
     public static WarehouseCatalog catalogOf(SparkSession spark, String table) {
-        List<String> parts = Names.ofTable(spark, table);
+        List<String> parts = ColumnReferences.ofTable(spark, table);
         CatalogManager session = spark.sessionState().catalogManager();
         if ((parts.size() > 1 && session.isCatalogRegistered(parts.get(0))
                         ? session.catalog(parts.get(0))

@@ -1,7 +1,7 @@
 package dev.varve.internal.spark.procedures;
 
-import dev.varve.internal.commit.define.TypedTime;
-import dev.varve.internal.commit.define.TypedValues;
+import dev.varve.internal.config.TimeInput;
+import dev.varve.internal.config.ValueParser;
 import java.time.ZoneId;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
@@ -40,12 +40,12 @@ public record Parameter(String name, DataType type, boolean required) {
         String what = "The argument " + name;
         String text = (value instanceof java.sql.Timestamp time ? time.toInstant() : value).toString();
         if (isFlag()) {
-            return TypedValues.flag(what, text);
+            return ValueParser.flag(what, text);
         } else if (type.equals(DataTypes.LongType)) {
-            return TypedValues.number(what, text);
+            return ValueParser.number(what, text);
         }
         return type.equals(DataTypes.TimestampType)
-                ? (Object) TypedTime.parse(what, text).instantMicros(zone)
+                ? (Object) TimeInput.parse(what, text).instantMicros(zone)
                 : text;
     }
 }

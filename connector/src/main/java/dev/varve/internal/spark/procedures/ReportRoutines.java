@@ -1,10 +1,10 @@
 package dev.varve.internal.spark.procedures;
 
-import dev.varve.internal.plan.report.LayoutReport;
-import dev.varve.internal.plan.report.ReportFile;
-import dev.varve.internal.spark.interop.TableState;
+import dev.varve.internal.report.LayoutReport;
+import dev.varve.internal.report.ReportFile;
 import dev.varve.internal.spark.systemtables.ComputedRows;
 import dev.varve.internal.spark.systemtables.Labels;
+import dev.varve.internal.table.TableState;
 import java.time.Instant;
 import java.util.List;
 import org.apache.spark.sql.Row;

@@ -1,13 +1,13 @@
 package dev.varve.internal.spark.procedures;
 
 import dev.varve.VarveException;
-import dev.varve.internal.commit.define.TypedTime;
-import dev.varve.internal.spark.interop.Sessions;
-import dev.varve.internal.spark.interop.TableState;
-import dev.varve.internal.spark.interop.Windows;
-import dev.varve.internal.spark.rollups.Recipe;
+import dev.varve.internal.config.TimeInput;
 import dev.varve.internal.spark.rollups.Rollup;
+import dev.varve.internal.spark.rollups.RollupRecipe;
 import dev.varve.internal.spark.selection.WriteAuditPublish;
+import dev.varve.internal.spark.session.Sessions;
+import dev.varve.internal.spark.session.WindowFilters;
+import dev.varve.internal.table.TableState;
 import dev.varve.partitioning.TimeKey;
 import dev.varve.partitioning.TimeWindow;
 import java.util.List;
@@ -38,12 +38,12 @@ final class RollupRoutines {
     private static List<Row> materialize(Invocation call) {
         TableState target = call.table();
         WriteAuditPublish.requireOff(call.spark(), target.name(), target.version(), "materialize");
-        Recipe given = Recipe.of(target, call.text("source"), call.text("query"));
+        RollupRecipe given = RollupRecipe.of(target, call.text("source"), call.text("query"));
         TableState source = call.table(given.source());
         // The catalog's name is left out, since another session may call it something else.
         String stored = source.name()
                 .substring(QuotingUtils.quoteIfNeeded(call.catalog().name()).length() + 1);
-        Rollup rollup = new Rollup(call.spark(), target, source, new Recipe(stored, given.query()), call.flag("force"));
+        Rollup rollup = new Rollup(call.spark(), target, source, new RollupRecipe(stored, given.query()), call.flag("force"));
         return rollup.refresh(asked(call, target).orElseGet(rollup::implied), call.flag("dry_run"));
     }
 
@@ -58,12 +58,12 @@ final class RollupRoutines {
                     "The window and lookback arguments for " + target.name() + " do not fit together.",
                     "Give either window or lookback; lookback_offset and lookback_from go with lookback.");
         }
-        return lookback.map(count -> Windows.lookback(
+        return lookback.map(count -> WindowFilters.lookback(
                                 target,
                                 count,
                                 call.number("lookback_offset").orElse(1L),
                                 call.text("lookback_from")
-                                        .map(text -> TypedTime.parse("The argument lookback_from", text)),
+                                        .map(text -> TimeInput.parse("The argument lookback_from", text)),
                                 Sessions.zone(call.spark()))
                         .map(TimeWindow::keys)
                         .orElse(List.of()))

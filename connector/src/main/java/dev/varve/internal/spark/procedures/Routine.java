@@ -24,12 +24,12 @@ public record Routine(
         Function<Invocation, List<Row>> body) {
     public static List<Routine> all() {
         return Stream.of(
-                        LayoutRoutines.ALL,
+                        PartitioningRoutines.ALL,
                         HistoryRoutines.ALL,
                         RollupRoutines.ALL,
-                        UpkeepRoutines.ALL,
+                        MaintenanceRoutines.ALL,
                         ImportRoutines.ALL,
-                        IcebergRoutines.ALL,
+                        ExportRoutines.ALL,
                         ReportRoutines.ALL)
                 .flatMap(List::stream)
                 .toList();

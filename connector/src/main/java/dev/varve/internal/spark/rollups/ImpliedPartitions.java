@@ -1,17 +1,17 @@
 package dev.varve.internal.spark.rollups;
 
 import dev.varve.VarveException;
-import dev.varve.internal.format.Field;
-import dev.varve.internal.format.MetadataField;
-import dev.varve.internal.format.Scope;
-import dev.varve.internal.format.TimeRange;
-import dev.varve.internal.format.Type;
-import dev.varve.internal.format.Value;
-import dev.varve.internal.plan.ContentVersions;
-import dev.varve.internal.plan.Filter;
-import dev.varve.internal.spark.interop.Names;
-import dev.varve.internal.spark.interop.TableState;
+import dev.varve.internal.expressions.Filter;
+import dev.varve.internal.metadata.TimeRange;
+import dev.varve.internal.scan.ContentVersions;
+import dev.varve.internal.spark.session.ColumnReferences;
 import dev.varve.internal.spark.write.WindowContents;
+import dev.varve.internal.table.ScanScope;
+import dev.varve.internal.table.TableState;
+import dev.varve.internal.types.Field;
+import dev.varve.internal.types.MetadataField;
+import dev.varve.internal.types.Type;
+import dev.varve.internal.types.Value;
 import dev.varve.partitioning.TimeBounds;
 import dev.varve.partitioning.TimeKey;
 import java.util.ArrayList;
@@ -23,7 +23,7 @@ import java.util.TreeSet;
 import org.apache.spark.sql.SparkSession;
 
 /** Finds the partitions of a roll-up that have or had source rows. */
-record ImpliedPartitions(SparkSession spark, TableState source, TableState target, Slicing slicing) {
+record ImpliedPartitions(SparkSession spark, TableState source, TableState target, SourceTimeRanges slicing) {
     private static final int MAX_PARTITIONS = 100_000;
     /** A fragment whose times reach over more partitions probably holds a stray row, so its times are read. */
     private static final int MAX_PARTITIONS_OF_RANGE = 10_000;
@@ -31,7 +31,7 @@ record ImpliedPartitions(SparkSession spark, TableState source, TableState targe
     /** In ascending order. A rollback leaves no trace in the source, but does in the target. */
     List<TimeKey> find(List<ContentVersions.Occupied> occupied) {
         SortedSet<TimeKey> keys = new TreeSet<>(Comparator.comparingInt(TimeKey::ordinal));
-        WindowContents contents = new WindowContents(target, Scope.ALL);
+        WindowContents contents = new WindowContents(target, ScanScope.ALL);
         contents.keys()
                 .filter(key ->
                         contents.at(key).flatMap(WindowContents.Partition::hash).isPresent())
@@ -62,12 +62,12 @@ record ImpliedPartitions(SparkSession spark, TableState source, TableState targe
 
     /** The partitions of the rows of some fragments. */
     private List<TimeKey> read(List<Value> fragmentIds) {
-        Slicing slices = slicing;
+        SourceTimeRanges slices = slicing;
         Field event = slices.event();
         Filter rows = Filter.and(
                 new Filter.In(MetadataField.FRAGMENT.id(), fragmentIds, false), new Filter.IsNull(event.id(), true));
         return RollupQuery.rows(spark, source, rows)
-                .selectExpr(Names.quote(event.name()))
+                .selectExpr(ColumnReferences.quote(event.name()))
                 .queryExecution()
                 .toRdd()
                 .toJavaRDD()

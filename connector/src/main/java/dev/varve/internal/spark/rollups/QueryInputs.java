@@ -1,14 +1,14 @@
 package dev.varve.internal.spark.rollups;
 
-import dev.varve.internal.format.Field;
-import dev.varve.internal.format.Scope;
-import dev.varve.internal.plan.ContentVersions;
+import dev.varve.internal.data.SparkTypes;
+import dev.varve.internal.scan.ContentVersions;
 import dev.varve.internal.spark.catalog.VarveTable;
-import dev.varve.internal.spark.interop.Sessions;
-import dev.varve.internal.spark.interop.SparkTypes;
-import dev.varve.internal.spark.interop.TableState;
-import dev.varve.internal.spark.shims.Plans;
-import dev.varve.internal.spark.shims.Seqs;
+import dev.varve.internal.spark.catalyst.Plans;
+import dev.varve.internal.spark.catalyst.ScalaCollections;
+import dev.varve.internal.spark.session.Sessions;
+import dev.varve.internal.table.ScanScope;
+import dev.varve.internal.table.TableState;
+import dev.varve.internal.types.Field;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -77,7 +77,7 @@ final class QueryInputs {
     }
 
     private void inspect(LogicalPlan node) {
-        Seqs.list(node.expressions()).stream()
+        ScalaCollections.list(node.expressions()).stream()
                 .flatMap(Plans::nodes)
                 .filter(QueryInputs::varies)
                 .forEach(value -> untracked.add(value.prettyName() + "()"));
@@ -96,7 +96,7 @@ final class QueryInputs {
                 && table.named().forRead(SparkSession.active(), Map.of()).rows().isAll()) {
             TableState newest = table.named().refreshed().state();
             tracked.add(newest.version().uuid() + " "
-                    + ContentVersions.Content.of(newest.list(Scope.ALL)).text() + " "
+                    + ContentVersions.Content.of(newest.list(ScanScope.ALL)).text() + " "
                     + newest.schema().id());
         } else if (node.children().isEmpty() && !isStandIn(node) && !isConstant(node)) {
             untracked.add(node instanceof NamedRelation named ? named.name() : node.simpleString(1));
@@ -130,9 +130,9 @@ final class QueryInputs {
     private static Set<String> usedNames(LogicalPlan optimized) {
         Stream<Attribute> used = Plans.withSubqueries(optimized)
                 .flatMap(node -> node.expressions().isEmpty()
-                        ? Seqs.list(node.children()).stream().flatMap(child -> Seqs.list(child.output()).stream())
-                        : Seqs.list(node.references().toSeq()).stream());
-        return Stream.concat(used, Seqs.list(optimized.output()).stream())
+                        ? ScalaCollections.list(node.children()).stream().flatMap(child -> ScalaCollections.list(child.output()).stream())
+                        : ScalaCollections.list(node.references().toSeq()).stream());
+        return Stream.concat(used, ScalaCollections.list(optimized.output()).stream())
                 .map(column -> column.name().toLowerCase(Locale.ROOT))
                 .collect(Collectors.toSet());
     }

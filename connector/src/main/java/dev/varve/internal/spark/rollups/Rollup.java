@@ -1,19 +1,19 @@
 package dev.varve.internal.spark.rollups;
 
 import dev.varve.VarveException;
-import dev.varve.internal.format.Schema;
-import dev.varve.internal.format.Scope;
-import dev.varve.internal.plan.ContentVersions;
-import dev.varve.internal.plan.upkeep.DataRetention;
-import dev.varve.internal.spark.interop.PartitionFunctions;
-import dev.varve.internal.spark.interop.Sessions;
-import dev.varve.internal.spark.interop.TableState;
-import dev.varve.internal.spark.shims.Nodes;
-import dev.varve.internal.spark.shims.Plans;
+import dev.varve.internal.maintenance.DataRetention;
+import dev.varve.internal.scan.ContentVersions;
+import dev.varve.internal.spark.catalyst.Nodes;
+import dev.varve.internal.spark.catalyst.Plans;
+import dev.varve.internal.spark.session.PartitionFunctions;
+import dev.varve.internal.spark.session.Sessions;
 import dev.varve.internal.spark.systemtables.ComputedRows;
 import dev.varve.internal.spark.write.WindowContents;
 import dev.varve.internal.spark.write.WindowTarget;
 import dev.varve.internal.spark.write.WriteMode;
+import dev.varve.internal.table.ScanScope;
+import dev.varve.internal.table.TableState;
+import dev.varve.internal.types.Schema;
 import dev.varve.partitioning.TimeKey;
 import dev.varve.partitioning.TimeWindow;
 import java.time.Instant;
@@ -40,17 +40,17 @@ public final class Rollup {
 
     private final SparkSession spark;
     private final TableState source;
-    private final Recipe recipe;
-    private final Slicing slicing;
+    private final RollupRecipe recipe;
+    private final SourceTimeRanges slicing;
     private final RollupQuery query;
     private final SourceHashes hashes;
-    private final Independence independence;
+    private final PartitionIndependence independence;
     private final boolean force;
     private final Instant now = Instant.now();
     private TableState target;
 
     /** With {@code force}, fresh partitions are built too, and the query may have inputs that cannot be tracked. */
-    public Rollup(SparkSession spark, TableState target, TableState source, Recipe recipe, boolean force) {
+    public Rollup(SparkSession spark, TableState target, TableState source, RollupRecipe recipe, boolean force) {
         this.spark = spark;
         this.target = target;
         this.source = source;
@@ -62,7 +62,7 @@ public final class Rollup {
                     "Cannot materialize " + target.name() + " from itself.",
                     "Name another table as the source.");
         }
-        slicing = Slicing.of(source, target, Sessions.zone(spark));
+        slicing = SourceTimeRanges.of(source, target, Sessions.zone(spark));
         query = new RollupQuery(spark, recipe.query());
         QueryInputs inputs = new QueryInputs(query, source);
         if (!force && !inputs.untracked().isEmpty()) {
@@ -72,8 +72,8 @@ public final class Rollup {
                             + String.join(", ", inputs.untracked()) + ".",
                     "Keep those inputs in Varve tables, or pass force => true to build every partition asked for.");
         }
-        independence = new Independence(inputs, slicing, target);
-        hashes = new SourceHashes(inputs.tracked(), new ContentVersions(source.layout(), source.list(Scope.ALL)));
+        independence = new PartitionIndependence(inputs, slicing, target);
+        hashes = new SourceHashes(inputs.tracked(), new ContentVersions(source.layout(), source.list(ScanScope.ALL)));
     }
 
     /** Considers these partitions, in ascending order, and returns a row for each. */
@@ -126,7 +126,7 @@ public final class Rollup {
                         || (long) keys.get(keys.size() - 1).ordinal()
                                         - keys.get(0).ordinal()
                                 >= TimeWindow.MAX_SIZE
-                ? new WindowContents(target, Scope.ALL)
+                ? new WindowContents(target, ScanScope.ALL)
                 : WindowContents.of(target, new TimeWindow(keys.get(0), keys.get(keys.size() - 1)));
     }
 

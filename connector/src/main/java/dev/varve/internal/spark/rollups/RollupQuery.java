@@ -1,20 +1,20 @@
 package dev.varve.internal.spark.rollups;
 
 import dev.varve.VarveException;
-import dev.varve.internal.commit.define.Options;
-import dev.varve.internal.format.Field;
-import dev.varve.internal.format.TimeRange;
-import dev.varve.internal.plan.Filter;
-import dev.varve.internal.plan.TimeFilters;
-import dev.varve.internal.spark.interop.PartitionFunctions;
-import dev.varve.internal.spark.interop.SparkTypes;
-import dev.varve.internal.spark.interop.TableState;
-import dev.varve.internal.spark.read.Arrangement;
-import dev.varve.internal.spark.read.ScanSpec;
-import dev.varve.internal.spark.read.VarveScan;
-import dev.varve.internal.spark.read.VarveScanBuilder;
-import dev.varve.internal.spark.shims.Plans;
-import dev.varve.internal.spark.shims.SparkLine;
+import dev.varve.internal.config.Options;
+import dev.varve.internal.data.SparkTypes;
+import dev.varve.internal.expressions.Filter;
+import dev.varve.internal.metadata.TimeRange;
+import dev.varve.internal.scan.TimeFilters;
+import dev.varve.internal.spark.catalyst.Plans;
+import dev.varve.internal.spark.catalyst.SparkLine;
+import dev.varve.internal.spark.scan.RowArrangement;
+import dev.varve.internal.spark.scan.ScanSpec;
+import dev.varve.internal.spark.scan.VarveScan;
+import dev.varve.internal.spark.scan.VarveScanBuilder;
+import dev.varve.internal.spark.session.PartitionFunctions;
+import dev.varve.internal.table.TableState;
+import dev.varve.internal.types.Field;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
@@ -85,7 +85,7 @@ record RollupQuery(SparkSession spark, String text) {
         @Override
         public ScanBuilder newScanBuilder(CaseInsensitiveStringMap options) {
             SparkSession spark = SparkSession.active();
-            ScanSpec start = new ScanSpec(table, table.schema().fields(), rows, Filter.all(), new Arrangement.Free());
+            ScanSpec start = new ScanSpec(table, table.schema().fields(), rows, Filter.all(), new RowArrangement.Free());
             return new VarveScanBuilder(spark, start, spec -> new VarveScan(spark, spec, Options.forRead(Map.of())));
         }
     }

@@ -1,7 +1,7 @@
 package dev.varve.internal.spark.rollups;
 
-import dev.varve.internal.format.TimeRange;
-import dev.varve.internal.plan.ContentVersions;
+import dev.varve.internal.metadata.TimeRange;
+import dev.varve.internal.scan.ContentVersions;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;

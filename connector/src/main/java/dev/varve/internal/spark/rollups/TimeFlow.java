@@ -1,7 +1,7 @@
 package dev.varve.internal.spark.rollups;
 
-import dev.varve.internal.spark.shims.Plans;
-import dev.varve.internal.spark.shims.Seqs;
+import dev.varve.internal.spark.catalyst.Plans;
+import dev.varve.internal.spark.catalyst.ScalaCollections;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -70,16 +70,16 @@ record TimeFlow(List<Optional<Expression>> results, List<List<Expression>> group
         /** The columns of a node that hold times; empty if the node or one below it is not understood. */
         Optional<Map<ExprId, Expression>> trace(LogicalPlan node) {
             if (isSource.test(node)) {
-                return Optional.of(Seqs.list(node.output()).stream()
+                return Optional.of(ScalaCollections.list(node.output()).stream()
                         .filter(column -> column.name().equals(eventColumn))
                         .collect(Collectors.toMap(
                                 Attribute::exprId, column -> new BoundReference(0, column.dataType(), false))));
-            } else if (Seqs.list(node.subqueries()).stream().anyMatch(this::readsSource) || !node.deterministic()) {
+            } else if (ScalaCollections.list(node.subqueries()).stream().anyMatch(this::readsSource) || !node.deterministic()) {
                 return Optional.empty();
             } else if (node instanceof Union union) {
                 return traceUnion(union);
             }
-            List<LogicalPlan> inputs = Seqs.list(node.children()).stream()
+            List<LogicalPlan> inputs = ScalaCollections.list(node.children()).stream()
                     .filter(this::readsSource)
                     .toList();
             return inputs.size() == 1 ? trace(inputs.get(0)).flatMap(times -> through(node, times)) : Optional.empty();
@@ -87,18 +87,18 @@ record TimeFlow(List<Optional<Expression>> results, List<List<Expression>> group
 
         private Optional<Map<ExprId, Expression>> through(LogicalPlan node, Map<ExprId, Expression> times) {
             if (node instanceof Project project) {
-                return Optional.of(named(Seqs.list(project.projectList()), times));
+                return Optional.of(named(ScalaCollections.list(project.projectList()), times));
             } else if (node instanceof Aggregate aggregate) {
-                groupings.add(timesAmong(Seqs.list(aggregate.groupingExpressions()), times));
-                return Optional.of(named(Seqs.list(aggregate.aggregateExpressions()), times));
+                groupings.add(timesAmong(ScalaCollections.list(aggregate.groupingExpressions()), times));
+                return Optional.of(named(ScalaCollections.list(aggregate.aggregateExpressions()), times));
             } else if (node instanceof org.apache.spark.sql.catalyst.plans.logical.Window window) {
-                groupings.add(timesAmong(Seqs.list(window.partitionSpec()), times));
+                groupings.add(timesAmong(ScalaCollections.list(window.partitionSpec()), times));
                 return Optional.of(times);
             } else if (node instanceof Expand expand) {
                 return Optional.of(agreed(
                         expand,
-                        Seqs.list(expand.projections()).stream()
-                                .map(projection -> Seqs.list(projection).stream()
+                        ScalaCollections.list(expand.projections()).stream()
+                                .map(projection -> ScalaCollections.list(projection).stream()
                                         .map(value -> time(value, times))
                                         .toList())
                                 .toList()));
@@ -113,7 +113,7 @@ record TimeFlow(List<Optional<Expression>> results, List<List<Expression>> group
 
         private Optional<Map<ExprId, Expression>> traceUnion(Union union) {
             List<List<Optional<Expression>>> branches = new ArrayList<>();
-            for (LogicalPlan branch : Seqs.list(union.children())) {
+            for (LogicalPlan branch : ScalaCollections.list(union.children())) {
                 Optional<Map<ExprId, Expression>> times = trace(branch);
                 if (times.isEmpty()) {
                     return times;
@@ -129,7 +129,7 @@ record TimeFlow(List<Optional<Expression>> results, List<List<Expression>> group
     }
 
     private static List<Optional<Expression>> outputs(LogicalPlan node, Map<ExprId, Expression> times) {
-        return Seqs.list(node.output()).stream()
+        return ScalaCollections.list(node.output()).stream()
                 .map(column -> time(column, times))
                 .toList();
     }
@@ -137,7 +137,7 @@ record TimeFlow(List<Optional<Expression>> results, List<List<Expression>> group
     /** The columns of a node that hold the same time in each of its branches. */
     private static Map<ExprId, Expression> agreed(LogicalPlan node, List<List<Optional<Expression>>> branches) {
         Map<ExprId, Expression> times = new HashMap<>();
-        List<Attribute> columns = Seqs.list(node.output());
+        List<Attribute> columns = ScalaCollections.list(node.output());
         for (int i = 0; i < columns.size(); i++) {
             int position = i;
             branches.get(0)
@@ -198,12 +198,12 @@ record TimeFlow(List<Optional<Expression>> results, List<List<Expression>> group
     /** A function with each argument but its constants replaced; empty if one of them cannot be. */
     private static Optional<Expression> withArguments(
             Expression function, Function<Expression, Optional<Expression>> replacement) {
-        List<Expression> given = Seqs.list(function.children());
+        List<Expression> given = ScalaCollections.list(function.children());
         List<Expression> replaced = given.stream()
                 .flatMap(argument -> argument.foldable() ? Stream.of(argument) : replacement.apply(argument).stream())
                 .toList();
         return replaced.size() == given.size()
-                ? Optional.of(function.withNewChildren(Seqs.of(replaced)))
+                ? Optional.of(function.withNewChildren(ScalaCollections.of(replaced)))
                 : Optional.empty();
     }
 }

@@ -1,14 +1,14 @@
 package dev.varve.internal.spark.selection;
 
 import dev.varve.VarveException;
-import dev.varve.internal.commit.define.OptionUse;
-import dev.varve.internal.commit.define.Options;
-import dev.varve.internal.format.Field;
-import dev.varve.internal.format.TableVersion;
+import dev.varve.internal.config.OptionUse;
+import dev.varve.internal.config.Options;
+import dev.varve.internal.metadata.TableVersion;
 import dev.varve.internal.spark.catalyst.QueryLocal;
-import dev.varve.internal.spark.interop.Commits;
-import dev.varve.internal.spark.interop.Sessions;
-import dev.varve.internal.spark.interop.TableState;
+import dev.varve.internal.spark.session.Commits;
+import dev.varve.internal.spark.session.Sessions;
+import dev.varve.internal.table.TableState;
+import dev.varve.internal.types.Field;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,9 +1,8 @@
 package dev.varve.internal.spark.selection;
 
-import dev.varve.internal.commit.define.Options;
-import dev.varve.internal.plan.Filter;
-import dev.varve.internal.spark.interop.TableState;
-import dev.varve.internal.spark.read.OptionFilters;
+import dev.varve.internal.config.Options;
+import dev.varve.internal.expressions.Filter;
+import dev.varve.internal.table.TableState;
 import java.time.ZoneId;
 
 /**

@@ -1,9 +1,9 @@
 package dev.varve.internal.spark.selection;
 
 import dev.varve.VarveException;
-import dev.varve.internal.commit.define.TypedValues;
-import dev.varve.internal.format.TableVersion;
-import dev.varve.internal.spark.interop.TableState;
+import dev.varve.internal.config.ValueParser;
+import dev.varve.internal.metadata.TableVersion;
+import dev.varve.internal.table.TableState;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
@@ -51,6 +51,6 @@ public final class WriteAuditPublish {
         String enabled = table.properties().getOrDefault("write.wap.enabled", "false");
         return Optional.of(spark.sessionState().conf().getConfString(name, "").strip())
                 .filter(value ->
-                        !value.isEmpty() && TypedValues.flag("The table property 'write.wap.enabled'", enabled));
+                        !value.isEmpty() && ValueParser.flag("The table property 'write.wap.enabled'", enabled));
     }
 }

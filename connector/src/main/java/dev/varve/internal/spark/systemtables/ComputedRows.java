@@ -1,6 +1,6 @@
 package dev.varve.internal.spark.systemtables;
 
-import dev.varve.internal.spark.shims.Seqs;
+import dev.varve.internal.spark.catalyst.ScalaCollections;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.spark.sql.Row;
@@ -26,7 +26,7 @@ public record ComputedRows(StructType readSchema, List<Row> values) implements L
 
     public static Row row(@Nullable Object... cells) {
         return RowFactory.create(Arrays.stream(cells)
-                .map(cell -> cell instanceof List<?> list ? Seqs.of(list) : cell)
+                .map(cell -> cell instanceof List<?> list ? ScalaCollections.of(list) : cell)
                 .toArray());
     }
 }

@@ -1,12 +1,12 @@
 package dev.varve.internal.spark.systemtables;
 
-import dev.varve.internal.format.Certificate;
-import dev.varve.internal.format.FragmentFiles;
-import dev.varve.internal.format.LiveFragment;
-import dev.varve.internal.format.Micros;
-import dev.varve.internal.format.Placement;
-import dev.varve.internal.format.Scope;
-import dev.varve.internal.spark.interop.TableState;
+import dev.varve.internal.metadata.FragmentFiles;
+import dev.varve.internal.metadata.FragmentPlacement;
+import dev.varve.internal.metadata.LiveFragment;
+import dev.varve.internal.metadata.SortCertificate;
+import dev.varve.internal.table.ScanScope;
+import dev.varve.internal.table.TableState;
+import dev.varve.internal.types.Micros;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Row;
@@ -23,7 +23,7 @@ final class ContentTables {
     private ContentTables() {}
 
     static Stream<Row> files(TableState table) {
-        return table.list(Scope.ALL).fragments().stream()
+        return table.list(ScanScope.ALL).fragments().stream()
                 .flatMap(live -> live.fragment().files().all().stream()
                         .map(file -> ComputedRows.row(
                                 file.imported()
@@ -41,9 +41,9 @@ final class ContentTables {
     }
 
     static Stream<Row> fragments(TableState table) {
-        return table.list(Scope.ALL).fragments().stream().map(live -> {
+        return table.list(ScanScope.ALL).fragments().stream().map(live -> {
             FragmentFiles files = live.fragment().files();
-            Placement placement = live.placement();
+            FragmentPlacement placement = live.placement();
             return ComputedRows.row(
                     live.fragment().id(),
                     Labels.partition(table.layout(), placement),
@@ -56,7 +56,7 @@ final class ContentTables {
                     files.deletions().size(),
                     Labels.columns(
                             table.schema(),
-                            live.certificate().map(Certificate::fields).orElse(List.of())),
+                            live.certificate().map(SortCertificate::fields).orElse(List.of())),
                     Labels.min(placement.eventTime()),
                     Labels.max(placement.eventTime()),
                     Labels.min(placement.insertTime()),

@@ -1,9 +1,9 @@
 package dev.varve.internal.spark.systemtables;
 
-import dev.varve.internal.format.Ref;
-import dev.varve.internal.format.Snapshot;
-import dev.varve.internal.format.TableVersion;
-import dev.varve.internal.spark.interop.TableState;
+import dev.varve.internal.metadata.Ref;
+import dev.varve.internal.metadata.Snapshot;
+import dev.varve.internal.metadata.TableVersion;
+import dev.varve.internal.table.TableState;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;

@@ -1,9 +1,9 @@
 package dev.varve.internal.spark.systemtables;
 
-import dev.varve.internal.format.ManifestBounds;
-import dev.varve.internal.format.Micros;
-import dev.varve.internal.format.SnapshotSummary;
-import dev.varve.internal.spark.interop.TableState;
+import dev.varve.internal.metadata.SnapshotSummary;
+import dev.varve.internal.metadata.manifests.ManifestBounds;
+import dev.varve.internal.table.TableState;
+import dev.varve.internal.types.Micros;
 import java.util.Locale;
 import java.util.TreeMap;
 import java.util.stream.Stream;

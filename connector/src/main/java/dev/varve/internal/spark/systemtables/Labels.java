@@ -1,16 +1,16 @@
 package dev.varve.internal.spark.systemtables;
 
 import dev.varve.VarveException;
-import dev.varve.internal.format.Field;
-import dev.varve.internal.format.Layout;
-import dev.varve.internal.format.MetadataField;
-import dev.varve.internal.format.Micros;
-import dev.varve.internal.format.PartitionField;
-import dev.varve.internal.format.Placement;
-import dev.varve.internal.format.Schema;
-import dev.varve.internal.format.TimeRange;
-import dev.varve.internal.format.Value;
-import dev.varve.internal.spark.interop.SparkValues;
+import dev.varve.internal.data.SparkValues;
+import dev.varve.internal.metadata.FragmentPlacement;
+import dev.varve.internal.metadata.PartitionField;
+import dev.varve.internal.metadata.TableStructure;
+import dev.varve.internal.metadata.TimeRange;
+import dev.varve.internal.types.Field;
+import dev.varve.internal.types.MetadataField;
+import dev.varve.internal.types.Micros;
+import dev.varve.internal.types.Schema;
+import dev.varve.internal.types.Value;
 import dev.varve.partitioning.Granularity;
 import dev.varve.partitioning.TimeKey;
 import java.time.Instant;
@@ -26,7 +26,7 @@ public final class Labels {
     private Labels() {}
 
     /** A partition as {@code ts_day=2026-03-01/device_bucket=3}; empty text for an unpartitioned table. */
-    public static String partition(Layout layout, Placement placement) {
+    public static String partition(TableStructure layout, FragmentPlacement placement) {
         List<PartitionField> fields = layout.spec(placement.specId()).fields();
         return IntStream.range(0, fields.size())
                 .mapToObj(i -> part(layout, fields.get(i), placement.partition().get(i)))
@@ -52,7 +52,7 @@ public final class Labels {
         return range == null ? null : Micros.instant(range.max());
     }
 
-    private static String part(Layout layout, PartitionField field, Value value) {
+    private static String part(TableStructure layout, PartitionField field, Value value) {
         Optional<Field> source = layout.schema().find(field.sourceId());
         String name = columns(layout.schema(), List.of(field.sourceId())).get(0);
         if (field.kind() == PartitionField.Kind.IDENTITY) {

@@ -1,15 +1,15 @@
 package dev.varve.internal.spark.systemtables;
 
-import dev.varve.internal.commit.define.TableSpace;
-import dev.varve.internal.format.LiveFragment;
-import dev.varve.internal.format.ManifestEntry;
-import dev.varve.internal.format.Micros;
-import dev.varve.internal.format.Placement;
-import dev.varve.internal.format.Scope;
-import dev.varve.internal.format.Value;
-import dev.varve.internal.spark.interop.TableState;
-import dev.varve.internal.storage.EmptyEntry;
-import dev.varve.internal.storage.FragmentListing;
+import dev.varve.internal.metadata.FragmentPlacement;
+import dev.varve.internal.metadata.LiveFragment;
+import dev.varve.internal.metadata.manifests.ManifestEntry;
+import dev.varve.internal.table.EmptyPartitionRecord;
+import dev.varve.internal.table.FragmentListing;
+import dev.varve.internal.table.ScanScope;
+import dev.varve.internal.table.TablePartitionSpace;
+import dev.varve.internal.table.TableState;
+import dev.varve.internal.types.Micros;
+import dev.varve.internal.types.Value;
 import dev.varve.partitioning.PartitionKey;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -34,21 +34,21 @@ final class PartitionsTable {
     private PartitionsTable() {}
 
     static Stream<Row> rows(TableState table) {
-        FragmentListing listing = table.list(Scope.ALL);
-        Optional<TableSpace> space = table.layout().equals(table.version().layout())
-                ? TableSpace.of(table.version().definition())
+        FragmentListing listing = table.list(ScanScope.ALL);
+        Optional<TablePartitionSpace> space = table.layout().equals(table.version().layout())
+                ? TablePartitionSpace.of(table.version().definition())
                 : Optional.empty();
-        Function<Placement, Optional<PartitionKey>> key = placement ->
+        Function<FragmentPlacement, Optional<PartitionKey>> key = placement ->
                 space.flatMap(known -> known.valueIn(table.layout(), placement).flatMap(known::key));
-        Map<Placement, List<LiveFragment>> partitions = new TreeMap<>(
-                Comparator.comparingInt(Placement::specId).thenComparing(Placement::partition, Value::compareKeys));
+        Map<FragmentPlacement, List<LiveFragment>> partitions = new TreeMap<>(
+                Comparator.comparingInt(FragmentPlacement::specId).thenComparing(FragmentPlacement::partition, Value::compareKeys));
         listing.fragments()
                 .forEach(live -> partitions
                         .computeIfAbsent(live.placement().partitionOnly(), unused -> new ArrayList<>())
                         .add(live));
         Set<Optional<PartitionKey>> filled =
                 partitions.keySet().stream().map(key).collect(Collectors.toSet());
-        Map<Placement, EmptyEntry> empties = listing.empties().stream()
+        Map<FragmentPlacement, EmptyPartitionRecord> empties = listing.empties().stream()
                 .collect(Collectors.toMap(empty -> empty.placement().partitionOnly(), empty -> empty));
         empties.forEach((partition, empty) -> {
             if (empty.computed() && (key.apply(partition).isEmpty() || !filled.contains(key.apply(partition)))) {
@@ -62,11 +62,11 @@ final class PartitionsTable {
 
     private static Row row(
             TableState table,
-            Placement partition,
+            FragmentPlacement partition,
             Optional<PartitionKey> key,
             List<LiveFragment> fragments,
-            @Nullable EmptyEntry empty) {
-        Placement times = fragments.stream().map(LiveFragment::placement).reduce(partition, Placement::covering);
+            @Nullable EmptyPartitionRecord empty) {
+        FragmentPlacement times = fragments.stream().map(LiveFragment::placement).reduce(partition, FragmentPlacement::covering);
         ManifestEntry.Stamp last = Stream.concat(
                         fragments.stream()
                                 .map(live -> new ManifestEntry.Stamp(

@@ -1,11 +1,11 @@
 package dev.varve.internal.spark.systemtables;
 
-import dev.varve.internal.commit.define.OptionUse;
-import dev.varve.internal.spark.changes.ChangesTable;
-import dev.varve.internal.spark.interop.BackedByTable;
-import dev.varve.internal.spark.interop.TableState;
+import dev.varve.internal.config.OptionUse;
 import dev.varve.internal.spark.selection.NamedTable;
 import dev.varve.internal.spark.selection.Selection;
+import dev.varve.internal.spark.session.BackedByTable;
+import dev.varve.internal.spark.streaming.ChangesTable;
+import dev.varve.internal.table.TableState;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;

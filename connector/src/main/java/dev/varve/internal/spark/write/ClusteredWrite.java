@@ -1,5 +1,6 @@
 package dev.varve.internal.spark.write;
 
+import dev.varve.internal.data.writing.WriteContext;
 import java.util.List;
 import org.apache.spark.sql.connector.distributions.Distribution;
 import org.apache.spark.sql.connector.expressions.SortOrder;
@@ -21,7 +22,7 @@ public abstract class ClusteredWrite implements RequiresDistributionAndOrdering 
 
     @Override
     public Distribution requiredDistribution() {
-        return Clustering.by(clustered ? Clustering.partitions(context.layout()) : List.of());
+        return WriteDistribution.by(clustered ? WriteDistribution.partitions(context.layout()) : List.of());
     }
 
     @Override
@@ -31,12 +32,12 @@ public abstract class ClusteredWrite implements RequiresDistributionAndOrdering 
 
     @Override
     public long advisoryPartitionSizeInBytes() {
-        return Clustering.taskBytes(requiredDistribution(), context.settings());
+        return WriteDistribution.taskBytes(requiredDistribution(), context.settings());
     }
 
     @Override
     public SortOrder[] requiredOrdering() {
-        return clustered ? Clustering.order(context.layout()) : new SortOrder[0];
+        return clustered ? WriteDistribution.order(context.layout()) : new SortOrder[0];
     }
 
     @Override

@@ -2,7 +2,9 @@ package dev.varve.internal.spark.write;
 
 import dev.varve.VarveException;
 import dev.varve.internal.commit.CommitResult;
-import dev.varve.internal.format.NewFragment;
+import dev.varve.internal.data.writing.StartedFiles;
+import dev.varve.internal.data.writing.WriteContext;
+import dev.varve.internal.metadata.NewFragment;
 import dev.varve.internal.storage.VersionPublisher;
 import java.util.List;
 import java.util.function.Supplier;
@@ -11,16 +13,16 @@ import java.util.stream.Stream;
 /** Commits a job's files, and deletes them afterwards only if it is certain that no version names them. */
 public final class CommitAttempt {
     private final WriteContext context;
-    private final Outputs outputs;
+    private final StartedFiles outputs;
     private volatile boolean mayHaveLanded;
 
     public CommitAttempt(WriteContext context) {
         this.context = context;
-        outputs = new Outputs(context);
+        outputs = new StartedFiles(context);
     }
 
     /** Where files that the driver writes for this commit belong. */
-    public Outputs outputs() {
+    public StartedFiles outputs() {
         return outputs;
     }
 
@@ -46,7 +48,7 @@ public final class CommitAttempt {
     public void abort(Stream<String> files) {
         if (!mayHaveLanded) {
             outputs.discard();
-            Outputs.delete(context.files(), files);
+            StartedFiles.delete(context.files(), files);
         }
     }
 

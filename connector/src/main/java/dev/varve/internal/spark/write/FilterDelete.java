@@ -1,14 +1,15 @@
 package dev.varve.internal.spark.write;
 
 import dev.varve.internal.commit.CommitContext;
-import dev.varve.internal.commit.ReadSet;
-import dev.varve.internal.commit.RowChange;
 import dev.varve.internal.commit.RowCounts;
-import dev.varve.internal.commit.RowDelta;
-import dev.varve.internal.format.LiveFragment;
-import dev.varve.internal.plan.Filter;
-import dev.varve.internal.plan.Pruner;
-import dev.varve.internal.spark.interop.TableState;
+import dev.varve.internal.commit.conflicts.ReadSet;
+import dev.varve.internal.commit.operations.RowDelta;
+import dev.varve.internal.data.writing.WriteContext;
+import dev.varve.internal.expressions.Filter;
+import dev.varve.internal.metadata.LiveFragment;
+import dev.varve.internal.metadata.RowChange;
+import dev.varve.internal.scan.FragmentPruner;
+import dev.varve.internal.table.TableState;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -20,11 +21,11 @@ public final class FilterDelete {
 
     /** Returns the fragments that lost rows. If there are none, nothing is committed. */
     public static List<LiveFragment> run(SparkSession spark, TableState table, Filter rows, CommitContext context) {
-        Pruner scope = table.pruner(rows);
+        FragmentPruner scope = table.pruner(rows);
         CommitAttempt attempt =
                 new CommitAttempt(WriteContext.of(spark, table.name(), table.store(), table.definition()));
         try {
-            Removal removal = Removal.find(spark, table, scope, rows, null, fragment -> true, attempt.outputs());
+            RemovedRows removal = RemovedRows.find(spark, table, scope, rows, null, fragment -> true, attempt.outputs());
             long count = removal.whole().stream()
                             .mapToLong(live -> live.fragment().liveRows())
                             .sum()

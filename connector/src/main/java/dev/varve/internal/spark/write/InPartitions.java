@@ -1,13 +1,14 @@
 package dev.varve.internal.spark.write;
 
-import dev.varve.internal.format.Field;
-import dev.varve.internal.format.PartitionField;
-import dev.varve.internal.format.PartitionSpec;
-import dev.varve.internal.format.Schema;
-import dev.varve.internal.format.Type;
-import dev.varve.internal.format.Value;
-import dev.varve.internal.plan.Filter;
-import dev.varve.internal.plan.TimeFilters;
+import dev.varve.internal.data.writing.RowKeys;
+import dev.varve.internal.expressions.Filter;
+import dev.varve.internal.metadata.PartitionField;
+import dev.varve.internal.metadata.PartitionSpec;
+import dev.varve.internal.scan.TimeFilters;
+import dev.varve.internal.types.Field;
+import dev.varve.internal.types.Schema;
+import dev.varve.internal.types.Type;
+import dev.varve.internal.types.Value;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;

@@ -1,11 +1,11 @@
 package dev.varve.internal.spark.write;
 
-import dev.varve.internal.format.Field;
-import dev.varve.internal.plan.Split;
-import dev.varve.internal.spark.fragments.ReadContext;
-import dev.varve.internal.spark.fragments.ReadCounts;
-import dev.varve.internal.spark.fragments.SplitReader;
-import dev.varve.internal.spark.interop.SparkTypes;
+import dev.varve.internal.data.ReadCounts;
+import dev.varve.internal.data.SparkTypes;
+import dev.varve.internal.data.fragments.ReadContext;
+import dev.varve.internal.data.fragments.SplitReader;
+import dev.varve.internal.scan.Split;
+import dev.varve.internal.types.Field;
 import java.util.List;
 import java.util.function.Predicate;
 import org.apache.spark.sql.catalyst.InternalRow;

@@ -1,22 +1,22 @@
 package dev.varve.internal.spark.write;
 
-import dev.varve.internal.format.LiveFragment;
-import dev.varve.internal.format.ManifestBounds;
-import dev.varve.internal.format.Placement;
-import dev.varve.internal.format.Scope;
-import dev.varve.internal.format.Value;
+import dev.varve.internal.metadata.FragmentPlacement;
+import dev.varve.internal.metadata.LiveFragment;
+import dev.varve.internal.metadata.manifests.ManifestBounds;
+import dev.varve.internal.table.ScanScope;
+import dev.varve.internal.types.Value;
 import java.util.List;
 import java.util.Set;
 
 /** Some partitions of one spec. Fragments of other specs are judged by {@code others}, which must cover them. */
-record PartitionScope(Scope others, int specId, Set<List<Value>> partitions) implements Scope {
+record PartitionScope(ScanScope others, int specId, Set<List<Value>> partitions) implements ScanScope {
     @Override
     public boolean mayMatch(ManifestBounds manifest) {
         return others.mayMatch(manifest);
     }
 
     @Override
-    public boolean mayMatch(Placement placement) {
+    public boolean mayMatch(FragmentPlacement placement) {
         return placement.specId() == specId ? partitions.contains(placement.partition()) : others.mayMatch(placement);
     }
 

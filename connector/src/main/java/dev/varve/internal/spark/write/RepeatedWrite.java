@@ -1,11 +1,11 @@
 package dev.varve.internal.spark.write;
 
-import dev.varve.internal.commit.Overwrite;
-import dev.varve.internal.format.LiveFragment;
-import dev.varve.internal.format.NewFragment;
-import dev.varve.internal.format.PartitionField;
-import dev.varve.internal.format.Placement;
-import dev.varve.internal.spark.interop.TableState;
+import dev.varve.internal.commit.operations.Overwrite;
+import dev.varve.internal.metadata.FragmentPlacement;
+import dev.varve.internal.metadata.LiveFragment;
+import dev.varve.internal.metadata.NewFragment;
+import dev.varve.internal.metadata.PartitionField;
+import dev.varve.internal.table.TableState;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -27,7 +27,7 @@ final class RepeatedWrite {
                 || !removed.stream().allMatch(live -> live.sourceDataHash().equals(Optional.of(hash)))) {
             return false;
         }
-        Map<Placement, Long> written = removed.stream()
+        Map<FragmentPlacement, Long> written = removed.stream()
                 .collect(Collectors.toMap(
                         live -> live.placement().partitionOnly(), LiveFragment::contentVersion, Math::min));
         long newest = Collections.max(written.values());

@@ -1,6 +1,6 @@
 package dev.varve.internal.spark.write;
 
-import dev.varve.internal.format.Field;
+import dev.varve.internal.types.Field;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Set;

@@ -1,9 +1,11 @@
 package dev.varve.internal.spark.write;
 
 import dev.varve.VarveException;
-import dev.varve.internal.format.Field;
-import dev.varve.internal.format.Value;
-import dev.varve.internal.spark.interop.SparkValues;
+import dev.varve.internal.data.SparkValues;
+import dev.varve.internal.data.writing.RowKeys;
+import dev.varve.internal.data.writing.WriteContext;
+import dev.varve.internal.types.Field;
+import dev.varve.internal.types.Value;
 import java.io.Serializable;
 import java.util.List;
 import java.util.function.Consumer;

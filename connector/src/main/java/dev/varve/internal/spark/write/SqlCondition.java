@@ -1,10 +1,10 @@
 package dev.varve.internal.spark.write;
 
 import dev.varve.VarveException;
-import dev.varve.internal.format.Field;
-import dev.varve.internal.spark.interop.TableState;
-import dev.varve.internal.spark.shims.Plans;
-import dev.varve.internal.spark.shims.Seqs;
+import dev.varve.internal.spark.catalyst.Plans;
+import dev.varve.internal.spark.catalyst.ScalaCollections;
+import dev.varve.internal.table.TableState;
+import dev.varve.internal.types.Field;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,7 +21,6 @@ import org.apache.spark.sql.catalyst.expressions.BasePredicate;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
-import org.apache.spark.sql.catalyst.expressions.Predicate$;
 import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.types.DataTypes;
@@ -50,7 +49,7 @@ public record SqlCondition(Expression expression, Map<Integer, Attribute> attrib
         // The optimizer folds constants and replaces the functions that cannot be evaluated as they are written.
         LogicalPlan optimized = spark.sessionState().optimizer().execute(analyzed);
         Expression expression = condition(optimized);
-        List<Attribute> output = Seqs.list(analyzed.output());
+        List<Attribute> output = ScalaCollections.list(analyzed.output());
         Map<Integer, Attribute> attributes = new HashMap<>();
         for (int i = 0; i < columns.size(); i++) {
             if (expression.references().contains(output.get(i))) {
@@ -94,9 +93,9 @@ public record SqlCondition(Expression expression, Map<Integer, Attribute> attrib
                                 true,
                                 Metadata.empty(),
                                 ExprId.apply(-1),
-                                Seqs.of(List.<String>of()))))
+                                ScalaCollections.of(List.<String>of()))))
                 .toList();
-        BasePredicate compiled = Predicate$.MODULE$.create(expression, Seqs.of(input));
+        BasePredicate compiled = Predicate$.MODULE$.create(expression, ScalaCollections.of(input));
         compiled.initialize(0);
         return compiled::eval;
     }

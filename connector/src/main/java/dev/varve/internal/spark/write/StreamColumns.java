@@ -2,11 +2,11 @@ package dev.varve.internal.spark.write;
 
 import dev.varve.VarveException;
 import dev.varve.internal.spark.catalog.VarveTable;
-import dev.varve.internal.spark.interop.PartitionFunctions;
-import dev.varve.internal.spark.interop.TableState;
-import dev.varve.internal.spark.shims.Nodes;
-import dev.varve.internal.spark.shims.Plans;
-import dev.varve.internal.spark.shims.Seqs;
+import dev.varve.internal.spark.catalyst.Nodes;
+import dev.varve.internal.spark.catalyst.Plans;
+import dev.varve.internal.spark.catalyst.ScalaCollections;
+import dev.varve.internal.spark.session.PartitionFunctions;
+import dev.varve.internal.table.TableState;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
@@ -35,10 +35,10 @@ public record StreamColumns(List<Expression> columns, List<Attribute> input) imp
             LogicalPlan resolved = ((AppendData) Plans.analyze(spark, append)).query();
             LogicalPlan optimized = spark.sessionState().optimizer().execute(resolved);
             return new StreamColumns(
-                    Seqs.list(optimized.output()).stream()
+                    ScalaCollections.list(optimized.output()).stream()
                             .map(column -> Plans.inlined(column, optimized))
                             .toList(),
-                    Seqs.list(rows.output()));
+                    ScalaCollections.list(rows.output()));
         } catch (AnalysisException e) {
             throw VarveException.of(
                     "VARVE_SCHEMA_MISMATCH",
@@ -54,6 +54,6 @@ public record StreamColumns(List<Expression> columns, List<Attribute> input) imp
     }
 
     UnaryOperator<InternalRow> bind() {
-        return UnsafeProjection.create(Seqs.of(columns), Seqs.of(input))::apply;
+        return UnsafeProjection.create(ScalaCollections.of(columns), ScalaCollections.of(input))::apply;
     }
 }

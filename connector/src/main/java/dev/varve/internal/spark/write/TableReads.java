@@ -1,20 +1,20 @@
 package dev.varve.internal.spark.write;
 
-import dev.varve.internal.commit.AfterReading;
 import dev.varve.internal.commit.CommitContext;
 import dev.varve.internal.commit.CommitResult;
 import dev.varve.internal.commit.Operation;
-import dev.varve.internal.commit.ReadSet;
-import dev.varve.internal.format.Field;
-import dev.varve.internal.format.MetadataField;
-import dev.varve.internal.format.Scope;
-import dev.varve.internal.format.TableVersion;
-import dev.varve.internal.plan.Filter;
+import dev.varve.internal.commit.conflicts.ReadSet;
+import dev.varve.internal.commit.operations.WithExtraReads;
+import dev.varve.internal.expressions.Filter;
+import dev.varve.internal.metadata.TableVersion;
 import dev.varve.internal.spark.catalyst.RunningStatement;
-import dev.varve.internal.spark.interop.BackedByTable;
-import dev.varve.internal.spark.interop.TableState;
-import dev.varve.internal.spark.read.ScanSpec;
-import dev.varve.internal.spark.read.SpecifiedScan;
+import dev.varve.internal.spark.scan.ScanSpec;
+import dev.varve.internal.spark.scan.SpecifiedScan;
+import dev.varve.internal.spark.session.BackedByTable;
+import dev.varve.internal.table.ScanScope;
+import dev.varve.internal.table.TableState;
+import dev.varve.internal.types.Field;
+import dev.varve.internal.types.MetadataField;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -77,7 +77,7 @@ public record TableReads(TableState target, Optional<ReadSet> read, TableVersion
                 .with(target.schemaChange())
                 .commit(
                         spark,
-                        read.<Operation>map(set -> new AfterReading(set, operation))
+                        read.<Operation>map(set -> new WithExtraReads(set, operation))
                                 .orElse(operation),
                         context);
     }
@@ -105,7 +105,7 @@ public record TableReads(TableState target, Optional<ReadSet> read, TableVersion
                 .map(Field::id)
                 .collect(Collectors.toSet());
         return new TableReads(
-                target, Optional.of(new ReadSet(Scope.ALL, columns, columns, true, true)), target.version());
+                target, Optional.of(new ReadSet(ScanScope.ALL, columns, columns, true, true)), target.version());
     }
 
     private static boolean isOf(TableState target, DataSourceV2Relation relation) {

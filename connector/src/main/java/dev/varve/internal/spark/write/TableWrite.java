@@ -3,14 +3,15 @@ package dev.varve.internal.spark.write;
 import dev.varve.VarveException;
 import dev.varve.internal.commit.CommitContext;
 import dev.varve.internal.commit.Operation;
-import dev.varve.internal.commit.Overwrite;
-import dev.varve.internal.commit.define.OptionUse;
-import dev.varve.internal.format.NewFragment;
-import dev.varve.internal.format.PartitionField;
+import dev.varve.internal.commit.operations.Overwrite;
+import dev.varve.internal.config.OptionUse;
+import dev.varve.internal.data.writing.WriteContext;
+import dev.varve.internal.metadata.NewFragment;
+import dev.varve.internal.metadata.PartitionField;
+import dev.varve.internal.spark.catalyst.Plans;
 import dev.varve.internal.spark.catalyst.RunningStatement;
-import dev.varve.internal.spark.interop.TableState;
-import dev.varve.internal.spark.shims.Plans;
-import dev.varve.internal.spark.shims.Seqs;
+import dev.varve.internal.spark.catalyst.ScalaCollections;
+import dev.varve.internal.table.TableState;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
@@ -139,7 +140,7 @@ final class TableWrite extends ClusteredWrite {
         boolean rounds = RunningStatement.of(spark).stream()
                 .flatMap(RunningStatement::analyzed)
                 .flatMap(node -> node instanceof V2WriteCommand write
-                        ? Seqs.list(write.query().expressions()).stream()
+                        ? ScalaCollections.list(write.query().expressions()).stream()
                         : Stream.empty())
                 .flatMap(Plans::nodes)
                 .anyMatch(value -> value instanceof Cast cast

@@ -1,8 +1,8 @@
 package dev.varve.internal.spark.write;
 
 import dev.varve.VarveException;
-import dev.varve.internal.spark.interop.TableState;
-import dev.varve.internal.spark.interop.Translation;
+import dev.varve.internal.spark.session.TranslatedPredicate;
+import dev.varve.internal.table.TableState;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.spark.sql.SparkSession;
@@ -33,7 +33,7 @@ public final class VarveWriteBuilder implements SupportsOverwriteV2, SupportsDyn
 
     @Override
     public WriteBuilder overwrite(Predicate[] predicates) {
-        Translation rows = Translation.of(
+        TranslatedPredicate rows = TranslatedPredicate.of(
                 List.of(predicates), table.schema(), table.layout().timeColumns());
         if (!rows.exact()) {
             throw VarveException.of(

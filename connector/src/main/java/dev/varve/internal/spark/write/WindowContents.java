@@ -1,13 +1,13 @@
 package dev.varve.internal.spark.write;
 
-import dev.varve.internal.commit.define.TableSpace;
-import dev.varve.internal.format.LiveFragment;
-import dev.varve.internal.format.Scope;
-import dev.varve.internal.format.Value;
-import dev.varve.internal.spark.interop.TableState;
-import dev.varve.internal.spark.interop.Windows;
-import dev.varve.internal.storage.EmptyEntry;
-import dev.varve.internal.storage.FragmentListing;
+import dev.varve.internal.metadata.LiveFragment;
+import dev.varve.internal.spark.session.WindowFilters;
+import dev.varve.internal.table.EmptyPartitionRecord;
+import dev.varve.internal.table.FragmentListing;
+import dev.varve.internal.table.ScanScope;
+import dev.varve.internal.table.TablePartitionSpace;
+import dev.varve.internal.table.TableState;
+import dev.varve.internal.types.Value;
 import dev.varve.partitioning.PartitionKey;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -35,13 +35,13 @@ public final class WindowContents {
     }
 
     private final Map<Value, Partition> partitions = new HashMap<>();
-    private final TableSpace space;
+    private final TablePartitionSpace space;
     private final boolean otherSpecs;
 
-    public WindowContents(TableState table, Scope scope) {
-        space = Windows.space(table);
+    public WindowContents(TableState table, ScanScope scope) {
+        space = WindowFilters.space(table);
         FragmentListing listing = table.list(scope);
-        for (EmptyEntry empty : listing.empties()) {
+        for (EmptyPartitionRecord empty : listing.empties()) {
             space.valueIn(table.layout(), empty.placement())
                     .ifPresent(value -> partitions.merge(
                             value, new Partition(0, empty.contentVersion(), empty.sourceDataHash()), Partition::plus));
@@ -68,7 +68,7 @@ public final class WindowContents {
     }
 
     public static WindowContents of(TableState table, dev.varve.partitioning.Window window) {
-        return new WindowContents(table, Windows.scope(table, window));
+        return new WindowContents(table, WindowFilters.scope(table, window));
     }
 
     /** The keys of the partitions that have been written to. */

@@ -1,7 +1,7 @@
 package dev.varve.internal.spark.write;
 
-import dev.varve.internal.spark.interop.SparkTypes;
-import dev.varve.internal.spark.interop.TableState;
+import dev.varve.internal.data.SparkTypes;
+import dev.varve.internal.table.TableState;
 import java.util.Map;
 import java.util.Set;
 import org.apache.spark.sql.SparkSession;

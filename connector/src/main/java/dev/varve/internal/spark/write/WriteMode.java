@@ -1,19 +1,20 @@
 package dev.varve.internal.spark.write;
 
-import dev.varve.internal.commit.Append;
 import dev.varve.internal.commit.Operation;
-import dev.varve.internal.commit.Overwrite;
-import dev.varve.internal.commit.define.TableSpace;
-import dev.varve.internal.format.NewFragment;
-import dev.varve.internal.format.PartitionSpec;
-import dev.varve.internal.format.Placement;
-import dev.varve.internal.format.Scope;
-import dev.varve.internal.format.Value;
-import dev.varve.internal.plan.Filter;
-import dev.varve.internal.plan.Pruner;
-import dev.varve.internal.spark.interop.TableState;
-import dev.varve.internal.spark.interop.Translation;
-import dev.varve.internal.spark.interop.Windows;
+import dev.varve.internal.commit.operations.Append;
+import dev.varve.internal.commit.operations.Overwrite;
+import dev.varve.internal.data.writing.StartedFiles;
+import dev.varve.internal.expressions.Filter;
+import dev.varve.internal.metadata.FragmentPlacement;
+import dev.varve.internal.metadata.NewFragment;
+import dev.varve.internal.metadata.PartitionSpec;
+import dev.varve.internal.scan.FragmentPruner;
+import dev.varve.internal.spark.session.TranslatedPredicate;
+import dev.varve.internal.spark.session.WindowFilters;
+import dev.varve.internal.table.ScanScope;
+import dev.varve.internal.table.TablePartitionSpace;
+import dev.varve.internal.table.TableState;
+import dev.varve.internal.types.Value;
 import dev.varve.partitioning.PartitionKey;
 import java.util.List;
 import java.util.Map;
@@ -31,7 +32,7 @@ public sealed interface WriteMode {
             TableState table,
             List<NewFragment> added,
             @Nullable String sourceDataHash,
-            Outputs outputs);
+            StartedFiles outputs);
 
     /** What each new row must pass, if anything. */
     default Optional<RowGuard> guard(TableState table) {
@@ -46,7 +47,7 @@ public sealed interface WriteMode {
                 TableState table,
                 List<NewFragment> added,
                 @Nullable String sourceDataHash,
-                Outputs outputs) {
+                StartedFiles outputs) {
             return new Append(added);
         }
     }
@@ -59,9 +60,9 @@ public sealed interface WriteMode {
                 TableState table,
                 List<NewFragment> added,
                 @Nullable String sourceDataHash,
-                Outputs outputs) {
-            Pruner scope = table.pruner(filter);
-            Removal removal = Removal.find(spark, table, scope, filter, null, fragment -> true, outputs);
+                StartedFiles outputs) {
+            FragmentPruner scope = table.pruner(filter);
+            RemovedRows removal = RemovedRows.find(spark, table, scope, filter, null, fragment -> true, outputs);
             return new Overwrite(
                     added,
                     removal.whole(),
@@ -81,10 +82,10 @@ public sealed interface WriteMode {
                 TableState table,
                 List<NewFragment> added,
                 @Nullable String sourceDataHash,
-                Outputs outputs) {
-            Translation known = translation(table);
-            Pruner scope = table.pruner(known.filter());
-            Removal removal = Removal.find(
+                StartedFiles outputs) {
+            TranslatedPredicate known = translation(table);
+            FragmentPruner scope = table.pruner(known.filter());
+            RemovedRows removal = RemovedRows.find(
                     spark,
                     table,
                     scope,
@@ -101,8 +102,8 @@ public sealed interface WriteMode {
             return Optional.of(new RowGuard(condition, "VARVE_ROW_OUTSIDE_OVERWRITE", "replaceWhere '" + text + "'"));
         }
 
-        private Translation translation(TableState table) {
-            return Translation.ofCatalyst(
+        private TranslatedPredicate translation(TableState table) {
+            return TranslatedPredicate.ofCatalyst(
                     List.of(condition.expression()),
                     table.schema(),
                     table.layout().timeColumns());
@@ -117,7 +118,7 @@ public sealed interface WriteMode {
                 TableState table,
                 List<NewFragment> added,
                 @Nullable String sourceDataHash,
-                Outputs outputs) {
+                StartedFiles outputs) {
             PartitionSpec spec = table.layout().spec();
             InPartitions written = new InPartitions(
                     spec,
@@ -126,8 +127,8 @@ public sealed interface WriteMode {
                             .distinct()
                             .toList());
             Filter filter = written.filter(table.schema());
-            Scope scope = new PartitionScope(table.pruner(filter), spec.id(), written.asSet());
-            Removal removal = Removal.find(
+            ScanScope scope = new PartitionScope(table.pruner(filter), spec.id(), written.asSet());
+            RemovedRows removal = RemovedRows.find(
                     spark,
                     table,
                     scope,
@@ -152,17 +153,17 @@ public sealed interface WriteMode {
                 TableState table,
                 List<NewFragment> added,
                 @Nullable String sourceDataHash,
-                Outputs outputs) {
-            Filter filter = Windows.filter(table, window);
-            Scope scope = Windows.scope(table, window);
-            TableSpace space = Windows.space(table);
-            Removal removal = Removal.find(spark, table, scope, filter, null, fragment -> true, outputs);
+                StartedFiles outputs) {
+            Filter filter = WindowFilters.filter(table, window);
+            ScanScope scope = WindowFilters.scope(table, window);
+            TablePartitionSpace space = WindowFilters.space(table);
+            RemovedRows removal = RemovedRows.find(spark, table, scope, filter, null, fragment -> true, outputs);
             return new Overwrite(
                     added,
                     removal.whole(),
                     removal.partial(),
                     emptyAfter(table, added),
-                    (Placement partition) -> space.valueIn(table.layout(), partition)
+                    (FragmentPlacement partition) -> space.valueIn(table.layout(), partition)
                             .flatMap(space::key)
                             .map(ownHashes::get)
                             .or(() -> Optional.ofNullable(sourceDataHash)),
@@ -172,7 +173,7 @@ public sealed interface WriteMode {
 
         @Override
         public Optional<RowGuard> guard(TableState table) {
-            TableSpace space = Windows.space(table);
+            TablePartitionSpace space = WindowFilters.space(table);
             RowCondition inside = new InPartitions(
                     new PartitionSpec(0, List.of(space.field())),
                     window.keys().stream().map(key -> List.of(space.value(key))).toList());
@@ -186,8 +187,8 @@ public sealed interface WriteMode {
         }
 
         /** The partitions that none of these fragments lies in. Any other field of the spec is NULL in them. */
-        private List<Placement> emptyAfter(TableState table, List<NewFragment> added) {
-            TableSpace space = Windows.space(table);
+        private List<FragmentPlacement> emptyAfter(TableState table, List<NewFragment> added) {
+            TablePartitionSpace space = WindowFilters.space(table);
             PartitionSpec spec = table.layout().spec();
             Set<Value> filled = added.stream()
                     .flatMap(fragment -> space.valueIn(table.layout(), fragment.placement()).stream())
@@ -195,7 +196,7 @@ public sealed interface WriteMode {
             return window.keys().stream()
                     .map(space::value)
                     .filter(value -> !filled.contains(value))
-                    .map(value -> new Placement(
+                    .map(value -> new FragmentPlacement(
                             spec.id(),
                             spec.fields().stream()
                                     .map(field -> field.equals(space.field()) ? value : Value.ofNull())

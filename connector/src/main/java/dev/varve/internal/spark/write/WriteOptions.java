@@ -2,11 +2,11 @@ package dev.varve.internal.spark.write;
 
 import dev.varve.VarveException;
 import dev.varve.internal.commit.CommitContext;
-import dev.varve.internal.commit.define.OptionUse;
-import dev.varve.internal.commit.define.Options;
-import dev.varve.internal.plan.Filter;
-import dev.varve.internal.spark.interop.TableState;
-import dev.varve.internal.spark.interop.Windows;
+import dev.varve.internal.config.OptionUse;
+import dev.varve.internal.config.Options;
+import dev.varve.internal.expressions.Filter;
+import dev.varve.internal.spark.session.WindowFilters;
+import dev.varve.internal.table.TableState;
 import dev.varve.partitioning.PartitionSpace;
 import java.util.Map;
 import java.util.Optional;
@@ -77,7 +77,7 @@ public record WriteOptions(Options options) {
         if (where.isPresent()) {
             return new WriteMode.Where(where.get(), SqlCondition.parse(spark, table, where.get()));
         }
-        PartitionSpace space = Windows.space(table).space();
+        PartitionSpace space = WindowFilters.space(table).space();
         dev.varve.partitioning.Window partitions = space.window(window.orElseThrow());
         space.check(partitions, table.name());
         return new WriteMode.InWindow(partitions, Map.of());

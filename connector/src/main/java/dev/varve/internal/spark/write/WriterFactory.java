@@ -1,6 +1,11 @@
 package dev.varve.internal.spark.write;
 
-import dev.varve.internal.spark.interop.Packed;
+import dev.varve.internal.data.writing.FragmentWriter;
+import dev.varve.internal.data.writing.RowSink;
+import dev.varve.internal.data.writing.SortingWriter;
+import dev.varve.internal.data.writing.StartedFiles;
+import dev.varve.internal.data.writing.WriteContext;
+import dev.varve.internal.spark.session.JavaSerialized;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.Consumer;
@@ -34,7 +39,7 @@ record WriterFactory(
 
     @Override
     public DataWriter<InternalRow> createWriter(int partitionId, long taskId) {
-        Outputs outputs = new Outputs(context);
+        StartedFiles outputs = new StartedFiles(context);
         RowSink sink = clustered
                 ? new FragmentWriter(context, outputs, List.of())
                 : new SortingWriter(context, outputs, List.of());
@@ -52,7 +57,7 @@ record WriterFactory(
 
             @Override
             public WriterCommitMessage commit() throws IOException {
-                return new Packed<>(new WrittenFragments(sink.finish()));
+                return new JavaSerialized<>(new WrittenFragments(sink.finish()));
             }
 
             @Override

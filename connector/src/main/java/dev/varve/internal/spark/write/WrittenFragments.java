@@ -1,7 +1,7 @@
 package dev.varve.internal.spark.write;
 
-import dev.varve.internal.format.NewFragment;
-import dev.varve.internal.spark.interop.Packed;
+import dev.varve.internal.metadata.NewFragment;
+import dev.varve.internal.spark.session.JavaSerialized;
 import java.io.Serializable;
 import java.util.List;
 import org.apache.spark.sql.connector.write.WriterCommitMessage;
@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 public record WrittenFragments(List<NewFragment> fragments) implements Serializable {
     /** The fragments of all tasks that succeeded. */
     public static List<NewFragment> of(@Nullable WriterCommitMessage[] messages) {
-        return Packed.messages(messages, WrittenFragments.class)
+        return JavaSerialized.messages(messages, WrittenFragments.class)
                 .flatMap(written -> written.fragments.stream())
                 .toList();
     }

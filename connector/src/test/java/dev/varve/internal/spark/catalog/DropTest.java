@@ -3,12 +3,12 @@ package dev.varve.internal.spark.catalog;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import dev.varve.internal.commit.Append;
-import dev.varve.internal.commit.CreateTable;
 import dev.varve.internal.commit.TestTable;
+import dev.varve.internal.commit.operations.Append;
+import dev.varve.internal.commit.operations.CreateTable;
+import dev.varve.internal.storage.FolderListing;
 import dev.varve.internal.storage.ScriptedStorage;
 import dev.varve.internal.storage.ScriptedStorage.Kind;
-import dev.varve.internal.storage.StoredFiles;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -35,7 +35,7 @@ class DropTest {
     private static void assertWhole(TestTable table, int fragments) {
         assertThat(table.live())
                 .hasSize(fragments)
-                .allMatch(live -> new StoredFiles(table.store)
+                .allMatch(live -> new FolderListing(table.store)
                         .size(table.store
                                 .paths()
                                 .resolve(live.fragment().files().data().get(0)))

@@ -1,0 +1,69 @@
+package dev.varve.internal.spark.catalyst;
+
+import java.util.Set;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.V2WriteCommand;
+import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.connector.catalog.Table;
+import org.apache.spark.sql.connector.catalog.TableCapability;
+import org.apache.spark.sql.connector.expressions.Transform;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * Spark 3.5 checks a write's columns before any injected rule runs, unless the table accepts any schema. So a table
+ * loaded for a write claims to, until this rule swaps the real one in and lets another rule see the plan first.
+ */
+public final class DeferredChecks extends Rule<LogicalPlan> {
+    private final Rule<LogicalPlan> early;
+
+    DeferredChecks(Rule<LogicalPlan> early) {
+        this.early = early;
+    }
+
+    /** The table to hand to the analyzer, which is a stand-in only if the session has this rule to replace it. */
+    public static Table forWrite(Table table) {
+        return ScalaCollections.list(SparkSession.active().sessionState().analyzer().extendedResolutionRules()).stream()
+                        .anyMatch(DeferredChecks.class::isInstance)
+                ? new Unchecked(table)
+                : table;
+    }
+
+    @Override
+    public LogicalPlan apply(LogicalPlan plan) {
+        if (plan instanceof DataSourceV2Relation relation && relation.table() instanceof Unchecked unchecked) {
+            return Plans.withTable(relation, unchecked.table());
+        } else if (plan instanceof V2WriteCommand write
+                && write.table() instanceof DataSourceV2Relation relation
+                && relation.table() instanceof Unchecked) {
+            return write.query().resolved()
+                    ? early.apply((LogicalPlan) write.withNewTable((DataSourceV2Relation) apply(relation)))
+                    : plan;
+        }
+        return Plans.mapChildren(plan, this::apply);
+    }
+
+    private record Unchecked(Table table) implements Table {
+        @Override
+        public String name() {
+            return table.name();
+        }
+
+        @Override
+        @SuppressWarnings("deprecation")
+        public StructType schema() {
+            return table.schema();
+        }
+
+        @Override
+        public Transform[] partitioning() {
+            return table.partitioning();
+        }
+
+        @Override
+        public Set<TableCapability> capabilities() {
+            return Set.of(TableCapability.ACCEPT_ANY_SCHEMA);
+        }
+    }
+}

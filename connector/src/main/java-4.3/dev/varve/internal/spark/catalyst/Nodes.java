@@ -1,0 +1,54 @@
+package dev.varve.internal.spark.catalyst;
+
+import java.util.List;
+import java.util.Map;
+import org.apache.spark.sql.catalyst.analysis.NamedRelation;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.TransformExpression;
+import org.apache.spark.sql.catalyst.plans.logical.AppendData;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.OverwriteByExpression;
+import org.apache.spark.sql.catalyst.plans.logical.OverwritePartitionsDynamic;
+import org.apache.spark.sql.catalyst.plans.logical.WriteDelta;
+import org.apache.spark.sql.connector.catalog.functions.BoundFunction;
+import org.jspecify.annotations.Nullable;
+
+/** Builds the Catalyst nodes whose arguments differ between versions, for Spark 4.3. */
+public final class Nodes {
+    /**
+     * Whether Spark would run a row-level statement's join once more beforehand, to filter the target by the keys that match.
+     * Such a filter says nothing of the rows that would have matched, and a source can give other rows the second time.
+     */
+    public static final boolean FILTERS_TARGET_BY_MATCHES = true;
+
+    private Nodes() {}
+
+    /** The statement without the copy of its condition that Spark keeps for that filter. */
+    public static LogicalPlan withoutMatchFilter(WriteDelta statement) {
+        return statement.groupFilterCondition().isEmpty()
+                ? statement
+                : Plans.copy(statement, Map.of(5, scala.Option.empty()));
+    }
+
+    public static LogicalPlan append(NamedRelation table, LogicalPlan rows, Map<String, String> options) {
+        return AppendData.byName(table, rows, ScalaCollections.of(options), false);
+    }
+
+    public static LogicalPlan appendByPosition(NamedRelation table, LogicalPlan rows, Map<String, String> options) {
+        return AppendData.byPosition(table, rows, ScalaCollections.of(options), false);
+    }
+
+    public static LogicalPlan overwriteAll(NamedRelation table, LogicalPlan rows, Map<String, String> options) {
+        return OverwriteByExpression.byName(table, rows, Literal.TrueLiteral(), ScalaCollections.of(options), false);
+    }
+
+    public static LogicalPlan overwritePartitions(NamedRelation table, LogicalPlan rows, Map<String, String> options) {
+        return OverwritePartitionsDynamic.byName(table, rows, ScalaCollections.of(options), false);
+    }
+
+    public static Expression transform(BoundFunction function, Expression source, @Nullable Integer buckets) {
+        return new TransformExpression(
+                function, ScalaCollections.of(List.of(source)), scala.Option.<Object>apply(buckets), scala.Option.empty());
+    }
+}

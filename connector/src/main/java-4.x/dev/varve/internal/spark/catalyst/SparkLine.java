@@ -1,0 +1,35 @@
+package dev.varve.internal.spark.catalyst;
+
+import java.util.function.Function;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.SparkSessionExtensions;
+import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.unsafe.types.VariantVal;
+
+/** What Spark 4 has, or spells, differently from Spark 3.5. */
+public final class SparkLine {
+    /** Whether Spark looks a catalog's tables up again before it runs a query that was defined earlier. */
+    public static final boolean RELOADS_TABLES = true;
+
+    private SparkLine() {}
+
+    public static Dataset<Row> dataset(SparkSession spark, LogicalPlan plan) {
+        return org.apache.spark.sql.classic.Dataset.ofRows((org.apache.spark.sql.classic.SparkSession) spark, plan);
+    }
+
+    /** The two halves of a variant: its value, then its metadata. */
+    public static byte[][] variant(SpecializedGetters row, int ordinal) {
+        VariantVal variant = row.getVariant(ordinal);
+        return new byte[][] {variant.getValue(), variant.getMetadata()};
+    }
+
+    /** Adds a rule that sees a write before Spark checks its columns against the table's. */
+    public static void beforeWriteChecks(
+            SparkSessionExtensions extensions, Function<SparkSession, Rule<LogicalPlan>> rule) {
+        extensions.injectHintResolutionRule(rule::apply);
+    }
+}

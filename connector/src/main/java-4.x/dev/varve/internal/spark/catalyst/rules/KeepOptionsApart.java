@@ -1,0 +1,136 @@
+package dev.varve.internal.spark.catalyst.rules;
+
+import dev.varve.VarveException;
+import dev.varve.internal.config.OptionNames;
+import dev.varve.internal.spark.catalyst.Plans;
+import dev.varve.internal.spark.catalyst.ScalaCollections;
+import dev.varve.internal.spark.session.BackedByTable;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.analysis.AnalysisContext;
+import org.apache.spark.sql.catalyst.analysis.EliminateSubqueryAliases;
+import org.apache.spark.sql.catalyst.analysis.RelationTimeTravel;
+import org.apache.spark.sql.catalyst.analysis.UnresolvedRelation;
+import org.apache.spark.sql.catalyst.analysis.V2TableReference;
+import org.apache.spark.sql.catalyst.catalog.TemporaryViewRelation;
+import org.apache.spark.sql.catalyst.expressions.Alias;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.plans.logical.InsertIntoStatement;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.OneRowRelation;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.plans.logical.V2WriteCommand;
+import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.catalyst.streaming.StreamingRelationV2;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
+
+/**
+ * Lets each mention of a table in a statement keep its own options. Spark 4.1 remembers the first mention by the table's
+ * name alone, and gives its options to the later ones (SPARK-58330). So a mention with options is resolved here, ahead of
+ * the others, and forgotten again.
+ */
+final class KeepOptionsApart extends Rule<LogicalPlan> {
+    private final SparkSession spark;
+
+    KeepOptionsApart(SparkSession spark) {
+        this.spark = spark;
+    }
+
+    @Override
+    public LogicalPlan apply(LogicalPlan plan) {
+        if (plan.resolved()) {
+            return plan;
+        } else if (plan instanceof UnresolvedRelation mention) {
+            return resolveAlone(mention, mention);
+        } else if (plan instanceof RelationTimeTravel travel
+                && travel.relation() instanceof UnresolvedRelation mention) {
+            return resolveAlone(travel, mention);
+        }
+        LogicalPlan rest = Plans.mapChildren(plan, this::apply);
+        // The target of a write is not one of its children.
+        if (rest instanceof InsertIntoStatement insert && insert.table() instanceof UnresolvedRelation target) {
+            return Plans.copy(insert, Map.of(0, resolveAlone(target, target)));
+        } else if (rest instanceof V2WriteCommand write
+                && write.table() instanceof UnresolvedRelation target
+                && !write.query().resolved()
+                && EliminateSubqueryAliases.apply(resolveAlone(target, target))
+                        instanceof DataSourceV2Relation relation) {
+            return (LogicalPlan) write.withNewTable(relation);
+        }
+        return rest;
+    }
+
+    /** The node resolved, if the mention in it has options and turns out to read a Varve table. Otherwise the node. */
+    private LogicalPlan resolveAlone(LogicalPlan node, UnresolvedRelation mention) {
+        Set<String> options =
+                mention.clearWritePrivileges().options().asCaseSensitiveMap().keySet();
+        if (options.isEmpty() && !isViewWithOptions(mention)) {
+            return node;
+        }
+        LogicalPlan resolved = withEmptyCache(AnalysisContext.get().relationCache(), () -> resolve(node));
+        if (Plans.withSubqueries(resolved).noneMatch(KeepOptionsApart::isOurs)) {
+            return node;
+        }
+        List<String> ours = options.stream()
+                .filter(name -> OptionNames.ours(name).isPresent())
+                .toList();
+        if (!ours.isEmpty()
+                && EliminateSubqueryAliases.apply(resolved)
+                        instanceof org.apache.spark.sql.catalyst.plans.logical.View) {
+            throw VarveException.of(
+                    "VARVE_UNSUPPORTED_OPTION",
+                    "Cannot give the options " + ours + " to the view " + mention.tableName()
+                            + ": Spark would not pass them on to its table.",
+                    "Give them to the table, or to the read that defines the view.");
+        }
+        return resolved;
+    }
+
+    private LogicalPlan resolve(LogicalPlan node) {
+        Rule<LogicalPlan> resolveRelations = spark.sessionState().analyzer().ResolveRelations();
+        LogicalPlan timed = node instanceof RelationTimeTravel ? node.mapExpressions(this::resolveTime) : node;
+        // The first pass finds a view, and the second the tables in it.
+        return resolveRelations.apply(resolveRelations.apply(timed));
+    }
+
+    private Expression resolveTime(Expression time) {
+        LogicalPlan query = spark.sessionState()
+                .analyzer()
+                .execute(new Project(ScalaCollections.of(List.of(Plans.alias(time, "time"))), new OneRowRelation()));
+        return query.resolved()
+                        && query instanceof Project project
+                        && project.projectList().head() instanceof Alias alias
+                ? alias.child()
+                : time;
+    }
+
+    private boolean isViewWithOptions(UnresolvedRelation mention) {
+        scala.Option<TemporaryViewRelation> view =
+                spark.sessionState().catalog().getRawLocalOrGlobalTempView(mention.multipartIdentifier());
+        return view.isDefined()
+                && view.get().plan().isDefined()
+                && Plans.withSubqueries(view.get().plan().get())
+                        .anyMatch(node -> node instanceof V2TableReference table
+                                && !table.options().isEmpty());
+    }
+
+    private static boolean isOurs(LogicalPlan node) {
+        return (node instanceof DataSourceV2Relation batch && batch.table() instanceof BackedByTable)
+                || (node instanceof StreamingRelationV2 stream && stream.table() instanceof BackedByTable);
+    }
+
+    private static <K, V> LogicalPlan withEmptyCache(
+            scala.collection.mutable.Map<K, V> cache, Supplier<LogicalPlan> resolution) {
+        Map<K, V> earlier = ScalaCollections.map(cache);
+        cache.clear();
+        try {
+            return resolution.get();
+        } finally {
+            cache.clear();
+            earlier.forEach(cache::update);
+        }
+    }
+}

@@ -1,0 +1,100 @@
+package dev.varve.internal.commit;
+
+import dev.varve.VarveException;
+import dev.varve.internal.commit.conflicts.ConflictErrors;
+import dev.varve.internal.commit.schema.DefinitionEditor;
+import dev.varve.internal.metadata.TableDefinition;
+import dev.varve.internal.metadata.TableStructure;
+import dev.varve.internal.metadata.TableVersion;
+import dev.varve.internal.types.Field;
+import dev.varve.internal.types.Schema;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+
+/**
+ * Checks that work done under the definition that a statement read is still sound under the newest.
+ *
+ * <p>Most changes leave it so. Files name fields by id, and types only widen. A fragment keeps its own spec and certificate,
+ * so a value assigned in place needs no move when its column joins a later spec or sort order.
+ */
+final class DefinitionCheck {
+    private DefinitionCheck() {}
+
+    /** Values written while a field was optional or absent may be NULL. */
+    static void checkValuesFit(VersionBuilder next) {
+        Schema written = next.base().layout().schema();
+        Function<TableVersion, Optional<Field>> tightened =
+                version -> version.layout().currentSchemaId() == written.id()
+                        ? Optional.empty()
+                        : tightened(written.fields(), version.layout().schema().fields());
+        Optional<Field> field = tightened.apply(next.head());
+        if (field.isPresent()) {
+            throw ConflictErrors.withFirst(
+                    next.store(),
+                    next.base(),
+                    next.head(),
+                    version -> tightened.apply(version).isPresent(),
+                    "made `" + field.get().name() + "` NOT NULL");
+        }
+    }
+
+    /** A schema, spec or sort order that was added and abandoned again moves no default, yet its id is taken. */
+    static void checkNoIdWasTaken(VersionBuilder next) {
+        TableStructure read = next.base().layout();
+        Predicate<TableVersion> differs = version -> version.layout().lastSchemaId() != read.lastSchemaId()
+                || !version.layout().specs().equals(read.specs())
+                || !version.layout().sortOrders().equals(read.sortOrders());
+        if (differs.test(next.head())) {
+            throw ConflictErrors.withFirst(
+                    next.store(),
+                    next.base(),
+                    next.head(),
+                    differs,
+                    "changed the schema, the partitioning or the sort order");
+        }
+    }
+
+    /** Properties name columns, so a change to them and a change to the layout, each valid alone, may not be together. */
+    static void checkCombination(VersionBuilder next) {
+        Predicate<TableVersion> differs =
+                version -> !version.layout().equals(next.base().layout())
+                        || !version.properties().equals(next.base().properties());
+        if (differs.test(next.head()) && !isConsistent(next.definition())) {
+            throw ConflictErrors.withFirst(
+                    next.store(),
+                    next.base(),
+                    next.head(),
+                    differs,
+                    "changed a column or a property that this change depends on");
+        }
+    }
+
+    private static boolean isConsistent(TableDefinition definition) {
+        try {
+            return DefinitionEditor.of(definition).build().layout().equals(definition.layout());
+        } catch (VarveException e) {
+            return false;
+        }
+    }
+
+    private static Optional<Field> tightened(List<Field> written, List<Field> current) {
+        Map<Integer, Field> byId = written.stream().collect(Collectors.toMap(Field::id, field -> field));
+        for (Field field : current) {
+            Field old = byId.get(field.id());
+            if (field.required() && (old == null || !old.required())) {
+                return Optional.of(field);
+            }
+            Optional<Field> inner = old == null
+                    ? Optional.empty()
+                    : tightened(old.type().children(), field.type().children());
+            if (inner.isPresent()) {
+                return inner;
+            }
+        }
+        return Optional.empty();
+    }
+}

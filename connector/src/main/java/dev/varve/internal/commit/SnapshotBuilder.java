@@ -1,0 +1,264 @@
+package dev.varve.internal.commit;
+
+import dev.varve.internal.commit.conflicts.ConflictErrors;
+import dev.varve.internal.metadata.FileRef;
+import dev.varve.internal.metadata.FragmentChange;
+import dev.varve.internal.metadata.FragmentFiles;
+import dev.varve.internal.metadata.FragmentPlacement;
+import dev.varve.internal.metadata.LiveFragment;
+import dev.varve.internal.metadata.NewFragment;
+import dev.varve.internal.metadata.RowChange;
+import dev.varve.internal.metadata.Snapshot;
+import dev.varve.internal.metadata.SnapshotSummary;
+import dev.varve.internal.metadata.TableVersion;
+import dev.varve.internal.metadata.manifests.EntryStats;
+import dev.varve.internal.metadata.manifests.EntryWithStats;
+import dev.varve.internal.metadata.manifests.FragmentWithChanges;
+import dev.varve.internal.metadata.manifests.ManifestEntry;
+import dev.varve.internal.metadata.manifests.ManifestEntry.Stamp;
+import dev.varve.internal.metadata.manifests.ManifestFile;
+import dev.varve.internal.metadata.manifests.RemovalEntries;
+import dev.varve.internal.table.FragmentLookup;
+import dev.varve.internal.table.ImportedSources;
+import dev.varve.internal.table.RefErrors;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Collects what an operation does to the fragments of a branch, and turns it into the branch's next snapshot. */
+final class SnapshotBuilder {
+    private final VersionBuilder next;
+    private final String branch;
+    private final List<ManifestFile> manifests;
+    private final Map<String, Long> transactions;
+    private final ManifestRewrite rewrite;
+    private final List<EntryWithStats> entries = new ArrayList<>();
+    private final RemovalEntries vacancies = new RemovalEntries();
+    private final Set<Integer> changedFields = new TreeSet<>();
+    private final Map<Long, ManifestFile> holders = new HashMap<>();
+    private final List<String> newFiles = new ArrayList<>();
+    private long totalRows;
+    private long totalFragments;
+    private long addedRows;
+    private long removedRows;
+    private long movedRows;
+    private boolean rowsChanged;
+    private boolean changesStoredRows;
+
+    private SnapshotBuilder(VersionBuilder next, String branch, @Nullable Snapshot content, Map<String, Long> transactions) {
+        next.checkWritable();
+        this.next = next;
+        this.branch = branch;
+        this.transactions = new HashMap<>(transactions);
+        manifests = content == null ? List.of() : next.store().manifests(content);
+        totalRows = content == null ? 0 : content.summary().totalRows();
+        totalFragments = content == null ? 0 : content.summary().totalFragments();
+        rewrite = new ManifestRewrite(next, manifests);
+    }
+
+    /** Starts from the rows that the commit's branch has now. */
+    static SnapshotBuilder ofBranch(VersionBuilder next) {
+        String branch = next.context().ref();
+        Snapshot current = next.branch(branch);
+        if (!next.head().fits(current)) {
+            throw RefErrors.outdated(next.store(), branch);
+        }
+        return new SnapshotBuilder(next, branch, current, current.transactions());
+    }
+
+    /** Starts main afresh, in place of {@code previous}. */
+    static SnapshotBuilder ofNothing(VersionBuilder next, @Nullable Snapshot previous) {
+        SnapshotBuilder edit =
+                new SnapshotBuilder(next, TableVersion.MAIN, null, previous == null ? Map.of() : previous.transactions());
+        edit.transactions.remove(ImportedSources.TRANSACTION);
+        edit.removedRows = previous == null ? 0 : previous.summary().totalRows();
+        edit.rowsChanged = edit.removedRows > 0;
+        edit.changesStoredRows = edit.rowsChanged;
+        return edit;
+    }
+
+    ManifestRewrite manifests() {
+        return rewrite;
+    }
+
+    /** The fragments that {@code targets} have become, by id. */
+    Map<Long, FragmentWithChanges> current(Stream<LiveFragment> targets) {
+        NavigableMap<Long, FragmentPlacement> wanted = new TreeMap<>();
+        targets.forEach(target -> wanted.put(target.fragment().id(), target.placement()));
+        FragmentLookup found = FragmentLookup.of(next.store(), manifests, wanted);
+        for (long id : wanted.keySet()) {
+            if (!found.fragments().containsKey(id)) {
+                throw ConflictErrors.because(next.store(), "another commit removed or compacted fragment " + id);
+            }
+        }
+        holders.putAll(found.holders());
+        return found.fragments();
+    }
+
+    void add(List<NewFragment> fragments, Stamp stamp) {
+        for (NewFragment fragment : fragments) {
+            checkPlacement(fragment.placement());
+            if (fragment.rows() != 0) {
+                entries.add(new EntryWithStats(ManifestEntry.added(fragment, stamp), EntryStats.of(fragment.stats())));
+                if (fragment.file().imported() == null) {
+                    newFiles.add(fragment.file().path());
+                }
+                addedRows += fragment.rows();
+                totalRows += fragment.rows();
+                totalFragments++;
+                rowsChanged = true;
+            }
+        }
+    }
+
+    /** Applies a statement. A fragment of which no row is left, counting what others have deleted meanwhile, is removed. */
+    void change(List<RowChange> changes, List<LiveFragment> removed, Stamp stamp) {
+        Map<Long, FragmentWithChanges> current =
+                current(Stream.concat(changes.stream().map(RowChange::target), removed.stream()));
+        Set<Long> gone =
+                removed.stream().map(target -> target.fragment().id()).collect(Collectors.toCollection(TreeSet::new));
+        Map<Long, Long> deleted = changes.stream()
+                .map(RowChange::change)
+                .collect(Collectors.toMap(
+                        FragmentChange::fragmentId, change -> change.files().deletedRows(), Long::sum));
+        deleted.forEach((id, rows) -> {
+            long live = Objects.requireNonNull(current.get(id)).fragment().liveRows();
+            if (rows > live) {
+                throw new IllegalArgumentException(
+                        "it deletes " + rows + " rows of fragment " + id + ", which has " + live);
+            } else if (rows == live) {
+                gone.add(id);
+            }
+        });
+        for (RowChange each : changes) {
+            FragmentChange change = each.change();
+            movedRows += each.moved().getLongCardinality();
+            if (!gone.contains(change.fragmentId()) && !change.files().isEmpty()) {
+                FragmentPlacement placement =
+                        Objects.requireNonNull(current.get(change.fragmentId())).placement();
+                ManifestEntry entry = ManifestEntry.changed(
+                        placement, new ManifestEntry.Change(change.fragmentId(), change.files()), stamp);
+                entries.add(new EntryWithStats(entry, EntryStats.of(change.stats())));
+                change.files().valueFiles().forEach(file -> changedFields.addAll(file.fields()));
+                bring(change.files());
+                subtract(change.files().deletedRows());
+            }
+        }
+        for (long id : gone) {
+            FragmentWithChanges fragment = Objects.requireNonNull(current.get(id));
+            remove(fragment);
+            mark(fragment, stamp);
+        }
+    }
+
+    /** Removes a fragment that {@link #current} gave, and its changes with it. */
+    void remove(FragmentWithChanges fragment) {
+        replace(fragment, List.of());
+        totalFragments--;
+        subtract(fragment.fragment().liveRows());
+    }
+
+    /** Puts other entries in the place of a fragment that {@link #current} gave. */
+    void replace(FragmentWithChanges fragment, List<EntryWithStats> replacement) {
+        long id = fragment.fragment().id();
+        rewrite.replace(Objects.requireNonNull(holders.get(id)), id, replacement);
+    }
+
+    /** Notes files of an existing fragment that no version names yet. */
+    void bring(FragmentFiles files) {
+        files.all().forEach(file -> newFiles.add(file.path()));
+    }
+
+    /** Makes a ledger file the branch's record of imports. */
+    void recordImports(long ledgerId) {
+        transactions.put(ImportedSources.TRANSACTION, ledgerId);
+    }
+
+    /** Leaves word in a removed fragment's partition of when its rows last changed. */
+    void mark(FragmentWithChanges removed, Stamp stamp) {
+        vacate(ManifestEntry.marker(
+                removed.placement(),
+                new ManifestEntry.Removed(1, removed.fragment().liveRows()),
+                stamp));
+    }
+
+    /** Adds a marker or an empty entry. */
+    void vacate(ManifestEntry entry) {
+        checkPlacement(entry.placement());
+        vacancies.add(entry);
+    }
+
+    /** Ends an edit by a statement that only adds and removes rows. */
+    void finishWrite(String operation) {
+        finishWrite(operation, new RowCounts(addedRows, 0, removedRows));
+    }
+
+    void finishWrite(String operation, RowCounts counts) {
+        if (changesStoredRows) {
+            next.checkRowsMayChange("remove or change rows of");
+        }
+        next.announceFeaturesOfNewFiles();
+        CommitContext context = next.context();
+        if (context.txnAppId() != null) {
+            transactions.put(context.txnAppId(), context.txnVersion());
+        }
+        finish(operation, counts, rowsChanged);
+    }
+
+    /** Ends an edit that leaves the branch with the same rows. */
+    void finishMaintenance(String operation) {
+        if (addedRows != removedRows) {
+            throw new IllegalArgumentException("it replaces " + removedRows + " rows by " + addedRows);
+        }
+        finish(operation, RowCounts.NONE, false);
+    }
+
+    private void finish(String operation, RowCounts counts, boolean changed) {
+        next.checkNewFiles(newFiles);
+        vacancies.entries().forEach(entry -> entries.add(EntryWithStats.bare(entry)));
+        List<ManifestFile> listed = rewrite.run();
+        next.staged().writeManifests(entries).forEach(draft -> listed.add(next.list(draft)));
+        FileRef list = null;
+        if (!listed.isEmpty()) {
+            list = listed.equals(manifests)
+                    ? next.branch(branch).manifestList()
+                    : next.staged().writeList(listed);
+        }
+        SnapshotSummary summary = new SnapshotSummary(
+                next.context().applicationId(),
+                counts.inserted(),
+                counts.updated(),
+                counts.deleted(),
+                movedRows,
+                totalRows,
+                totalFragments,
+                List.copyOf(changedFields),
+                next.readUntouchedRows());
+        next.advance(branch, operation, changed, list, summary, transactions);
+    }
+
+    private void subtract(long rows) {
+        removedRows += rows;
+        totalRows -= rows;
+        changesStoredRows = true;
+        rowsChanged = true;
+    }
+
+    private void checkPlacement(FragmentPlacement placement) {
+        if (next.definition().layout().specs().stream()
+                .noneMatch(spec -> spec.id() == placement.specId()
+                        && spec.fields().size() == placement.partition().size())) {
+            throw new IllegalArgumentException(
+                    "the partition " + placement.partition() + " does not fit spec " + placement.specId());
+        }
+    }
+}

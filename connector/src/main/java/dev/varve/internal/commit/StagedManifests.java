@@ -1,0 +1,108 @@
+package dev.varve.internal.commit;
+
+import dev.varve.internal.metadata.FileRef;
+import dev.varve.internal.metadata.FragmentPlacement;
+import dev.varve.internal.metadata.OrphanFence;
+import dev.varve.internal.metadata.TimeRange;
+import dev.varve.internal.metadata.codec.EncodedManifest;
+import dev.varve.internal.metadata.manifests.EntryWithStats;
+import dev.varve.internal.metadata.manifests.ManifestDraft;
+import dev.varve.internal.metadata.manifests.ManifestEntry;
+import dev.varve.internal.metadata.manifests.ManifestFile;
+import dev.varve.internal.metadata.manifests.ManifestList;
+import dev.varve.internal.storage.TablePaths;
+import dev.varve.internal.storage.TableStore;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** The manifests and lists that one commit has written. A later attempt that needs the same entries reuses their manifest. */
+final class StagedManifests {
+    static final int MAX_ENTRIES = 4096;
+    private static final Comparator<EntryWithStats> BY_TIME =
+            Comparator.comparingLong(each -> start(each.entry().placement()));
+
+    private record Written(String path, ManifestDraft draft) {}
+
+    private final TableStore store;
+    private final Map<List<ManifestEntry>, Written> manifests = new HashMap<>();
+    private final Set<String> all = new HashSet<>();
+    private final Set<String> used = new HashSet<>();
+
+    StagedManifests(TableStore store) {
+        this.store = store;
+    }
+
+    /** No version names the manifests of earlier attempts, so those that an orphan removal may have chosen are not reused. */
+    void beginAttempt(OrphanFence fence) {
+        used.clear();
+        manifests
+                .values()
+                .removeIf(written ->
+                        !fence.spares(TablePaths.begun(written.path()).orElseThrow()));
+    }
+
+    /** Writes entries as manifests of one content and spec each. Too many for one are divided evenly, by time. */
+    List<ManifestDraft> writeManifests(List<EntryWithStats> entries) {
+        Map<List<Object>, List<EntryWithStats>> kinds = entries.stream()
+                .collect(Collectors.groupingBy(
+                        each -> List.of(
+                                ManifestFile.Content.of(each.entry()),
+                                each.entry().placement().specId()),
+                        LinkedHashMap::new,
+                        Collectors.toCollection(ArrayList::new)));
+        List<ManifestDraft> drafts = new ArrayList<>();
+        for (List<EntryWithStats> kind : kinds.values()) {
+            long size = kind.size();
+            long parts = (size + MAX_ENTRIES - 1) / MAX_ENTRIES;
+            if (parts > 1) {
+                kind.sort(BY_TIME);
+            }
+            for (int part = 0; part < parts; part++) {
+                drafts.add(writeManifest(kind.subList((int) (size * part / parts), (int) (size * (part + 1) / parts))));
+            }
+        }
+        return drafts;
+    }
+
+    FileRef writeList(List<ManifestFile> listed) {
+        return write(store.paths().newManifestList(), new ManifestList(listed).encode());
+    }
+
+    /** Removes what only the attempts that lost had a use for. */
+    void discardUnused() {
+        all.stream().filter(path -> !used.contains(path)).forEach(store.files()::discard);
+    }
+
+    void discardAll() {
+        all.forEach(store.files()::discard);
+    }
+
+    private ManifestDraft writeManifest(List<EntryWithStats> content) {
+        Written written = manifests.computeIfAbsent(
+                content.stream().map(EntryWithStats::entry).toList(), entries -> {
+                    FileRef file = write(store.paths().newManifest(), EncodedManifest.encode(content));
+                    return new Written(file.path(), new ManifestDraft(file, entries));
+                });
+        used.add(written.path());
+        return written.draft();
+    }
+
+    private FileRef write(String path, byte[] bytes) {
+        all.add(path);
+        used.add(path);
+        store.files().write(path, bytes);
+        return FileRef.of(path, bytes);
+    }
+
+    private static long start(FragmentPlacement placement) {
+        TimeRange range = placement.eventTime() != null ? placement.eventTime() : placement.insertTime();
+        return range == null ? Long.MIN_VALUE : range.min();
+    }
+}

@@ -1,0 +1,45 @@
+package dev.varve.internal.commit.conflicts;
+
+import dev.varve.VarveException;
+import dev.varve.internal.metadata.TableVersion;
+import dev.varve.internal.storage.TableStore;
+import dev.varve.internal.types.Micros;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.LongStream;
+
+/** The failure of a statement that another commit got in the way of. */
+final class ConflictErrors {
+    private ConflictErrors() {}
+
+    /** Blames one commit. {@code deed} completes the sentence "version 7 ...". */
+    static VarveException with(TableStore store, TableVersion culprit, String deed) {
+        String details = culprit.committedSnapshot()
+                .map(snapshot -> snapshot.operation()
+                        + Optional.ofNullable(snapshot.summary().applicationId())
+                                .map(id -> " by " + id)
+                                .orElse("") + ", ")
+                .orElse("");
+        Instant time = Micros.instant(culprit.committedAt());
+        return because(store, "version " + culprit.version() + " (" + details + "at " + time + ") " + deed);
+    }
+
+    /** Blames the first commit after {@code base} of which {@code guilty} is true, as it is of {@code head}. */
+    static VarveException withFirst(
+            TableStore store, TableVersion base, TableVersion head, Predicate<TableVersion> guilty, String deed) {
+        TableVersion culprit = LongStream.range(Math.max(base.version() + 1, store.floor()), head.version())
+                .mapToObj(store::read)
+                .filter(guilty)
+                .findFirst()
+                .orElse(head);
+        return with(store, culprit, deed);
+    }
+
+    static VarveException because(TableStore store, String reason) {
+        return VarveException.of(
+                "VARVE_CONFLICT",
+                "Cannot commit to " + store.paths().root() + ": while this statement ran, " + reason + ".",
+                "Nothing was changed, and it is safe to run the statement again.");
+    }
+}

@@ -1,0 +1,170 @@
+package dev.varve.internal.commit.conflicts;
+
+import dev.varve.internal.metadata.DataFile;
+import dev.varve.internal.metadata.DeletionFile;
+import dev.varve.internal.metadata.Fragment;
+import dev.varve.internal.metadata.FragmentFiles;
+import dev.varve.internal.metadata.LiveFragment;
+import dev.varve.internal.metadata.RowLineage;
+import dev.varve.internal.metadata.Snapshot;
+import dev.varve.internal.storage.TableFiles;
+import dev.varve.internal.table.FragmentDiff;
+import dev.varve.internal.table.ScanScope;
+import dev.varve.internal.types.MetadataField;
+import dev.varve.internal.types.Schema;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * Decides whether what one missed commit did to one fragment invalidates an operation.
+ *
+ * @param mindsNewRows whether rows added to the operation's scope are a conflict
+ * @param schema names the columns in a message
+ * @param before the branch before the missed commit
+ */
+record ConflictRules(
+        TableFiles files,
+        Footprint footprint,
+        ScanScope scope,
+        boolean mindsNewRows,
+        Schema schema,
+        Snapshot before,
+        Snapshot after) {
+
+    /** What the missed commit did, if that is a conflict. */
+    Optional<String> conflict(FragmentDiff diff) {
+        Footprint.Touch touch = footprint.touches().get(diff.id());
+        boolean maintenance = after.follows(before) && !after.rowsChanged();
+        LiveFragment old = diff.before();
+        LiveFragment current = diff.after();
+        if (current == null && touch != null && !touch.rows().isEmpty()) {
+            return Optional.of((maintenance ? "compacted" : "deleted or moved") + " rows of fragment " + diff.id()
+                    + " that this statement touches");
+        } else if (maintenance) {
+            return inPositions(diff);
+        } else if (current == null) {
+            return departure(Objects.requireNonNull(old));
+        } else if (old == null) {
+            return arrival(current);
+        }
+        // Only a rollback or a fast-forward takes files away; losing one changes what gaining it had changed.
+        FragmentFiles changed = diff.gained().plus(diff.lost());
+        boolean restoresRows = !diff.lost().deletions().isEmpty();
+        if (restoresRows && (touch != null || scope.mayMatch(current))) {
+            return Optional.of("restored deleted rows of fragment " + diff.id());
+        }
+        Optional<String> inRows = touch == null ? Optional.empty() : inTouchedRows(touch, changed, current.fragment());
+        return inRows.or(() -> inCondition(changed, old, current))
+                .or(() -> diff.gained().deletions().isEmpty() ? Optional.empty() : departure(old));
+    }
+
+    /** A compaction changes where rows are stored and nothing else about them. A fold does not even change that. */
+    private Optional<String> inPositions(FragmentDiff diff) {
+        ReadSet read = footprint.read();
+        boolean compacted = diff.before() == null || diff.after() == null;
+        return when(
+                compacted
+                        && read != null
+                        && read.testsPositions()
+                        && Stream.of(diff.before(), diff.after())
+                                .filter(Objects::nonNull)
+                                .anyMatch(scope::mayMatch),
+                "compacted rows whose `_fragment` or `_position` this statement's condition tests, in fragment "
+                        + diff.id());
+    }
+
+    /** The missed commit took rows that the operation does not touch out of a fragment. */
+    private Optional<String> departure(LiveFragment old) {
+        ReadSet read = footprint.read();
+        return when(
+                read != null && read.dependsOnUntouchedRows() && scope.mayMatch(old),
+                "deleted or moved rows that this statement could have read, in fragment "
+                        + old.fragment().id());
+    }
+
+    private Optional<String> arrival(LiveFragment added) {
+        RowLineage lineage = added.fragment().lineage();
+        boolean mayHoldOlderRows = lineage.createdAt() <= before.id()
+                || (lineage.spilled().contains(MetadataField.ROW_ID.id())
+                        && (lineage.createdAt() != after.id() || after.summary().movedRows() > 0));
+        return when(
+                (mindsNewRows || mayHoldOlderRows) && scope.mayMatch(added),
+                (mayHoldOlderRows ? "moved or restored" : "added")
+                        + " rows that this statement could match, in fragment "
+                        + added.fragment().id());
+    }
+
+    private Optional<String> inTouchedRows(Footprint.Touch touch, FragmentFiles changed, Fragment fragment) {
+        String where = " of fragment " + fragment.id() + " that this statement touches";
+        for (DeletionFile file : changed.deletions()) {
+            if (RoaringBitmap.intersects(touch.rows(), files.positions(file, fragment.rows()))) {
+                return Optional.of("deleted or moved rows" + where);
+            }
+        }
+        Set<Integer> columns = new TreeSet<>();
+        changed.data()
+                .forEach(file -> collect(touch, file, () -> RoaringBitmap.bitmapOfRange(0, fragment.rows()), columns));
+        changed.overlays()
+                .forEach(overlay ->
+                        collect(touch, overlay.file(), () -> files.coverage(overlay, fragment.rows()), columns));
+        return when(!columns.isEmpty(), "changed " + names(columns) + " in rows" + where);
+    }
+
+    /** Adds the columns of a missed file that clash with a touch. Its coverage is read only if that decides. */
+    private void collect(Footprint.Touch touch, DataFile file, Supplier<RoaringBitmap> coverage, Set<Integer> clashes) {
+        file.fields().stream().filter(touch.writtenWhole()::contains).forEach(clashes::add);
+        ReadSet read = footprint.read();
+        List<Integer> used = columnsChangedBy(file)
+                .filter(column -> touch.written().contains(column) || (read != null && read.uses(column)))
+                .toList();
+        if (used.isEmpty() && touch.copied().isEmpty()) {
+            return;
+        }
+        RoaringBitmap covered = coverage.get();
+        if (RoaringBitmap.intersects(covered, touch.copied())) {
+            // A file with no column only marks rows as updated.
+            clashes.addAll(file.fields().isEmpty() ? columnsChangedBy(file).toList() : file.fields());
+        } else if (RoaringBitmap.intersects(covered, touch.rows())) {
+            clashes.addAll(used);
+        }
+    }
+
+    private Optional<String> inCondition(FragmentFiles changed, LiveFragment old, LiveFragment current) {
+        ReadSet read = footprint.read();
+        if (read == null) {
+            return Optional.empty();
+        }
+        Set<Integer> columns = changed.valueFiles()
+                .flatMap(ConflictRules::columnsChangedBy)
+                .filter(read.conditionColumns()::contains)
+                .collect(Collectors.toCollection(TreeSet::new));
+        return when(
+                !columns.isEmpty() && (scope.mayMatch(old) || scope.mayMatch(current)),
+                "changed " + names(columns) + ", which this statement's condition tests, in fragment "
+                        + current.fragment().id());
+    }
+
+    private static Stream<Integer> columnsChangedBy(DataFile file) {
+        return Stream.concat(file.fields().stream(), Stream.of(MetadataField.UPDATED_AT_VERSION.id()));
+    }
+
+    private String names(Set<Integer> columns) {
+        return columns.stream()
+                .map(id -> schema.find(id)
+                        .or(() -> MetadataField.withId(id).map(MetadataField::field))
+                        .map(field -> "`" + field.name() + "`")
+                        .orElse("a dropped column"))
+                .collect(Collectors.joining(", "));
+    }
+
+    private static Optional<String> when(boolean conflicts, String deed) {
+        return conflicts ? Optional.of(deed) : Optional.empty();
+    }
+}

@@ -1,0 +1,87 @@
+package dev.varve.internal.commit.conflicts;
+
+import dev.varve.internal.metadata.FragmentPlacement;
+import dev.varve.internal.metadata.LiveFragment;
+import dev.varve.internal.metadata.RowChange;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * The rows and cells that an operation depends on.
+ *
+ * @param read absent if it chose its rows by no condition, as compaction does
+ * @param touches by fragment id
+ */
+record Footprint(@Nullable ReadSet read, Map<Long, Touch> touches) {
+
+    /**
+     * What the operation does to one fragment.
+     *
+     * @param copied those of {@code rows} that it writes anew with all their columns
+     * @param unchanged those of {@code rows} that it matched without writing any file for them
+     * @param written the columns that it gives new values in place
+     * @param writtenWhole those of them that it writes as a data file, which covers every row
+     */
+    record Touch(
+            FragmentPlacement placement,
+            RoaringBitmap rows,
+            RoaringBitmap copied,
+            RoaringBitmap unchanged,
+            Set<Integer> written,
+            Set<Integer> writtenWhole) {}
+
+    static Footprint ofStatement(ReadSet read, List<RowChange> changes, List<LiveFragment> removed) {
+        Footprint footprint = new Footprint(read, new HashMap<>());
+        for (RowChange change : changes) {
+            Touch touch = footprint.touch(change.target());
+            touch.rows.or(change.touched());
+            touch.rows.or(change.moved());
+            touch.copied.or(change.moved());
+            if (change.change().files().isEmpty()) {
+                touch.unchanged.or(change.touched());
+            }
+            change.change().files().valueFiles().forEach(file -> touch.written.addAll(file.fields()));
+            change.change().files().data().forEach(file -> touch.writtenWhole.addAll(file.fields()));
+        }
+        removed.forEach(
+                target -> footprint.touch(target).rows.add(0L, target.fragment().rows()));
+        return footprint;
+    }
+
+    static Footprint ofCompaction(List<LiveFragment> inputs) {
+        Footprint footprint = new Footprint(null, new HashMap<>());
+        for (LiveFragment input : inputs) {
+            Touch touch = footprint.touch(input);
+            touch.rows.add(0L, input.fragment().rows());
+            touch.copied.or(touch.rows);
+        }
+        return footprint;
+    }
+
+    /**
+     * Whether the result depends on rows in which the commit leaves no trace. Its snapshot records this for writers that miss
+     * it. A row that an upsert matches and leaves as it is counts, because it kept a source row from being inserted.
+     */
+    boolean readUntouchedRows() {
+        return read != null
+                && (read.dependsOnUntouchedRows()
+                        || (read.inserts() && touches.values().stream().anyMatch(touch -> !touch.unchanged.isEmpty())));
+    }
+
+    private Touch touch(LiveFragment target) {
+        return touches.computeIfAbsent(
+                target.fragment().id(),
+                id -> new Touch(
+                        target.placement(),
+                        new RoaringBitmap(),
+                        new RoaringBitmap(),
+                        new RoaringBitmap(),
+                        new HashSet<>(),
+                        new HashSet<>()));
+    }
+}

@@ -1,0 +1,99 @@
+package dev.varve.internal.commit.conflicts;
+
+import dev.varve.VarveException;
+import dev.varve.internal.commit.operations.Append;
+import dev.varve.internal.config.TableSettings;
+import dev.varve.internal.metadata.FileFaults;
+import dev.varve.internal.metadata.Ref;
+import dev.varve.internal.metadata.Snapshot;
+import dev.varve.internal.metadata.TableVersion;
+import dev.varve.internal.storage.TableStore;
+import dev.varve.internal.table.FragmentDiff;
+import dev.varve.internal.table.RefErrors;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+
+/** Checks an operation against each commit to its branch since the version that it read, once however often it retries. */
+final class MissedCommits {
+    private final TableStore store;
+    private final String ref;
+    private final Footprint footprint;
+    private final FootprintScope scope;
+    /** Whether rows that others add to the scope can be a conflict. */
+    private final boolean mindsNewRows;
+
+    private final boolean mindsPlainAppends;
+    private final UnseenAppends appends;
+    private TableVersion checked;
+
+    MissedCommits(TableStore store, TableVersion base, String ref, Footprint footprint) {
+        this.store = store;
+        this.ref = ref;
+        this.footprint = footprint;
+        scope = new FootprintScope(footprint, base.layout());
+        ReadSet read = footprint.read();
+        mindsNewRows = read != null && !TableSettings.of(base.definition()).snapshotIsolation();
+        mindsPlainAppends = mindsNewRows && read != null && read.inserts();
+        appends = new UnseenAppends(store, scope);
+        checked = base;
+    }
+
+    /** Fails on the first conflict. Returns whether there was any commit to check. */
+    boolean checkUpTo(TableVersion head) {
+        boolean behind = checked.version() < head.version();
+        while (checked.version() < head.version()) {
+            try {
+                TableVersion missed =
+                        checked.version() + 1 == head.version() ? head : store.read(checked.version() + 1);
+                check(missed);
+                checked = missed;
+            } catch (VarveException e) {
+                boolean gone = e.code().equals(TableStore.EXPIRED) || e.code().equals(FileFaults.MISSING);
+                long needed = appends.oldestNeeded().orElse(checked.version());
+                if (gone && store.floor() > needed) {
+                    throw ConflictErrors.because(
+                            store,
+                            "version " + needed + " expired, so the commits after it cannot be checked for conflicts");
+                }
+                throw e;
+            }
+        }
+        return behind;
+    }
+
+    private void check(TableVersion missed) {
+        Snapshot before =
+                checked.snapshot(ref).orElseThrow(() -> RefErrors.absent(store, checked, ref, Ref.Kind.BRANCH));
+        Snapshot after = missed.snapshot(ref)
+                .orElseThrow(() -> ConflictErrors.with(store, missed, "deleted the branch '" + ref + "'"));
+        if (Objects.equals(before.manifestList(), after.manifestList())) {
+            return;
+        } else if (isPlainAppend(before, after) && !mindsPlainAppends) {
+            if (mindsNewRows) {
+                appends.add(before, after);
+            }
+            return;
+        }
+        ConflictRules rules = new ConflictRules(
+                store.files(), footprint, scope, mindsNewRows, missed.layout().schema(), before, after);
+        for (FragmentDiff diff : FragmentDiff.between(store, before, after, scope)) {
+            Optional<String> deed = rules.conflict(diff);
+            if (deed.isPresent()) {
+                throw ConflictErrors.with(store, missed, deed.get());
+            }
+        }
+        if (after.rowsChanged() || !after.follows(before)) {
+            appends.conflict(before, after).ifPresent(deed -> {
+                throw ConflictErrors.with(store, missed, deed);
+            });
+        }
+    }
+
+    /** Whether a commit only added rows, and would have added them whatever the table held. */
+    private static boolean isPlainAppend(Snapshot before, Snapshot after) {
+        return after.follows(before)
+                && Set.of(Append.OPERATION, "import").contains(after.operation())
+                && !after.summary().readUntouchedRows();
+    }
+}

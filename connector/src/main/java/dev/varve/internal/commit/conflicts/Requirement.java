@@ -1,0 +1,163 @@
+package dev.varve.internal.commit.conflicts;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonSubTypes;
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import com.fasterxml.jackson.annotation.JsonTypeName;
+import dev.varve.internal.metadata.IdCounters;
+import dev.varve.internal.metadata.Snapshot;
+import dev.varve.internal.metadata.TableVersion;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A fact that a commit rests on. The names and members in JSON are those of Iceberg's REST catalog. */
+@JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "type")
+@JsonSubTypes({
+    @JsonSubTypes.Type(Requirement.Create.class),
+    @JsonSubTypes.Type(Requirement.TableUuid.class),
+    @JsonSubTypes.Type(Requirement.RefSnapshotId.class),
+    @JsonSubTypes.Type(Requirement.LastAssignedFieldId.class),
+    @JsonSubTypes.Type(Requirement.CurrentSchemaId.class),
+    @JsonSubTypes.Type(Requirement.LastAssignedPartitionId.class),
+    @JsonSubTypes.Type(Requirement.DefaultSpecId.class),
+    @JsonSubTypes.Type(Requirement.DefaultSortOrderId.class)
+})
+public sealed interface Requirement {
+    /** Whether it is true of a version; null stands for no table. */
+    boolean holds(@Nullable TableVersion version);
+
+    /** What a commit did that made it false. */
+    String breach();
+
+    default String type() {
+        return getClass().getAnnotation(JsonTypeName.class).value();
+    }
+
+    /** That the schema, partitioning and sort order, and the counters of their ids, are as in {@code base}. */
+    static List<Requirement> sameLayout(TableVersion base) {
+        IdCounters counters = base.definition().counters();
+        return List.of(
+                new LastAssignedFieldId(counters.lastFieldId()),
+                new CurrentSchemaId(base.layout().currentSchemaId()),
+                new LastAssignedPartitionId(counters.lastPartitionFieldId()),
+                new DefaultSpecId(base.layout().defaultSpecId()),
+                new DefaultSortOrderId(base.layout().defaultSortOrderId()));
+    }
+
+    /** That a ref is where it is in {@code base}, or is absent as it is there. */
+    static Requirement sameRef(TableVersion base, String ref) {
+        return new RefSnapshotId(ref, base.snapshot(ref).map(Snapshot::id).orElse(null));
+    }
+
+    @JsonTypeName("assert-create")
+    record Create() implements Requirement {
+        @Override
+        public boolean holds(@Nullable TableVersion version) {
+            return version == null;
+        }
+
+        @Override
+        public String breach() {
+            return "created the table";
+        }
+    }
+
+    @JsonTypeName("assert-table-uuid")
+    record TableUuid(String uuid) implements Requirement {
+        @Override
+        public boolean holds(@Nullable TableVersion version) {
+            return version != null && version.uuid().equals(uuid);
+        }
+
+        @Override
+        public String breach() {
+            return "belongs to another table";
+        }
+    }
+
+    /** A null id means that the ref must not exist. */
+    @JsonTypeName("assert-ref-snapshot-id")
+    record RefSnapshotId(
+            String ref,
+            @JsonProperty("snapshot-id") @Nullable Long snapshotId) implements Requirement {
+        @Override
+        public boolean holds(@Nullable TableVersion version) {
+            return version != null && version.snapshot(ref).map(Snapshot::id).equals(Optional.ofNullable(snapshotId));
+        }
+
+        @Override
+        public String breach() {
+            return (snapshotId == null ? "created '" : "moved or deleted '") + ref + "'";
+        }
+    }
+
+    @JsonTypeName("assert-last-assigned-field-id")
+    record LastAssignedFieldId(
+            @JsonProperty("last-assigned-field-id") int id) implements Requirement {
+        @Override
+        public boolean holds(@Nullable TableVersion version) {
+            return version != null && version.definition().counters().lastFieldId() == id;
+        }
+
+        @Override
+        public String breach() {
+            return "added a column";
+        }
+    }
+
+    @JsonTypeName("assert-current-schema-id")
+    record CurrentSchemaId(
+            @JsonProperty("current-schema-id") int id) implements Requirement {
+        @Override
+        public boolean holds(@Nullable TableVersion version) {
+            return version != null && version.layout().currentSchemaId() == id;
+        }
+
+        @Override
+        public String breach() {
+            return "changed the schema";
+        }
+    }
+
+    @JsonTypeName("assert-last-assigned-partition-id")
+    record LastAssignedPartitionId(
+            @JsonProperty("last-assigned-partition-id") int id) implements Requirement {
+        @Override
+        public boolean holds(@Nullable TableVersion version) {
+            return version != null && version.definition().counters().lastPartitionFieldId() == id;
+        }
+
+        @Override
+        public String breach() {
+            return "added a partition field";
+        }
+    }
+
+    @JsonTypeName("assert-default-spec-id")
+    record DefaultSpecId(@JsonProperty("default-spec-id") int id) implements Requirement {
+        @Override
+        public boolean holds(@Nullable TableVersion version) {
+            return version != null && version.layout().defaultSpecId() == id;
+        }
+
+        @Override
+        public String breach() {
+            return "changed the partitioning";
+        }
+    }
+
+    @JsonTypeName("assert-default-sort-order-id")
+    record DefaultSortOrderId(
+            @JsonProperty("default-sort-order-id") int id) implements Requirement {
+        @Override
+        public boolean holds(@Nullable TableVersion version) {
+            return version != null && version.layout().defaultSortOrderId() == id;
+        }
+
+        @Override
+        public String breach() {
+            return "changed the sort order";
+        }
+    }
+}

@@ -1,0 +1,40 @@
+package dev.varve.internal.commit.operations;
+
+import dev.varve.internal.commit.Operation;
+import dev.varve.internal.commit.SnapshotBuilder;
+import dev.varve.internal.commit.VersionBuilder;
+import dev.varve.internal.metadata.NewFragment;
+import dev.varve.internal.metadata.TableDefinition;
+import dev.varve.internal.metadata.TableVersion;
+import dev.varve.internal.metadata.manifests.ManifestEntry;
+import dev.varve.internal.table.RefErrors;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes version 0, with or without rows.
+ *
+ * @param ledgerId the ledger file that records the rows, if they are imported
+ */
+public record CreateTable(
+        TableDefinition definition,
+        List<NewFragment> added,
+        @Nullable Long ledgerId) implements Operation {
+    public CreateTable(TableDefinition definition, List<NewFragment> added) {
+        this(definition, added, null);
+    }
+
+    @Override
+    public void applyTo(VersionBuilder next) {
+        if (!next.context().ref().equals(TableVersion.MAIN)) {
+            throw RefErrors.notMain("created", next);
+        }
+        next.define(definition.layout(), definition.properties(), definition.counters());
+        SnapshotBuilder edit = SnapshotBuilder.ofNothing(next, null);
+        edit.add(added, ManifestEntry.Stamp.inherited(null));
+        if (ledgerId != null) {
+            edit.recordImports(ledgerId);
+        }
+        edit.finishWrite("create");
+    }
+}

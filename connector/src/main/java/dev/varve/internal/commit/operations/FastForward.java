@@ -1,0 +1,97 @@
+package dev.varve.internal.commit.operations;
+
+import dev.varve.VarveException;
+import dev.varve.internal.commit.Operation;
+import dev.varve.internal.commit.VersionBuilder;
+import dev.varve.internal.commit.conflicts.Requirement;
+import dev.varve.internal.metadata.FileRef;
+import dev.varve.internal.metadata.Ref;
+import dev.varve.internal.metadata.Snapshot;
+import dev.varve.internal.metadata.TableVersion;
+import dev.varve.internal.table.RefErrors;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+
+/** Moves the commit's branch to where {@code source} is, provided that this loses none of its rows. */
+public record FastForward(String source) implements Operation {
+    /** What is published is what was looked at. */
+    @Override
+    public List<Requirement> requirements(TableVersion base, String ref) {
+        return List.of(Requirement.sameRef(base, source));
+    }
+
+    @Override
+    public void applyTo(VersionBuilder next) {
+        String branch = next.context().ref();
+        Snapshot from = next.branch(branch);
+        Snapshot to = next.head()
+                .snapshot(source)
+                .orElseThrow(() -> RefErrors.absent(next.store(), next.head(), source, Ref.Kind.BRANCH));
+        if (!next.head().fits(to)) {
+            throw RefErrors.outdated(next.store(), source);
+        }
+        Optional<List<Snapshot>> ahead = commitsAhead(next, to, from);
+        if (ahead.isEmpty()) {
+            throw VarveException.of(
+                    "VARVE_NOT_FAST_FORWARD",
+                    "Cannot fast-forward '" + branch + "' of "
+                            + next.store().paths().root() + " to '" + source + "': it has commits that '" + source
+                            + "' lacks.",
+                    "Create a new branch from '" + branch + "' and repeat the writes there.");
+        }
+        if (!ahead.get().stream().allMatch(FastForward::keptEveryRow)) {
+            next.checkRowsMayChange("fast-forward over commits that may remove or change rows of");
+        }
+        Map<String, Long> transactions = new HashMap<>(to.transactions());
+        from.transactions().forEach((application, version) -> transactions.merge(application, version, Math::max));
+        if (to.id() >= from.id()
+                && to.schemaId() == next.head().layout().currentSchemaId()
+                && to.generation() == next.head().generation()
+                && transactions.equals(to.transactions())) {
+            next.refs().put(branch, new Ref(Ref.Kind.BRANCH, to));
+        } else {
+            next.advanceTo(branch, "fast_forward", to, transactions);
+        }
+    }
+
+    /** The summary of a commit that moves a branch to other manifests counts only the net change. */
+    private static boolean keptEveryRow(Snapshot snapshot) {
+        return !snapshot.rowsChanged()
+                || (!Set.of("rollback", "fast_forward").contains(snapshot.operation())
+                        && snapshot.summary().deletedRows() == 0
+                        && snapshot.summary().updatedRows() == 0);
+    }
+
+    /**
+     * The commits by which {@code descendant} builds on the manifests of {@code ancestor}; empty if it does not. An alteration
+     * since they parted does not count.
+     */
+    private static Optional<List<Snapshot>> commitsAhead(VersionBuilder next, Snapshot descendant, Snapshot ancestor) {
+        List<Snapshot> ahead = new ArrayList<>();
+        FileRef content = ancestor.manifestList();
+        Snapshot theirs = descendant;
+        Snapshot ours = ancestor;
+        while (theirs.id() != ours.id() && (content == null || !content.equals(theirs.manifestList()))) {
+            if (theirs.id() > ours.id()) {
+                ahead.add(theirs);
+                theirs = parent(next, theirs);
+            } else {
+                ours = parent(next, ours);
+                if (!Objects.equals(content, ours.manifestList())) {
+                    return Optional.empty();
+                }
+            }
+        }
+        return Optional.of(ahead);
+    }
+
+    /** All snapshots descend from the first, so the newer of two always has a parent. */
+    private static Snapshot parent(VersionBuilder next, Snapshot snapshot) {
+        return KeptSnapshots.find(next, Objects.requireNonNull(snapshot.parentId()));
+    }
+}

@@ -1,0 +1,93 @@
+package dev.varve.internal.commit.operations;
+
+import dev.varve.internal.commit.DefinitionCheck;
+import dev.varve.internal.commit.Operation;
+import dev.varve.internal.commit.SnapshotBuilder;
+import dev.varve.internal.commit.VersionBuilder;
+import dev.varve.internal.commit.conflicts.Footprint;
+import dev.varve.internal.commit.conflicts.FootprintScope;
+import dev.varve.internal.commit.conflicts.ReadSet;
+import dev.varve.internal.metadata.FragmentPlacement;
+import dev.varve.internal.metadata.LiveFragment;
+import dev.varve.internal.metadata.NewFragment;
+import dev.varve.internal.metadata.RowChange;
+import dev.varve.internal.metadata.manifests.ManifestEntry;
+import dev.varve.internal.table.EmptyPartitionRecord;
+import dev.varve.internal.table.FragmentListing;
+import dev.varve.internal.table.ScanScope;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Replaces the rows of a scope: an overwrite by filter, by partition or by window, or a truncation.
+ *
+ * @param removed the fragments that lie wholly in the scope
+ * @param partlyDeleted the deletions from those that do not
+ * @param empties the partitions that were computed and got no row
+ * @param sourceDataHash what to record for each partition that it writes to
+ */
+public record Overwrite(
+        List<NewFragment> added,
+        List<LiveFragment> removed,
+        List<RowChange> partlyDeleted,
+        List<FragmentPlacement> empties,
+        Function<FragmentPlacement, Optional<String>> sourceDataHash,
+        ScanScope scope,
+        Set<Integer> conditionColumns)
+        implements Operation {
+    /** With the same hash, or none, for every partition. */
+    public Overwrite(
+            List<NewFragment> added,
+            List<LiveFragment> removed,
+            List<RowChange> partlyDeleted,
+            List<FragmentPlacement> empties,
+            @Nullable String sourceDataHash,
+            ScanScope scope,
+            Set<Integer> conditionColumns) {
+        this(
+                added,
+                removed,
+                partlyDeleted,
+                empties,
+                partition -> Optional.ofNullable(sourceDataHash),
+                scope,
+                conditionColumns);
+    }
+
+    @Override
+    public Optional<Footprint> footprint() {
+        return Optional.of(Footprint.ofStatement(read(), partlyDeleted, removed));
+    }
+
+    @Override
+    public void applyTo(VersionBuilder next) {
+        DefinitionCheck.checkValuesFit(next);
+        ManifestEntry.Stamp stamp = ManifestEntry.Stamp.inherited(null);
+        SnapshotBuilder edit = SnapshotBuilder.ofBranch(next);
+        edit.change(partlyDeleted, removed, stamp);
+        added.forEach(fragment -> edit.add(List.of(fragment), stamp(fragment.placement())));
+        empties.forEach(partition -> edit.vacate(ManifestEntry.computedEmpty(partition, stamp(partition))));
+        if (conditionColumns.isEmpty()) {
+            // Whole partitions are replaced, so those that were computed and empty no longer count as computed.
+            ScanScope whole = new FootprintScope(
+                    new Footprint(read(), Map.of()), next.base().layout());
+            FragmentListing.of(next.store(), next.branch(next.context().ref()), whole).empties().stream()
+                    .filter(EmptyPartitionRecord::computed)
+                    .forEach(empty -> edit.vacate(
+                            ManifestEntry.marker(empty.placement(), new ManifestEntry.Removed(0, 0), stamp)));
+        }
+        edit.finishWrite("overwrite");
+    }
+
+    private ManifestEntry.Stamp stamp(FragmentPlacement partition) {
+        return ManifestEntry.Stamp.inherited(sourceDataHash.apply(partition).orElse(null));
+    }
+
+    private ReadSet read() {
+        return new ReadSet(scope, conditionColumns, Set.of(), true);
+    }
+}

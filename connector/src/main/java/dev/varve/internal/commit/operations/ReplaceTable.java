@@ -1,0 +1,50 @@
+package dev.varve.internal.commit.operations;
+
+import dev.varve.internal.commit.DefinitionCheck;
+import dev.varve.internal.commit.Operation;
+import dev.varve.internal.commit.SnapshotBuilder;
+import dev.varve.internal.commit.VersionBuilder;
+import dev.varve.internal.commit.conflicts.Footprint;
+import dev.varve.internal.commit.conflicts.ReadSet;
+import dev.varve.internal.commit.conflicts.Requirement;
+import dev.varve.internal.metadata.NewFragment;
+import dev.varve.internal.metadata.TableDefinition;
+import dev.varve.internal.metadata.TableVersion;
+import dev.varve.internal.metadata.manifests.ManifestEntry;
+import dev.varve.internal.table.RefErrors;
+import dev.varve.internal.table.ScanScope;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * Gives main a new definition and new rows at once. The table keeps its UUID, history and other refs.
+ *
+ * @param definition its ids continue the base's counters, and its layout includes the base's specs
+ */
+public record ReplaceTable(TableDefinition definition, List<NewFragment> added) implements Operation {
+    @Override
+    public List<Requirement> requirements(TableVersion base, String ref) {
+        return Requirement.sameLayout(base);
+    }
+
+    /** Like an overwrite of everything, it does not discard rows that arrived while it ran. */
+    @Override
+    public Optional<Footprint> footprint() {
+        return Optional.of(
+                Footprint.ofStatement(new ReadSet(ScanScope.ALL, Set.of(), Set.of(), true), List.of(), List.of()));
+    }
+
+    @Override
+    public void applyTo(VersionBuilder next) {
+        if (!next.context().ref().equals(TableVersion.MAIN)) {
+            throw RefErrors.notMain("replaced", next);
+        }
+        DefinitionCheck.checkNoIdWasTaken(next);
+        next.define(definition.layout(), definition.properties(), definition.counters());
+        next.beginGeneration();
+        SnapshotBuilder edit = SnapshotBuilder.ofNothing(next, next.head().main());
+        edit.add(added, ManifestEntry.Stamp.inherited(null));
+        edit.finishWrite("replace");
+    }
+}

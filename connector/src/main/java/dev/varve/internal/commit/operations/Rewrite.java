@@ -1,0 +1,135 @@
+package dev.varve.internal.commit.operations;
+
+import dev.varve.internal.commit.Operation;
+import dev.varve.internal.commit.SnapshotBuilder;
+import dev.varve.internal.commit.VersionBuilder;
+import dev.varve.internal.commit.conflicts.ConflictErrors;
+import dev.varve.internal.commit.conflicts.Footprint;
+import dev.varve.internal.metadata.ColumnStats;
+import dev.varve.internal.metadata.DataFile;
+import dev.varve.internal.metadata.Fragment;
+import dev.varve.internal.metadata.FragmentFiles;
+import dev.varve.internal.metadata.FragmentPlacement;
+import dev.varve.internal.metadata.LiveFragment;
+import dev.varve.internal.metadata.NewFragment;
+import dev.varve.internal.metadata.RowLineage;
+import dev.varve.internal.metadata.manifests.EntryWithStats;
+import dev.varve.internal.metadata.manifests.FragmentWithChanges;
+import dev.varve.internal.metadata.manifests.ManifestEntry;
+import dev.varve.internal.types.MetadataField;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Stores the same rows in other files. Content versions and source hashes survive, so nothing downstream is recomputed. */
+public record Rewrite(List<Compaction> compactions, List<Fold> folds) implements Operation {
+
+    /**
+     * Replaces fragments by new ones that hold exactly their live rows.
+     *
+     * @param outputs with their lineage spilled
+     */
+    public record Compaction(List<LiveFragment> inputs, List<NewFragment> outputs) {}
+
+    /**
+     * Gives a fragment other files while its rows keep their positions. What statements have added to it meanwhile stays on top.
+     *
+     * @param files all its files afterwards, the kept ones too. A data version that is {@link DataFile#INHERITED} becomes
+     *     the greatest of the target's.
+     * @param stats by field id, for the columns that were rewritten
+     */
+    public record Fold(LiveFragment target, FragmentFiles files, Map<Integer, ColumnStats> stats) {}
+
+    @Override
+    public Optional<Footprint> footprint() {
+        return compactions.isEmpty() ? Optional.empty() : Optional.of(Footprint.ofCompaction(inputs().toList()));
+    }
+
+    @Override
+    public void applyTo(VersionBuilder next) {
+        SnapshotBuilder edit = SnapshotBuilder.ofBranch(next);
+        List<LiveFragment> targets =
+                Stream.concat(inputs(), folds.stream().map(Fold::target)).toList();
+        Map<Long, FragmentWithChanges> current = edit.current(targets.stream());
+        if (current.size() != targets.size()) {
+            throw new IllegalArgumentException("it rewrites a fragment twice");
+        }
+        Function<LiveFragment, FragmentWithChanges> now =
+                target -> Objects.requireNonNull(current.get(target.fragment().id()));
+        compactions.forEach(compaction ->
+                compact(edit, compaction.inputs().stream().map(now).toList(), compaction.outputs()));
+        folds.forEach(fold ->
+                edit.replace(now.apply(fold.target()), List.of(fold(next, fold, now.apply(fold.target())))));
+        folds.forEach(
+                fold -> edit.bring(fold.files().minus(fold.target().fragment().files())));
+        next.announceFeaturesOfNewFiles();
+        edit.finishMaintenance("rewrite");
+    }
+
+    private Stream<LiveFragment> inputs() {
+        return compactions.stream().flatMap(compaction -> compaction.inputs().stream());
+    }
+
+    private static void compact(SnapshotBuilder edit, List<FragmentWithChanges> inputs, List<NewFragment> outputs) {
+        Map<FragmentPlacement, ManifestEntry.Stamp> stamps = inputs.stream()
+                .collect(Collectors.toMap(
+                        input -> input.placement().partitionOnly(), FragmentWithChanges::stamp, Rewrite::later));
+        Set<FragmentPlacement> written = outputs.stream()
+                .map(output -> output.placement().partitionOnly())
+                .collect(Collectors.toSet());
+        // Rows that change partition, as when the spec has changed, may come from any input.
+        boolean repartitions = !written.equals(stamps.keySet());
+        ManifestEntry.Stamp latest = stamps.values().stream()
+                .reduce(Rewrite::later)
+                .orElseThrow(() -> new IllegalArgumentException("a compaction has no input"));
+        ManifestEntry.Stamp mixed = new ManifestEntry.Stamp(latest.contentVersion(), latest.updated(), null);
+        for (NewFragment output : outputs) {
+            if (output.arrivesAtCommit() || !output.file().fields().contains(MetadataField.ROW_ID.id())) {
+                throw new IllegalArgumentException("a compacted fragment does not keep its rows' lineage");
+            }
+            edit.add(
+                    List.of(output),
+                    repartitions
+                            ? mixed
+                            : stamps.getOrDefault(output.placement().partitionOnly(), mixed));
+        }
+        for (FragmentWithChanges input : inputs) {
+            edit.remove(input);
+            if (!written.contains(input.placement().partitionOnly())) {
+                edit.mark(input, new ManifestEntry.Stamp(input.contentVersion(), input.updated(), null));
+            }
+        }
+    }
+
+    private static EntryWithStats fold(VersionBuilder next, Fold fold, FragmentWithChanges current) {
+        Fragment fragment = current.fragment();
+        FragmentFiles read = fold.target().fragment().files();
+        long greatest = read.valueFiles().mapToLong(DataFile::dataVersion).max().orElseThrow();
+        FragmentFiles newer = fragment.files().minus(read);
+        if (!read.minus(fragment.files()).isEmpty()
+                || newer.valueFiles().anyMatch(file -> !file.statement() || file.dataVersion() <= greatest)) {
+            throw ConflictErrors.because(next.store(), "another commit rewrote or rolled back " + current);
+        }
+        if (fold.files().deletedRows() != read.deletedRows()) {
+            throw new IllegalArgumentException("a fold changes the number of deleted rows of " + current);
+        }
+        FragmentFiles files = fold.files().inheriting(greatest).plus(newer);
+        RowLineage old = fragment.lineage();
+        RowLineage lineage = new RowLineage(
+                old.firstRowId(), old.createdAt(), old.updatedAt(), old.insertTime(), files.spilledFields());
+        return current.restated(
+                new Fragment(fragment.id(), fragment.rows(), files, lineage),
+                next.definition().layout().schema(),
+                column -> newer.valueFiles().noneMatch(file -> file.fields().contains(column)),
+                fold.stats());
+    }
+
+    private static ManifestEntry.Stamp later(ManifestEntry.Stamp a, ManifestEntry.Stamp b) {
+        return a.contentVersion() >= b.contentVersion() ? a : b;
+    }
+}

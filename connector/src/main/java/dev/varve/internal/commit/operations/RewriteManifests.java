@@ -1,0 +1,25 @@
+package dev.varve.internal.commit.operations;
+
+import dev.varve.internal.commit.Operation;
+import dev.varve.internal.commit.SnapshotBuilder;
+import dev.varve.internal.commit.StagedManifests;
+import dev.varve.internal.commit.VersionBuilder;
+
+/**
+ * Folds every change into its fragment's entry, and regroups the entries by time into as few manifests as will hold them.
+ *
+ * @param forgetEmptyPartitions whether to drop the markers and empty entries of partitions that have no fragment, and with
+ *     them the last trace of their partition values. Other markers then take the time ranges of their
+ *     partition's fragments, in place of those of the removed rows.
+ */
+public record RewriteManifests(boolean forgetEmptyPartitions) implements Operation {
+    /** The most entries that one manifest takes. */
+    public static final int MAX_ENTRIES = StagedManifests.MAX_ENTRIES;
+
+    @Override
+    public void applyTo(VersionBuilder next) {
+        SnapshotBuilder edit = SnapshotBuilder.ofBranch(next);
+        edit.manifests().includeAll(forgetEmptyPartitions);
+        edit.finishMaintenance("rewrite_manifests");
+    }
+}

@@ -1,0 +1,62 @@
+package dev.varve.internal.commit.operations;
+
+import dev.varve.internal.commit.Operation;
+import dev.varve.internal.commit.VersionBuilder;
+import dev.varve.internal.commit.conflicts.Requirement;
+import dev.varve.internal.metadata.Snapshot;
+import dev.varve.internal.metadata.SortSpec;
+import dev.varve.internal.metadata.TableDefinition;
+import dev.varve.internal.metadata.TableStructure;
+import dev.varve.internal.metadata.TableVersion;
+import dev.varve.internal.table.RefErrors;
+import dev.varve.internal.types.Schema;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+
+/**
+ * Gives the commit's branch the rows and transactions of an earlier snapshot, as a new one. The definition stays as it is,
+ * unless the table has been replaced since: then the snapshot's comes back too.
+ */
+public record Rollback(long snapshotId) implements Operation {
+    /** It discards only commits that its caller could see. */
+    @Override
+    public List<Requirement> requirements(TableVersion base, String ref) {
+        return List.of(Requirement.sameRef(base, ref));
+    }
+
+    @Override
+    public void applyTo(VersionBuilder next) {
+        String branch = next.context().ref();
+        Snapshot target = KeptSnapshots.find(next, snapshotId);
+        if (!Objects.equals(target.manifestList(), next.branch(branch).manifestList())) {
+            next.checkRowsMayChange("roll back");
+        }
+        if (target.generation() != next.head().generation()) {
+            if (!branch.equals(TableVersion.MAIN)) {
+                throw RefErrors.notMain("rolled back to an earlier definition", next);
+            }
+            restore(next, next.store().read(snapshotId).definition());
+        }
+        next.advanceTo(branch, "rollback", target, target.transactions());
+    }
+
+    /** The schema and sort order get new ids, since later ones are numbered from the current. */
+    private static void restore(VersionBuilder next, TableDefinition old) {
+        TableStructure now = next.head().layout();
+        Schema schema = new Schema(now.lastSchemaId() + 1, old.layout().schema().fields());
+        SortSpec order = new SortSpec(
+                now.sortOrders().stream().mapToInt(SortSpec::id).max().orElseThrow() + 1,
+                old.layout().sortOrder().fields());
+        TableStructure layout = new TableStructure(
+                List.of(schema),
+                schema.id(),
+                now.specs(),
+                old.layout().defaultSpecId(),
+                Stream.concat(now.sortOrders().stream(), Stream.of(order)).toList(),
+                order.id(),
+                old.layout().timeColumns());
+        next.define(layout, old.properties(), old.counters());
+        next.beginGeneration();
+    }
+}

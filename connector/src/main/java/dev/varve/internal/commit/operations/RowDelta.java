@@ -1,0 +1,55 @@
+package dev.varve.internal.commit.operations;
+
+import dev.varve.internal.commit.DefinitionCheck;
+import dev.varve.internal.commit.Operation;
+import dev.varve.internal.commit.RowCounts;
+import dev.varve.internal.commit.SnapshotBuilder;
+import dev.varve.internal.commit.VersionBuilder;
+import dev.varve.internal.commit.conflicts.Footprint;
+import dev.varve.internal.commit.conflicts.ReadSet;
+import dev.varve.internal.metadata.LiveFragment;
+import dev.varve.internal.metadata.NewFragment;
+import dev.varve.internal.metadata.RowChange;
+import dev.varve.internal.metadata.manifests.ManifestEntry;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * The result of an {@code UPDATE}, {@code DELETE} or {@code MERGE}.
+ *
+ * @param operation {@code update}, {@code delete} or {@code merge}
+ * @param added the inserted and the moved rows
+ * @param changes several may name one fragment
+ * @param removed fragments that are deleted whole, without having been read
+ */
+public record RowDelta(
+        String operation,
+        List<NewFragment> added,
+        List<RowChange> changes,
+        List<LiveFragment> removed,
+        ReadSet read,
+        RowCounts counts)
+        implements Operation {
+
+    public RowDelta {
+        if (!Set.of("update", "delete", "merge").contains(operation)) {
+            throw new IllegalArgumentException("'" + operation + "' is not update, delete or merge");
+        }
+    }
+
+    @Override
+    public Optional<Footprint> footprint() {
+        return Optional.of(Footprint.ofStatement(read, changes, removed));
+    }
+
+    @Override
+    public void applyTo(VersionBuilder next) {
+        DefinitionCheck.checkValuesFit(next);
+        ManifestEntry.Stamp stamp = ManifestEntry.Stamp.inherited(null);
+        SnapshotBuilder edit = SnapshotBuilder.ofBranch(next);
+        edit.change(changes, removed, stamp);
+        edit.add(added, stamp);
+        edit.finishWrite(operation, counts);
+    }
+}

@@ -1,0 +1,67 @@
+package dev.varve.internal.commit.operations;
+
+import dev.varve.internal.commit.Operation;
+import dev.varve.internal.commit.VersionBuilder;
+import dev.varve.internal.commit.conflicts.Footprint;
+import dev.varve.internal.commit.conflicts.ReadSet;
+import dev.varve.internal.commit.conflicts.Requirement;
+import dev.varve.internal.metadata.FragmentPlacement;
+import dev.varve.internal.metadata.LiveFragment;
+import dev.varve.internal.metadata.TableVersion;
+import dev.varve.internal.metadata.manifests.ManifestBounds;
+import dev.varve.internal.table.ScanScope;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** An operation whose rows were worked out from more of the table than it knows, as by a subquery or a self-join. */
+public record WithExtraReads(ReadSet read, Operation operation) implements Operation {
+    @Override
+    public List<Requirement> requirements(TableVersion base, String ref) {
+        return operation.requirements(base, ref);
+    }
+
+    @Override
+    public Optional<Footprint> footprint() {
+        Footprint own = operation.footprint().orElseGet(() -> new Footprint(null, Map.of()));
+        return Optional.of(new Footprint(own.read() == null ? read : both(own.read(), read), own.touches()));
+    }
+
+    @Override
+    public void applyTo(VersionBuilder next) {
+        operation.applyTo(next);
+    }
+
+    private static ReadSet both(ReadSet a, ReadSet b) {
+        return new ReadSet(
+                new Either(a.scope(), b.scope()),
+                union(a.conditionColumns(), b.conditionColumns()),
+                union(a.readColumns(), b.readColumns()),
+                a.inserts() || b.inserts(),
+                a.dependsOnUntouchedRows() || b.dependsOnUntouchedRows());
+    }
+
+    private static Set<Integer> union(Set<Integer> a, Set<Integer> b) {
+        return Stream.concat(a.stream(), b.stream()).collect(Collectors.toSet());
+    }
+
+    private record Either(ScanScope a, ScanScope b) implements ScanScope {
+        @Override
+        public boolean mayMatch(ManifestBounds manifest) {
+            return a.mayMatch(manifest) || b.mayMatch(manifest);
+        }
+
+        @Override
+        public boolean mayMatch(FragmentPlacement placement) {
+            return a.mayMatch(placement) || b.mayMatch(placement);
+        }
+
+        @Override
+        public boolean mayMatch(LiveFragment fragment) {
+            return a.mayMatch(fragment) || b.mayMatch(fragment);
+        }
+    }
+}

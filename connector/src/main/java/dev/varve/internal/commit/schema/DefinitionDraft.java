@@ -1,0 +1,71 @@
+package dev.varve.internal.commit.schema;
+
+import dev.varve.internal.config.ColumnRoles;
+import dev.varve.internal.metadata.IdCounters;
+import dev.varve.internal.metadata.PartitionField;
+import dev.varve.internal.metadata.PartitionSpec;
+import dev.varve.internal.metadata.SortSpec;
+import dev.varve.internal.metadata.TableDefinition;
+import dev.varve.internal.metadata.TableStructure;
+import dev.varve.internal.table.TablePartitionSpace;
+import dev.varve.internal.types.Field;
+import dev.varve.internal.types.Schema;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntFunction;
+import java.util.function.ToIntFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a table is about to become.
+ *
+ * @param defaultEventTime the id of the event-time column if no property names one
+ */
+record DefinitionDraft(
+        List<Field> columns,
+        int lastFieldId,
+        BoundPartitionTerms partitioning,
+        Map<String, String> properties,
+        @Nullable Integer defaultEventTime) {
+
+    ColumnRoles roles() {
+        return ColumnRoles.resolve(columns, properties, defaultEventTime);
+    }
+
+    /** Checks the properties and adds this shape to those of {@code base}. */
+    TableDefinition following(TableDefinition base) {
+        ColumnRoles roles = roles();
+        IdCounters counters = base.counters();
+        List<Schema> schemas = new ArrayList<>(base.layout().schemas());
+        List<PartitionSpec> specs = new ArrayList<>(base.layout().specs());
+        List<SortSpec> orders = new ArrayList<>(base.layout().sortOrders());
+        List<PartitionField> fields = partitioning.numbered(specs, counters.lastPartitionFieldId());
+        int schemaId = intern(schemas, Schema::id, id -> new Schema(id, columns));
+        int specId = intern(specs, PartitionSpec::id, id -> new PartitionSpec(id, fields));
+        int orderId = intern(orders, SortSpec::id, id -> new SortSpec(id, roles.sortOrder()));
+        int lastPartitionFieldId =
+                fields.stream().mapToInt(PartitionField::id).reduce(counters.lastPartitionFieldId(), Math::max);
+        TableDefinition definition = new TableDefinition(
+                new TableStructure(schemas, schemaId, specs, specId, orders, orderId, roles.timeColumns()),
+                properties,
+                new IdCounters(lastFieldId, lastPartitionFieldId, counters.nextFragmentId(), counters.nextRowId()));
+        // Reading the space reads every setting, which is what checks them.
+        TablePartitionSpace.of(definition);
+        return definition;
+    }
+
+    /** The id of the known shape that equals the wanted one, which is added if there is none. */
+    private static <T> int intern(List<T> known, ToIntFunction<T> idOf, IntFunction<T> wanted) {
+        int next = 0;
+        for (T shape : known) {
+            int id = idOf.applyAsInt(shape);
+            if (shape.equals(wanted.apply(id))) {
+                return id;
+            }
+            next = Math.max(next, id + 1);
+        }
+        known.add(wanted.apply(next));
+        return next;
+    }
+}

@@ -1,0 +1,238 @@
+package dev.varve.internal.commit.schema;
+
+import dev.varve.VarveException;
+import dev.varve.internal.config.ColumnNames;
+import dev.varve.internal.config.ColumnPath;
+import dev.varve.internal.config.ColumnPosition;
+import dev.varve.internal.config.ColumnRoles;
+import dev.varve.internal.config.TableProperties;
+import dev.varve.internal.metadata.TableDefinition;
+import dev.varve.internal.types.Field;
+import dev.varve.internal.types.Type;
+import dev.varve.internal.types.TypeNames;
+import dev.varve.internal.types.TypeWidening;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Changes a table's definition in ways that leave its stored files valid. Changes apply in the order of the calls.
+ * Paths ignore letter case, and go through {@code element}, {@code key} and {@code value}.
+ */
+public final class DefinitionEditor {
+    private static final String REWRITE = "Write the table anew with CREATE OR REPLACE TABLE ... AS SELECT.";
+
+    private final TableDefinition base;
+    private final FieldIds ids;
+    private List<Field> columns;
+    private BoundPartitionTerms partitioning;
+    private Map<String, String> properties;
+    private @Nullable Integer defaultEventTime;
+
+    private DefinitionEditor(TableDefinition base) {
+        this.base = base;
+        ids = new FieldIds(base.counters().lastFieldId());
+        columns = base.layout().schema().fields();
+        partitioning = new BoundPartitionTerms(base.layout().spec().fields());
+        properties = new HashMap<>(base.properties());
+        defaultEventTime = base.layout().timeColumns().event();
+    }
+
+    public static DefinitionEditor of(TableDefinition definition) {
+        return new DefinitionEditor(definition);
+    }
+
+    /** Adds a column, or with a {@code parentPath} a struct member. Its ids are assigned afresh. */
+    public DefinitionEditor addColumn(List<String> parentPath, Field column, ColumnPosition position) {
+        ColumnPath parent = ColumnPath.of(columns, parentPath);
+        String name = ColumnNames.quote(column.name());
+        if (!parent.isStruct()) {
+            throw parent.refusal(
+                    "add " + name + " to",
+                    "it is of type " + TypeNames.of(parent.field().type()),
+                    "Name a struct; one within an array or a map is reached through element or value.");
+        }
+        requireOutsideMapKey(parent, "add " + name + " to");
+        if (column.required()) {
+            throw VarveException.of(
+                    "VARVE_INVALID_SCHEMA_CHANGE",
+                    "Cannot add " + name + " as NOT NULL: earlier rows have no value for it.",
+                    "Add it without NOT NULL.");
+        }
+        return setColumns(parent.withChild(parent.children(), ids.assign(column), position));
+    }
+
+    public DefinitionEditor dropColumn(List<String> path, boolean ifExists) {
+        if (ifExists && ColumnPath.walk(columns, path).steps().size() < path.size()) {
+            return this;
+        }
+        ColumnPath target = member(path, "drop");
+        requireOutsideMapKey(target, "drop");
+        requireNoRole(target);
+        if (target.siblings().isEmpty()) {
+            throw path.size() == 1
+                    ? target.refusal("drop", "it is the table's last column", "Drop the table instead.")
+                    : target.refusal("drop", "it is its struct's last member", "Drop the whole column instead.");
+        }
+        return setColumns(target.parent().withChildren(target.siblings()));
+    }
+
+    /** Renames a column or a struct member, also in the properties that name it. */
+    public DefinitionEditor renameColumn(List<String> path, String newName) {
+        ColumnPath target = member(path, "rename");
+        Field old = target.field();
+        ColumnRoles roles = draft().roles();
+        setColumns(target.with(
+                new Field(old.id(), newName, old.type(), old.required(), old.comment(), old.annotations())));
+        if (path.size() == 1) {
+            properties = roles.afterRename(properties, old, columns);
+        }
+        return this;
+    }
+
+    public DefinitionEditor moveColumn(List<String> path, ColumnPosition position) {
+        ColumnPath target = member(path, "move");
+        if (position instanceof ColumnPosition.After after
+                && after.sibling().equalsIgnoreCase(target.field().name())) {
+            return this;
+        }
+        return setColumns(target.parent().withChild(target.siblings(), target.field(), position));
+    }
+
+    public DefinitionEditor widen(List<String> path, Type type) {
+        ColumnPath target = ColumnPath.of(columns, path);
+        Field old = target.field();
+        if (old.type().equals(type)) {
+            return this;
+        }
+        if (old.type().kind() == Type.Kind.VOID) {
+            // Files hold nothing but NULL under the old id, and a field that they lack reads as NULL.
+            return setColumns(target.with(
+                    ids.assign(new Field(0, old.name(), type, target.isMapKey(), old.comment(), old.annotations()))));
+        }
+        String action = "change the type of";
+        requireOutsideMapKey(target, action);
+        if (!TypeWidening.allows(old.type(), type)) {
+            throw target.refusal(
+                    action, TypeNames.of(type) + " is no widening of " + TypeNames.of(old.type()), TypeWidening.RULES);
+        }
+        if (type.scale() != old.type().scale() && isOrWasPartitionSource(old.id())) {
+            throw target.refusal(
+                    action,
+                    "rows are partitioned by it, and another scale would put equal values in different partitions",
+                    "Keep the scale at " + old.type().scale() + ".");
+        }
+        return setColumns(target.with(old.withType(type)));
+    }
+
+    /** Lets a field hold NULL. The opposite is refused unless the field is required already. */
+    public DefinitionEditor setRequired(List<String> path, boolean required) {
+        ColumnPath target = ColumnPath.of(columns, path);
+        Field old = target.field();
+        if (required && !old.required()) {
+            throw target.refusal("set NOT NULL on", "stored rows may hold NULL there", REWRITE);
+        }
+        if (!required && target.isMapKey()) {
+            throw target.refusal("allow NULL in", "it is a map's key", "Leave the key NOT NULL.");
+        }
+        return setColumns(
+                target.with(new Field(old.id(), old.name(), old.type(), required, old.comment(), old.annotations())));
+    }
+
+    public DefinitionEditor setComment(List<String> path, @Nullable String comment) {
+        ColumnPath target = ColumnPath.of(columns, path);
+        Field old = target.field();
+        return setColumns(
+                target.with(new Field(old.id(), old.name(), old.type(), old.required(), comment, old.annotations())));
+    }
+
+    /** Adds the columns and members that {@code incoming} has and the table lacks, and widens those it outgrows. */
+    public DefinitionEditor merge(List<Field> incoming) {
+        SchemaRules.check(incoming);
+        SchemaMerge.apply(this, List.of(), columns, incoming);
+        return this;
+    }
+
+    public DefinitionEditor setProperty(String name, String value) {
+        properties.putAll(TableProperties.canonical(Map.of(name, value), columns));
+        return this;
+    }
+
+    public DefinitionEditor removeProperty(String name) {
+        String key = properties.containsKey(name) ? name : TableProperties.canonicalName(name, columns);
+        if (properties.remove(key) != null && key.equals(TableProperties.EVENT_TIME_COLUMN)) {
+            defaultEventTime = partitioning.timeSource();
+        }
+        return this;
+    }
+
+    /**
+     * Sets how rows are partitioned from now on. A table without an event time takes it from a time term only if it has
+     * never held rows, since fragments written without one record no event range.
+     */
+    public DefinitionEditor setPartitioning(List<PartitionTerm> terms) {
+        partitioning = BoundPartitionTerms.resolve(columns, terms);
+        if (defaultEventTime == null && base.counters().nextFragmentId() == 0) {
+            defaultEventTime = partitioning.timeSource();
+        }
+        return this;
+    }
+
+    /** The changed definition, which equals the original if nothing changed. */
+    public TableDefinition build() {
+        return draft().following(base);
+    }
+
+    private DefinitionDraft draft() {
+        return new DefinitionDraft(columns, ids.last(), partitioning, properties, defaultEventTime);
+    }
+
+    private DefinitionEditor setColumns(List<Field> changed) {
+        SchemaRules.check(changed);
+        columns = changed;
+        return this;
+    }
+
+    private ColumnPath member(List<String> path, String action) {
+        ColumnPath target = ColumnPath.of(columns, path);
+        if (!target.parent().isStruct()) {
+            throw target.refusal(action, "it is a fixed part of an array or a map", "Name a column or a member.");
+        }
+        return target;
+    }
+
+    private boolean isOrWasPartitionSource(int id) {
+        return partitioning.uses(id)
+                || base.layout().specs().stream().anyMatch(spec -> new BoundPartitionTerms(spec.fields()).uses(id));
+    }
+
+    private void requireNoRole(ColumnPath target) {
+        ColumnRoles roles = draft().roles();
+        int id = target.field().id();
+        if (roles.timeColumns().fieldIds().contains(id)) {
+            throw target.refusal(
+                    "drop", "it is one of the table's time columns, which are fixed once it holds rows", REWRITE);
+        }
+        if (partitioning.uses(id)) {
+            throw target.refusal(
+                    "drop", "the table is partitioned by it", "First call set_partitioning without the column.");
+        }
+        if (roles.sortOrder().contains(id)) {
+            throw target.refusal("drop", "the table is sorted by it", leaveOutOf(TableProperties.SORT_ORDER));
+        }
+        if (roles.bloomFilters().contains(id)) {
+            throw target.refusal("drop", "it has a bloom filter", leaveOutOf(TableProperties.BLOOM_FILTER_COLUMNS));
+        }
+    }
+
+    private static String leaveOutOf(String property) {
+        return "First take it out of '" + property + "' with ALTER TABLE ... SET TBLPROPERTIES.";
+    }
+
+    private static void requireOutsideMapKey(ColumnPath path, String action) {
+        if (path.isWithinMapKey()) {
+            throw path.refusal(action, "a map's key cannot change", REWRITE);
+        }
+    }
+}

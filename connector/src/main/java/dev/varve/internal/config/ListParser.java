@@ -1,0 +1,65 @@
+package dev.varve.internal.config;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Reads a comma-separated list. An item may stand in backticks or quotes, within which that mark is doubled. */
+final class ListParser {
+    private static final String QUOTES = "`'\"";
+    private static final Pattern MARGINS = Pattern.compile("^[\\h\\v\\uFEFF]+|[\\h\\v]+\\z");
+    private static final Pattern BRACKETED = Pattern.compile("\\[([^\\[\\]]*)]|\\(([^()]*)\\)");
+
+    private ListParser() {}
+
+    /** The items, trimmed but with their quotes. Blank ones, and brackets around the whole list, are left out. */
+    static List<String> split(String what, String text) {
+        String rest = trim(text);
+        Matcher bracketed = BRACKETED.matcher(rest);
+        if (bracketed.matches()) {
+            rest = trim(rest.substring(1, rest.length() - 1));
+        }
+        List<String> items = new ArrayList<>();
+        while (!rest.isEmpty()) {
+            int close = isQuoted(rest) ? closingQuote(rest) : 0;
+            if (close < 0) {
+                throw ValueParser.refusal(what, text, "has a quote that is never closed", "Close the quote.");
+            }
+            int comma = rest.indexOf(',', close);
+            if (comma != 0) {
+                items.add(trim(comma < 0 ? rest : rest.substring(0, comma)));
+            }
+            rest = comma < 0 ? "" : trim(rest.substring(comma + 1));
+        }
+        return items;
+    }
+
+    /** The text without the space, and the one pair of quotes, around it. */
+    static String unquote(String text) {
+        String item = trim(text);
+        if (!isQuoted(item) || closingQuote(item) != item.length() - 1) {
+            return item;
+        }
+        String quote = item.substring(0, 1);
+        return item.substring(1, item.length() - 1).replace(quote + quote, quote);
+    }
+
+    /** Also removes the no-break spaces and byte order marks that come with pasted text. */
+    static String trim(String text) {
+        return MARGINS.matcher(text).replaceAll("");
+    }
+
+    private static boolean isQuoted(String item) {
+        return !item.isEmpty() && QUOTES.indexOf(item.charAt(0)) >= 0;
+    }
+
+    private static int closingQuote(String item) {
+        char quote = item.charAt(0);
+        int at = item.indexOf(quote, 1);
+        while (at >= 0 && at + 1 < item.length() && item.charAt(at + 1) == quote) {
+            at = item.indexOf(quote, at + 2);
+        }
+        return at;
+    }
+}

@@ -1,0 +1,80 @@
+package dev.varve.internal.config;
+
+import dev.varve.VarveException;
+import java.util.Collections;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Finds the option that a name stands for, or was meant to. */
+public final class OptionNames {
+    /** Iceberg's name for {@code timestampAsOf}, which takes milliseconds since 1970. */
+    static final String AS_OF_MILLIS = "as-of-timestamp";
+
+    /** Our name for each Delta or Iceberg option that means the same. */
+    private static final Map<String, String> SYNONYMS = Map.ofEntries(
+            Map.entry("tag", "versionAsOf"),
+            Map.entry(AS_OF_MILLIS, "timestampAsOf"),
+            Map.entry("readChangeData", "readChangeFeed"),
+            Map.entry("streaming-max-files-per-micro-batch", "maxFilesPerTrigger"),
+            Map.entry("merge-schema", "mergeSchema"),
+            Map.entry("overwrite-mode", "partitionOverwriteMode"));
+
+    /** How guesses such as {@code eventTimeStart} begin, which are too far off to count as slips. */
+    private static final Map<String, String> READ_STEMS = Map.of(
+            "eventtime", "eventTimeFrom' or 'eventTimeTo",
+            "inserttime", "insertTimeFrom' or 'insertTimeTo",
+            "lookback", "lookback",
+            "version", "versionAsOf",
+            "startversion", "startingVersion",
+            "endversion", "endingVersion");
+
+    private OptionNames() {}
+
+    /** Every option that something honours, under Varve's name. */
+    public static List<String> all() {
+        return honouredBy(EnumSet.allOf(OptionUse.class));
+    }
+
+    /** Varve's name for an option, if it is one that something honours. */
+    public static Optional<String> ours(String name) {
+        return Stream.concat(all().stream(), SYNONYMS.keySet().stream())
+                .filter(name.strip()::equalsIgnoreCase)
+                .findFirst()
+                .map(known -> SYNONYMS.getOrDefault(known, known));
+    }
+
+    /** Refuses a name that is nearly that of an option of these uses. */
+    static void requireNoNearMiss(String name, Set<OptionUse> uses) {
+        List<String> names = honouredBy(uses);
+        boolean isWrite = OptionUse.writes().containsAll(uses);
+        Optional<String> meant = SpellingSuggestions.of(name, names)
+                .or(() ->
+                        SpellingSuggestions.of(name, SYNONYMS.keySet()).map(SYNONYMS::get).filter(names::contains))
+                .or(() -> isWrite ? TableProperties.meantBy(name) : guessedAtBy(name));
+        if (meant.isPresent()) {
+            throw VarveException.of(
+                    "VARVE_UNKNOWN_OPTION",
+                    "There is no " + (isWrite ? "write" : "read") + " option '" + name
+                            + "', so it would have no effect.",
+                    "Write '" + meant.get() + "'.");
+        }
+    }
+
+    private static List<String> honouredBy(Set<OptionUse> uses) {
+        return OptionRule.ALL.stream()
+                .filter(rule -> !Collections.disjoint(rule.honouredBy(), uses))
+                .flatMap(rule -> rule.names().stream())
+                .toList();
+    }
+
+    private static Optional<String> guessedAtBy(String name) {
+        return READ_STEMS.entrySet().stream()
+                .filter(stem -> SpellingSuggestions.letters(name).startsWith(stem.getKey()))
+                .map(Map.Entry::getValue)
+                .findFirst();
+    }
+}

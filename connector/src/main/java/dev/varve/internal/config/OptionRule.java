@@ -1,0 +1,207 @@
+package dev.varve.internal.config;
+
+import static dev.varve.internal.config.OptionUse.APPEND;
+import static dev.varve.internal.config.OptionUse.CHANGES;
+import static dev.varve.internal.config.OptionUse.CHANGES_STREAM;
+import static dev.varve.internal.config.OptionUse.CREATE;
+import static dev.varve.internal.config.OptionUse.MERGE;
+import static dev.varve.internal.config.OptionUse.OVERWRITE;
+import static dev.varve.internal.config.OptionUse.QUERY;
+import static dev.varve.internal.config.OptionUse.SINK;
+import static dev.varve.internal.config.OptionUse.STREAM;
+import static dev.varve.internal.config.OptionUse.SYSTEM_TABLE;
+import static dev.varve.internal.config.OptionUse.UPDATE_OR_DELETE;
+
+import dev.varve.VarveException;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * What each kind of statement does with some options. A kind that neither honours nor ignores them refuses them, so a
+ * new kind starts by refusing everything.
+ *
+ * @param ignoredBy those to which the options say nothing, so that the rows are the same with and without them
+ * @param harmless the value, if any, with which such an option asks for nothing
+ * @param remedy what to do when one is refused
+ */
+record OptionRule(
+        List<String> names,
+        Set<OptionUse> honouredBy,
+        Set<OptionUse> ignoredBy,
+        Optional<Boolean> harmless,
+        String remedy) {
+    private static final OptionUse[] READS = OptionUse.reads().toArray(OptionUse[]::new);
+    private static final OptionUse[] WRITES = OptionUse.writes().toArray(OptionUse[]::new);
+    private static final OptionUse[] ROW_READERS = {QUERY, STREAM, CHANGES, CHANGES_STREAM, UPDATE_OR_DELETE, MERGE};
+    private static final String USE_FEED =
+            "Read the change feed (t.changes, or readChangeFeed on a path), or use readStream.";
+
+    /** Varve's own options, and then those of Delta and Iceberg that would select or replace rows there. */
+    static final List<OptionRule> ALL = List.of(
+            of(
+                            "Say what an overwrite replaces with 'window' or 'replaceWhere', and filter a system table on its columns.",
+                            "eventTimeFrom",
+                            "eventTimeTo",
+                            "insertTimeFrom",
+                            "insertTimeTo",
+                            "lookback",
+                            "lookbackOffset",
+                            "lookbackFrom")
+                    .honoured(ROW_READERS),
+            of(
+                            "To replace a window, overwrite a table that exists, as writeTo(...).overwrite(lit(true)) does. Filter a system table on its columns.",
+                            "window")
+                    .honoured(ROW_READERS)
+                    .honoured(OVERWRITE, SINK),
+            of("Use ORDER BY in a batch read.", "ordered")
+                    .honoured(QUERY)
+                    .ignored(WRITES)
+                    .ignored(UPDATE_OR_DELETE, MERGE)
+                    .unless(false),
+            of(
+                            "A write goes to the newest version of the table, or of the 'branch' that it names. A stream begins at its 'startingVersion'.",
+                            "versionAsOf",
+                            "timestampAsOf",
+                            "snapshot-id")
+                    .honoured(QUERY, CHANGES, SYSTEM_TABLE),
+            of("Create the table first, and then the branch.", "branch")
+                    .honoured(ROW_READERS)
+                    .honoured(SYSTEM_TABLE, APPEND, OVERWRITE, SINK),
+            of(
+                            "Spark does not let an option change a catalog table's columns: read t.changes instead.",
+                            "readChangeFeed")
+                    .honoured(CHANGES, CHANGES_STREAM)
+                    .ignored(WRITES)
+                    .unless(false),
+            of(USE_FEED, "startingVersion")
+                    .honoured(STREAM, CHANGES, CHANGES_STREAM)
+                    .ignored(WRITES),
+            of("Read the change feed as a batch, or end a stream with Trigger.AvailableNow.", "endingVersion")
+                    .honoured(CHANGES)
+                    .ignored(WRITES),
+            of(USE_FEED, "insertsOnly")
+                    .honoured(STREAM, CHANGES, CHANGES_STREAM)
+                    .ignored(WRITES)
+                    .unless(false),
+            of("Use readStream.", "maxFilesPerTrigger", "maxBytesPerTrigger")
+                    .honoured(STREAM, CHANGES_STREAM)
+                    .ignored(QUERY, CHANGES, SYSTEM_TABLE, UPDATE_OR_DELETE, MERGE)
+                    .ignored(WRITES),
+            of("Use ORDER BY, or readStream.", "withEventTimeOrder")
+                    .honoured(STREAM, CHANGES_STREAM)
+                    .ignored(WRITES)
+                    .unless(false),
+            of(
+                            "Overwrite a table that exists, as writeTo(...).overwrite(lit(true)) and mode(\"overwrite\").save(path) do.",
+                            "replaceWhere",
+                            "sourceDataHash")
+                    .honoured(OVERWRITE, SINK)
+                    .ignored(READS),
+            of("Leave it out.", "partitionOverwriteMode")
+                    .honoured(OVERWRITE, SINK)
+                    .ignored(READS)
+                    .ignored(APPEND, CREATE, UPDATE_OR_DELETE, MERGE),
+            of("Write MERGE WITH SCHEMA EVOLUTION.", "mergeSchema")
+                    .honoured(APPEND, OVERWRITE, SINK)
+                    .ignored(READS)
+                    .ignored(CREATE, UPDATE_OR_DELETE)
+                    .unless(false),
+            of(
+                            "Replace a catalog table with CREATE OR REPLACE TABLE, or with saveAsTable in overwrite mode.",
+                            "overwriteSchema")
+                    .honoured(CREATE)
+                    .ignored(READS)
+                    .ignored(APPEND, SINK, UPDATE_OR_DELETE, MERGE)
+                    .unless(false),
+            of("Leave them out: a stream records each batch under its own id.", "txnAppId", "txnVersion")
+                    .honoured(APPEND, OVERWRITE, CREATE, UPDATE_OR_DELETE, MERGE)
+                    .ignored(READS),
+            of(
+                            "Use 'startingVersion' and 'endingVersion'; the table's snapshots list when each version was committed. To select rows by arrival, use 'insertTimeFrom' and 'insertTimeTo'.",
+                            "startingTimestamp",
+                            "endingTimestamp",
+                            "start-timestamp",
+                            "end-timestamp",
+                            "stream-from-timestamp")
+                    .ignored(WRITES),
+            of(
+                            "Read the table's changes with 'startingVersion' and 'endingVersion', both inclusive.",
+                            "start-snapshot-id",
+                            "end-snapshot-id")
+                    .ignored(WRITES),
+            of(
+                            "Set 'insertsOnly' to get every new row and ignore updates and deletes, or read the change feed to get those too.",
+                            "ignoreDeletes",
+                            "ignoreChanges",
+                            "ignoreFileDeletion",
+                            "skipChangeCommits",
+                            "streaming-skip-delete-snapshots",
+                            "streaming-skip-overwrite-snapshots")
+                    .ignored(WRITES)
+                    .unless(false),
+            of("Use 'maxFilesPerTrigger' or 'maxBytesPerTrigger'.", "streaming-max-rows-per-micro-batch")
+                    .ignored(WRITES),
+            of("Select rows with a filter.", "excludeRegex", "scan-task-set-id", "file-scan-task-set-id")
+                    .ignored(WRITES),
+            of(
+                            "Use MERGE to replace rows by key, or 'partitionOverwriteMode' = 'dynamic' to replace the partitions that receive rows.",
+                            "replaceOn",
+                            "replaceUsing")
+                    .ignored(READS),
+            of(
+                            "Leave it out: conflicts are checked from the version at which the statement began.",
+                            "validate-from-snapshot-id")
+                    .ignored(READS),
+            of("Call rewrite_data_files.", "rewritten-file-scan-task-set-id").ignored(READS),
+            of("Call rewrite_data_files to rearrange rows.", "dataChange")
+                    .ignored(READS)
+                    .unless(true));
+
+    /** The rule for a name, whatever its letter case and punctuation. */
+    static Optional<OptionRule> about(String name) {
+        return ALL.stream()
+                .filter(rule -> rule.names.stream().map(SpellingSuggestions::letters).anyMatch(SpellingSuggestions.letters(name)::equals))
+                .findFirst();
+    }
+
+    /** Fails unless at least one of the uses, one of which the statement will turn out to be, takes the option. */
+    void check(String name, String value, Set<OptionUse> uses) {
+        if (uses.stream().anyMatch(use -> honouredBy.contains(use) || ignoredBy.contains(use))
+                || harmless.filter(flag -> flag == ValueParser.flag(Options.subject(name), value))
+                        .isPresent()) {
+            return;
+        }
+        boolean isWrite = OptionUse.writes().containsAll(uses);
+        boolean suitsAnotherSaveMode = isWrite && !Collections.disjoint(honouredBy, OptionUse.writes());
+        String subject = uses.size() == 1 ? uses.iterator().next().subject() : isWrite ? "A write" : "A read";
+        throw VarveException.of(
+                suitsAnotherSaveMode ? "VARVE_CONFLICTING_OPTIONS" : "VARVE_UNSUPPORTED_OPTION",
+                subject + " cannot honour the option '" + name + "'.",
+                remedy);
+    }
+
+    private static OptionRule of(String remedy, String... names) {
+        return new OptionRule(List.of(names), Set.of(), Set.of(), Optional.empty(), remedy);
+    }
+
+    private OptionRule honoured(OptionUse... uses) {
+        return new OptionRule(names, plus(honouredBy, uses), ignoredBy, harmless, remedy);
+    }
+
+    private OptionRule ignored(OptionUse... uses) {
+        return new OptionRule(names, honouredBy, plus(ignoredBy, uses), harmless, remedy);
+    }
+
+    private OptionRule unless(boolean value) {
+        return new OptionRule(names, honouredBy, ignoredBy, Optional.of(value), remedy);
+    }
+
+    private static Set<OptionUse> plus(Set<OptionUse> some, OptionUse... more) {
+        return Stream.concat(some.stream(), Arrays.stream(more)).collect(Collectors.toUnmodifiableSet());
+    }
+}

@@ -1,0 +1,71 @@
+package dev.varve.internal.config;
+
+import dev.varve.VarveException;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Receives the properties of Delta and Iceberg, which statements written for those formats bring along. */
+final class OtherFormatProperties {
+    private static final Logger LOG = LoggerFactory.getLogger(OtherFormatProperties.class);
+    private static final Pattern PEERS =
+            Pattern.compile("(delta|write|read|commit|history|gc|compatibility|hoodie)\\..*|format-version");
+    private static final String WRITE_AUDIT_PUBLISH = "write.wap.enabled";
+
+    /** By prefix, the protections that Varve cannot give, each with what its absence would mean. */
+    private static final Map<String, String> UNENFORCEABLE = Map.of(
+            "delta.constraints.", "Varve has no CHECK constraints, so it would store rows that break this one",
+            "encryption.key-id", "Varve does not encrypt, so it would store the rows in the clear");
+
+    /** By prefix, what does the same job in Varve. */
+    private static final Map<String, String> COUNTERPARTS = Map.ofEntries(
+            Map.entry("write.target-file-size-bytes", TableProperties.TARGET_FRAGMENT_SIZE),
+            Map.entry("delta.targetfilesize", TableProperties.TARGET_FRAGMENT_SIZE),
+            Map.entry("write.parquet.compression-codec", TableProperties.COMPRESSION),
+            Map.entry("delta.parquet.compression.codec", TableProperties.COMPRESSION),
+            Map.entry("write.parquet.row-group-size-bytes", TableProperties.ROW_GROUP_SIZE),
+            Map.entry("write.parquet.page-size-bytes", TableProperties.PAGE_SIZE),
+            Map.entry("write.parquet.page-row-limit", TableProperties.PAGE_ROW_LIMIT),
+            Map.entry("write.parquet.bloom-filter-", TableProperties.BLOOM_FILTER_COLUMNS),
+            Map.entry("write.metadata.previous-versions-max", TableProperties.HISTORY_RETENTION),
+            Map.entry("write.metadata.delete-after-commit", TableProperties.HISTORY_RETENTION),
+            Map.entry("write.spark.accept-any-schema", "mergeSchema"),
+            Map.entry("read.split.target-size", "spark.sql.files.maxPartitionBytes"),
+            Map.entry("read.split.open-file-cost", "spark.sql.files.openCostInBytes"),
+            Map.entry("read.parquet.vectorization.batch-size", "spark.sql.parquet.columnarReaderBatchSize"));
+
+    private OtherFormatProperties() {}
+
+    /** Checks a property that is being set, and warns of one that will have no effect. */
+    static void receive(String name, String value) {
+        find(UNENFORCEABLE, name).ifPresent(consequence -> {
+            throw VarveException.of(
+                    TableProperties.INVALID,
+                    TableProperties.subject(name) + " cannot be honoured: " + consequence + ".",
+                    "Leave it out.");
+        });
+        warning(name, value).ifPresent(LOG::warn);
+    }
+
+    static Optional<String> warning(String name, String value) {
+        String lower = name.strip().toLowerCase(Locale.ROOT);
+        if (ProtectingProperties.check(name, value)
+                || lower.equals(WRITE_AUDIT_PUBLISH)
+                || !PEERS.matcher(lower).matches()) {
+            return Optional.empty();
+        }
+        return Optional.of(TableProperties.subject(name) + " is stored, but has no effect on a Varve table."
+                + find(COUNTERPARTS, name).map(ours -> " Use '" + ours + "'.").orElse(""));
+    }
+
+    private static Optional<String> find(Map<String, String> byPrefix, String name) {
+        String lower = name.strip().toLowerCase(Locale.ROOT);
+        return byPrefix.entrySet().stream()
+                .filter(entry -> lower.startsWith(entry.getKey()))
+                .map(Map.Entry::getValue)
+                .findFirst();
+    }
+}

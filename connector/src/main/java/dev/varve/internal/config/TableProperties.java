@@ -1,0 +1,119 @@
+package dev.varve.internal.config;
+
+import dev.varve.VarveException;
+import dev.varve.internal.types.Field;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+
+/** The names of the table properties that mean something to Varve, and the form in which they are stored. */
+public final class TableProperties {
+    public static final String EVENT_TIME_COLUMN = "event-time-column";
+    public static final String EVENT_END_TIME_COLUMN = "event-end-time-column";
+    public static final String INSERT_TIME_COLUMN = "insert-time-column";
+    public static final String SORT_ORDER = "sort-order";
+    public static final String ALLOW_WINDOW = "allow-window";
+    public static final String PARTITION_START = "partition-start";
+    /** A prefix, which a column's name follows. */
+    public static final String PARTITION_VALUES = "partition-values.";
+
+    public static final String BLOOM_FILTER_COLUMNS = "bloom-filter-columns";
+    public static final String TARGET_FRAGMENT_SIZE = "target-fragment-size";
+    public static final String COMPRESSION = "compression";
+    public static final String HISTORY_RETENTION = "history-retention";
+    public static final String DATA_RETENTION = "data-retention";
+    public static final String ISOLATION_LEVEL = "isolation-level";
+    public static final String SINGLE_WRITER = "single-writer";
+    public static final String ROW_GROUP_SIZE = "row-group-size";
+    public static final String PAGE_SIZE = "page-size";
+    public static final String PAGE_ROW_LIMIT = "page-row-limit";
+
+    static final String INVALID = "VARVE_INVALID_PROPERTY";
+
+    private static final List<String> NAMES = List.of(
+            EVENT_TIME_COLUMN,
+            EVENT_END_TIME_COLUMN,
+            INSERT_TIME_COLUMN,
+            SORT_ORDER,
+            ALLOW_WINDOW,
+            PARTITION_START,
+            BLOOM_FILTER_COLUMNS,
+            TARGET_FRAGMENT_SIZE,
+            COMPRESSION,
+            HISTORY_RETENTION,
+            DATA_RETENTION,
+            ISOLATION_LEVEL,
+            SINGLE_WRITER,
+            ROW_GROUP_SIZE,
+            PAGE_SIZE,
+            PAGE_ROW_LIMIT);
+
+    private TableProperties() {}
+
+    /** Whether a name, in any letter case, is one of Varve's. */
+    public static boolean isKnown(String name) {
+        String lower = name.strip().toLowerCase(Locale.ROOT);
+        return NAMES.contains(lower) || lower.startsWith(PARTITION_VALUES);
+    }
+
+    /** How a message about the property begins. */
+    static String subject(String name) {
+        return "The table property '" + name + "'";
+    }
+
+    /** The property that an unknown name was probably meant to be. */
+    static Optional<String> meantBy(String name) {
+        int dot = name.indexOf('.');
+        return SpellingSuggestions.of(name, NAMES)
+                .or(() -> SpellingSuggestions.of(dot < 0 ? name : name.substring(0, dot), List.of(PARTITION_VALUES))
+                        .map(prefix -> prefix + (dot < 0 ? "<column>" : name.substring(dot + 1))));
+    }
+
+    /** The properties as they are stored. Those that are not Varve's stay as they are. */
+    static Map<String, String> canonical(Map<String, String> properties, List<Field> columns) {
+        Map<String, String> stored = new HashMap<>();
+        properties.forEach((name, text) -> {
+            String key = canonicalName(name, columns);
+            OtherFormatProperties.receive(key, text);
+            String value = canonicalValue(key, text);
+            String other = stored.put(key, value);
+            if (other != null && !other.equals(value)) {
+                throw VarveException.of(
+                        INVALID,
+                        subject(key) + " is given twice, as '" + other + "' and as '" + value + "'.",
+                        "Give it once.");
+            }
+        });
+        return stored;
+    }
+
+    static String canonicalName(String name, List<Field> columns) {
+        if (!isKnown(name)) {
+            Optional<String> meant = meantBy(name);
+            if (meant.isPresent()) {
+                throw VarveException.of(
+                        "VARVE_UNKNOWN_PROPERTY",
+                        "There is no table property '" + name + "', so it would have no effect.",
+                        "Write '" + meant.get() + "'.");
+            }
+            return name;
+        }
+        String lower = name.strip().toLowerCase(Locale.ROOT);
+        if (!lower.startsWith(PARTITION_VALUES)) {
+            return lower;
+        }
+        String column = name.stripLeading().substring(PARTITION_VALUES.length());
+        return PARTITION_VALUES
+                + ColumnNames.findTyped(columns, column, subject(name)).name();
+    }
+
+    private static String canonicalValue(String key, String text) {
+        return switch (key) {
+            case SINGLE_WRITER -> String.valueOf(ValueParser.flag(subject(key), text));
+            case ISOLATION_LEVEL -> ValueParser.choice(subject(key), text, List.of("serializable", "snapshot"));
+            default -> text;
+        };
+    }
+}

@@ -1,0 +1,38 @@
+package dev.varve.internal.data;
+
+/** What the readers of one task have done. */
+public final class ReadCounts {
+    private long pagesRead;
+    private long pagesSkipped;
+    private long overlaysMerged;
+    private long rowsDecoded;
+
+    public long pagesRead() {
+        return pagesRead;
+    }
+
+    public long pagesSkipped() {
+        return pagesSkipped;
+    }
+
+    public long overlaysMerged() {
+        return overlaysMerged;
+    }
+
+    public long rowsDecoded() {
+        return rowsDecoded;
+    }
+
+    void addPages(long read, long skipped) {
+        pagesRead += read;
+        pagesSkipped += skipped;
+    }
+
+    void addOverlays(int count) {
+        overlaysMerged += count;
+    }
+
+    void addRows(int count) {
+        rowsDecoded += count;
+    }
+}

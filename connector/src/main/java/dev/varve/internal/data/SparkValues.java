@@ -1,0 +1,111 @@
+package dev.varve.internal.data;
+
+import dev.varve.internal.types.Type;
+import dev.varve.internal.types.Value;
+import java.time.LocalDate;
+import java.util.HexFormat;
+import java.util.List;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.catalyst.util.DateTimeUtils;
+import org.apache.spark.sql.types.Decimal;
+import org.apache.spark.sql.vectorized.ColumnVector;
+import org.apache.spark.unsafe.types.UTF8String;
+import org.jspecify.annotations.Nullable;
+
+/** Translates between {@link Value}s and the objects that Spark's internal rows hold. Nothing passes through text. */
+public final class SparkValues {
+    private SparkValues() {}
+
+    /** A value that owns its bytes, so it outlives a reused row. */
+    public static Value of(@Nullable Object internal) {
+        if (internal == null) {
+            return Value.ofNull();
+        } else if (internal instanceof UTF8String text) {
+            return new Value.Bytes(text.copy().getBytes());
+        } else if (internal instanceof byte[] bytes) {
+            return new Value.Bytes(bytes.clone());
+        } else if (internal instanceof Double || internal instanceof Float) {
+            return new Value.Real(((Number) internal).doubleValue());
+        } else if (internal instanceof Decimal decimal) {
+            return new Value.Dec(decimal.toJavaBigDecimal());
+        } else if (internal instanceof Boolean flag) {
+            return new Value.Bool(flag);
+        }
+        return Value.of(((Number) internal).longValue());
+    }
+
+    /** The cell of a vector of an ordered type. */
+    public static Value of(ColumnVector vector, int row, Type type) {
+        if (vector.isNullAt(row)) {
+            return Value.ofNull();
+        }
+        return switch (type.kind()) {
+            case BOOLEAN -> new Value.Bool(vector.getBoolean(row));
+            case FLOAT -> new Value.Real(vector.getFloat(row));
+            case DOUBLE -> new Value.Real(vector.getDouble(row));
+            case DECIMAL -> of(vector.getDecimal(row, type.precision(), type.scale()));
+            case STRING, CHAR, VARCHAR, BINARY -> new Value.Bytes(vector.getBinary(row));
+            default -> Value.of(integer(vector, row, type));
+        };
+    }
+
+    /** Whether the type's values are {@link Value.Int}s. */
+    public static boolean isInteger(Type type) {
+        return switch (type.kind()) {
+            case BYTE, SHORT, INT, LONG, DATE, TIME, TIMESTAMP, TIMESTAMP_NTZ, YEAR_MONTH_INTERVAL, DAY_TIME_INTERVAL ->
+                true;
+            default -> false;
+        };
+    }
+
+    /** A cell that is not NULL, of a type for which {@link #isInteger} holds. */
+    public static long integer(ColumnVector vector, int row, Type type) {
+        return switch (type.kind()) {
+            case BYTE -> vector.getByte(row);
+            case SHORT -> vector.getShort(row);
+            case INT, DATE, YEAR_MONTH_INTERVAL -> vector.getInt(row);
+            default -> vector.getLong(row);
+        };
+    }
+
+    public static InternalRow row(List<Value> values, List<Type> types) {
+        GenericInternalRow row = new GenericInternalRow(values.size());
+        for (int i = 0; i < values.size(); i++) {
+            row.update(i, internal(values.get(i), types.get(i)));
+        }
+        return row;
+    }
+
+    /** The value for people to read. Timestamps are in UTC. */
+    public static String text(Value value, Type type) {
+        if (value instanceof Value.Int time && type.isTime()) {
+            return switch (type.kind()) {
+                case DATE -> LocalDate.ofEpochDay(time.value()).toString();
+                case TIMESTAMP -> DateTimeUtils.microsToInstant(time.value()).toString();
+                default -> DateTimeUtils.microsToLocalDateTime(time.value()).toString();
+            };
+        } else if (value instanceof Value.Bytes bytes && !type.isText()) {
+            return HexFormat.of().formatHex(bytes.value());
+        }
+        return value.isNull() ? "NULL" : String.valueOf(internal(value, type));
+    }
+
+    private static @Nullable Object internal(Value value, Type type) {
+        if (value instanceof Value.Int number) {
+            return switch (type.kind()) {
+                case BYTE -> Byte.valueOf((byte) number.value());
+                case SHORT -> Short.valueOf((short) number.value());
+                case INT, DATE, YEAR_MONTH_INTERVAL -> Integer.valueOf((int) number.value());
+                default -> Long.valueOf(number.value());
+            };
+        } else if (value instanceof Value.Real real) {
+            return type.kind() == Type.Kind.FLOAT ? (Object) (float) real.value() : (Object) real.value();
+        } else if (value instanceof Value.Dec decimal) {
+            return Decimal.apply(decimal.value(), type.precision(), type.scale());
+        } else if (value instanceof Value.Bytes bytes) {
+            return type.isText() ? UTF8String.fromBytes(bytes.value()) : bytes.value();
+        }
+        return value instanceof Value.Bool flag ? flag.value() : null;
+    }
+}

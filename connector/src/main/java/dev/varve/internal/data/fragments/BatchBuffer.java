@@ -1,0 +1,56 @@
+package dev.varve.internal.data.fragments;
+
+import dev.varve.internal.data.ReadBudget;
+import dev.varve.internal.data.SparkTypes;
+import dev.varve.internal.data.VectorSizes;
+import dev.varve.internal.types.Field;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.spark.sql.execution.vectorized.WritableColumnVector;
+
+/** Vectors that are filled with one batch after another, each until it reaches the budget. */
+final class BatchBuffer {
+    private final List<Field> columns;
+    private final ReadBudget budget;
+    private final WritableColumnVector[] vectors;
+    private VectorSizes sizes = new VectorSizes();
+
+    BatchBuffer(List<Field> columns, ReadBudget budget) {
+        this.columns = columns;
+        this.budget = budget.forColumns(columns, budget.batchRows());
+        vectors = new WritableColumnVector[columns.size()];
+        allocate();
+    }
+
+    WritableColumnVector[] vectors() {
+        return vectors;
+    }
+
+    int capacity() {
+        return budget.batchRows();
+    }
+
+    /** Whether a batch of this many rows, which the vectors hold, may take more. */
+    boolean hasRoom(int rows) {
+        return sizes.measure() < budget.batchBytes() && rows < capacity();
+    }
+
+    void clear() {
+        if (sizes.isWasteful(budget)) {
+            sizes = new VectorSizes();
+            allocate();
+        }
+        Arrays.stream(vectors).forEach(WritableColumnVector::reset);
+    }
+
+    long heldBytes() {
+        return sizes.heldBytes();
+    }
+
+    private void allocate() {
+        for (int i = 0; i < vectors.length; i++) {
+            vectors[i] = SparkTypes.vector(columns.get(i).type(), capacity());
+            sizes.watch(columns.get(i).type(), vectors[i]);
+        }
+    }
+}

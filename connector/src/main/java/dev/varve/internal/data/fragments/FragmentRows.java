@@ -1,0 +1,136 @@
+package dev.varve.internal.data.fragments;
+
+import dev.varve.internal.data.ReadBudget;
+import dev.varve.internal.data.ReadCounts;
+import dev.varve.internal.types.Field;
+import dev.varve.internal.types.MetadataField;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.spark.sql.execution.vectorized.WritableColumnVector;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Reads any columns of a fragment, metadata columns too, at chosen positions, batch by batch. */
+public final class FragmentRows {
+    private final OpenFragment fragment;
+    private final List<Field> stored = new ArrayList<>();
+    /** For each output column, the stored one that it comes from, or -1. */
+    private final int[] sources;
+
+    private final Map<Integer, MetadataColumnValues> computed = new HashMap<>();
+    private final ReadBudget budget;
+    private final WritableColumnVector[] vectors;
+    private StoredColumns columns;
+    private long pagesOfEarlierReaders;
+    /** The chosen positions of the current segment, and those after it. */
+    private RoaringBitmap segment = new RoaringBitmap();
+
+    private RoaringBitmap remaining = new RoaringBitmap();
+    private int[] positions = new int[0];
+    private int rows;
+
+    public FragmentRows(OpenFragment fragment, List<Field> fields) {
+        this(fragment, fields, fragment.context().budget());
+    }
+
+    FragmentRows(OpenFragment fragment, List<Field> fields, ReadBudget share) {
+        this.fragment = fragment;
+        budget = share.forColumns(fields, fragment.fragment().rows());
+        sources = new int[fields.size()];
+        for (int i = 0; i < sources.length; i++) {
+            Field field = fields.get(i);
+            Optional<MetadataField> metadata = MetadataField.withId(field.id());
+            Integer insertColumn = fragment.context().insertColumn();
+            if (metadata.isEmpty()) {
+                sources[i] = store(field);
+            } else if (metadata.get() == MetadataField.INSERT_TIME && insertColumn != null) {
+                sources[i] = store(fragment.context().schema().field(insertColumn));
+            } else {
+                sources[i] = fragment.fragment().lineage().spilled().contains(field.id()) ? store(field) : -1;
+                computed.put(i, new MetadataColumnValues(fragment, metadata.get(), budget.batchRows()));
+            }
+        }
+
+        vectors = new WritableColumnVector[sources.length];
+        columns = new StoredColumns(fragment, stored, budget);
+    }
+
+    /** Chooses the positions to read. All those chosen before must have been read. */
+    public void select(RoaringBitmap chosen) {
+        remaining = chosen;
+    }
+
+    /** Reads the next batch, if any chosen position is left. */
+    public boolean next() {
+        if (columns.isWasteful()) {
+            segment.remove(0L, positions[rows - 1] + 1L);
+            remaining = RoaringBitmap.or(segment, remaining);
+            pagesOfEarlierReaders += columns.pagesRead();
+            columns = new StoredColumns(fragment, stored, budget);
+        }
+        if (!columns.hasNext()) {
+            if (remaining.isEmpty()) {
+                return false;
+            }
+            RoaringBitmap range = RoaringBitmap.bitmapOfRange(remaining.first(), segmentEnd(remaining.first()));
+            segment = RoaringBitmap.and(remaining, range);
+            remaining = RoaringBitmap.andNot(remaining, range);
+            columns.select(segment);
+        }
+
+        WritableColumnVector[] read = columns.next();
+        positions = columns.positions();
+        rows = columns.rows();
+        for (int i = 0; i < vectors.length; i++) {
+            MetadataColumnValues metadata = computed.get(i);
+            vectors[i] = metadata == null
+                    ? read[sources[i]]
+                    : metadata.at(positions, rows, sources[i] < 0 ? null : read[sources[i]]);
+        }
+        return true;
+    }
+
+    public int rows() {
+        return rows;
+    }
+
+    public int position(int row) {
+        return positions[row];
+    }
+
+    /** The current batch, valid until the next is read. */
+    public ColumnarBatch batch() {
+        return new ColumnarBatch(vectors, rows);
+    }
+
+    public WritableColumnVector column(int index) {
+        return vectors[index];
+    }
+
+    long heldBytes() {
+        return columns.heldBytes();
+    }
+
+    int segmentEnd(int start) {
+        return fragment.segmentEnd(start, stored.stream().map(Field::id).toList());
+    }
+
+    /** Counts the pages of the positions {@code [from, to)} as read or as skipped. */
+    void countPages(int from, int to, ReadCounts counts) {
+        long read = pagesOfEarlierReaders + columns.pagesRead();
+        counts.addPages(read, Math.max(0, columns.pagesWithin(from, to) - read));
+    }
+
+    private int store(Field field) {
+        for (int i = 0; i < stored.size(); i++) {
+            if (stored.get(i).id() == field.id()) {
+                return i;
+            }
+        }
+        stored.add(field);
+        return stored.size() - 1;
+    }
+}

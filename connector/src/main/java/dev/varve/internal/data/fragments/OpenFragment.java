@@ -1,0 +1,133 @@
+package dev.varve.internal.data.fragments;
+
+import dev.varve.internal.data.imported.ImportedFile;
+import dev.varve.internal.data.parquet.ColumnFile;
+import dev.varve.internal.data.parquet.FileBytes;
+import dev.varve.internal.data.parquet.ParquetInput;
+import dev.varve.internal.metadata.DataFile;
+import dev.varve.internal.metadata.DeletionFile;
+import dev.varve.internal.metadata.Fragment;
+import dev.varve.internal.metadata.Overlay;
+import dev.varve.internal.metadata.codec.Bitmaps;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/** The footers and bitmaps of one fragment, each loaded on first use and shared by all its readers in a task. */
+public final class OpenFragment implements AutoCloseable {
+    private static final int SEGMENT_ROWS = 1 << 17;
+
+    private static final long SMALL_FILE_BYTES = 256 << 10;
+    private static final long SMALL_FILES_BUDGET = 8 << 20;
+
+    private final ReadContext context;
+    private final Fragment fragment;
+    private final Map<String, FileBytes> bytes = new HashMap<>();
+    private final Map<String, ColumnFile> inputs = new HashMap<>();
+    private final Map<String, RoaringBitmap> coverages = new HashMap<>();
+    private final Set<String> mergedOverlays = new HashSet<>();
+    private @Nullable RoaringBitmap deleted;
+    private long smallFileBytes;
+
+    public OpenFragment(ReadContext context, Fragment fragment) {
+        this.context = context;
+        this.fragment = fragment;
+    }
+
+    public Fragment fragment() {
+        return fragment;
+    }
+
+    public RoaringBitmap deleted() {
+        if (deleted == null) {
+            RoaringBitmap all = new RoaringBitmap();
+            for (DeletionFile file : fragment.files().deletions()) {
+                org.apache.hadoop.fs.Path path = context.files().paths().resolve(file.path());
+                try (FileBytes in =
+                        new FileBytes(context.files(), path, file.bitmap().length(), false)) {
+                    all.or(Bitmaps.decode(in.read(file.bitmap()), fragment.rows(), path.toString()));
+                }
+            }
+            deleted = all;
+        }
+        return deleted;
+    }
+
+    public RoaringBitmap coverage(Overlay overlay) {
+        return coverages.computeIfAbsent(overlay.file().path(), path -> {
+            try (FileBytes in = bytes(overlay.file())) {
+                return Bitmaps.decode(in.read(overlay.coverage()), fragment.rows(), path);
+            }
+        });
+    }
+
+    /**
+     * Where the segment that starts at {@code start} ends. A segment is the unit of reading: it lies within one row group
+     * of every data file that holds one of the columns.
+     */
+    public int segmentEnd(int start, Collection<Integer> columnIds) {
+
+        long end = fragment.rows();
+        int anchor = 0;
+        for (int column : columnIds) {
+            Optional<ColumnFile> base = fragment.files().base(column).map(this::data);
+            if (base.isPresent()) {
+                end = Math.min(end, base.get().groupEnd(start));
+                anchor = Math.max(anchor, base.get().groupStart(start));
+            }
+        }
+        // Counting from the row group's start makes segments end where pages do.
+        return (int) Math.min(end, (long) start + SEGMENT_ROWS - (start - anchor) % SEGMENT_ROWS);
+    }
+
+    @Override
+    public void close() {
+        inputs.values().forEach(ColumnFile::close);
+        bytes.values().forEach(FileBytes::close);
+    }
+
+    ReadContext context() {
+        return context;
+    }
+
+    /** About how much heap the footers and the files that are kept whole take. */
+    long heldBytes() {
+        return smallFileBytes
+                + inputs.values().stream().mapToLong(ColumnFile::heldBytes).sum();
+    }
+
+    ColumnFile data(DataFile file) {
+        return input(file, fragment.rows());
+    }
+
+    ColumnFile values(Overlay overlay) {
+        mergedOverlays.add(overlay.file().path());
+        return input(overlay.file(), overlay.rows());
+    }
+
+    int overlaysMerged() {
+        return mergedOverlays.size();
+    }
+
+    private ColumnFile input(DataFile file, long rows) {
+        return inputs.computeIfAbsent(
+                file.path(),
+                path -> file.imported() != null
+                        ? ImportedFile.open(bytes(file), file, context.files().configuration())
+                        : new ParquetInput(
+                                bytes(file), file, rows, context.files().configuration()));
+    }
+
+    private FileBytes bytes(DataFile file) {
+        return bytes.computeIfAbsent(file.path(), path -> {
+            boolean small = file.size() <= SMALL_FILE_BYTES && smallFileBytes + file.size() <= SMALL_FILES_BUDGET;
+            smallFileBytes += small ? file.size() : 0;
+            return new FileBytes(context.files(), context.files().paths().resolve(file), file.size(), small);
+        });
+    }
+}

@@ -1,0 +1,42 @@
+package dev.varve.internal.data.fragments;
+
+import dev.varve.internal.data.ReadBudget;
+import dev.varve.internal.data.TableAccess;
+import dev.varve.internal.table.TableState;
+import dev.varve.internal.types.Field;
+import dev.varve.internal.types.MetadataField;
+import dev.varve.internal.types.Schema;
+import java.io.Serializable;
+import java.util.List;
+import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What every reader of one table version needs.
+ *
+ * @param schema the schema that filters and projections refer to
+ * @param insertColumn the id of the declared insert-time column, which {@code _insert_time} then mirrors
+ */
+public record ReadContext(
+        TableAccess files, Schema schema, @Nullable Integer insertColumn, ReadBudget budget) implements Serializable {
+
+    public static ReadContext of(SparkSession spark, TableState table) {
+        return new ReadContext(
+                TableAccess.of(spark, table.store()),
+                table.schema(),
+                table.layout().timeColumns().insert(),
+                ReadBudget.of(spark, table.store().paths().root().startsWith("file:")));
+    }
+
+    /** The context for one of several readers that are open together, and so share the budget. */
+    public ReadContext sharedBy(int readers) {
+        return new ReadContext(files, schema, insertColumn, budget.sharedBy(readers));
+    }
+
+    /** The fields from a top-level column, which may be a metadata column, down to the one with this id. */
+    public List<Field> path(int fieldId) {
+        return MetadataField.withId(fieldId)
+                .map(field -> List.of(field.field()))
+                .orElseGet(() -> schema.path(fieldId));
+    }
+}

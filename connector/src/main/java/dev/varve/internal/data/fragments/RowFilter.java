@@ -1,0 +1,60 @@
+package dev.varve.internal.data.fragments;
+
+import dev.varve.internal.data.ReadBudget;
+import dev.varve.internal.expressions.Filter;
+import dev.varve.internal.types.Field;
+import java.util.Arrays;
+import java.util.IdentityHashMap;
+import java.util.List;
+import org.roaringbitmap.RoaringBitmap;
+import org.roaringbitmap.RoaringBitmapWriter;
+
+/** Decodes the columns of one filter, and no others, to find the positions that pass it. */
+final class RowFilter {
+    private final Filter filter;
+    private final List<Field> columns;
+    private final FragmentRows rows;
+    private final IdentityHashMap<Filter.Leaf, CellFilter> tests = new IdentityHashMap<>();
+
+    RowFilter(OpenFragment fragment, Filter filter, ReadBudget budget) {
+        this.filter = filter;
+        columns = StructPruning.holding(fragment.context(), filter.fieldIds());
+        rows = new FragmentRows(fragment, columns, budget);
+    }
+
+    long heldBytes() {
+        return rows.heldBytes();
+    }
+
+    RoaringBitmap passing(RoaringBitmap positions) {
+        RoaringBitmapWriter<RoaringBitmap> passing =
+                RoaringBitmapWriter.writer().get();
+        rows.select(positions);
+        while (rows.next()) {
+            boolean[] passes = evaluate(filter);
+            for (int row = 0; row < passes.length; row++) {
+                if (passes[row]) {
+                    passing.add(rows.position(row));
+                }
+            }
+        }
+        return passing.get();
+    }
+
+    private boolean[] evaluate(Filter part) {
+        boolean[] passes = new boolean[rows.rows()];
+        if (part instanceof Filter.Leaf leaf) {
+            tests.computeIfAbsent(leaf, unused -> new CellFilter(leaf, columns)).apply(rows, passes);
+            return passes;
+        }
+        boolean all = part instanceof Filter.And;
+        Arrays.fill(passes, all);
+        for (Filter child : part.operands()) {
+            boolean[] other = evaluate(child);
+            for (int row = 0; row < passes.length; row++) {
+                passes[row] = all ? passes[row] && other[row] : passes[row] || other[row];
+            }
+        }
+        return passes;
+    }
+}

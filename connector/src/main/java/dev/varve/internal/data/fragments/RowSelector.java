@@ -1,0 +1,129 @@
+package dev.varve.internal.data.fragments;
+
+import dev.varve.internal.data.ReadBudget;
+import dev.varve.internal.data.SparkValues;
+import dev.varve.internal.expressions.BoundsEvaluator;
+import dev.varve.internal.expressions.Filter;
+import dev.varve.internal.metadata.FragmentFiles;
+import dev.varve.internal.scan.Split;
+import dev.varve.internal.types.Field;
+import dev.varve.internal.types.MetadataField;
+import dev.varve.internal.types.Value;
+import java.util.Comparator;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Chooses the positions of a split that are worth decoding. */
+final class RowSelector {
+    private static final int SAMPLE_ROWS = 2048;
+    /** Past this share of passing rows, skipping the others costs more than decoding them. */
+    private static final double SELECTIVE = 0.2;
+
+    private final OpenFragment fragment;
+    private final Split split;
+    private final List<Filter> required;
+    private final List<Filter> advisory;
+    private final IdentityHashMap<Filter, RowFilter> filters = new IdentityHashMap<>();
+
+    RowSelector(OpenFragment fragment, Split split, List<Field> output) {
+        this.fragment = fragment;
+        this.split = split;
+        required = stages(split.required());
+        // Testing first saves nothing if the tested columns are all there is to decode.
+        advisory = stages(split.advisory()).stream()
+                .filter(stage -> output.stream()
+                        .anyMatch(field -> !stage.fieldIds().contains(field.id())
+                                && MetadataField.withId(field.id()).isEmpty()))
+                .toList();
+    }
+
+    /** The live positions that the files' indexes cannot rule out. */
+    RoaringBitmap candidates() {
+        RoaringBitmap candidates = candidates(Filter.and(split.required(), split.advisory()));
+        return candidates.isEmpty() ? candidates : RoaringBitmap.andNot(candidates, fragment.deleted());
+    }
+
+    /** Drops every position that fails the required filter, and those that fail the advisory one where that pays. */
+    RoaringBitmap narrow(RoaringBitmap positions) {
+        RoaringBitmap left = positions;
+        for (Filter stage : advisory) {
+            if (!left.isEmpty()) {
+                RoaringBitmap sample = left.limit(SAMPLE_ROWS);
+                RoaringBitmap passing = passing(stage, sample);
+                if (passing.getCardinality() <= SELECTIVE * sample.getCardinality()) {
+                    passing.or(passing(stage, RoaringBitmap.andNot(left, sample)));
+                    left = passing;
+                }
+            }
+        }
+        for (Filter stage : required) {
+            left = passing(stage, left);
+        }
+        return left;
+    }
+
+    long heldBytes() {
+        return filters.values().stream().mapToLong(RowFilter::heldBytes).sum();
+    }
+
+    private RoaringBitmap passing(Filter stage, RoaringBitmap positions) {
+        ReadBudget whole = fragment.context().budget();
+        ReadBudget share = whole.withBatchBytes(whole.batchBytes() / (required.size() + advisory.size()));
+        return positions.isEmpty()
+                ? positions
+                : filters.computeIfAbsent(stage, unused -> new RowFilter(fragment, stage, share))
+                        .passing(positions);
+    }
+
+    /** The conjuncts, grouped by the fields that they test, those on integers first because they are cheapest. */
+    private List<Filter> stages(Filter filter) {
+        return filter.conjuncts().stream()
+                .collect(Collectors.groupingBy(Filter::fieldIds, LinkedHashMap::new, Collectors.toList()))
+                .values()
+                .stream()
+                .map(Filter::and)
+                .sorted(Comparator.comparing(stage -> !stage.fieldIds().stream().allMatch(this::isInteger)))
+                .toList();
+    }
+
+    private boolean isInteger(int fieldId) {
+        List<Field> path = fragment.context().path(fieldId);
+        return SparkValues.isInteger(path.get(path.size() - 1).type());
+    }
+
+    private RoaringBitmap candidates(Filter filter) {
+        if (filter instanceof Filter.Or or) {
+            RoaringBitmap any = new RoaringBitmap();
+            or.parts().forEach(part -> any.or(candidates(part)));
+            return any;
+        }
+        RoaringBitmap all = RoaringBitmap.bitmapOfRange(split.start(), split.end());
+        if (filter instanceof Filter.Leaf leaf) {
+            return MetadataField.withId(leaf.fieldId()).isPresent() ? all : RoaringBitmap.and(all, byIndexes(leaf));
+        }
+        for (Filter part : filter.conjuncts()) {
+            if (!all.isEmpty()) {
+                all.and(candidates(part));
+            }
+        }
+        return all;
+    }
+
+    /** The base file's indexes say nothing of a cell that an overlay has replaced, so those are all kept. */
+    private RoaringBitmap byIndexes(Filter.Leaf leaf) {
+        List<Field> path = fragment.context().path(leaf.fieldId());
+        FragmentFiles files = split.fragment().files();
+        RoaringBitmap rows = files.base(path.get(0).id())
+                .map(file -> fragment.data(file)
+                        .candidates(
+                                path, leaf, split.withoutNan().contains(leaf.fieldId()), split.start(), split.end()))
+                .orElseGet(() -> BoundsEvaluator.accepts(leaf, Value.ofNull())
+                        ? RoaringBitmap.bitmapOfRange(split.start(), split.end())
+                        : new RoaringBitmap());
+        files.overlaysOf(path.get(0).id()).forEach(overlay -> rows.or(fragment.coverage(overlay)));
+        return rows;
+    }
+}

@@ -1,0 +1,208 @@
+package dev.varve.internal.data.imported;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.internal.data.ReadBudget;
+import dev.varve.internal.data.SparkTypes;
+import dev.varve.internal.data.SparkValues;
+import dev.varve.internal.data.parquet.CellConversion;
+import dev.varve.internal.data.parquet.ColumnReader;
+import dev.varve.internal.data.parquet.RowIndexes;
+import dev.varve.internal.data.parquet.SizedPages;
+import dev.varve.internal.metadata.ImportMapping;
+import dev.varve.internal.spark.catalyst.VectorizedDecoder;
+import dev.varve.internal.types.Field;
+import dev.varve.internal.types.Value;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.PrimitiveIterator;
+import org.apache.parquet.column.ColumnDescriptor;
+import org.apache.parquet.column.EncodingStats;
+import org.apache.parquet.column.page.PageReadStore;
+import org.apache.parquet.column.page.PageReader;
+import org.apache.parquet.io.ParquetDecodingException;
+import org.apache.parquet.schema.MessageType;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.execution.RowToColumnConverter;
+import org.apache.spark.sql.execution.vectorized.WritableColumnVector;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Decodes some columns of a foreign file, for any chosen rows. */
+final class ImportedColumnReader implements ColumnReader {
+    /** An output column that comes from the decoder's column {@code source}. */
+    private record Decoded(int output, int source, @Nullable CellConversion conversion) {}
+
+    private final ImportedFile file;
+    private final ImportedFooter footer;
+
+    private final int readAheadBytes;
+    private final WritableColumnVector[] vectors;
+    private final List<Decoded> decoded = new ArrayList<>();
+    private final Map<ColumnDescriptor, ReadAheadStream> windows = new HashMap<>();
+    private final Map<ColumnDescriptor, ImportedPages> chunks = new HashMap<>();
+    private final Map<ColumnDescriptor, SizedPages> sized = new HashMap<>();
+    private final @Nullable VectorizedDecoder decoder;
+    private int groupStart = -1;
+    private long pagesOfEarlierGroups;
+
+    ImportedColumnReader(ImportedFile file, List<Field> columns, ReadBudget budget) {
+        this.file = file;
+        int batchRows = budget.batchRows();
+        readAheadBytes = budget.readAheadBytes();
+        footer = file.footer();
+        vectors = new WritableColumnVector[columns.size()];
+        List<StructField> types = new ArrayList<>();
+        for (int i = 0; i < vectors.length; i++) {
+            Field column = columns.get(i);
+            Optional<ImportMapping.Name> name =
+                    ImportedProjection.named(file.mapping().names(), column.id());
+            if (name.isEmpty()) {
+                vectors[i] = constant(column, file.constant(column.id()), batchRows);
+                continue;
+            }
+            ImportedProjection projection = ImportedProjection.of(file.column(name.get()), name.get(), column.type());
+            decoded.add(new Decoded(i, types.size(), projection.conversion()));
+            types.add(ImportedProjection.member(name.get().name(), projection.decoded()));
+            if (projection.conversion() != null) {
+                vectors[i] = SparkTypes.vector(column.type(), batchRows);
+            }
+        }
+        MessageType schema = footer.metadata().getSchema();
+        MessageType requested = new MessageType(
+                "requested",
+                types.stream()
+                        .map(type -> ImportedProjection.prune(schema.getType(type.name()), type.dataType()))
+                        .toList());
+        requested
+                .getColumns()
+                .forEach(column -> windows.put(
+                        column, new ReadAheadStream(footer.bytes(), footer.extent().offset())));
+        windows.keySet().forEach(column -> sized.put(column, new SizedPages(column, footer.bytes())));
+        decoder = types.isEmpty()
+                ? null
+                : new VectorizedDecoder(
+                        schema, requested, new StructType(types.toArray(StructField[]::new)), batchRows, file.rebase());
+    }
+
+    @Override
+    public void select(RoaringBitmap rows) {
+        ImportedFooter.Group group = footer.groupOf(rows.first());
+        if (group.start() != groupStart) {
+            groupStart = group.start();
+            pagesOfEarlierGroups = pagesRead();
+            windows.forEach((column, window) -> chunks.put(
+                    column,
+                    new ImportedPages(footer, group, column, file.codec(group.chunk(column)), window, readAheadBytes)));
+        }
+        chunks.forEach((column, chunk) -> {
+            chunk.select(rows);
+            requireNonNull(sized.get(column)).restart(chunk, groupStart);
+        });
+        if (decoder != null) {
+            decoder.feed(new Selection(rows));
+        }
+    }
+
+    @Override
+    public WritableColumnVector[] next(int rows) {
+        if (decoder == null) {
+            return vectors;
+        }
+        WritableColumnVector[] stored;
+        try {
+            stored = decoder.next(rows);
+        } catch (IOException | ParquetDecodingException e) {
+            throw footer.bytes().corrupt("a page cannot be decoded (" + e.getMessage() + ")", e);
+        }
+        for (Decoded column : decoded) {
+            if (column.conversion() == null) {
+                vectors[column.output()] = stored[column.source()];
+            } else {
+                vectors[column.output()].reset();
+                column.conversion().copy(stored[column.source()], 0, vectors[column.output()], 0, rows);
+            }
+        }
+        return vectors;
+    }
+
+    @Override
+    public Collection<SizedPages> pages() {
+        return sized.values();
+    }
+
+    @Override
+    public long pagesRead() {
+        return pagesOfEarlierGroups
+                + chunks.values().stream().mapToLong(ImportedPages::pagesRead).sum();
+    }
+
+    /** An estimate from the footer, which takes the pages of a chunk to be of one size, and so reads no index. */
+    @Override
+    public long pagesWithin(int from, int to) {
+        double pages = 0;
+        for (ImportedFooter.Group group : footer.groups(from, to)) {
+            double share = (double) (Math.min(to, group.end()) - Math.max(from, group.start()))
+                    / (group.end() - group.start());
+            for (ColumnDescriptor column : windows.keySet()) {
+                EncodingStats stats = group.chunk(column).getEncodingStats();
+                pages += share
+                        * (stats == null
+                                ? 1
+                                : stats.getDataEncodings().stream()
+                                        .mapToInt(stats::getNumDataPagesEncodedAs)
+                                        .sum());
+            }
+        }
+        return Math.round(pages);
+    }
+
+    private static WritableColumnVector constant(Field column, Value value, int rows) {
+
+        WritableColumnVector[] vector = {SparkTypes.vector(column.type(), rows)};
+        if (value.isNull()) {
+            vector[0].putNulls(0, rows);
+            return vector[0];
+        }
+        RowToColumnConverter converter = new RowToColumnConverter(SparkTypes.stored(List.of(column)));
+        InternalRow row = SparkValues.row(List.of(value), List.of(column.type()));
+        for (int i = 0; i < rows; i++) {
+            converter.convert(row, vector);
+        }
+        return vector[0];
+    }
+
+    private final class Selection implements PageReadStore {
+        private final RoaringBitmap rows;
+
+        Selection(RoaringBitmap rows) {
+            this.rows = rows;
+        }
+
+        @Override
+        public PageReader getPageReader(ColumnDescriptor column) {
+            return requireNonNull(sized.get(column));
+        }
+
+        @Override
+        public long getRowCount() {
+            return rows.getCardinality();
+        }
+
+        /** Absent if the rows are the first of their row group, so that the decoder need skip none. */
+        @Override
+        public Optional<PrimitiveIterator.OfLong> getRowIndexes() {
+            int start = groupStart;
+            return rows.last() - start + 1 == rows.getCardinality()
+                    ? Optional.empty()
+                    : Optional.of(new RowIndexes(rows, start));
+        }
+    }
+}

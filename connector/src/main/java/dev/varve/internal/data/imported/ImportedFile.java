@@ -1,0 +1,158 @@
+package dev.varve.internal.data.imported;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.internal.data.ReadBudget;
+import dev.varve.internal.data.parquet.ColumnFile;
+import dev.varve.internal.data.parquet.ColumnReader;
+import dev.varve.internal.data.parquet.FileBytes;
+import dev.varve.internal.data.parquet.PageCodec;
+import dev.varve.internal.expressions.BoundsEvaluator;
+import dev.varve.internal.expressions.Filter;
+import dev.varve.internal.metadata.ColumnStats;
+import dev.varve.internal.metadata.DataFile;
+import dev.varve.internal.metadata.ImportMapping;
+import dev.varve.internal.metadata.ImportMapping.Name;
+import dev.varve.internal.spark.catalyst.ParquetField;
+import dev.varve.internal.types.Field;
+import dev.varve.internal.types.Value;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
+import org.apache.parquet.hadoop.metadata.CompressionCodecName;
+import org.apache.parquet.schema.MessageType;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * An open Parquet file that another program wrote. Its columns are found by the names that its mapping gives, and it
+ * needs no page index, field ids or checksums.
+ */
+public final class ImportedFile implements ColumnFile {
+    private final ImportedFooter footer;
+    private final ImportMapping mapping;
+    private final Configuration hadoop;
+    private final Map<String, ParquetField> columns = new HashMap<>();
+    private final Map<CompressionCodecName, PageCodec> codecs = new EnumMap<>(CompressionCodecName.class);
+
+    public ImportedFile(ImportedFooter footer, ImportMapping mapping, Configuration hadoop) {
+        this.footer = footer;
+        this.mapping = mapping;
+        this.hadoop = hadoop;
+    }
+
+    /** Opens an imported file of a table. */
+    public static ImportedFile open(FileBytes bytes, DataFile file, Configuration hadoop) {
+        return new ImportedFile(ImportedFooter.recorded(bytes, file.footer()), requireNonNull(file.imported()), hadoop);
+    }
+
+    public ImportedFooter footer() {
+        return footer;
+    }
+
+    public ImportMapping mapping() {
+        return mapping;
+    }
+
+    @Override
+    public int groupStart(int row) {
+        return footer.groupOf(row).start();
+    }
+
+    @Override
+    public int groupEnd(int row) {
+        return footer.groupOf(row).end();
+    }
+
+    @Override
+    public ColumnReader read(List<Field> fields, ReadBudget budget) {
+        return new ImportedColumnReader(this, fields, budget);
+    }
+
+    @Override
+    public long heldBytes() {
+        return (long) PARSED_FOOTER_FACTOR * footer.extent().length();
+    }
+
+    @Override
+    public RoaringBitmap candidates(List<Field> path, Filter.Leaf test, boolean withoutNan, int from, int to) {
+        RoaringBitmap rows = RoaringBitmap.bitmapOfRange(from, to);
+        Field field = path.get(path.size() - 1);
+        if (!field.type().isOrdered()) {
+            return rows;
+        }
+        Optional<ParquetField> leaf = find(path);
+        if (leaf.isEmpty()) {
+            return BoundsEvaluator.accepts(test, constant(field.id())) ? rows : new RoaringBitmap();
+        }
+        ImportedBounds bounds = new ImportedBounds(this, leaf.get(), field.type(), withoutNan);
+        footer.groups(from, to).forEach(group -> bounds.removeFailing(group, test, rows));
+        return rows;
+    }
+
+    /**
+     * The statistics of an ordered field outside lists and maps, if they are known without decoding it.
+     *
+     * @param path the fields from a top-level column down to that one
+     */
+    public Optional<ColumnStats> stats(List<Field> path) {
+        Field field = path.get(path.size() - 1);
+        Optional<ParquetField> leaf = find(path);
+        if (leaf.isPresent()) {
+            return new ImportedBounds(this, leaf.get(), field.type(), false).ofFile();
+        }
+        Value value = constant(field.id());
+        if (value.isNull()) {
+            return Optional.of(ColumnStats.allNull(footer.rows()));
+        }
+        return Optional.of(
+                value instanceof Value.Real real && Double.isNaN(real.value())
+                        ? new ColumnStats(null, null, footer.rows(), 0, footer.rows(), true)
+                        : new ColumnStats(value, value, footer.rows(), 0, 0, true));
+    }
+
+    /** The stored field at the end of a path from a top-level column; empty if the file lacks it. */
+    public Optional<ParquetField> find(List<Field> path) {
+        Optional<Name> name =
+                ImportedProjection.named(mapping.names(), path.get(0).id());
+        Optional<ParquetField> stored = name.map(this::column);
+        for (Field step : path.subList(1, path.size())) {
+            name = name.flatMap(parent -> ImportedProjection.named(parent.children(), step.id()));
+            stored = name.isEmpty()
+                    ? Optional.empty()
+                    : stored.orElseThrow().child(name.get().name());
+        }
+        return stored;
+    }
+
+    @Override
+    public void close() {
+        codecs.values().forEach(PageCodec::release);
+        footer.bytes().close();
+    }
+
+    ParquetField column(Name name) {
+        return columns.computeIfAbsent(
+                name.name(),
+                stored -> ParquetField.of(new MessageType(
+                                "column", footer.metadata().getSchema().getType(stored)))
+                        .get(0));
+    }
+
+    /** The value of a field that the file does not store. */
+    Value constant(int fieldId) {
+        return mapping.constants().getOrDefault(fieldId, Value.ofNull());
+    }
+
+    ImportMapping.Rebase rebase() {
+        return Objects.requireNonNullElse(mapping.rebase(), ImportMapping.Rebase.NONE);
+    }
+
+    PageCodec codec(ColumnChunkMetaData chunk) {
+        return codecs.computeIfAbsent(chunk.getCodec(), name -> new PageCodec(name, hadoop));
+    }
+}

@@ -1,0 +1,164 @@
+package dev.varve.internal.data.imported;
+
+import dev.varve.internal.data.SparkTypes;
+import dev.varve.internal.data.parquet.CellConversion;
+import dev.varve.internal.data.parquet.ParquetValues;
+import dev.varve.internal.metadata.ImportMapping.Name;
+import dev.varve.internal.spark.catalyst.ParquetField;
+import dev.varve.internal.types.Field;
+import dev.varve.internal.types.Type;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import org.apache.parquet.schema.GroupType;
+import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.Metadata;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How to get a table's field from a foreign file's.
+ *
+ * @param decoded what to decode, under the file's names
+ * @param conversion absent if that is the table's field already
+ */
+record ImportedProjection(DataType decoded, @Nullable CellConversion conversion) {
+    static ImportedProjection of(ParquetField stored, Name name, Type wanted) {
+        return of(stored, name, wanted, true);
+    }
+
+    /** The part of a stored field that is decoded as {@code type}. */
+    static org.apache.parquet.schema.Type prune(org.apache.parquet.schema.Type stored, DataType type) {
+        if (!(type instanceof StructType struct)) {
+            return stored;
+        }
+        GroupType group = stored.asGroupType();
+        return group.withNewFields(Arrays.stream(struct.fields())
+                .map(member -> prune(group.getType(member.name()), member.dataType()))
+                .toList());
+    }
+
+    static Optional<Name> named(List<Name> names, int fieldId) {
+        return names.stream().filter(name -> name.id() == fieldId).findFirst();
+    }
+
+    static StructField member(String name, DataType type) {
+        return new StructField(name, type, true, Metadata.empty());
+    }
+
+    /** Nothing is pruned within a list or a map: the number of members tells the legacy layouts apart. */
+    private static ImportedProjection of(ParquetField stored, Name name, Type wanted, boolean prunable) {
+        if (wanted.kind() == Type.Kind.STRUCT) {
+            return struct(stored, name, wanted.children(), prunable);
+        } else if (!wanted.isNested()) {
+            Optional<CellConversion> conversion = ofLeaf(stored, wanted);
+            return new ImportedProjection(
+                    conversion.isPresent() ? whole(stored) : SparkTypes.stored(wanted), conversion.orElse(null));
+        }
+        List<ImportedProjection> children = new ArrayList<>();
+        List<CellConversion> conversions = new ArrayList<>();
+        for (int i = 0; i < wanted.children().size(); i++) {
+            Type child = wanted.children().get(i).type();
+            // A part that has another id now was VOID when the file was imported.
+            children.add(
+                    name.children().get(i).id() == wanted.children().get(i).id()
+                            ? of(stored.children().get(i), name.children().get(i), child, false)
+                            : new ImportedProjection(whole(stored.children().get(i)), CellConversion.toNull()));
+            conversions.add(children.get(i).conversionTo(child));
+        }
+        return new ImportedProjection(
+                collection(children.stream().map(ImportedProjection::decoded).toList()),
+                children.stream().allMatch(child -> child.conversion == null)
+                        ? null
+                        : CellConversion.ofCollection(conversions));
+    }
+
+    private static ImportedProjection struct(ParquetField stored, Name name, List<Field> wanted, boolean prunable) {
+        List<Optional<Name>> names =
+                wanted.stream().map(field -> named(name.children(), field.id())).toList();
+        List<ParquetField> read = prunable
+                ? names.stream()
+                        .flatMap(Optional::stream)
+                        .map(member -> stored.child(member.name()).orElseThrow())
+                        .toList()
+                : stored.children();
+        if (read.isEmpty()) {
+            // Only a stored member can tell a NULL struct from a struct of NULLs.
+            read = stored.children().subList(0, 1);
+        }
+        List<String> readNames = read.stream().map(ParquetField::name).toList();
+        StructField[] decoded =
+                read.stream().map(field -> member(field.name(), whole(field))).toArray(StructField[]::new);
+        int[] sources = names.stream()
+                .mapToInt(member ->
+                        member.map(found -> readNames.indexOf(found.name())).orElse(-1))
+                .toArray();
+        List<CellConversion> conversions = new ArrayList<>();
+        boolean same = read.size() == wanted.size();
+        for (int i = 0; i < sources.length; i++) {
+            Type type = wanted.get(i).type();
+            ImportedProjection member = new ImportedProjection(SparkTypes.stored(type), null);
+            if (sources[i] >= 0) {
+                member = of(read.get(sources[i]), names.get(i).orElseThrow(), type, prunable);
+                decoded[sources[i]] = member(readNames.get(sources[i]), member.decoded);
+            }
+            conversions.add(member.conversionTo(type));
+            same &= sources[i] == i && member.conversion == null;
+        }
+        return new ImportedProjection(new StructType(decoded), same ? null : CellConversion.ofStruct(sources, conversions));
+    }
+
+    /** The type in which all of a stored field can be decoded. */
+    private static DataType whole(ParquetField stored) {
+        if (stored.isAnnotated("VARIANT")) {
+            return SparkTypes.stored(Type.of(Type.Kind.VARIANT));
+        } else if (stored.children().isEmpty()) {
+            return isBinaryDecimal(stored) ? DataTypes.BinaryType : stored.decoded();
+        }
+        return stored.decoded() instanceof StructType
+                ? new StructType(stored.children().stream()
+                        .map(child -> member(child.name(), whole(child)))
+                        .toArray(StructField[]::new))
+                : collection(
+                        stored.children().stream().map(ImportedProjection::whole).toList());
+    }
+
+    private static DataType collection(List<DataType> children) {
+        return children.size() == 1
+                ? new ArrayType(children.get(0), true)
+                : new MapType(children.get(0), children.get(1), true);
+    }
+
+    /** The conversion of a leaf's values; empty if the decoder can give them as {@code wanted}. */
+    private static Optional<CellConversion> ofLeaf(ParquetField leaf, Type wanted) {
+        Type stored = ImportedTypes.of(leaf);
+        if (ImportedTypes.isInNanos(leaf)) {
+            return wanted.isTime()
+                    ? Optional.of((source, from, target, to) ->
+                            target.putLong(to, Math.floorDiv(source.getLong(from), ParquetValues.NANOS_PER_MICRO)))
+                    : Optional.empty();
+        } else if (isBinaryDecimal(leaf)) {
+            return Optional.of((source, from, target, to) -> CellConversion.putDecimal(
+                    new BigDecimal(new BigInteger(source.getBinary(from)), stored.scale()), wanted, target, to));
+        }
+        return CellConversion.widening(stored, wanted);
+    }
+
+    /** Such a leaf is decoded as bytes: Spark cannot take a short decimal from a dictionary of them. */
+    private static boolean isBinaryDecimal(ParquetField leaf) {
+        return leaf.decoded() instanceof DecimalType && ImportedTypes.isStoredAs(leaf, PrimitiveTypeName.BINARY);
+    }
+
+    private CellConversion conversionTo(Type wanted) {
+        return conversion == null ? CellConversion.unchanged(wanted) : conversion;
+    }
+}

@@ -1,0 +1,133 @@
+package dev.varve.internal.data.imported;
+
+import dev.varve.internal.data.parquet.PageCodec;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Arrays;
+import java.util.zip.CRC32;
+import org.apache.parquet.bytes.BytesInput;
+import org.apache.parquet.bytes.BytesUtils;
+import org.apache.parquet.column.ColumnDescriptor;
+import org.apache.parquet.column.Encoding;
+import org.apache.parquet.column.page.DataPage;
+import org.apache.parquet.column.page.DataPageV1;
+import org.apache.parquet.column.page.DataPageV2;
+import org.apache.parquet.column.page.DictionaryPage;
+import org.apache.parquet.column.values.rle.RunLengthBitPackingHybridDecoder;
+import org.apache.parquet.format.DataPageHeader;
+import org.apache.parquet.format.DataPageHeaderV2;
+import org.apache.parquet.format.PageHeader;
+import org.apache.parquet.format.PageType;
+import org.apache.parquet.hadoop.metadata.CompressionCodecName;
+
+/** A page of either version, as the file holds it. */
+final class StoredPage {
+    /**
+     * The rows of a data page.
+     *
+     * @param begun how many start in it
+     * @param continues whether it opens with the rest of an earlier page's row
+     */
+    record Rows(int begun, boolean continues) {}
+
+    private final PageHeader header;
+    private final byte[] body;
+    private final PageCodec codec;
+
+    /** Reads the body that follows a header, and checks its checksum if it has one. */
+    StoredPage(PageHeader header, ReadAheadStream in, PageCodec codec) throws IOException {
+        this.header = header;
+        this.codec = codec;
+        body = in.take(header.getCompressed_page_size());
+        if (header.isSetCrc()) {
+            CRC32 crc = new CRC32();
+            crc.update(body);
+            if ((int) crc.getValue() != header.getCrc()) {
+                throw new IOException("checksum mismatch");
+            }
+        }
+    }
+
+    /** How many values, NULLs included, follow a header; 0 unless it is a data page's. */
+    static int values(PageHeader header) {
+        return header.getType() == PageType.DATA_PAGE
+                ? header.getData_page_header().getNum_values()
+                : header.getType() == PageType.DATA_PAGE_V2
+                        ? header.getData_page_header_v2().getNum_values()
+                        : 0;
+    }
+
+    DictionaryPage dictionary() throws IOException {
+        return new DictionaryPage(
+                BytesInput.from(expand(0, true)),
+                header.getDictionary_page_header().getNum_values(),
+                encoding(header.getDictionary_page_header().getEncoding()));
+    }
+
+    DataPage data(ColumnDescriptor column, int firstRow, int rows) throws IOException {
+        if (header.getType() == PageType.DATA_PAGE) {
+            DataPageHeader page = header.getData_page_header();
+            int levelKinds = Math.min(1, column.getMaxRepetitionLevel()) + Math.min(1, column.getMaxDefinitionLevel());
+            SkippableValues values =
+                    SkippableValues.of(column, encoding(page.getEncoding()), expand(0, true), levelKinds);
+            return new DataPageV1(
+                    values.bytes(),
+                    page.getNum_values(),
+                    (int) values.bytes().size(),
+                    firstRow,
+                    rows,
+                    null,
+                    encoding(page.getRepetition_level_encoding()),
+                    encoding(page.getDefinition_level_encoding()),
+                    values.encoding());
+        }
+        DataPageHeaderV2 page = header.getData_page_header_v2();
+        int repetitions = page.getRepetition_levels_byte_length();
+        int definitions = page.getDefinition_levels_byte_length();
+        SkippableValues values = SkippableValues.of(
+                column, encoding(page.getEncoding()), expand(repetitions + definitions, page.isIs_compressed()), 0);
+        return DataPageV2.uncompressed(
+                rows,
+                page.getNum_nulls(),
+                page.getNum_values(),
+                firstRow,
+                BytesInput.from(body, 0, repetitions),
+                BytesInput.from(body, repetitions, definitions),
+                values.encoding(),
+                values.bytes(),
+                null);
+    }
+
+    /** Counts the rows of a page of a repeated column. Only its repetition levels can be trusted with that. */
+    Rows rows(ColumnDescriptor column) throws IOException {
+        // In the first version the levels are compressed with the values, and follow their length.
+        InputStream encoded = header.getType() == PageType.DATA_PAGE
+                ? new ByteArrayInputStream(expand(0, true), Integer.BYTES, header.getUncompressed_page_size())
+                : new ByteArrayInputStream(body);
+        RunLengthBitPackingHybridDecoder levels = new RunLengthBitPackingHybridDecoder(
+                BytesUtils.getWidthFromMaxInt(column.getMaxRepetitionLevel()), encoded);
+        boolean continues = levels.readInt() != 0;
+        int begun = continues ? 0 : 1;
+        for (int left = values(header) - 1; left > 0; left--) {
+            begun += levels.readInt() == 0 ? 1 : 0;
+        }
+        return new Rows(begun, continues);
+    }
+
+    /** The content after the first {@code from} bytes, which are never compressed. */
+    private byte[] expand(int from, boolean compressed) throws IOException {
+        if (!compressed || codec.getCodecName() == CompressionCodecName.UNCOMPRESSED) {
+            return from == 0 ? body : Arrays.copyOfRange(body, from, body.length);
+        }
+        byte[] expanded = new byte[header.getUncompressed_page_size() - from];
+        if (expanded.length > 0) {
+            codec.expand(body, from, body.length - from, expanded, expanded.length);
+        }
+        return expanded;
+    }
+
+    private static Encoding encoding(org.apache.parquet.format.Encoding stored) {
+        return Encoding.valueOf(stored.name());
+    }
+}

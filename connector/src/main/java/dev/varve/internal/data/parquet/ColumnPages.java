@@ -1,0 +1,217 @@
+package dev.varve.internal.data.parquet;
+
+import com.github.luben.zstd.ZstdException;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.stream.IntStream;
+import java.util.zip.CRC32;
+import org.apache.parquet.bytes.BytesInput;
+import org.apache.parquet.column.ColumnDescriptor;
+import org.apache.parquet.column.Encoding;
+import org.apache.parquet.column.page.DataPage;
+import org.apache.parquet.column.page.DataPageV1;
+import org.apache.parquet.column.page.DictionaryPage;
+import org.apache.parquet.format.DataPageHeader;
+import org.apache.parquet.format.PageHeader;
+import org.apache.parquet.format.Util;
+import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
+import org.apache.parquet.internal.column.columnindex.OffsetIndex;
+import org.apache.parquet.schema.PrimitiveType;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * The pages of one column that hold selected rows. Pages are fetched as the decoder asks for them, neighbours in one
+ * read, so memory does not grow with the row group. */
+final class ColumnPages implements PageSource {
+    /** A buffer for a page of more bytes is not kept for the next one. */
+    private static final int LARGEST_SPARE = 4 << 20;
+
+    /** Where one page is expanded, and rewritten if it holds deltas. */
+    private final class Buffers {
+        private final DeltaPages deltas = new DeltaPages(
+                column.getPrimitiveType().getPrimitiveTypeName() == PrimitiveType.PrimitiveTypeName.INT32
+                        ? Integer.BYTES
+                        : Long.BYTES);
+        private byte[] expanded = new byte[0];
+    }
+
+    private final ParquetInput file;
+    private final ColumnDescriptor column;
+    private final int readAheadBytes;
+    private final Deque<Buffers> inUse = new ArrayDeque<>(2);
+    private @Nullable Buffers spare;
+    private ColumnChunkMetaData chunk;
+    private OffsetIndex index;
+    private @Nullable DictionaryPage dictionary;
+    private int groupRows;
+    private int[] wanted = new int[0];
+    private int next;
+    private byte[] fetched = new byte[0];
+    private long fetchedFrom;
+    private long fetchedTo;
+    private long pagesRead;
+    private long lastPageOffset = -1;
+
+    /** Starts at the row group that holds {@code row}. */
+    ColumnPages(ParquetInput file, ColumnDescriptor column, int row, int readAheadBytes) {
+        this.file = file;
+        this.column = column;
+        this.readAheadBytes = readAheadBytes;
+        chunk = file.chunk(column, row);
+        index = file.offsetIndex(chunk);
+    }
+
+    /**
+     * Chooses the pages that hold some rows of one row group.
+     *
+     * @return whether the first of those rows starts a page
+     */
+    @SuppressWarnings("ReferenceEquality")
+    boolean select(RoaringBitmap rows) {
+        int first = rows.first();
+        if (chunk != file.chunk(column, first)) {
+            chunk = file.chunk(column, first);
+            index = file.offsetIndex(chunk);
+            dictionary = null;
+        }
+        int start = file.groupStart(first);
+        groupRows = file.groupEnd(first) - start;
+        wanted = IntStream.range(0, index.getPageCount())
+                .filter(page -> rows.intersects(
+                        start + index.getFirstRowIndex(page), start + index.getLastRowIndex(page, groupRows) + 1))
+                .toArray();
+        next = 0;
+        return start + index.getFirstRowIndex(wanted[0]) == first;
+    }
+
+    long pagesRead() {
+        return pagesRead;
+    }
+
+    @Override
+    public void release() {
+        Buffers free = inUse.remove();
+        spare = free.expanded.length <= LARGEST_SPARE ? free : null;
+    }
+
+    @Override
+    public long fetchedBytes() {
+        return fetched.length;
+    }
+
+    @Override
+    public long getTotalValueCount() {
+        return chunk.getValueCount();
+    }
+
+    @Override
+    public @Nullable DictionaryPage readDictionaryPage() {
+        long start = chunk.getStartingPos();
+        if (dictionary == null && start < index.getOffset(0)) {
+            byte[] stored = new byte[Math.toIntExact(index.getOffset(0) - start)];
+            file.bytes().read(start, stored, stored.length);
+            Buffers own = new Buffers();
+            PageHeader header = expand(stored, 0, stored.length, own);
+            int size = header.getUncompressed_page_size();
+            dictionary = new DictionaryPage(
+                    BytesInput.from(own.expanded, 0, size),
+                    header.getDictionary_page_header().getNum_values(),
+                    encoding(header.getDictionary_page_header().getEncoding()));
+        }
+        return dictionary;
+    }
+
+    @Override
+    public @Nullable DataPage readPage() {
+        if (next == wanted.length) {
+            return null;
+        }
+        int page = wanted[next];
+        if (index.getOffset(page) < fetchedFrom || end(page) > fetchedTo) {
+            fetchFrom(next);
+        }
+        next++;
+        if (index.getOffset(page) != lastPageOffset) {
+            lastPageOffset = index.getOffset(page);
+            pagesRead++;
+        }
+        Buffers buffers = spare == null ? new Buffers() : spare;
+        spare = null;
+        inUse.add(buffers);
+        PageHeader header = expand(
+                fetched, (int) (index.getOffset(page) - fetchedFrom), index.getCompressedPageSize(page), buffers);
+        if (fetched.length > Math.max(LARGEST_SPARE, 2L * readAheadBytes)) {
+            fetched = new byte[0];
+            fetchedTo = fetchedFrom;
+        }
+        byte[] expanded = buffers.expanded;
+        DataPageHeader data = header.getData_page_header();
+        ByteBuffer body = ByteBuffer.wrap(expanded, 0, header.getUncompressed_page_size());
+        Encoding values = encoding(data.getEncoding());
+        if (values == Encoding.DELTA_BINARY_PACKED) {
+            body = buffers.deltas.toPlain(
+                    expanded, DeltaPages.levelBytes(expanded, column.getMaxRepetitionLevel() > 0 ? 2 : 1));
+            values = Encoding.PLAIN;
+        }
+        long firstRow = index.getFirstRowIndex(page);
+        return new DataPageV1(
+                BytesInput.from(body.array(), 0, body.limit()),
+                data.getNum_values(),
+                body.limit(),
+                firstRow,
+                (int) (index.getLastRowIndex(page, groupRows) - firstRow + 1),
+                null,
+                encoding(data.getRepetition_level_encoding()),
+                encoding(data.getDefinition_level_encoding()),
+                values);
+    }
+
+    private long end(int page) {
+        return index.getOffset(page) + index.getCompressedPageSize(page);
+    }
+
+    /** Reads over small gaps, since one longer request costs less than two. */
+    private void fetchFrom(int first) {
+        long from = index.getOffset(wanted[first]);
+        int last = first;
+        while (last + 1 < wanted.length
+                && end(wanted[last + 1]) - from <= readAheadBytes
+                && index.getOffset(wanted[last + 1]) - end(wanted[last]) <= readAheadBytes / 8) {
+            last++;
+        }
+        int length = (int) (end(wanted[last]) - from);
+        fetched = PageCodec.atLeast(fetched, length);
+        file.bytes().read(from, fetched, length);
+        fetchedFrom = from;
+        fetchedTo = from + length;
+    }
+
+    private PageHeader expand(byte[] stored, int offset, int length, Buffers into) {
+        try {
+            ByteArrayInputStream in = new ByteArrayInputStream(stored, offset, length);
+            PageHeader header = Util.readPageHeader(in);
+            int bodyLength = in.available();
+            int body = offset + length - bodyLength;
+            CRC32 crc = new CRC32();
+            crc.update(stored, body, bodyLength);
+            if ((int) crc.getValue() != header.getCrc()
+                    || header.getUncompressed_page_size() > chunk.getTotalUncompressedSize()) {
+                throw new IOException("checksum mismatch");
+            }
+            into.expanded = PageCodec.atLeast(into.expanded, header.getUncompressed_page_size() + DeltaPages.PADDING);
+            file.codec(chunk).expand(stored, body, bodyLength, into.expanded, header.getUncompressed_page_size());
+            return header;
+        } catch (IOException | ZstdException e) {
+            throw file.bytes()
+                    .corrupt("a page of " + chunk.getPath().toDotString() + " is damaged (" + e.getMessage() + ")", e);
+        }
+    }
+
+    private static Encoding encoding(org.apache.parquet.format.Encoding stored) {
+        return Encoding.valueOf(stored.name());
+    }
+}

@@ -1,0 +1,135 @@
+package dev.varve.internal.data.parquet;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.internal.data.ReadBudget;
+import dev.varve.internal.data.SparkTypes;
+import dev.varve.internal.spark.catalyst.VectorizedDecoder;
+import dev.varve.internal.types.Field;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.PrimitiveIterator;
+import java.util.stream.IntStream;
+import org.apache.parquet.column.ColumnDescriptor;
+import org.apache.parquet.column.page.PageReadStore;
+import org.apache.parquet.column.page.PageReader;
+import org.apache.parquet.internal.column.columnindex.OffsetIndex;
+import org.apache.parquet.io.ParquetDecodingException;
+import org.apache.parquet.schema.MessageType;
+import org.apache.spark.sql.execution.vectorized.WritableColumnVector;
+import org.apache.spark.sql.types.StructType;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Decodes some columns of one file, for any chosen rows. */
+public final class FileColumns implements ColumnReader {
+    private final ParquetInput file;
+    private final VectorizedDecoder decoder;
+    private final Map<ColumnDescriptor, ColumnPages> pages = new LinkedHashMap<>();
+    private final Map<ColumnDescriptor, SizedPages> sized = new LinkedHashMap<>();
+
+    private final List<Widened> widened = new ArrayList<>();
+
+    private record Widened(int column, CellConversion conversion, WritableColumnVector vector) {}
+
+    public FileColumns(ParquetInput file, List<Field> columns, ReadBudget budget) {
+        this.file = file;
+        int batchRows = budget.batchRows();
+        IntStream.range(0, columns.size())
+                .forEach(i -> FileProjection.conversion(file.schema(), columns.get(i))
+                        .ifPresent(conversion -> widened.add(new Widened(
+                                i, conversion, SparkTypes.vector(columns.get(i).type(), batchRows)))));
+        FileProjection projection = FileProjection.of(file.schema(), columns);
+        MessageType requested =
+                new MessageType("requested", projection.parquet().asGroupType().getFields());
+        decoder = new VectorizedDecoder(file.schema(), requested, (StructType) projection.spark(), batchRows);
+        requested.getColumns().stream()
+                .filter(file::has)
+                .forEach(column -> pages.put(column, new ColumnPages(file, column, 0, budget.readAheadBytes())));
+        pages.keySet().forEach(column -> sized.put(column, new SizedPages(column, file.bytes())));
+    }
+
+    @Override
+    public void select(RoaringBitmap rows) {
+        int groupStart = file.groupStart(rows.first());
+        pages.forEach((column, source) -> requireNonNull(sized.get(column)).restart(source, groupStart));
+        boolean aligned = rows.last() - rows.first() + 1 == rows.getCardinality();
+        for (ColumnPages column : pages.values()) {
+            aligned &= column.select(rows);
+        }
+        decoder.feed(new Selection(rows, aligned));
+    }
+
+    @Override
+    public WritableColumnVector[] next(int rows) {
+        try {
+            WritableColumnVector[] vectors = decoder.next(rows).clone();
+            for (Widened each : widened) {
+                each.vector.reset();
+                each.conversion.copy(vectors[each.column], 0, each.vector, 0, rows);
+                vectors[each.column] = each.vector;
+            }
+            return vectors;
+        } catch (IOException | ParquetDecodingException e) {
+            throw file.bytes().corrupt("a page cannot be decoded (" + e.getMessage() + ")", e);
+        }
+    }
+
+    @Override
+    public Collection<SizedPages> pages() {
+        return sized.values();
+    }
+
+    @Override
+    public long pagesRead() {
+        return pages.values().stream().mapToLong(ColumnPages::pagesRead).sum();
+    }
+
+    @Override
+    public long pagesWithin(int from, int to) {
+        long count = 0;
+        for (int row = from; row < to; row = file.groupEnd(row)) {
+            for (ColumnDescriptor column : pages.keySet()) {
+                OffsetIndex index = file.offsetIndex(file.chunk(column, row));
+                for (int page = 0; page < index.getPageCount(); page++) {
+                    long first = file.groupStart(row) + index.getFirstRowIndex(page);
+                    count += first >= from && first < to ? 1 : 0;
+                }
+            }
+        }
+        return count;
+    }
+
+    private final class Selection implements PageReadStore {
+        private final RoaringBitmap rows;
+        private final boolean aligned;
+
+        /** An aligned selection is one run that starts a page in every column, so the decoder need skip nothing. */
+        Selection(RoaringBitmap rows, boolean aligned) {
+            this.rows = rows;
+            this.aligned = aligned;
+        }
+
+        @Override
+        public PageReader getPageReader(ColumnDescriptor column) {
+            return requireNonNull(sized.get(column));
+        }
+
+        @Override
+        public long getRowCount() {
+            return rows.getCardinality();
+        }
+
+        @Override
+        public Optional<PrimitiveIterator.OfLong> getRowIndexes() {
+            if (aligned) {
+                return Optional.empty();
+            }
+            return Optional.of(new RowIndexes(rows, file.groupStart(rows.first())));
+        }
+    }
+}

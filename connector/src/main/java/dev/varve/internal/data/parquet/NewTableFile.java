@@ -1,0 +1,180 @@
+package dev.varve.internal.data.parquet;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.internal.data.TableAccess;
+import dev.varve.internal.metadata.ByteRange;
+import java.io.BufferedOutputStream;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.zip.CRC32C;
+import org.apache.hadoop.fs.FSDataOutputStream;
+import org.apache.hadoop.fs.FSError;
+import org.apache.hadoop.fs.StreamCapabilities;
+import org.apache.parquet.io.OutputFile;
+import org.apache.parquet.io.PositionOutputStream;
+import org.jspecify.annotations.Nullable;
+
+/** A file being written under a table, with a name that no other attempt has. It can checksum any run of its bytes. */
+public final class NewTableFile extends PositionOutputStream {
+    private static final int BUFFER_BYTES = 1 << 16;
+
+    private record Streams(FSDataOutputStream file, OutputStream buffered) {}
+
+    private final String path;
+    private final List<Runnable> whenEnded = new ArrayList<>();
+    /** Absent once the file is closed or abandoned. */
+    private @Nullable Streams streams;
+
+    private final CRC32C crc = new CRC32C();
+    private long position;
+    private long mark = -1;
+
+    public NewTableFile(TableAccess table, String suffix) throws IOException {
+        path = table.paths().newDataFile(suffix);
+        org.apache.hadoop.fs.Path absolute = table.paths().resolve(path);
+        try {
+            FSDataOutputStream file = table.fileSystem(absolute).create(absolute, false);
+            streams = new Streams(file, new BufferedOutputStream(file, BUFFER_BYTES));
+        } catch (IOException | FSError e) {
+            IOException failure = failure(e);
+            try {
+                table.fileSystem(absolute).delete(absolute, false);
+            } catch (IOException | FSError also) {
+                failure.addSuppressed(also);
+            }
+            throw failure;
+        }
+    }
+
+    /** Runs an action once the file is closed or abandoned. */
+    public void whenEnded(Runnable action) {
+        whenEnded.add(action);
+    }
+
+    /** The path from the table's root. */
+    public String path() {
+        return path;
+    }
+
+    public ByteRange writeExtent(byte[] bytes) throws IOException {
+        ByteRange extent = ByteRange.of(position, bytes);
+        write(bytes);
+        return extent;
+    }
+
+    /** Starts the run of bytes that {@link #sinceMark} describes. */
+    void mark() {
+        mark = position;
+    }
+
+    ByteRange sinceMark() {
+        return new ByteRange(mark, Math.toIntExact(position - mark), (int) crc.getValue());
+    }
+
+    @Override
+    public long getPos() {
+        return position;
+    }
+
+    @Override
+    public void write(int value) throws IOException {
+        try {
+            requireNonNull(streams).buffered().write(value);
+        } catch (FSError e) {
+            throw failure(e);
+        }
+        position++;
+        if (mark >= 0) {
+            crc.update(value);
+        }
+    }
+
+    @Override
+    public void write(byte[] bytes, int offset, int length) throws IOException {
+        try {
+            requireNonNull(streams).buffered().write(bytes, offset, length);
+        } catch (FSError e) {
+            throw failure(e);
+        }
+        position += length;
+        if (mark >= 0) {
+            crc.update(bytes, offset, length);
+        }
+    }
+
+    /** Makes the file durable, since a commit that survives a power cut must not name a file that did not. */
+    @Override
+    public void close() throws IOException {
+        Streams open = streams;
+        if (open == null) {
+            return;
+        }
+        try (Closeable unlessClosed = this::abandon) {
+            open.buffered().flush();
+            if (open.file().hasCapability(StreamCapabilities.HSYNC)) {
+                open.file().hsync();
+            }
+            end();
+            open.file().close();
+        } catch (FSError e) {
+            throw failure(e);
+        }
+    }
+
+    /** Lets go of a file unless it is closed. Where the storage allows, as S3 does, what was written is never uploaded. */
+    public void abandon() throws IOException {
+        Streams open = streams;
+        if (open == null) {
+            return;
+        }
+        end();
+        try (FSDataOutputStream file = open.file()) {
+            if (file.hasCapability(StreamCapabilities.ABORTABLE_STREAM)) {
+                file.abort();
+            }
+        } catch (FSError e) {
+            throw failure(e);
+        }
+    }
+
+    private void end() {
+        streams = null;
+        whenEnded.forEach(Runnable::run);
+        whenEnded.clear();
+    }
+
+    /** Hadoop reports a failure of a local disk, such as a full one, as an {@link Error}, which callers would not clean up after. */
+    private IOException failure(Throwable cause) {
+        return cause instanceof IOException plain
+                ? plain
+                : new IOException("Cannot write " + path + ": " + cause.getMessage(), cause);
+    }
+
+    OutputFile asOutputFile() {
+        return new OutputFile() {
+            @Override
+            public PositionOutputStream create(long blockSize) {
+                return NewTableFile.this;
+            }
+
+            @Override
+            public PositionOutputStream createOrOverwrite(long blockSize) {
+                return NewTableFile.this;
+            }
+
+            @Override
+            public boolean supportsBlockSize() {
+                return false;
+            }
+
+            @Override
+            public long defaultBlockSize() {
+                return 0;
+            }
+        };
+    }
+}

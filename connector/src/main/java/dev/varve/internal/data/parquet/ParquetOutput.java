@@ -1,0 +1,199 @@
+package dev.varve.internal.data.parquet;
+
+import dev.varve.internal.config.TableSettings;
+import dev.varve.internal.metadata.ByteRange;
+import dev.varve.internal.metadata.ColumnStats;
+import dev.varve.internal.metadata.DataFile;
+import dev.varve.internal.metadata.codec.Bitmaps;
+import dev.varve.internal.types.Field;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.parquet.column.ColumnDescriptor;
+import org.apache.parquet.column.ColumnWriteStore;
+import org.apache.parquet.column.ParquetProperties;
+import org.apache.parquet.column.statistics.Statistics;
+import org.apache.parquet.hadoop.ColumnChunkPageWriteStore;
+import org.apache.parquet.hadoop.ParquetFileWriter;
+import org.apache.parquet.hadoop.metadata.BlockMetaData;
+import org.apache.parquet.hadoop.metadata.CompressionCodecName;
+import org.apache.parquet.schema.MessageType;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Writes rows to one Parquet file. */
+public final class ParquetOutput {
+    private static final int BOUND_BYTES = 64;
+    private static final int MAX_ROWS_BETWEEN_CHECKS = 4096;
+    /** The size of the rows so far says nothing of the next ones, so sizes are also checked after this many bytes of values. */
+    private static final int MAX_BYTES_BETWEEN_CHECKS = 1 << 20;
+    /** Parquet ends a page only at a check of its own, and can be told to make those by rows alone. */
+    private static final int MAX_ROWS_BETWEEN_PAGE_CHECKS = 64;
+
+    /**
+     * A finished file.
+     *
+     * @param coverage where the bitmap lies, if the file is an overlay
+     */
+    public record Written(
+            DataFile file,
+            Map<Integer, ColumnStats> stats,
+            @Nullable ByteRange coverage) {}
+
+    private record RowGroup(ColumnChunkPageWriteStore pages, ColumnWriteStore columns) {}
+
+    private final NewTableFile file;
+    private final List<Field> fields;
+    private final int[] ordinals;
+    private final MessageType schema;
+    private final ParquetProperties properties;
+    private final long rowGroupBytes;
+    private final EncodingChoice encodings;
+    private final PageCodec codec;
+    private final ParquetFileWriter writer;
+    private final FieldWriter[] shredders;
+    private final List<LeafWriter> leaves;
+    private @Nullable RowGroup group;
+    private int rows;
+    private int groupRows;
+    private int nextCheck;
+    private long bufferedBytes;
+    private long uncheckedBytes;
+    private int sharers = 1;
+
+    /** Starts a file whose column {@code i} is {@code fields[i]}, taken from {@code ordinals[i]} of each row. */
+    public ParquetOutput(NewTableFile file, List<Field> fields, int[] ordinals, TableSettings settings, Configuration hadoop)
+            throws IOException {
+        this.file = file;
+        this.fields = fields;
+        this.ordinals = ordinals;
+        schema = ParquetSchemas.message(fields);
+        rowGroupBytes = settings.rowGroupSize();
+        int pageBytes = (int) settings.pageSize();
+        encodings = new EncodingChoice(pageBytes, schema.getColumns().size());
+        properties = ParquetProperties.builder()
+                .withPageSize(pageBytes)
+                .withPageRowCountLimit(settings.pageRowLimit())
+                .withMinRowCountForPageSizeCheck(1)
+                .withMaxRowCountForPageSizeCheck(MAX_ROWS_BETWEEN_PAGE_CHECKS)
+                .withValuesWriterFactory(encodings)
+                .build();
+        codec = new PageCodec(CompressionCodecName.fromConf(settings.compression()), hadoop);
+        file.whenEnded(codec::release);
+        Iterator<ColumnDescriptor> columns = schema.getColumns().iterator();
+        shredders = new FieldWriter[fields.size()];
+        Arrays.setAll(shredders, i -> new FieldWriter(fields.get(i), 1, 0, columns, settings.bloomFilterFields()));
+        leaves = Arrays.stream(shredders)
+                .flatMap(shredder -> shredder.leaves().stream())
+                .toList();
+        writer = new ParquetFileWriter(
+                file.asOutputFile(),
+                schema,
+                ParquetFileWriter.Mode.CREATE,
+                rowGroupBytes,
+                0,
+                BOUND_BYTES,
+                BOUND_BYTES,
+                true);
+        writer.start();
+    }
+
+    /** Writes a row; or, given none, keeps the place of a deleted one. */
+    public void write(@Nullable InternalRow row) throws IOException {
+        RowGroup current = group == null ? startRowGroup() : group;
+        for (int i = 0; i < shredders.length; i++) {
+            if (row == null) {
+                shredders[i].writeAbsent(0, 0);
+            } else {
+                uncheckedBytes += shredders[i].write(row, ordinals[i], 0);
+            }
+        }
+        current.columns().endRecord();
+        rows++;
+        if (++groupRows >= nextCheck || uncheckedBytes >= MAX_BYTES_BETWEEN_CHECKS) {
+            uncheckedBytes = 0;
+
+            bufferedBytes = current.columns().getBufferedSize();
+            long rowsLeft = (rowGroupBytes / sharers - bufferedBytes) / (bufferedBytes / groupRows + 1);
+            nextCheck = groupRows + (int) Math.min(Math.min(rowsLeft / 2, groupRows), MAX_ROWS_BETWEEN_CHECKS);
+            if (rowsLeft <= 0) {
+                flushRowGroup();
+            }
+        }
+    }
+
+    /** Makes its row groups smaller, so that this many files, written side by side, buffer no more than one does. */
+    public void shareMemoryAmong(int files) {
+        sharers = files;
+    }
+
+    public int rows() {
+        return rows;
+    }
+
+    /** About how large the file would be if it ended here. */
+    public long bytes() {
+        return file.getPos() + bufferedBytes;
+    }
+
+    /** Ends the file. With a {@code coverage} it is an overlay, and carries that bitmap. */
+    public Written finish(boolean statement, @Nullable RoaringBitmap coverage) throws IOException {
+        flushRowGroup();
+        ByteRange bitmap = coverage == null ? null : file.writeExtent(Bitmaps.encode(coverage));
+        file.mark();
+        writer.end(Map.of());
+        List<Integer> ids = fields.stream().map(Field::id).toList();
+        DataFile written =
+                new DataFile(file.path(), file.getPos(), file.sinceMark(), ids, DataFile.INHERITED, statement, null);
+        return new Written(written, stats(), bitmap);
+    }
+
+    private RowGroup startRowGroup() {
+        ColumnChunkPageWriteStore pages =
+                new ColumnChunkPageWriteStore(codec, schema, properties.getAllocator(), BOUND_BYTES, true);
+        ColumnWriteStore columns = properties.newColumnWriteStore(schema, pages);
+        leaves.forEach(leaf -> leaf.startRowGroup(columns));
+        group = new RowGroup(pages, columns);
+        return group;
+    }
+
+    private void flushRowGroup() throws IOException {
+        if (group == null) {
+            return;
+        }
+        ColumnChunkPageWriteStore pages = group.pages();
+        group.columns().flush();
+        leaves.forEach(
+                leaf -> leaf.takeBloomFilter().ifPresent(pages.getBloomFilterWriter(leaf.column())::writeBloomFilter));
+        writer.startBlock(groupRows);
+        pages.flushToFileWriter(writer);
+        writer.endBlock();
+        group.columns().close();
+        encodings.forgetDictionaries();
+        codec.release();
+        group = null;
+        groupRows = 0;
+        nextCheck = 0;
+        bufferedBytes = 0;
+    }
+
+    private Map<Integer, ColumnStats> stats() {
+        Map<Integer, ColumnStats> stats = new HashMap<>();
+        for (int i = 0; i < leaves.size(); i++) {
+            LeafWriter leaf = leaves.get(i);
+            if (leaf.field().type().isOrdered() && leaf.column().getMaxRepetitionLevel() == 0) {
+                Statistics<?> all = Statistics.createStats(leaf.column().getPrimitiveType());
+                for (BlockMetaData block : writer.getFooter().getBlocks()) {
+                    all.mergeStatistics(block.getColumns().get(i).getStatistics());
+                }
+                stats.put(leaf.field().id(), leaf.stats(all, rows));
+            }
+        }
+        return stats;
+    }
+}

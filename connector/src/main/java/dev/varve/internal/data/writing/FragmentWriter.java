@@ -1,0 +1,125 @@
+package dev.varve.internal.data.writing;
+
+import dev.varve.VarveException;
+import dev.varve.internal.data.SparkValues;
+import dev.varve.internal.data.parquet.ParquetOutput;
+import dev.varve.internal.metadata.ColumnStats;
+import dev.varve.internal.metadata.FragmentPlacement;
+import dev.varve.internal.metadata.NewFragment;
+import dev.varve.internal.metadata.PartitionField;
+import dev.varve.internal.metadata.TimeColumns;
+import dev.varve.internal.metadata.TimeRange;
+import dev.varve.internal.types.Field;
+import dev.varve.internal.types.MetadataField;
+import dev.varve.internal.types.Schema;
+import dev.varve.internal.types.Value;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.jspecify.annotations.Nullable;
+
+/** Writes rows that arrive partition by partition, starting a new fragment at each, and whenever one is full. */
+public final class FragmentWriter implements RowSink {
+    private static final int MAX_ROWS = 1 << 30;
+
+    private record Open(List<Value> partition, ParquetOutput file, OrderCertifier order) {}
+
+    private final WriteContext context;
+    private final StartedFiles outputs;
+    private final List<Field> fields;
+    private final Function<InternalRow, List<Value>> partitioner;
+    private final List<NewFragment> finished = new ArrayList<>();
+    private @Nullable Open open;
+
+    /** Rows hold the table's columns and then the {@code lineage} that they bring along; NULL there means none. */
+    public FragmentWriter(WriteContext context, StartedFiles outputs, List<MetadataField> lineage) {
+        this.context = context;
+        this.outputs = outputs;
+        fields = Stream.concat(context.columns().stream(), lineage.stream().map(MetadataField::field))
+                .toList();
+        partitioner = RowKeys.partition(context.layout().spec(), fields);
+    }
+
+    @Override
+    public void write(InternalRow row) throws IOException {
+        List<Value> partition = partitioner.apply(row);
+        Open current = open;
+        if (current == null
+                || Value.compareKeys(partition, current.partition()) != 0
+                || current.file().bytes() >= context.settings().targetFragmentSize()
+                || current.file().rows() == MAX_ROWS) {
+            closeFragment();
+            requireDeclared(partition);
+            current = new Open(
+                    partition,
+                    outputs.parquet(fields, IntStream.range(0, fields.size()).toArray()),
+                    new OrderCertifier(context));
+            open = current;
+        }
+        current.order().see(row);
+        current.file().write(row);
+    }
+
+    @Override
+    public List<NewFragment> finish() throws IOException {
+        closeFragment();
+        return finished;
+    }
+
+    private void requireDeclared(List<Value> partition) {
+        for (int i = 0; i < partition.size(); i++) {
+            PartitionField field = context.layout().spec().fields().get(i);
+            Set<Value> allowed = context.allowedValues().get(field.sourceId());
+            if (allowed != null
+                    && field.kind() == PartitionField.Kind.IDENTITY
+                    && !allowed.contains(partition.get(i))) {
+                Field column = context.layout().schema().field(field.sourceId());
+                throw VarveException.of(
+                        "VARVE_UNDECLARED_PARTITION_VALUE",
+                        "Cannot write a row with " + column.name() + " = "
+                                + SparkValues.text(partition.get(i), column.type()) + " to " + context.tableName()
+                                + ": the table does not declare that value.",
+                        "Correct the row, or add the value to 'partition-values." + column.name() + "'.");
+            }
+        }
+    }
+
+    private void closeFragment() throws IOException {
+        if (open == null) {
+            return;
+        }
+        ParquetOutput.Written written = open.file().finish(false, null);
+        Map<Integer, ColumnStats> stats = new HashMap<>(written.stats());
+        TimeColumns times = context.layout().timeColumns();
+        int insertColumn = times.insert() == null ? MetadataField.INSERT_TIME.id() : times.insert();
+        ColumnStats arrivals = stats.get(insertColumn);
+        FragmentPlacement placement = new FragmentPlacement(
+                context.layout().defaultSpecId(),
+                open.partition(),
+                TimeRange.union(range(stats, times.event()), range(stats, times.eventEnd())),
+                range(stats, insertColumn));
+        // A hidden column's NULLs stand for inherited values, which its statistics do not cover.
+        stats.keySet().removeIf(id -> MetadataField.withId(id).isPresent());
+        finished.add(new NewFragment(
+                placement,
+                times.insert() == null && (arrivals == null || arrivals.nulls() > 0),
+                open.file().rows(),
+                written.file(),
+                open.order().certificate(),
+                stats));
+        open = null;
+    }
+
+    private @Nullable TimeRange range(Map<Integer, ColumnStats> stats, @Nullable Integer fieldId) {
+        return fieldId == null || !stats.containsKey(fieldId)
+                ? null
+                : TimeRange.of(new Schema(0, fields).field(fieldId).type(), stats.get(fieldId));
+    }
+}

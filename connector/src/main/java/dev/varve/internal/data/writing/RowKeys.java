@@ -1,0 +1,50 @@
+package dev.varve.internal.data.writing;
+
+import dev.varve.internal.data.SparkTypes;
+import dev.varve.internal.data.SparkValues;
+import dev.varve.internal.metadata.PartitionSpec;
+import dev.varve.internal.types.Field;
+import dev.varve.internal.types.Schema;
+import dev.varve.internal.types.Type;
+import dev.varve.internal.types.Value;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Function;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.types.DataType;
+
+/** Reads keys from rows whose columns are {@code layout}. */
+final class RowKeys {
+    private RowKeys() {}
+
+    static Function<InternalRow, List<Value>> columns(List<Integer> fieldIds, List<Field> layout) {
+        List<Function<InternalRow, Value>> parts =
+                fieldIds.stream().map(id -> column(id, layout)).toList();
+        return row -> read(parts, row);
+    }
+
+    static Function<InternalRow, List<Value>> partition(PartitionSpec spec, List<Field> layout) {
+        List<Function<InternalRow, Value>> parts = spec.fields().stream()
+                .map(field -> {
+                    Type type = new Schema(0, layout).field(field.sourceId()).type();
+                    return column(field.sourceId(), layout).andThen(value -> field.apply(type, value));
+                })
+                .toList();
+        return row -> read(parts, row);
+    }
+
+    private static Function<InternalRow, Value> column(int fieldId, List<Field> layout) {
+        Field field = new Schema(0, layout).field(fieldId);
+        int ordinal = layout.indexOf(field);
+        DataType type = SparkTypes.stored(field.type());
+        return row -> row.isNullAt(ordinal) ? Value.ofNull() : SparkValues.of(row.get(ordinal, type));
+    }
+
+    private static List<Value> read(List<Function<InternalRow, Value>> parts, InternalRow row) {
+        Value[] values = new Value[parts.size()];
+        for (int i = 0; i < values.length; i++) {
+            values[i] = parts.get(i).apply(row);
+        }
+        return Arrays.asList(values);
+    }
+}

@@ -1,0 +1,13 @@
+package dev.varve.internal.data.writing;
+
+import dev.varve.internal.metadata.NewFragment;
+import java.io.IOException;
+import java.util.List;
+import org.apache.spark.sql.catalyst.InternalRow;
+
+/** Takes the new rows of one task and makes fragments of them. */
+public interface RowSink {
+    void write(InternalRow row) throws IOException;
+
+    List<NewFragment> finish() throws IOException;
+}

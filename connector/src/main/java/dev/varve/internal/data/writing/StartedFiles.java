@@ -1,0 +1,126 @@
+package dev.varve.internal.data.writing;
+
+import dev.varve.internal.data.TableAccess;
+import dev.varve.internal.data.parquet.NewTableFile;
+import dev.varve.internal.data.parquet.ParquetOutput;
+import dev.varve.internal.metadata.ByteRange;
+import dev.varve.internal.metadata.DataFile;
+import dev.varve.internal.metadata.DeletionFile;
+import dev.varve.internal.metadata.Overlay;
+import dev.varve.internal.metadata.codec.Bitmaps;
+import dev.varve.internal.spark.session.Jobs;
+import dev.varve.internal.types.Field;
+import java.io.IOException;
+import java.io.Serializable;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.stream.Stream;
+import org.apache.hadoop.fs.FSError;
+import org.apache.spark.TaskContext;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.util.CollectionAccumulator;
+import org.apache.spark.util.TaskFailureListener;
+import org.roaringbitmap.RoaringBitmap;
+
+/** The files that one task attempt, or one commit, has started. If it fails, they go with it. */
+public final class StartedFiles {
+    private static final org.slf4j.Logger LOG = org.slf4j.LoggerFactory.getLogger(StartedFiles.class);
+
+    /** Work for an executor that writes files. */
+    public interface Job<T, R> extends Serializable {
+        R run(T item, StartedFiles outputs) throws IOException;
+    }
+
+    private final WriteContext context;
+    private final Queue<String> paths = new ConcurrentLinkedQueue<>();
+    private final Set<NewTableFile> open = ConcurrentHashMap.newKeySet();
+
+    public StartedFiles(WriteContext context) {
+        this.context = context;
+    }
+
+    public ParquetOutput parquet(List<Field> fields, int[] ordinals) throws IOException {
+        return new ParquetOutput(
+                start(".parquet"),
+                fields,
+                ordinals,
+                context.settings(),
+                context.files().configuration());
+    }
+
+    public DeletionFile deletions(RoaringBitmap positions) {
+        try (NewTableFile file = start(".deletions")) {
+            return new DeletionFile(
+                    file.path(), file.writeExtent(Bitmaps.encode(positions)), positions.getCardinality());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** An overlay of no column: it records that a statement updated these rows, though to the values that they had. */
+    public Overlay marker(RoaringBitmap positions) throws IOException {
+        try (NewTableFile file = start(".rows")) {
+            ByteRange bitmap = file.writeExtent(Bitmaps.encode(positions));
+            return new Overlay(
+                    new DataFile(file.path(), bitmap.length(), bitmap, List.of(), DataFile.INHERITED, true, null),
+                    bitmap,
+                    positions.getCardinality());
+        }
+    }
+
+    /** As {@link Jobs#map}, for work that writes files. Those of the tasks that succeed join these outputs; a failed job leaves none. */
+    public <T, R> List<R> inTasks(SparkSession spark, String description, List<T> items, int tasks, Job<T, R> job) {
+        WriteContext writing = context;
+        CollectionAccumulator<String> written = spark.sparkContext().collectionAccumulator();
+        List<R> results = null;
+        try {
+            results = Jobs.map(spark, description, items, tasks, item -> {
+                StartedFiles outputs = new StartedFiles(writing);
+                TaskContext.get().addTaskFailureListener((TaskFailureListener) (task, failure) -> outputs.discard());
+                R result = job.run(item, outputs);
+                outputs.paths.forEach(written::add);
+                return result;
+            });
+            paths.addAll(written.value());
+            return results;
+        } finally {
+            if (results == null) {
+                delete(context.files(), written.value().stream());
+            }
+        }
+    }
+
+    public void discard() {
+        for (NewTableFile file : open) {
+            try {
+                file.abandon();
+            } catch (IOException | RuntimeException e) {
+                LOG.warn("Could not close {}", file.path(), e);
+            }
+        }
+        delete(context.files(), paths.stream());
+    }
+
+    /** Deletes files that no commit names. One that stays behind is only an orphan, so a failure is not an error. */
+    public static void delete(TableAccess table, Stream<String> paths) {
+        paths.map(table.paths()::resolve).forEach(path -> {
+            try {
+                table.fileSystem(path).delete(path, false);
+            } catch (IOException | FSError e) {
+                LOG.warn("Could not delete the unused file {}", path, e);
+            }
+        });
+    }
+
+    private NewTableFile start(String suffix) throws IOException {
+        NewTableFile file = new NewTableFile(context.files(), suffix);
+        paths.add(file.path());
+        open.add(file);
+        file.whenEnded(() -> open.remove(file));
+        return file;
+    }
+}

@@ -1,0 +1,50 @@
+package dev.varve.internal.data.writing;
+
+import dev.varve.internal.config.TableSettings;
+import dev.varve.internal.data.TableAccess;
+import dev.varve.internal.metadata.TableDefinition;
+import dev.varve.internal.metadata.TableStructure;
+import dev.varve.internal.storage.TableStore;
+import dev.varve.internal.table.TablePartitionSpace;
+import dev.varve.internal.types.Field;
+import dev.varve.internal.types.MetadataField;
+import dev.varve.internal.types.Value;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.spark.sql.SparkSession;
+
+/**
+ * What every writer of one table needs.
+ *
+ * @param allowedValues by field id, the only values that a column may take
+ */
+public record WriteContext(
+        String tableName,
+        TableAccess files,
+        TableStructure layout,
+        TableSettings settings,
+        Map<Integer, Set<Value>> allowedValues)
+        implements Serializable {
+
+    public static WriteContext of(SparkSession spark, String tableName, TableStore store, TableDefinition definition) {
+        return new WriteContext(
+                tableName,
+                TableAccess.of(spark, store),
+                definition.layout(),
+                TableSettings.of(definition),
+                TablePartitionSpace.of(definition).map(TablePartitionSpace::allowedValues).orElse(Map.of()));
+    }
+
+    public List<Field> columns() {
+        return layout.schema().fields();
+    }
+
+    /** The lineage that a row keeps when it is written anew. A declared insert time is a column, and travels as one. */
+    public List<MetadataField> identityColumns() {
+        return layout.timeColumns().insert() == null
+                ? List.of(MetadataField.ROW_ID, MetadataField.CREATED_AT_VERSION, MetadataField.INSERT_TIME)
+                : List.of(MetadataField.ROW_ID, MetadataField.CREATED_AT_VERSION);
+    }
+}

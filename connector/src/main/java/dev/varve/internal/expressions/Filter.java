@@ -1,0 +1,132 @@
+package dev.varve.internal.expressions;
+
+import dev.varve.internal.types.Value;
+import java.io.Serializable;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/**
+ * A condition on rows, over field ids. There is no NOT: negation is pushed into the leaves, and a leaf other than
+ * {@link IsNull} is false for NULL. So a row passes exactly when SQL's three-valued condition is true, and replacing any
+ * part by {@link #all()} can only let more rows pass.
+ */
+public sealed interface Filter extends Serializable {
+    record And(List<Filter> parts) implements Filter {}
+
+    record Or(List<Filter> parts) implements Filter {}
+
+    /** A test of one field of an ordered type, outside any list or map. {@link IsNull} takes any type. */
+    sealed interface Leaf extends Filter {
+        int fieldId();
+    }
+
+    record IsNull(int fieldId, boolean negated) implements Leaf {}
+
+    /** {@code field < value} and its kin. The value is not NULL. */
+    record Compare(int fieldId, Op op, Value value) implements Leaf {
+        public enum Op {
+            LT,
+            LE,
+            GT,
+            GE;
+
+            /** Whether a cell passes, given how it compares with the value. */
+            public boolean accepts(int comparison) {
+                return switch (this) {
+                    case LT -> comparison < 0;
+                    case LE -> comparison <= 0;
+                    case GT -> comparison > 0;
+                    case GE -> comparison >= 0;
+                };
+            }
+        }
+    }
+
+    /** Equality with one of the values, or with none of them. They are kept sorted, and none is NULL. */
+    record In(int fieldId, List<Value> values, boolean negated) implements Leaf {
+        public In {
+            values = List.copyOf(new TreeSet<>(values));
+        }
+    }
+
+    /** A search for bytes in a text. */
+    record Match(int fieldId, Where where, Value.Bytes text, boolean negated) implements Leaf {
+        public enum Where {
+            START,
+            END,
+            ANYWHERE
+        }
+    }
+
+    static Filter all() {
+        return new And(List.of());
+    }
+
+    static Filter none() {
+        return new Or(List.of());
+    }
+
+    static Filter and(List<Filter> parts) {
+        List<Filter> flat = parts.stream()
+                .flatMap(part -> part.conjuncts().stream())
+                .distinct()
+                .toList();
+        return flat.contains(none()) ? none() : flat.size() == 1 ? flat.get(0) : new And(flat);
+    }
+
+    static Filter and(Filter... parts) {
+        return and(List.of(parts));
+    }
+
+    static Filter or(List<Filter> parts) {
+        List<Filter> flat = parts.stream()
+                .flatMap(part -> part instanceof Or or ? or.parts.stream() : Stream.of(part))
+                .distinct()
+                .toList();
+        return flat.contains(all()) ? all() : flat.size() == 1 ? flat.get(0) : new Or(flat);
+    }
+
+    static Filter or(Filter... parts) {
+        return or(List.of(parts));
+    }
+
+    default boolean isAll() {
+        return this instanceof And and && and.parts.isEmpty();
+    }
+
+    default boolean isNone() {
+        return this instanceof Or or && or.parts.isEmpty();
+    }
+
+    default List<Filter> conjuncts() {
+        return this instanceof And and ? and.parts : List.of(this);
+    }
+
+    /** The parts of an {@link And} or an {@link Or}. */
+    default List<Filter> operands() {
+        return this instanceof Or or ? or.parts : conjuncts();
+    }
+
+    /** This filter with each leaf replaced, and simplified. */
+    default Filter map(Function<Leaf, Filter> replacement) {
+        if (this instanceof And and) {
+            return and(and.parts.stream().map(part -> part.map(replacement)).toList());
+        } else if (this instanceof Or or) {
+            return or(or.parts.stream().map(part -> part.map(replacement)).toList());
+        }
+        return replacement.apply((Leaf) this);
+    }
+
+    default Set<Integer> fieldIds() {
+        if (this instanceof Leaf leaf) {
+            return Set.of(leaf.fieldId());
+        }
+        Set<Integer> ids = new LinkedHashSet<>();
+        operands().forEach(part -> ids.addAll(part.fieldIds()));
+        return ids;
+    }
+}

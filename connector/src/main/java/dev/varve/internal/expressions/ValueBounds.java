@@ -1,0 +1,75 @@
+package dev.varve.internal.expressions;
+
+import dev.varve.internal.metadata.ColumnStats;
+import dev.varve.internal.metadata.manifests.ManifestBounds;
+import dev.varve.internal.types.Value;
+import java.io.Serializable;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What is known of one field over some rows. NaN is simply the greatest value. A bound need not be a value that occurs.
+ *
+ * @param lower at most every value that is not NULL; absent if unknown
+ * @param upper at least every such value; absent if unknown
+ * @param hasNull whether a cell may be NULL
+ * @param hasValue whether a cell may be anything else
+ */
+public record ValueBounds(@Nullable Value lower, @Nullable Value upper, boolean hasNull, boolean hasValue)
+        implements Serializable {
+    static final Value NAN = new Value.Real(Double.NaN);
+
+    public static ValueBounds unknown() {
+        return new ValueBounds(null, null, true, true);
+    }
+
+    /** Every cell is {@code value}, which may be NULL. */
+    public static ValueBounds exactly(Value value) {
+        return value.isNull() ? new ValueBounds(null, null, true, false) : new ValueBounds(value, value, false, true);
+    }
+
+    public static ValueBounds of(ColumnStats stats) {
+        boolean hasNan = stats.nans() > 0;
+        boolean onlyNan = hasNan && stats.exact() && stats.nans() == stats.values();
+        return new ValueBounds(
+                onlyNan ? NAN : stats.lower(), hasNan ? NAN : stats.upper(), stats.nulls() > 0, stats.values() > 0);
+    }
+
+    static ValueBounds of(ManifestBounds.PartitionSummary summary) {
+        if (summary.containsNan()) {
+            return new ValueBounds(summary.lower() == null ? NAN : summary.lower(), NAN, summary.containsNull(), true);
+        }
+        return new ValueBounds(summary.lower(), summary.upper(), summary.containsNull(), summary.lower() != null);
+    }
+
+    /** Integers from {@code lower} to {@code upper} inclusive, none NULL. */
+    static ValueBounds between(long lower, long upper) {
+        return new ValueBounds(Value.of(lower), Value.of(upper), false, true);
+    }
+
+    /** What follows from two accounts of the same rows. */
+    ValueBounds intersect(ValueBounds other) {
+        Value low = lower == null || (other.lower != null && other.lower.compareTo(lower) > 0) ? other.lower : lower;
+        Value high = upper == null || (other.upper != null && other.upper.compareTo(upper) < 0) ? other.upper : upper;
+        boolean crossed = low != null && high != null && low.compareTo(high) > 0;
+        return new ValueBounds(low, high, hasNull && other.hasNull, hasValue && other.hasValue && !crossed);
+    }
+
+    /** Only what is known of NULLs. */
+    ValueBounds withoutRange() {
+        return new ValueBounds(null, null, hasNull, hasValue);
+    }
+
+    /** The value, or NULL, that every cell equals, if the bounds prove that there is one. */
+    Optional<Value> constant() {
+        if (!hasValue) {
+            return Optional.of(Value.ofNull());
+        }
+        return hasNull ? Optional.empty() : onlyValue();
+    }
+
+    /** The value that every cell other than NULL equals, if the bounds meet. */
+    Optional<Value> onlyValue() {
+        return lower != null && upper != null && lower.compareTo(upper) == 0 ? Optional.of(lower) : Optional.empty();
+    }
+}

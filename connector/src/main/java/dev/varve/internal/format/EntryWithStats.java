@@ -1,8 +1,0 @@
-package dev.varve.internal.format;
-
-/** A manifest entry together with its statistics, which the file keeps apart. */
-public record EntryWithStats(ManifestEntry entry, EntryStats stats) {
-    public static EntryWithStats bare(ManifestEntry entry) {
-        return new EntryWithStats(entry, EntryStats.NONE);
-    }
-}

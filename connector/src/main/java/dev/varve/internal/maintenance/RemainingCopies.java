@@ -1,0 +1,118 @@
+package dev.varve.internal.maintenance;
+
+import dev.varve.internal.metadata.FragmentFiles;
+import dev.varve.internal.metadata.Ref;
+import dev.varve.internal.metadata.Snapshot;
+import dev.varve.internal.metadata.TableVersion;
+import dev.varve.internal.storage.FolderListing;
+import dev.varve.internal.storage.ParallelReads;
+import dev.varve.internal.storage.TableStore;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds what may still hold a value that a purged branch no longer has. Nobody can say which values were meant, so that is
+ * everything which reaches a file, or a marker, that the branch does not use.
+ */
+public final class RemainingCopies {
+    public enum Kind {
+        BRANCH("Delete the rows there too and purge it, or delete the branch."),
+        TAG("Delete the tag."),
+        EXPORT("Call export_iceberg with older_than set to now, or drop the export."),
+        SNAPSHOT("Call expire_snapshots with older_than set to now."),
+        IMPORTED_FILE("Delete the file yourself once no snapshot uses it."),
+        ORPHAN_FILE("Call remove_orphan_files with older_than set to now.");
+
+        private final String remedy;
+
+        Kind(String remedy) {
+            this.remedy = remedy;
+        }
+
+        public String remedy() {
+            return remedy;
+        }
+    }
+
+    /** One keeper of a copy. Its name is a ref's or an export's, a snapshot's id or a file's path. */
+    public record Copy(Kind kind, String name, @Nullable Long snapshotId) {}
+
+    private RemainingCopies() {}
+
+    /** The keepers of what the snapshot {@code purged} does not have. */
+    public static List<Copy> beside(TableStore store, Snapshot purged) {
+        List<Copy> copies = new ArrayList<>(RetryAfterExpiry.read(store, floor -> inHistory(store, purged, floor)));
+        OrphanFiles.find(store, Instant.MAX)
+                .forEach(file -> copies.add(new Copy(
+                        Kind.ORPHAN_FILE, store.paths().resolve(file.path()).toString(), null)));
+        return copies;
+    }
+
+    private static List<Copy> inHistory(TableStore store, Snapshot purged, long floor) {
+        // An expiry that stopped half-way has left these, and they are on storage all the same.
+        ReachableFiles expired = ReachableFiles.ofExpired(
+                store, new FolderListing(store).versions().headMap(floor, false).keySet());
+        TableVersion head = store.latest();
+        ReachableFiles kept = ReachableFiles.ofKept(store, floor, head.version());
+        Set<String> used = new HashSet<>();
+        store.manifests(purged).forEach(manifest -> {
+            used.add(manifest.file().path());
+            ReachableFiles.files(store.entries(manifest)).forEach(file -> used.add(file.path()));
+        });
+        Set<String> holding = new HashSet<>();
+        Set<String> imported = new TreeSet<>();
+        kept.forEachManifest(manifest -> !used.contains(manifest.file().path()), (manifest, entries) -> {
+            List<FragmentFiles.Listed> others = ReachableFiles.files(entries)
+                    .filter(file -> !used.contains(file.path()))
+                    .toList();
+            others.stream().filter(FragmentFiles.Listed::imported).forEach(file -> imported.add(file.path()));
+            if (!others.isEmpty()
+                    || entries.stream().anyMatch(each -> !each.entry().hasFiles())) {
+                holding.add(manifest.file().path());
+            }
+        });
+        Set<Long> snapshots = new TreeSet<>();
+        ParallelReads.forEach(List.copyOf(kept.snapshots()), store.uncached()::manifests, (snapshot, manifests) -> {
+            if (manifests.stream()
+                    .anyMatch(manifest -> holding.contains(manifest.file().path()))) {
+                snapshots.add(snapshot.id());
+            }
+        });
+        snapshots.removeAll(builtOn(purged, kept.snapshots()));
+        List<Copy> copies = new ArrayList<>();
+        head.refs()
+                .forEach((name, ref) -> copies.add(new Copy(
+                        ref.kind() == Ref.Kind.TAG ? Kind.TAG : Kind.BRANCH,
+                        name,
+                        ref.snapshot().id())));
+        head.exports().forEach((name, pin) -> copies.add(new Copy(Kind.EXPORT, name, pin.id())));
+        copies.removeIf(copy -> !snapshots.contains(copy.snapshotId()));
+        Set<Long> keptIds = kept.snapshots().stream().map(Snapshot::id).collect(Collectors.toSet());
+        expired.snapshots().stream()
+                .map(Snapshot::id)
+                .filter(id -> !keptIds.contains(id))
+                .forEach(snapshots::add);
+        snapshots.forEach(id -> copies.add(new Copy(Kind.SNAPSHOT, id.toString(), id)));
+        imported.forEach(path -> copies.add(new Copy(Kind.IMPORTED_FILE, path, null)));
+        return copies;
+    }
+
+    /** The snapshots, of some in ascending order, that add to {@code purged} only what was written afterwards. */
+    private static Set<Long> builtOn(Snapshot purged, Collection<Snapshot> snapshots) {
+        Set<Long> built = new HashSet<>(Set.of(purged.id()));
+        for (Snapshot snapshot : snapshots) {
+            if (built.contains(snapshot.parentId())
+                    && !Set.of("rollback", "fast_forward").contains(snapshot.operation())) {
+                built.add(snapshot.id());
+            }
+        }
+        return built;
+    }
+}

@@ -1,0 +1,61 @@
+package dev.varve.internal.maintenance;
+
+import dev.varve.VarveException;
+import dev.varve.internal.metadata.FileFaults;
+import java.io.Serializable;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One thing that is wrong with a table.
+ *
+ * @param path the file at fault, from the table's root unless it is imported
+ */
+public record TableFault(
+        Kind kind, @Nullable String path, @Nullable Long fragment, String detail) implements Serializable {
+    public enum Kind {
+        MISSING_FILE,
+        CORRUPT_FILE,
+        FILE_SIZE,
+        HISTORY,
+        MANIFEST,
+        TOTALS,
+        PARTITION,
+        TIME_RANGE,
+        STATISTICS,
+        CERTIFICATE,
+        NOT_NULL,
+        LINEAGE
+    }
+
+    /** The fault that a failure to read a file stands for. */
+    public static TableFault ofFile(@Nullable String path, @Nullable Long fragment, RuntimeException failure) {
+        boolean missing =
+                failure instanceof VarveException known && known.code().equals(FileFaults.MISSING);
+        return new TableFault(
+                missing ? Kind.MISSING_FILE : Kind.CORRUPT_FILE,
+                path,
+                fragment,
+                failure instanceof VarveException ? String.valueOf(failure.getMessage()) : failure.toString());
+    }
+
+    /** Whether a failure is the table's own, and not the storage's or the caller's. */
+    public static boolean isDamage(VarveException failure) {
+        return Set.of(FileFaults.MISSING, "VARVE_CORRUPT_FILE", "VARVE_UNSAFE_PATH")
+                .contains(failure.code());
+    }
+
+    /** Drops repeats, and every fault of a file's bytes but its first. */
+    public static List<TableFault> distinct(Stream<TableFault> faults) {
+        Set<Object> seen = new HashSet<>();
+        return faults.filter(fault -> seen.add(fault.path != null && fault.isOfBytes() ? fault.path : fault))
+                .toList();
+    }
+
+    private boolean isOfBytes() {
+        return kind == Kind.MISSING_FILE || kind == Kind.CORRUPT_FILE || kind == Kind.FILE_SIZE;
+    }
+}

@@ -1,0 +1,325 @@
+package dev.varve.internal.maintenance.verify;
+
+import dev.varve.VarveException;
+import dev.varve.internal.maintenance.ReachableFiles;
+import dev.varve.internal.maintenance.TableFault;
+import dev.varve.internal.metadata.FileFaults;
+import dev.varve.internal.metadata.FragmentFiles;
+import dev.varve.internal.metadata.FragmentPlacement;
+import dev.varve.internal.metadata.IdCounters;
+import dev.varve.internal.metadata.LiveFragment;
+import dev.varve.internal.metadata.PartitionSpec;
+import dev.varve.internal.metadata.Ref;
+import dev.varve.internal.metadata.Snapshot;
+import dev.varve.internal.metadata.SnapshotSummary;
+import dev.varve.internal.metadata.TableStructure;
+import dev.varve.internal.metadata.TableVersion;
+import dev.varve.internal.metadata.manifests.EntryWithStats;
+import dev.varve.internal.metadata.manifests.ManifestBounds;
+import dev.varve.internal.metadata.manifests.ManifestEntry;
+import dev.varve.internal.metadata.manifests.ManifestFile;
+import dev.varve.internal.storage.FolderListing;
+import dev.varve.internal.storage.ParallelReads;
+import dev.varve.internal.storage.TablePaths;
+import dev.varve.internal.storage.TableStore;
+import dev.varve.internal.table.FragmentListing;
+import dev.varve.internal.table.ScanScope;
+import dev.varve.internal.types.Value;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.hadoop.fs.Path;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Checks all that can be checked without decoding a row: every kept version, manifest list and manifest, and that each
+ * file which they name exists at its recorded size.
+ */
+public final class MetadataAudit {
+    /**
+     * What was found.
+     *
+     * @param snapshots by id, the claims that only rows can settle
+     */
+    public record Result(List<TableFault> faults, Map<Long, List<FragmentClaims>> snapshots) {}
+
+    private record Root(Snapshot snapshot, TableStructure layout) {}
+
+    private final TableStore store;
+    private final FolderListing files;
+    private final List<TableFault> faults = new ArrayList<>();
+    private final Map<Long, Root> roots = new TreeMap<>();
+    private @Nullable TableVersion previous;
+
+    private MetadataAudit(TableStore store) {
+        this.store = store;
+        files = new FolderListing(store);
+    }
+
+    /**
+     * Checks the versions from {@code floor} on.
+     *
+     * @param allSnapshots whether to add up the fragments of every kept snapshot, or only of those that refs and exports hold now
+     */
+    public static Result run(TableStore store, long floor, boolean allSnapshots) {
+        return new MetadataAudit(store).check(floor, allSnapshots);
+    }
+
+    private Result check(long floor, boolean allSnapshots) {
+        NavigableSet<Long> versions =
+                new TreeSet<>(files.versions().tailMap(floor, true).keySet());
+        try {
+            versions.addAll(ReachableFiles.range(floor, store.latest().version()));
+        } catch (VarveException e) {
+            if (!TableFault.isDamage(e)) {
+                throw e;
+            } else if (versions.isEmpty() || e.code().equals(FileFaults.MISSING)) {
+                return new Result(List.of(TableFault.ofFile(null, null, e)), Map.of());
+            }
+        }
+        // Readers stop at a gap, so versions beyond one are lost to them. Its first number stands for it, however long
+        // it is.
+        versions.addAll(versions.headSet(versions.last()).stream()
+                .map(version -> version + 1)
+                .toList());
+        ReachableFiles reach =
+                new ReachableFiles(store, versions, (path, damage) -> faults.add(TableFault.ofFile(path, null, damage)), version -> {
+                    checkSuccession(version);
+                    if (!allSnapshots) {
+                        roots.clear();
+                    }
+                    Stream.concat(
+                                    version.exports().values().stream().map(pin -> new Ref(Ref.Kind.TAG, pin)),
+                                    version.refs().values().stream())
+                            .forEach(ref ->
+                                    roots.put(ref.snapshot().id(), new Root(ref.snapshot(), version.layout(ref))));
+                });
+        Map<Long, List<FragmentClaims>> claims = new TreeMap<>();
+        TableVersion newest = previous;
+        if (newest != null) {
+            checkFiles(reach, newest);
+            roots.forEach((id, root) ->
+                    claims.put(id, checkSnapshot(root, newest.definition().counters())));
+        }
+        return new Result(TableFault.distinct(faults.stream()), claims);
+    }
+
+    private void checkSuccession(TableVersion version) {
+        TableVersion before = previous;
+        previous = version;
+        if (before == null) {
+            return;
+        }
+        String path = TablePaths.versionFile(version.version());
+        IdCounters earlier = before.definition().counters();
+        IdCounters later = version.definition().counters();
+        String than = " version " + before.version() + ".";
+        expect(
+                version.uuid().equals(before.uuid()),
+                TableFault.Kind.HISTORY,
+                path,
+                null,
+                "It belongs to another table than" + than);
+        expect(
+                version.committedAt() > before.committedAt(),
+                TableFault.Kind.HISTORY,
+                path,
+                null,
+                "It was not committed after" + than);
+        expect(
+                later.lastFieldId() >= earlier.lastFieldId()
+                        && later.lastPartitionFieldId() >= earlier.lastPartitionFieldId()
+                        && later.nextFragmentId() >= earlier.nextFragmentId()
+                        && later.nextRowId() >= earlier.nextRowId(),
+                TableFault.Kind.HISTORY,
+                path,
+                null,
+                "It has a lower counter of ids than" + than);
+    }
+
+    private void checkFiles(ReachableFiles reach, TableVersion newest) {
+        Map<String, Long> sizes = files.list(TablePaths.DATA).stream()
+                .collect(Collectors.toMap(FolderListing.Stored::path, FolderListing.Stored::size, Math::max));
+        Map<FragmentFiles.Listed, Long> unlisted = new LinkedHashMap<>();
+        Map<String, Long> owners = new HashMap<>();
+        reach.forEachManifest(manifest -> true, (manifest, entries) -> {
+            checkManifest(manifest, entries, newest);
+            entries.stream()
+                    .map(EntryWithStats::entry)
+                    .filter(ManifestEntry::hasFiles)
+                    .forEach(entry -> entry.files().all().forEach(file -> {
+                        Long fragment = entry.fragmentId();
+                        Long owner = file.imported() ? fragment : owners.computeIfAbsent(file.path(), path -> fragment);
+                        if (!owner.equals(fragment)) {
+                            faults.add(new TableFault(
+                                    TableFault.Kind.MANIFEST,
+                                    file.path(),
+                                    fragment,
+                                    "Fragment " + owner + " has this file too."));
+                        } else if (file.imported() || !Objects.equals(sizes.get(file.path()), file.size())) {
+                            unlisted.put(file, fragment);
+                        }
+                    }));
+        });
+        ParallelReads.forEach(
+                List.copyOf(unlisted.entrySet()),
+                each -> checkSize(each.getKey(), each.getValue()),
+                (each, fault) -> fault.ifPresent(faults::add));
+    }
+
+    private Optional<TableFault> checkSize(FragmentFiles.Listed file, long fragment) {
+        try {
+            Path path = file.imported() ? new Path(file.path()) : store.paths().resolve(file.path());
+            long size = files.size(path).orElseThrow(() -> FileFaults.missing(path.toString()));
+            return size == file.size()
+                    ? Optional.empty()
+                    : Optional.of(new TableFault(
+                            TableFault.Kind.FILE_SIZE,
+                            file.path(),
+                            fragment,
+                            "It has " + size + " bytes, but the table records " + file.size() + "."));
+        } catch (VarveException e) {
+            if (!TableFault.isDamage(e)) {
+                throw e;
+            }
+            return Optional.of(TableFault.ofFile(file.path(), fragment, e));
+        }
+    }
+
+    private void checkManifest(ManifestFile manifest, List<EntryWithStats> entries, TableVersion newest) {
+        String path = manifest.file().path();
+        List<ManifestBounds.PartitionSummary> summaries = manifest.bounds().partitions();
+        expect(
+                newest.layout().specs().stream()
+                        .anyMatch(spec -> spec.id() == manifest.bounds().specId()
+                                && spec.fields().size() == summaries.size()),
+                TableFault.Kind.MANIFEST,
+                path,
+                null,
+                "The table has no partition spec that fits it.");
+        for (EntryWithStats each : entries) {
+            ManifestEntry entry = each.entry();
+            Long fragment = entry.hasFiles() ? entry.fragmentId() : null;
+            expect(
+                    IntStream.range(0, summaries.size())
+                            .allMatch(i -> holds(
+                                    summaries.get(i),
+                                    entry.placement().partition().get(i))),
+                    TableFault.Kind.MANIFEST,
+                    path,
+                    fragment,
+                    "An entry's partition lies outside the bounds in the manifest list.");
+            expect(
+                    entry.contentVersion() >= manifest.minSequenceNumber()
+                            && entry.contentVersion() <= manifest.sequenceNumber()
+                            && (fragment == null
+                                    || entry.files()
+                                            .valueFiles()
+                                            .allMatch(file -> file.dataVersion() >= 0
+                                                    && file.dataVersion() <= manifest.sequenceNumber())),
+                    TableFault.Kind.MANIFEST,
+                    path,
+                    fragment,
+                    "An entry has a version outside those of its manifest.");
+            expect(
+                    fragment == null
+                            || fragment < newest.definition().counters().nextFragmentId(),
+                    TableFault.Kind.MANIFEST,
+                    path,
+                    fragment,
+                    "The table has not given out this fragment id.");
+        }
+        try {
+            // A field's statistics are parsed for all entries at once.
+            entries.stream()
+                    .limit(1)
+                    .map(EntryWithStats::stats)
+                    .forEach(stats -> stats.fieldIds().forEach(stats::get));
+        } catch (VarveException e) {
+            faults.add(TableFault.ofFile(path, null, e));
+        }
+    }
+
+    /** A snapshot that cannot be listed has no claims; the file that is in the way has been reported. */
+    private List<FragmentClaims> checkSnapshot(Root root, IdCounters counters) {
+        Snapshot snapshot = root.snapshot;
+        try {
+            List<LiveFragment> fragments =
+                    FragmentListing.of(store, snapshot, ScanScope.ALL).fragments();
+            long rows = fragments.stream()
+                    .mapToLong(live -> live.fragment().liveRows())
+                    .sum();
+            SnapshotSummary summary = snapshot.summary();
+            expect(
+                    rows == summary.totalRows() && fragments.size() == summary.totalFragments(),
+                    TableFault.Kind.TOTALS,
+                    null,
+                    null,
+                    "Snapshot " + snapshot.id() + " records " + summary.totalRows() + " rows in "
+                            + summary.totalFragments() + " fragments, but its manifests list " + rows + " in "
+                            + fragments.size() + ".");
+            checkChanges(snapshot, fragments);
+            Set<Integer> specs =
+                    root.layout.specs().stream().map(PartitionSpec::id).collect(Collectors.toSet());
+            return fragments.stream()
+                    .filter(live -> specs.contains(live.placement().specId()))
+                    .map(live -> FragmentClaims.of(live, root.layout, counters.nextRowId()))
+                    .toList();
+        } catch (VarveException e) {
+            if (!TableFault.isDamage(e)) {
+                throw e;
+            } else if (faults.stream().noneMatch(fault -> fault.detail().equals(e.getMessage()))) {
+                faults.add(TableFault.ofFile(null, null, e));
+            }
+            return List.of();
+        }
+    }
+
+    /** A change is pruned by its own placement, so with another than its fragment's it would sometimes be missed. */
+    private void checkChanges(Snapshot snapshot, List<LiveFragment> fragments) {
+        Map<Long, FragmentPlacement> placements = fragments.stream()
+                .collect(Collectors.toMap(live -> live.fragment().id(), LiveFragment::placement));
+        for (ManifestFile manifest : store.manifests(snapshot)) {
+            if (manifest.content() == ManifestFile.Content.CHANGES) {
+                store.entries(manifest).stream()
+                        .map(EntryWithStats::entry)
+                        .forEach(change -> expect(
+                                change.placement().equals(placements.get(change.fragmentId())),
+                                TableFault.Kind.MANIFEST,
+                                manifest.file().path(),
+                                change.fragmentId(),
+                                "A change is to a fragment that is absent or lies elsewhere."));
+            }
+        }
+    }
+
+    private static boolean holds(ManifestBounds.PartitionSummary summary, Value value) {
+        if (value.isNull()) {
+            return summary.containsNull();
+        } else if (value instanceof Value.Real real && Double.isNaN(real.value())) {
+            return summary.containsNan();
+        }
+        return summary.lower() != null
+                && summary.upper() != null
+                && summary.lower().compareTo(value) <= 0
+                && value.compareTo(summary.upper()) <= 0;
+    }
+
+    private void expect(
+            boolean holds, TableFault.Kind kind, @Nullable String path, @Nullable Long fragment, String otherwise) {
+        if (!holds) {
+            faults.add(new TableFault(kind, path, fragment, otherwise));
+        }
+    }
+}

@@ -1,0 +1,66 @@
+package dev.varve.internal.metadata;
+
+import dev.varve.internal.types.Field;
+import dev.varve.internal.types.Schema;
+import dev.varve.internal.types.Type;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * What a program must know to use a table, beyond format 1 as first released. A feature is announced by the first commit
+ * that uses it, and stays for the life of the table, since a rollback can bring back any file.
+ */
+public final class Features {
+    /** Files may hold a {@code TIME} in nanoseconds, which a reader that expects microseconds would get wrong. */
+    public static final String TIME_NANOSECONDS = "time-nanoseconds";
+
+    /** A list's element, or a map's key or value, has had two ids, so older files hold it under the id that it had as {@code VOID}. */
+    public static final String WIDENED_VOID_PARTS = "widened-void-parts";
+
+    private static final Set<String> KNOWN_TO_READ = Set.of(TIME_NANOSECONDS, WIDENED_VOID_PARTS);
+    private static final Set<String> KNOWN_TO_WRITE = Set.of();
+    private static final int MICROSECOND_DIGITS = 6;
+
+    private Features() {}
+
+    /** The features needed to read files that this release writes under a schema. */
+    public static List<String> toReadFilesOf(Schema schema) {
+        boolean nanoseconds = schema.fields().stream()
+                .flatMap(Field::tree)
+                .map(Field::type)
+                .anyMatch(type -> type.kind() == Type.Kind.TIME && type.precision() > MICROSECOND_DIGITS);
+        return nanoseconds ? List.of(TIME_NANOSECONDS) : List.of();
+    }
+
+    /** The features needed to read, under a later schema, the files of an earlier one. */
+    public static List<String> toReadAcross(Schema earlier, Schema later) {
+        boolean widened = earlier.fields().stream()
+                .flatMap(Field::tree)
+                .filter(field ->
+                        field.type().kind() == Type.Kind.LIST || field.type().kind() == Type.Kind.MAP)
+                .anyMatch(field -> later.find(field.id())
+                        .filter(now -> !partIds(now).equals(partIds(field)))
+                        .isPresent());
+        return widened ? List.of(WIDENED_VOID_PARTS) : List.of();
+    }
+
+    private static List<Integer> partIds(Field listOrMap) {
+        return listOrMap.type().children().stream().map(Field::id).toList();
+    }
+
+    static void checkReadable(List<String> readerFeatures, String path) {
+        requireKnown(readerFeatures, KNOWN_TO_READ, path);
+    }
+
+    static void checkWritable(List<String> writerFeatures, String location) {
+        requireKnown(writerFeatures, KNOWN_TO_WRITE, "Writing to " + location);
+    }
+
+    private static void requireKnown(List<String> features, Set<String> known, String subject) {
+        List<String> unknown =
+                features.stream().filter(name -> !known.contains(name)).toList();
+        if (!unknown.isEmpty()) {
+            throw FileFaults.unsupported(subject, "the features " + unknown);
+        }
+    }
+}

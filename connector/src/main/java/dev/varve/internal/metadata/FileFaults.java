@@ -1,0 +1,72 @@
+package dev.varve.internal.metadata;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import dev.varve.VarveException;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** The failures of reading a table's files. Each names the file. */
+public final class FileFaults {
+    public static final String MISSING = "VARVE_MISSING_FILE";
+
+    /** Turns bytes into records, and fails in any way if they are not what they should be. */
+    @FunctionalInterface
+    interface Decoding<T> {
+        T run() throws IOException;
+    }
+
+    private FileFaults() {}
+
+    public static VarveException corrupt(String path, String reason) {
+        return corrupt(path, reason, null);
+    }
+
+    public static VarveException corrupt(String path, String reason, @Nullable Throwable cause) {
+        return VarveException.of(
+                "VARVE_CORRUPT_FILE",
+                "The file " + path + " is damaged: " + reason + ".",
+                "Restore it from a backup, or read a version of the table that does not use it.",
+                cause);
+    }
+
+    public static VarveException missing(String path) {
+        return VarveException.of(
+                MISSING,
+                "The file " + path + " belongs to the table but does not exist.",
+                "If the version being read has just expired, run the query again. Otherwise restore the file from a backup.");
+    }
+
+    static VarveException unsupported(String path, String need) {
+        return VarveException.of(
+                "VARVE_UNSUPPORTED_FORMAT",
+                path + " needs " + need + ", which this release of Varve does not support.",
+                "Upgrade Varve.");
+    }
+
+    /** Runs a decoding, and reports whatever goes wrong in it as damage to the file. */
+    static <T> T decoding(String path, Decoding<T> decoding) {
+        try {
+            return decoding.run();
+        } catch (VarveException e) {
+            throw e;
+        } catch (IOException | RuntimeException e) {
+            throw corrupt(path, reason(e), e);
+        }
+    }
+
+    /** Checks an invariant of the format. */
+    static void require(boolean holds, String otherwise) {
+        if (!holds) {
+            throw new IllegalArgumentException(otherwise);
+        }
+    }
+
+    private static String reason(Throwable failure) {
+        if (failure.getCause() != null) {
+            return reason(failure.getCause());
+        }
+        String message =
+                failure instanceof JsonProcessingException json ? json.getOriginalMessage() : failure.getMessage();
+        return message == null || failure instanceof NullPointerException ? "a required part is absent" : message;
+    }
+}

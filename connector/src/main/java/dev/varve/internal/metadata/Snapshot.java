@@ -1,0 +1,44 @@
+package dev.varve.internal.metadata;
+
+import java.util.Collections;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The rows of a ref after one commit.
+ *
+ * @param id the version that made it
+ * @param generation the {@link TableVersion#generation} that its rows belong to
+ * @param committedAt in microseconds
+ * @param rowsChanged false if it holds the same rows as its parent, as after maintenance
+ * @param manifestList absent if there is no manifest
+ * @param transactions by application id, the greatest transaction version that its rows include
+ */
+public record Snapshot(
+        long id,
+        @Nullable Long parentId,
+        int schemaId,
+        long generation,
+        TimeColumns timeColumns,
+        long committedAt,
+        String operation,
+        boolean rowsChanged,
+        @Nullable FileRef manifestList,
+        SnapshotSummary summary,
+        Map<String, Long> transactions) {
+
+    public Snapshot {
+        FileFaults.require(parentId == null || parentId < id, "a snapshot is not newer than its parent");
+        Objects.requireNonNull(timeColumns);
+        Objects.requireNonNull(operation);
+        Objects.requireNonNull(summary);
+        transactions = Collections.unmodifiableMap(new TreeMap<>(transactions));
+    }
+
+    /** Whether one commit led from {@code other} to this, so that the operation and summary describe the difference. */
+    public boolean follows(Snapshot other) {
+        return parentId != null && parentId == other.id;
+    }
+}

@@ -1,0 +1,47 @@
+package dev.varve.internal.metadata;
+
+import dev.varve.internal.types.Value;
+import java.io.Serializable;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A writer's word that a fragment's physical rows ascend, nulls first, by these top-level columns.
+ *
+ * @param first the key at position 0, whether or not that row is still live
+ * @param last the key at the last position
+ * @param maxSortKeyTime the greatest value of the leading column in microseconds, if that is a time and not all NULL
+ */
+public record SortCertificate(
+        List<Integer> fields,
+        List<Value> first,
+        List<Value> last,
+        @Nullable Long maxSortKeyTime) implements Serializable {
+
+    public SortCertificate {
+        fields = List.copyOf(fields);
+        first = List.copyOf(first);
+        last = List.copyOf(last);
+    }
+
+    /** Whether {@code order} is a non-empty prefix of the certified one. */
+    public boolean certifies(List<Integer> order) {
+        return !order.isEmpty()
+                && order.size() <= fields.size()
+                && fields.subList(0, order.size()).equals(order);
+    }
+
+    /** What remains true once these columns have been given new values: the part before the first of them. */
+    public Optional<SortCertificate> cutBefore(Collection<Integer> changed) {
+        int kept = 0;
+        while (kept < fields.size() && !changed.contains(fields.get(kept))) {
+            kept++;
+        }
+        return kept == 0
+                ? Optional.empty()
+                : Optional.of(new SortCertificate(
+                        fields.subList(0, kept), first.subList(0, kept), last.subList(0, kept), maxSortKeyTime));
+    }
+}

@@ -1,0 +1,107 @@
+package dev.varve.internal.metadata;
+
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table after one commit: the content of a version file. It holds no history.
+ *
+ * @param readerFeatures what a reader must know, or else refuse the table
+ * @param writerFeatures the same for a writer
+ * @param committedAt in microseconds; rises strictly from version to version
+ * @param generation the version that created or replaced the table, or last changed its time columns. Files written for
+ *     one generation mean nothing in another.
+ * @param exports by name, the snapshots whose files an export still uses
+ * @param orphanFence absent if the version's writer does not keep it
+ */
+public record TableVersion(
+        int formatVersion,
+        List<String> readerFeatures,
+        List<String> writerFeatures,
+        String uuid,
+        long version,
+        String commitUuid,
+        long committedAt,
+        long generation,
+        TableDefinition definition,
+        Map<String, Ref> refs,
+        Map<String, Snapshot> exports,
+        @Nullable OrphanFence orphanFence) {
+
+    public static final String MAIN = "main";
+    public static final int FORMAT_VERSION = 1;
+
+    public TableVersion {
+        readerFeatures = List.copyOf(readerFeatures);
+        writerFeatures = List.copyOf(writerFeatures);
+        Objects.requireNonNull(uuid);
+        Objects.requireNonNull(commitUuid);
+        refs = Collections.unmodifiableMap(new TreeMap<>(refs));
+        exports = Collections.unmodifiableMap(new TreeMap<>(exports));
+        VersionInvariants.check(version, definition, refs, exports);
+    }
+
+    public TableStructure layout() {
+        return definition.layout();
+    }
+
+    /**
+     * The layout to read a ref with. A branch follows the table's definition. A tag, or a branch of another generation,
+     * keeps the schema and time columns of its snapshot.
+     */
+    public TableStructure layout(Ref ref) {
+        TableStructure now = layout();
+        Snapshot snapshot = ref.snapshot();
+        if (ref.kind() == Ref.Kind.BRANCH && fits(snapshot)) {
+            return now;
+        }
+        return new TableStructure(
+                now.schemas(),
+                snapshot.schemaId(),
+                now.specs(),
+                now.defaultSpecId(),
+                now.sortOrders(),
+                now.defaultSortOrderId(),
+                snapshot.timeColumns());
+    }
+
+    /** Whether the table's definition describes a snapshot's rows. */
+    public boolean fits(Snapshot snapshot) {
+        return snapshot.generation() == generation || snapshot.summary().totalRows() == 0;
+    }
+
+    public Map<String, String> properties() {
+        return definition.properties();
+    }
+
+    public Optional<Snapshot> snapshot(String ref) {
+        return Optional.ofNullable(refs.get(ref)).map(Ref::snapshot);
+    }
+
+    public Snapshot main() {
+        return snapshot(MAIN).orElseThrow();
+    }
+
+    /** The snapshot that this version's commit made, on whichever branch. A commit that only changes refs makes none. */
+    public Optional<Snapshot> committedSnapshot() {
+        return refs.values().stream()
+                .map(Ref::snapshot)
+                .filter(snapshot -> snapshot.id() == version)
+                .findFirst();
+    }
+
+    /** The transactions of the main branch. */
+    public Map<String, Long> transactions() {
+        return main().transactions();
+    }
+
+    /** Refuses a table that only a later release may write to. */
+    public void checkWritable(String location) {
+        Features.checkWritable(writerFeatures, location);
+    }
+}

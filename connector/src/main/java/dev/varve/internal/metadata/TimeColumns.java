@@ -1,0 +1,18 @@
+package dev.varve.internal.metadata;
+
+import java.io.Serializable;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The field ids of a table's clocks. Each is a top-level column of a time type. */
+public record TimeColumns(
+        @Nullable Integer event,
+        @Nullable Integer eventEnd,
+        @Nullable Integer insert) implements Serializable {
+
+    public List<Integer> fieldIds() {
+        return Stream.of(event, eventEnd, insert).filter(Objects::nonNull).toList();
+    }
+}

@@ -1,0 +1,106 @@
+package dev.varve.internal.metadata.codec;
+
+import dev.varve.internal.metadata.FileFaults;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import org.roaringbitmap.IntIterator;
+import org.roaringbitmap.RoaringBitmap;
+import org.roaringbitmap.RoaringBitmapWriter;
+
+/** Sets of row positions as bytes. The first byte names the encoding. */
+public final class Bitmaps {
+    private static final byte ROARING = 0;
+    private static final byte GAPS = 1;
+
+    private Bitmaps() {}
+
+    /** The smaller of the two encodings. Gaps win on scattered positions, where Roaring spends two bytes on each. */
+    public static byte[] encode(RoaringBitmap positions) {
+        RoaringBitmap compact = positions.clone();
+        compact.runOptimize();
+        byte[] gaps = ZstdFrames.compress(gaps(compact));
+        if (gaps.length < compact.serializedSizeInBytes()) {
+            return ByteBuffer.allocate(1 + gaps.length).put(GAPS).put(gaps).array();
+        }
+        ByteBuffer out =
+                ByteBuffer.allocate(1 + compact.serializedSizeInBytes()).put(ROARING);
+        compact.serialize(out);
+        return out.array();
+    }
+
+    /** Decodes positions of a fragment with {@code fragmentRows} physical rows. */
+    public static RoaringBitmap decode(byte[] bytes, int fragmentRows, String pathForErrors) {
+        return FileFaults.decoding(pathForErrors, () -> {
+            FileFaults.require(bytes.length > 1, "its bitmap is cut off");
+            Ascending positions = new Ascending(fragmentRows);
+            switch (bytes[0]) {
+                case ROARING -> readRoaring(bytes, positions);
+                // A gap never takes more bytes than the positions that it advances by.
+                case GAPS -> readGaps(ZstdFrames.decompress(bytes, 1, bytes.length - 1, fragmentRows), positions);
+                default -> throw new IllegalArgumentException("its bitmap has an unknown encoding");
+            }
+            return positions.writer.get();
+        });
+    }
+
+    private static byte[] gaps(RoaringBitmap positions) {
+        ByteArrayOutputStream out = new ByteArrayOutputStream();
+        int previous = -1;
+        for (IntIterator each = positions.getIntIterator(); each.hasNext(); ) {
+            int position = each.next();
+            int gap = position - previous - 1;
+            for (; (gap & ~0x7F) != 0; gap >>>= 7) {
+                out.write((gap & 0x7F) | 0x80);
+            }
+            out.write(gap);
+            previous = position;
+        }
+        return out.toByteArray();
+    }
+
+    private static void readGaps(byte[] varints, Ascending positions) {
+        long gap = 0;
+        int shift = 0;
+        for (byte part : varints) {
+            gap |= (long) (part & 0x7F) << shift;
+            shift += 7;
+            FileFaults.require(shift <= 35, "a gap in its bitmap is too long");
+            if (part >= 0) {
+                positions.add(positions.last + 1 + gap);
+                gap = 0;
+                shift = 0;
+            }
+        }
+        FileFaults.require(shift == 0, "its bitmap is cut off");
+    }
+
+    /** Roaring trusts what it deserializes, so the positions are checked and copied to a bitmap that is surely sound. */
+    private static void readRoaring(byte[] bytes, Ascending positions) throws IOException {
+        RoaringBitmap stored = new RoaringBitmap();
+        stored.deserialize(ByteBuffer.wrap(bytes, 1, bytes.length - 1));
+        FileFaults.require(stored.serializedSizeInBytes() == bytes.length - 1, "its bitmap has the wrong length");
+        for (IntIterator each = stored.getIntIterator(); each.hasNext(); ) {
+            positions.add(each.next());
+        }
+    }
+
+    private static final class Ascending {
+        private final RoaringBitmapWriter<RoaringBitmap> writer =
+                RoaringBitmapWriter.writer().get();
+        private final int rows;
+        private long last = -1;
+
+        Ascending(int rows) {
+            this.rows = rows;
+        }
+
+        void add(long position) {
+            FileFaults.require(
+                    position > last && position < rows,
+                    "its bitmap has a position out of order or beyond the fragment");
+            writer.add((int) position);
+            last = position;
+        }
+    }
+}

@@ -1,0 +1,116 @@
+package dev.varve.internal.metadata.codec;
+
+import dev.varve.internal.metadata.ByteRange;
+import dev.varve.internal.metadata.DataFile;
+import dev.varve.internal.metadata.Fragment;
+import dev.varve.internal.metadata.FragmentFiles;
+import dev.varve.internal.metadata.FragmentPlacement;
+import dev.varve.internal.metadata.RowLineage;
+import dev.varve.internal.metadata.SortCertificate;
+import dev.varve.internal.metadata.TimeRange;
+import dev.varve.internal.metadata.manifests.ManifestEntry;
+import dev.varve.internal.types.Value;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The entry of a fragment that has one file of Varve's own, taken apart into what differs from one such entry to the next.
+ * The rest comes from a template.
+ *
+ * @param numbers in the order of {@link #of}, with 0 for one that is absent
+ */
+@SuppressWarnings("ArrayRecordComponent")
+record CompactEntry(String path, List<Value> partition, List<Value> first, List<Value> last, long[] numbers) {
+    static final int NUMBERS = 18;
+    private static final TimeRange NO_RANGE = new TimeRange(0, 0);
+    private static final SortCertificate NO_CERTIFICATE = new SortCertificate(List.of(), List.of(), List.of(), null);
+
+    static boolean isPlain(ManifestEntry entry) {
+        if (entry.fragment() == null) {
+            return false;
+        }
+        FragmentFiles files = entry.files();
+        return files.data().size() == 1
+                && files.overlays().isEmpty()
+                && files.deletions().isEmpty()
+                && files.data().get(0).imported() == null;
+    }
+
+    static CompactEntry of(ManifestEntry entry) {
+        Fragment fragment = Objects.requireNonNull(entry.fragment());
+        DataFile file = fragment.files().data().get(0);
+        RowLineage lineage = fragment.lineage();
+        TimeRange event = Objects.requireNonNullElse(entry.placement().eventTime(), NO_RANGE);
+        TimeRange insert = Objects.requireNonNullElse(entry.placement().insertTime(), NO_RANGE);
+        SortCertificate certificate = Objects.requireNonNullElse(entry.certificate(), NO_CERTIFICATE);
+        long[] numbers = {
+            fragment.id(),
+            fragment.rows(),
+            file.size(),
+            file.footer().offset(),
+            file.footer().length(),
+            file.footer().crc32c(),
+            file.dataVersion(),
+            lineage.firstRowId(),
+            lineage.createdAt(),
+            lineage.updatedAt(),
+            lineage.insertTime(),
+            entry.contentVersion(),
+            entry.updated(),
+            event.min(),
+            event.max(),
+            insert.min(),
+            insert.max(),
+            Objects.requireNonNullElse(certificate.maxSortKeyTime(), 0L)
+        };
+        return new CompactEntry(
+                file.path(), entry.placement().partition(), certificate.first(), certificate.last(), numbers);
+    }
+
+    /** Whether {@code template} supplies all the rest of {@code entry}, of which this is the part that varies. */
+    boolean restores(ManifestEntry entry, ManifestEntry template) {
+        SortCertificate certificate = Objects.requireNonNullElse(template.certificate(), NO_CERTIFICATE);
+        return certificate.fields().size() == first.size() && complete(template).equals(entry);
+    }
+
+    /** The whole entry. It shares with the template what is equal, which matters when a million are held. */
+    ManifestEntry complete(ManifestEntry template) {
+        Fragment like = Objects.requireNonNull(template.fragment());
+        DataFile likeFile = like.files().data().get(0);
+        ByteRange footer = new ByteRange(numbers[3], Math.toIntExact(numbers[4]), Math.toIntExact(numbers[5]));
+        DataFile file =
+                new DataFile(path, numbers[2], footer, likeFile.fields(), numbers[6], likeFile.statement(), null);
+        RowLineage lineage = new RowLineage(
+                numbers[7], numbers[8], numbers[9], numbers[10], like.lineage().spilled());
+        FragmentPlacement near = template.placement();
+        FragmentPlacement placement = new FragmentPlacement(
+                near.specId(),
+                partition.equals(near.partition()) ? near.partition() : partition,
+                range(near.eventTime(), numbers[13], numbers[14]),
+                range(near.insertTime(), numbers[15], numbers[16]));
+        SortCertificate order = template.certificate();
+        return new ManifestEntry(
+                template.status(),
+                placement,
+                template.arrivesAtCommit(),
+                new Fragment(
+                        numbers[0],
+                        Math.toIntExact(numbers[1]),
+                        new FragmentFiles(List.of(file), List.of(), List.of()),
+                        lineage),
+                null,
+                null,
+                order == null
+                        ? null
+                        : new SortCertificate(
+                                order.fields(), first, last, order.maxSortKeyTime() == null ? null : numbers[17]),
+                numbers[11],
+                numbers[12],
+                template.sourceDataHash());
+    }
+
+    private static @Nullable TimeRange range(@Nullable TimeRange like, long min, long max) {
+        return like == null || (like.min() == min && like.max() == max) ? like : new TimeRange(min, max);
+    }
+}

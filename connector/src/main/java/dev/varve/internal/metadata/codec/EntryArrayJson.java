@@ -1,0 +1,109 @@
+package dev.varve.internal.metadata.codec;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.databind.DeserializationContext;
+import com.fasterxml.jackson.databind.JsonDeserializer;
+import com.fasterxml.jackson.databind.JsonSerializer;
+import com.fasterxml.jackson.databind.SerializerProvider;
+import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
+import com.fasterxml.jackson.databind.annotation.JsonSerialize;
+import dev.varve.internal.metadata.FileFaults;
+import dev.varve.internal.metadata.manifests.ManifestEntry;
+import dev.varve.internal.types.Value;
+import dev.varve.internal.types.ValueJson;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * The entries of a manifest as a JSON array. A plain entry that resembles the plain entry before it is written as an array
+ * of its differences, which is a quarter as long as the object and several times quicker to parse.
+ */
+@JsonSerialize(using = EntryArrayJson.Writer.class)
+@JsonDeserialize(using = EntryArrayJson.Reader.class)
+record EntryArrayJson(List<ManifestEntry> entries) {
+
+    static final class Writer extends JsonSerializer<EntryArrayJson> {
+        @Override
+        public void serialize(EntryArrayJson array, JsonGenerator out, SerializerProvider provider) throws IOException {
+            ManifestEntry template = null;
+            long[] before = new long[CompactEntry.NUMBERS];
+            out.writeStartArray();
+            for (ManifestEntry entry : array.entries) {
+                CompactEntry plain = CompactEntry.isPlain(entry) ? CompactEntry.of(entry) : null;
+                if (plain != null && template != null && plain.restores(entry, template)) {
+                    writeDifferences(out, plain, before);
+                } else {
+                    provider.defaultSerializeValue(entry, out);
+                }
+                if (plain != null) {
+                    template = entry;
+                    before = plain.numbers();
+                }
+            }
+            out.writeEndArray();
+        }
+
+        private static void writeDifferences(JsonGenerator out, CompactEntry plain, long[] before) throws IOException {
+            out.writeStartArray();
+            out.writeString(plain.path());
+            for (List<Value> values : List.of(plain.partition(), plain.first(), plain.last())) {
+                out.writeStartArray();
+                for (Value value : values) {
+                    ValueJson.write(out, value);
+                }
+                out.writeEndArray();
+            }
+            for (int i = 0; i < before.length; i++) {
+                out.writeNumber(plain.numbers()[i] - before[i]);
+            }
+            out.writeEndArray();
+        }
+    }
+
+    static final class Reader extends JsonDeserializer<EntryArrayJson> {
+        @Override
+        public EntryArrayJson deserialize(JsonParser in, DeserializationContext context) throws IOException {
+            FileFaults.require(in.isExpectedStartArrayToken(), "its entries are no array");
+            List<ManifestEntry> entries = new ArrayList<>();
+            ManifestEntry template = null;
+            long[] numbers = new long[CompactEntry.NUMBERS];
+            while (in.nextToken() != JsonToken.END_ARRAY) {
+                if (template != null && in.isExpectedStartArrayToken()) {
+                    template = readDifferences(in, numbers).complete(template);
+                    entries.add(template);
+                    continue;
+                }
+                ManifestEntry entry = context.readValue(in, ManifestEntry.class);
+                entries.add(entry);
+                if (CompactEntry.isPlain(entry)) {
+                    template = entry;
+                    numbers = CompactEntry.of(entry).numbers();
+                }
+            }
+            return new EntryArrayJson(entries);
+        }
+
+        /** Advances {@code numbers} in place. */
+        private static CompactEntry readDifferences(JsonParser in, long[] numbers) throws IOException {
+            CompactEntry plain = new CompactEntry(in.nextTextValue(), values(in), values(in), values(in), numbers);
+            for (int i = 0; i < numbers.length; i++) {
+                FileFaults.require(in.nextToken() == JsonToken.VALUE_NUMBER_INT, "an entry lacks a number");
+                numbers[i] += in.getLongValue();
+            }
+            FileFaults.require(in.nextToken() == JsonToken.END_ARRAY, "an entry is too long");
+            return plain;
+        }
+
+        private static List<Value> values(JsonParser in) throws IOException {
+            FileFaults.require(in.nextToken() == JsonToken.START_ARRAY, "an entry lacks its partition or keys");
+            List<Value> values = new ArrayList<>(2);
+            while (in.nextToken() != JsonToken.END_ARRAY) {
+                values.add(ValueJson.read(in));
+            }
+            return values;
+        }
+    }
+}

@@ -1,0 +1,22 @@
+package dev.varve.internal.metadata.codec;
+
+import java.io.IOException;
+import java.util.Optional;
+
+/** A version that a table is known to have reached. It may lag, and may be torn, since it is overwritten in place. */
+public record VersionHint(String uuid, long version) {
+    public static final int MAX_BYTES = 1024;
+
+    public byte[] encode() {
+        return ChecksummedJson.write(this);
+    }
+
+    /** Empty if the bytes are damaged. */
+    public static Optional<VersionHint> decode(byte[] bytes) {
+        try {
+            return Optional.of(ChecksummedJson.read(bytes, VersionHint.class)).filter(hint -> hint.version >= 0);
+        } catch (IOException | IllegalArgumentException e) {
+            return Optional.empty();
+        }
+    }
+}

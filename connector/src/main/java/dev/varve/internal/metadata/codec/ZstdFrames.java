@@ -1,0 +1,30 @@
+package dev.varve.internal.metadata.codec;
+
+import com.github.luben.zstd.Zstd;
+import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
+import dev.varve.internal.metadata.FileFaults;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+
+/** Zstandard frames, with a bound on what one may expand to. */
+final class ZstdFrames {
+    static final int MAX_CONTENT = 512 << 20;
+    private static final int LEVEL = 3;
+
+    private ZstdFrames() {}
+
+    static byte[] compress(byte[] content) {
+        FileFaults.require(content.length <= MAX_CONTENT, "a frame is too large");
+        return Zstd.compress(content, LEVEL);
+    }
+
+    /** Memory grows with the bytes that really come out, not with the size that the frame claims. */
+    static byte[] decompress(byte[] bytes, int offset, int length, int limit) throws IOException {
+        try (InputStream in = new ZstdInputStreamNoFinalizer(new ByteArrayInputStream(bytes, offset, length))) {
+            byte[] content = in.readNBytes(limit);
+            FileFaults.require(in.read() < 0, "a frame expands beyond its limit");
+            return content;
+        }
+    }
+}

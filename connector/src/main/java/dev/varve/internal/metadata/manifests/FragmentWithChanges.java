@@ -1,0 +1,168 @@
+package dev.varve.internal.metadata.manifests;
+
+import dev.varve.internal.metadata.ColumnStats;
+import dev.varve.internal.metadata.DataFile;
+import dev.varve.internal.metadata.Fragment;
+import dev.varve.internal.metadata.FragmentFiles;
+import dev.varve.internal.metadata.FragmentPlacement;
+import dev.varve.internal.metadata.LiveFragment;
+import dev.varve.internal.metadata.SortCertificate;
+import dev.varve.internal.types.Field;
+import dev.varve.internal.types.MetadataField;
+import dev.varve.internal.types.Schema;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** A fragment's entry with the changes that were committed after it was written. */
+public final class FragmentWithChanges implements LiveFragment {
+    private final EntryWithStats base;
+    private final List<EntryWithStats> changes;
+    private final Fragment fragment;
+
+    /** Attaches {@code changes}, in any order, to the entry of their fragment. */
+    public FragmentWithChanges(EntryWithStats base, List<EntryWithStats> changes) {
+        this.base = base;
+        Fragment stored = Objects.requireNonNull(base.entry().fragment());
+        if (changes.isEmpty()) {
+            this.changes = List.of();
+            this.fragment = stored;
+            return;
+        }
+        this.changes = changes.stream()
+                .sorted(Comparator.comparingLong(change -> change.entry().contentVersion()))
+                .toList();
+        List<FragmentFiles> parts = Stream.concat(Stream.of(base), this.changes.stream())
+                .map(part -> part.entry().files())
+                .toList();
+        FragmentFiles files = new FragmentFiles(
+                parts.stream().flatMap(part -> part.data().stream()).toList(),
+                parts.stream().flatMap(part -> part.overlays().stream()).toList(),
+                parts.stream().flatMap(part -> part.deletions().stream()).toList());
+        this.fragment = new Fragment(stored.id(), stored.rows(), files, stored.lineage());
+    }
+
+    @Override
+    public Fragment fragment() {
+        return fragment;
+    }
+
+    @Override
+    public FragmentPlacement placement() {
+        return base.entry().placement();
+    }
+
+    @Override
+    public Optional<SortCertificate> certificate() {
+        Optional<SortCertificate> stored = Optional.ofNullable(base.entry().certificate());
+        if (changes.isEmpty()) {
+            return stored;
+        }
+        Set<Integer> changed = changes.stream()
+                .flatMap(change -> change.entry().files().valueFiles())
+                .flatMap(file -> file.fields().stream())
+                .collect(Collectors.toSet());
+        return stored.flatMap(certificate -> certificate.cutBefore(changed));
+    }
+
+    @Override
+    public Optional<ColumnStats> stats(int columnId, int fieldId) {
+        if (MetadataField.isReserved(columnId)) {
+            return Optional.empty();
+        }
+        FragmentFiles stored = base.entry().files();
+        ColumnStats merged = inData(stored, columnId) || inOverlay(stored, columnId)
+                ? base.stats().get(fieldId)
+                : ColumnStats.allNull(fragment.rows());
+        for (EntryWithStats change : changes) {
+            if (inData(change.entry().files(), columnId)) {
+                ColumnStats whole = change.stats().get(fieldId);
+                merged = whole == null ? null : whole.inexact();
+            } else if (merged != null && inOverlay(change.entry().files(), columnId)) {
+                ColumnStats patch = change.stats().get(fieldId);
+                merged = patch == null ? null : merged.widen(patch);
+            }
+        }
+        return Optional.ofNullable(
+                merged == null || fragment.files().deletions().isEmpty() ? merged : merged.inexact());
+    }
+
+    @Override
+    public long contentVersion() {
+        return newest().contentVersion();
+    }
+
+    @Override
+    public long updated() {
+        return newest().updated();
+    }
+
+    @Override
+    public Optional<String> sourceDataHash() {
+        return Optional.ofNullable(newest().sourceDataHash());
+    }
+
+    public ManifestEntry.Stamp stamp() {
+        return newest().stamp();
+    }
+
+    /** One entry that says all that this does about the fields of {@code schema}. */
+    public EntryWithStats folded(Schema schema) {
+        if (changes.isEmpty()) {
+            return new EntryWithStats(base.entry().carried(), base.stats());
+        }
+        return restated(fragment, schema, column -> false, Map.of());
+    }
+
+    /**
+     * An entry for the same rows in other files.
+     *
+     * @param measured the top-level columns whose statistics are taken from {@code stats} where it has them
+     */
+    public EntryWithStats restated(
+            Fragment rewritten, Schema schema, Predicate<Integer> measured, Map<Integer, ColumnStats> stats) {
+        Map<Integer, ColumnStats> merged = new HashMap<>();
+        for (Field column : schema.fields()) {
+            column.tree().map(Field::id).forEach(fieldId -> {
+                ColumnStats fresh = measured.test(column.id()) ? stats.get(fieldId) : null;
+                Optional.ofNullable(fresh)
+                        .or(() -> stats(column.id(), fieldId))
+                        .ifPresent(known -> merged.put(fieldId, known));
+            });
+        }
+        return new EntryWithStats(
+                ManifestEntry.existing(placement(), rewritten, certificate().orElse(null), stamp()),
+                EntryStats.of(merged));
+    }
+
+    @Override
+    public String toString() {
+        return "fragment " + fragment.id();
+    }
+
+    private ManifestEntry newest() {
+        return (changes.isEmpty() ? base : changes.get(changes.size() - 1)).entry();
+    }
+
+    private static boolean inData(FragmentFiles files, Integer columnId) {
+        for (DataFile file : files.data()) {
+            if (file.fields().contains(columnId)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private static boolean inOverlay(FragmentFiles files, Integer columnId) {
+        return !files.overlays().isEmpty()
+                && files.overlays().stream()
+                        .anyMatch(overlay -> overlay.file().fields().contains(columnId));
+    }
+}

@@ -1,0 +1,76 @@
+package dev.varve.internal.metadata.manifests;
+
+import dev.varve.internal.metadata.DataFile;
+import dev.varve.internal.metadata.FileFaults;
+import dev.varve.internal.metadata.FileRef;
+import dev.varve.internal.metadata.IdCounters;
+import dev.varve.internal.metadata.TimeRange;
+import java.util.List;
+
+/** A manifest that is written but not committed. Any attempt to commit may list it, each with its own numbers. */
+public final class ManifestDraft {
+    private final FileRef file;
+    private final List<ManifestEntry> entries;
+    private final ManifestFile.Content content;
+    private final ManifestBounds bounds;
+    private final ManifestCounts counts;
+
+    /** Describes a manifest of {@code entries}: at least one, all of one content and one spec. */
+    public ManifestDraft(FileRef file, List<ManifestEntry> entries) {
+        this.file = file;
+        this.entries = entries;
+        content = ManifestFile.Content.of(entries.get(0));
+        bounds =
+                ManifestBounds.of(entries.stream().map(ManifestEntry::placement).toList());
+        counts = ManifestCounts.of(entries);
+        FileFaults.require(
+                entries.stream()
+                        .allMatch(entry ->
+                                ManifestFile.Content.of(entry) == content && bounds.mayHold(entry.placement())),
+                "a manifest mixes contents or partition specs");
+    }
+
+    /** The manifest as a commit lists it. Its added fragments take their ids from {@code counters}. */
+    public ManifestFile listed(long version, long time, IdCounters counters) {
+        long nextId = counters.nextFragmentId();
+        long minId = Long.MAX_VALUE;
+        long maxId = Long.MIN_VALUE;
+        long minVersion = version;
+        boolean arrives = false;
+        for (ManifestEntry entry : entries) {
+            if (entry.hasFiles()) {
+                long id = entry.fragmentId() == DataFile.INHERITED ? nextId++ : entry.fragmentId();
+                minId = Math.min(minId, id);
+                maxId = Math.max(maxId, id);
+            }
+            if (entry.contentVersion() != DataFile.INHERITED) {
+                minVersion = Math.min(minVersion, entry.contentVersion());
+            }
+            arrives |= entry.arrivesAtCommit();
+        }
+        TimeRange insertTime = TimeRange.union(bounds.insertTime(), arrives ? new TimeRange(time, time) : null);
+        return new ManifestFile(
+                file,
+                content,
+                new ManifestBounds(bounds.specId(), bounds.partitions(), bounds.eventTime(), insertTime),
+                version,
+                minVersion,
+                time,
+                counters.nextFragmentId(),
+                counters.nextRowId(),
+                minId > maxId ? null : new ManifestFile.IdRange(minId, maxId),
+                counts,
+                null);
+    }
+
+    /** The counters once this manifest's added fragments have taken their ids. */
+    public IdCounters advance(IdCounters counters) {
+        return content == ManifestFile.Content.CHANGES
+                ? counters
+                : new IdCounters(
+                        counters.lastFieldId(),
+                        counters.lastPartitionFieldId(),
+                        counters.nextFragmentId() + counts.addedFiles(),
+                        counters.nextRowId() + counts.addedRows());
+    }
+}

@@ -1,0 +1,166 @@
+package dev.varve.internal.scan;
+
+import dev.varve.internal.expressions.ValueBounds;
+import dev.varve.internal.metadata.ColumnStats;
+import dev.varve.internal.metadata.DataFile;
+import dev.varve.internal.metadata.Fragment;
+import dev.varve.internal.metadata.FragmentFiles;
+import dev.varve.internal.metadata.FragmentPlacement;
+import dev.varve.internal.metadata.LiveFragment;
+import dev.varve.internal.metadata.Overlay;
+import dev.varve.internal.metadata.PartitionField;
+import dev.varve.internal.metadata.RowLineage;
+import dev.varve.internal.metadata.TableStructure;
+import dev.varve.internal.metadata.TimeColumns;
+import dev.varve.internal.metadata.TimeRange;
+import dev.varve.internal.metadata.manifests.ManifestBounds;
+import dev.varve.internal.types.Field;
+import dev.varve.internal.types.MetadataField;
+import dev.varve.internal.types.Schema;
+import dev.varve.internal.types.Value;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.IntFunction;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Gathers all that metadata says of one field: partition values, time ranges, statistics and certified keys. */
+final class FieldBounds {
+    private final TableStructure layout;
+    private final int fieldId;
+    private final int columnId;
+    private final Field field;
+    private final Optional<MetadataField> metadata;
+
+    /** The field is one of {@code schema}, at any depth, or a {@link MetadataField}. */
+    FieldBounds(TableStructure layout, Schema schema, int fieldId) {
+        this.layout = layout;
+        this.fieldId = fieldId;
+        metadata = MetadataField.withId(fieldId);
+        field = metadata.map(MetadataField::field).orElseGet(() -> schema.field(fieldId));
+        columnId = metadata.isPresent() ? fieldId : schema.path(fieldId).get(0).id();
+    }
+
+    Field field() {
+        return field;
+    }
+
+    ValueBounds of(ManifestBounds manifest) {
+        return ofTimes(manifest.eventTime(), manifest.insertTime())
+                .intersect(ofPartition(
+                        manifest.specId(), at -> ValueBounds.of(manifest.partitions().get(at))));
+    }
+
+    ValueBounds of(FragmentPlacement placement) {
+        return ofTimes(placement.eventTime(), placement.insertTime())
+                .intersect(ofPartition(
+                        placement.specId(),
+                        at -> ValueBounds.exactly(placement.partition().get(at))));
+    }
+
+    ValueBounds of(LiveFragment fragment) {
+        ValueBounds placed = of(fragment.placement());
+        if (metadata.isPresent()) {
+            return placed.intersect(ofMetadata(metadata.get(), fragment.fragment()));
+        }
+        ValueBounds counted = stats(fragment).map(ValueBounds::of).orElse(ValueBounds.unknown());
+        return placed.intersect(usable(counted.intersect(ofCertificate(fragment))));
+    }
+
+    Optional<ColumnStats> stats(LiveFragment fragment) {
+        return metadata.isPresent() ? Optional.empty() : fragment.stats(columnId, fieldId);
+    }
+
+    /** Whether this is a floating-point field that is known to hold no NaN in the fragment. */
+    boolean isWithoutNan(LiveFragment fragment) {
+        return field.type().isFloating()
+                && stats(fragment).filter(stats -> stats.nans() == 0).isPresent();
+    }
+
+    private ValueBounds usable(ValueBounds bounds) {
+        return field.type().isOrdered() ? bounds : bounds.withoutRange();
+    }
+
+    private ValueBounds ofTimes(@Nullable TimeRange event, @Nullable TimeRange insert) {
+        TimeColumns clocks = layout.timeColumns();
+        Integer id = fieldId;
+        ValueBounds bounds =
+                id.equals(clocks.event()) || id.equals(clocks.eventEnd()) ? ofRange(event, true) : ValueBounds.unknown();
+        if (id.equals(clocks.insert()) || fieldId == MetadataField.INSERT_TIME.id()) {
+            // A commit stamps every row, but a declared column may hold NULL.
+            return bounds.intersect(ofRange(insert, clocks.insert() != null));
+        }
+        return bounds;
+    }
+
+    /** An end of the range that is the least or greatest long may stand for a date beyond it. */
+    private ValueBounds ofRange(@Nullable TimeRange range, boolean hasNull) {
+        if (range == null) {
+            return ValueBounds.exactly(Value.ofNull());
+        }
+        return new ValueBounds(
+                range.min() == Long.MIN_VALUE ? null : Value.of(TimePartitions.atOrAfter(field.type(), range.min())),
+                range.max() == Long.MAX_VALUE ? null : Value.of(TimePartitions.atOrBefore(field.type(), range.max())),
+                hasNull,
+                true);
+    }
+
+    private ValueBounds ofPartition(int specId, IntFunction<ValueBounds> partitionAt) {
+        List<PartitionField> fields = layout.spec(specId).fields();
+        ValueBounds bounds = ValueBounds.unknown();
+        for (int at = 0; at < fields.size(); at++) {
+            if (fields.get(at).sourceId() == fieldId) {
+                bounds = bounds.intersect(ofSource(fields.get(at).kind(), partitionAt.apply(at)));
+            }
+        }
+        return bounds;
+    }
+
+    /** Every kind of partition is NULL exactly when its source is. */
+    private ValueBounds ofSource(PartitionField.Kind kind, ValueBounds partition) {
+        if (kind.isTime()
+                && partition.lower() instanceof Value.Int low
+                && partition.upper() instanceof Value.Int high) {
+            TimePartitions times = new TimePartitions(kind, field.type());
+            return new ValueBounds(
+                    Value.of(times.first(low.value())), Value.of(times.last(high.value())), partition.hasNull(), true);
+        }
+        return kind == PartitionField.Kind.IDENTITY ? usable(partition) : partition.withoutRange();
+    }
+
+    /** Certified keys are never cut short, as the statistics of a long text are. */
+    private ValueBounds ofCertificate(LiveFragment fragment) {
+        return fragment.certificate()
+                .filter(certificate -> certificate.fields().indexOf(fieldId) == 0)
+                .map(certificate -> {
+                    Value first = certificate.first().get(0);
+                    Value last = certificate.last().get(0);
+                    return last.isNull()
+                            ? ValueBounds.exactly(last)
+                            : new ValueBounds(first.isNull() ? null : first, last, first.isNull(), true);
+                })
+                .orElse(ValueBounds.unknown());
+    }
+
+    private static ValueBounds ofMetadata(MetadataField field, Fragment fragment) {
+        RowLineage lineage = fragment.lineage();
+        if (lineage.spilled().contains(field.id())) {
+            return ValueBounds.unknown();
+        }
+        return switch (field) {
+            case INSERT_TIME -> ValueBounds.unknown();
+            case FRAGMENT -> ValueBounds.between(fragment.id(), fragment.id());
+            case POSITION -> ValueBounds.between(0, fragment.rows() - 1L);
+            case ROW_ID -> ValueBounds.between(lineage.firstRowId(), lineage.firstRowId() + fragment.rows() - 1);
+            case CREATED_AT_VERSION -> ValueBounds.between(lineage.createdAt(), lineage.createdAt());
+            case UPDATED_AT_VERSION -> ValueBounds.between(lineage.updatedAt(), newestVersion(fragment));
+        };
+    }
+
+    private static long newestVersion(Fragment fragment) {
+        FragmentFiles files = fragment.files();
+        return Stream.concat(files.data().stream(), files.overlays().stream().map(Overlay::file))
+                .mapToLong(DataFile::dataVersion)
+                .reduce(fragment.lineage().updatedAt(), Math::max);
+    }
+}

@@ -1,0 +1,95 @@
+package dev.varve.internal.scan;
+
+import dev.varve.internal.expressions.BoundsEvaluator;
+import dev.varve.internal.expressions.Filter;
+import dev.varve.internal.expressions.RowsMatching;
+import dev.varve.internal.expressions.ValueBounds;
+import dev.varve.internal.metadata.FragmentPlacement;
+import dev.varve.internal.metadata.LiveFragment;
+import dev.varve.internal.metadata.TableStructure;
+import dev.varve.internal.metadata.manifests.ManifestBounds;
+import dev.varve.internal.table.ScanScope;
+import dev.varve.internal.types.Schema;
+import dev.varve.internal.types.Type;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.function.IntFunction;
+import java.util.stream.Stream;
+
+/** Decides from metadata which rows a filter can match. It may be used by several threads at once. */
+public final class FragmentPruner implements ScanScope {
+    private final Filter filter;
+    private final Map<Integer, FieldBounds> fields = new HashMap<>();
+    // Looked up by identity, since hashing a leaf walks all its values.
+    private final IdentityHashMap<Filter.Leaf, BucketFilter> buckets = new IdentityHashMap<>();
+
+    /** Every field of the filter is in {@code schema} or is a {@link MetadataField}. */
+    public FragmentPruner(TableStructure layout, Schema schema, Filter filter) {
+        this.filter = filter.map(leaf -> {
+            Type type = fields.computeIfAbsent(leaf.fieldId(), id -> new FieldBounds(layout, schema, id))
+                    .field()
+                    .type();
+            if (leaf instanceof Filter.In in && !in.negated() && type.isOrdered()) {
+                buckets.put(leaf, new BucketFilter(layout, type, in));
+            }
+            return leaf;
+        });
+    }
+
+    @Override
+    public boolean mayMatch(ManifestBounds manifest) {
+        IntFunction<ValueBounds> partitionAt = at -> ValueBounds.of(manifest.partitions().get(at));
+        return !residual(manifest.specId(), partitionAt, field -> field.of(manifest))
+                .isNone();
+    }
+
+    @Override
+    public boolean mayMatch(FragmentPlacement placement) {
+        return !residual(placement).isNone();
+    }
+
+    @Override
+    public boolean mayMatch(LiveFragment fragment) {
+        return !residual(fragment).isNone();
+    }
+
+    /**
+     * What is left to test row by row: {@link Filter#all()} if every live row matches, {@link Filter#none()} if none
+     * does. Statistics are asked for only where the placement leaves a leaf open.
+     */
+    public Filter residual(LiveFragment fragment) {
+        Filter open = residual(fragment.placement());
+        return open.isAll() ? open : BoundsEvaluator.residual(open, id -> field(id).of(fragment));
+    }
+
+    /** The floating-point fields of a fragment's residual that hold no NaN in it. */
+    Stream<Integer> withoutNan(LiveFragment fragment, Filter residual) {
+        return residual.fieldIds().stream().filter(id -> field(id).isWithoutNan(fragment));
+    }
+
+    private Filter residual(FragmentPlacement placement) {
+        if (filter.isAll()) {
+            return filter;
+        }
+
+        IntFunction<ValueBounds> partitionAt =
+                at -> ValueBounds.exactly(placement.partition().get(at));
+        return residual(placement.specId(), partitionAt, field -> field.of(placement));
+    }
+
+    private Filter residual(int specId, IntFunction<ValueBounds> partitionAt, Function<FieldBounds, ValueBounds> bounds) {
+        return BoundsEvaluator.simplify(filter, leaf -> {
+            BucketFilter bucket = buckets.get(leaf);
+            return bucket != null && bucket.excludes(specId, partitionAt)
+                    ? RowsMatching.NONE
+                    : BoundsEvaluator.verdict(leaf, bounds.apply(field(leaf.fieldId())));
+        });
+    }
+
+    private FieldBounds field(int id) {
+        return Objects.requireNonNull(fields.get(id));
+    }
+}

@@ -1,0 +1,95 @@
+package dev.varve.internal.scan;
+
+import dev.varve.internal.expressions.BoundsEvaluator;
+import dev.varve.internal.expressions.Filter;
+import dev.varve.internal.expressions.Filter.Compare.Op;
+import dev.varve.internal.expressions.ValueBounds;
+import dev.varve.internal.types.Value;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Divides the values of a column into ascending ranges. Each cut starts a range, and NULL lies in the first. */
+final class KeyRanges {
+    /** Whatever it costs in parallelism, cuts add no more splits than this plus one for each fragment. */
+    private static final long MAX_EXTRA_SPLITS = 1 << 20;
+
+    private final FieldBounds column;
+    private final List<Value> cuts;
+
+    private KeyRanges(FieldBounds column, List<Value> cuts) {
+        this.column = column;
+        this.cuts = cuts;
+    }
+
+    /**
+     * The pieces of each range that has any, in ascending order of the ranges. Every range opens each fragment that
+     * overlaps it, so where many overlap there are fewer and larger ranges, down to one for each core.
+     */
+    static List<List<Piece>> divide(ScanInput input, List<Piece> pieces, int fieldId) {
+        FieldBounds column = input.field(fieldId);
+        List<ValueBounds> bounds =
+                pieces.stream().map(piece -> column.of(piece.live())).toList();
+        KeyHistogram histogram = new KeyHistogram(input, pieces, bounds, column);
+        TaskSizing sizing = input.sizing();
+        long affordable = Piece.weigh(pieces) / Math.max(1, sizing.openCostBytes());
+        int parts = (int) Math.min(affordable, sizing.tasks(histogram.weight()));
+        while (true) {
+            KeyRanges ranges = new KeyRanges(column, histogram.cuts(parts));
+            long extra = bounds.stream()
+                    .mapToLong(one -> ranges.last(one) - ranges.first(one))
+                    .sum();
+            if (extra > affordable && parts > sizing.parallelism()) {
+                parts = Math.max(sizing.parallelism(), parts / 2);
+            } else if (extra > MAX_EXTRA_SPLITS + pieces.size()) {
+                parts /= 2;
+            } else {
+                return ranges.assign(pieces, bounds);
+            }
+        }
+    }
+
+    private List<List<Piece>> assign(List<Piece> pieces, List<ValueBounds> bounds) {
+        List<List<Piece>> ranges = Stream.<List<Piece>>generate(ArrayList::new)
+                .limit(cuts.size() + 1L)
+                .toList();
+        for (int at = 0; at < pieces.size(); at++) {
+            Piece piece = pieces.get(at);
+            ValueBounds own = bounds.get(at);
+            int first = first(own);
+            int last = last(own);
+            boolean nullApart = own.hasNull() && first > 0;
+            if (nullApart) {
+                ranges.get(0).add(within(0, piece, own));
+            }
+            for (int range = first; range <= last; range++) {
+                ranges.get(range).add(first == last && !nullApart ? piece : within(range, piece, own));
+            }
+        }
+        return ranges.stream().filter(range -> !range.isEmpty()).toList();
+    }
+
+    private Piece within(int range, Piece piece, ValueBounds bounds) {
+        return piece.where(BoundsEvaluator.residual(test(range), id -> bounds), column);
+    }
+
+    /** The range of the least value other than NULL. */
+    private int first(ValueBounds bounds) {
+        return !bounds.hasValue() || bounds.lower() == null ? 0 : BoundsEvaluator.countBelow(cuts, bounds.lower(), true);
+    }
+
+    private int last(ValueBounds bounds) {
+        if (!bounds.hasValue()) {
+            return 0;
+        }
+        return bounds.upper() == null ? cuts.size() : BoundsEvaluator.countBelow(cuts, bounds.upper(), true);
+    }
+
+    private Filter test(int range) {
+        int id = column.field().id();
+        Filter below = range == cuts.size() ? Filter.all() : new Filter.Compare(id, Op.LT, cuts.get(range));
+        return range == 0
+                ? Filter.or(new Filter.IsNull(id, false), below)
+                : Filter.and(new Filter.Compare(id, Op.GE, cuts.get(range - 1)), below);
+    }
+}

@@ -1,0 +1,80 @@
+package dev.varve.internal.scan;
+
+import dev.varve.internal.expressions.Filter;
+import dev.varve.internal.expressions.ValueBounds;
+import dev.varve.internal.metadata.ColumnStats;
+import dev.varve.internal.metadata.LiveFragment;
+import dev.varve.internal.metadata.TableStructure;
+import dev.varve.internal.types.Schema;
+import dev.varve.internal.types.Value;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Aggregates over the rows of one fragment that pass a filter. Each answer is exact, and is empty where only the data
+ * can tell. A count is a {@link Value.Int}; the least or greatest of no values is NULL.
+ */
+public final class MetadataAggregates {
+    private final TableStructure layout;
+    private final Schema schema;
+    private final FragmentPruner pruner;
+
+    public MetadataAggregates(TableStructure layout, Schema schema, Filter filter) {
+        this.layout = layout;
+        this.schema = schema;
+        pruner = new FragmentPruner(layout, schema, filter);
+    }
+
+    /** {@code count(*)}. */
+    public Optional<Value> count(LiveFragment fragment) {
+        return answer(
+                fragment,
+                Value.of(0),
+                () -> Optional.of(Value.of(fragment.fragment().liveRows())));
+    }
+
+    /** {@code count(field)}. */
+    public Optional<Value> count(LiveFragment fragment, int fieldId) {
+        return answer(fragment, Value.of(0), () -> {
+            FieldBounds field = new FieldBounds(layout, schema, fieldId);
+            ValueBounds bounds = field.of(fragment);
+            if (!bounds.hasValue() || !bounds.hasNull()) {
+                return Optional.of(
+                        Value.of(bounds.hasValue() ? fragment.fragment().liveRows() : 0));
+            }
+            return field.stats(fragment).filter(ColumnStats::exact).map(stats -> Value.of(stats.values()));
+        });
+    }
+
+    public Optional<Value> min(LiveFragment fragment, int fieldId) {
+        return extreme(fragment, fieldId, ValueBounds::lower);
+    }
+
+    public Optional<Value> max(LiveFragment fragment, int fieldId) {
+        return extreme(fragment, fieldId, ValueBounds::upper);
+    }
+
+    /** A floating-point zero is never answered: bounds do not tell which of the two the data would give. */
+    private Optional<Value> extreme(LiveFragment fragment, int fieldId, Function<ValueBounds, @Nullable Value> end) {
+        return answer(fragment, Value.ofNull(), () -> {
+            FieldBounds field = new FieldBounds(layout, schema, fieldId);
+            return field.of(fragment)
+                    .constant()
+                    .or(() -> field.stats(fragment)
+                            .filter(stats ->
+                                    stats.exact() && field.field().type().isOrdered())
+                            .map(stats -> end.apply(ValueBounds.of(stats))))
+                    .filter(value -> !(value instanceof Value.Real real && real.value() == 0));
+        });
+    }
+
+    private Optional<Value> answer(LiveFragment fragment, Value ofNoRows, Supplier<Optional<Value>> ofAllRows) {
+        Filter residual = pruner.residual(fragment);
+        if (residual.isNone() || fragment.fragment().liveRows() == 0) {
+            return Optional.of(ofNoRows);
+        }
+        return residual.isAll() ? ofAllRows.get() : Optional.empty();
+    }
+}

@@ -1,0 +1,62 @@
+package dev.varve.internal.scan;
+
+import dev.varve.internal.metadata.FragmentPlacement;
+import dev.varve.internal.metadata.PartitionField;
+import dev.varve.internal.metadata.PartitionSpec;
+import dev.varve.internal.metadata.TableStructure;
+import dev.varve.internal.types.Schema;
+import dev.varve.internal.types.Value;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/** Gathers fragments by some of their partition values, whichever spec each was written under. */
+final class PartitionGrouping {
+    private PartitionGrouping() {}
+
+    static List<PartitionField> commonFields(ScanInput input) {
+        List<PartitionSpec> specs = input.fragments().stream()
+                .map(fragment -> fragment.placement().specId())
+                .distinct()
+                .map(input.layout()::spec)
+                .toList();
+        return input.layout().spec().fields().stream()
+                .filter(field -> keepsEqualsTogether(input.schema(), field))
+                .filter(field -> specs.stream().allMatch(spec -> position(spec, field) >= 0))
+                .toList();
+    }
+
+    /** The pieces of each key, by ascending key. */
+    static SortedMap<List<Value>, List<Piece>> groups(TableStructure layout, List<Piece> pieces, List<PartitionField> keys) {
+        SortedMap<List<Value>, List<Piece>> groups = new TreeMap<>(Value::compareKeys);
+        for (Piece piece : pieces) {
+            FragmentPlacement placement = piece.live().placement();
+            PartitionSpec spec = layout.spec(placement.specId());
+            List<Value> key = keys.stream()
+                    .map(field -> placement.partition().get(position(spec, field)))
+                    .toList();
+            groups.computeIfAbsent(key, absent -> new ArrayList<>()).add(piece);
+        }
+        return groups;
+    }
+
+    /** The two zeros, and texts that a collation equates, are equal in SQL but may lie in different partitions. */
+    private static boolean keepsEqualsTogether(Schema schema, PartitionField field) {
+        return schema.find(field.sourceId())
+                .filter(source -> source.type().isOrdered() && !source.type().isFloating())
+                .isPresent();
+    }
+
+    private static int position(PartitionSpec spec, PartitionField wanted) {
+        for (int at = 0; at < spec.fields().size(); at++) {
+            PartitionField field = spec.fields().get(at);
+            if (field.sourceId() == wanted.sourceId()
+                    && field.kind() == wanted.kind()
+                    && field.buckets() == wanted.buckets()) {
+                return at;
+            }
+        }
+        return -1;
+    }
+}

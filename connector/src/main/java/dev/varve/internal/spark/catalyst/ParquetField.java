@@ -1,0 +1,79 @@
+package dev.varve.internal.spark.catalyst;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.apache.parquet.column.ColumnDescriptor;
+import org.apache.parquet.schema.LogicalTypeAnnotation;
+import org.apache.parquet.schema.MessageType;
+import org.apache.spark.sql.execution.datasources.parquet.ParquetColumn;
+import org.apache.spark.sql.execution.datasources.parquet.ParquetToSparkSchemaConverter;
+import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+import scala.Option;
+
+/**
+ * A field of any Parquet file, as Spark understands it, legacy layouts of lists and maps included.
+ *
+ * @param id the id that the file's writer gave it
+ * @param decoded the type that Spark's decoder gives it, which is BIGINT for a timestamp in nanoseconds
+ * @param column absent unless it is a leaf
+ * @param children a struct's members, a list's element, or a map's key and value
+ */
+public record ParquetField(
+        String name,
+        @Nullable Integer id,
+        DataType decoded,
+        @Nullable LogicalTypeAnnotation annotation,
+        boolean required,
+        @Nullable ColumnDescriptor column,
+        List<ParquetField> children) {
+    private static final ParquetToSparkSchemaConverter CONVERTER = converter();
+
+    /** The fields of a schema. Fails as Spark does on a type that it lacks. */
+    public static List<ParquetField> of(MessageType schema) {
+        return children(schema, CONVERTER.convertParquetColumn(schema, Option.empty()));
+    }
+
+    public Optional<ParquetField> child(String childName) {
+        return children.stream().filter(child -> child.name.equals(childName)).findFirst();
+    }
+
+    /** Whether it is annotated with a type that not every Parquet release has a class for, such as {@code VARIANT}. */
+    public boolean isAnnotated(String typeName) {
+        return annotation != null && annotation.toString().startsWith(typeName);
+    }
+
+    private static List<ParquetField> children(MessageType schema, ParquetColumn parent) {
+        List<ParquetColumn> columns = ScalaCollections.list(parent.children());
+        List<ParquetField> fields = new ArrayList<>();
+        for (int i = 0; i < columns.size(); i++) {
+            ParquetColumn column = columns.get(i);
+            String name = parent.sparkType() instanceof StructType struct
+                    ? struct.fields()[i].name()
+                    : columns.size() == 1 ? "element" : i == 0 ? "key" : "value";
+            org.apache.parquet.schema.Type stored =
+                    schema.getType(ScalaCollections.list(column.path()).toArray(String[]::new));
+            fields.add(new ParquetField(
+                    name,
+                    stored.getId() == null ? null : stored.getId().intValue(),
+                    column.sparkType(),
+                    stored.getLogicalTypeAnnotation(),
+                    !stored.isRepetition(org.apache.parquet.schema.Type.Repetition.OPTIONAL),
+                    column.isPrimitive() ? column.descriptor().get() : null,
+                    children(schema, column)));
+        }
+        return fields;
+    }
+
+    /** Its settings are fixed, since no session's may change what a table holds. */
+    private static ParquetToSparkSchemaConverter converter() {
+        SQLConf conf = new SQLConf();
+        conf.setConfString("spark.sql.caseSensitive", "true");
+        conf.setConfString("spark.sql.legacy.parquet.nanosAsLong", "true");
+        conf.setConfString("spark.sql.parquet.ignoreVariantAnnotation", "true");
+        return new ParquetToSparkSchemaConverter(conf);
+    }
+}

@@ -1,0 +1,195 @@
+package dev.varve.internal.spark.catalyst;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.sql.AnalysisException;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.QueryPlanningTracker;
+import org.apache.spark.sql.catalyst.expressions.Alias;
+import org.apache.spark.sql.catalyst.expressions.And;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
+import org.apache.spark.sql.catalyst.expressions.SubqueryExpression;
+import org.apache.spark.sql.catalyst.parser.ParseException;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.MergeRows;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.plans.logical.Sort;
+import org.apache.spark.sql.connector.catalog.CatalogPlugin;
+import org.apache.spark.sql.connector.catalog.Identifier;
+import org.apache.spark.sql.connector.catalog.Table;
+import org.apache.spark.sql.connector.read.Scan;
+import org.apache.spark.sql.execution.CommandExecutionMode;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+import scala.Option;
+
+/** Builds, walks and runs Catalyst plans, whose classes differ between Spark versions. */
+public final class Plans {
+    private Plans() {}
+
+    public static DataSourceV2Relation relation(Table table, CatalogPlugin catalog, @Nullable Identifier name) {
+        return DataSourceV2Relation.create(table, Option.apply(catalog), Option.apply(name));
+    }
+
+    /** A relation with the same name and options as another, for a table with other columns. */
+    public static DataSourceV2Relation withColumnsOf(DataSourceV2Relation relation, Table table) {
+        return copy(
+                relation,
+                Map.of(
+                        0,
+                        table,
+                        1,
+                        DataSourceV2Relation.create(table, Option.empty(), Option.empty())
+                                .output()));
+    }
+
+    public static DataSourceV2Relation withTable(DataSourceV2Relation relation, Table table) {
+        return copy(relation, Map.of(0, table));
+    }
+
+    /** The relation with another scan, and the grouping and order that this one delivers. */
+    public static LogicalPlan withScan(
+            DataSourceV2ScanRelation relation, Scan scan, List<Expression> keys, List<SortOrder> order) {
+        return copy(
+                relation,
+                Map.of(
+                        1,
+                        scan,
+                        3,
+                        Option.apply(keys.isEmpty() ? null : ScalaCollections.of(keys)),
+                        4,
+                        Option.apply(ScalaCollections.of(order))));
+    }
+
+    /** The nodes of a statement as it was written; none if the text is not a whole statement. */
+    public static Stream<LogicalPlan> parse(SparkSession spark, String text) {
+        try {
+            return nodes(spark.sessionState().sqlParser().parsePlan(text));
+        } catch (ParseException notAWholeStatement) {
+            return Stream.empty();
+        }
+    }
+
+    public static void run(SparkSession spark, LogicalPlan command) {
+        spark.sessionState().executePlan(command, CommandExecutionMode.ALL()).assertCommandExecuted();
+    }
+
+    /** A plan and all the nodes below it, without those of subqueries. */
+    public static Stream<LogicalPlan> nodes(LogicalPlan plan) {
+        return Stream.concat(
+                Stream.of(plan), ScalaCollections.list(plan.children()).stream().flatMap(Plans::nodes));
+    }
+
+    public static Stream<Expression> nodes(Expression expression) {
+        return Stream.concat(
+                Stream.of(expression), ScalaCollections.list(expression.children()).stream().flatMap(Plans::nodes));
+    }
+
+    /** A plan and all the nodes below it, those of subqueries too. */
+    public static Stream<LogicalPlan> withSubqueries(LogicalPlan plan) {
+        return Stream.concat(Stream.of(plan), ScalaCollections.list(plan.subqueriesAll()).stream())
+                .flatMap(Plans::nodes);
+    }
+
+    public static boolean hasSubquery(LogicalPlan node) {
+        return ScalaCollections.list(node.expressions()).stream()
+                .flatMap(Plans::nodes)
+                .anyMatch(SubqueryExpression.class::isInstance);
+    }
+
+    public static LogicalPlan mapChildren(LogicalPlan plan, UnaryOperator<LogicalPlan> change) {
+        return plan.withNewChildren(
+                ScalaCollections.of(ScalaCollections.list(plan.children()).stream().map(change).toList()));
+    }
+
+    public static Alias alias(Expression value, String name) {
+        return new Alias(
+                value,
+                name,
+                NamedExpression.newExprId(),
+                ScalaCollections.of(List.<String>of()),
+                Option.empty(),
+                ScalaCollections.of(List.<String>of()));
+    }
+
+    /** The clauses of a {@code MERGE}. */
+    public static List<MergeRows.Instruction> clauses(MergeRows merge) {
+        return Stream.of(
+                        merge.matchedInstructions(),
+                        merge.notMatchedInstructions(),
+                        merge.notMatchedBySourceInstructions())
+                .flatMap(part -> ScalaCollections.list(part).stream())
+                .toList();
+    }
+
+    public static List<Expression> conjuncts(Expression condition) {
+        return condition instanceof And and
+                ? Stream.concat(conjuncts(and.left()).stream(), conjuncts(and.right()).stream())
+                        .toList()
+                : List.of(condition);
+    }
+
+    /** A condition as Spark would offer it to a source, if it can be. */
+    public static Optional<org.apache.spark.sql.connector.expressions.filter.Predicate> pushable(Expression condition) {
+        Option<org.apache.spark.sql.connector.expressions.filter.Predicate> pushed =
+                DataSourceV2Strategy$.MODULE$.translateFilterV2(condition);
+        return pushed.isDefined() ? Optional.of(pushed.get()) : Optional.empty();
+    }
+
+    /** The sort within each task, over another child. */
+    public static Sort localSort(Sort sort, LogicalPlan child) {
+        return copy(sort, Map.of(1, false, 2, child));
+    }
+
+    /** No rows of this type, in a plan that the optimizer cannot see to be empty. */
+    public static Dataset<Row> standIn(SparkSession spark, StructType type) {
+        return spark.createDataFrame(
+                JavaSparkContext.fromSparkContext(spark.sparkContext()).<Row>emptyRDD(), type);
+    }
+
+    /** Resolves and checks a plan, and does not run it even if it is a command. */
+    public static LogicalPlan analyze(SparkSession spark, LogicalPlan plan) throws AnalysisException {
+        return spark.sessionState().analyzer().executeAndCheck(plan, new QueryPlanningTracker(Option.empty()));
+    }
+
+    /** An expression over a plan's output, in terms of the input of its projections. */
+    public static Expression inlined(Expression expression, LogicalPlan plan) {
+        Expression result = expression;
+        for (LogicalPlan node : nodes(plan).toList()) {
+            result = node instanceof Project project ? inline(result, ScalaCollections.list(project.projectList())) : result;
+        }
+        return result;
+    }
+
+    private static Expression inline(Expression expression, List<NamedExpression> definitions) {
+        for (NamedExpression definition : definitions) {
+            if (definition instanceof Alias alias
+                    && expression instanceof Attribute attribute
+                    && attribute.exprId().equals(alias.exprId())) {
+                return alias.child();
+            }
+        }
+        return expression.mapChildren(child -> inline(child, definitions));
+    }
+
+    /** A node with other arguments at some positions. Later versions of Spark only add arguments at the end. */
+    @SuppressWarnings("unchecked")
+    public static <T extends LogicalPlan> T copy(T node, Map<Integer, Object> changes) {
+        scala.Product arguments = node;
+        return (T) node.makeCopy(IntStream.range(0, arguments.productArity())
+                .mapToObj(i -> changes.getOrDefault(i, arguments.productElement(i)))
+                .toArray());
+    }
+}

@@ -1,0 +1,87 @@
+package dev.varve.internal.spark.catalyst;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Iterator;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.spark.SparkEnv;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.ProjectingInternalRow;
+import org.apache.spark.sql.catalyst.expressions.JoinedRow;
+import org.apache.spark.sql.catalyst.expressions.RowOrdering;
+import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
+import org.apache.spark.sql.execution.SortPrefixUtils;
+import org.apache.spark.sql.execution.UnsafeExternalRowSorter;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+
+/** Sorts rows within a task, ascending with nulls first, in memory that Spark manages and spills. */
+public final class RowSorter implements AutoCloseable {
+    private final UnsafeExternalRowSorter sorter;
+    private final UnsafeProjection pack;
+    private final ProjectingInternalRow unpack;
+    private final JoinedRow joined = new JoinedRow();
+
+    public RowSorter(List<DataType> keyTypes, StructType rowType) {
+        StructType all = new StructType();
+        for (DataType type : keyTypes) {
+            all = all.add("key", type);
+        }
+        for (StructField field : rowType.fields()) {
+            all = all.add(field);
+        }
+        pack = UnsafeProjection.create(all);
+        unpack = ProjectingInternalRow.apply(
+                rowType,
+                ScalaCollections.<Object>of(
+                        IntStream.range(keyTypes.size(), all.size()).boxed().toList()));
+        try {
+            sorter = UnsafeExternalRowSorter.create(
+                    all,
+                    RowOrdering.createNaturalAscendingOrdering(ScalaCollections.of(keyTypes)),
+                    SortPrefixUtils.getPrefixComparator(all),
+                    SortPrefixUtils.createPrefixGenerator(all),
+                    SparkEnv.get().memoryManager().pageSizeBytes(),
+                    false);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    public void add(InternalRow key, InternalRow row) {
+        try {
+            sorter.insertRow(pack.apply(joined.apply(key, row)));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** The rows in order. Each is valid until the next is taken. */
+    public Iterator<InternalRow> sorted() {
+        scala.collection.Iterator<InternalRow> rows;
+        try {
+            rows = sorter.sort();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return new Iterator<>() {
+            @Override
+            public boolean hasNext() {
+                return rows.hasNext();
+            }
+
+            @Override
+            public InternalRow next() {
+                unpack.project(rows.next());
+                return unpack;
+            }
+        };
+    }
+
+    @Override
+    public void close() {
+        sorter.cleanupResources();
+    }
+}

@@ -1,0 +1,63 @@
+package dev.varve.internal.spark.catalyst;
+
+import dev.varve.VarveException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.apache.commons.io.IOUtils;
+
+/** The versions of Spark that Varve's jars serve. Each uses Spark's internals, and would fail midway on another line. */
+public final class SparkVersions {
+    /** One jar, and the releases of one line that it serves. */
+    record Jar(String line, int firstPatch, String artifact) {}
+
+    private static final List<Jar> JARS = List.of(
+            new Jar("3.5", 3, "varve-spark-3.5_2.12"),
+            new Jar("4.1", 0, "varve-spark-4.1_2.13"),
+            new Jar("4.3", 0, "varve-spark-4.3_2.13"));
+    private static final Pattern VERSION = Pattern.compile("(\\d+\\.\\d+)\\.(\\d{1,9}).*");
+    private static final String THIS_LINE = readThisLine();
+
+    private SparkVersions() {}
+
+    /** Fails unless this jar serves the running Spark. Every entry point calls it first. */
+    public static void requireServed() {
+        requireServed(THIS_LINE, org.apache.spark.package$.MODULE$.SPARK_VERSION());
+    }
+
+    static void requireServed(String line, String sparkVersion) {
+        Matcher version = VERSION.matcher(sparkVersion);
+        Optional<Jar> serving = JARS.stream()
+                .filter(jar -> version.matches()
+                        && jar.line().equals(version.group(1))
+                        && Integer.parseInt(version.group(2)) >= jar.firstPatch())
+                .findFirst();
+        if (serving.filter(jar -> jar.line().equals(line)).isEmpty()) {
+            throw VarveException.of(
+                    "VARVE_UNSUPPORTED_SPARK",
+                    "This Varve jar, for Spark " + line + ", does not serve Spark " + sparkVersion + ".",
+                    serving.map(jar -> "Use dev.varve:" + jar.artifact() + ".")
+                            .orElseGet(() -> "No jar does. Use "
+                                    + JARS.stream()
+                                            .map(jar -> jar.artifact() + " on Spark " + jar.line() + "."
+                                                    + jar.firstPatch() + " or a later " + jar.line())
+                                            .collect(Collectors.joining(", or "))
+                                    + "."));
+        }
+    }
+
+    private static String readThisLine() {
+        try {
+            return IOUtils.resourceToString(
+                            "dev/varve/spark-line.txt", StandardCharsets.UTF_8, SparkVersions.class.getClassLoader())
+                    .strip();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

@@ -1,0 +1,132 @@
+package dev.varve.internal.spark.catalyst.rules;
+
+import dev.varve.internal.metadata.PartitionSpec;
+import dev.varve.internal.spark.catalyst.Plans;
+import dev.varve.internal.spark.catalyst.ScalaCollections;
+import dev.varve.internal.spark.rowlevel.PlacementColumns;
+import dev.varve.internal.spark.rowlevel.StatementPlan;
+import dev.varve.internal.spark.rowlevel.VarveRowLevelOperation;
+import dev.varve.internal.spark.session.OptimizationSwitches;
+import dev.varve.internal.table.TableState;
+import dev.varve.internal.types.Field;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.MergeRows;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.plans.logical.WriteDelta;
+import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.catalyst.util.RowDeltaUtils;
+import org.apache.spark.sql.connector.catalog.Table;
+import org.apache.spark.sql.connector.write.RowLevelOperation;
+import org.apache.spark.sql.connector.write.RowLevelOperationTable;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.DateType;
+
+/**
+ * Puts a constant in place of each column that an update clause does not assign, so that column pruning drops it from the
+ * scan. The writer is told which columns each clause assigns, and each row brings its clause's number.
+ */
+public final class NarrowUpdates extends Rule<LogicalPlan> {
+    private final SparkSession spark;
+
+    public NarrowUpdates(SparkSession spark) {
+        this.spark = spark;
+    }
+
+    @Override
+    public LogicalPlan apply(LogicalPlan plan) {
+        if (!(plan instanceof WriteDelta write)
+                || !(write.operation() instanceof VarveRowLevelOperation operation)
+                || !operation.narrowedClauses().isEmpty()
+                || operation.command() == RowLevelOperation.Command.DELETE
+                || !OptimizationSwitches.NARROW_UPDATES.isOn(spark)) {
+            return plan;
+        }
+        DataSourceV2Relation target = (DataSourceV2Relation) write.table();
+        TableState table =
+                operation.select(target.options().asCaseSensitiveMap()).table();
+        List<Field> columns = table.schema().fields();
+        StatementPlan statement = StatementPlan.of(write, columns).orElse(null);
+        if (statement == null) {
+            return plan;
+        }
+        List<BitSet> clauses = statement.assignments();
+        if (clauses.isEmpty()
+                || clauses.stream().anyMatch(assigned -> assigned.cardinality() == columns.size())
+                || mayMove(table, clauses)) {
+            return plan;
+        }
+        Table narrowed = new RowLevelOperationTable(
+                ((RowLevelOperationTable) target.table()).table(), operation.narrowed(clauses));
+        return (LogicalPlan) write.withNewQuery(narrow(write.query(), statement, clauses, columns.size()))
+                .withNewTable(Plans.withTable(target, narrowed));
+    }
+
+    /** A row that moves is written whole. An older spec matters only while some manifest still has it. */
+    private static boolean mayMove(TableState table, List<BitSet> clauses) {
+        List<PartitionSpec> live = table.store().manifests(table.snapshot()).stream()
+                .map(manifest -> manifest.bounds().specId())
+                .distinct()
+                .map(table.layout()::spec)
+                .toList();
+        return clauses.stream().anyMatch(PlacementColumns.of(table.layout(), live)::intersects);
+    }
+
+    private static LogicalPlan narrow(LogicalPlan query, StatementPlan statement, List<BitSet> clauses, int columns) {
+        if (query instanceof Project project) {
+            List<Expression> output = blank(statement.outputs().get(0), statement, clauses, columns);
+            List<NamedExpression> named = new ArrayList<>(ScalaCollections.list(project.projectList()));
+            for (int i = 0; i < named.size(); i++) {
+                named.set(
+                        i,
+                        output.get(i) instanceof NamedExpression kept
+                                ? kept
+                                : Plans.alias(output.get(i), named.get(i).name()));
+            }
+            return new Project(ScalaCollections.of(named), project.child());
+        }
+        List<Attribute> values = IntStream.range(0, columns)
+                .mapToObj(column -> query.output().apply(statement.outputOrdinal(column)))
+                .toList();
+        return query.mapExpressions(expression -> {
+            if (expression instanceof Attribute column && values.contains(column)) {
+                // Generated code would not expect the constant in a NOT NULL column.
+                return column.withNullability(true);
+            }
+            if (!(expression instanceof MergeRows.Keep keep)
+                    || !StatementPlan.is(ScalaCollections.list(keep.output()), RowDeltaUtils.UPDATE_OPERATION())) {
+                return expression;
+            }
+            List<Expression> output = blank(ScalaCollections.list(keep.output()), statement, clauses, columns);
+            output.add(0, keep.condition());
+            return keep.withNewChildren(ScalaCollections.of(output));
+        });
+    }
+
+    private static List<Expression> blank(
+            List<Expression> original, StatementPlan statement, List<BitSet> clauses, int columns) {
+        BitSet assigned = statement.assigned(original);
+        List<Expression> output = new ArrayList<>(original);
+        for (int column = assigned.nextClearBit(0); column < columns; column = assigned.nextClearBit(column + 1)) {
+            Expression value = original.get(statement.outputOrdinal(column));
+            output.set(statement.outputOrdinal(column), new Literal(null, value.dataType()));
+        }
+        List<Integer> metadata = statement.metadataOrdinals();
+        metadata.forEach(ordinal -> output.set(
+                ordinal,
+                new Literal(
+                        original.get(ordinal).dataType() instanceof DateType ? (Object) 0 : (Object) 0L,
+                        original.get(ordinal).dataType())));
+        output.set(metadata.get(0), new Literal((long) clauses.indexOf(assigned), DataTypes.LongType));
+        return output;
+    }
+}

@@ -1,0 +1,50 @@
+package dev.varve.internal.spark.catalyst.rules;
+
+import dev.varve.internal.spark.catalyst.Plans;
+import dev.varve.internal.spark.scan.VarveScan;
+import dev.varve.internal.spark.session.OptimizationSwitches;
+import java.util.Optional;
+import java.util.OptionalInt;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
+import org.apache.spark.sql.catalyst.plans.logical.Join;
+import org.apache.spark.sql.catalyst.plans.logical.LocalLimit;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.plans.logical.Sort;
+import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
+
+/** Sees what order or grouping a query needs of each Varve scan, and asks the scan for that and no more. */
+public final class RequestOrder extends Rule<LogicalPlan> {
+
+    @Override
+    public LogicalPlan apply(LogicalPlan plan) {
+        boolean readsVarve = Plans.nodes(plan)
+                .anyMatch(node ->
+                        node instanceof DataSourceV2ScanRelation relation && relation.scan() instanceof VarveScan);
+        return readsVarve && OptimizationSwitches.ORDER.isOn(SparkSession.active()) ? visit(plan, OptionalInt.empty()) : plan;
+    }
+
+    /** {@code limit} is how many of this node's first rows are wanted, if not all. */
+    private static LogicalPlan visit(LogicalPlan node, OptionalInt limit) {
+        Optional<LogicalPlan> served = Optional.empty();
+        if (node instanceof Sort sort) {
+            served = ScanChain.at(sort.child())
+                    .flatMap(chain -> sort.global() && limit.isPresent()
+                            ? SortRequests.top(sort, chain, limit.getAsInt())
+                            : SortRequests.sort(sort, chain));
+        } else if (node instanceof org.apache.spark.sql.catalyst.plans.logical.Window window) {
+            served = GroupRequests.window(window);
+        } else if (node instanceof Aggregate aggregate) {
+            served = GroupRequests.aggregate(aggregate);
+        } else if (node instanceof Join join) {
+            served = GroupRequests.join(join);
+        }
+        OptionalInt below = node instanceof LocalLimit cut && cut.limitExpr() instanceof Literal rows
+                ? OptionalInt.of((Integer) rows.value())
+                : node instanceof Project ? limit : OptionalInt.empty();
+        return served.orElseGet(() -> Plans.mapChildren(node, child -> visit(child, below)));
+    }
+}

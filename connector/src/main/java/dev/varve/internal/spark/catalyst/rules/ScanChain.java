@@ -1,0 +1,143 @@
+package dev.varve.internal.spark.catalyst.rules;
+
+import dev.varve.internal.expressions.Filter;
+import dev.varve.internal.metadata.PartitionField;
+import dev.varve.internal.spark.catalyst.Nodes;
+import dev.varve.internal.spark.catalyst.Plans;
+import dev.varve.internal.spark.catalyst.ScalaCollections;
+import dev.varve.internal.spark.scan.PlannedTasks;
+import dev.varve.internal.spark.scan.RowArrangement;
+import dev.varve.internal.spark.scan.VarveScan;
+import dev.varve.internal.spark.session.PartitionFunction;
+import dev.varve.internal.spark.session.TranslatedPredicate;
+import dev.varve.internal.table.TableState;
+import dev.varve.internal.types.Field;
+import dev.varve.internal.types.MetadataField;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.apache.spark.sql.catalyst.expressions.Alias;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
+
+/**
+ * A Varve scan under nothing but projections and filters, which pass its rows on in their tasks and their order.
+ *
+ * @param steps from the top down
+ */
+record ScanChain(List<LogicalPlan> steps, DataSourceV2ScanRelation relation, VarveScan scan) {
+
+    /** The chain that starts at this node, if its scan has not been given an arrangement yet. */
+    static Optional<ScanChain> at(LogicalPlan plan) {
+        List<LogicalPlan> steps = new ArrayList<>();
+        LogicalPlan node = plan;
+        for (; keepsRows(node); node = node.children().head()) {
+            steps.add(node);
+        }
+        return node instanceof DataSourceV2ScanRelation relation
+                        && relation.scan() instanceof VarveScan scan
+                        && scan.spec().arrangement() instanceof RowArrangement.Free
+                ? Optional.of(new ScanChain(steps, relation, scan))
+                : Optional.empty();
+    }
+
+    /** A nondeterministic value may depend on the task that computes it. */
+    private static boolean keepsRows(LogicalPlan node) {
+        return (node instanceof Project || node instanceof org.apache.spark.sql.catalyst.plans.logical.Filter)
+                && ScalaCollections.list(node.expressions()).stream().allMatch(Expression::deterministic);
+    }
+
+    /** The table column that an expression above the chain is, under whatever name. */
+    Optional<Field> column(Expression expression) {
+        Expression current = expression;
+        for (LogicalPlan step : steps) {
+            if (step instanceof Project project && current instanceof Attribute attribute) {
+                for (NamedExpression named : ScalaCollections.list(project.projectList())) {
+                    current = named instanceof Alias alias && alias.exprId().equals(attribute.exprId())
+                            ? alias.child()
+                            : current;
+                }
+            }
+        }
+        int ordinal = current instanceof Attribute attribute
+                ? ScalaCollections.list(relation.output()).stream()
+                        .map(Attribute::exprId)
+                        .toList()
+                        .indexOf(attribute.exprId())
+                : -1;
+        return Optional.of(ordinal)
+                .filter(found -> found >= 0)
+                .map(scan.spec().columns()::get)
+                .filter(column -> column.type().isOrdered()
+                        && MetadataField.withId(column.id()).isEmpty());
+    }
+
+    /** The ids of the leading keys that are columns in ascending order with nulls first. */
+    List<Integer> ascendingPrefix(List<SortOrder> keys) {
+        return keys.stream()
+                .map(key -> key.isAscending() && key.nullOrdering() == NullsFirst$.MODULE$
+                        ? column(key.child())
+                        : Optional.<Field>empty())
+                .takeWhile(Optional::isPresent)
+                .flatMap(Optional::stream)
+                .map(Field::id)
+                .toList();
+    }
+
+    /** The chain's filters, if they all sit right on the scan and the reader can apply them exactly. */
+    Optional<Filter> exactFilter() {
+        List<Expression> conditions = new ArrayList<>();
+        for (int i = 0; i < steps.size(); i++) {
+            if (steps.get(i) instanceof org.apache.spark.sql.catalyst.plans.logical.Filter filter) {
+                if (i < steps.size() - 1) {
+                    return Optional.empty();
+                }
+                conditions.add(filter.condition());
+            }
+        }
+        TableState table = scan.spec().table();
+        TranslatedPredicate translation = TranslatedPredicate.ofCatalyst(
+                conditions, table.schema(), table.layout().timeColumns());
+        return translation.exact() ? Optional.of(translation.filter()) : Optional.empty();
+    }
+
+    /** The chain over another scan of the same columns, with the order and grouping that this one reports. */
+    LogicalPlan over(VarveScan other) {
+        PlannedTasks layout = other.layout();
+        List<SortOrder> order =
+                layout.order().stream().map(id -> ascending(attribute(id))).toList();
+        List<Expression> keys = layout.keys().stream().map(this::key).toList();
+        LogicalPlan plan = Plans.withScan(relation, other, keys, order);
+        for (int i = steps.size() - 1; i >= 0; i--) {
+            plan = steps.get(i).withNewChildren(ScalaCollections.of(List.of(plan)));
+        }
+        return plan;
+    }
+
+    private Expression key(PartitionField field) {
+        Attribute source = attribute(field.sourceId());
+        if (field.kind() == PartitionField.Kind.IDENTITY) {
+            return source;
+        }
+        return Nodes.transform(
+                new PartitionFunction(
+                        field.kind(),
+                        scan.spec().table().schema().field(field.sourceId()).type()),
+                source,
+                field.kind() == PartitionField.Kind.BUCKET ? field.buckets() : null);
+    }
+
+    private Attribute attribute(int fieldId) {
+        return relation.output()
+                .apply(scan.spec().columns().stream().map(Field::id).toList().indexOf(fieldId));
+    }
+
+    static SortOrder ascending(Expression key) {
+        return new SortOrder(key, Ascending$.MODULE$, NullsFirst$.MODULE$, ScalaCollections.of(List.<Expression>of()));
+    }
+}

@@ -1,0 +1,118 @@
+package dev.varve.internal.spark.exports;
+
+import dev.varve.VarveException;
+import dev.varve.internal.spark.session.ColumnReferences;
+import dev.varve.internal.types.Field;
+import dev.varve.internal.types.Schema;
+import dev.varve.internal.types.Type;
+import dev.varve.internal.types.Value;
+import java.nio.ByteBuffer;
+import java.util.List;
+import org.apache.iceberg.types.Types;
+import org.apache.iceberg.types.Types.NestedField;
+import org.jspecify.annotations.Nullable;
+
+/** A table's columns and values as Iceberg has them. Ids stay, and every field is optional, as it is in the files. */
+final class ExportedSchema {
+    private static final long NANOS_PER_MICRO = 1000;
+
+    private ExportedSchema() {}
+
+    static org.apache.iceberg.Schema of(Schema schema) {
+        return new org.apache.iceberg.Schema(fields(schema.fields()));
+    }
+
+    /** Whether every file that Iceberg read rightly under one schema is read rightly under a later one. */
+    static boolean filesOutlive(org.apache.iceberg.Schema before, org.apache.iceberg.Schema after) {
+        return after.idToName().keySet().stream()
+                .filter(id -> before.findField(id) != null)
+                .allMatch(id -> trait(before.findType(id)) == trait(after.findType(id)));
+    }
+
+    /** A value that is not NULL, in Iceberg's internal form. Text must be {@link #isValid}. */
+    static Object value(Value value, Type type) {
+        if (value instanceof Value.Int number) {
+            return switch (type.kind()) {
+                case BYTE, SHORT, INT, DATE, YEAR_MONTH_INTERVAL -> Integer.valueOf((int) number.value());
+                case TIME -> Long.valueOf(number.value() / NANOS_PER_MICRO);
+                default -> Long.valueOf(number.value());
+            };
+        } else if (value instanceof Value.Real real) {
+            return type.kind() == Type.Kind.FLOAT ? (Object) (float) real.value() : (Object) real.value();
+        } else if (value instanceof Value.Dec decimal) {
+            return decimal.value().setScale(type.scale());
+        } else if (value instanceof Value.Bytes bytes) {
+            return type.isText() ? bytes.toString() : ByteBuffer.wrap(bytes.value());
+        }
+        return ((Value.Bool) value).value();
+    }
+
+    /** Spark's text may be any bytes; Iceberg's metadata holds only UTF-8. */
+    static boolean isValid(Value value, Type type) {
+        return !type.isText() || value.isNull() || Value.of(value.toString()).equals(value);
+    }
+
+    static org.apache.iceberg.types.Type type(Field field) {
+        Type type = field.type();
+        List<Field> children = type.children();
+        return switch (type.kind()) {
+            case BOOLEAN, VOID -> Types.BooleanType.get();
+            case BYTE, SHORT, INT, YEAR_MONTH_INTERVAL -> Types.IntegerType.get();
+            case LONG, DAY_TIME_INTERVAL -> Types.LongType.get();
+            case FLOAT -> Types.FloatType.get();
+            case DOUBLE -> Types.DoubleType.get();
+            case DECIMAL -> Types.DecimalType.of(type.precision(), type.scale());
+            case STRING, CHAR, VARCHAR -> Types.StringType.get();
+            case BINARY -> Types.BinaryType.get();
+            case DATE -> Types.DateType.get();
+            case TIME -> Types.TimeType.get();
+            case TIMESTAMP -> Types.TimestampType.withZone();
+            case TIMESTAMP_NTZ -> Types.TimestampType.withoutZone();
+            case STRUCT -> Types.StructType.of(fields(children));
+            case LIST -> Types.ListType.ofOptional(children.get(0).id(), type(children.get(0)));
+            case MAP ->
+                Types.MapType.ofOptional(
+                        children.get(0).id(), children.get(1).id(), type(children.get(0)), type(children.get(1)));
+            case VARIANT ->
+                throw VarveException.of(
+                        "VARVE_UNSUPPORTED_TYPE",
+                        "Cannot export " + ColumnReferences.quote(field.name())
+                                + ": version 2 of Iceberg's format has no VARIANT.",
+                        "Export a table that holds it as to_json(...) instead, or drop it.");
+        };
+    }
+
+    private static List<NestedField> fields(List<Field> fields) {
+        return fields.stream()
+                .map(field -> NestedField.optional(field.id(), field.name(), type(field), doc(field)))
+                .toList();
+    }
+
+    private static @Nullable String doc(Field field) {
+        return field.comment() != null
+                ? field.comment()
+                : switch (field.type().kind()) {
+                    case YEAR_MONTH_INTERVAL -> "An interval in months";
+                    case DAY_TIME_INTERVAL -> "An interval in microseconds";
+                    default -> null;
+                };
+    }
+
+    /** A decimal's scale, or a struct's oldest member: a file that has any of the present members has that one. For a list or a map, the newest of its parts' ids, which changes when a {@code VOID} one gets a type. */
+    private static int trait(org.apache.iceberg.types.Type type) {
+        if (type instanceof Types.DecimalType decimal) {
+            return decimal.scale();
+        }
+        if (type.isListType()) {
+            return type.asListType().elementId();
+        } else if (type.isMapType()) {
+            return Math.max(type.asMapType().keyId(), type.asMapType().valueId());
+        }
+        return type.isStructType()
+                ? type.asStructType().fields().stream()
+                        .mapToInt(NestedField::fieldId)
+                        .min()
+                        .orElseThrow()
+                : 0;
+    }
+}

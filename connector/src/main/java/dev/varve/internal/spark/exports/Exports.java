@@ -1,0 +1,97 @@
+package dev.varve.internal.spark.exports;
+
+import dev.varve.VarveException;
+import dev.varve.internal.config.TableSettings;
+import dev.varve.internal.metadata.TableVersion;
+import dev.varve.internal.table.TableState;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.apache.spark.sql.SparkSession;
+
+/** Publishes tables as Iceberg tables. Loading this class needs no Iceberg. */
+public final class Exports {
+    private static final Duration GRACE = Duration.ofHours(1);
+
+    /**
+     * What one export did.
+     *
+     * @param referenced the files that it added where they lie
+     * @param written the files that it wrote
+     * @param kept the files that it took over from the export before
+     */
+    public record Outcome(
+            ExportTarget target,
+            long snapshotId,
+            long icebergSnapshotId,
+            String metadataLocation,
+            long rows,
+            long referenced,
+            long written,
+            long kept) {}
+
+    private Exports() {}
+
+    public static List<ExportTarget> of(TableState table) {
+        return ExportPins.targets(table.version());
+    }
+
+    /**
+     * Makes the target show the newest snapshot of main.
+     *
+     * @param olderThan the export's snapshots that were superseded before this go; by default, running queries get an hour
+     */
+    public static Outcome export(
+            SparkSession spark, TableState table, ExportTarget target, Optional<Instant> olderThan) {
+        IcebergLibrary.require();
+        Duration history = TableSettings.of(table.version().definition()).historyRetention();
+        Duration grace = history.compareTo(GRACE) < 0 ? history : GRACE;
+        return ExportRun.publish(
+                spark,
+                main(table),
+                target,
+                () -> olderThan.orElseGet(() -> Instant.now().minus(grace)));
+    }
+
+    /** Refreshes every export of the table, and returns their names. */
+    public static List<String> refreshAll(SparkSession spark, TableState table) {
+        return refreshAll(spark, table, Optional.empty()).stream()
+                .map(outcome -> outcome.target().name())
+                .toList();
+    }
+
+    /** One export's failure is thrown only after the others have had their turn. */
+    public static List<Outcome> refreshAll(SparkSession spark, TableState table, Optional<Instant> olderThan) {
+        List<Outcome> outcomes = new ArrayList<>();
+        List<VarveException> failures = new ArrayList<>();
+        for (ExportTarget target : of(table)) {
+            try {
+                outcomes.add(export(spark, table, target, olderThan));
+            } catch (VarveException e) {
+                failures.add(e);
+            }
+        }
+        if (!failures.isEmpty()) {
+            failures.stream().skip(1).forEach(failures.get(0)::addSuppressed);
+            throw failures.get(0);
+        }
+        return outcomes;
+    }
+
+    /** Removes the Iceberg table and the files written for it. Returns false if it is gone, or is not wholly this export's. */
+    public static boolean remove(SparkSession spark, TableState table, ExportTarget target) {
+        IcebergLibrary.require();
+        return ExportRun.remove(spark, table, target);
+    }
+
+    /** Forgets an export, and returns the number of snapshots that expiry may now take. */
+    public static int release(SparkSession spark, TableState table, ExportTarget target) {
+        return new ExportPins(spark, main(table), target).release(snapshot -> true);
+    }
+
+    private static TableState main(TableState table) {
+        return new TableState(table.name(), table.store(), table.version(), TableVersion.MAIN, false);
+    }
+}

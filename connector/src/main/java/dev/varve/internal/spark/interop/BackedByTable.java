@@ -1,6 +1,0 @@
-package dev.varve.internal.spark.interop;
-
-/** A Spark table whose rows come from a Varve table: that table itself, its change feed or one of its system tables. */
-public interface BackedByTable {
-    TableState state();
-}

@@ -1,0 +1,79 @@
+package dev.varve.internal.spark.maintenance;
+
+import dev.varve.internal.data.fragments.FragmentRows;
+import dev.varve.internal.data.fragments.OpenFragment;
+import dev.varve.internal.data.fragments.ReadContext;
+import dev.varve.internal.data.parquet.ParquetOutput;
+import dev.varve.internal.data.writing.StartedFiles;
+import dev.varve.internal.data.writing.WriteContext;
+import dev.varve.internal.maintenance.FoldPlan;
+import dev.varve.internal.metadata.ColumnStats;
+import dev.varve.internal.metadata.DataFile;
+import dev.varve.internal.metadata.DeletionFile;
+import dev.varve.internal.metadata.Fragment;
+import dev.varve.internal.metadata.FragmentFiles;
+import dev.varve.internal.spark.session.Jobs;
+import dev.varve.internal.types.Field;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Writes the overlaid columns of one fragment as a data file, and its deleted positions as one bitmap. */
+record FoldTask(Fragment fragment) implements RewriteTask {
+    @Override
+    public Output run(ReadContext reading, WriteContext writing, StartedFiles outputs) throws IOException {
+        FoldPlan plan = new FoldPlan(fragment, reading.schema());
+        List<Field> columns = plan.columns();
+        List<DataFile> data = fragment.files().data();
+        List<DeletionFile> deletions = fragment.files().deletions();
+        Map<Integer, ColumnStats> stats = new HashMap<>();
+        try (OpenFragment open = new OpenFragment(reading, fragment)) {
+            if (!columns.isEmpty()) {
+                ParquetOutput.Written written = copy(
+                        open,
+                        columns,
+                        outputs.parquet(
+                                columns, IntStream.range(0, columns.size()).toArray()));
+                data = plan.dataFilesWith(written.file());
+                stats.putAll(written.stats());
+            }
+            if (deletions.size() > 1) {
+                deletions = List.of(outputs.deletions(open.deleted()));
+            }
+        }
+        FragmentFiles files = new FragmentFiles(data, List.of(), deletions);
+        return new Output(
+                List.of(),
+                files,
+                stats,
+                files.minus(fragment.files()).all().stream()
+                        .map(FragmentFiles.Listed::path)
+                        .toList());
+    }
+
+    /** A deleted row keeps its place and none of its values. */
+    private ParquetOutput.Written copy(OpenFragment open, List<Field> columns, ParquetOutput file) throws IOException {
+        FragmentRows rows = new FragmentRows(open, columns);
+        rows.select(RoaringBitmap.andNot(RoaringBitmap.bitmapOfRange(0, fragment.rows()), open.deleted()));
+        while (rows.next()) {
+            Jobs.stopIfKilled();
+            ColumnarBatch batch = rows.batch();
+            for (int row = 0; row < batch.numRows(); row++) {
+                padTo(file, rows.position(row));
+                file.write(batch.getRow(row));
+            }
+        }
+        padTo(file, fragment.rows());
+        return file.finish(false, null);
+    }
+
+    private static void padTo(ParquetOutput file, int position) throws IOException {
+        while (file.rows() < position) {
+            file.write(null);
+        }
+    }
+}

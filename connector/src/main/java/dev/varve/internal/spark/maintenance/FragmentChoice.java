@@ -1,0 +1,44 @@
+package dev.varve.internal.spark.maintenance;
+
+import dev.varve.internal.data.fragments.ReadContext;
+import dev.varve.internal.metadata.LiveFragment;
+import dev.varve.internal.scan.Split;
+import dev.varve.internal.spark.session.Jobs;
+import dev.varve.internal.spark.session.TranslatedPredicate;
+import dev.varve.internal.spark.write.MatchingRows;
+import dev.varve.internal.spark.write.SqlCondition;
+import dev.varve.internal.table.ScanScope;
+import dev.varve.internal.table.TableState;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.SparkSession;
+
+/** The fragments that a {@code where} argument chooses. */
+record FragmentChoice(SparkSession spark, Optional<String> where, String procedure) {
+    /** Metadata decides for a condition that compares columns with constants. Any other is tested on the rows. */
+    List<LiveFragment> in(TableState state) {
+        if (where.isEmpty()) {
+            return state.list(ScanScope.ALL).fragments();
+        }
+        SqlCondition condition = SqlCondition.parse(spark, state, where.get());
+        TranslatedPredicate known = TranslatedPredicate.ofCatalyst(
+                List.of(condition.expression()), state.schema(), state.layout().timeColumns());
+        List<LiveFragment> candidates = state.list(state.pruner(known.filter())).fragments();
+        if (known.exact()) {
+            return candidates;
+        }
+        ReadContext context = ReadContext.of(spark, state);
+        List<Boolean> passing = Jobs.map(
+                spark,
+                procedure + " of " + state.name() + ": finding fragments",
+                candidates.stream().map(LiveFragment::fragment).toList(),
+                Jobs.tasks(spark),
+                fragment -> !MatchingRows.in(context, Split.whole(fragment), condition, 1)
+                        .isEmpty());
+        return IntStream.range(0, candidates.size())
+                .filter(passing::get)
+                .mapToObj(candidates::get)
+                .toList();
+    }
+}

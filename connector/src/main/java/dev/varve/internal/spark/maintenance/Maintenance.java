@@ -1,0 +1,113 @@
+package dev.varve.internal.spark.maintenance;
+
+import dev.varve.VarveException;
+import dev.varve.internal.commit.operations.RewriteManifests;
+import dev.varve.internal.config.ProtectingProperties;
+import dev.varve.internal.config.TableSettings;
+import dev.varve.internal.maintenance.DueMaintenance;
+import dev.varve.internal.maintenance.DueMaintenance.Step;
+import dev.varve.internal.maintenance.HistoryPolicy;
+import dev.varve.internal.maintenance.ManifestRewritePolicy;
+import dev.varve.internal.maintenance.OrphanFiles;
+import dev.varve.internal.maintenance.SnapshotExpiry;
+import dev.varve.internal.metadata.TableDefinition;
+import dev.varve.internal.spark.exports.Exports;
+import dev.varve.internal.spark.session.Commits;
+import dev.varve.internal.storage.TableFiles;
+import dev.varve.internal.storage.TableStore;
+import dev.varve.internal.table.TableState;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.spark.sql.SparkSession;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Does whatever upkeep is due on a table's main branch. */
+public final class Maintenance {
+
+    private static final Logger LOG = LoggerFactory.getLogger(Maintenance.class);
+
+    private Maintenance() {}
+
+    /** The steps that had something to do. */
+    public static List<Step> run(SparkSession spark, TableState table) {
+        Instant now = Instant.now();
+        List<Step> steps = new ArrayList<>();
+        try {
+            steps.addAll(rewrite(spark, table, now));
+        } catch (Exception e) {
+            // Only the last steps can free the space that these need.
+            if (TableFiles.isOutOfSpace(e)) {
+                try {
+                    reclaim(table.store(), now);
+                } catch (VarveException also) {
+                    e.addSuppressed(also);
+                }
+            }
+            throw e;
+        }
+        VarveException exportFailure = null;
+        try {
+            steps.add(
+                    Step.refreshing(Exports.refreshAll(spark, table.refreshed()).size()));
+        } catch (VarveException e) {
+            // The export's pins keep what it needs, so an unreachable catalog need not let history pile up.
+            exportFailure = e;
+        }
+        steps.addAll(reclaim(table.store(), now));
+        if (steps.stream().anyMatch(step -> step.action().equals(Step.EXPIRE_SNAPSHOTS) && step.count() > 0)) {
+            Commits.refreshCaches(spark, table.store());
+        }
+        if (exportFailure != null) {
+            throw exportFailure;
+        }
+        return withWork(steps);
+    }
+
+    /** The steps that are due. Each is judged on the table as it is, not as the steps before it would leave it. */
+    public static List<Step> preview(TableState table) {
+        Instant now = Instant.now();
+        List<Step> steps =
+                new ArrayList<>(DueMaintenance.of(table.store(), table.version(), now).steps());
+        int beforeExpiry = (int) steps.stream()
+                .filter(step -> !step.action().equals(Step.EXPIRE_SNAPSHOTS))
+                .count();
+        steps.add(beforeExpiry, Step.refreshing(Exports.of(table).size()));
+        steps.add(Step.removing(OrphanFiles.preview(table.store(), now.minus(OrphanFiles.DEFAULT_AGE))));
+        return withWork(steps);
+    }
+
+    private static List<Step> rewrite(SparkSession spark, TableState table, Instant now) {
+        Rewrites rewrites = new Rewrites(spark, table, "maintain");
+        List<Step> steps = new ArrayList<>();
+        TableDefinition definition = table.version().definition();
+        if (!ProtectingProperties.of(definition).appendOnly()) {
+            steps.add(Step.dropping(RetentionDelete.run(spark, table, now)));
+        } else if (TableSettings.of(definition).dataRetention().isPresent()) {
+            LOG.warn("'data-retention' deletes no rows of {} while 'delta.appendOnly' is set.", table.name());
+        }
+        Step.rewriting(rewrites.dueDataFiles(now).committed()).forEach(steps::add);
+        TableState rewritten = table.refreshed();
+        ManifestRewritePolicy manifests = new ManifestRewritePolicy(table.store().manifests(rewritten.snapshot()));
+        if (manifests.isDue()) {
+            rewritten.commit(spark, new RewriteManifests(false));
+            steps.add(Step.regrouping(manifests));
+        }
+        return steps;
+    }
+
+    private static List<Step> reclaim(TableStore store, Instant now) {
+        if (ProtectingProperties.of(store.latest().definition()).keepsAllFiles()) {
+            return List.of();
+        }
+        SnapshotExpiry.Result expired = SnapshotExpiry.run(store, HistoryPolicy.DEFAULT);
+        return List.of(
+                Step.expiring(expired.versions(), expired.bytes()),
+                Step.removing(OrphanFiles.remove(store, now.minus(OrphanFiles.DEFAULT_AGE))));
+    }
+
+    private static List<Step> withWork(List<Step> steps) {
+        return steps.stream().filter(step -> step.count() > 0).toList();
+    }
+}

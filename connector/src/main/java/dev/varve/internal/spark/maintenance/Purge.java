@@ -1,0 +1,87 @@
+package dev.varve.internal.spark.maintenance;
+
+import dev.varve.VarveException;
+import dev.varve.internal.commit.operations.RewriteManifests;
+import dev.varve.internal.data.TableAccess;
+import dev.varve.internal.data.parquet.StoredFieldIds;
+import dev.varve.internal.maintenance.ErasedValues;
+import dev.varve.internal.maintenance.RemainingCopies;
+import dev.varve.internal.maintenance.RewriteGroup;
+import dev.varve.internal.metadata.DataFile;
+import dev.varve.internal.metadata.Fragment;
+import dev.varve.internal.metadata.LiveFragment;
+import dev.varve.internal.metadata.Overlay;
+import dev.varve.internal.spark.session.Jobs;
+import dev.varve.internal.table.ScanScope;
+import dev.varve.internal.table.TableState;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.SparkSession;
+
+/** Removes from a branch's files and metadata every value that its rows no longer have. */
+public final class Purge {
+    private static final int ATTEMPTS = 5;
+
+    private record Footer(long fragment, DataFile file, long rows) implements Serializable {}
+
+    private Purge() {}
+
+    /** Returns what else may keep a copy. */
+    public static List<RemainingCopies.Copy> run(SparkSession spark, TableState table) {
+        Rewrites rewrites = new Rewrites(spark, table, "purge");
+        for (int attempt = 1; rewrites.run(groups(spark, table.refreshed())).lost() > 0; attempt++) {
+            if (attempt == ATTEMPTS) {
+                throw VarveException.of(
+                        "VARVE_CONFLICT",
+                        "Cannot finish purging " + table.name()
+                                + ": other commits changed the fragments that it was rewriting " + ATTEMPTS
+                                + " times in a row.",
+                        "No row was changed. Run it again when fewer updates and deletes are under way.");
+            }
+        }
+        TableState purged = table.refreshed();
+        if (ErasedValues.isInMarkers(purged.list(ScanScope.ALL))) {
+            purged = purged.at(purged.commit(spark, new RewriteManifests(true)).version());
+        }
+        return RemainingCopies.beside(table.store(), purged.snapshot());
+    }
+
+    /** Only compaction measures a fragment's statistics, keys and time ranges anew. Each goes alone, to rewrite no more than it must. */
+    private static List<RewriteGroup> groups(SparkSession spark, TableState table) {
+        ErasedValues residue = new ErasedValues(table.layout());
+        List<LiveFragment> fragments = table.list(ScanScope.ALL).fragments();
+        List<Footer> footers = fragments.stream()
+                .filter(live -> !residue.isIn(live))
+                .flatMap(live -> residue.undecided(
+                                live, table.version().definition().counters())
+                        .map(file -> footer(live.fragment(), file)))
+                .toList();
+        TableAccess files = TableAccess.of(spark, table.store());
+        List<List<Integer>> stored = Jobs.map(
+                spark,
+                "purge of " + table.name() + ": reading footers",
+                footers,
+                Jobs.tasks(spark),
+                footer -> StoredFieldIds.of(files, footer.file, footer.rows));
+        Set<Long> withDroppedMembers = IntStream.range(0, footers.size())
+                .filter(i -> stored.get(i).stream().anyMatch(residue::isDropped))
+                .mapToObj(i -> footers.get(i).fragment)
+                .collect(Collectors.toSet());
+        return fragments.stream()
+                .filter(live -> withDroppedMembers.contains(live.fragment().id()) || residue.isIn(live))
+                .map(live -> new RewriteGroup(RewriteGroup.Kind.COMPACTION, List.of(live)))
+                .toList();
+    }
+
+    private static Footer footer(Fragment fragment, DataFile file) {
+        long rows = fragment.files().overlays().stream()
+                .filter(overlay -> overlay.file().equals(file))
+                .mapToLong(Overlay::rows)
+                .findFirst()
+                .orElse(fragment.rows());
+        return new Footer(fragment.id(), file, rows);
+    }
+}

@@ -1,0 +1,168 @@
+package dev.varve.internal.spark.maintenance;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.VarveException;
+import dev.varve.internal.commit.operations.Rewrite;
+import dev.varve.internal.config.TableProperties;
+import dev.varve.internal.config.TableSettings;
+import dev.varve.internal.data.TableAccess;
+import dev.varve.internal.data.fragments.ReadContext;
+import dev.varve.internal.data.writing.StartedFiles;
+import dev.varve.internal.data.writing.WriteContext;
+import dev.varve.internal.maintenance.CompactionPlan;
+import dev.varve.internal.maintenance.RewriteGroup;
+import dev.varve.internal.metadata.FileFaults;
+import dev.varve.internal.metadata.FragmentPlacement;
+import dev.varve.internal.metadata.NewFragment;
+import dev.varve.internal.metadata.TableDefinition;
+import dev.varve.internal.metadata.manifests.FragmentWithChanges;
+import dev.varve.internal.spark.write.CommitAttempt;
+import dev.varve.internal.table.FragmentLookup;
+import dev.varve.internal.table.TableState;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.apache.spark.sql.SparkSession;
+
+/**
+ * Rewrites some groups in one Spark job and commits them together. A group whose fragments another commit has changed
+ * meanwhile is left out, so a race costs that group and no other.
+ */
+final class RewriteRound {
+    private static final int COMMIT_ATTEMPTS = 20;
+
+    private record Written(RewriteGroup group, List<RewriteTask.Output> outputs) {
+        List<NewFragment> added() {
+            return outputs.stream().flatMap(output -> output.added().stream()).toList();
+        }
+    }
+
+    private final SparkSession spark;
+    private final TableState table;
+    private final WriteContext writing;
+
+    RewriteRound(SparkSession spark, TableState table) {
+        this.spark = spark;
+        this.table = table;
+        // Plans cut fragments by rows, evenly, so the writer's own limit is lifted. Stored rows stay even if their
+        // partition value is no longer declared.
+        TableDefinition definition = table.version().definition();
+        Map<String, String> properties = new HashMap<>(definition.properties());
+        properties.put(TableProperties.TARGET_FRAGMENT_SIZE, Long.toString(Long.MAX_VALUE));
+        TableSettings settings =
+                TableSettings.of(new TableDefinition(definition.layout(), properties, definition.counters()));
+        writing = new WriteContext(
+                table.name(), TableAccess.of(spark, table.store()), definition.layout(), settings, Map.of());
+    }
+
+    /** The groups may have been planned from an earlier version; their fragments are read as they are in this one. */
+    RewriteOutcome run(String description, List<RewriteGroup> planned) {
+        Map<Long, FragmentWithChanges> current = lookUp(table, planned);
+        List<RewriteGroup> groups =
+                planned.stream().flatMap(group -> group.in(current).stream()).toList();
+        List<Written> committed = commit(write(description, groups));
+        return new RewriteOutcome(
+                committed.stream().map(Written::group).toList(),
+                committed.stream().mapToInt(each -> each.added().size()).sum(),
+                planned.size() - committed.size());
+    }
+
+    private List<Written> write(String description, List<RewriteGroup> groups) {
+        List<List<RewriteTask>> tasks = groups.stream().map(this::tasks).toList();
+        List<RewriteTask> all = tasks.stream().flatMap(List::stream).toList();
+        ReadContext reading = ReadContext.of(spark, table);
+        WriteContext context = writing;
+        Iterator<RewriteTask.Output> outputs = new StartedFiles(context)
+                .inTasks(spark, description, all, all.size(), (task, files) -> task.run(reading, context, files))
+                .iterator();
+        List<Written> written = new ArrayList<>();
+        for (int i = 0; i < groups.size(); i++) {
+            written.add(new Written(
+                    groups.get(i),
+                    Stream.generate(outputs::next).limit(tasks.get(i).size()).toList()));
+        }
+        return written;
+    }
+
+    private List<RewriteTask> tasks(RewriteGroup group) {
+        if (group.kind() == RewriteGroup.Kind.FOLD) {
+            return List.of(new FoldTask(group.fragments().get(0).fragment()));
+        }
+        CompactionPlan plan = CompactionPlan.of(table.version().definition(), group);
+        return plan.tasks().stream()
+                .<RewriteTask>map(scan -> new CompactionTask(scan, plan.repartitions(), plan.fragmentRows()))
+                .toList();
+    }
+
+    /**
+     * A group that survives to some version could have been read from it, so that version serves as the commit's base.
+     * This also spares the commit a look at everything that happened while the job ran, which may have expired.
+     */
+    private List<Written> commit(List<Written> written) {
+        List<Written> left = new ArrayList<>(written);
+        CommitAttempt attempt = new CommitAttempt(writing);
+        try {
+            for (int tries = 0; tries < COMMIT_ATTEMPTS && !left.isEmpty(); tries++) {
+                TableState base = table.refreshed();
+                if (base.version().generation() != table.version().generation()) {
+                    break;
+                }
+                try {
+                    Map<Long, FragmentWithChanges> current =
+                            lookUp(base, left.stream().map(Written::group).toList());
+                    List<Written> lost = left.stream()
+                            .filter(each -> !each.group.survives(current))
+                            .toList();
+                    left.removeAll(lost);
+                    attempt.abort(paths(lost));
+                    if (!left.isEmpty()) {
+                        attempt.run(() -> base.commit(spark, operation(left)), paths(left));
+                        return left;
+                    }
+                } catch (VarveException e) {
+                    boolean expired = e.code().equals(FileFaults.MISSING)
+                            && base.store().floor() > base.version().version();
+                    if (!expired && !e.code().equals("VARVE_CONFLICT")) {
+                        throw e;
+                    }
+                }
+            }
+            return List.of();
+        } finally {
+            attempt.abort(paths(left));
+        }
+    }
+
+    private static Rewrite operation(List<Written> written) {
+        List<Rewrite.Compaction> compactions = new ArrayList<>();
+        List<Rewrite.Fold> folds = new ArrayList<>();
+        for (Written each : written) {
+            if (each.group.kind() == RewriteGroup.Kind.FOLD) {
+                RewriteTask.Output output = each.outputs.get(0);
+                folds.add(new Rewrite.Fold(
+                        each.group.fragments().get(0), requireNonNull(output.folded()), output.stats()));
+            } else {
+                compactions.add(new Rewrite.Compaction(each.group.fragments(), each.added()));
+            }
+        }
+        return new Rewrite(compactions, folds);
+    }
+
+    private static Map<Long, FragmentWithChanges> lookUp(TableState table, List<RewriteGroup> groups) {
+        NavigableMap<Long, FragmentPlacement> wanted = new TreeMap<>();
+        groups.forEach(group ->
+                group.fragments().forEach(live -> wanted.put(live.fragment().id(), live.placement())));
+        return FragmentLookup.of(table.store(), table.store().manifests(table.snapshot()), wanted)
+                .fragments();
+    }
+
+    private static Stream<String> paths(List<Written> written) {
+        return written.stream().flatMap(each -> each.outputs.stream()).flatMap(output -> output.paths().stream());
+    }
+}

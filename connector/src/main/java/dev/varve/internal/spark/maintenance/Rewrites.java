@@ -1,0 +1,109 @@
+package dev.varve.internal.spark.maintenance;
+
+import dev.varve.internal.commit.operations.RewriteManifests;
+import dev.varve.internal.config.TableSettings;
+import dev.varve.internal.maintenance.ManifestRewritePolicy;
+import dev.varve.internal.maintenance.RewriteGroup;
+import dev.varve.internal.maintenance.RewritePlanner;
+import dev.varve.internal.metadata.LiveFragment;
+import dev.varve.internal.metadata.TableVersion;
+import dev.varve.internal.metadata.manifests.ManifestFile;
+import dev.varve.internal.spark.session.Jobs;
+import dev.varve.internal.table.RefErrors;
+import dev.varve.internal.table.TableState;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.apache.spark.sql.SparkSession;
+
+/** Rewrites the data files or the manifests of one branch. */
+public final class Rewrites {
+    private static final int MAX_GROUPS_PER_ROUND = 512;
+
+    private final SparkSession spark;
+    private final TableState table;
+    private final String procedure;
+
+    /** Refuses a table that could not take the commit, before any work is done. {@code procedure} names the jobs. */
+    public Rewrites(SparkSession spark, TableState table, String procedure) {
+        this.spark = spark;
+        this.table = table.requireWritable();
+        this.procedure = procedure;
+        TableVersion version = table.version();
+        version.checkWritable(table.store().paths().root());
+        table.store().checkWritable(TableSettings.of(version.definition()).singleWriter());
+        if (!version.fits(table.snapshot())) {
+            throw RefErrors.outdated(table.store(), table.ref());
+        }
+    }
+
+    /**
+     * Compacts and folds what is worth it.
+     *
+     * @param where a SQL condition: only fragments with a row that may pass it are rewritten
+     * @param force whether to compact them even if nothing is wrong with them
+     */
+    public RewriteOutcome dataFiles(Optional<String> where, boolean force) {
+        FragmentChoice choice = new FragmentChoice(spark, where, procedure);
+        long firstNew = table.version().definition().counters().nextFragmentId();
+        return inPasses(choice, live -> force && live.fragment().id() < firstNew, group -> true);
+    }
+
+    /** As {@link #dataFiles}, but leaves what is costly and still changing. */
+    RewriteOutcome dueDataFiles(Instant now) {
+        return inPasses(
+                new FragmentChoice(spark, Optional.empty(), procedure),
+                live -> false,
+                group -> !group.isPremature(now));
+    }
+
+    /** Regroups the manifests if that can improve anything, and returns those that the branch has then. */
+    public List<ManifestFile> manifests() {
+        List<ManifestFile> before = table.store().manifests(table.snapshot());
+        return new ManifestRewritePolicy(before).isUseful()
+                ? table.store()
+                        .manifests(table.at(table.commit(spark, new RewriteManifests(false))
+                                        .version())
+                                .snapshot())
+                : before;
+    }
+
+    /** Rewrites groups in rounds that each fill the cluster a few times over, so that a failure loses little work. */
+    RewriteOutcome run(List<RewriteGroup> groups) {
+        double roundBytes = (double) Jobs.tasks(spark)
+                * TableSettings.of(table.version().definition()).targetFragmentSize();
+        RewriteOutcome outcome = RewriteOutcome.NONE;
+        int to = 0;
+        while (to < groups.size()) {
+            int from = to;
+            for (long bytes = 0; to < groups.size() && to - from < MAX_GROUPS_PER_ROUND && bytes < roundBytes; to++) {
+                bytes += groups.get(to).bytes();
+            }
+            String description =
+                    procedure + " of " + table.name() + ": groups " + (from + 1) + " to " + to + " of " + groups.size();
+            outcome =
+                    outcome.plus(new RewriteRound(spark, table.refreshed()).run(description, groups.subList(from, to)));
+        }
+        return outcome;
+    }
+
+    /** Rows of an earlier spec go to their new partitions first, so that they are merged with what is there. */
+    private RewriteOutcome inPasses(
+            FragmentChoice choice, Predicate<LiveFragment> forced, Predicate<RewriteGroup> wanted) {
+        Function<TableState, List<RewriteGroup>> plan =
+                state -> RewritePlanner.plan(state.version().definition(), choice.in(state), forced).stream()
+                        .filter(wanted)
+                        .toList();
+        Predicate<RewriteGroup> moves = group ->
+                group.fragments().get(0).placement().specId() != table.layout().defaultSpecId();
+        List<RewriteGroup> groups = plan.apply(table.refreshed());
+        if (groups.stream().noneMatch(moves)) {
+            return run(groups);
+        }
+        RewriteOutcome moved = run(groups.stream().filter(moves).toList());
+        return moved.plus(run(
+                plan.apply(table.refreshed()).stream().filter(moves.negate()).toList()));
+    }
+}

@@ -1,0 +1,53 @@
+package dev.varve.internal.spark.maintenance;
+
+import dev.varve.internal.data.fragments.ReadContext;
+import dev.varve.internal.maintenance.RetryAfterExpiry;
+import dev.varve.internal.maintenance.TableFault;
+import dev.varve.internal.maintenance.verify.FragmentClaims;
+import dev.varve.internal.maintenance.verify.MetadataAudit;
+import dev.varve.internal.spark.session.Jobs;
+import dev.varve.internal.spark.session.Sessions;
+import dev.varve.internal.table.TableState;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.spark.sql.SparkSession;
+
+/** Checks a table's metadata, and then its rows against that. */
+public final class Verification {
+    private Verification() {}
+
+    /**
+     * The faults; none if the table is sound.
+     *
+     * @param allSnapshots whether to read the rows of every kept snapshot, or only of those that refs and exports hold
+     */
+    public static List<TableFault> run(SparkSession spark, TableState table, boolean allSnapshots) {
+        ReadContext context = ReadContext.of(spark, table);
+        return RetryAfterExpiry.read(table.store(), floor -> {
+            MetadataAudit.Result metadata = MetadataAudit.run(table.store(), floor, allSnapshots);
+            List<FragmentClaims> fragments = metadata.snapshots().values().stream()
+                    .flatMap(List::stream)
+                    .distinct()
+                    .toList();
+            long bytes = fragments.stream()
+                    .mapToLong(claims -> claims.fragment().files().valueBytes())
+                    .sum();
+            int tasks = (int) Math.max(
+                    Jobs.tasks(spark),
+                    Math.min(fragments.size(), bytes / Sessions.sizing(spark).maxTaskBytes()));
+            List<TableFault> faults = new ArrayList<>(metadata.faults());
+            Jobs.map(
+                            spark,
+                            "verify of " + table.name() + ": " + fragments.size() + " fragments",
+                            fragments,
+                            tasks,
+                            claims -> FragmentCheck.run(context, claims))
+                    .forEach(faults::addAll);
+            if (faults.isEmpty()) {
+                metadata.snapshots()
+                        .forEach((snapshot, claims) -> faults.addAll(RowIdCheck.run(spark, table, snapshot, claims)));
+            }
+            return TableFault.distinct(faults.stream());
+        });
+    }
+}

@@ -1,0 +1,13 @@
+package dev.varve.internal.spark.readers;
+
+import dev.varve.internal.data.ReadCounts;
+import dev.varve.internal.data.fragments.Batches;
+import dev.varve.internal.data.fragments.ReadContext;
+import dev.varve.internal.types.Field;
+import java.util.List;
+import org.apache.spark.sql.connector.read.InputPartition;
+
+/** The work of one task of any read. */
+public interface ReadTask extends InputPartition {
+    Batches open(ReadContext context, List<Field> columns, ReadCounts counts);
+}

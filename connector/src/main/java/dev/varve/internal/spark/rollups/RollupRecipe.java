@@ -1,0 +1,35 @@
+package dev.varve.internal.spark.rollups;
+
+import dev.varve.VarveException;
+import dev.varve.internal.spark.catalog.TableChanges;
+import dev.varve.internal.table.TableState;
+import java.util.Optional;
+import org.apache.spark.sql.SparkSession;
+
+/** What a roll-up is made from. The table remembers it in two properties. */
+public record RollupRecipe(String source, String query) {
+    static final String SOURCE = "materialize.source";
+    static final String QUERY = "materialize.query";
+
+    /** What a call gives, with whatever it leaves out taken from the table. */
+    public static RollupRecipe of(TableState target, Optional<String> source, Optional<String> query) {
+        return new RollupRecipe(
+                source.orElseGet(() -> remembered(target, SOURCE, "source")),
+                query.orElseGet(() -> remembered(target, QUERY, "query"))
+                        .replaceFirst("[\\s;]+\\z", "")
+                        .strip());
+    }
+
+    TableState remember(SparkSession spark, TableState target) {
+        return TableChanges.edit(
+                spark, target, editor -> editor.setProperty(SOURCE, source).setProperty(QUERY, query));
+    }
+
+    private static String remembered(TableState target, String property, String argument) {
+        return Optional.ofNullable(target.version().properties().get(property))
+                .orElseThrow(() -> VarveException.of(
+                        "VARVE_INVALID_ARGUMENT",
+                        "materialize was given no " + argument + ", and " + target.name() + " remembers none.",
+                        "Give source and query on the first call."));
+    }
+}

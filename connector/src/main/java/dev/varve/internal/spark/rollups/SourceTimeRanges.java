@@ -1,0 +1,102 @@
+package dev.varve.internal.spark.rollups;
+
+import dev.varve.VarveException;
+import dev.varve.internal.metadata.TimeRange;
+import dev.varve.internal.spark.session.WindowFilters;
+import dev.varve.internal.table.TablePartitionSpace;
+import dev.varve.internal.table.TableState;
+import dev.varve.internal.types.Field;
+import dev.varve.internal.types.Type;
+import dev.varve.partitioning.Granularity;
+import dev.varve.partitioning.TimeKey;
+import dev.varve.partitioning.TimeSpace;
+import dev.varve.partitioning.TimeType;
+import dev.varve.partitioning.TimeWindow;
+import java.io.Serializable;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.Locale;
+import org.apache.spark.sql.catalyst.util.DateTimeUtils;
+
+/**
+ * Which event times of a source belong to which partition of a roll-up. Where one of the two columns is an instant and
+ * the other a wall-clock time, the session's zone links them, as it does in a cast.
+ */
+record SourceTimeRanges(Field event, TimeSpace target, ZoneId zone) implements Serializable {
+    static SourceTimeRanges of(TableState source, TableState target, ZoneId zone) {
+        Integer event = source.layout().timeColumns().event();
+        if (!(TablePartitionSpace.of(target.version().definition())
+                        .map(TablePartitionSpace::space)
+                        .orElse(null)
+                instanceof TimeSpace times)) {
+            throw refusal(
+                    source,
+                    target,
+                    "the target is not partitioned by time",
+                    "Partition it by years, months, days, hours or a DATE column.");
+        } else if (event == null) {
+            throw refusal(
+                    source,
+                    target,
+                    "the source has no event time",
+                    "Create the source with a time partition or an 'event-time-column'.");
+        }
+        Field column = source.schema().field(event);
+        Granularity finest = column.type().kind() == Type.Kind.DATE ? Granularity.DAY : Granularity.HOUR;
+        if (source.version().properties().containsKey(RollupRecipe.QUERY)
+                && WindowFilters.space(source).space() instanceof TimeSpace rolled) {
+            finest = rolled.granularity();
+        }
+        if (times.granularity().compareTo(finest) > 0) {
+            throw refusal(
+                    source,
+                    target,
+                    "a row of the source stands for a whole " + word(finest) + ", and the target is partitioned by "
+                            + word(times.granularity()),
+                    "Build the target from a finer source.");
+        }
+        return new SourceTimeRanges(column, times, zone);
+    }
+
+    /** The source's event times that lie in a window. It is reversed, and so empty, for an hour that the clocks skip. */
+    TimeRange times(TimeWindow window) {
+        return new TimeRange(
+                toSource(window.bounds().from()), toSource(window.bounds().to()) - 1);
+    }
+
+    /** The partition that holds an event time. */
+    TimeKey key(long micros) {
+        LocalDateTime stored = DateTimeUtils.microsToLocalDateTime(micros);
+        return TimeKey.containing(target.granularity(), shift(stored, sourceZone(), targetZone()));
+    }
+
+    private long toSource(LocalDateTime bound) {
+        return DateTimeUtils.localDateTimeToMicros(shift(bound, targetZone(), sourceZone()));
+    }
+
+    private ZoneId sourceZone() {
+        return event.type().kind() == Type.Kind.TIMESTAMP ? ZoneOffset.UTC : zone;
+    }
+
+    private ZoneId targetZone() {
+        return target.type() == TimeType.TIMESTAMP ? ZoneOffset.UTC : zone;
+    }
+
+    private static LocalDateTime shift(LocalDateTime time, ZoneId from, ZoneId to) {
+        return from.equals(to)
+                ? time
+                : time.atZone(from).withZoneSameInstant(to).toLocalDateTime();
+    }
+
+    private static String word(Granularity granularity) {
+        return granularity.name().toLowerCase(Locale.ROOT);
+    }
+
+    private static VarveException refusal(TableState source, TableState target, String cause, String remedy) {
+        return VarveException.of(
+                "VARVE_CANNOT_SLICE",
+                "Cannot slice " + source.name() + " by the partitions of " + target.name() + ": " + cause + ".",
+                remedy);
+    }
+}

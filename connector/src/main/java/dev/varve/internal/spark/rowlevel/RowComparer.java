@@ -1,0 +1,45 @@
+package dev.varve.internal.spark.rowlevel;
+
+import java.util.BitSet;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.unsafe.array.ByteArrayMethods;
+
+/** Finds the cells in which two rows differ. It compares bytes, so it sees what SQL's equality would not: a case, a zero's sign. */
+final class RowComparer {
+    private final int[] ordinals;
+    private final boolean[] inline;
+
+    /** Compares column {@code ordinals[i]} of a new row with column {@code i} of a stored one. */
+    RowComparer(StructType newRow, int[] ordinals) {
+        this.ordinals = ordinals;
+        inline = new boolean[ordinals.length];
+        for (int i = 0; i < ordinals.length; i++) {
+            inline[i] = UnsafeRow.isFixedLength(newRow.fields()[ordinals[i]].dataType());
+        }
+    }
+
+    BitSet changed(UnsafeRow updated, UnsafeRow stored) {
+        BitSet changed = new BitSet();
+        for (int i = 0; i < ordinals.length; i++) {
+            boolean same = (updated.isNullAt(ordinals[i]) || stored.isNullAt(i))
+                    ? updated.isNullAt(ordinals[i]) == stored.isNullAt(i)
+                    : same(updated, updated.getLong(ordinals[i]), stored, stored.getLong(i), inline[i]);
+            changed.set(ordinals[i], !same);
+        }
+        return changed;
+    }
+
+    /** A field's word holds either its value, or its offset in the high half and its length in the low. */
+    private static boolean same(UnsafeRow a, long wordA, UnsafeRow b, long wordB, boolean inline) {
+        return inline
+                ? wordA == wordB
+                : (int) wordA == (int) wordB
+                        && ByteArrayMethods.arrayEquals(
+                                a.getBaseObject(),
+                                a.getBaseOffset() + (wordA >>> Integer.SIZE),
+                                b.getBaseObject(),
+                                b.getBaseOffset() + (wordB >>> Integer.SIZE),
+                                wordA & Integer.MAX_VALUE);
+    }
+}

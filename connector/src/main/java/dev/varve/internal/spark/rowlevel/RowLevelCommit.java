@@ -1,0 +1,134 @@
+package dev.varve.internal.spark.rowlevel;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.internal.commit.CommitContext;
+import dev.varve.internal.commit.RowCounts;
+import dev.varve.internal.commit.operations.RowDelta;
+import dev.varve.internal.data.fragments.ReadContext;
+import dev.varve.internal.data.writing.WriteContext;
+import dev.varve.internal.metadata.FragmentChange;
+import dev.varve.internal.metadata.FragmentFiles;
+import dev.varve.internal.metadata.LiveFragment;
+import dev.varve.internal.metadata.RowChange;
+import dev.varve.internal.spark.session.JavaSerialized;
+import dev.varve.internal.spark.write.CommitAttempt;
+import dev.varve.internal.spark.write.TableReads;
+import dev.varve.internal.table.TableState;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.connector.write.DeltaBatchWrite;
+import org.apache.spark.sql.connector.write.DeltaWriterFactory;
+import org.apache.spark.sql.connector.write.PhysicalWriteInfo;
+import org.apache.spark.sql.connector.write.WriterCommitMessage;
+import org.roaringbitmap.RoaringBitmap;
+
+/** One run of an {@code UPDATE}, {@code DELETE} or {@code MERGE}: it opens the writers, and commits what they report. */
+final class RowLevelCommit implements DeltaBatchWrite {
+    private final SparkSession spark;
+    private final VarveRowLevelOperation operation;
+    private final StatementDescription statement;
+    private final TargetScan scan;
+    private final TableReads otherReads;
+    private final CommitContext committer;
+    private final TableState table;
+    private final WriteContext context;
+    private final CommitAttempt attempt;
+
+    RowLevelCommit(
+            SparkSession spark,
+            VarveRowLevelOperation operation,
+            StatementDescription statement,
+            TargetScan scan,
+            TableReads otherReads,
+            CommitContext committer) {
+        this.spark = spark;
+        this.operation = operation;
+        this.statement = statement;
+        this.scan = scan;
+        this.otherReads = otherReads;
+        this.committer = committer;
+        table = otherReads.target();
+        context = WriteContext.of(spark, table.name(), table.store(), table.definition());
+        attempt = new CommitAttempt(context);
+    }
+
+    @Override
+    public DeltaWriterFactory createBatchWriterFactory(PhysicalWriteInfo info) {
+        Map<Long, TargetFragment> targets = new HashMap<>();
+        scan.fragments()
+                .forEach((id, fragment) -> targets.put(
+                        id, new TargetFragment(fragment.fragment(), fragment.placement().specId())));
+        return new RowLevelWriterFactory(
+                context,
+                ReadContext.of(spark, table),
+                new UpdateRules(operation.narrowedClauses(), statement.assigned(), !statement.replacesRows()),
+                JavaSparkContext.fromSparkContext(spark.sparkContext()).broadcast(new JavaSerialized<>(targets)));
+    }
+
+    @Override
+    public void commit(WriterCommitMessage[] messages) {
+        List<RowLevelTaskResult> results = RowLevelTaskResult.of(messages);
+        RowDelta delta = delta(results);
+        boolean changesRows = !delta.added().isEmpty()
+                || delta.counts().updated() + delta.counts().deleted() > 0;
+        if (changesRows || table.schemaChange() != null || committer.txnAppId() != null) {
+            attempt.run(
+                    () -> otherReads.commit(spark, delta, committer),
+                    results.stream().flatMap(RowLevelTaskResult::paths));
+        }
+    }
+
+    @Override
+    public void abort(WriterCommitMessage[] messages) {
+        attempt.abort(RowLevelTaskResult.of(messages).stream().flatMap(RowLevelTaskResult::paths));
+    }
+
+    private RowDelta delta(List<RowLevelTaskResult> results) {
+        Map<Long, LiveFragment> fragments = scan.fragments();
+        List<RowChange> changes = new ArrayList<>();
+        List<LiveFragment> emptied = new ArrayList<>();
+        long updated = 0;
+        long deleted = 0;
+        for (RowLevelTaskResult result : results) {
+            for (RowLevelTaskResult.Updated each : result.updated()) {
+                RoaringBitmap stayed = RoaringBitmap.andNot(each.touched(), each.moved());
+                if (!stayed.isEmpty()) {
+                    changes.add(new RowChange(
+                            requireNonNull(fragments.get(each.change().fragmentId())),
+                            each.change(),
+                            stayed,
+                            new RoaringBitmap()));
+                }
+                updated += each.rows();
+            }
+            for (RowLevelTaskResult.Removed each : result.removed()) {
+                LiveFragment fragment = requireNonNull(fragments.get(each.fragmentId()));
+                if (each.file() == null) {
+                    emptied.add(fragment);
+                } else {
+                    FragmentFiles files = new FragmentFiles(List.of(), List.of(), List.of(each.file()));
+                    changes.add(new RowChange(
+                            fragment,
+                            new FragmentChange(each.fragmentId(), files, Map.of()),
+                            each.rows(),
+                            each.moved()));
+                }
+                deleted += each.rows().getLongCardinality() - each.moved().getLongCardinality();
+            }
+        }
+        return new RowDelta(
+                operation.command().name().toLowerCase(Locale.ROOT),
+                results.stream().flatMap(result -> result.added().stream()).toList(),
+                changes,
+                emptied,
+                statement.readSet(table, scan.rows()),
+                new RowCounts(
+                        results.stream().mapToLong(RowLevelTaskResult::inserted).sum(), updated, deleted));
+    }
+}

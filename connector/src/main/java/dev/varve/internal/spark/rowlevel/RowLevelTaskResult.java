@@ -1,0 +1,58 @@
+package dev.varve.internal.spark.rowlevel;
+
+import dev.varve.internal.metadata.DeletionFile;
+import dev.varve.internal.metadata.FragmentChange;
+import dev.varve.internal.metadata.FragmentFiles;
+import dev.varve.internal.metadata.NewFragment;
+import dev.varve.internal.spark.session.JavaSerialized;
+import dev.varve.internal.spark.write.CommitAttempt;
+import java.io.Serializable;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.spark.sql.connector.write.WriterCommitMessage;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/** What one task of a statement reports to the driver. */
+record RowLevelTaskResult(List<NewFragment> added, long inserted, List<Updated> updated, List<Removed> removed)
+        implements Serializable {
+
+    /**
+     * The rows that left one fragment.
+     *
+     * @param moved those of them that were written anew
+     * @param file absent if they are all its rows, and none was moved
+     */
+    record Removed(
+            long fragmentId,
+            RoaringBitmap rows,
+            RoaringBitmap moved,
+            @Nullable DeletionFile file) implements Serializable {}
+
+    /**
+     * The updates to one fragment.
+     *
+     * @param touched every row that matched
+     * @param moved those of them that were written anew
+     * @param rows how many of them count as updated
+     */
+    record Updated(FragmentChange change, RoaringBitmap touched, RoaringBitmap moved, long rows)
+            implements Serializable {}
+
+    /** The results of all tasks that succeeded. */
+    static List<RowLevelTaskResult> of(@Nullable WriterCommitMessage[] messages) {
+        return JavaSerialized.messages(messages, RowLevelTaskResult.class).toList();
+    }
+
+    Stream<String> paths() {
+        return Stream.of(
+                        CommitAttempt.paths(added),
+                        updated.stream()
+                                .flatMap(each -> each.change().files().all().stream())
+                                .map(FragmentFiles.Listed::path),
+                        removed.stream()
+                                .flatMap(each -> Stream.ofNullable(each.file()))
+                                .map(DeletionFile::path))
+                .flatMap(paths -> paths);
+    }
+}

@@ -1,0 +1,112 @@
+package dev.varve.internal.spark.rowlevel;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.internal.data.writing.StartedFiles;
+import dev.varve.internal.metadata.TableStructure;
+import dev.varve.internal.spark.session.JavaSerialized;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.connector.write.DeltaWriter;
+import org.apache.spark.sql.connector.write.WriterCommitMessage;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/** One task of an {@code UPDATE}, {@code DELETE} or {@code MERGE}. Updates arrive by fragment and position. */
+final class RowLevelWriter implements DeltaWriter<InternalRow> {
+    private final RowLevelWriterFactory statement;
+    private final StartedFiles outputs;
+    private final NewRows newRows;
+    private final List<RowLevelTaskResult.Updated> updated = new ArrayList<>();
+    private final Map<Long, RoaringBitmap> deleted = new HashMap<>();
+    private @Nullable FragmentUpdater updater;
+    private long inserted;
+
+    RowLevelWriter(RowLevelWriterFactory statement) {
+        this.statement = statement;
+        outputs = new StartedFiles(statement.context());
+        TableStructure layout = statement.context().layout();
+        UpdateRules rules = statement.rules();
+        newRows = new NewRows(
+                statement.context(),
+                outputs,
+                !rules.isNarrow() && rules.compared().intersects(PlacementColumns.of(layout, layout.specs())));
+    }
+
+    @Override
+    public void delete(@Nullable InternalRow metadata, InternalRow id) {
+        deleted.computeIfAbsent(id.getLong(0), unused -> new RoaringBitmap()).add((int) id.getLong(1));
+    }
+
+    @Override
+    public void update(InternalRow metadata, InternalRow id, InternalRow row) throws IOException {
+        FragmentUpdater current = updater;
+        if (current == null || current.fragmentId() != id.getLong(0)) {
+            finishFragment();
+            current = new FragmentUpdater(statement, outputs, newRows, target(id.getLong(0)));
+            updater = current;
+        }
+        current.update((int) id.getLong(1), metadata, row);
+    }
+
+    @Override
+    public void insert(InternalRow row) throws IOException {
+        newRows.insert(row);
+        inserted++;
+    }
+
+    @Override
+    public WriterCommitMessage commit() throws IOException {
+        finishFragment();
+        return new JavaSerialized<>(new RowLevelTaskResult(newRows.finish(), inserted, updated, writeDeletions()));
+    }
+
+    /** One file for each fragment that loses rows, be they deleted or moved. A fragment that is deleted whole needs none. */
+    private List<RowLevelTaskResult.Removed> writeDeletions() {
+        Map<Long, RoaringBitmap> moved = new HashMap<>();
+        updated.stream()
+                .filter(each -> !each.moved().isEmpty())
+                .forEach(each -> moved.computeIfAbsent(each.change().fragmentId(), unused -> new RoaringBitmap())
+                        .or(each.moved()));
+        return Stream.concat(deleted.keySet().stream(), moved.keySet().stream())
+                .distinct()
+                .map(id -> {
+                    RoaringBitmap itsMoved = moved.getOrDefault(id, new RoaringBitmap());
+                    RoaringBitmap gone = RoaringBitmap.or(itsMoved, deleted.getOrDefault(id, new RoaringBitmap()));
+                    gone.runOptimize();
+                    boolean whole = itsMoved.isEmpty()
+                            && gone.getCardinality() == target(id).fragment().liveRows();
+                    return new RowLevelTaskResult.Removed(id, gone, itsMoved, whole ? null : outputs.deletions(gone));
+                })
+                .toList();
+    }
+
+    private TargetFragment target(long fragmentId) {
+        return requireNonNull(statement.targets().value().get().get(fragmentId));
+    }
+
+    @Override
+    public void abort() {
+        outputs.discard();
+    }
+
+    @Override
+    public void close() {
+        if (updater != null) {
+            updater.close();
+            updater = null;
+        }
+    }
+
+    private void finishFragment() throws IOException {
+        if (updater != null) {
+            updated.add(updater.finish());
+            close();
+        }
+    }
+}

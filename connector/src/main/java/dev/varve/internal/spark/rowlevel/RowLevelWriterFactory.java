@@ -1,0 +1,20 @@
+package dev.varve.internal.spark.rowlevel;
+
+import dev.varve.internal.data.fragments.ReadContext;
+import dev.varve.internal.data.writing.WriteContext;
+import dev.varve.internal.spark.session.JavaSerialized;
+import java.util.Map;
+import org.apache.spark.broadcast.Broadcast;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.connector.write.DeltaWriter;
+import org.apache.spark.sql.connector.write.DeltaWriterFactory;
+
+/** Opens the writers of a statement on executors. */
+record RowLevelWriterFactory(
+        WriteContext context, ReadContext reading, UpdateRules rules, Broadcast<JavaSerialized<Map<Long, TargetFragment>>> targets)
+        implements DeltaWriterFactory {
+    @Override
+    public DeltaWriter<InternalRow> createWriter(int partitionId, long taskId) {
+        return new RowLevelWriter(this);
+    }
+}

@@ -1,0 +1,58 @@
+package dev.varve.internal.spark.scan;
+
+import dev.varve.internal.data.SparkValues;
+import dev.varve.internal.expressions.Filter;
+import dev.varve.internal.types.Field;
+import dev.varve.internal.types.MetadataField;
+import dev.varve.internal.types.Schema;
+import dev.varve.internal.types.Type;
+import dev.varve.internal.types.Value;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/** A filter as {@code EXPLAIN} shows it. */
+record FilterText(Schema schema) {
+    private static final int LISTED_VALUES = 5;
+
+    String of(Filter filter) {
+        if (filter instanceof Filter.Leaf leaf) {
+            List<Field> path = MetadataField.withId(leaf.fieldId())
+                    .map(field -> List.of(field.field()))
+                    .orElseGet(() -> schema.path(leaf.fieldId()));
+            return path.stream().map(Field::name).collect(Collectors.joining(".")) + " "
+                    + test(leaf, path.get(path.size() - 1).type());
+        } else if (filter instanceof Filter.Or or) {
+            return or.isNone()
+                    ? "false"
+                    : or.parts().stream().map(this::of).collect(Collectors.joining(" OR ", "(", ")"));
+        }
+        return filter.conjuncts().stream().map(this::of).collect(Collectors.joining(" AND "));
+    }
+
+    private static String test(Filter.Leaf leaf, Type type) {
+        if (leaf instanceof Filter.Compare compare) {
+            return (compare.op().accepts(-1) ? "<" : ">")
+                    + (compare.op().accepts(0) ? "= " : " ")
+                    + text(compare.value(), type);
+        } else if (leaf instanceof Filter.In in) {
+            String values = in.values().stream()
+                    .limit(LISTED_VALUES)
+                    .map(value -> text(value, type))
+                    .collect(Collectors.joining(", "));
+            return (in.negated() ? "NOT IN (" : "IN (")
+                    + values
+                    + (in.values().size() > LISTED_VALUES ? ", ...)" : ")");
+        } else if (leaf instanceof Filter.Match match) {
+            return (match.negated() ? "NOT LIKE " : "LIKE ")
+                    + (match.where() == Filter.Match.Where.START ? "" : "%")
+                    + match.text()
+                    + (match.where() == Filter.Match.Where.END ? "" : "%");
+        }
+        return ((Filter.IsNull) leaf).negated() ? "IS NOT NULL" : "IS NULL";
+    }
+
+    /** A decimal in a filter need not fit its column. */
+    private static String text(Value value, Type type) {
+        return value instanceof Value.Dec decimal ? decimal.value().toPlainString() : SparkValues.text(value, type);
+    }
+}

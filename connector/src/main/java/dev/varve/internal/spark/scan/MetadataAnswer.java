@@ -1,0 +1,182 @@
+package dev.varve.internal.spark.scan;
+
+import dev.varve.internal.data.SparkTypes;
+import dev.varve.internal.data.SparkValues;
+import dev.varve.internal.expressions.Filter;
+import dev.varve.internal.metadata.LiveFragment;
+import dev.varve.internal.metadata.PartitionField;
+import dev.varve.internal.scan.MetadataAggregates;
+import dev.varve.internal.spark.session.TranslatedPredicate;
+import dev.varve.internal.table.TableState;
+import dev.varve.internal.types.Field;
+import dev.varve.internal.types.MetadataField;
+import dev.varve.internal.types.Schema;
+import dev.varve.internal.types.Type;
+import dev.varve.internal.types.Value;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.BinaryOperator;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.connector.expressions.Expression;
+import org.apache.spark.sql.connector.expressions.NamedReference;
+import org.apache.spark.sql.connector.expressions.aggregate.AggregateFunc;
+import org.apache.spark.sql.connector.expressions.aggregate.Aggregation;
+import org.apache.spark.sql.connector.expressions.aggregate.Count;
+import org.apache.spark.sql.connector.expressions.aggregate.CountStar;
+import org.apache.spark.sql.connector.expressions.aggregate.Max;
+import org.apache.spark.sql.connector.expressions.aggregate.Min;
+import org.apache.spark.sql.connector.read.LocalScan;
+import org.apache.spark.sql.connector.read.Scan;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * Counts, minima and maxima taken from manifests, with no data file opened. It gives the final row of each group,
+ * so Spark aggregates nothing.
+ */
+final class MetadataAnswer implements LocalScan, SpecifiedScan {
+    private record Output(Type type, Function<LiveFragment, Optional<Value>> value, BinaryOperator<Value> combine) {}
+
+    private final ScanSpec spec;
+    private final List<Output> outputs;
+    private final List<List<Value>> rows;
+
+    private MetadataAnswer(ScanSpec spec, List<Output> outputs, List<List<Value>> rows) {
+        this.spec = spec;
+        this.outputs = outputs;
+        this.rows = rows;
+    }
+
+    @Override
+    public ScanSpec spec() {
+        return spec;
+    }
+
+    /** Empty unless metadata is exact for every matching fragment. */
+    static Optional<Scan> of(TableState table, Filter filter, Aggregation aggregation) {
+        MetadataAggregates known = new MetadataAggregates(table.layout(), table.schema(), filter);
+        List<Optional<Output>> wanted = Stream.concat(
+                        Arrays.stream(aggregation.groupByExpressions()).map(key -> key(table, key)),
+                        Arrays.stream(aggregation.aggregateExpressions())
+                                .map(function -> aggregate(table, known, function)))
+                .toList();
+        if (wanted.stream().anyMatch(Optional::isEmpty)) {
+            return Optional.empty();
+        }
+        List<Output> outputs = wanted.stream().flatMap(Optional::stream).toList();
+        int keys = aggregation.groupByExpressions().length;
+        Map<List<Value>, List<Value>> groups = new TreeMap<>(Value::compareKeys);
+        if (keys == 0) {
+            // A table with no rows still gives a row.
+            groups.put(
+                    List.of(),
+                    Arrays.stream(aggregation.aggregateExpressions())
+                            .map(function ->
+                                    function instanceof Min || function instanceof Max ? Value.ofNull() : Value.of(0))
+                            .toList());
+        }
+        for (LiveFragment fragment : table.list(table.pruner(filter)).fragments()) {
+            List<Value> row = outputs.stream()
+                    .flatMap(output -> output.value().apply(fragment).stream())
+                    .toList();
+            if (row.size() < outputs.size() || known.count(fragment).isEmpty()) {
+                return Optional.empty();
+            }
+            groups.merge(
+                    row.subList(0, keys),
+                    row,
+                    (a, b) -> IntStream.range(0, a.size())
+                            .mapToObj(i -> a.get(i).isNull()
+                                    ? b.get(i)
+                                    : b.get(i).isNull()
+                                            ? a.get(i)
+                                            : outputs.get(i).combine().apply(a.get(i), b.get(i)))
+                            .toList());
+        }
+        List<Field> columns = Stream.concat(
+                        Arrays.stream(aggregation.groupByExpressions()),
+                        Arrays.stream(aggregation.aggregateExpressions()))
+                .flatMap(expression -> Arrays.stream(expression.references()))
+                .flatMap(column -> Schema.named(table.schema().fields(), column.fieldNames()[0]).stream())
+                .toList();
+        return Optional.of(new MetadataAnswer(
+                new ScanSpec(table, columns, filter, Filter.all(), new RowArrangement.Free()),
+                outputs,
+                List.copyOf(groups.values())));
+    }
+
+    @Override
+    public InternalRow[] rows() {
+        return rows.stream()
+                .map(row ->
+                        SparkValues.row(row, outputs.stream().map(Output::type).toList()))
+                .toArray(InternalRow[]::new);
+    }
+
+    @Override
+    public StructType readSchema() {
+        return SparkTypes.stored(IntStream.range(0, outputs.size())
+                .mapToObj(i -> Field.optional(i, "c" + i, outputs.get(i).type()))
+                .toList());
+    }
+
+    @Override
+    public String description() {
+        return "answered from manifests";
+    }
+
+    private static Optional<Output> key(TableState table, Expression key) {
+        return column(table, key)
+                .filter(field -> !field.type().isFloating())
+                .map(field -> new Output(
+                        field.type(),
+                        fragment -> {
+                            List<PartitionField> spec = table.layout()
+                                    .spec(fragment.placement().specId())
+                                    .fields();
+                            return IntStream.range(0, spec.size())
+                                    .filter(i -> spec.get(i).kind() == PartitionField.Kind.IDENTITY
+                                            && spec.get(i).sourceId() == field.id())
+                                    .mapToObj(fragment.placement().partition()::get)
+                                    .findFirst();
+                        },
+                        (a, b) -> a));
+    }
+
+    private static Optional<Output> aggregate(TableState table, MetadataAggregates known, AggregateFunc function) {
+        Type count = Type.of(Type.Kind.LONG);
+        BinaryOperator<Value> sum = (a, b) -> Value.of(((Value.Int) a).value() + ((Value.Int) b).value());
+        if (function instanceof CountStar) {
+            return Optional.of(new Output(count, known::count, sum));
+        } else if (function instanceof Count of && !of.isDistinct()) {
+            return column(table, of.column())
+                    .map(field -> new Output(count, fragment -> known.count(fragment, field.id()), sum));
+        } else if (function instanceof Min of) {
+            return column(table, of.column())
+                    .map(field -> new Output(
+                            field.type(),
+                            fragment -> known.min(fragment, field.id()),
+                            BinaryOperator.minBy(Value::compareTo)));
+        } else if (function instanceof Max of) {
+            return column(table, of.column())
+                    .map(field -> new Output(
+                            field.type(),
+                            fragment -> known.max(fragment, field.id()),
+                            BinaryOperator.maxBy(Value::compareTo)));
+        }
+        return Optional.empty();
+    }
+
+    private static Optional<Field> column(TableState table, Expression expression) {
+        return expression instanceof NamedReference reference
+                ? TranslatedPredicate.field(reference, table.schema())
+                        .filter(field -> field.type().isOrdered()
+                                && MetadataField.withId(field.id()).isEmpty())
+                : Optional.empty();
+    }
+}

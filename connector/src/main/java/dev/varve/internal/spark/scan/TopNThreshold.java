@@ -1,0 +1,138 @@
+package dev.varve.internal.spark.scan;
+
+import dev.varve.internal.data.ReadBudget;
+import dev.varve.internal.data.SparkValues;
+import dev.varve.internal.data.fragments.FragmentRows;
+import dev.varve.internal.data.fragments.OpenFragment;
+import dev.varve.internal.data.fragments.SplitReader;
+import dev.varve.internal.expressions.BoundsEvaluator;
+import dev.varve.internal.expressions.Filter;
+import dev.varve.internal.scan.Split;
+import dev.varve.internal.scan.TopNPlanner;
+import dev.varve.internal.types.Field;
+import dev.varve.internal.types.Value;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.PriorityQueue;
+import org.apache.spark.sql.vectorized.ColumnVector;
+import org.roaringbitmap.RoaringBitmap;
+
+/** The best keys that a top-N task has returned so far. It steers the reader past rows that cannot beat them. */
+final class TopNThreshold {
+    private final RowArrangement.Top top;
+    private final Field key;
+    private final long keyBudget;
+    private final Comparator<Value> bestFirst;
+    private final PriorityQueue<Value> worstFirst;
+
+    TopNThreshold(RowArrangement.Top top, Field key, ReadBudget budget) {
+        this.top = top;
+        keyBudget = budget.batchBytes();
+        this.key = key;
+        bestFirst = (a, b) -> {
+            boolean reversed = (a.isNull() || b.isNull()) ? !top.nullsFirst() : top.descending();
+            return reversed ? b.compareTo(a) : a.compareTo(b);
+        };
+        worstFirst = new PriorityQueue<>(bestFirst.reversed());
+    }
+
+    /** The candidate's split, with a filter that only keys good enough to enter can pass. */
+    Split narrow(TopNPlanner.Candidate candidate) {
+        Filter entry = BoundsEvaluator.residual(entryFilter(), field -> candidate.bounds());
+        return candidate.split().requiring(entry);
+    }
+
+    SplitReader.Steering steering(TopNPlanner.Candidate candidate) {
+        // A certificate ascends with nulls first, so it helps only with that order and its mirror image.
+        boolean inOrder = candidate.certified()
+                && (top.descending() != top.nullsFirst() || !candidate.bounds().hasNull());
+        return new SplitReader.Steering() {
+            private boolean satisfied;
+
+            @Override
+            public RoaringBitmap choose(OpenFragment fragment, RoaringBitmap passing) {
+                int[] positions = passing.toArray();
+                if (inOrder && top.onlyKey() && positions.length > top.limit()) {
+                    int from = top.descending() ? positions.length - top.limit() : 0;
+                    positions = Arrays.copyOfRange(positions, from, from + top.limit());
+                }
+                RoaringBitmap chosen = admitAll(fragment, positions);
+                satisfied = inOrder && chosen.getCardinality() < passing.getCardinality();
+                return chosen;
+            }
+
+            @Override
+            public boolean backwards() {
+                return top.descending();
+            }
+
+            @Override
+            public boolean satisfied() {
+                return satisfied;
+            }
+        };
+    }
+
+    /** Judges all the rows together unless their keys exceed the budget. Judging a few at a time only admits more of them. */
+    private RoaringBitmap admitAll(OpenFragment fragment, int[] positions) {
+        RoaringBitmap chosen = new RoaringBitmap();
+        List<Value> keys = new ArrayList<>(positions.length);
+        long keyBytes = 0;
+        int judged = 0;
+        FragmentRows rows = new FragmentRows(fragment, List.of(key));
+        rows.select(RoaringBitmap.bitmapOf(positions));
+        while (rows.next()) {
+            ColumnVector vector = rows.column(0);
+            for (int row = 0; row < rows.rows(); row++) {
+                Value value = SparkValues.of(vector, row, key.type());
+                keys.add(value);
+                keyBytes += value instanceof Value.Bytes bytes ? bytes.value().length : 0;
+            }
+            int read = judged + keys.size();
+            if (keyBytes > keyBudget || read == positions.length) {
+                chosen.or(admit(Arrays.copyOfRange(positions, judged, read), keys));
+                judged = read;
+                keys.clear();
+                keyBytes = 0;
+            }
+        }
+        return chosen;
+    }
+
+    private RoaringBitmap admit(int[] positions, List<Value> keys) {
+        for (int i = 0; i < keys.size(); i++) {
+            Value value = keys.get(top.descending() ? keys.size() - 1 - i : i);
+            if (worstFirst.size() < top.limit() || bestFirst.compare(value, worstFirst.element()) < 0) {
+                worstFirst.add(value);
+                if (worstFirst.size() > top.limit()) {
+                    worstFirst.remove();
+                }
+            }
+        }
+        RoaringBitmap chosen = new RoaringBitmap();
+        int ties = 0;
+        for (int i = 0; i < positions.length; i++) {
+            int order = worstFirst.size() < top.limit() ? -1 : bestFirst.compare(keys.get(i), worstFirst.element());
+            if (order < 0 || (order == 0 && (!top.onlyKey() || ties++ < top.limit()))) {
+                chosen.add(positions[i]);
+            }
+        }
+        return chosen;
+    }
+
+    private Filter entryFilter() {
+        if (worstFirst.size() < top.limit()) {
+            return Filter.all();
+        }
+        Value last = worstFirst.element();
+        Filter isNull = new Filter.IsNull(key.id(), false);
+        if (last.isNull()) {
+            return top.nullsFirst() ? isNull : Filter.all();
+        }
+        Filter asGood =
+                new Filter.Compare(key.id(), top.descending() ? Filter.Compare.Op.GE : Filter.Compare.Op.LE, last);
+        return top.nullsFirst() ? Filter.or(isNull, asGood) : asGood;
+    }
+}

@@ -1,0 +1,267 @@
+package dev.varve.internal.spark.scan;
+
+import dev.varve.internal.config.OptionUse;
+import dev.varve.internal.config.Options;
+import dev.varve.internal.data.SparkTypes;
+import dev.varve.internal.expressions.Filter;
+import dev.varve.internal.metadata.LiveFragment;
+import dev.varve.internal.metadata.PartitionField;
+import dev.varve.internal.metadata.TableStructure;
+import dev.varve.internal.scan.FragmentPruner;
+import dev.varve.internal.scan.ScanInput;
+import dev.varve.internal.spark.catalyst.Nodes;
+import dev.varve.internal.spark.readers.ReaderFactory;
+import dev.varve.internal.spark.readers.ScanMetrics;
+import dev.varve.internal.spark.session.ColumnReferences;
+import dev.varve.internal.spark.session.OptimizationSwitches;
+import dev.varve.internal.spark.session.PartitionTransforms;
+import dev.varve.internal.spark.session.Sessions;
+import dev.varve.internal.spark.session.TranslatedPredicate;
+import dev.varve.internal.spark.streaming.CommitStream;
+import dev.varve.internal.spark.streaming.EmittedChanges;
+import dev.varve.internal.table.FragmentListing;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.stream.Collectors;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.connector.expressions.NamedReference;
+import org.apache.spark.sql.connector.expressions.SortOrder;
+import org.apache.spark.sql.connector.expressions.Transform;
+import org.apache.spark.sql.connector.expressions.filter.Predicate;
+import org.apache.spark.sql.connector.metric.CustomMetric;
+import org.apache.spark.sql.connector.metric.CustomTaskMetric;
+import org.apache.spark.sql.connector.read.Batch;
+import org.apache.spark.sql.connector.read.InputPartition;
+import org.apache.spark.sql.connector.read.PartitionReaderFactory;
+import org.apache.spark.sql.connector.read.Statistics;
+import org.apache.spark.sql.connector.read.SupportsReportOrdering;
+import org.apache.spark.sql.connector.read.SupportsReportPartitioning;
+import org.apache.spark.sql.connector.read.SupportsReportStatistics;
+import org.apache.spark.sql.connector.read.SupportsRuntimeV2Filtering;
+import org.apache.spark.sql.connector.read.partitioning.KeyGroupedPartitioning;
+import org.apache.spark.sql.connector.read.partitioning.Partitioning;
+import org.apache.spark.sql.connector.read.partitioning.UnknownPartitioning;
+import org.apache.spark.sql.connector.read.streaming.MicroBatchStream;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/** A scan of one table version. Its rows never change; runtime filters go into the batch that is made for them. */
+public final class VarveScan
+        implements SpecifiedScan,
+                SupportsReportStatistics,
+                SupportsReportOrdering,
+                SupportsReportPartitioning,
+                SupportsRuntimeV2Filtering {
+    private final SparkSession spark;
+    private final ScanSpec spec;
+    private final Options options;
+    /** Spark calls {@link #filter} and then {@link #toBatch} on one thread, once for each branch of a plan. */
+    @SuppressWarnings("ThreadLocalUsage")
+    private final ThreadLocal<Filter> pending = ThreadLocal.withInitial(Filter::all);
+
+    private @Nullable FragmentListing listing;
+    private @Nullable PlannedTasks layout;
+    private volatile Filter lastRuntimeFilter = Filter.all();
+
+    public VarveScan(SparkSession spark, ScanSpec spec, Options options) {
+        this.options = options;
+        this.spark = spark;
+        this.spec = spec;
+    }
+
+    @Override
+    public ScanSpec spec() {
+        return spec;
+    }
+
+    /** A scan of the same fragments. The other spec must not ask for rows that this one has pruned. */
+    public VarveScan with(ScanSpec other) {
+        VarveScan scan = new VarveScan(spark, other, options);
+        scan.listing = listing();
+        return scan;
+    }
+
+    public synchronized FragmentListing listing() {
+        if (listing == null) {
+            listing = spec.table().list(spec.table().pruner(spec.filter()));
+        }
+        return listing;
+    }
+
+    public synchronized PlannedTasks layout() {
+        if (layout == null) {
+            layout = PlannedTasks.of(spark, spec, input());
+        }
+        return layout;
+    }
+
+    public ScanInput input() {
+        return new ScanInput(
+                spec.table().layout(),
+                spec.table().schema(),
+                listing().fragments(),
+                spec.required(),
+                spec.advisory(),
+                Sessions.sizing(spark));
+    }
+
+    /** What the query's joins turned out to allow; everything if they have not said. */
+    public Filter lastRuntimeFilter() {
+        return lastRuntimeFilter;
+    }
+
+    @Override
+    public StructType readSchema() {
+        return spec.table().readSchema(spec.columns());
+    }
+
+    @Override
+    public Batch toBatch() {
+        options.requireSuitedTo(OptionUse.QUERY);
+        Filter runtime = pending.get();
+        pending.remove();
+        return new FilteredBatch(this, runtime);
+    }
+
+    @Override
+    public MicroBatchStream toMicroBatchStream(String checkpoint) {
+        return new CommitStream(spark, spec.table(), options, spec.columns(), EmittedChanges.APPENDS);
+    }
+
+    @Override
+    public ColumnarSupportMode columnarSupportMode() {
+        return ColumnarSupportMode.SUPPORTED;
+    }
+
+    @Override
+    public NamedReference[] filterAttributes() {
+        if (Nodes.FILTERS_TARGET_BY_MATCHES && spec.arrangement() instanceof RowArrangement.ByFragment) {
+            return new NamedReference[0];
+        }
+        TableStructure table = spec.table().layout();
+        return spec.columns().stream()
+                .filter(column -> OptimizationSwitches.PUSHDOWN.isOn(spark) && column.type().isOrdered())
+                .filter(column -> table.timeColumns().fieldIds().contains(column.id())
+                        || table.sortOrder().fields().contains(column.id())
+                        || table.spec().fields().stream().anyMatch(field -> field.sourceId() == column.id()))
+                .map(column -> ColumnReferences.reference(column.name()))
+                .toArray(NamedReference[]::new);
+    }
+
+    @Override
+    public void filter(Predicate[] predicates) {
+        lastRuntimeFilter = TranslatedPredicate.of(
+                        List.of(predicates),
+                        spec.table().schema(),
+                        spec.table().layout().timeColumns())
+                .filter();
+        pending.set(lastRuntimeFilter);
+    }
+
+    @Override
+    public SortOrder[] outputOrdering() {
+        return layout().order().stream()
+                .takeWhile(spec::outputs)
+                .flatMap(id -> spec.columns().stream().filter(column -> column.id() == id))
+                .map(column -> ColumnReferences.ascending(ColumnReferences.reference(column.name())))
+                .toArray(SortOrder[]::new);
+    }
+
+    @Override
+    public Partitioning outputPartitioning() {
+        List<PartitionField> keys = layout().keys();
+        int tasks = layout().partitions().size();
+        return keys.isEmpty()
+                ? new UnknownPartitioning(tasks)
+                : new KeyGroupedPartitioning(
+                        keys.stream()
+                                .map(key -> PartitionTransforms.of(key, spec.table().schema()))
+                                .toArray(Transform[]::new),
+                        tasks);
+    }
+
+    @Override
+    public Statistics estimateStatistics() {
+        long rows = 0;
+        long stored = 0;
+        for (LiveFragment fragment : listing().fragments()) {
+            rows += fragment.fragment().liveRows();
+            stored += fragment.fragment().files().valueBytes();
+        }
+        long projected = Math.max(1, SparkTypes.stored(spec.columns()).defaultSize());
+        double share = (double) projected
+                / SparkTypes.stored(spec.table().schema().fields()).defaultSize();
+        // Default sizes are far too small for long strings, which a broadcast would pay for.
+        return new Estimate(
+                OptionalLong.of(Math.max(rows * projected, (long) (stored * share))), OptionalLong.of(rows));
+    }
+
+    @Override
+    public CustomMetric[] supportedCustomMetrics() {
+        return ScanMetrics.all();
+    }
+
+    @Override
+    public CustomTaskMetric[] reportDriverMetrics() {
+        return ScanMetrics.ofPlanning(
+                listing(),
+                partitions(lastRuntimeFilter).stream()
+                        .flatMap(ScanPartition::splits)
+                        .map(split -> split.fragment().id())
+                        .distinct()
+                        .count());
+    }
+
+    @Override
+    public String description() {
+        return "Varve version " + spec.table().version().version() + ", "
+                + listing().fragments().size() + " of "
+                + (listing().fragments().size() + listing().fragmentsSkipped()) + " fragments, "
+                + layout().explanation()
+                + (spec.filter().isAll()
+                        ? ""
+                        : ", where " + new FilterText(spec.table().schema()).of(spec.filter()));
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof VarveScan scan && spec.equals(scan.spec);
+    }
+
+    @Override
+    public int hashCode() {
+        return spec.hashCode();
+    }
+
+    /** Runtime filters thin tasks out but keep each in its place, so every reported order and grouping still holds. */
+    private List<ScanPartition> partitions(Filter runtime) {
+        if (runtime.isAll()) {
+            return layout().partitions();
+        }
+        FragmentPruner pruner = spec.table().pruner(runtime);
+        Map<Long, Filter> left = listing().fragments().stream()
+                .collect(Collectors.toMap(fragment -> fragment.fragment().id(), pruner::residual));
+        return layout().partitions().stream()
+                .map(partition -> partition.mapSplits(
+                        split -> Optional.ofNullable(left.get(split.fragment().id()))
+                                .filter(filter -> !filter.isNone())
+                                .map(split::advising)))
+                .toList();
+    }
+
+    private record Estimate(OptionalLong sizeInBytes, OptionalLong numRows) implements Statistics {}
+
+    private record FilteredBatch(VarveScan scan, Filter runtime) implements Batch {
+        @Override
+        public InputPartition[] planInputPartitions() {
+            return scan.partitions(runtime).toArray(InputPartition[]::new);
+        }
+
+        @Override
+        public PartitionReaderFactory createReaderFactory() {
+            return ReaderFactory.of(scan.spark, scan.spec.table(), scan.spec.columns());
+        }
+    }
+}

@@ -1,0 +1,170 @@
+package dev.varve.internal.spark.streaming;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.VarveException;
+import dev.varve.internal.data.ReadCounts;
+import dev.varve.internal.data.SparkTypes;
+import dev.varve.internal.data.fragments.Batches;
+import dev.varve.internal.data.fragments.ConcatenatedBatches;
+import dev.varve.internal.data.fragments.ReadContext;
+import dev.varve.internal.data.fragments.SplitReader;
+import dev.varve.internal.expressions.Filter;
+import dev.varve.internal.metadata.Fragment;
+import dev.varve.internal.scan.Split;
+import dev.varve.internal.scan.TaskSizing;
+import dev.varve.internal.spark.readers.ReadTask;
+import dev.varve.internal.spark.session.Sessions;
+import dev.varve.internal.table.TableState;
+import dev.varve.internal.types.Field;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.connector.read.InputPartition;
+import org.apache.spark.sql.execution.vectorized.ConstantColumnVector;
+import org.apache.spark.sql.vectorized.ColumnVector;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
+import org.apache.spark.unsafe.types.UTF8String;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Some fragments' share of one commit. */
+public record ChangePartition(
+        String table,
+        long version,
+        long time,
+        List<FragmentBeforeAndAfter> steps,
+        MovedRowIds travellers,
+        EmittedChanges emission,
+        Filter filter)
+        implements ReadTask {
+
+    /** The tasks for the steps {@code [from, to)} of a commit. */
+    public static List<InputPartition> of(
+            SparkSession spark, TableState table, CommitChanges commit, int from, int to, EmittedChanges emission, Filter filter) {
+        if (from >= to) {
+            return List.of();
+        }
+        MovedRowIds travellers = MovedRowIds.of(spark, ReadContext.of(spark, table), commit.steps());
+        EmittedChanges readable =
+                commit.replacesRows() && emission == EmittedChanges.EVERY_CHANGE ? EmittedChanges.INSERTS_ONLY : emission;
+        TaskSizing sizing = Sessions.sizing(spark);
+        List<InputPartition> tasks = new ArrayList<>();
+        List<FragmentBeforeAndAfter> task = new ArrayList<>();
+        long bytes = 0;
+        for (int i = from; i < to; i++) {
+            task.add(commit.steps().get(i));
+            bytes += commit.steps().get(i).bytes() + sizing.openCostBytes();
+            if (bytes >= sizing.maxTaskBytes() || i == to - 1) {
+                tasks.add(new ChangePartition(
+                        table.name(),
+                        commit.version(),
+                        commit.time(),
+                        List.copyOf(task),
+                        travellers,
+                        readable,
+                        filter));
+                task.clear();
+                bytes = 0;
+            }
+        }
+        return tasks;
+    }
+
+    @Override
+    public Batches open(ReadContext context, List<Field> columns, ReadCounts counts) {
+        return new ConcatenatedBatches(steps.stream()
+                .map(step -> new ConcatenatedBatches(changes(context, step).entrySet().stream()
+                        .map(change -> read(context, step, change.getKey(), change.getValue(), columns, counts))
+                        .iterator()))
+                .iterator());
+    }
+
+    private Map<ChangeType, RoaringBitmap> changes(ReadContext context, FragmentBeforeAndAfter step) {
+        RoaringBitmap deleted = new RoaringBitmap();
+        RoaringBitmap inserted = new RoaringBitmap();
+        RoaringBitmap preimages = emission == EmittedChanges.INSERTS_ONLY ? new RoaringBitmap() : step.updated(context);
+        RoaringBitmap postimages = preimages.clone();
+        if (step.before() != null && emission != EmittedChanges.INSERTS_ONLY) {
+            travellers.classify(context, step.before(), step.vanished(context), deleted, preimages);
+        }
+        if (step.after() != null) {
+            travellers.classify(context, step.after(), step.appeared(context), inserted, postimages);
+        }
+        if (emission == EmittedChanges.APPENDS && !(deleted.isEmpty() && preimages.isEmpty() && postimages.isEmpty())) {
+            throw VarveException.of(
+                    "VARVE_STREAM_SAW_CHANGE",
+                    "Version " + version + " of " + table
+                            + " updated or deleted rows, which a stream of new rows cannot express.",
+                    "Read the change feed instead, or set insertsOnly to pass on new rows and ignore the rest.");
+        }
+        Map<ChangeType, RoaringBitmap> changes = new EnumMap<>(Map.of(ChangeType.INSERT, inserted));
+        if (emission == EmittedChanges.EVERY_CHANGE) {
+            changes.putAll(Map.of(
+                    ChangeType.DELETE,
+                    deleted,
+                    ChangeType.UPDATE_PREIMAGE,
+                    preimages,
+                    ChangeType.UPDATE_POSTIMAGE,
+                    postimages));
+        }
+        changes.values().removeIf(RoaringBitmap::isEmpty);
+        return changes;
+    }
+
+    private Batches read(
+            ReadContext context,
+            FragmentBeforeAndAfter step,
+            ChangeType type,
+            RoaringBitmap positions,
+            List<Field> columns,
+            ReadCounts counts) {
+        Fragment fragment = requireNonNull(
+                type == ChangeType.DELETE || type == ChangeType.UPDATE_PREIMAGE ? step.before() : step.after());
+        Split split = new Split(fragment, positions.first(), positions.last() + 1, filter, Filter.all(), Set.of());
+        List<Field> stored = columns.stream()
+                .filter(column -> !ChangeColumns.ALL.contains(column))
+                .toList();
+        Batches rows = new SplitReader(
+                context, split, stored, counts, (open, passing) -> RoaringBitmap.and(passing, positions));
+        Map<Field, ColumnVector> constants = Map.of(
+                ChangeColumns.TYPE,
+                        constant(
+                                ChangeColumns.TYPE,
+                                vector -> vector.setUtf8String(UTF8String.fromString(type.label()))),
+                ChangeColumns.VERSION, constant(ChangeColumns.VERSION, vector -> vector.setLong(version)),
+                ChangeColumns.TIME, constant(ChangeColumns.TIME, vector -> vector.setLong(time)));
+        return new Batches() {
+            @Override
+            public boolean next() {
+                return rows.next();
+            }
+
+            @Override
+            public ColumnarBatch batch() {
+                ColumnarBatch read = rows.batch();
+                return new ColumnarBatch(
+                        columns.stream()
+                                .map(column -> constants.containsKey(column)
+                                        ? constants.get(column)
+                                        : read.column(stored.indexOf(column)))
+                                .toArray(ColumnVector[]::new),
+                        read.numRows());
+            }
+
+            @Override
+            public void close() {
+                rows.close();
+            }
+        };
+    }
+
+    private static ColumnVector constant(Field field, Consumer<ConstantColumnVector> set) {
+        ConstantColumnVector vector = new ConstantColumnVector(1, SparkTypes.stored(field.type()));
+        set.accept(vector);
+        return vector;
+    }
+}

@@ -1,0 +1,77 @@
+package dev.varve.internal.spark.streaming;
+
+import dev.varve.internal.config.OptionUse;
+import dev.varve.internal.config.Options;
+import dev.varve.internal.expressions.Filter;
+import dev.varve.internal.spark.readers.ReaderFactory;
+import dev.varve.internal.spark.readers.ScanMetrics;
+import dev.varve.internal.spark.selection.OptionFilters;
+import dev.varve.internal.spark.session.Sessions;
+import dev.varve.internal.table.TableState;
+import dev.varve.internal.types.Field;
+import java.util.List;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.connector.metric.CustomMetric;
+import org.apache.spark.sql.connector.read.Batch;
+import org.apache.spark.sql.connector.read.InputPartition;
+import org.apache.spark.sql.connector.read.PartitionReaderFactory;
+import org.apache.spark.sql.connector.read.Scan;
+import org.apache.spark.sql.connector.read.streaming.MicroBatchStream;
+import org.apache.spark.sql.types.StructType;
+
+/** A read of the change feed. */
+record ChangesScan(SparkSession spark, TableState table, Options options, List<Field> columns, CommitFilter commits)
+        implements Scan, Batch {
+    @Override
+    public StructType readSchema() {
+        return table.readSchema(columns);
+    }
+
+    @Override
+    public String description() {
+        return "Varve changes up to version " + table.version().version();
+    }
+
+    @Override
+    public ColumnarSupportMode columnarSupportMode() {
+        return ColumnarSupportMode.SUPPORTED;
+    }
+
+    @Override
+    public CustomMetric[] supportedCustomMetrics() {
+        return ScanMetrics.all();
+    }
+
+    @Override
+    public Batch toBatch() {
+        options.requireSuitedTo(OptionUse.CHANGES);
+        return this;
+    }
+
+    @Override
+    public MicroBatchStream toMicroBatchStream(String checkpoint) {
+        return new CommitStream(spark, table, options, columns, EmittedChanges.EVERY_CHANGE);
+    }
+
+    @Override
+    public InputPartition[] planInputPartitions() {
+        Filter rows = OptionFilters.of(table, options, Sessions.zone(spark));
+        return commits.versions(table, options).stream()
+                .map(version -> CommitChanges.at(table, version))
+                .flatMap(commit -> ChangePartition.of(
+                        spark,
+                        table,
+                        commit,
+                        0,
+                        commit.steps().size(),
+                        options.flag("insertsOnly") ? EmittedChanges.INSERTS_ONLY : EmittedChanges.EVERY_CHANGE,
+                        rows)
+                        .stream())
+                .toArray(InputPartition[]::new);
+    }
+
+    @Override
+    public PartitionReaderFactory createReaderFactory() {
+        return ReaderFactory.of(spark, table, columns);
+    }
+}

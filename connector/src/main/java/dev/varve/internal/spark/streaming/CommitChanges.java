@@ -1,0 +1,157 @@
+package dev.varve.internal.spark.streaming;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.VarveException;
+import dev.varve.internal.data.SparkTypes;
+import dev.varve.internal.metadata.LiveFragment;
+import dev.varve.internal.metadata.Snapshot;
+import dev.varve.internal.metadata.TableVersion;
+import dev.varve.internal.metadata.TimeRange;
+import dev.varve.internal.storage.TableStore;
+import dev.varve.internal.table.FragmentDiff;
+import dev.varve.internal.table.FragmentListing;
+import dev.varve.internal.table.ScanScope;
+import dev.varve.internal.table.TableState;
+import dev.varve.internal.types.Field;
+import dev.varve.internal.types.Schema;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * What one version did to the rows of a ref.
+ *
+ * @param steps by ascending fragment id, the same whenever they are worked out
+ * @param appended the fragments of the steps if all of them are new, and otherwise none
+ * @param replacesRows whether it replaced a table that had rows, which the present columns cannot describe
+ */
+public record CommitChanges(
+        long version, long time, List<FragmentBeforeAndAfter> steps, List<LiveFragment> appended, boolean replacesRows) {
+    private static final Comparator<LiveFragment> EARLIEST_FIRST = Comparator.comparingLong((LiveFragment live) -> {
+                TimeRange times = live.placement().eventTime();
+                return times == null ? Long.MIN_VALUE : times.min();
+            })
+            .thenComparingLong(live -> live.fragment().id());
+
+    /** Compares the ref with itself one version earlier, so a rollback or fast-forward counts with all that it publishes. */
+    public static CommitChanges at(TableState table, long version) {
+        TableVersion current = table.store().read(version);
+        Optional<Snapshot> after = current.snapshot(table.ref());
+        Optional<Snapshot> before = version == 0
+                ? Optional.empty()
+                : table.store().read(version - 1).snapshot(table.ref());
+        requireReadable(table, current, hasRows(before) || hasRows(after));
+        if (before.isEmpty()) {
+            return appending(current, fragments(table, after));
+        } else if (after.isEmpty()) {
+            List<FragmentBeforeAndAfter> removals = fragments(table, before).stream()
+                    .map(live -> new FragmentBeforeAndAfter(live.fragment(), null))
+                    .toList();
+            return new CommitChanges(version, current.committedAt(), removals, List.of(), false);
+        }
+        boolean same = after.get().id() == before.get().id()
+                || (after.get().follows(before.get()) && !after.get().rowsChanged());
+        List<FragmentDiff> differences =
+                same ? List.of() : FragmentDiff.between(table.store(), before.get(), after.get(), ScanScope.ALL);
+        if (differences.stream().allMatch(diff -> diff.before() == null)) {
+            return appending(
+                    current,
+                    differences.stream()
+                            .map(diff -> requireNonNull(diff.after()))
+                            .toList());
+        }
+        List<FragmentBeforeAndAfter> steps = differences.stream()
+                .map(diff -> new FragmentBeforeAndAfter(
+                        diff.before() == null ? null : diff.before().fragment(),
+                        diff.after() == null ? null : diff.after().fragment()))
+                .toList();
+        return new CommitChanges(
+                version,
+                current.committedAt(),
+                steps,
+                List.of(),
+                before.get().generation() != after.get().generation());
+    }
+
+    /** All the rows of a version, as if it had inserted them. */
+    public static CommitChanges everything(TableState table, long version) {
+        TableVersion current = table.store().read(version);
+        Optional<Snapshot> snapshot = current.snapshot(table.ref());
+        requireReadable(table, current, hasRows(snapshot));
+        return appending(current, fragments(table, snapshot));
+    }
+
+    /** This commit with the fragments that it appended ordered by their earliest event time. Checkpoints rely on the order. */
+    CommitChanges earliestFirst() {
+        return appendingOnly(appended.stream().sorted(EARLIEST_FIRST).toList());
+    }
+
+    /** This commit as if it had done nothing but append these fragments. */
+    CommitChanges appendingOnly(List<LiveFragment> fragments) {
+        return new CommitChanges(version, time, additions(fragments), fragments, false);
+    }
+
+    private static CommitChanges appending(TableVersion version, List<LiveFragment> fragments) {
+        return new CommitChanges(version.version(), version.committedAt(), additions(fragments), fragments, false);
+    }
+
+    private static List<FragmentBeforeAndAfter> additions(List<LiveFragment> fragments) {
+        return fragments.stream()
+                .map(live -> new FragmentBeforeAndAfter(null, live.fragment()))
+                .toList();
+    }
+
+    private static List<LiveFragment> fragments(TableState table, Optional<Snapshot> snapshot) {
+        return snapshot.map(present ->
+                        FragmentListing.of(table.store(), present, ScanScope.ALL).fragments())
+                .orElse(List.of());
+    }
+
+    private static boolean hasRows(Optional<Snapshot> snapshot) {
+        return snapshot.filter(present -> present.summary().totalRows() > 0).isPresent();
+    }
+
+    /** Rows are read under the schema that the reader started with, which must still describe them. */
+    private static void requireReadable(TableState table, TableVersion version, boolean hasRows) {
+        if (!version.uuid().equals(table.version().uuid())) {
+            throw TableStore.replaced(table.store().paths().root());
+        }
+        if (version.generation() > table.version().generation()) {
+            throw VarveException.of(
+                    "VARVE_SCHEMA_CHANGED",
+                    "Version " + version.version() + " replaced " + table.name() + " or changed its time columns.",
+                    "Restart the stream. If the table was replaced, give it a new checkpoint.");
+        }
+        if (version.generation() < table.version().generation() && hasRows) {
+            throw replaced(table, version.version());
+        }
+        if (version.version() > table.version().version()
+                && !describes(table.schema().fields(), version.layout().schema())) {
+            throw VarveException.of(
+                    "VARVE_SCHEMA_CHANGED",
+                    "Version " + version.version() + " of " + table.name()
+                            + " dropped or widened a column that this stream reads.",
+                    "Restart the stream from its checkpoint; it will go on with the new columns.");
+        }
+    }
+
+    static VarveException replaced(TableState table, long version) {
+        return VarveException.of(
+                "VARVE_SCHEMA_CHANGED",
+                "Cannot follow " + table.name() + " through version " + version
+                        + ": the table was replaced, or given other time columns, at version "
+                        + table.version().generation() + ".",
+                "Start there or later: give a stream a new checkpoint, and a batch read a later startingVersion.");
+    }
+
+    private static boolean describes(List<Field> fields, Schema later) {
+        return fields.stream()
+                .allMatch(field -> later.find(field.id())
+                        .filter(now -> now.type().isNested()
+                                ? describes(field.type().children(), later)
+                                : SparkTypes.stored(now.type()).equals(SparkTypes.stored(field.type())))
+                        .filter(now -> now.required() || !field.required())
+                        .isPresent());
+    }
+}

@@ -1,0 +1,89 @@
+package dev.varve.internal.spark.write;
+
+import dev.varve.internal.data.fragments.ReadContext;
+import dev.varve.internal.data.writing.StartedFiles;
+import dev.varve.internal.expressions.Filter;
+import dev.varve.internal.metadata.DeletionFile;
+import dev.varve.internal.metadata.FragmentChange;
+import dev.varve.internal.metadata.FragmentFiles;
+import dev.varve.internal.metadata.LiveFragment;
+import dev.varve.internal.metadata.RowChange;
+import dev.varve.internal.scan.FragmentPruner;
+import dev.varve.internal.scan.Split;
+import dev.varve.internal.spark.session.Jobs;
+import dev.varve.internal.table.ScanScope;
+import dev.varve.internal.table.TableState;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/** The rows that a commit takes away: whole fragments, which cost only metadata, and parts of others. */
+public record RemovedRows(List<LiveFragment> whole, List<RowChange> partial) {
+    /**
+     * The rows that a task found in one fragment.
+     *
+     * @param file absent if they are none or all of its live rows
+     */
+    private record Found(RoaringBitmap positions, @Nullable DeletionFile file) implements Serializable {}
+
+    /**
+     * Finds the rows that pass a filter and a condition. Only fragments that metadata cannot settle are read, by a Spark job whose tasks also write the deletion files.
+     *
+     * @param settled whether the condition is known to hold for every row of a fragment that passes the filter
+     */
+    public static RemovedRows find(
+            SparkSession spark,
+            TableState table,
+            ScanScope scope,
+            Filter filter,
+            @Nullable RowCondition condition,
+            Predicate<LiveFragment> settled,
+            StartedFiles outputs) {
+        FragmentPruner pruner = table.pruner(filter);
+        List<LiveFragment> whole = new ArrayList<>();
+        List<LiveFragment> unsure = new ArrayList<>();
+        for (LiveFragment fragment : table.list(scope).fragments()) {
+            (pruner.residual(fragment).isAll() && settled.test(fragment) ? whole : unsure).add(fragment);
+        }
+        List<RowChange> partial = new ArrayList<>();
+        if (!unsure.isEmpty()) {
+            ReadContext context = ReadContext.of(spark, table);
+            List<Split> splits = unsure.stream()
+                    .map(fragment -> Split.whole(fragment.fragment()).requiring(pruner.residual(fragment)))
+                    .toList();
+            List<Found> found = outputs.inTasks(
+                    spark,
+                    "search of " + table.name() + " for rows to remove",
+                    splits,
+                    Jobs.tasks(spark),
+                    (split, files) -> search(context, split, condition, files));
+            for (int i = 0; i < found.size(); i++) {
+                LiveFragment fragment = unsure.get(i);
+                DeletionFile file = found.get(i).file();
+                if (file != null) {
+                    FragmentFiles files = new FragmentFiles(List.of(), List.of(), List.of(file));
+                    partial.add(new RowChange(
+                            fragment,
+                            new FragmentChange(fragment.fragment().id(), files, Map.of()),
+                            found.get(i).positions(),
+                            new RoaringBitmap()));
+                } else if (!found.get(i).positions().isEmpty()) {
+                    whole.add(fragment);
+                }
+            }
+        }
+        return new RemovedRows(whole, partial);
+    }
+
+    private static Found search(ReadContext context, Split split, @Nullable RowCondition condition, StartedFiles outputs) {
+        RoaringBitmap positions = MatchingRows.in(context, split, condition, Integer.MAX_VALUE);
+        boolean some = !positions.isEmpty()
+                && positions.getCardinality() < split.fragment().liveRows();
+        return new Found(positions, some ? outputs.deletions(positions) : null);
+    }
+}

@@ -1,0 +1,53 @@
+package dev.varve.internal.spark.write;
+
+import dev.varve.internal.config.TableSettings;
+import dev.varve.internal.metadata.PartitionField;
+import dev.varve.internal.metadata.TableStructure;
+import dev.varve.internal.spark.session.ColumnReferences;
+import dev.varve.internal.spark.session.PartitionTransforms;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.spark.sql.connector.distributions.Distribution;
+import org.apache.spark.sql.connector.distributions.Distributions;
+import org.apache.spark.sql.connector.distributions.UnspecifiedDistribution;
+import org.apache.spark.sql.connector.expressions.Expression;
+import org.apache.spark.sql.connector.expressions.SortOrder;
+
+/** What a write asks of Spark, so that each partition goes to few tasks and arrives there in order. */
+public final class WriteDistribution {
+    /** Shuffled rows take about this many times the bytes that they do in Parquet. */
+    private static final int SHUFFLE_EXPANSION = 2;
+
+    private WriteDistribution() {}
+
+    public static List<Expression> partitions(TableStructure layout) {
+        return layout.spec().fields().stream()
+                .<Expression>map(field -> PartitionTransforms.of(field, layout.schema()))
+                .toList();
+    }
+
+    public static Distribution by(List<Expression> keys) {
+        return keys.isEmpty() ? Distributions.unspecified() : Distributions.clustered(keys.toArray(Expression[]::new));
+    }
+
+    /** Large partitions are split, and small ones combined, towards this size. Spark takes none without a shuffle. */
+    public static long taskBytes(Distribution distribution, TableSettings settings) {
+        return distribution instanceof UnspecifiedDistribution ? 0 : SHUFFLE_EXPANSION * settings.targetFragmentSize();
+    }
+
+    /** Sorting by a time also sorts by its day, and spares the sort a function call in every comparison. */
+    static SortOrder[] order(TableStructure layout) {
+        List<Integer> sortColumns = layout.sortOrder().fields();
+        Stream<Expression> partitions = layout.spec().fields().stream()
+                .filter(field ->
+                        field.kind() == PartitionField.Kind.BUCKET || sortColumns.indexOf(field.sourceId()) != 0)
+                .map(field -> PartitionTransforms.of(field, layout.schema()));
+        return Stream.concat(
+                        partitions,
+                        sortColumns.stream()
+                                .map(id -> ColumnReferences.reference(
+                                        layout.schema().field(id).name())))
+                .map(ColumnReferences::ascending)
+                .toArray(SortOrder[]::new);
+    }
+}

@@ -1,0 +1,37 @@
+package dev.varve.internal.table;
+
+import dev.varve.internal.metadata.FragmentPlacement;
+import dev.varve.internal.metadata.manifests.FragmentWithChanges;
+import dev.varve.internal.metadata.manifests.ManifestFile;
+import dev.varve.internal.storage.TableStore;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+
+/**
+ * Particular fragments as a snapshot has them.
+ *
+ * @param fragments by id, those that were found
+ * @param holders by id, the manifest that lists each
+ */
+public record FragmentLookup(Map<Long, FragmentWithChanges> fragments, Map<Long, ManifestFile> holders) {
+
+    /** Opens only the manifests whose ids and times allow for one of {@code wanted}. */
+    public static FragmentLookup of(
+            TableStore store, List<ManifestFile> manifests, NavigableMap<Long, FragmentPlacement> wanted) {
+        FragmentLookup found = new FragmentLookup(new HashMap<>(), new HashMap<>());
+        ManifestWalk.over(
+                store,
+                manifests.stream()
+                        .filter(manifest -> manifest.mayHoldAny(wanted))
+                        .toList(),
+                entry -> entry.hasFiles() && wanted.containsKey(entry.fragmentId()),
+                (fragment, manifest) -> {
+                    found.fragments.put(fragment.fragment().id(), fragment);
+                    found.holders.put(fragment.fragment().id(), manifest);
+                },
+                vacancy -> {});
+        return found;
+    }
+}

@@ -1,0 +1,128 @@
+package dev.varve.internal.table;
+
+import dev.varve.internal.metadata.ByteRange;
+import dev.varve.internal.metadata.FileFaults;
+import dev.varve.internal.metadata.Snapshot;
+import dev.varve.internal.storage.ParallelReads;
+import dev.varve.internal.storage.TableFiles;
+import dev.varve.internal.storage.TablePaths;
+import dev.varve.internal.storage.TableStore;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What has been imported into a snapshot, whatever became of the rows afterwards. It holds hashes, so no path lives on
+ * in it. Each import writes one file, which lists the earlier ones, and records its id among the snapshot's
+ * transactions; so a rollback forgets the imports that it undoes, and no other commit pays for them.
+ */
+public final class ImportedSources {
+    /** The application id under which a snapshot records its newest ledger file. */
+    public static final String TRANSACTION = "varve.imports";
+
+    private static final int RANDOM_BITS = 24;
+    private static final int MAX_BYTES = 1 << 30;
+
+    private record Part(List<Long> earlier, List<UUID> keys) {}
+
+    private final TableFiles files;
+    private final List<Long> ids = new ArrayList<>();
+    /** For each source, the id of the last file that records it. */
+    private final Map<UUID, Long> keys = new HashMap<>();
+
+    private ImportedSources(TableFiles files) {
+        this.files = files;
+    }
+
+    /** The ledger of a snapshot, or of a table that does not exist yet. */
+    public static ImportedSources of(TableStore store, @Nullable Snapshot snapshot) {
+        ImportedSources ledger = new ImportedSources(store.files());
+        Long newest = snapshot == null ? null : snapshot.transactions().get(TRANSACTION);
+        if (newest != null) {
+            Part part = ledger.read(newest);
+            ParallelReads.forEach(part.earlier(), ledger::read, (id, earlier) -> ledger.add(id, earlier));
+            ledger.add(newest, part);
+        }
+        return ledger;
+    }
+
+    public boolean contains(String source) {
+        return keys.containsKey(key(source));
+    }
+
+    /** Whether the last import that recorded one source is also the last that recorded the other. */
+    public boolean lastRecordedTogether(String source, String other) {
+        return contains(source) && Objects.equals(keys.get(key(source)), keys.get(key(other)));
+    }
+
+    /**
+     * Writes the file of a ledger that holds these sources too.
+     *
+     * @param version the table's newest, which makes the id greater than every one that it has recorded
+     * @return the id to record
+     */
+    public long extend(Collection<String> sources, long version) {
+        long id = (version + 1) << RANDOM_BITS | ThreadLocalRandom.current().nextInt(1 << RANDOM_BITS);
+        ByteBuffer out = ByteBuffer.allocate(2 * Integer.BYTES + Long.BYTES * (ids.size() + 2 * sources.size()));
+        out.putInt(0).putInt(ids.size());
+        ids.forEach(out::putLong);
+        sources.stream()
+                .map(ImportedSources::key)
+                .forEach(key -> out.putLong(key.getMostSignificantBits()).putLong(key.getLeastSignificantBits()));
+        files.write(path(id), out.putInt(0, checksum(out.array())).array());
+        return id;
+    }
+
+    /** Only a snapshot's transactions name the ledger files, and they are never removed. */
+    public static String path(long id) {
+        return TablePaths.IMPORTS + "/" + id + ".ledger";
+    }
+
+    private void add(long id, Part part) {
+        ids.add(id);
+        part.keys().forEach(key -> keys.put(key, id));
+    }
+
+    private Part read(long id) {
+        String name = files.name(path(id));
+        byte[] bytes = files.readIfPresent(path(id), MAX_BYTES).orElseThrow(() -> FileFaults.missing(name));
+        ByteBuffer in = ByteBuffer.wrap(bytes);
+        if (bytes.length < 2 * Integer.BYTES || in.getInt() != checksum(bytes)) {
+            throw FileFaults.corrupt(name, "its checksum does not match");
+        }
+        Part part = new Part(new ArrayList<>(), new ArrayList<>());
+        for (int left = in.getInt(); left > 0; left--) {
+            part.earlier().add(in.getLong());
+        }
+        while (in.hasRemaining()) {
+            part.keys().add(new UUID(in.getLong(), in.getLong()));
+        }
+        return part;
+    }
+
+    private static int checksum(byte[] file) {
+        return ByteRange.of(0, Arrays.copyOfRange(file, Integer.BYTES, file.length))
+                .crc32c();
+    }
+
+    private static UUID key(String source) {
+        try {
+            ByteBuffer hash = ByteBuffer.wrap(
+                    MessageDigest.getInstance("SHA-256").digest(source.getBytes(StandardCharsets.UTF_8)));
+            return new UUID(hash.getLong(), hash.getLong());
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException("Every JVM has SHA-256", e);
+        }
+    }
+}

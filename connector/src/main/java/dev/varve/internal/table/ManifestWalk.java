@@ -1,0 +1,63 @@
+package dev.varve.internal.table;
+
+import dev.varve.internal.metadata.FileFaults;
+import dev.varve.internal.metadata.manifests.EntryWithStats;
+import dev.varve.internal.metadata.manifests.FragmentWithChanges;
+import dev.varve.internal.metadata.manifests.ManifestEntry;
+import dev.varve.internal.metadata.manifests.ManifestFile;
+import dev.varve.internal.storage.ParallelReads;
+import dev.varve.internal.storage.TableStore;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+
+/** Goes through manifests, and attaches to each fragment the changes that any of them holds. */
+final class ManifestWalk {
+    private ManifestWalk() {}
+
+    /**
+     * Visits the entries that {@code wanted} accepts, which must judge a fragment and its changes alike.
+     *
+     * @param fragments gets each fragment and the manifest that lists it
+     * @param vacancies gets the markers and empty entries
+     */
+    static void over(
+            TableStore store,
+            List<ManifestFile> manifests,
+            Predicate<ManifestEntry> wanted,
+            BiConsumer<FragmentWithChanges, ManifestFile> fragments,
+            Consumer<ManifestEntry> vacancies) {
+        Map<Long, List<EntryWithStats>> changes = new HashMap<>();
+        List<ManifestFile> changesFirst = manifests.stream()
+                .sorted(Comparator.comparing(manifest -> manifest.content() == ManifestFile.Content.DATA))
+                .toList();
+        ParallelReads.forEach(changesFirst, store::entries, (manifest, entries) -> {
+            for (EntryWithStats each : entries) {
+                ManifestEntry entry = each.entry();
+                if (!wanted.test(entry)) {
+                    continue;
+                }
+                if (!entry.hasFiles()) {
+                    vacancies.accept(entry);
+                } else if (entry.change() != null) {
+                    changes.computeIfAbsent(entry.fragmentId(), id -> new ArrayList<>())
+                            .add(each);
+                } else {
+                    FragmentWithChanges merged =
+                            new FragmentWithChanges(each, changes.getOrDefault(entry.fragmentId(), List.of()));
+                    if (merged.fragment().liveRows() < 0) {
+                        throw FileFaults.corrupt(
+                                store.files().name(manifest.file().path()),
+                                "more rows of " + merged + " are deleted than it has");
+                    }
+                    fragments.accept(merged, manifest);
+                }
+            }
+        });
+    }
+}

@@ -1,0 +1,32 @@
+package dev.varve.internal.types;
+
+import java.io.Serializable;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A column, or a child of a nested type. Files refer to it by id, which is never reused; the name is a label.
+ *
+ * @param annotations an engine's own notes on the field, as JSON text that Varve carries unread
+ */
+public record Field(
+        int id,
+        String name,
+        Type type,
+        boolean required,
+        @Nullable String comment,
+        @Nullable String annotations) implements Serializable {
+
+    public static Field optional(int id, String name, Type type) {
+        return new Field(id, name, type, false, null, null);
+    }
+
+    public Field withType(Type newType) {
+        return new Field(id, name, newType, required, comment, annotations);
+    }
+
+    /** This field and all those within it. */
+    public Stream<Field> tree() {
+        return Stream.concat(Stream.of(this), type.children().stream().flatMap(Field::tree));
+    }
+}
