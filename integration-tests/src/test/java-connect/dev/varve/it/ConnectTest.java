@@ -1,4 +1,5 @@
 package dev.varve.it;
+import org.apache.spark.sql.connect.service.SparkConnectService$;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

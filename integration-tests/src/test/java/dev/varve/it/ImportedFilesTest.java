@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.varve.internal.data.SparkTypes;
 import dev.varve.internal.data.fragments.FragmentRows;
 import dev.varve.internal.data.fragments.OpenFragment;
-import dev.varve.internal.data.fragments.ReadContext;
 import dev.varve.internal.spark.session.Sessions;
+import dev.varve.internal.spark.session.TaskContexts;
 import dev.varve.internal.table.ScanScope;
 import dev.varve.internal.table.TableState;
 import java.io.IOException;
@@ -114,7 +114,7 @@ class ImportedFilesTest extends ImportTest {
         Random random = new Random(version.ordinal());
 
         try (OpenFragment fragment = new OpenFragment(
-                ReadContext.of(spark, table),
+                TaskContexts.reading(spark, table),
                 table.list(ScanScope.ALL).fragments().get(0).fragment())) {
             FragmentRows reader = new FragmentRows(fragment, table.schema().fields());
             Function<RoaringBitmap, List<UnsafeRow>> read = positions -> {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.varve.internal.data.writing.StartedFiles;
 import dev.varve.internal.data.writing.WriteContext;
 import dev.varve.internal.spark.session.Sessions;
+import dev.varve.internal.spark.session.TaskContexts;
 import dev.varve.internal.storage.TableStore;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -101,7 +102,7 @@ class TaskFilesTest extends LakeTest {
                 folder("t").toString(),
                 Map.of("fs.file.impl", Uploads.class.getName(), "fs.file.impl.disable.cache", "true"));
         WriteContext context =
-                WriteContext.of(spark, "t", store, store("t").latest().definition());
+                TaskContexts.writing(spark, "t", store, store("t").latest().definition());
         StartedFiles outputs = new StartedFiles(context);
         outputs.deletions(RoaringBitmap.bitmapOf(1));
         outputs.parquet(context.columns(), new int[] {0}).write(null);

@@ -5,7 +5,6 @@ import dev.varve.internal.commit.conflicts.ConflictErrors;
 import dev.varve.internal.commit.conflicts.Footprint;
 import dev.varve.internal.commit.conflicts.MissedCommits;
 import dev.varve.internal.commit.conflicts.Requirement;
-import dev.varve.internal.commit.operations.CreateTable;
 import dev.varve.internal.metadata.OrphanFence;
 import dev.varve.internal.metadata.TableVersion;
 import dev.varve.internal.storage.TableStore;
@@ -31,7 +30,7 @@ public final class Committer {
     private boolean publishing;
 
     private Committer(TableStore store, @Nullable TableVersion base, Operation operation, CommitContext context) {
-        if ((base == null) != operation instanceof CreateTable) {
+        if ((base == null) != operation.createsTable()) {
             throw new IllegalArgumentException(
                     "Every operation but the creation of a table needs the version that it read");
         }

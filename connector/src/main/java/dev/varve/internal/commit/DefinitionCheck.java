@@ -21,11 +21,11 @@ import java.util.stream.Collectors;
  * <p>Most changes leave it so. Files name fields by id, and types only widen. A fragment keeps its own spec and certificate,
  * so a value assigned in place needs no move when its column joins a later spec or sort order.
  */
-final class DefinitionCheck {
+public final class DefinitionCheck {
     private DefinitionCheck() {}
 
     /** Values written while a field was optional or absent may be NULL. */
-    static void checkValuesFit(VersionBuilder next) {
+    public static void checkValuesFit(VersionBuilder next) {
         Schema written = next.base().layout().schema();
         Function<TableVersion, Optional<Field>> tightened =
                 version -> version.layout().currentSchemaId() == written.id()
@@ -43,7 +43,7 @@ final class DefinitionCheck {
     }
 
     /** A schema, spec or sort order that was added and abandoned again moves no default, yet its id is taken. */
-    static void checkNoIdWasTaken(VersionBuilder next) {
+    public static void checkNoIdWasTaken(VersionBuilder next) {
         TableStructure read = next.base().layout();
         Predicate<TableVersion> differs = version -> version.layout().lastSchemaId() != read.lastSchemaId()
                 || !version.layout().specs().equals(read.specs())
@@ -59,7 +59,7 @@ final class DefinitionCheck {
     }
 
     /** Properties name columns, so a change to them and a change to the layout, each valid alone, may not be together. */
-    static void checkCombination(VersionBuilder next) {
+    public static void checkCombination(VersionBuilder next) {
         Predicate<TableVersion> differs =
                 version -> !version.layout().equals(next.base().layout())
                         || !version.properties().equals(next.base().properties());

@@ -25,7 +25,7 @@ import java.util.stream.Stream;
  * Rewrites those of a branch's manifests that must change or are due to be merged. Whenever a fragment's entry is rewritten,
  * all its changes are folded into it, so that a change is always newer than the entry that it applies to.
  */
-final class ManifestRewrite {
+public final class ManifestRewrite {
     private final VersionBuilder next;
     private final List<ManifestFile> manifests;
     private final Map<Long, List<EntryWithStats>> replacements = new HashMap<>();
@@ -45,7 +45,7 @@ final class ManifestRewrite {
     }
 
     /** Rewrites all manifests as one group, not just those that are due. */
-    void includeAll(boolean forgetEmpty) {
+    public void includeAll(boolean forgetEmpty) {
         everything = true;
         forgetEmptyPartitions = forgetEmpty;
     }

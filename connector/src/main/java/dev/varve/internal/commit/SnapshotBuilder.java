@@ -35,7 +35,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Collects what an operation does to the fragments of a branch, and turns it into the branch's next snapshot. */
-final class SnapshotBuilder {
+public final class SnapshotBuilder {
     private final VersionBuilder next;
     private final String branch;
     private final List<ManifestFile> manifests;
@@ -66,7 +66,7 @@ final class SnapshotBuilder {
     }
 
     /** Starts from the rows that the commit's branch has now. */
-    static SnapshotBuilder ofBranch(VersionBuilder next) {
+    public static SnapshotBuilder ofBranch(VersionBuilder next) {
         String branch = next.context().ref();
         Snapshot current = next.branch(branch);
         if (!next.head().fits(current)) {
@@ -76,7 +76,7 @@ final class SnapshotBuilder {
     }
 
     /** Starts main afresh, in place of {@code previous}. */
-    static SnapshotBuilder ofNothing(VersionBuilder next, @Nullable Snapshot previous) {
+    public static SnapshotBuilder ofNothing(VersionBuilder next, @Nullable Snapshot previous) {
         SnapshotBuilder edit =
                 new SnapshotBuilder(next, TableVersion.MAIN, null, previous == null ? Map.of() : previous.transactions());
         edit.transactions.remove(ImportedSources.TRANSACTION);
@@ -86,12 +86,12 @@ final class SnapshotBuilder {
         return edit;
     }
 
-    ManifestRewrite manifests() {
+    public ManifestRewrite manifests() {
         return rewrite;
     }
 
     /** The fragments that {@code targets} have become, by id. */
-    Map<Long, FragmentWithChanges> current(Stream<LiveFragment> targets) {
+    public Map<Long, FragmentWithChanges> current(Stream<LiveFragment> targets) {
         NavigableMap<Long, FragmentPlacement> wanted = new TreeMap<>();
         targets.forEach(target -> wanted.put(target.fragment().id(), target.placement()));
         FragmentLookup found = FragmentLookup.of(next.store(), manifests, wanted);
@@ -104,7 +104,7 @@ final class SnapshotBuilder {
         return found.fragments();
     }
 
-    void add(List<NewFragment> fragments, Stamp stamp) {
+    public void add(List<NewFragment> fragments, Stamp stamp) {
         for (NewFragment fragment : fragments) {
             checkPlacement(fragment.placement());
             if (fragment.rows() != 0) {
@@ -121,7 +121,7 @@ final class SnapshotBuilder {
     }
 
     /** Applies a statement. A fragment of which no row is left, counting what others have deleted meanwhile, is removed. */
-    void change(List<RowChange> changes, List<LiveFragment> removed, Stamp stamp) {
+    public void change(List<RowChange> changes, List<LiveFragment> removed, Stamp stamp) {
         Map<Long, FragmentWithChanges> current =
                 current(Stream.concat(changes.stream().map(RowChange::target), removed.stream()));
         Set<Long> gone =
@@ -161,30 +161,30 @@ final class SnapshotBuilder {
     }
 
     /** Removes a fragment that {@link #current} gave, and its changes with it. */
-    void remove(FragmentWithChanges fragment) {
+    public void remove(FragmentWithChanges fragment) {
         replace(fragment, List.of());
         totalFragments--;
         subtract(fragment.fragment().liveRows());
     }
 
     /** Puts other entries in the place of a fragment that {@link #current} gave. */
-    void replace(FragmentWithChanges fragment, List<EntryWithStats> replacement) {
+    public void replace(FragmentWithChanges fragment, List<EntryWithStats> replacement) {
         long id = fragment.fragment().id();
         rewrite.replace(Objects.requireNonNull(holders.get(id)), id, replacement);
     }
 
     /** Notes files of an existing fragment that no version names yet. */
-    void bring(FragmentFiles files) {
+    public void bring(FragmentFiles files) {
         files.all().forEach(file -> newFiles.add(file.path()));
     }
 
     /** Makes a ledger file the branch's record of imports. */
-    void recordImports(long ledgerId) {
+    public void recordImports(long ledgerId) {
         transactions.put(ImportedSources.TRANSACTION, ledgerId);
     }
 
     /** Leaves word in a removed fragment's partition of when its rows last changed. */
-    void mark(FragmentWithChanges removed, Stamp stamp) {
+    public void mark(FragmentWithChanges removed, Stamp stamp) {
         vacate(ManifestEntry.marker(
                 removed.placement(),
                 new ManifestEntry.Removed(1, removed.fragment().liveRows()),
@@ -192,17 +192,17 @@ final class SnapshotBuilder {
     }
 
     /** Adds a marker or an empty entry. */
-    void vacate(ManifestEntry entry) {
+    public void vacate(ManifestEntry entry) {
         checkPlacement(entry.placement());
         vacancies.add(entry);
     }
 
     /** Ends an edit by a statement that only adds and removes rows. */
-    void finishWrite(String operation) {
+    public void finishWrite(String operation) {
         finishWrite(operation, new RowCounts(addedRows, 0, removedRows));
     }
 
-    void finishWrite(String operation, RowCounts counts) {
+    public void finishWrite(String operation, RowCounts counts) {
         if (changesStoredRows) {
             next.checkRowsMayChange("remove or change rows of");
         }
@@ -215,7 +215,7 @@ final class SnapshotBuilder {
     }
 
     /** Ends an edit that leaves the branch with the same rows. */
-    void finishMaintenance(String operation) {
+    public void finishMaintenance(String operation) {
         if (addedRows != removedRows) {
             throw new IllegalArgumentException("it replaces " + removedRows + " rows by " + addedRows);
         }

@@ -5,6 +5,7 @@ import dev.varve.internal.metadata.FragmentPlacement;
 import dev.varve.internal.metadata.OrphanFence;
 import dev.varve.internal.metadata.TimeRange;
 import dev.varve.internal.metadata.codec.EncodedManifest;
+import dev.varve.internal.metadata.codec.ManifestListFile;
 import dev.varve.internal.metadata.manifests.EntryWithStats;
 import dev.varve.internal.metadata.manifests.ManifestDraft;
 import dev.varve.internal.metadata.manifests.ManifestEntry;
@@ -23,8 +24,8 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /** The manifests and lists that one commit has written. A later attempt that needs the same entries reuses their manifest. */
-final class StagedManifests {
-    static final int MAX_ENTRIES = 4096;
+public final class StagedManifests {
+    public static final int MAX_ENTRIES = 4096;
     private static final Comparator<EntryWithStats> BY_TIME =
             Comparator.comparingLong(each -> start(each.entry().placement()));
 
@@ -72,7 +73,7 @@ final class StagedManifests {
     }
 
     FileRef writeList(List<ManifestFile> listed) {
-        return write(store.paths().newManifestList(), new ManifestList(listed).encode());
+        return write(store.paths().newManifestList(), ManifestListFile.encode(new ManifestList(listed)));
     }
 
     /** Removes what only the attempts that lost had a use for. */

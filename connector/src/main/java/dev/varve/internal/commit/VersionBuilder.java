@@ -36,7 +36,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The version that one attempt to commit is building. It starts as a copy of the newest. */
-final class VersionBuilder {
+public final class VersionBuilder {
     private final TableStore store;
     private final @Nullable TableVersion base;
     private final @Nullable TableVersion head;
@@ -80,21 +80,21 @@ final class VersionBuilder {
         }
     }
 
-    TableStore store() {
+    public TableStore store() {
         return store;
     }
 
     /** The version that the statement read. */
-    TableVersion base() {
+    public TableVersion base() {
         return Objects.requireNonNull(base);
     }
 
     /** The version that this one will follow. */
-    TableVersion head() {
+    public TableVersion head() {
         return Objects.requireNonNull(head);
     }
 
-    CommitContext context() {
+    public CommitContext context() {
         return context;
     }
 
@@ -107,12 +107,12 @@ final class VersionBuilder {
         return readUntouchedRows;
     }
 
-    TableDefinition definition() {
+    public TableDefinition definition() {
         return Objects.requireNonNull(definition);
     }
 
     /** Sets the definition. No counter falls, since commits after the base may have drawn on them. */
-    void define(TableStructure layout, Map<String, String> properties, IdCounters counters) {
+    public void define(TableStructure layout, Map<String, String> properties, IdCounters counters) {
         if (definition != null) {
             readerFeatures.addAll(Features.toReadAcross(definition.layout().schema(), layout.schema()));
         }
@@ -131,7 +131,7 @@ final class VersionBuilder {
                         Math.max(drawn.nextRowId(), counters.nextRowId())));
     }
 
-    void checkWritable() {
+    public void checkWritable() {
         store.checkWritable(isSingleWriter());
     }
 
@@ -146,11 +146,11 @@ final class VersionBuilder {
     }
 
     /** Makes every file that is being written for the previous definition uncommittable. */
-    void beginGeneration() {
+    public void beginGeneration() {
         generation = version;
     }
 
-    void raiseOrphanFence(long cutoff) {
+    public void raiseOrphanFence(long cutoff) {
         orphanFence = orphanFence.raisedTo(cutoff);
     }
 
@@ -164,30 +164,30 @@ final class VersionBuilder {
     }
 
     /** Refuses to remove or change rows if the newest version forbids it, whatever definition this one brings. */
-    void checkRowsMayChange(String action) {
+    public void checkRowsMayChange(String action) {
         ProtectingProperties.of(head().definition()).checkRowsMayChange(store.paths().root(), action);
     }
 
     /** Announces the features that files written under the definition, as it now stands, may use. */
-    void announceFeaturesOfNewFiles() {
+    public void announceFeaturesOfNewFiles() {
         readerFeatures.addAll(Features.toReadFilesOf(definition().layout().schema()));
     }
 
     /** Keeps a schema if a ref turns out to need it. */
-    void offerSchema(Schema schema) {
+    public void offerSchema(Schema schema) {
         schemas.putIfAbsent(schema.id(), schema);
     }
 
-    Map<String, Ref> refs() {
+    public Map<String, Ref> refs() {
         return refs;
     }
 
-    Map<String, Snapshot> exports() {
+    public Map<String, Snapshot> exports() {
         return exports;
     }
 
     /** Where a branch is now. */
-    Snapshot branch(String name) {
+    public Snapshot branch(String name) {
         Ref ref = refs.get(name);
         if (ref == null || ref.kind() != Ref.Kind.BRANCH) {
             throw RefErrors.absent(store, head(), name, Ref.Kind.BRANCH);
@@ -231,7 +231,7 @@ final class VersionBuilder {
     }
 
     /** Moves a branch to a new snapshot that has the manifests of {@code content}. */
-    void advanceTo(String branch, String operation, Snapshot content, Map<String, Long> transactions) {
+    public void advanceTo(String branch, String operation, Snapshot content, Map<String, Long> transactions) {
         Snapshot from = branch(branch);
         long rows = content.summary().totalRows();
         long growth = rows - from.summary().totalRows();

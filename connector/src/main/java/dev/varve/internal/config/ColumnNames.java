@@ -9,14 +9,14 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** Reads and writes column names in text. A dot is part of a name, never a step into a struct. */
-final class ColumnNames {
+public final class ColumnNames {
     private static final Pattern PLAIN = Pattern.compile("(?!(?i:none)$)[\\p{L}_][\\p{L}\\p{N}_]*");
     private static final int LISTED = 30;
 
     private ColumnNames() {}
 
     /** The name, in backticks if it could otherwise be misread. */
-    static String quote(String name) {
+    public static String quote(String name) {
         return PLAIN.matcher(name).matches() ? name : "`" + name.replace("`", "``") + "`";
     }
 
@@ -39,7 +39,7 @@ final class ColumnNames {
     }
 
     /** The column of this name, in any letter case, that {@code subject} cannot do without. */
-    static Field find(List<Field> columns, String name, String subject) {
+    public static Field find(List<Field> columns, String name, String subject) {
         return Schema.named(columns, name).orElseThrow(() -> missing(columns, name, subject));
     }
 

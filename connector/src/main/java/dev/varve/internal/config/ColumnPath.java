@@ -13,9 +13,9 @@ import java.util.Optional;
  *
  * @param steps the fields passed, the target last; empty for the table itself
  */
-record ColumnPath(List<Field> columns, List<Field> steps) {
+public record ColumnPath(List<Field> columns, List<Field> steps) {
     /** Follows {@code names}, in any letter case, for as long as they exist. */
-    static ColumnPath walk(List<Field> columns, List<String> names) {
+    public static ColumnPath walk(List<Field> columns, List<String> names) {
         List<Field> steps = new ArrayList<>();
         List<Field> level = columns;
         for (String name : names) {
@@ -29,7 +29,7 @@ record ColumnPath(List<Field> columns, List<Field> steps) {
         return new ColumnPath(columns, steps);
     }
 
-    static ColumnPath of(List<Field> columns, List<String> names) {
+    public static ColumnPath of(List<Field> columns, List<String> names) {
         ColumnPath found = walk(columns, names);
         if (found.steps.size() < names.size()) {
             throw VarveException.of(
@@ -42,56 +42,56 @@ record ColumnPath(List<Field> columns, List<Field> steps) {
         return found;
     }
 
-    Field field() {
+    public Field field() {
         return steps.get(steps.size() - 1);
     }
 
-    ColumnPath parent() {
+    public ColumnPath parent() {
         return new ColumnPath(columns, steps.subList(0, steps.size() - 1));
     }
 
-    List<Field> children() {
+    public List<Field> children() {
         return steps.isEmpty() ? columns : field().type().children();
     }
 
     /** Whether the children are the user's to name and arrange, which those of a list or a map are not. */
-    boolean isStruct() {
+    public boolean isStruct() {
         return steps.isEmpty() || field().type().kind() == Type.Kind.STRUCT;
     }
 
-    boolean isMapKey() {
+    public boolean isMapKey() {
         return steps.size() > 1
                 && parent().field().type().kind() == Type.Kind.MAP
                 && parent().children().get(0).id() == field().id();
     }
 
-    boolean isWithinMapKey() {
+    public boolean isWithinMapKey() {
         return !steps.isEmpty() && (isMapKey() || parent().isWithinMapKey());
     }
 
     /** The table's columns with other children here. */
-    List<Field> withChildren(List<Field> children) {
+    public List<Field> withChildren(List<Field> children) {
         return steps.isEmpty()
                 ? children
                 : with(field().withType(Type.nested(field().type().kind(), children)));
     }
 
     /** The table's columns with another field here. */
-    List<Field> with(Field replacement) {
+    public List<Field> with(Field replacement) {
         return parent().withChildren(parent().children().stream()
                 .map(sibling -> sibling.id() == field().id() ? replacement : sibling)
                 .toList());
     }
 
     /** The other children of the parent. */
-    List<Field> siblings() {
+    public List<Field> siblings() {
         return parent().children().stream()
                 .filter(sibling -> sibling.id() != field().id())
                 .toList();
     }
 
     /** The table's columns with {@code child} put among {@code others} as the children here. */
-    List<Field> withChild(List<Field> others, Field child, ColumnPosition position) {
+    public List<Field> withChild(List<Field> others, Field child, ColumnPosition position) {
         int index = position instanceof ColumnPosition.First ? 0 : others.size();
         if (position instanceof ColumnPosition.After after) {
             index = 1
@@ -107,7 +107,7 @@ record ColumnPath(List<Field> columns, List<Field> steps) {
         return withChildren(children);
     }
 
-    VarveException refusal(String action, String cause, String remedy) {
+    public VarveException refusal(String action, String cause, String remedy) {
         return VarveException.of(
                 "VARVE_INVALID_SCHEMA_CHANGE", "Cannot " + action + " " + this + ": " + cause + ".", remedy);
     }

@@ -20,8 +20,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The columns that a table's properties give a job, by field id. */
-record ColumnRoles(TimeColumns timeColumns, List<Integer> sortOrder, List<Integer> bloomFilters) {
-    static ColumnRoles resolve(
+public record ColumnRoles(TimeColumns timeColumns, List<Integer> sortOrder, List<Integer> bloomFilters) {
+    public static ColumnRoles resolve(
             List<Field> columns, Map<String, String> properties, @Nullable Integer defaultEventTime) {
         Integer declared = timeColumn(columns, properties, EVENT_TIME_COLUMN);
         Integer event = declared == null ? defaultEventTime : declared;
@@ -41,7 +41,7 @@ record ColumnRoles(TimeColumns timeColumns, List<Integer> sortOrder, List<Intege
     }
 
     /** The properties as they read once the top-level {@code column} bears the name that it has in {@code renamed}. */
-    Map<String, String> afterRename(Map<String, String> properties, Field column, List<Field> renamed) {
+    public Map<String, String> afterRename(Map<String, String> properties, Field column, List<Field> renamed) {
         Schema schema = new Schema(0, renamed);
         Map<String, String> rewritten = new HashMap<>(properties);
         Map.of(

@@ -22,9 +22,9 @@ import java.util.List;
  *
  * @param values the declared values in order, as a writer sees them
  */
-record DeclaredPartitionValues(PartitionField field, Field column, List<Value> values) implements Serializable {
+public record DeclaredPartitionValues(PartitionField field, Field column, List<Value> values) implements Serializable {
     /** Every such property of a table, in the order of its partitioning. */
-    static List<DeclaredPartitionValues> of(TableDefinition definition) {
+    public static List<DeclaredPartitionValues> of(TableDefinition definition) {
         List<DeclaredPartitionValues> declared = new ArrayList<>();
         definition.properties().forEach((name, text) -> {
             if (name.startsWith(TableProperties.PARTITION_VALUES)) {
@@ -37,7 +37,7 @@ record DeclaredPartitionValues(PartitionField field, Field column, List<Value> v
     }
 
     /** A value's key. It is spelled as a cast to STRING spells it, so a row filter holds however Spark compares. */
-    String text(Value value) {
+    public String text(Value value) {
         if (value instanceof Value.Int number) {
             return column.type().kind() == Type.Kind.DATE
                     ? new TimeKey(Granularity.DAY, (int) number.value()).toString()

@@ -30,7 +30,7 @@ public final class TableProperties {
     public static final String PAGE_SIZE = "page-size";
     public static final String PAGE_ROW_LIMIT = "page-row-limit";
 
-    static final String INVALID = "VARVE_INVALID_PROPERTY";
+    public static final String INVALID = "VARVE_INVALID_PROPERTY";
 
     private static final List<String> NAMES = List.of(
             EVENT_TIME_COLUMN,
@@ -59,7 +59,7 @@ public final class TableProperties {
     }
 
     /** How a message about the property begins. */
-    static String subject(String name) {
+    public static String subject(String name) {
         return "The table property '" + name + "'";
     }
 
@@ -72,7 +72,7 @@ public final class TableProperties {
     }
 
     /** The properties as they are stored. Those that are not Varve's stay as they are. */
-    static Map<String, String> canonical(Map<String, String> properties, List<Field> columns) {
+    public static Map<String, String> canonical(Map<String, String> properties, List<Field> columns) {
         Map<String, String> stored = new HashMap<>();
         properties.forEach((name, text) -> {
             String key = canonicalName(name, columns);
@@ -89,7 +89,7 @@ public final class TableProperties {
         return stored;
     }
 
-    static String canonicalName(String name, List<Field> columns) {
+    public static String canonicalName(String name, List<Field> columns) {
         if (!isKnown(name)) {
             Optional<String> meant = meantBy(name);
             if (meant.isPresent()) {

@@ -73,7 +73,7 @@ public final class ValueParser {
     }
 
     /** The text without quotes and with single plain spaces. */
-    static String phrase(String text) {
+    public static String phrase(String text) {
         return ListParser.unquote(text).replaceAll("[\\h\\v]+", " ").strip();
     }
 

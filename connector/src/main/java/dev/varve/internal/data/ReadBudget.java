@@ -3,8 +3,6 @@ package dev.varve.internal.data;
 import dev.varve.internal.types.Field;
 import java.io.Serializable;
 import java.util.List;
-import org.apache.spark.SparkContext;
-import org.apache.spark.sql.SparkSession;
 
 /**
  * The memory that a reader may use. It counts decoded bytes, since rows and compressed sizes say nothing of those. Whatever the
@@ -23,26 +21,8 @@ public record ReadBudget(int batchRows, long batchBytes, int readAheadBytes, lon
 
     public static final ReadBudget DEFAULT = new ReadBudget(4096, 8 << 20, 1 << 20, 64 << 20);
 
-    private static final int LOCAL_READ_AHEAD = 256 << 10;
-    private static final int REMOTE_READ_AHEAD = 4 << 20;
     /** A reader of more columns than this reads less far ahead in each. */
     private static final int FULL_READ_AHEAD_COLUMNS = 16;
-    /** For executors that take all the cores of a machine, which the driver cannot count. */
-    private static final int ASSUMED_CORES = 4;
-
-    /** A task may take a quarter of its share of the heap. The rest is for Spark's operators and for writers. */
-    public static ReadBudget of(SparkSession spark, boolean localFiles) {
-        SparkContext context = spark.sparkContext();
-        long heapPerTask = context.isLocal()
-                ? Runtime.getRuntime().maxMemory() / context.defaultParallelism()
-                : ((long) context.executorMemory() << 20)
-                        / context.conf().getInt("spark.executor.cores", ASSUMED_CORES);
-        return new ReadBudget(
-                spark.sessionState().conf().parquetVectorizedReaderBatchSize(),
-                DEFAULT.batchBytes,
-                localFiles ? LOCAL_READ_AHEAD : REMOTE_READ_AHEAD,
-                Math.max(DEFAULT.taskBytes, heapPerTask / 4));
-    }
 
     /** What a row of these fields takes if its texts, lists and maps are empty. */
     public static long leastRowBytes(List<Field> fields) {

@@ -23,16 +23,16 @@ public final class ReadCounts {
         return rowsDecoded;
     }
 
-    void addPages(long read, long skipped) {
+    public void addPages(long read, long skipped) {
         pagesRead += read;
         pagesSkipped += skipped;
     }
 
-    void addOverlays(int count) {
+    public void addOverlays(int count) {
         overlaysMerged += count;
     }
 
-    void addRows(int count) {
+    public void addRows(int count) {
         rowsDecoded += count;
     }
 }

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.varve.VarveException;
+import dev.varve.internal.table.TableState;
 import dev.varve.internal.types.Field;
 import dev.varve.internal.types.Type;
 import dev.varve.internal.types.Type.Kind;
@@ -243,5 +244,11 @@ public final class SparkTypes {
                                 .map(child -> child.withType(withoutVoid(child.type())))
                                 .toList())
                 : type.kind() == Type.Kind.VOID ? Type.of(Type.Kind.BOOLEAN) : type;
+    }
+
+    /** Some columns of a table as a scan returns them. */
+    public static StructType readSchema(TableState table, List<Field> columns) {
+        return CharVarcharUtils.replaceCharVarcharWithStringInSchema(
+                declared(columns.stream().map(table::typed).toList()));
     }
 }

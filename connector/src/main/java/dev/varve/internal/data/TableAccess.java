@@ -2,17 +2,12 @@ package dev.varve.internal.data;
 
 import dev.varve.internal.storage.FileSystems;
 import dev.varve.internal.storage.TablePaths;
-import dev.varve.internal.storage.TableStore;
 import java.io.Serializable;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.broadcast.Broadcast;
-import org.apache.spark.sql.SparkSession;
 
 /** How a task reaches the files of a table. */
 public record TableAccess(TablePaths paths, Broadcast<SerializableHadoopConf> hadoop) implements Serializable {
-    public static TableAccess of(SparkSession spark, TableStore store) {
-        return new TableAccess(store.paths(), SerializableHadoopConf.broadcast(spark.sparkContext(), store.conf()));
-    }
 
     public Configuration configuration() {
         return hadoop.value().configuration();

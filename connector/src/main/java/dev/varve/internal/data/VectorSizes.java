@@ -6,7 +6,7 @@ import java.util.List;
 import org.apache.spark.sql.execution.vectorized.WritableColumnVector;
 
 /** Measures the parts of some vectors that grow with their values: the bytes of texts, and the elements of lists and maps. */
-final class VectorSizes {
+public final class VectorSizes {
     /** Vectors that have grown to this many batches' worth between them, as different columns were wide, are worth replacing. */
     private static final int WASTEFUL_BATCHES = 3;
 
@@ -25,7 +25,7 @@ final class VectorSizes {
     private long used;
     private long peak;
 
-    void watch(Type type, WritableColumnVector vector) {
+    public void watch(Type type, WritableColumnVector vector) {
         if (type.isText() || type.kind() == Type.Kind.BINARY) {
             parts.add(new Part(vector.arrayData(), 1));
         } else if (type.kind() == Type.Kind.VARIANT) {
@@ -40,7 +40,7 @@ final class VectorSizes {
     }
 
     /** The bytes that the parts hold now. */
-    long measure() {
+    public long measure() {
         used = 0;
         peak = 0;
         for (int i = 0; i < parts.size(); i++) {
@@ -54,12 +54,12 @@ final class VectorSizes {
     }
 
     /** About how much heap the parts took when last measured. A vector never shrinks. */
-    long heldBytes() {
+    public long heldBytes() {
         return ReadBudget.HEAP_PER_BYTE * peak;
     }
 
     /** Whether, when last measured, they kept far more room than the budget and than they used. */
-    boolean isWasteful(ReadBudget budget) {
+    public boolean isWasteful(ReadBudget budget) {
         return peak > WASTEFUL_BATCHES * Math.max(budget.batchBytes(), used);
     }
 }

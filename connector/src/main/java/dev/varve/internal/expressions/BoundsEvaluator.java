@@ -46,7 +46,7 @@ public final class BoundsEvaluator {
      * Removes the leaves that {@code judge} decides. This runs for every fragment and page, so unlike {@link Filter#map}
      * it never walks a leaf's list of values, and it stops at the first part that settles the whole.
      */
-    static Filter simplify(Filter filter, Function<Filter.Leaf, RowsMatching> judge) {
+    public static Filter simplify(Filter filter, Function<Filter.Leaf, RowsMatching> judge) {
         if (filter instanceof Filter.Leaf leaf) {
             return switch (judge.apply(leaf)) {
                 case NONE -> Filter.none();
@@ -111,7 +111,7 @@ public final class BoundsEvaluator {
     }
 
     /** How many of some distinct, ascending values are less than {@code value}, or equal to it if {@code orEqual}. */
-    static int countBelow(List<Value> sorted, Value value, boolean orEqual) {
+    public static int countBelow(List<Value> sorted, Value value, boolean orEqual) {
         int at = Collections.binarySearch(sorted, value);
         return at < 0 ? -at - 1 : orEqual ? at + 1 : at;
     }

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record ValueBounds(@Nullable Value lower, @Nullable Value upper, boolean hasNull, boolean hasValue)
         implements Serializable {
-    static final Value NAN = new Value.Real(Double.NaN);
+    public static final Value NAN = new Value.Real(Double.NaN);
 
     public static ValueBounds unknown() {
         return new ValueBounds(null, null, true, true);
@@ -35,7 +35,7 @@ public record ValueBounds(@Nullable Value lower, @Nullable Value upper, boolean 
                 onlyNan ? NAN : stats.lower(), hasNan ? NAN : stats.upper(), stats.nulls() > 0, stats.values() > 0);
     }
 
-    static ValueBounds of(ManifestBounds.PartitionSummary summary) {
+    public static ValueBounds of(ManifestBounds.PartitionSummary summary) {
         if (summary.containsNan()) {
             return new ValueBounds(summary.lower() == null ? NAN : summary.lower(), NAN, summary.containsNull(), true);
         }
@@ -43,12 +43,12 @@ public record ValueBounds(@Nullable Value lower, @Nullable Value upper, boolean 
     }
 
     /** Integers from {@code lower} to {@code upper} inclusive, none NULL. */
-    static ValueBounds between(long lower, long upper) {
+    public static ValueBounds between(long lower, long upper) {
         return new ValueBounds(Value.of(lower), Value.of(upper), false, true);
     }
 
     /** What follows from two accounts of the same rows. */
-    ValueBounds intersect(ValueBounds other) {
+    public ValueBounds intersect(ValueBounds other) {
         Value low = lower == null || (other.lower != null && other.lower.compareTo(lower) > 0) ? other.lower : lower;
         Value high = upper == null || (other.upper != null && other.upper.compareTo(upper) < 0) ? other.upper : upper;
         boolean crossed = low != null && high != null && low.compareTo(high) > 0;
@@ -56,12 +56,12 @@ public record ValueBounds(@Nullable Value lower, @Nullable Value upper, boolean 
     }
 
     /** Only what is known of NULLs. */
-    ValueBounds withoutRange() {
+    public ValueBounds withoutRange() {
         return new ValueBounds(null, null, hasNull, hasValue);
     }
 
     /** The value, or NULL, that every cell equals, if the bounds prove that there is one. */
-    Optional<Value> constant() {
+    public Optional<Value> constant() {
         if (!hasValue) {
             return Optional.of(Value.ofNull());
         }

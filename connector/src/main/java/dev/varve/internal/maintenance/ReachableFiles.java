@@ -32,9 +32,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The snapshots, manifest lists and manifests that some versions lead to, through their refs and their exports. */
-final class ReachableFiles {
+public final class ReachableFiles {
     /** Hears of a file, by its path from the root, that is absent or damaged. What it leads to is then left out. */
-    interface OnDamage {
+    public interface OnDamage {
         OnDamage FAIL = (path, damage) -> {
             throw damage;
         };
@@ -52,7 +52,7 @@ final class ReachableFiles {
     private final Map<String, ManifestFile> manifests = new LinkedHashMap<>();
 
     /** Reads from storage, so that damage is seen and history does not crowd the cache. {@code visitor} gets each version in turn. */
-    ReachableFiles(TableStore table, Collection<Long> versions, OnDamage onDamage, Consumer<TableVersion> visitor) {
+    public ReachableFiles(TableStore table, Collection<Long> versions, OnDamage onDamage, Consumer<TableVersion> visitor) {
         store = table.uncached();
         this.onDamage = onDamage;
         List<Snapshot> distinct = new ArrayList<>();
@@ -84,7 +84,7 @@ final class ReachableFiles {
         return new ReachableFiles(store, versions, OnDamage.SKIP, version -> {});
     }
 
-    static List<Long> range(long first, long last) {
+    public static List<Long> range(long first, long last) {
         return LongStream.rangeClosed(first, last).boxed().toList();
     }
 
@@ -106,7 +106,7 @@ final class ReachableFiles {
     }
 
     /** Opens the manifests that {@code wanted} accepts. */
-    void forEachManifest(Predicate<ManifestFile> wanted, BiConsumer<ManifestFile, List<EntryWithStats>> visitor) {
+    public void forEachManifest(Predicate<ManifestFile> wanted, BiConsumer<ManifestFile, List<EntryWithStats>> visitor) {
         read(
                 manifests.values().stream().filter(wanted).toList(),
                 manifest -> manifest.file().path(),

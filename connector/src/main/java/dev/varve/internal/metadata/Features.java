@@ -48,7 +48,7 @@ public final class Features {
         return listOrMap.type().children().stream().map(Field::id).toList();
     }
 
-    static void checkReadable(List<String> readerFeatures, String path) {
+    public static void checkReadable(List<String> readerFeatures, String path) {
         requireKnown(readerFeatures, KNOWN_TO_READ, path);
     }
 

@@ -11,7 +11,7 @@ public final class FileFaults {
 
     /** Turns bytes into records, and fails in any way if they are not what they should be. */
     @FunctionalInterface
-    interface Decoding<T> {
+    public interface Decoding<T> {
         T run() throws IOException;
     }
 
@@ -36,7 +36,7 @@ public final class FileFaults {
                 "If the version being read has just expired, run the query again. Otherwise restore the file from a backup.");
     }
 
-    static VarveException unsupported(String path, String need) {
+    public static VarveException unsupported(String path, String need) {
         return VarveException.of(
                 "VARVE_UNSUPPORTED_FORMAT",
                 path + " needs " + need + ", which this release of Varve does not support.",
@@ -44,7 +44,7 @@ public final class FileFaults {
     }
 
     /** Runs a decoding, and reports whatever goes wrong in it as damage to the file. */
-    static <T> T decoding(String path, Decoding<T> decoding) {
+    public static <T> T decoding(String path, Decoding<T> decoding) {
         try {
             return decoding.run();
         } catch (VarveException e) {
@@ -55,7 +55,7 @@ public final class FileFaults {
     }
 
     /** Checks an invariant of the format. */
-    static void require(boolean holds, String otherwise) {
+    public static void require(boolean holds, String otherwise) {
         if (!holds) {
             throw new IllegalArgumentException(otherwise);
         }

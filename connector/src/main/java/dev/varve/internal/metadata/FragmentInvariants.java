@@ -7,10 +7,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What must hold of every fragment. Nothing here depends on the values in its rows. */
-final class FragmentInvariants {
+public final class FragmentInvariants {
     private FragmentInvariants() {}
 
-    static void check(Fragment fragment, @Nullable SortCertificate certificate) {
+    public static void check(Fragment fragment, @Nullable SortCertificate certificate) {
         require(fragment.rows() >= 0, "a fragment has a negative number of rows");
         require(!fragment.files().data().isEmpty(), "a fragment has no data file");
         check(fragment.files(), fragment.rows());
@@ -38,7 +38,7 @@ final class FragmentInvariants {
         }
     }
 
-    static void check(FragmentFiles files, int rows) {
+    public static void check(FragmentFiles files, int rows) {
         files.data().forEach(FragmentInvariants::check);
         for (Overlay overlay : files.overlays()) {
             check(overlay.file());

@@ -1,6 +1,7 @@
 package dev.varve.internal.metadata;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.varve.internal.types.Schema;
 import dev.varve.internal.types.Type;
 import dev.varve.internal.types.Value;
 import java.io.Serializable;
@@ -71,5 +72,10 @@ public record PartitionField(
 
     private int bucketOfHash(int hash) {
         return (hash & Integer.MAX_VALUE) % buckets;
+    }
+
+    /** The type of this field's partition values. */
+    public Type resultType(Schema schema) {
+        return kind == Kind.IDENTITY ? schema.field(sourceId).type() : Type.of(Type.Kind.INT);
     }
 }

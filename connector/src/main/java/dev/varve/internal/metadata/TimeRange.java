@@ -29,7 +29,7 @@ public record TimeRange(long min, long max) implements Serializable {
     }
 
     /** Whether {@code inner} lies within {@code outer}; absent stands for "no time at all". */
-    static boolean covers(@Nullable TimeRange outer, @Nullable TimeRange inner) {
+    public static boolean covers(@Nullable TimeRange outer, @Nullable TimeRange inner) {
         return inner == null || (outer != null && outer.min <= inner.min && inner.max <= outer.max);
     }
 

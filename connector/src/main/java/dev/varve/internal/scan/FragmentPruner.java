@@ -9,6 +9,7 @@ import dev.varve.internal.metadata.LiveFragment;
 import dev.varve.internal.metadata.TableStructure;
 import dev.varve.internal.metadata.manifests.ManifestBounds;
 import dev.varve.internal.table.ScanScope;
+import dev.varve.internal.table.TableState;
 import dev.varve.internal.types.Schema;
 import dev.varve.internal.types.Type;
 import java.util.HashMap;
@@ -37,6 +38,10 @@ public final class FragmentPruner implements ScanScope {
             }
             return leaf;
         });
+    }
+
+    public static FragmentPruner of(TableState table, Filter filter) {
+        return new FragmentPruner(table.layout(), table.schema(), filter);
     }
 
     @Override

@@ -84,7 +84,7 @@ public final class TableFiles {
     }
 
     /** Reads no more than one byte beyond {@code limit}. */
-    Optional<byte[]> readIfPresent(String relative, int limit) {
+    public Optional<byte[]> readIfPresent(String relative, int limit) {
         Path path = paths.resolve(relative);
         try (InputStream in = fs.open(path)) {
             return Optional.of(in.readNBytes(limit + 1));
@@ -130,7 +130,7 @@ public final class TableFiles {
     }
 
     /** The path as errors show it. */
-    String name(String relative) {
+    public String name(String relative) {
         return paths.resolve(relative).toString();
     }
 

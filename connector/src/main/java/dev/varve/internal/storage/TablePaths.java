@@ -18,7 +18,7 @@ public final class TablePaths implements Serializable {
     public static final String METADATA = "metadata";
     static final String HINT = METADATA + "/hint.json";
     static final String FLOOR = METADATA + "/floor";
-    static final String IMPORTS = METADATA + "/imports";
+    public static final String IMPORTS = METADATA + "/imports";
     private static final Pattern TIMED_NAME =
             Pattern.compile(".*/([0-9a-f]{8}-[0-9a-f]{4}-8[0-9a-f]{3}-8[0-9a-f]{3}-[0-9a-f]{12})\\.[^/]*");
     private static final Pattern OWN = Pattern.compile(

@@ -6,9 +6,9 @@ import dev.varve.internal.metadata.FileRef;
 import dev.varve.internal.metadata.Snapshot;
 import dev.varve.internal.metadata.TableVersion;
 import dev.varve.internal.metadata.codec.EncodedManifest;
+import dev.varve.internal.metadata.codec.ManifestListFile;
 import dev.varve.internal.metadata.manifests.EntryWithStats;
 import dev.varve.internal.metadata.manifests.ManifestFile;
-import dev.varve.internal.metadata.manifests.ManifestList;
 import dev.varve.internal.types.Micros;
 import java.util.List;
 import java.util.Optional;
@@ -159,7 +159,7 @@ public final class TableStore {
         }
         return cache.get(
                 List.of(paths, list),
-                () -> ManifestList.decode(files.read(list), files.name(list.path()))
+                () -> ManifestListFile.decode(files.read(list), files.name(list.path()))
                         .manifests(),
                 manifests -> weight(list, manifests));
     }

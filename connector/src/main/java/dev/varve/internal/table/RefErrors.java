@@ -13,7 +13,7 @@ import java.util.Map;
 public final class RefErrors {
     private RefErrors() {}
 
-    static VarveException absent(TableStore store, TableVersion version, String name, Ref.Kind kind) {
+    public static VarveException absent(TableStore store, TableVersion version, String name, Ref.Kind kind) {
         String noun = kind.name().toLowerCase(Locale.ROOT);
         List<String> names = version.refs().entrySet().stream()
                 .filter(ref -> ref.getValue().kind() == kind)
@@ -28,7 +28,7 @@ public final class RefErrors {
                 names.isEmpty() ? "Create it first." : "Choose one of " + names + ".");
     }
 
-    static VarveException notMain(String participle, VersionBuilder next) {
+    public static VarveException notMain(String participle, VersionBuilder next) {
         return VarveException.of(
                 "VARVE_INVALID_REF",
                 "The table at " + next.store().paths().root() + " cannot be " + participle + " through the branch '"

@@ -1,18 +1,12 @@
 package dev.varve.internal.table;
 
 import dev.varve.VarveException;
-import dev.varve.internal.commit.CommitContext;
-import dev.varve.internal.commit.CommitResult;
-import dev.varve.internal.commit.Operation;
-import dev.varve.internal.data.SparkTypes;
 import dev.varve.internal.expressions.Filter;
 import dev.varve.internal.metadata.Ref;
 import dev.varve.internal.metadata.Snapshot;
 import dev.varve.internal.metadata.TableDefinition;
 import dev.varve.internal.metadata.TableStructure;
 import dev.varve.internal.metadata.TableVersion;
-import dev.varve.internal.scan.FragmentPruner;
-import dev.varve.internal.spark.session.Commits;
 import dev.varve.internal.storage.TableStore;
 import dev.varve.internal.types.Field;
 import dev.varve.internal.types.MetadataField;
@@ -23,9 +17,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
-import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
-import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -151,12 +142,6 @@ public record TableState(
                 : column;
     }
 
-    /** Some columns as a scan returns them. */
-    public StructType readSchema(List<Field> columns) {
-        return CharVarcharUtils.replaceCharVarcharWithStringInSchema(
-                SparkTypes.declared(columns.stream().map(this::typed).toList()));
-    }
-
     /** The ids of the top-level columns that a filter tests, metadata columns included. */
     public Set<Integer> columnsOf(Filter filter) {
         return filter.fieldIds().stream()
@@ -166,25 +151,6 @@ public record TableState(
 
     public FragmentListing list(ScanScope scope) {
         return FragmentListing.of(store, snapshot(), scope);
-    }
-
-    public FragmentPruner pruner(Filter filter) {
-        return new FragmentPruner(layout(), schema(), filter);
-    }
-
-    /** Commits an operation that was worked out from this state. */
-    public CommitResult commit(SparkSession spark, Operation operation) {
-        return commit(spark, operation, committer(spark));
-    }
-
-    /** This session on this branch, with no transaction. */
-    public CommitContext committer(SparkSession spark) {
-        return new CommitContext(ref, spark.sparkContext().applicationId(), null, 0);
-    }
-
-    public CommitResult commit(SparkSession spark, Operation operation, CommitContext context) {
-        return Commits.commit(
-                spark, store, version, schemaChange == null ? operation : schemaChange.with(operation), context);
     }
 
     private boolean isTag() {

@@ -1,13 +1,13 @@
 package dev.varve.internal.types;
 
 /** Types as messages name them. */
-final class TypeNames {
-    static final String USE_AN_ORDERED_TYPE =
+public final class TypeNames {
+    public static final String USE_AN_ORDERED_TYPE =
             "Use a column that is not nested, a variant, void or text with a collation.";
 
     private TypeNames() {}
 
-    static String of(Type type) {
+    public static String of(Type type) {
         String name = switch (type.kind()) {
             case BYTE -> "TINYINT";
             case SHORT -> "SMALLINT";

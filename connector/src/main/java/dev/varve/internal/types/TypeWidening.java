@@ -6,7 +6,7 @@ import java.util.Objects;
 
 /** The changes of type under which every stored value keeps its meaning, so that no file is rewritten. */
 public final class TypeWidening {
-    static final String RULES =
+    public static final String RULES =
             "A type can only widen: TINYINT to SMALLINT to INT to BIGINT, FLOAT to DOUBLE, a DECIMAL"
                     + " to one with no fewer digits on either side of the point, CHAR or VARCHAR to a longer VARCHAR or to"
                     + " STRING, VOID to any type. Otherwise add a column and fill it with UPDATE.";
@@ -32,7 +32,7 @@ public final class TypeWidening {
     }
 
     /** The type that a column of type {@code current} takes on to receive values of type {@code incoming}. */
-    static Type toHold(Type current, Type incoming) {
+    public static Type toHold(Type current, Type incoming) {
         if (current.kind() == Kind.DECIMAL && incoming.kind() == Kind.DECIMAL) {
             int scale = Math.max(current.scale(), incoming.scale());
             int precision = Math.max(wholeDigits(current), wholeDigits(incoming)) + scale;

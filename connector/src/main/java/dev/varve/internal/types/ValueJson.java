@@ -6,17 +6,16 @@ import com.fasterxml.jackson.databind.DeserializationContext;
 import com.fasterxml.jackson.databind.JsonDeserializer;
 import com.fasterxml.jackson.databind.JsonSerializer;
 import com.fasterxml.jackson.databind.SerializerProvider;
-import dev.varve.internal.metadata.FileFaults;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.util.Base64;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link Value} as JSON that needs no schema: null, a boolean, an integer, or a string whose prefix names the rest. */
-final class ValueJson {
+public final class ValueJson {
     private ValueJson() {}
 
-    static void write(JsonGenerator out, @Nullable Value value) throws IOException {
+    public static void write(JsonGenerator out, @Nullable Value value) throws IOException {
         if (value instanceof Value.Int number) {
             out.writeNumber(number.value());
         } else if (value instanceof Value.Bool bool) {
@@ -37,7 +36,7 @@ final class ValueJson {
     }
 
     /** Reads the value at the parser's current token. */
-    static Value read(JsonParser in) throws IOException {
+    public static Value read(JsonParser in) throws IOException {
         return switch (in.currentToken()) {
             case VALUE_NUMBER_INT -> Value.of(in.getLongValue());
             case VALUE_STRING -> tagged(in.getText());
@@ -48,7 +47,9 @@ final class ValueJson {
     }
 
     private static Value tagged(String text) {
-        FileFaults.require(text.length() >= 2 && text.charAt(1) == ':', "a value has no prefix");
+        if (text.length() < 2 || text.charAt(1) != ':') {
+            throw new IllegalArgumentException("a value has no prefix");
+        }
         String rest = text.substring(2);
         return switch (text.charAt(0)) {
             case 's' -> Value.of(rest);
@@ -59,14 +60,14 @@ final class ValueJson {
         };
     }
 
-    static final class Writer extends JsonSerializer<Value> {
+    public static final class Writer extends JsonSerializer<Value> {
         @Override
         public void serialize(Value value, JsonGenerator out, SerializerProvider provider) throws IOException {
             write(out, value);
         }
     }
 
-    static final class Reader extends JsonDeserializer<Value> {
+    public static final class Reader extends JsonDeserializer<Value> {
         @Override
         public Value deserialize(JsonParser in, DeserializationContext context) throws IOException {
             return read(in);

@@ -11,6 +11,7 @@ import dev.varve.internal.metadata.Ref;
 import dev.varve.internal.metadata.Snapshot;
 import dev.varve.internal.metadata.TableDefinition;
 import dev.varve.internal.metadata.TableVersion;
+import dev.varve.internal.metadata.codec.ManifestListFile;
 import dev.varve.internal.metadata.codec.VersionFile;
 import dev.varve.internal.metadata.codec.VersionHint;
 import dev.varve.internal.metadata.manifests.ManifestFile;
@@ -107,7 +108,7 @@ class MetadataAuditTest {
                 .filter(manifest -> manifest.content() == ManifestFile.Content.CHANGES)
                 .findFirst()
                 .orElseThrow();
-        byte[] list = new ManifestList(List.of(changes)).encode();
+        byte[] list = ManifestListFile.encode(new ManifestList(List.of(changes)));
         stored.watched.files().write("metadata/manifests/forged.list", list);
         forge(
                 5,

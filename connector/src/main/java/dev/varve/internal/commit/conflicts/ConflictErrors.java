@@ -10,7 +10,7 @@ import java.util.function.Predicate;
 import java.util.stream.LongStream;
 
 /** The failure of a statement that another commit got in the way of. */
-final class ConflictErrors {
+public final class ConflictErrors {
     private ConflictErrors() {}
 
     /** Blames one commit. {@code deed} completes the sentence "version 7 ...". */
@@ -26,7 +26,7 @@ final class ConflictErrors {
     }
 
     /** Blames the first commit after {@code base} of which {@code guilty} is true, as it is of {@code head}. */
-    static VarveException withFirst(
+    public static VarveException withFirst(
             TableStore store, TableVersion base, TableVersion head, Predicate<TableVersion> guilty, String deed) {
         TableVersion culprit = LongStream.range(Math.max(base.version() + 1, store.floor()), head.version())
                 .mapToObj(store::read)
@@ -36,7 +36,7 @@ final class ConflictErrors {
         return with(store, culprit, deed);
     }
 
-    static VarveException because(TableStore store, String reason) {
+    public static VarveException because(TableStore store, String reason) {
         return VarveException.of(
                 "VARVE_CONFLICT",
                 "Cannot commit to " + store.paths().root() + ": while this statement ran, " + reason + ".",

@@ -17,7 +17,7 @@ import org.roaringbitmap.RoaringBitmap;
  * @param read absent if it chose its rows by no condition, as compaction does
  * @param touches by fragment id
  */
-record Footprint(@Nullable ReadSet read, Map<Long, Touch> touches) {
+public record Footprint(@Nullable ReadSet read, Map<Long, Touch> touches) {
 
     /**
      * What the operation does to one fragment.
@@ -35,7 +35,7 @@ record Footprint(@Nullable ReadSet read, Map<Long, Touch> touches) {
             Set<Integer> written,
             Set<Integer> writtenWhole) {}
 
-    static Footprint ofStatement(ReadSet read, List<RowChange> changes, List<LiveFragment> removed) {
+    public static Footprint ofStatement(ReadSet read, List<RowChange> changes, List<LiveFragment> removed) {
         Footprint footprint = new Footprint(read, new HashMap<>());
         for (RowChange change : changes) {
             Touch touch = footprint.touch(change.target());
@@ -53,7 +53,7 @@ record Footprint(@Nullable ReadSet read, Map<Long, Touch> touches) {
         return footprint;
     }
 
-    static Footprint ofCompaction(List<LiveFragment> inputs) {
+    public static Footprint ofCompaction(List<LiveFragment> inputs) {
         Footprint footprint = new Footprint(null, new HashMap<>());
         for (LiveFragment input : inputs) {
             Touch touch = footprint.touch(input);
@@ -67,7 +67,7 @@ record Footprint(@Nullable ReadSet read, Map<Long, Touch> touches) {
      * Whether the result depends on rows in which the commit leaves no trace. Its snapshot records this for writers that miss
      * it. A row that an upsert matches and leaves as it is counts, because it kept a source row from being inserted.
      */
-    boolean readUntouchedRows() {
+    public boolean readUntouchedRows() {
         return read != null
                 && (read.dependsOnUntouchedRows()
                         || (read.inserts() && touches.values().stream().anyMatch(touch -> !touch.unchanged.isEmpty())));

@@ -12,12 +12,12 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The fragments that could matter to an operation: those that it touches, and those that its condition could match. */
-final class FootprintScope implements ScanScope {
+public final class FootprintScope implements ScanScope {
     private final @Nullable ScanScope condition;
     private final Set<FragmentPlacement> touched;
     private final Set<Integer> knownSpecs;
 
-    FootprintScope(Footprint footprint, TableStructure read) {
+    public FootprintScope(Footprint footprint, TableStructure read) {
         condition = footprint.read() == null ? null : footprint.read().scope();
         touched = footprint.touches().values().stream()
                 .map(Footprint.Touch::placement)

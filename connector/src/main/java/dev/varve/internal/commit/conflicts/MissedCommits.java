@@ -1,7 +1,6 @@
 package dev.varve.internal.commit.conflicts;
 
 import dev.varve.VarveException;
-import dev.varve.internal.commit.operations.Append;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.metadata.FileFaults;
 import dev.varve.internal.metadata.Ref;
@@ -15,7 +14,7 @@ import java.util.Optional;
 import java.util.Set;
 
 /** Checks an operation against each commit to its branch since the version that it read, once however often it retries. */
-final class MissedCommits {
+public final class MissedCommits {
     private final TableStore store;
     private final String ref;
     private final Footprint footprint;
@@ -27,7 +26,7 @@ final class MissedCommits {
     private final UnseenAppends appends;
     private TableVersion checked;
 
-    MissedCommits(TableStore store, TableVersion base, String ref, Footprint footprint) {
+    public MissedCommits(TableStore store, TableVersion base, String ref, Footprint footprint) {
         this.store = store;
         this.ref = ref;
         this.footprint = footprint;
@@ -40,7 +39,7 @@ final class MissedCommits {
     }
 
     /** Fails on the first conflict. Returns whether there was any commit to check. */
-    boolean checkUpTo(TableVersion head) {
+    public boolean checkUpTo(TableVersion head) {
         boolean behind = checked.version() < head.version();
         while (checked.version() < head.version()) {
             try {
@@ -93,7 +92,7 @@ final class MissedCommits {
     /** Whether a commit only added rows, and would have added them whatever the table held. */
     private static boolean isPlainAppend(Snapshot before, Snapshot after) {
         return after.follows(before)
-                && Set.of(Append.OPERATION, "import").contains(after.operation())
+                && Set.of("append", "import").contains(after.operation())
                 && !after.summary().readUntouchedRows();
     }
 }

@@ -37,4 +37,9 @@ public record CreateTable(
         }
         edit.finishWrite("create");
     }
+
+    @Override
+    public boolean createsTable() {
+        return true;
+    }
 }

@@ -2,13 +2,11 @@ package dev.varve.internal.data.fragments;
 
 import dev.varve.internal.data.ReadBudget;
 import dev.varve.internal.data.TableAccess;
-import dev.varve.internal.table.TableState;
 import dev.varve.internal.types.Field;
 import dev.varve.internal.types.MetadataField;
 import dev.varve.internal.types.Schema;
 import java.io.Serializable;
 import java.util.List;
-import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,14 +17,6 @@ import org.jspecify.annotations.Nullable;
  */
 public record ReadContext(
         TableAccess files, Schema schema, @Nullable Integer insertColumn, ReadBudget budget) implements Serializable {
-
-    public static ReadContext of(SparkSession spark, TableState table) {
-        return new ReadContext(
-                TableAccess.of(spark, table.store()),
-                table.schema(),
-                table.layout().timeColumns().insert(),
-                ReadBudget.of(spark, table.store().paths().root().startsWith("file:")));
-    }
 
     /** The context for one of several readers that are open together, and so share the budget. */
     public ReadContext sharedBy(int readers) {

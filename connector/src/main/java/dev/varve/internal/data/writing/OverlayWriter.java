@@ -23,7 +23,7 @@ import org.roaringbitmap.RoaringBitmapWriter;
  * Writes one statement's new cells for one fragment, in order of position. Columns that change in the same rows share a
  * file, and a file that turns out to cover every live row becomes a data file.
  */
-final class OverlayWriter {
+public final class OverlayWriter {
     private final WriteContext context;
     private final StartedFiles outputs;
     private final OpenFragment fragment;
@@ -32,14 +32,14 @@ final class OverlayWriter {
     private final Map<Integer, ColumnStats> stats = new HashMap<>();
     private List<Group> groups = new ArrayList<>();
 
-    OverlayWriter(WriteContext context, StartedFiles outputs, OpenFragment fragment) {
+    public OverlayWriter(WriteContext context, StartedFiles outputs, OpenFragment fragment) {
         this.context = context;
         this.outputs = outputs;
         this.fragment = fragment;
     }
 
     /** Must hear of each set of changed columns before a row has it. Hearing of many at once saves files. */
-    void expect(Collection<BitSet> changes) throws IOException {
+    public void expect(Collection<BitSet> changes) throws IOException {
         for (BitSet changed : changes) {
             BitSet unseen = (BitSet) changed.clone();
             List<Group> refined = new ArrayList<>();
@@ -63,7 +63,7 @@ final class OverlayWriter {
         }
     }
 
-    void write(int position, InternalRow row, BitSet changed) throws IOException {
+    public void write(int position, InternalRow row, BitSet changed) throws IOException {
         for (int i = 0; i < groups.size(); i++) {
             if (groups.get(i).columns.intersects(changed)) {
                 groups.get(i).write(position, row);
@@ -72,7 +72,7 @@ final class OverlayWriter {
     }
 
     /** Ends the files. Rows in {@code unchanged} are recorded as updated with no new cell. */
-    FragmentChange finish(RoaringBitmap unchanged) throws IOException {
+    public FragmentChange finish(RoaringBitmap unchanged) throws IOException {
         for (Group group : groups) {
             group.finish();
         }
@@ -94,7 +94,7 @@ final class OverlayWriter {
             this.columns = columns;
         }
 
-        void write(int position, InternalRow row) throws IOException {
+        public void write(int position, InternalRow row) throws IOException {
             if (file == null) {
                 file = outputs.parquet(
                         columns.stream().mapToObj(context.columns()::get).toList(),
@@ -106,7 +106,7 @@ final class OverlayWriter {
             coverage.add(position);
         }
 
-        void finish() throws IOException {
+        public void finish() throws IOException {
             if (file == null) {
                 return;
             }

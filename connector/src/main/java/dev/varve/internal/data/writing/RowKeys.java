@@ -14,16 +14,16 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.types.DataType;
 
 /** Reads keys from rows whose columns are {@code layout}. */
-final class RowKeys {
+public final class RowKeys {
     private RowKeys() {}
 
-    static Function<InternalRow, List<Value>> columns(List<Integer> fieldIds, List<Field> layout) {
+    public static Function<InternalRow, List<Value>> columns(List<Integer> fieldIds, List<Field> layout) {
         List<Function<InternalRow, Value>> parts =
                 fieldIds.stream().map(id -> column(id, layout)).toList();
         return row -> read(parts, row);
     }
 
-    static Function<InternalRow, List<Value>> partition(PartitionSpec spec, List<Field> layout) {
+    public static Function<InternalRow, List<Value>> partition(PartitionSpec spec, List<Field> layout) {
         List<Function<InternalRow, Value>> parts = spec.fields().stream()
                 .map(field -> {
                     Type type = new Schema(0, layout).field(field.sourceId()).type();

@@ -5,7 +5,6 @@ import dev.varve.internal.data.SparkValues;
 import dev.varve.internal.metadata.NewFragment;
 import dev.varve.internal.metadata.TableStructure;
 import dev.varve.internal.spark.catalyst.RowSorter;
-import dev.varve.internal.spark.session.PartitionTransforms;
 import dev.varve.internal.types.MetadataField;
 import dev.varve.internal.types.Type;
 import dev.varve.internal.types.Value;
@@ -37,7 +36,7 @@ public final class SortingWriter implements RowSink {
         partitioner = RowKeys.partition(layout.spec(), context.columns());
         sortKeys = RowKeys.columns(layout.sortOrder().fields(), context.columns());
         keyTypes = Stream.concat(
-                        layout.spec().fields().stream().map(field -> PartitionTransforms.resultType(field, layout.schema())),
+                        layout.spec().fields().stream().map(field -> field.resultType(layout.schema())),
                         layout.sortOrder().fields().stream()
                                 .map(id -> layout.schema().field(id).type()))
                 .toList();

@@ -8,10 +8,8 @@ import dev.varve.internal.metadata.DataFile;
 import dev.varve.internal.metadata.DeletionFile;
 import dev.varve.internal.metadata.Overlay;
 import dev.varve.internal.metadata.codec.Bitmaps;
-import dev.varve.internal.spark.session.Jobs;
 import dev.varve.internal.types.Field;
 import java.io.IOException;
-import java.io.Serializable;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Queue;
@@ -20,20 +18,12 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.FSError;
-import org.apache.spark.TaskContext;
-import org.apache.spark.sql.SparkSession;
-import org.apache.spark.util.CollectionAccumulator;
-import org.apache.spark.util.TaskFailureListener;
 import org.roaringbitmap.RoaringBitmap;
 
 /** The files that one task attempt, or one commit, has started. If it fails, they go with it. */
 public final class StartedFiles {
     private static final org.slf4j.Logger LOG = org.slf4j.LoggerFactory.getLogger(StartedFiles.class);
 
-    /** Work for an executor that writes files. */
-    public interface Job<T, R> extends Serializable {
-        R run(T item, StartedFiles outputs) throws IOException;
-    }
 
     private final WriteContext context;
     private final Queue<String> paths = new ConcurrentLinkedQueue<>();
@@ -72,26 +62,17 @@ public final class StartedFiles {
         }
     }
 
-    /** As {@link Jobs#map}, for work that writes files. Those of the tasks that succeed join these outputs; a failed job leaves none. */
-    public <T, R> List<R> inTasks(SparkSession spark, String description, List<T> items, int tasks, Job<T, R> job) {
-        WriteContext writing = context;
-        CollectionAccumulator<String> written = spark.sparkContext().collectionAccumulator();
-        List<R> results = null;
-        try {
-            results = Jobs.map(spark, description, items, tasks, item -> {
-                StartedFiles outputs = new StartedFiles(writing);
-                TaskContext.get().addTaskFailureListener((TaskFailureListener) (task, failure) -> outputs.discard());
-                R result = job.run(item, outputs);
-                outputs.paths.forEach(written::add);
-                return result;
-            });
-            paths.addAll(written.value());
-            return results;
-        } finally {
-            if (results == null) {
-                delete(context.files(), written.value().stream());
-            }
-        }
+    public WriteContext context() {
+        return context;
+    }
+
+    public List<String> paths() {
+        return List.copyOf(paths);
+    }
+
+    /** Takes over files that tasks have finished, so that {@link #discard} deletes them too. */
+    public void adopt(List<String> finished) {
+        paths.addAll(finished);
     }
 
     public void discard() {

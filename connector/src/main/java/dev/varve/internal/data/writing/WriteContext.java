@@ -2,10 +2,7 @@ package dev.varve.internal.data.writing;
 
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.data.TableAccess;
-import dev.varve.internal.metadata.TableDefinition;
 import dev.varve.internal.metadata.TableStructure;
-import dev.varve.internal.storage.TableStore;
-import dev.varve.internal.table.TablePartitionSpace;
 import dev.varve.internal.types.Field;
 import dev.varve.internal.types.MetadataField;
 import dev.varve.internal.types.Value;
@@ -13,7 +10,6 @@ import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.apache.spark.sql.SparkSession;
 
 /**
  * What every writer of one table needs.
@@ -27,15 +23,6 @@ public record WriteContext(
         TableSettings settings,
         Map<Integer, Set<Value>> allowedValues)
         implements Serializable {
-
-    public static WriteContext of(SparkSession spark, String tableName, TableStore store, TableDefinition definition) {
-        return new WriteContext(
-                tableName,
-                TableAccess.of(spark, store),
-                definition.layout(),
-                TableSettings.of(definition),
-                TablePartitionSpace.of(definition).map(TablePartitionSpace::allowedValues).orElse(Map.of()));
-    }
 
     public List<Field> columns() {
         return layout.schema().fields();

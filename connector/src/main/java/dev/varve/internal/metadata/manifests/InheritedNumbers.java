@@ -9,14 +9,14 @@ import dev.varve.internal.metadata.TimeRange;
 import java.util.List;
 
 /** Gives a manifest's entries, taken in order, the numbers that were unknown until its commit. */
-final class InheritedNumbers {
+public final class InheritedNumbers {
     private final long version;
     private final long time;
     private final FragmentPlacement arrival;
     private long nextFragmentId;
     private long nextRowId;
 
-    InheritedNumbers(ManifestFile listed) {
+    public InheritedNumbers(ManifestFile listed) {
         version = listed.sequenceNumber();
         time = listed.committedAt();
         arrival = new FragmentPlacement(listed.bounds().specId(), List.of(), null, new TimeRange(time, time));
@@ -24,7 +24,7 @@ final class InheritedNumbers {
         nextRowId = listed.firstRowId();
     }
 
-    ManifestEntry resolve(ManifestEntry entry) {
+    public ManifestEntry resolve(ManifestEntry entry) {
         if (entry.status() == ManifestEntry.Status.EXISTING) {
             FileFaults.require(entry.contentVersion() >= 0 && !entry.arrivesAtCommit(), "an existing entry inherits");
             return entry;

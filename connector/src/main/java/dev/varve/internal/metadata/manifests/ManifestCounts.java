@@ -19,7 +19,7 @@ public record ManifestCounts(
         long existingRows,
         long deletedRows) {
 
-    static ManifestCounts of(List<ManifestEntry> entries) {
+    public static ManifestCounts of(List<ManifestEntry> entries) {
         long addedFiles = 0;
         long existingFiles = 0;
         long deletedFiles = 0;

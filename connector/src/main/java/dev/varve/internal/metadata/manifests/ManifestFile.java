@@ -76,7 +76,7 @@ public record ManifestFile(
                 && other.fragmentIds.min <= fragmentIds.max;
     }
 
-    boolean describes(ManifestEntry entry) {
+    public boolean describes(ManifestEntry entry) {
         return Content.of(entry) == content
                 && bounds.mayHold(entry.placement())
                 && (!entry.hasFiles()

@@ -17,6 +17,7 @@ import dev.varve.internal.metadata.TableDefinition;
 import dev.varve.internal.metadata.TableVersion;
 import dev.varve.internal.spark.selection.WriteAuditPublish;
 import dev.varve.internal.spark.session.Commits;
+import dev.varve.internal.spark.session.TaskContexts;
 import dev.varve.internal.spark.write.ClusteredWrite;
 import dev.varve.internal.spark.write.CommitAttempt;
 import dev.varve.internal.spark.write.TableReads;
@@ -87,7 +88,7 @@ public final class NewTable implements StagedTable, SupportsWrite {
         } else {
             WriteAuditPublish.requireOff(spark, name, replaced, "a replacement");
         }
-        context = WriteContext.of(spark, name, store, definition);
+        context = TaskContexts.writing(spark, name, store, definition);
         attempt = new CommitAttempt(context);
     }
 
@@ -121,7 +122,7 @@ public final class NewTable implements StagedTable, SupportsWrite {
         // Spark shows the options of saveAsTable only now, after it has staged the table.
         definition = define.apply(DeclaredProperties.ofOptions(info.options().asCaseSensitiveMap()));
         store.checkWritable(TableSettings.of(definition).singleWriter());
-        context = WriteContext.of(spark, name, store, definition);
+        context = TaskContexts.writing(spark, name, store, definition);
         attempt = new CommitAttempt(context);
         return new SupportsTruncate() {
             @Override

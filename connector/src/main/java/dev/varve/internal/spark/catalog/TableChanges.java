@@ -7,6 +7,7 @@ import dev.varve.internal.config.ColumnPosition;
 import dev.varve.internal.data.SparkTypes;
 import dev.varve.internal.metadata.TableDefinition;
 import dev.varve.internal.metadata.TableVersion;
+import dev.varve.internal.spark.session.Commits;
 import dev.varve.internal.table.SchemaChange;
 import dev.varve.internal.table.TableState;
 import dev.varve.internal.types.Field;
@@ -70,9 +71,7 @@ public final class TableChanges {
         SchemaChange change = propose(table, edits).schemaChange();
         return change == null
                 ? table
-                : table.at(table.with(null)
-                        .on(TableVersion.MAIN)
-                        .commit(spark, new AlterTable(change.after()))
+                : table.at(Commits.commit(spark, table.with(null).on(TableVersion.MAIN), new AlterTable(change.after()))
                         .version());
     }
 

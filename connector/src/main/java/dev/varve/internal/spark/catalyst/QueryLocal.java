@@ -8,6 +8,7 @@ import org.apache.commons.collections4.map.AbstractReferenceMap.ReferenceStrengt
 import org.apache.commons.collections4.map.ReferenceIdentityMap;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.QueryPlanningTracker;
+import org.apache.spark.sql.catalyst.QueryPlanningTracker$;
 
 /** Values that last for as long as Spark plans one query. Spark has a tracker for each query, and knows it on the planning thread. */
 public final class QueryLocal<K, V> {

@@ -3,8 +3,8 @@ package dev.varve.internal.spark.exports;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.internal.config.TableSettings;
-import dev.varve.internal.data.fragments.ReadContext;
 import dev.varve.internal.metadata.LiveFragment;
+import dev.varve.internal.spark.session.TaskContexts;
 import dev.varve.internal.table.ScanScope;
 import dev.varve.internal.table.TableState;
 import dev.varve.internal.types.Schema;
@@ -79,7 +79,7 @@ final class ExportChanges {
     /** Writes the copies and manifests of a snapshot, and returns metadata that has it. Nothing is committed. */
     TableMetadata stage(SparkSession spark, TableMetadata metadata) {
         copies = new ExportedCopies(
-                        ReadContext.of(spark, table),
+                        TaskContexts.reading(spark, table),
                         export.folder().access(spark),
                         TableSettings.of(table.version().definition()))
                 .write(spark, table.layout(), missing);

@@ -2,6 +2,7 @@ package dev.varve.internal.spark.exports;
 
 import dev.varve.internal.commit.operations.PinExport;
 import dev.varve.internal.metadata.TableVersion;
+import dev.varve.internal.spark.session.Commits;
 import dev.varve.internal.table.TableState;
 import java.util.List;
 import java.util.Map;
@@ -31,7 +32,7 @@ record ExportPins(SparkSession spark, TableState table, ExportTarget target) {
         long id = table.snapshot().id();
         TableState latest = table.refreshed();
         if (!latest.version().exports().containsKey(name(id))) {
-            latest.commit(spark, new PinExport(name(id), id));
+            Commits.commit(spark, latest, new PinExport(name(id), id));
         }
     }
 
@@ -43,7 +44,7 @@ record ExportPins(SparkSession spark, TableState table, ExportTarget target) {
                         && unused.test(pin.getValue().id()))
                 .map(Map.Entry::getKey)
                 .toList();
-        names.forEach(name -> latest.commit(spark, new PinExport(name, null)));
+        names.forEach(name -> Commits.commit(spark, latest, new PinExport(name, null)));
         return names.size();
     }
 

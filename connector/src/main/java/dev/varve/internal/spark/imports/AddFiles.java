@@ -11,6 +11,7 @@ import dev.varve.internal.metadata.PartitionField;
 import dev.varve.internal.metadata.TableDefinition;
 import dev.varve.internal.spark.catalyst.CalendarSettings;
 import dev.varve.internal.spark.catalyst.ParquetField;
+import dev.varve.internal.spark.session.TaskContexts;
 import dev.varve.internal.types.Field;
 import dev.varve.internal.types.Schema;
 import dev.varve.internal.types.Value;
@@ -80,7 +81,7 @@ public final class AddFiles {
     }
 
     private static List<Surveyed> survey(SparkSession spark, ImportTarget target, List<SourceFolder.File> files) {
-        TableAccess access = TableAccess.of(spark, target.store());
+        TableAccess access = TaskContexts.access(spark, target.store());
         SchemaInference inference = SchemaInference.of(spark);
         return ImportJobs.run(spark, files, file -> 0, some -> {
                     // Files of one schema share one list, which is then sent to the driver once.

@@ -15,6 +15,7 @@ import dev.varve.internal.metadata.NewFragment;
 import dev.varve.internal.metadata.TableDefinition;
 import dev.varve.internal.metadata.TableVersion;
 import dev.varve.internal.spark.session.Commits;
+import dev.varve.internal.spark.session.TaskContexts;
 import dev.varve.internal.spark.write.CommitAttempt;
 import dev.varve.internal.storage.TableStore;
 import dev.varve.internal.table.ImportedSources;
@@ -127,7 +128,7 @@ final class ImportTarget {
     }
 
     WriteContext context(TableDefinition definition) {
-        return WriteContext.of(request.spark(), name, store, definition);
+        return TaskContexts.writing(request.spark(), name, store, definition);
     }
 
     /**

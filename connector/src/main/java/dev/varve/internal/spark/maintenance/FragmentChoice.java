@@ -2,8 +2,10 @@ package dev.varve.internal.spark.maintenance;
 
 import dev.varve.internal.data.fragments.ReadContext;
 import dev.varve.internal.metadata.LiveFragment;
+import dev.varve.internal.scan.FragmentPruner;
 import dev.varve.internal.scan.Split;
 import dev.varve.internal.spark.session.Jobs;
+import dev.varve.internal.spark.session.TaskContexts;
 import dev.varve.internal.spark.session.TranslatedPredicate;
 import dev.varve.internal.spark.write.MatchingRows;
 import dev.varve.internal.spark.write.SqlCondition;
@@ -24,11 +26,11 @@ record FragmentChoice(SparkSession spark, Optional<String> where, String procedu
         SqlCondition condition = SqlCondition.parse(spark, state, where.get());
         TranslatedPredicate known = TranslatedPredicate.ofCatalyst(
                 List.of(condition.expression()), state.schema(), state.layout().timeColumns());
-        List<LiveFragment> candidates = state.list(state.pruner(known.filter())).fragments();
+        List<LiveFragment> candidates = state.list(FragmentPruner.of(state, known.filter())).fragments();
         if (known.exact()) {
             return candidates;
         }
-        ReadContext context = ReadContext.of(spark, state);
+        ReadContext context = TaskContexts.reading(spark, state);
         List<Boolean> passing = Jobs.map(
                 spark,
                 procedure + " of " + state.name() + ": finding fragments",

@@ -91,7 +91,7 @@ public final class Maintenance {
         TableState rewritten = table.refreshed();
         ManifestRewritePolicy manifests = new ManifestRewritePolicy(table.store().manifests(rewritten.snapshot()));
         if (manifests.isDue()) {
-            rewritten.commit(spark, new RewriteManifests(false));
+            Commits.commit(spark, rewritten, new RewriteManifests(false));
             steps.add(Step.regrouping(manifests));
         }
         return steps;

@@ -11,7 +11,9 @@ import dev.varve.internal.metadata.DataFile;
 import dev.varve.internal.metadata.Fragment;
 import dev.varve.internal.metadata.LiveFragment;
 import dev.varve.internal.metadata.Overlay;
+import dev.varve.internal.spark.session.Commits;
 import dev.varve.internal.spark.session.Jobs;
+import dev.varve.internal.spark.session.TaskContexts;
 import dev.varve.internal.table.ScanScope;
 import dev.varve.internal.table.TableState;
 import java.io.Serializable;
@@ -44,7 +46,7 @@ public final class Purge {
         }
         TableState purged = table.refreshed();
         if (ErasedValues.isInMarkers(purged.list(ScanScope.ALL))) {
-            purged = purged.at(purged.commit(spark, new RewriteManifests(true)).version());
+            purged = purged.at(Commits.commit(spark, purged, new RewriteManifests(true)).version());
         }
         return RemainingCopies.beside(table.store(), purged.snapshot());
     }
@@ -59,7 +61,7 @@ public final class Purge {
                                 live, table.version().definition().counters())
                         .map(file -> footer(live.fragment(), file)))
                 .toList();
-        TableAccess files = TableAccess.of(spark, table.store());
+        TableAccess files = TaskContexts.access(spark, table.store());
         List<List<Integer>> stored = Jobs.map(
                 spark,
                 "purge of " + table.name() + ": reading footers",

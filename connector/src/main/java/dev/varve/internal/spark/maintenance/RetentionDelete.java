@@ -3,6 +3,7 @@ package dev.varve.internal.spark.maintenance;
 import dev.varve.VarveException;
 import dev.varve.internal.maintenance.DataRetention;
 import dev.varve.internal.metadata.LiveFragment;
+import dev.varve.internal.spark.session.Commits;
 import dev.varve.internal.spark.write.FilterDelete;
 import dev.varve.internal.table.TableState;
 import java.time.Instant;
@@ -21,7 +22,7 @@ final class RetentionDelete {
             TableState table = start.refreshed();
             try {
                 return DataRetention.cutoff(table.version().definition(), now)
-                        .map(retention -> FilterDelete.run(spark, table, retention.expired(), table.committer(spark)))
+                        .map(retention -> FilterDelete.run(spark, table, retention.expired(), Commits.context(spark, table)))
                         .orElse(List.of());
             } catch (VarveException e) {
                 if (attempt == ATTEMPTS || !e.code().equals("VARVE_CONFLICT")) {

@@ -6,7 +6,6 @@ import dev.varve.VarveException;
 import dev.varve.internal.commit.operations.Rewrite;
 import dev.varve.internal.config.TableProperties;
 import dev.varve.internal.config.TableSettings;
-import dev.varve.internal.data.TableAccess;
 import dev.varve.internal.data.fragments.ReadContext;
 import dev.varve.internal.data.writing.StartedFiles;
 import dev.varve.internal.data.writing.WriteContext;
@@ -17,6 +16,9 @@ import dev.varve.internal.metadata.FragmentPlacement;
 import dev.varve.internal.metadata.NewFragment;
 import dev.varve.internal.metadata.TableDefinition;
 import dev.varve.internal.metadata.manifests.FragmentWithChanges;
+import dev.varve.internal.spark.session.Commits;
+import dev.varve.internal.spark.session.TaskContexts;
+import dev.varve.internal.spark.session.WritingJobs;
 import dev.varve.internal.spark.write.CommitAttempt;
 import dev.varve.internal.table.FragmentLookup;
 import dev.varve.internal.table.TableState;
@@ -58,7 +60,7 @@ final class RewriteRound {
         TableSettings settings =
                 TableSettings.of(new TableDefinition(definition.layout(), properties, definition.counters()));
         writing = new WriteContext(
-                table.name(), TableAccess.of(spark, table.store()), definition.layout(), settings, Map.of());
+                table.name(), TaskContexts.access(spark, table.store()), definition.layout(), settings, Map.of());
     }
 
     /** The groups may have been planned from an earlier version; their fragments are read as they are in this one. */
@@ -76,10 +78,10 @@ final class RewriteRound {
     private List<Written> write(String description, List<RewriteGroup> groups) {
         List<List<RewriteTask>> tasks = groups.stream().map(this::tasks).toList();
         List<RewriteTask> all = tasks.stream().flatMap(List::stream).toList();
-        ReadContext reading = ReadContext.of(spark, table);
+        ReadContext reading = TaskContexts.reading(spark, table);
         WriteContext context = writing;
-        Iterator<RewriteTask.Output> outputs = new StartedFiles(context)
-                .inTasks(spark, description, all, all.size(), (task, files) -> task.run(reading, context, files))
+        Iterator<RewriteTask.Output> outputs = new WritingJobs(spark, new StartedFiles(context))
+                .map(description, all, all.size(), (task, files) -> task.run(reading, context, files))
                 .iterator();
         List<Written> written = new ArrayList<>();
         for (int i = 0; i < groups.size(); i++) {
@@ -122,7 +124,7 @@ final class RewriteRound {
                     left.removeAll(lost);
                     attempt.abort(paths(lost));
                     if (!left.isEmpty()) {
-                        attempt.run(() -> base.commit(spark, operation(left)), paths(left));
+                        attempt.run(() -> Commits.commit(spark, base, operation(left)), paths(left));
                         return left;
                     }
                 } catch (VarveException e) {

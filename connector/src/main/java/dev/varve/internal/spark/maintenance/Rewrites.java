@@ -8,6 +8,7 @@ import dev.varve.internal.maintenance.RewritePlanner;
 import dev.varve.internal.metadata.LiveFragment;
 import dev.varve.internal.metadata.TableVersion;
 import dev.varve.internal.metadata.manifests.ManifestFile;
+import dev.varve.internal.spark.session.Commits;
 import dev.varve.internal.spark.session.Jobs;
 import dev.varve.internal.table.RefErrors;
 import dev.varve.internal.table.TableState;
@@ -64,7 +65,7 @@ public final class Rewrites {
         List<ManifestFile> before = table.store().manifests(table.snapshot());
         return new ManifestRewritePolicy(before).isUseful()
                 ? table.store()
-                        .manifests(table.at(table.commit(spark, new RewriteManifests(false))
+                        .manifests(table.at(Commits.commit(spark, table, new RewriteManifests(false))
                                         .version())
                                 .snapshot())
                 : before;

@@ -9,6 +9,7 @@ import dev.varve.internal.maintenance.verify.FragmentClaims;
 import dev.varve.internal.metadata.Fragment;
 import dev.varve.internal.scan.Split;
 import dev.varve.internal.spark.session.Jobs;
+import dev.varve.internal.spark.session.TaskContexts;
 import dev.varve.internal.table.TableState;
 import dev.varve.internal.types.MetadataField;
 import java.util.Comparator;
@@ -31,7 +32,7 @@ final class RowIdCheck {
         if (hasDisjointRuns(fragments.stream().map(FragmentClaims::fragment).toList())) {
             return List.of();
         }
-        ReadContext context = ReadContext.of(spark, table);
+        ReadContext context = TaskContexts.reading(spark, table);
         long repeats = Jobs.described(
                 spark,
                 "verify of " + table.name() + ": row ids of snapshot " + snapshot,

@@ -7,6 +7,7 @@ import dev.varve.internal.maintenance.verify.FragmentClaims;
 import dev.varve.internal.maintenance.verify.MetadataAudit;
 import dev.varve.internal.spark.session.Jobs;
 import dev.varve.internal.spark.session.Sessions;
+import dev.varve.internal.spark.session.TaskContexts;
 import dev.varve.internal.table.TableState;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,7 +23,7 @@ public final class Verification {
      * @param allSnapshots whether to read the rows of every kept snapshot, or only of those that refs and exports hold
      */
     public static List<TableFault> run(SparkSession spark, TableState table, boolean allSnapshots) {
-        ReadContext context = ReadContext.of(spark, table);
+        ReadContext context = TaskContexts.reading(spark, table);
         return RetryAfterExpiry.read(table.store(), floor -> {
             MetadataAudit.Result metadata = MetadataAudit.run(table.store(), floor, allSnapshots);
             List<FragmentClaims> fragments = metadata.snapshots().values().stream()

@@ -8,6 +8,7 @@ import dev.varve.internal.commit.operations.Rollback;
 import dev.varve.internal.metadata.Ref;
 import dev.varve.internal.metadata.Snapshot;
 import dev.varve.internal.metadata.TableVersion;
+import dev.varve.internal.spark.session.Commits;
 import dev.varve.internal.spark.systemtables.ComputedRows;
 import dev.varve.internal.spark.systemtables.History;
 import dev.varve.internal.table.TableState;
@@ -69,7 +70,7 @@ final class HistoryRoutines {
                     String name = call.text(word).orElseThrow();
                     long snapshot =
                             call.number("snapshot_id").orElse(table.snapshot().id());
-                    table.commit(call.spark(), new CreateRef(name, kind, snapshot));
+                    Commits.commit(call.spark(), table, new CreateRef(name, kind, snapshot));
                     return List.of(ComputedRows.row(name, snapshot));
                 });
     }
@@ -84,7 +85,7 @@ final class HistoryRoutines {
                     TableState table = call.table();
                     String name = call.text(word).orElseThrow();
                     long snapshot = table.on(name).snapshot().id();
-                    table.commit(call.spark(), new DeleteRef(name, kind));
+                    Commits.commit(call.spark(), table, new DeleteRef(name, kind));
                     return List.of(ComputedRows.row(name, snapshot));
                 });
     }
@@ -92,7 +93,7 @@ final class HistoryRoutines {
     private static List<Row> fastForward(Invocation call) {
         TableState branch = call.table().on(call.text("branch").orElseThrow());
         TableState moved = branch.at(
-                branch.commit(call.spark(), new FastForward(call.text("to").orElseThrow()))
+                Commits.commit(call.spark(), branch, new FastForward(call.text("to").orElseThrow()))
                         .version());
         return List.of(ComputedRows.row(
                 branch.ref(), branch.snapshot().id(), moved.snapshot().id()));
@@ -114,7 +115,7 @@ final class HistoryRoutines {
                         snapshot.id(), Micros.instant(snapshot.committedAt()), snapshot.operation(), restored))
                 .toList();
         if (!call.flag("dry_run") && restored != table.snapshot().id()) {
-            table.commit(call.spark(), new Rollback(restored));
+            Commits.commit(call.spark(), table, new Rollback(restored));
         }
         return discarded;
     }

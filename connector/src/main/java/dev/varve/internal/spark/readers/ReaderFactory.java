@@ -3,6 +3,7 @@ package dev.varve.internal.spark.readers;
 import dev.varve.internal.data.ReadCounts;
 import dev.varve.internal.data.fragments.Batches;
 import dev.varve.internal.data.fragments.ReadContext;
+import dev.varve.internal.spark.session.TaskContexts;
 import dev.varve.internal.table.TableState;
 import dev.varve.internal.types.Field;
 import java.util.List;
@@ -18,7 +19,7 @@ import org.apache.spark.sql.vectorized.ColumnarBatch;
 public record ReaderFactory(ReadContext context, List<Field> columns) implements PartitionReaderFactory {
     public static ReaderFactory of(SparkSession spark, TableState table, List<Field> columns) {
         return new ReaderFactory(
-                ReadContext.of(spark, table), columns.stream().map(table::typed).toList());
+                TaskContexts.reading(spark, table), columns.stream().map(table::typed).toList());
     }
 
     @Override

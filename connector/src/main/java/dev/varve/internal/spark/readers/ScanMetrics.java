@@ -54,7 +54,7 @@ public final class ScanMetrics {
         };
     }
 
-    static CustomTaskMetric[] ofPlanning(FragmentListing listing, long fragmentsRead) {
+    public static CustomTaskMetric[] ofPlanning(FragmentListing listing, long fragmentsRead) {
         return new CustomTaskMetric[] {
             new ManifestsRead().of(listing.manifestsRead()),
             new ManifestsSkipped().of(listing.manifestsSkipped()),

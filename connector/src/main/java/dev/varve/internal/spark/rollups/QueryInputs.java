@@ -44,7 +44,7 @@ final class QueryInputs {
     QueryInputs(RollupQuery query, TableState source) {
         SparkSession spark = query.spark();
         Dataset<Row> empty =
-                Plans.standIn(spark, source.readSchema(source.schema().fields()));
+                Plans.standIn(spark, SparkTypes.readSchema(source, source.schema().fields()));
         standIn = empty.queryExecution().analyzed();
         QueryExecution probe = query.over(empty).queryExecution();
         tracked.addAll(List.of(

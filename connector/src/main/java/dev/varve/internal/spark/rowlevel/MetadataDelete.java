@@ -51,7 +51,7 @@ public record MetadataDelete(SparkSession spark, NamedTable named) {
                                 : Stream.empty())
                 .findFirst()
                 .orElse(Map.of()));
-        FragmentPruner pruner = selection.table().pruner(Filter.and(selection.rows(), condition.filter()));
+        FragmentPruner pruner = FragmentPruner.of(selection.table(), Filter.and(selection.rows(), condition.filter()));
         return selection.table().list(pruner).fragments().stream()
                 .allMatch(fragment -> pruner.residual(fragment).isAll());
     }

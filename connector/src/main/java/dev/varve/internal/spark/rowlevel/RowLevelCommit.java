@@ -5,13 +5,13 @@ import static java.util.Objects.requireNonNull;
 import dev.varve.internal.commit.CommitContext;
 import dev.varve.internal.commit.RowCounts;
 import dev.varve.internal.commit.operations.RowDelta;
-import dev.varve.internal.data.fragments.ReadContext;
 import dev.varve.internal.data.writing.WriteContext;
 import dev.varve.internal.metadata.FragmentChange;
 import dev.varve.internal.metadata.FragmentFiles;
 import dev.varve.internal.metadata.LiveFragment;
 import dev.varve.internal.metadata.RowChange;
 import dev.varve.internal.spark.session.JavaSerialized;
+import dev.varve.internal.spark.session.TaskContexts;
 import dev.varve.internal.spark.write.CommitAttempt;
 import dev.varve.internal.spark.write.TableReads;
 import dev.varve.internal.table.TableState;
@@ -54,7 +54,7 @@ final class RowLevelCommit implements DeltaBatchWrite {
         this.otherReads = otherReads;
         this.committer = committer;
         table = otherReads.target();
-        context = WriteContext.of(spark, table.name(), table.store(), table.definition());
+        context = TaskContexts.writing(spark, table.name(), table.store(), table.definition());
         attempt = new CommitAttempt(context);
     }
 
@@ -66,7 +66,7 @@ final class RowLevelCommit implements DeltaBatchWrite {
                         id, new TargetFragment(fragment.fragment(), fragment.placement().specId())));
         return new RowLevelWriterFactory(
                 context,
-                ReadContext.of(spark, table),
+                TaskContexts.reading(spark, table),
                 new UpdateRules(operation.narrowedClauses(), statement.assigned(), !statement.replacesRows()),
                 JavaSparkContext.fromSparkContext(spark.sparkContext()).broadcast(new JavaSerialized<>(targets)));
     }

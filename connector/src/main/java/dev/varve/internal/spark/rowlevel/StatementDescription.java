@@ -2,6 +2,7 @@ package dev.varve.internal.spark.rowlevel;
 
 import dev.varve.internal.commit.conflicts.ReadSet;
 import dev.varve.internal.expressions.Filter;
+import dev.varve.internal.scan.FragmentPruner;
 import dev.varve.internal.table.TableState;
 import dev.varve.internal.types.Field;
 import dev.varve.internal.types.MetadataField;
@@ -52,6 +53,6 @@ record StatementDescription(
         Set<Integer> tested = new HashSet<>(conditionColumns);
         tested.addAll(table.columnsOf(scanned));
         // A row that matched kept a source row from being inserted.
-        return new ReadSet(table.pruner(scanned), tested, readColumns, inserts, inserts && skipsMatches);
+        return new ReadSet(FragmentPruner.of(table, scanned), tested, readColumns, inserts, inserts && skipsMatches);
     }
 }

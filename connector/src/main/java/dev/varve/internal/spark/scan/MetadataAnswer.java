@@ -5,6 +5,7 @@ import dev.varve.internal.data.SparkValues;
 import dev.varve.internal.expressions.Filter;
 import dev.varve.internal.metadata.LiveFragment;
 import dev.varve.internal.metadata.PartitionField;
+import dev.varve.internal.scan.FragmentPruner;
 import dev.varve.internal.scan.MetadataAggregates;
 import dev.varve.internal.spark.session.TranslatedPredicate;
 import dev.varve.internal.table.TableState;
@@ -80,7 +81,7 @@ final class MetadataAnswer implements LocalScan, SpecifiedScan {
                                     function instanceof Min || function instanceof Max ? Value.ofNull() : Value.of(0))
                             .toList());
         }
-        for (LiveFragment fragment : table.list(table.pruner(filter)).fragments()) {
+        for (LiveFragment fragment : table.list(FragmentPruner.of(table, filter)).fragments()) {
             List<Value> row = outputs.stream()
                     .flatMap(output -> output.value().apply(fragment).stream())
                     .toList();

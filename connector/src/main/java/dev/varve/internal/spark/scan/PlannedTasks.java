@@ -7,7 +7,6 @@ import dev.varve.internal.scan.ScanPlan;
 import dev.varve.internal.scan.TaskPlanner;
 import dev.varve.internal.scan.TopNPlanner;
 import dev.varve.internal.spark.session.OptimizationSwitches;
-import dev.varve.internal.spark.session.PartitionTransforms;
 import dev.varve.internal.types.MetadataField;
 import dev.varve.internal.types.Type;
 import java.util.List;
@@ -116,7 +115,7 @@ public record PlannedTasks(
 
     private static PlannedTasks of(ScanPlan plan, List<PartitionField> keys, ScanInput input) {
         List<Type> keyTypes = keys.stream()
-                .map(key -> PartitionTransforms.resultType(key, input.schema()))
+                .map(key -> key.resultType(input.schema()))
                 .toList();
         return new PlannedTasks(
                 plan.tasks().stream()

@@ -85,7 +85,7 @@ public final class VarveScan
 
     public synchronized FragmentListing listing() {
         if (listing == null) {
-            listing = spec.table().list(spec.table().pruner(spec.filter()));
+            listing = spec.table().list(FragmentPruner.of(spec.table(), spec.filter()));
         }
         return listing;
     }
@@ -114,7 +114,7 @@ public final class VarveScan
 
     @Override
     public StructType readSchema() {
-        return spec.table().readSchema(spec.columns());
+        return SparkTypes.readSchema(spec.table(), spec.columns());
     }
 
     @Override
@@ -240,7 +240,7 @@ public final class VarveScan
         if (runtime.isAll()) {
             return layout().partitions();
         }
-        FragmentPruner pruner = spec.table().pruner(runtime);
+        FragmentPruner pruner = FragmentPruner.of(spec.table(), runtime);
         Map<Long, Filter> left = listing().fragments().stream()
                 .collect(Collectors.toMap(fragment -> fragment.fragment().id(), pruner::residual));
         return layout().partitions().stream()

@@ -4,9 +4,12 @@ import dev.varve.internal.commit.CommitContext;
 import dev.varve.internal.commit.CommitResult;
 import dev.varve.internal.commit.Committer;
 import dev.varve.internal.commit.Operation;
+import dev.varve.internal.commit.operations.WithSchemaChange;
 import dev.varve.internal.metadata.TableVersion;
 import dev.varve.internal.spark.catalyst.CachedQueries;
 import dev.varve.internal.storage.TableStore;
+import dev.varve.internal.table.SchemaChange;
+import dev.varve.internal.table.TableState;
 import java.util.Collections;
 import java.util.Map;
 import org.apache.commons.collections4.map.LRUMap;
@@ -62,5 +65,21 @@ public final class Commits {
                     store.paths().root(),
                     e);
         }
+    }
+
+    /** The context of a commit by this session to the table's branch, with no transaction. */
+    public static CommitContext context(SparkSession spark, TableState table) {
+        return new CommitContext(table.ref(), spark.sparkContext().applicationId(), null, 0);
+    }
+
+    /** Commits an operation that was worked out from this state of the table. */
+    public static CommitResult commit(SparkSession spark, TableState table, Operation operation) {
+        return commit(spark, table, operation, context(spark, table));
+    }
+
+    public static CommitResult commit(SparkSession spark, TableState table, Operation operation, CommitContext context) {
+        SchemaChange change = table.schemaChange();
+        return commit(
+                spark, table.store(), table.version(), change == null ? operation : new WithSchemaChange(change, operation), context);
     }
 }

@@ -4,7 +4,6 @@ import dev.varve.VarveException;
 import dev.varve.internal.commit.schema.PartitionTerm;
 import dev.varve.internal.metadata.PartitionField;
 import dev.varve.internal.types.Schema;
-import dev.varve.internal.types.Type;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -35,13 +34,6 @@ public final class PartitionTransforms {
             case DAYS -> Expressions.days(column);
             case HOURS -> Expressions.hours(column);
         };
-    }
-
-    /** The type of a field's partition values. */
-    public static Type resultType(PartitionField field, Schema schema) {
-        return field.kind() == PartitionField.Kind.IDENTITY
-                ? schema.field(field.sourceId()).type()
-                : Type.of(Type.Kind.INT);
     }
 
     /** The kind that a transform or function of this name has; {@code day} and {@code days} are the same. */

@@ -50,7 +50,7 @@ public final class WindowFilters {
 
     /** The window as a scope that also takes in the entries of its empty partitions, which have no times to test. */
     public static ScanScope scope(TableState table, Window window) {
-        FragmentPruner rows = table.pruner(filter(table, window));
+        FragmentPruner rows = FragmentPruner.of(table, filter(table, window));
         return new ScanScope() {
             @Override
             public boolean mayMatch(ManifestBounds manifest) {

@@ -15,6 +15,7 @@ import dev.varve.internal.scan.Split;
 import dev.varve.internal.scan.TaskSizing;
 import dev.varve.internal.spark.readers.ReadTask;
 import dev.varve.internal.spark.session.Sessions;
+import dev.varve.internal.spark.session.TaskContexts;
 import dev.varve.internal.table.TableState;
 import dev.varve.internal.types.Field;
 import java.util.ArrayList;
@@ -48,7 +49,7 @@ public record ChangePartition(
         if (from >= to) {
             return List.of();
         }
-        MovedRowIds travellers = MovedRowIds.of(spark, ReadContext.of(spark, table), commit.steps());
+        MovedRowIds travellers = MovedRowIds.of(spark, TaskContexts.reading(spark, table), commit.steps());
         EmittedChanges readable =
                 commit.replacesRows() && emission == EmittedChanges.EVERY_CHANGE ? EmittedChanges.INSERTS_ONLY : emission;
         TaskSizing sizing = Sessions.sizing(spark);

@@ -2,6 +2,7 @@ package dev.varve.internal.spark.streaming;
 
 import dev.varve.internal.config.OptionUse;
 import dev.varve.internal.config.Options;
+import dev.varve.internal.data.SparkTypes;
 import dev.varve.internal.expressions.Filter;
 import dev.varve.internal.spark.readers.ReaderFactory;
 import dev.varve.internal.spark.readers.ScanMetrics;
@@ -24,7 +25,7 @@ record ChangesScan(SparkSession spark, TableState table, Options options, List<F
         implements Scan, Batch {
     @Override
     public StructType readSchema() {
-        return table.readSchema(columns);
+        return SparkTypes.readSchema(table, columns);
     }
 
     @Override

@@ -4,11 +4,12 @@ import dev.varve.internal.commit.CommitContext;
 import dev.varve.internal.commit.RowCounts;
 import dev.varve.internal.commit.conflicts.ReadSet;
 import dev.varve.internal.commit.operations.RowDelta;
-import dev.varve.internal.data.writing.WriteContext;
 import dev.varve.internal.expressions.Filter;
 import dev.varve.internal.metadata.LiveFragment;
 import dev.varve.internal.metadata.RowChange;
 import dev.varve.internal.scan.FragmentPruner;
+import dev.varve.internal.spark.session.Commits;
+import dev.varve.internal.spark.session.TaskContexts;
 import dev.varve.internal.table.TableState;
 import java.util.List;
 import java.util.Set;
@@ -21,9 +22,9 @@ public final class FilterDelete {
 
     /** Returns the fragments that lost rows. If there are none, nothing is committed. */
     public static List<LiveFragment> run(SparkSession spark, TableState table, Filter rows, CommitContext context) {
-        FragmentPruner scope = table.pruner(rows);
+        FragmentPruner scope = FragmentPruner.of(table, rows);
         CommitAttempt attempt =
-                new CommitAttempt(WriteContext.of(spark, table.name(), table.store(), table.definition()));
+                new CommitAttempt(TaskContexts.writing(spark, table.name(), table.store(), table.definition()));
         try {
             RemovedRows removal = RemovedRows.find(spark, table, scope, rows, null, fragment -> true, attempt.outputs());
             long count = removal.whole().stream()
@@ -41,7 +42,7 @@ public final class FilterDelete {
                         removal.whole(),
                         new ReadSet(scope, columns, columns, false),
                         new RowCounts(0, 0, count));
-                attempt.run(() -> table.commit(spark, delete, context), Stream.empty());
+                attempt.run(() -> Commits.commit(spark, table, delete, context), Stream.empty());
             }
             return Stream.concat(
                             removal.whole().stream(), removal.partial().stream().map(RowChange::target))

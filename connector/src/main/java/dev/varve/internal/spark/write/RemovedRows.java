@@ -11,6 +11,8 @@ import dev.varve.internal.metadata.RowChange;
 import dev.varve.internal.scan.FragmentPruner;
 import dev.varve.internal.scan.Split;
 import dev.varve.internal.spark.session.Jobs;
+import dev.varve.internal.spark.session.TaskContexts;
+import dev.varve.internal.spark.session.WritingJobs;
 import dev.varve.internal.table.ScanScope;
 import dev.varve.internal.table.TableState;
 import java.io.Serializable;
@@ -44,7 +46,7 @@ public record RemovedRows(List<LiveFragment> whole, List<RowChange> partial) {
             @Nullable RowCondition condition,
             Predicate<LiveFragment> settled,
             StartedFiles outputs) {
-        FragmentPruner pruner = table.pruner(filter);
+        FragmentPruner pruner = FragmentPruner.of(table, filter);
         List<LiveFragment> whole = new ArrayList<>();
         List<LiveFragment> unsure = new ArrayList<>();
         for (LiveFragment fragment : table.list(scope).fragments()) {
@@ -52,12 +54,11 @@ public record RemovedRows(List<LiveFragment> whole, List<RowChange> partial) {
         }
         List<RowChange> partial = new ArrayList<>();
         if (!unsure.isEmpty()) {
-            ReadContext context = ReadContext.of(spark, table);
+            ReadContext context = TaskContexts.reading(spark, table);
             List<Split> splits = unsure.stream()
                     .map(fragment -> Split.whole(fragment.fragment()).requiring(pruner.residual(fragment)))
                     .toList();
-            List<Found> found = outputs.inTasks(
-                    spark,
+            List<Found> found = new WritingJobs(spark, outputs).map(
                     "search of " + table.name() + " for rows to remove",
                     splits,
                     Jobs.tasks(spark),

@@ -1,6 +1,7 @@
 package dev.varve.internal.spark.write;
 
 import dev.varve.VarveException;
+import dev.varve.internal.data.SparkTypes;
 import dev.varve.internal.spark.catalyst.Plans;
 import dev.varve.internal.spark.catalyst.ScalaCollections;
 import dev.varve.internal.table.TableState;
@@ -21,6 +22,7 @@ import org.apache.spark.sql.catalyst.expressions.BasePredicate;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.Predicate$;
 import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.types.DataTypes;
@@ -36,7 +38,7 @@ public record SqlCondition(Expression expression, Map<Integer, Attribute> attrib
 
     public static SqlCondition parse(SparkSession spark, TableState table, String text) {
         List<Field> columns = table.schema().fields();
-        StructType type = table.readSchema(columns).asNullable();
+        StructType type = SparkTypes.readSchema(table, columns).asNullable();
         Dataset<Row> rows = Plans.standIn(spark, type);
         LogicalPlan analyzed = rows.where(text).queryExecution().analyzed();
         if (Plans.nodes(analyzed).anyMatch(node -> Plans.hasSubquery(node) || !node.deterministic())) {

@@ -1,6 +1,7 @@
 package dev.varve.internal.spark.write;
 
 import dev.varve.VarveException;
+import dev.varve.internal.data.SparkTypes;
 import dev.varve.internal.spark.catalog.VarveTable;
 import dev.varve.internal.spark.catalyst.Nodes;
 import dev.varve.internal.spark.catalyst.Plans;
@@ -50,7 +51,7 @@ public record StreamColumns(List<Expression> columns, List<Attribute> input) imp
 
     /** Whether rows of this type have the table's columns, with their types and in their order. */
     public static boolean match(TableState table, StructType incoming) {
-        return DataType.equalsIgnoreNullability(table.readSchema(table.schema().fields()), incoming);
+        return DataType.equalsIgnoreNullability(SparkTypes.readSchema(table, table.schema().fields()), incoming);
     }
 
     UnaryOperator<InternalRow> bind() {

@@ -7,10 +7,12 @@ import dev.varve.internal.commit.conflicts.ReadSet;
 import dev.varve.internal.commit.operations.WithExtraReads;
 import dev.varve.internal.expressions.Filter;
 import dev.varve.internal.metadata.TableVersion;
+import dev.varve.internal.scan.FragmentPruner;
 import dev.varve.internal.spark.catalyst.RunningStatement;
 import dev.varve.internal.spark.scan.ScanSpec;
 import dev.varve.internal.spark.scan.SpecifiedScan;
 import dev.varve.internal.spark.session.BackedByTable;
+import dev.varve.internal.spark.session.Commits;
 import dev.varve.internal.table.ScanScope;
 import dev.varve.internal.table.TableState;
 import dev.varve.internal.types.Field;
@@ -73,10 +75,9 @@ public record TableReads(TableState target, Optional<ReadSet> read, TableVersion
 
     /** Commits an operation on the target, provided that no other commit has changed what was read. */
     public CommitResult commit(SparkSession spark, Operation operation, CommitContext context) {
-        return target.at(oldest)
-                .with(target.schemaChange())
-                .commit(
+        return Commits.commit(
                         spark,
+                        target.at(oldest).with(target.schemaChange()),
                         read.<Operation>map(set -> new WithExtraReads(set, operation))
                                 .orElse(operation),
                         context);
@@ -95,7 +96,7 @@ public record TableReads(TableState target, Optional<ReadSet> read, TableVersion
                 .min(Comparator.comparingLong(TableVersion::version))
                 .orElseThrow();
         return new TableReads(
-                target, Optional.of(new ReadSet(target.pruner(rows), columns, columns, true, true)), oldest);
+                target, Optional.of(new ReadSet(FragmentPruner.of(target, rows), columns, columns, true, true)), oldest);
     }
 
     /** Every statement raises {@code _updated_at_version}, so to have read that stands for having read any column. */

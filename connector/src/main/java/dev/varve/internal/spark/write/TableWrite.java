@@ -5,12 +5,12 @@ import dev.varve.internal.commit.CommitContext;
 import dev.varve.internal.commit.Operation;
 import dev.varve.internal.commit.operations.Overwrite;
 import dev.varve.internal.config.OptionUse;
-import dev.varve.internal.data.writing.WriteContext;
 import dev.varve.internal.metadata.NewFragment;
 import dev.varve.internal.metadata.PartitionField;
 import dev.varve.internal.spark.catalyst.Plans;
 import dev.varve.internal.spark.catalyst.RunningStatement;
 import dev.varve.internal.spark.catalyst.ScalaCollections;
+import dev.varve.internal.spark.session.TaskContexts;
 import dev.varve.internal.table.TableState;
 import java.util.List;
 import java.util.stream.Stream;
@@ -46,7 +46,7 @@ final class TableWrite extends ClusteredWrite {
             WriteOptions options,
             LogicalWriteInfo info) {
         super(
-                WriteContext.of(spark, table.name(), table.store(), table.definition()),
+                TaskContexts.writing(spark, table.name(), table.store(), table.definition()),
                 canCluster(table, hasFunctions, info.schema()));
         this.spark = spark;
         this.table = table;

@@ -61,7 +61,7 @@ public sealed interface WriteMode {
                 List<NewFragment> added,
                 @Nullable String sourceDataHash,
                 StartedFiles outputs) {
-            FragmentPruner scope = table.pruner(filter);
+            FragmentPruner scope = FragmentPruner.of(table, filter);
             RemovedRows removal = RemovedRows.find(spark, table, scope, filter, null, fragment -> true, outputs);
             return new Overwrite(
                     added,
@@ -84,7 +84,7 @@ public sealed interface WriteMode {
                 @Nullable String sourceDataHash,
                 StartedFiles outputs) {
             TranslatedPredicate known = translation(table);
-            FragmentPruner scope = table.pruner(known.filter());
+            FragmentPruner scope = FragmentPruner.of(table, known.filter());
             RemovedRows removal = RemovedRows.find(
                     spark,
                     table,
@@ -127,7 +127,7 @@ public sealed interface WriteMode {
                             .distinct()
                             .toList());
             Filter filter = written.filter(table.schema());
-            ScanScope scope = new PartitionScope(table.pruner(filter), spec.id(), written.asSet());
+            ScanScope scope = new PartitionScope(FragmentPruner.of(table, filter), spec.id(), written.asSet());
             RemovedRows removal = RemovedRows.find(
                     spark,
                     table,

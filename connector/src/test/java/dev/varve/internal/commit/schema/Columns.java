@@ -12,8 +12,8 @@ import java.util.List;
 import java.util.Map;
 
 /** Short spellings for the columns and tables of these tests. */
-final class Columns {
-    static final List<Field> EVENTS = List.of(
+public final class Columns {
+    public static final List<Field> EVENTS = List.of(
             new Field(0, "id", Type.of(Kind.INT), true, null, null),
             column("ts", Kind.TIMESTAMP),
             column("until", Kind.TIMESTAMP),
@@ -27,47 +27,47 @@ final class Columns {
 
     private Columns() {}
 
-    static Field column(String name, Kind kind) {
+    public static Field column(String name, Kind kind) {
         return column(name, Type.of(kind));
     }
 
-    static Field column(String name, Type type) {
+    public static Field column(String name, Type type) {
         return Field.optional(0, name, type);
     }
 
-    static Type struct(Field... members) {
+    public static Type struct(Field... members) {
         return Type.nested(Kind.STRUCT, List.of(members));
     }
 
-    static Type list(Type element) {
+    public static Type list(Type element) {
         return Type.nested(Kind.LIST, List.of(column("element", element)));
     }
 
-    static Type map(Type key, Type value) {
+    public static Type map(Type key, Type value) {
         return Type.nested(Kind.MAP, List.of(new Field(0, "key", key, true, null, null), column("value", value)));
     }
 
-    static Type text(Kind kind, int length) {
+    public static Type text(Kind kind, int length) {
         return new Type(kind, length, 0, null, List.of());
     }
 
-    static PartitionTerm term(PartitionField.Kind kind, String column) {
+    public static PartitionTerm term(PartitionField.Kind kind, String column) {
         return new PartitionTerm(kind, column, kind == BUCKET ? 8 : 0);
     }
 
-    static TableDefinition events(Map<String, String> properties, PartitionTerm... partitioning) {
+    public static TableDefinition events(Map<String, String> properties, PartitionTerm... partitioning) {
         return NewDefinition.create(EVENTS, List.of(partitioning), properties);
     }
 
-    static List<String> names(TableDefinition table, String... parent) {
+    public static List<String> names(TableDefinition table, String... parent) {
         return at(table, parent).children().stream().map(Field::name).toList();
     }
 
-    static int idOf(TableDefinition table, String... path) {
+    public static int idOf(TableDefinition table, String... path) {
         return at(table, path).field().id();
     }
 
-    static Type typeAt(TableDefinition table, String... path) {
+    public static Type typeAt(TableDefinition table, String... path) {
         return at(table, path).field().type();
     }
 

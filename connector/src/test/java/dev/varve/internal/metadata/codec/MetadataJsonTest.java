@@ -265,7 +265,7 @@ class MetadataJsonTest {
         ManifestFile manifest = listed(entries());
         ManifestList list = new ManifestList(List.of(manifest));
 
-        assertThat(ManifestList.decode(list.encode(), "l")).isEqualTo(list);
+        assertThat(ManifestListFile.decode(ManifestListFile.encode(list), "l")).isEqualTo(list);
         assertThat(manifest.bounds().partitions().get(0))
                 .isEqualTo(new ManifestBounds.PartitionSummary(true, false, null, null));
         assertThat(manifest.bounds().partitions().get(4))
@@ -274,7 +274,7 @@ class MetadataJsonTest {
         byte[] encrypted = ZstdFrames.compress(new String(Json.write(list), StandardCharsets.UTF_8)
                 .replace("\"content\"", "\"key-metadata\":\"k\",\"content\"")
                 .getBytes(StandardCharsets.UTF_8));
-        assertRefused(() -> ManifestList.decode(encrypted, "l"), "VARVE_UNSUPPORTED_FORMAT", "encryption");
+        assertRefused(() -> ManifestListFile.decode(encrypted, "l"), "VARVE_UNSUPPORTED_FORMAT", "encryption");
     }
 
     @Test

@@ -1,6 +1,7 @@
 package dev.varve.internal.spark.catalyst.rules;
 
 import java.math.BigInteger;
+import org.apache.spark.sql.catalyst.plans.logical.BROADCAST$;
 import org.apache.spark.sql.catalyst.plans.logical.HintInfo;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.internal.SQLConf;

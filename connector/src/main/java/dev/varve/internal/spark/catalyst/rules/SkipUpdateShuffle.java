@@ -3,6 +3,8 @@ package dev.varve.internal.spark.catalyst.rules;
 import dev.varve.internal.spark.catalyst.ScalaCollections;
 import dev.varve.internal.spark.rowlevel.RowLevelWrite;
 import java.util.List;
+import org.apache.spark.sql.catalyst.plans.Inner$;
+import org.apache.spark.sql.catalyst.plans.LeftOuter$;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.MergeRows;

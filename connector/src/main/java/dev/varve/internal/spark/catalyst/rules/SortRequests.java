@@ -9,6 +9,7 @@ import dev.varve.internal.spark.scan.ScanSpec;
 import dev.varve.internal.spark.scan.VarveScan;
 import java.util.List;
 import java.util.Optional;
+import org.apache.spark.sql.catalyst.expressions.NullsFirst$;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Sort;

@@ -1,0 +1,66 @@
+package dev.varve.internal.commit.operations;
+
+import dev.varve.internal.commit.DefinitionCheck;
+import dev.varve.internal.commit.Operation;
+import dev.varve.internal.commit.VersionBuilder;
+import dev.varve.internal.commit.conflicts.ConflictErrors;
+import dev.varve.internal.commit.conflicts.Footprint;
+import dev.varve.internal.commit.conflicts.Requirement;
+import dev.varve.internal.metadata.TableDefinition;
+import dev.varve.internal.metadata.TableStructure;
+import dev.varve.internal.metadata.TableVersion;
+import dev.varve.internal.table.SchemaChange;
+import java.util.List;
+import java.util.Optional;
+
+/** A write, as one commit with the schema change that its rows need. */
+public record WithSchemaChange(SchemaChange change, Operation write) implements Operation {
+    @Override
+    public List<Requirement> requirements(TableVersion base, String ref) {
+        return write.requirements(base, ref);
+    }
+
+    @Override
+    public Optional<Footprint> footprint() {
+        return write.footprint();
+    }
+
+    @Override
+    public void applyTo(VersionBuilder next) {
+        changeSchema(next);
+        write.applyTo(next);
+    }
+
+    private void changeSchema(VersionBuilder next) {
+        TableVersion head = next.head();
+        TableDefinition after = change.after();
+        // Writers of one feed tend to meet a new column at the same time. They give it the same id.
+        if (head.layout().schema().fields().equals(after.layout().schema().fields())) {
+            return;
+        }
+        if (hasMoved(head)) {
+            throw ConflictErrors.withFirst(
+                    next.store(),
+                    next.base(),
+                    head,
+                    this::hasMoved,
+                    "changed the schema, the partitioning or the sort order");
+        }
+        next.define(after.layout(), head.properties(), after.counters());
+        DefinitionCheck.checkCombination(next);
+    }
+
+    private boolean hasMoved(TableVersion version) {
+        return !ids(version.layout()).equals(ids(change.before().layout()));
+    }
+
+    private static List<Integer> ids(TableStructure layout) {
+        return List.of(
+                layout.currentSchemaId(),
+                layout.lastSchemaId(),
+                layout.defaultSpecId(),
+                layout.specs().size(),
+                layout.defaultSortOrderId(),
+                layout.sortOrders().size());
+    }
+}

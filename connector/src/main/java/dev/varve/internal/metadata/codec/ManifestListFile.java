@@ -1,0 +1,24 @@
+package dev.varve.internal.metadata.codec;
+
+import dev.varve.internal.metadata.FileFaults;
+import dev.varve.internal.metadata.manifests.ManifestList;
+
+/** A {@link ManifestList} as bytes: one zstd frame of JSON. */
+public final class ManifestListFile {
+    private ManifestListFile() {}
+
+    public static byte[] encode(ManifestList list) {
+        return ZstdFrames.compress(Json.write(list));
+    }
+
+    public static ManifestList decode(byte[] bytes, String path) {
+        return FileFaults.decoding(path, () -> {
+            ManifestList list = Json.MAPPER.readValue(
+                    ZstdFrames.decompress(bytes, 0, bytes.length, ZstdFrames.MAX_CONTENT), ManifestList.class);
+            if (list.manifests().stream().anyMatch(manifest -> manifest.keyMetadata() != null)) {
+                throw FileFaults.unsupported(path, "encryption");
+            }
+            return list;
+        });
+    }
+}

@@ -1,0 +1,64 @@
+package dev.varve.internal.spark.session;
+
+import dev.varve.internal.config.TableSettings;
+import dev.varve.internal.data.ReadBudget;
+import dev.varve.internal.data.SerializableHadoopConf;
+import dev.varve.internal.data.TableAccess;
+import dev.varve.internal.data.fragments.ReadContext;
+import dev.varve.internal.data.writing.WriteContext;
+import dev.varve.internal.metadata.TableDefinition;
+import dev.varve.internal.storage.TableStore;
+import dev.varve.internal.table.TablePartitionSpace;
+import dev.varve.internal.table.TableState;
+import java.util.Map;
+import org.apache.spark.SparkContext;
+import org.apache.spark.sql.SparkSession;
+
+/** Gathers, on the driver, what tasks need of a session in order to read or write a table's files. */
+public final class TaskContexts {
+    private static final int LOCAL_READ_AHEAD = 256 << 10;
+    private static final int REMOTE_READ_AHEAD = 4 << 20;
+
+    /** For executors that take all the cores of a machine, which the driver cannot count. */
+    private static final int ASSUMED_CORES = 4;
+
+    private TaskContexts() {}
+
+
+    public static ReadContext reading(SparkSession spark, TableState table) {
+        return new ReadContext(
+                access(spark, table.store()),
+                table.schema(),
+                table.layout().timeColumns().insert(),
+                budget(spark, table.store().paths().root().startsWith("file:")));
+    }
+
+
+    public static WriteContext writing(SparkSession spark, String tableName, TableStore store, TableDefinition definition) {
+        return new WriteContext(
+                tableName,
+                access(spark, store),
+                definition.layout(),
+                TableSettings.of(definition),
+                TablePartitionSpace.of(definition).map(TablePartitionSpace::allowedValues).orElse(Map.of()));
+    }
+
+    public static TableAccess access(SparkSession spark, TableStore store) {
+        return new TableAccess(store.paths(), SerializableHadoopConf.broadcast(spark.sparkContext(), store.conf()));
+    }
+
+
+    /** A task may take a quarter of its share of the heap. The rest is for Spark's operators and for writers. */
+    private static ReadBudget budget(SparkSession spark, boolean localFiles) {
+        SparkContext context = spark.sparkContext();
+        long heapPerTask = context.isLocal()
+                ? Runtime.getRuntime().maxMemory() / context.defaultParallelism()
+                : ((long) context.executorMemory() << 20)
+                        / context.conf().getInt("spark.executor.cores", ASSUMED_CORES);
+        return new ReadBudget(
+                spark.sessionState().conf().parquetVectorizedReaderBatchSize(),
+                ReadBudget.DEFAULT.batchBytes(),
+                localFiles ? LOCAL_READ_AHEAD : REMOTE_READ_AHEAD,
+                Math.max(ReadBudget.DEFAULT.taskBytes(), heapPerTask / 4));
+    }
+}

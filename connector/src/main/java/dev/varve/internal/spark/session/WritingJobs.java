@@ -1,0 +1,41 @@
+package dev.varve.internal.spark.session;
+
+import dev.varve.internal.data.writing.StartedFiles;
+import dev.varve.internal.data.writing.WriteContext;
+import java.io.IOException;
+import java.io.Serializable;
+import java.util.List;
+import org.apache.spark.TaskContext;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.util.CollectionAccumulator;
+import org.apache.spark.util.TaskFailureListener;
+
+/** Runs Spark jobs whose tasks write files. The files of a job that succeeds join {@code outputs}; a failed job leaves none. */
+public record WritingJobs(SparkSession spark, StartedFiles outputs) {
+    /** Work for an executor that writes files. */
+    public interface Work<T, R> extends Serializable {
+        R run(T item, StartedFiles outputs) throws IOException;
+    }
+
+    /** As {@link Jobs#map}. */
+    public <T, R> List<R> map(String description, List<T> items, int tasks, Work<T, R> work) {
+        WriteContext context = outputs.context();
+        CollectionAccumulator<String> written = spark.sparkContext().collectionAccumulator();
+        List<R> results = null;
+        try {
+            results = Jobs.map(spark, description, items, tasks, item -> {
+                StartedFiles ofTask = new StartedFiles(context);
+                TaskContext.get().addTaskFailureListener((TaskFailureListener) (task, failure) -> ofTask.discard());
+                R result = work.run(item, ofTask);
+                ofTask.paths().forEach(written::add);
+                return result;
+            });
+            outputs.adopt(written.value());
+            return results;
+        } finally {
+            if (results == null) {
+                StartedFiles.delete(context.files(), written.value().stream());
+            }
+        }
+    }
+}
