@@ -24,6 +24,7 @@ import dev.varve.internal.metadata.FragmentPlacement;
 import dev.varve.internal.metadata.IdCounters;
 import dev.varve.internal.metadata.LiveFragment;
 import dev.varve.internal.metadata.NewFragment;
+import dev.varve.internal.metadata.OperationKind;
 import dev.varve.internal.metadata.Overlay;
 import dev.varve.internal.metadata.PartitionField;
 import dev.varve.internal.metadata.PartitionSpec;
@@ -52,7 +53,6 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Objects;
@@ -200,7 +200,7 @@ final class SimulatedRaceTable implements RaceTable {
                 new Overwrite(added, removed, changes, List.of(), (String) null, scope, read.conditionColumns());
             default ->
                 new RowDelta(
-                        statement.sql().split(" ", 2)[0].toLowerCase(Locale.ROOT),
+                        OperationKind.valueOf(statement.sql().split(" ", 2)[0]),
                         added,
                         changes,
                         removed,

@@ -5,10 +5,12 @@ import dev.varve.internal.commit.conflicts.ConflictErrors;
 import dev.varve.internal.commit.conflicts.Footprint;
 import dev.varve.internal.commit.conflicts.MissedCommits;
 import dev.varve.internal.commit.conflicts.Requirement;
+import dev.varve.internal.errors.ErrorKind;
+import dev.varve.internal.errors.Retry;
 import dev.varve.internal.metadata.OrphanFence;
 import dev.varve.internal.metadata.TableVersion;
 import dev.varve.internal.storage.TableStore;
-import dev.varve.internal.storage.VersionPublisher;
+import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -67,7 +69,7 @@ public final class Committer {
                     "Nothing was changed. Remove the cause and run the statement again.",
                     e);
         } catch (RuntimeException e) {
-            if (!(e instanceof VarveException known && known.code().equals(VersionPublisher.UNKNOWN))) {
+            if (!ErrorKind.COMMIT_UNKNOWN.matches(e)) {
                 committer.staged.discardAll();
             }
             if (e instanceof IllegalArgumentException) {
@@ -85,24 +87,29 @@ public final class Committer {
     }
 
     private CommitResult run() {
-        for (int attempt = 1; attempt <= MAX_ATTEMPTS; attempt++) {
-            TableVersion head = catchUp();
-            staged.beginAttempt(head == null ? OrphanFence.NONE : OrphanFence.at(head));
-            if (head != null && context.isRecordedIn(head)) {
-                return new CommitResult(head, false);
-            }
-            long start = System.nanoTime();
-            VersionBuilder next = new VersionBuilder(store, base, head, context, staged, readUntouchedRows);
-            operation.applyTo(next);
-            TableVersion version = next.build();
-            publishing = true;
-            if (next.publisher().publish(version)) {
-                return new CommitResult(version, true);
-            }
-            publishing = false;
-            backOff(attempt, System.nanoTime() - start);
+        return Retry.upTo(MAX_ATTEMPTS)
+                .untilPresent(this::attempt)
+                .orElseThrow(() -> ConflictErrors.because(store, "other writers committed first " + MAX_ATTEMPTS + " times in a row"));
+    }
+
+    /** Empty if another writer published the version first. */
+    private Optional<CommitResult> attempt(int number) {
+        TableVersion head = catchUp();
+        staged.beginAttempt(head == null ? OrphanFence.NONE : OrphanFence.at(head));
+        if (head != null && context.isRecordedIn(head)) {
+            return Optional.of(new CommitResult(head, false));
         }
-        throw ConflictErrors.because(store, "other writers committed first " + MAX_ATTEMPTS + " times in a row");
+        long start = System.nanoTime();
+        VersionBuilder next = new VersionBuilder(store, base, head, context, staged, readUntouchedRows);
+        operation.applyTo(next);
+        TableVersion version = next.build();
+        publishing = true;
+        if (next.publisher().publish(version)) {
+            return Optional.of(new CommitResult(version, true));
+        }
+        publishing = false;
+        backOff(number, System.nanoTime() - start);
+        return Optional.empty();
     }
 
     /** The newest version, checked. Checking takes time, in which a busy table moves on, so it looks again afterwards. */
@@ -125,9 +132,8 @@ public final class Committer {
     private void check(TableVersion head) {
         TableVersion read = base;
         if (read == null) {
-            throw VarveException.of(
-                    "VARVE_TABLE_EXISTS",
-                    "Cannot create a table at " + store.paths().root() + ": there is one already ("
+            throw ErrorKind.TABLE_EXISTS.error(
+"Cannot create a table at " + store.paths().root() + ": there is one already ("
                             + new Requirement.Create().type() + ").",
                     "Write to the existing table, replace it, or choose another place.");
         }

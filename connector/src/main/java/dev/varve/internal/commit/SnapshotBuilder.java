@@ -7,6 +7,7 @@ import dev.varve.internal.metadata.FragmentFiles;
 import dev.varve.internal.metadata.FragmentPlacement;
 import dev.varve.internal.metadata.LiveFragment;
 import dev.varve.internal.metadata.NewFragment;
+import dev.varve.internal.metadata.OperationKind;
 import dev.varve.internal.metadata.RowChange;
 import dev.varve.internal.metadata.Snapshot;
 import dev.varve.internal.metadata.SnapshotSummary;
@@ -198,11 +199,11 @@ public final class SnapshotBuilder {
     }
 
     /** Ends an edit by a statement that only adds and removes rows. */
-    public void finishWrite(String operation) {
+    public void finishWrite(OperationKind operation) {
         finishWrite(operation, new RowCounts(addedRows, 0, removedRows));
     }
 
-    public void finishWrite(String operation, RowCounts counts) {
+    public void finishWrite(OperationKind operation, RowCounts counts) {
         if (changesStoredRows) {
             next.checkRowsMayChange("remove or change rows of");
         }
@@ -215,14 +216,14 @@ public final class SnapshotBuilder {
     }
 
     /** Ends an edit that leaves the branch with the same rows. */
-    public void finishMaintenance(String operation) {
+    public void finishMaintenance(OperationKind operation) {
         if (addedRows != removedRows) {
             throw new IllegalArgumentException("it replaces " + removedRows + " rows by " + addedRows);
         }
         finish(operation, RowCounts.NONE, false);
     }
 
-    private void finish(String operation, RowCounts counts, boolean changed) {
+    private void finish(OperationKind operation, RowCounts counts, boolean changed) {
         next.checkNewFiles(newFiles);
         vacancies.entries().forEach(entry -> entries.add(EntryWithStats.bare(entry)));
         List<ManifestFile> listed = rewrite.run();

@@ -1,11 +1,13 @@
 package dev.varve.internal.commit;
 
+import dev.varve.VarveException;
 import dev.varve.internal.commit.conflicts.Footprint;
 import dev.varve.internal.config.ProtectingProperties;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.metadata.Features;
 import dev.varve.internal.metadata.FileRef;
 import dev.varve.internal.metadata.IdCounters;
+import dev.varve.internal.metadata.OperationKind;
 import dev.varve.internal.metadata.OrphanFence;
 import dev.varve.internal.metadata.Ref;
 import dev.varve.internal.metadata.Snapshot;
@@ -205,7 +207,7 @@ public final class VersionBuilder {
     /** Moves a branch to a new snapshot, under the definition as it now stands. */
     void advance(
             String branch,
-            String operation,
+            OperationKind operation,
             boolean rowsChanged,
             @Nullable FileRef manifestList,
             SnapshotSummary summary,
@@ -223,7 +225,7 @@ public final class VersionBuilder {
                                 generation,
                                 layout.timeColumns(),
                                 time,
-                                operation,
+                                operation.storedName(),
                                 rowsChanged,
                                 manifestList,
                                 summary,
@@ -231,7 +233,7 @@ public final class VersionBuilder {
     }
 
     /** Moves a branch to a new snapshot that has the manifests of {@code content}. */
-    public void advanceTo(String branch, String operation, Snapshot content, Map<String, Long> transactions) {
+    public void advanceTo(String branch, OperationKind operation, Snapshot content, Map<String, Long> transactions) {
         Snapshot from = branch(branch);
         long rows = content.summary().totalRows();
         long growth = rows - from.summary().totalRows();
@@ -286,5 +288,14 @@ public final class VersionBuilder {
                 refs,
                 exports,
                 orphanFence);
+    }
+
+    /** The refusal of a change to the definition that came through a branch other than main. */
+    public VarveException notOnMain(String participle) {
+        return VarveException.of(
+                "VARVE_INVALID_REF",
+                "The table at " + store().paths().root() + " cannot be " + participle + " through the branch '"
+                        + context().ref() + "': all branches share one definition.",
+                "Do it on main.");
     }
 }

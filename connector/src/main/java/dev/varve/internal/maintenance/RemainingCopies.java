@@ -1,6 +1,7 @@
 package dev.varve.internal.maintenance;
 
 import dev.varve.internal.metadata.FragmentFiles;
+import dev.varve.internal.metadata.OperationKind;
 import dev.varve.internal.metadata.Ref;
 import dev.varve.internal.metadata.Snapshot;
 import dev.varve.internal.metadata.TableVersion;
@@ -109,7 +110,7 @@ public final class RemainingCopies {
         Set<Long> built = new HashSet<>(Set.of(purged.id()));
         for (Snapshot snapshot : snapshots) {
             if (built.contains(snapshot.parentId())
-                    && !Set.of("rollback", "fast_forward").contains(snapshot.operation())) {
+                    && !snapshot.wasMadeBy(OperationKind.ROLLBACK, OperationKind.FAST_FORWARD)) {
                 built.add(snapshot.id());
             }
         }

@@ -1,11 +1,13 @@
 package dev.varve.internal.maintenance;
 
-import dev.varve.VarveException;
-import dev.varve.internal.metadata.FileFaults;
+import dev.varve.internal.errors.ErrorKind;
+import dev.varve.internal.errors.Retry;
 import dev.varve.internal.storage.TableStore;
-import dev.varve.internal.storage.VersionPublisher;
-import java.util.Set;
+import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.LongFunction;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.mutable.MutableLong;
 
 /** Runs work that reads a table's whole history again if an expiry took some of it away meanwhile. */
 public final class RetryAfterExpiry {
@@ -15,33 +17,31 @@ public final class RetryAfterExpiry {
 
     /** The result of {@code work}, which is given the floor, from a run during which the floor did not move. */
     public static <T> T read(TableStore store, LongFunction<T> work) {
-        for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
-            long floor = store.floor();
-            try {
-                T result = work.apply(floor);
-                if (store.floor() == floor) {
-                    return result;
-                }
-            } catch (VarveException e) {
-                if (!isOvertaken(store, floor, e)) {
-                    throw e;
-                }
-            }
-        }
-        throw outrun(store);
+        return run(store, floor -> {
+            T result = work.apply(floor.longValue());
+            return store.floor() == floor.longValue() ? Optional.of(result) : Optional.empty();
+        });
     }
 
-    /** Whether a failure is owed to an expiry that has raised the floor above {@code floor}. */
-    static boolean isOvertaken(TableStore store, long floor, VarveException failure) {
-        return Set.of(FileFaults.MISSING, TableStore.EXPIRED, VersionPublisher.UNKNOWN)
-                        .contains(failure.code())
-                && store.floor() > floor;
+    /**
+     * Repeats {@code work} while it comes back empty, or fails because an expiry has raised the floor above the one that it
+     * relies on. The work is given the current floor, and must update it if it raises the floor itself.
+     */
+    static <T> T run(TableStore store, Function<MutableLong, Optional<T>> work) {
+        MutableLong floor = new MutableLong();
+        return Retry.upTo(ATTEMPTS)
+                .on(failure -> mayBeDueToExpiry(failure) && store.floor() > floor.longValue())
+                .untilPresent(attempt -> {
+                    floor.setValue(store.floor());
+                    return work.apply(floor);
+                })
+                .orElseThrow(() -> ErrorKind.CONFLICT.error(
+                        "Cannot read the history of " + store.paths().root() + ": other expiries kept shortening it.",
+                        "Nothing that the table needs was changed, and it is safe to run the call again."));
     }
 
-    static VarveException outrun(TableStore store) {
-        return VarveException.of(
-                "VARVE_CONFLICT",
-                "Cannot read the history of " + store.paths().root() + ": other expiries kept shortening it.",
-                "Nothing that the table needs was changed, and it is safe to run the call again.");
+    private static boolean mayBeDueToExpiry(RuntimeException failure) {
+        return Stream.of(ErrorKind.MISSING_FILE, ErrorKind.VERSION_EXPIRED, ErrorKind.COMMIT_UNKNOWN)
+                .anyMatch(kind -> kind.matches(failure));
     }
 }

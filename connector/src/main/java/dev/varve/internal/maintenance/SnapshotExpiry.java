@@ -1,6 +1,5 @@
 package dev.varve.internal.maintenance;
 
-import dev.varve.VarveException;
 import dev.varve.internal.commit.operations.RaiseFloor;
 import dev.varve.internal.config.ProtectingProperties;
 import dev.varve.internal.metadata.FileRef;
@@ -27,7 +26,6 @@ import java.util.stream.Stream;
  * leaves can still be found from the version files below the floor, and the next expiry finishes the work.
  */
 public final class SnapshotExpiry {
-    private static final int ATTEMPTS = 10;
     private static final int VERSIONS_PER_CHECK = 256;
     private static final int VERSIONS_TO_MAKE_ROOM = 16;
 
@@ -66,27 +64,20 @@ public final class SnapshotExpiry {
     }
 
     private Result untilUndisturbed() {
-        for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
-            floor = store.floor();
-            try {
-                Optional<Result> result = attempt();
-                if (result.isPresent()) {
-                    return result.get();
-                }
-            } catch (VarveException e) {
-                if (!RetryAfterExpiry.isOvertaken(store, floor, e)) {
-                    throw e;
-                }
-            }
-        }
-        throw RetryAfterExpiry.outrun(store);
+        return RetryAfterExpiry.run(store, reliedOn -> {
+            TableVersion head = store.latest();
+            ProtectingProperties.of(head.definition()).checkFilesMayGo(store.paths().root(), "expire snapshots of");
+            floor = policy.floor(store, head, reliedOn.longValue(), Instant.now());
+            reliedOn.setValue(floor);
+            return expireBelowFloor(head);
+        });
     }
 
-    /** Empty if another expiry has gone further. Its floor cannot be used before a commit of this one's follows it. */
-    private Optional<Result> attempt() {
-        TableVersion head = store.latest();
-        ProtectingProperties.of(head.definition()).checkFilesMayGo(store.paths().root(), "expire snapshots of");
-        floor = policy.floor(store, head, floor, Instant.now());
+    /**
+     * Empty if another expiry has raised the floor further. This one must then start again: files may be deleted under a floor
+     * only after a commit has followed that floor, or a tag that is being created could lose its files.
+     */
+    private Optional<Result> expireBelowFloor(TableVersion head) {
         NavigableMap<Long, FolderListing.Stored> versions = files.versions().headMap(floor, false);
         if (versions.isEmpty()) {
             return Optional.of(new Result(floor, 0, 0, 0, 0, 0));

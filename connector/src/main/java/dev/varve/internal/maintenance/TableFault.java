@@ -1,7 +1,7 @@
 package dev.varve.internal.maintenance;
 
 import dev.varve.VarveException;
-import dev.varve.internal.metadata.FileFaults;
+import dev.varve.internal.errors.ErrorKind;
 import java.io.Serializable;
 import java.util.HashSet;
 import java.util.List;
@@ -34,7 +34,7 @@ public record TableFault(
     /** The fault that a failure to read a file stands for. */
     public static TableFault ofFile(@Nullable String path, @Nullable Long fragment, RuntimeException failure) {
         boolean missing =
-                failure instanceof VarveException known && known.code().equals(FileFaults.MISSING);
+                ErrorKind.MISSING_FILE.matches(failure);
         return new TableFault(
                 missing ? Kind.MISSING_FILE : Kind.CORRUPT_FILE,
                 path,
@@ -44,8 +44,8 @@ public record TableFault(
 
     /** Whether a failure is the table's own, and not the storage's or the caller's. */
     public static boolean isDamage(VarveException failure) {
-        return Set.of(FileFaults.MISSING, "VARVE_CORRUPT_FILE", "VARVE_UNSAFE_PATH")
-                .contains(failure.code());
+        return Stream.of(ErrorKind.MISSING_FILE, ErrorKind.CORRUPT_FILE, ErrorKind.UNSAFE_PATH)
+                .anyMatch(kind -> kind.matches(failure));
     }
 
     /** Drops repeats, and every fault of a file's bytes but its first. */

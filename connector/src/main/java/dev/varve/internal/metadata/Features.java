@@ -1,5 +1,6 @@
 package dev.varve.internal.metadata;
 
+import dev.varve.internal.errors.FileErrors;
 import dev.varve.internal.types.Field;
 import dev.varve.internal.types.Schema;
 import dev.varve.internal.types.Type;
@@ -60,7 +61,7 @@ public final class Features {
         List<String> unknown =
                 features.stream().filter(name -> !known.contains(name)).toList();
         if (!unknown.isEmpty()) {
-            throw FileFaults.unsupported(subject, "the features " + unknown);
+            throw FileErrors.unsupported(subject, "the features " + unknown);
         }
     }
 }

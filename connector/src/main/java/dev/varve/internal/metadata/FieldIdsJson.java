@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.DeserializationContext;
 import com.fasterxml.jackson.databind.JsonDeserializer;
 import com.fasterxml.jackson.databind.JsonSerializer;
 import com.fasterxml.jackson.databind.SerializerProvider;
+import dev.varve.internal.errors.FileErrors;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,7 +25,7 @@ final class FieldIdsJson {
     static final class Writer extends JsonSerializer<List<Integer>> {
         @Override
         public void serialize(List<Integer> ids, JsonGenerator out, SerializerProvider provider) throws IOException {
-            FileFaults.require(ids.size() <= MAX_FIELDS, "a file has too many columns");
+            FileErrors.require(ids.size() <= MAX_FIELDS, "a file has too many columns");
             StringJoiner runs = new StringJoiner(",");
             int start = 0;
             for (int end = 1; end <= ids.size(); end++) {
@@ -62,7 +63,7 @@ final class FieldIdsJson {
                 int dash = run.indexOf('-');
                 int first = Integer.parseInt(dash < 0 ? run : run.substring(0, dash));
                 int last = Integer.parseInt(run.substring(dash + 1));
-                FileFaults.require(
+                FileErrors.require(
                         first <= last && last - first < MAX_FIELDS - ids.size(), "a run of field ids is out of range");
                 IntStream.rangeClosed(first, last).forEach(ids::add);
             }

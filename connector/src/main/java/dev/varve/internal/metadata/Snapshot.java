@@ -1,9 +1,11 @@
 package dev.varve.internal.metadata;
 
+import dev.varve.internal.errors.FileErrors;
 import java.util.Collections;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param id the version that made it
  * @param generation the {@link TableVersion#generation} that its rows belong to
  * @param committedAt in microseconds
+ * @param operation the stored name of an {@link OperationKind}, or one that only a later release knows
  * @param rowsChanged false if it holds the same rows as its parent, as after maintenance
  * @param manifestList absent if there is no manifest
  * @param transactions by application id, the greatest transaction version that its rows include
@@ -30,7 +33,7 @@ public record Snapshot(
         Map<String, Long> transactions) {
 
     public Snapshot {
-        FileFaults.require(parentId == null || parentId < id, "a snapshot is not newer than its parent");
+        FileErrors.require(parentId == null || parentId < id, "a snapshot is not newer than its parent");
         Objects.requireNonNull(timeColumns);
         Objects.requireNonNull(operation);
         Objects.requireNonNull(summary);
@@ -40,5 +43,9 @@ public record Snapshot(
     /** Whether one commit led from {@code other} to this, so that the operation and summary describe the difference. */
     public boolean follows(Snapshot other) {
         return parentId != null && parentId == other.id;
+    }
+
+    public boolean wasMadeBy(OperationKind... kinds) {
+        return Stream.of(kinds).anyMatch(kind -> kind.storedName().equals(operation));
     }
 }

@@ -1,5 +1,6 @@
 package dev.varve.internal.metadata;
 
+import dev.varve.internal.errors.FileErrors;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +23,7 @@ public record SnapshotSummary(
         boolean readUntouchedRows) {
 
     public SnapshotSummary {
-        FileFaults.require(totalRows >= 0 && totalFragments >= 0, "a snapshot has a negative total");
+        FileErrors.require(totalRows >= 0 && totalFragments >= 0, "a snapshot has a negative total");
         changedFields = List.copyOf(changedFields);
     }
 

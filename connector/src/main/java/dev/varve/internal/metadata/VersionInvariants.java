@@ -1,6 +1,6 @@
 package dev.varve.internal.metadata;
 
-import static dev.varve.internal.metadata.FileFaults.require;
+import static dev.varve.internal.errors.FileErrors.require;
 
 import dev.varve.internal.types.Field;
 import dev.varve.internal.types.MetadataField;

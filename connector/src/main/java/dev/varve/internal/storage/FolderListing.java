@@ -1,6 +1,6 @@
 package dev.varve.internal.storage;
 
-import dev.varve.internal.metadata.FileFaults;
+import dev.varve.internal.errors.FileErrors;
 import dev.varve.internal.metadata.TableVersion;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -76,7 +76,7 @@ public final class FolderListing {
     public TableVersion version(long number) {
         return new VersionLog(store.files())
                 .read(number)
-                .orElseThrow(() -> FileFaults.missing(store.files().name(TablePaths.versionFile(number))));
+                .orElseThrow(() -> FileErrors.missing(store.files().name(TablePaths.versionFile(number))));
     }
 
     /** The size of a file on any storage; empty if there is none. */

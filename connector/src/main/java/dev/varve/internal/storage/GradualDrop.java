@@ -1,6 +1,7 @@
 package dev.varve.internal.storage;
 
 import dev.varve.VarveException;
+import dev.varve.internal.errors.ErrorKind;
 import dev.varve.internal.metadata.codec.VersionFile;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -37,7 +38,7 @@ public final class GradualDrop {
         fs = FileSystems.of(new Path(store.paths().root()), store.conf());
     }
 
-    /** Any exception but {@link VersionPublisher#UNKNOWN} means that the table is still there, perhaps without its history. */
+    /** Any exception but {@link ErrorKind#COMMIT_UNKNOWN} means that the table is still there, perhaps without its history. */
     public static void run(TableStore store) {
         GradualDrop drop = new GradualDrop(store);
         drop.folders.add(store.paths().resolve(TablePaths.FLOOR));
@@ -108,9 +109,8 @@ public final class GradualDrop {
                     && uuid(versions.lastKey()).equals(table);
             return ours ? versions : new TreeMap<>();
         } catch (VarveException e) {
-            throw VarveException.of(
-                    VersionPublisher.UNKNOWN,
-                    "It is not known whether the table at " + store.paths().root() + " was dropped: " + e.getMessage(),
+            throw ErrorKind.COMMIT_UNKNOWN.error(
+"It is not known whether the table at " + store.paths().root() + " was dropped: " + e.getMessage(),
                     "If it still exists, drop it again. Otherwise delete what is left of its folder.",
                     e);
         }

@@ -1,9 +1,10 @@
 package dev.varve.internal.storage;
 
 import dev.varve.VarveException;
+import dev.varve.internal.errors.ErrorKind;
+import dev.varve.internal.errors.FileErrors;
 import dev.varve.internal.metadata.ByteRange;
 import dev.varve.internal.metadata.DeletionFile;
-import dev.varve.internal.metadata.FileFaults;
 import dev.varve.internal.metadata.FileRef;
 import dev.varve.internal.metadata.Overlay;
 import dev.varve.internal.metadata.codec.Bitmaps;
@@ -72,9 +73,9 @@ public final class TableFiles {
     /** The bytes of a file, checked against its recorded size and checksum. */
     byte[] read(FileRef file) {
         byte[] bytes = readIfPresent(file.path(), (int) Math.max(0, Math.min(file.size(), MAX_BYTES)))
-                .orElseThrow(() -> FileFaults.missing(name(file.path())));
+                .orElseThrow(() -> FileErrors.missing(name(file.path())));
         if (!FileRef.of(file.path(), bytes).equals(file)) {
-            throw FileFaults.corrupt(
+            throw FileErrors.corrupt(
                     name(file.path()),
                     bytes.length == file.size()
                             ? "its checksum does not match"
@@ -157,9 +158,8 @@ public final class TableFiles {
     }
 
     public static VarveException failure(String verb, Path path, Throwable cause) {
-        return VarveException.of(
-                "VARVE_STORAGE_FAILED",
-                "Could not " + verb + " " + path + ": " + cause + ".",
+        return ErrorKind.STORAGE_FAILED.error(
+"Could not " + verb + " " + path + ": " + cause + ".",
                 isOutOfSpace(cause)
                         ? "Free some space, as expire_snapshots and remove_orphan_files do, then try again."
                         : "Check that the storage is reachable and that this user has access, then try again.",
@@ -193,16 +193,16 @@ public final class TableFiles {
             in.seek(extent.offset());
             bytes = in.readNBytes(extent.length());
         } catch (EOFException e) {
-            throw FileFaults.corrupt(path.toString(), "it is cut off");
+            throw FileErrors.corrupt(path.toString(), "it is cut off");
         } catch (IOException e) {
-            throw isAbsence(fs, path, e) ? FileFaults.missing(path.toString()) : failure("read", path, e);
+            throw isAbsence(fs, path, e) ? FileErrors.missing(path.toString()) : failure("read", path, e);
         }
         if (!ByteRange.of(extent.offset(), bytes).equals(extent)) {
-            throw FileFaults.corrupt(path.toString(), "the checksum of its bitmap does not match");
+            throw FileErrors.corrupt(path.toString(), "the checksum of its bitmap does not match");
         }
         RoaringBitmap bitmap = Bitmaps.decode(bytes, fragmentRows, path.toString());
         if (bitmap.getLongCardinality() != positions) {
-            throw FileFaults.corrupt(
+            throw FileErrors.corrupt(
                     path.toString(), "its bitmap does not have the recorded " + positions + " positions");
         }
         return bitmap;

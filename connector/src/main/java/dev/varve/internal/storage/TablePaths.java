@@ -1,6 +1,6 @@
 package dev.varve.internal.storage;
 
-import dev.varve.VarveException;
+import dev.varve.internal.errors.ErrorKind;
 import dev.varve.internal.metadata.DataFile;
 import dev.varve.internal.types.Micros;
 import java.io.Serializable;
@@ -50,9 +50,8 @@ public final class TablePaths implements Serializable {
                 || relative.contains("\\")
                 || relative.contains(":/")
                 || relative.contains("\0")) {
-            throw VarveException.of(
-                    "VARVE_UNSAFE_PATH",
-                    "The metadata of " + root + " names the file '" + relative
+            throw ErrorKind.UNSAFE_PATH.error(
+"The metadata of " + root + " names the file '" + relative
                             + "', which is not a plain path inside the table.",
                     "The metadata is damaged or has been tampered with: restore it from a backup.");
         }

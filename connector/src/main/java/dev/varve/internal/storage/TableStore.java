@@ -1,7 +1,8 @@
 package dev.varve.internal.storage;
 
 import dev.varve.VarveException;
-import dev.varve.internal.metadata.FileFaults;
+import dev.varve.internal.errors.ErrorKind;
+import dev.varve.internal.errors.FileErrors;
 import dev.varve.internal.metadata.FileRef;
 import dev.varve.internal.metadata.Snapshot;
 import dev.varve.internal.metadata.TableVersion;
@@ -18,7 +19,6 @@ import org.apache.hadoop.fs.Path;
 
 /** The metadata of the table at one location. It remembers no version, so each call sees what other processes committed. */
 public final class TableStore {
-    public static final String EXPIRED = "VARVE_VERSION_EXPIRED";
     private static final int BYTES_PER_RECORD = 800;
     private static final int BYTES_PER_STORED_BYTE = 4;
 
@@ -107,7 +107,7 @@ public final class TableStore {
                     "Choose one from " + floor + " to " + latest + ".");
         }
         // It may have been committed since the first look.
-        return log.read(version).orElseThrow(() -> FileFaults.missing(files.name(TablePaths.versionFile(version))));
+        return log.read(version).orElseThrow(() -> FileErrors.missing(files.name(TablePaths.versionFile(version))));
     }
 
     /** The last version committed at or before a time. */
@@ -210,9 +210,8 @@ public final class TableStore {
     }
 
     private VarveException expired(String what, long floor) {
-        return VarveException.of(
-                EXPIRED,
-                what + " of the table at " + paths.root() + " has expired: the oldest that is kept is version " + floor
+        return ErrorKind.VERSION_EXPIRED.error(
+what + " of the table at " + paths.root() + " has expired: the oldest that is kept is version " + floor
                         + ".",
                 "Choose a later one. To keep versions for longer, tag them or raise 'history-retention'.");
     }

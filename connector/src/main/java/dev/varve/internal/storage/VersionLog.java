@@ -1,7 +1,8 @@
 package dev.varve.internal.storage;
 
 import dev.varve.VarveException;
-import dev.varve.internal.metadata.FileFaults;
+import dev.varve.internal.errors.ErrorKind;
+import dev.varve.internal.errors.FileErrors;
 import dev.varve.internal.metadata.TableVersion;
 import dev.varve.internal.metadata.codec.VersionFile;
 import dev.varve.internal.metadata.codec.VersionHint;
@@ -45,14 +46,13 @@ final class VersionLog {
         if (found.isEmpty()) {
             long floor = floor();
             if (floor > 0) {
-                throw FileFaults.missing(files.name(TablePaths.versionFile(floor)));
+                throw FileErrors.missing(files.name(TablePaths.versionFile(floor)));
             }
         } else if (hint.isPresent()
                 && found.get().uuid().equals(hint.get().uuid())
                 && found.get().version() < hint.get().version()) {
-            throw VarveException.of(
-                    FileFaults.MISSING,
-                    "The file " + files.name(TablePaths.versionFile(hint.get().version()))
+            throw ErrorKind.MISSING_FILE.error(
+"The file " + files.name(TablePaths.versionFile(hint.get().version()))
                             + " was committed but does not exist.",
                     "Restore it from a backup, or delete " + files.name(TablePaths.HINT) + " to go on from version "
                             + found.get().version() + ".");

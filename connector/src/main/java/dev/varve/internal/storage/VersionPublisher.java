@@ -1,6 +1,6 @@
 package dev.varve.internal.storage;
 
-import dev.varve.VarveException;
+import dev.varve.internal.errors.ErrorKind;
 import dev.varve.internal.metadata.TableVersion;
 import dev.varve.internal.metadata.codec.VersionFile;
 import java.io.IOException;
@@ -13,7 +13,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes a version visible, and finds out for certain whether it did, or says that it cannot. */
 public final class VersionPublisher {
-    public static final String UNKNOWN = "VARVE_COMMIT_UNKNOWN";
     private static final int REMOTE_TRIES = 3;
 
     private enum Outcome {
@@ -38,7 +37,7 @@ public final class VersionPublisher {
 
     /**
      * Returns whether the version is committed, and false if another writer took its number. Any exception but {@link
-     * #UNKNOWN} means that it is not committed and never will be.
+     * ErrorKind#COMMIT_UNKNOWN} means that it is not committed and never will be.
      */
     public boolean publish(TableVersion version) {
         byte[] bytes = VersionFile.encode(version);
@@ -56,9 +55,8 @@ public final class VersionPublisher {
                 log.leaveHint(version);
             }
         } catch (IOException | RuntimeException | Error e) {
-            throw VarveException.of(
-                    UNKNOWN,
-                    "It is not known whether version " + version.version() + " of " + paths.root() + " (commit "
+            throw ErrorKind.COMMIT_UNKNOWN.error(
+"It is not known whether version " + version.version() + " of " + paths.root() + " (commit "
                             + version.commitUuid() + ") was committed: " + e.getMessage(),
                     "No file was deleted. Look for the change in the table before running the statement again.",
                     e);

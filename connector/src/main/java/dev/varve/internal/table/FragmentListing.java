@@ -1,6 +1,6 @@
 package dev.varve.internal.table;
 
-import dev.varve.internal.metadata.FileFaults;
+import dev.varve.internal.errors.FileErrors;
 import dev.varve.internal.metadata.LiveFragment;
 import dev.varve.internal.metadata.Snapshot;
 import dev.varve.internal.metadata.manifests.ManifestFile;
@@ -49,7 +49,7 @@ public record FragmentListing(
         long previous = -1;
         for (LiveFragment fragment : fragments) {
             if (fragment.fragment().id() == previous) {
-                throw FileFaults.corrupt(
+                throw FileErrors.corrupt(
                         store.files()
                                 .name(Objects.requireNonNull(snapshot.manifestList())
                                         .path()),

@@ -1,7 +1,7 @@
 package dev.varve.internal.table;
 
+import dev.varve.internal.errors.FileErrors;
 import dev.varve.internal.metadata.ByteRange;
-import dev.varve.internal.metadata.FileFaults;
 import dev.varve.internal.metadata.Snapshot;
 import dev.varve.internal.storage.ParallelReads;
 import dev.varve.internal.storage.TableFiles;
@@ -96,10 +96,10 @@ public final class ImportedSources {
 
     private Part read(long id) {
         String name = files.name(path(id));
-        byte[] bytes = files.readIfPresent(path(id), MAX_BYTES).orElseThrow(() -> FileFaults.missing(name));
+        byte[] bytes = files.readIfPresent(path(id), MAX_BYTES).orElseThrow(() -> FileErrors.missing(name));
         ByteBuffer in = ByteBuffer.wrap(bytes);
         if (bytes.length < 2 * Integer.BYTES || in.getInt() != checksum(bytes)) {
-            throw FileFaults.corrupt(name, "its checksum does not match");
+            throw FileErrors.corrupt(name, "its checksum does not match");
         }
         Part part = new Part(new ArrayList<>(), new ArrayList<>());
         for (int left = in.getInt(); left > 0; left--) {

@@ -1,6 +1,6 @@
 package dev.varve.internal.table;
 
-import dev.varve.internal.metadata.FileFaults;
+import dev.varve.internal.errors.FileErrors;
 import dev.varve.internal.metadata.manifests.EntryWithStats;
 import dev.varve.internal.metadata.manifests.FragmentWithChanges;
 import dev.varve.internal.metadata.manifests.ManifestEntry;
@@ -51,7 +51,7 @@ final class ManifestWalk {
                     FragmentWithChanges merged =
                             new FragmentWithChanges(each, changes.getOrDefault(entry.fragmentId(), List.of()));
                     if (merged.fragment().liveRows() < 0) {
-                        throw FileFaults.corrupt(
+                        throw FileErrors.corrupt(
                                 store.files().name(manifest.file().path()),
                                 "more rows of " + merged + " are deleted than it has");
                     }

@@ -1,7 +1,6 @@
 package dev.varve.internal.table;
 
 import dev.varve.VarveException;
-import dev.varve.internal.commit.VersionBuilder;
 import dev.varve.internal.metadata.Ref;
 import dev.varve.internal.metadata.TableVersion;
 import dev.varve.internal.storage.TableStore;
@@ -26,14 +25,6 @@ public final class RefErrors {
                                 ? ", although a ref of the other kind has that name."
                                 : "."),
                 names.isEmpty() ? "Create it first." : "Choose one of " + names + ".");
-    }
-
-    public static VarveException notMain(String participle, VersionBuilder next) {
-        return VarveException.of(
-                "VARVE_INVALID_REF",
-                "The table at " + next.store().paths().root() + " cannot be " + participle + " through the branch '"
-                        + next.context().ref() + "': all branches share one definition.",
-                "Do it on main.");
     }
 
     public static VarveException outdated(TableStore store, String branch) {

@@ -25,6 +25,7 @@ import dev.varve.internal.metadata.DataFile;
 import dev.varve.internal.metadata.FragmentChange;
 import dev.varve.internal.metadata.FragmentFiles;
 import dev.varve.internal.metadata.LiveFragment;
+import dev.varve.internal.metadata.OperationKind;
 import dev.varve.internal.metadata.Overlay;
 import dev.varve.internal.metadata.Ref;
 import dev.varve.internal.metadata.RowChange;
@@ -176,7 +177,7 @@ class ConflictTest {
         loses(updateThatRead(joined), table.delete(0, 3), deed + 0);
         loses(updateThatRead(joined), table.move(1, 3, 3), deed + 1);
         RowDelta dropsFragment =
-                new RowDelta("delete", List.of(), List.of(), List.of(table.fragment(1)), reads(1, ID), RowCounts.NONE);
+                new RowDelta(OperationKind.DELETE, List.of(), List.of(), List.of(table.fragment(1)), reads(1, ID), RowCounts.NONE);
         loses(updateThatRead(joined), dropsFragment, deed + 1);
     }
 

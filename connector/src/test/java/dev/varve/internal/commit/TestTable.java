@@ -18,6 +18,7 @@ import dev.varve.internal.metadata.FragmentPlacement;
 import dev.varve.internal.metadata.IdCounters;
 import dev.varve.internal.metadata.LiveFragment;
 import dev.varve.internal.metadata.NewFragment;
+import dev.varve.internal.metadata.OperationKind;
 import dev.varve.internal.metadata.Overlay;
 import dev.varve.internal.metadata.PartitionField;
 import dev.varve.internal.metadata.PartitionSpec;
@@ -44,6 +45,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
@@ -298,7 +300,7 @@ public final class TestTable {
                 .mapToLong(change -> change.touched().getLongCardinality())
                 .sum();
         RowCounts counts = operation.equals("delete") ? new RowCounts(0, 0, touched) : new RowCounts(0, touched, 0);
-        return new RowDelta(operation, added, changes, List.of(), read, counts);
+        return new RowDelta(OperationKind.valueOf(operation.toUpperCase(Locale.ROOT)), added, changes, List.of(), read, counts);
     }
 
     public static ReadSet reads(int day, int conditionColumn, Integer... others) {

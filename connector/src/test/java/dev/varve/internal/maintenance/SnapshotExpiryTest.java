@@ -15,7 +15,6 @@ import dev.varve.internal.commit.operations.PinExport;
 import dev.varve.internal.commit.operations.Rollback;
 import dev.varve.internal.metadata.Ref;
 import dev.varve.internal.metadata.TableVersion;
-import dev.varve.internal.storage.TableStore;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -156,7 +155,7 @@ class SnapshotExpiryTest {
             }
             return true;
         } catch (VarveException late) {
-            assertThat(late.code()).isEqualTo(TableStore.EXPIRED);
+            assertThat(late.code()).isEqualTo("VARVE_VERSION_EXPIRED");
             return false;
         }
     }

@@ -1,6 +1,7 @@
 package dev.varve.internal.commit.conflicts;
 
 import dev.varve.VarveException;
+import dev.varve.internal.errors.ErrorKind;
 import dev.varve.internal.metadata.TableVersion;
 import dev.varve.internal.storage.TableStore;
 import dev.varve.internal.types.Micros;
@@ -37,9 +38,8 @@ public final class ConflictErrors {
     }
 
     public static VarveException because(TableStore store, String reason) {
-        return VarveException.of(
-                "VARVE_CONFLICT",
-                "Cannot commit to " + store.paths().root() + ": while this statement ran, " + reason + ".",
+        return ErrorKind.CONFLICT.error(
+"Cannot commit to " + store.paths().root() + ": while this statement ran, " + reason + ".",
                 "Nothing was changed, and it is safe to run the statement again.");
     }
 }

@@ -2,7 +2,8 @@ package dev.varve.internal.commit.conflicts;
 
 import dev.varve.VarveException;
 import dev.varve.internal.config.TableSettings;
-import dev.varve.internal.metadata.FileFaults;
+import dev.varve.internal.errors.ErrorKind;
+import dev.varve.internal.metadata.OperationKind;
 import dev.varve.internal.metadata.Ref;
 import dev.varve.internal.metadata.Snapshot;
 import dev.varve.internal.metadata.TableVersion;
@@ -11,7 +12,6 @@ import dev.varve.internal.table.FragmentDiff;
 import dev.varve.internal.table.RefErrors;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 
 /** Checks an operation against each commit to its branch since the version that it read, once however often it retries. */
 public final class MissedCommits {
@@ -48,7 +48,7 @@ public final class MissedCommits {
                 check(missed);
                 checked = missed;
             } catch (VarveException e) {
-                boolean gone = e.code().equals(TableStore.EXPIRED) || e.code().equals(FileFaults.MISSING);
+                boolean gone = ErrorKind.VERSION_EXPIRED.matches(e) || ErrorKind.MISSING_FILE.matches(e);
                 long needed = appends.oldestNeeded().orElse(checked.version());
                 if (gone && store.floor() > needed) {
                     throw ConflictErrors.because(
@@ -92,7 +92,7 @@ public final class MissedCommits {
     /** Whether a commit only added rows, and would have added them whatever the table held. */
     private static boolean isPlainAppend(Snapshot before, Snapshot after) {
         return after.follows(before)
-                && Set.of("append", "import").contains(after.operation())
+                && after.wasMadeBy(OperationKind.APPEND, OperationKind.IMPORT)
                 && !after.summary().readUntouchedRows();
     }
 }

@@ -1,5 +1,6 @@
 package dev.varve.internal.commit.conflicts;
 
+import dev.varve.internal.metadata.OperationKind;
 import dev.varve.internal.metadata.Snapshot;
 import dev.varve.internal.storage.TableStore;
 import dev.varve.internal.table.FragmentDiff;
@@ -8,7 +9,6 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,7 +21,6 @@ import org.jspecify.annotations.Nullable;
 final class UnseenAppends {
     private record Step(Snapshot before, Snapshot after) {}
 
-    private static final Set<String> STATEMENTS = Set.of("update", "delete", "merge", "overwrite");
 
     private final TableStore store;
     private final ScanScope scope;
@@ -77,7 +76,7 @@ final class UnseenAppends {
      */
     private boolean mayRelyOn(Snapshot append, Snapshot before, Snapshot after) {
         return !after.follows(before)
-                || !STATEMENTS.contains(after.operation())
+                || !after.wasMadeBy(OperationKind.UPDATE, OperationKind.DELETE, OperationKind.MERGE, OperationKind.OVERWRITE)
                 || after.summary().readUntouchedRows()
                 || FragmentDiff.between(store, before, after, ScanScope.ALL).stream()
                         .map(FragmentDiff::before)

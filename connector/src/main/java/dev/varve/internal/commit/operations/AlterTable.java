@@ -5,6 +5,7 @@ import dev.varve.internal.commit.DefinitionCheck;
 import dev.varve.internal.commit.Operation;
 import dev.varve.internal.commit.VersionBuilder;
 import dev.varve.internal.commit.conflicts.Requirement;
+import dev.varve.internal.metadata.OperationKind;
 import dev.varve.internal.metadata.Ref;
 import dev.varve.internal.metadata.TableDefinition;
 import dev.varve.internal.metadata.TableStructure;
@@ -40,7 +41,7 @@ public record AlterTable(TableDefinition definition) implements Operation {
         }
         next.define(layout, properties(next.base().properties(), head.properties()), definition.counters());
         DefinitionCheck.checkCombination(next);
-        next.advanceTo(TableVersion.MAIN, "alter", head.main(), head.transactions());
+        next.advanceTo(TableVersion.MAIN, OperationKind.ALTER, head.main(), head.transactions());
     }
 
     private boolean changesLayout(TableVersion base) {

@@ -5,18 +5,18 @@ import dev.varve.internal.commit.Operation;
 import dev.varve.internal.commit.SnapshotBuilder;
 import dev.varve.internal.commit.VersionBuilder;
 import dev.varve.internal.metadata.NewFragment;
+import dev.varve.internal.metadata.OperationKind;
 import dev.varve.internal.metadata.manifests.ManifestEntry;
 import java.util.List;
 
 /** Adds fragments. It conflicts with no change to rows, unless it is wrapped in {@link WithExtraReads}. */
 public record Append(List<NewFragment> added) implements Operation {
-    static final String OPERATION = "append";
 
     @Override
     public void applyTo(VersionBuilder next) {
         DefinitionCheck.checkValuesFit(next);
         SnapshotBuilder edit = SnapshotBuilder.ofBranch(next);
         edit.add(added, ManifestEntry.Stamp.inherited(null));
-        edit.finishWrite(OPERATION);
+        edit.finishWrite(OperationKind.APPEND);
     }
 }

@@ -4,10 +4,10 @@ import dev.varve.internal.commit.Operation;
 import dev.varve.internal.commit.SnapshotBuilder;
 import dev.varve.internal.commit.VersionBuilder;
 import dev.varve.internal.metadata.NewFragment;
+import dev.varve.internal.metadata.OperationKind;
 import dev.varve.internal.metadata.TableDefinition;
 import dev.varve.internal.metadata.TableVersion;
 import dev.varve.internal.metadata.manifests.ManifestEntry;
-import dev.varve.internal.table.RefErrors;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +27,7 @@ public record CreateTable(
     @Override
     public void applyTo(VersionBuilder next) {
         if (!next.context().ref().equals(TableVersion.MAIN)) {
-            throw RefErrors.notMain("created", next);
+            throw next.notOnMain("created");
         }
         next.define(definition.layout(), definition.properties(), definition.counters());
         SnapshotBuilder edit = SnapshotBuilder.ofNothing(next, null);
@@ -35,7 +35,7 @@ public record CreateTable(
         if (ledgerId != null) {
             edit.recordImports(ledgerId);
         }
-        edit.finishWrite("create");
+        edit.finishWrite(OperationKind.CREATE);
     }
 
     @Override

@@ -5,6 +5,7 @@ import dev.varve.internal.commit.Operation;
 import dev.varve.internal.commit.VersionBuilder;
 import dev.varve.internal.commit.conflicts.Requirement;
 import dev.varve.internal.metadata.FileRef;
+import dev.varve.internal.metadata.OperationKind;
 import dev.varve.internal.metadata.Ref;
 import dev.varve.internal.metadata.Snapshot;
 import dev.varve.internal.metadata.TableVersion;
@@ -15,7 +16,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 
 /** Moves the commit's branch to where {@code source} is, provided that this loses none of its rows. */
 public record FastForward(String source) implements Operation {
@@ -55,14 +55,14 @@ public record FastForward(String source) implements Operation {
                 && transactions.equals(to.transactions())) {
             next.refs().put(branch, new Ref(Ref.Kind.BRANCH, to));
         } else {
-            next.advanceTo(branch, "fast_forward", to, transactions);
+            next.advanceTo(branch, OperationKind.FAST_FORWARD, to, transactions);
         }
     }
 
     /** The summary of a commit that moves a branch to other manifests counts only the net change. */
     private static boolean keptEveryRow(Snapshot snapshot) {
         return !snapshot.rowsChanged()
-                || (!Set.of("rollback", "fast_forward").contains(snapshot.operation())
+                || (!snapshot.wasMadeBy(OperationKind.ROLLBACK, OperationKind.FAST_FORWARD)
                         && snapshot.summary().deletedRows() == 0
                         && snapshot.summary().updatedRows() == 0);
     }

@@ -6,6 +6,7 @@ import dev.varve.internal.commit.SnapshotBuilder;
 import dev.varve.internal.commit.VersionBuilder;
 import dev.varve.internal.commit.conflicts.ConflictErrors;
 import dev.varve.internal.metadata.NewFragment;
+import dev.varve.internal.metadata.OperationKind;
 import dev.varve.internal.metadata.TableVersion;
 import dev.varve.internal.metadata.manifests.ManifestEntry;
 import dev.varve.internal.table.ImportedSources;
@@ -34,6 +35,6 @@ public record Import(List<NewFragment> added, long ledgerId) implements Operatio
         SnapshotBuilder edit = SnapshotBuilder.ofBranch(next);
         edit.add(added, ManifestEntry.Stamp.inherited(null));
         edit.recordImports(ledgerId);
-        edit.finishWrite("import");
+        edit.finishWrite(OperationKind.IMPORT);
     }
 }

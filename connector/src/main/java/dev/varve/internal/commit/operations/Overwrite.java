@@ -10,6 +10,7 @@ import dev.varve.internal.commit.conflicts.ReadSet;
 import dev.varve.internal.metadata.FragmentPlacement;
 import dev.varve.internal.metadata.LiveFragment;
 import dev.varve.internal.metadata.NewFragment;
+import dev.varve.internal.metadata.OperationKind;
 import dev.varve.internal.metadata.RowChange;
 import dev.varve.internal.metadata.manifests.ManifestEntry;
 import dev.varve.internal.table.EmptyPartitionRecord;
@@ -80,7 +81,7 @@ public record Overwrite(
                     .forEach(empty -> edit.vacate(
                             ManifestEntry.marker(empty.placement(), new ManifestEntry.Removed(0, 0), stamp)));
         }
-        edit.finishWrite("overwrite");
+        edit.finishWrite(OperationKind.OVERWRITE);
     }
 
     private ManifestEntry.Stamp stamp(FragmentPlacement partition) {

@@ -8,10 +8,10 @@ import dev.varve.internal.commit.conflicts.Footprint;
 import dev.varve.internal.commit.conflicts.ReadSet;
 import dev.varve.internal.commit.conflicts.Requirement;
 import dev.varve.internal.metadata.NewFragment;
+import dev.varve.internal.metadata.OperationKind;
 import dev.varve.internal.metadata.TableDefinition;
 import dev.varve.internal.metadata.TableVersion;
 import dev.varve.internal.metadata.manifests.ManifestEntry;
-import dev.varve.internal.table.RefErrors;
 import dev.varve.internal.table.ScanScope;
 import java.util.List;
 import java.util.Optional;
@@ -38,13 +38,13 @@ public record ReplaceTable(TableDefinition definition, List<NewFragment> added) 
     @Override
     public void applyTo(VersionBuilder next) {
         if (!next.context().ref().equals(TableVersion.MAIN)) {
-            throw RefErrors.notMain("replaced", next);
+            throw next.notOnMain("replaced");
         }
         DefinitionCheck.checkNoIdWasTaken(next);
         next.define(definition.layout(), definition.properties(), definition.counters());
         next.beginGeneration();
         SnapshotBuilder edit = SnapshotBuilder.ofNothing(next, next.head().main());
         edit.add(added, ManifestEntry.Stamp.inherited(null));
-        edit.finishWrite("replace");
+        edit.finishWrite(OperationKind.REPLACE);
     }
 }

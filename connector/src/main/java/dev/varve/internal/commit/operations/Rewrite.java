@@ -12,6 +12,7 @@ import dev.varve.internal.metadata.FragmentFiles;
 import dev.varve.internal.metadata.FragmentPlacement;
 import dev.varve.internal.metadata.LiveFragment;
 import dev.varve.internal.metadata.NewFragment;
+import dev.varve.internal.metadata.OperationKind;
 import dev.varve.internal.metadata.RowLineage;
 import dev.varve.internal.metadata.manifests.EntryWithStats;
 import dev.varve.internal.metadata.manifests.FragmentWithChanges;
@@ -68,7 +69,7 @@ public record Rewrite(List<Compaction> compactions, List<Fold> folds) implements
         folds.forEach(
                 fold -> edit.bring(fold.files().minus(fold.target().fragment().files())));
         next.announceFeaturesOfNewFiles();
-        edit.finishMaintenance("rewrite");
+        edit.finishMaintenance(OperationKind.REWRITE);
     }
 
     private Stream<LiveFragment> inputs() {

@@ -4,6 +4,7 @@ import dev.varve.internal.commit.Operation;
 import dev.varve.internal.commit.SnapshotBuilder;
 import dev.varve.internal.commit.StagedManifests;
 import dev.varve.internal.commit.VersionBuilder;
+import dev.varve.internal.metadata.OperationKind;
 
 /**
  * Folds every change into its fragment's entry, and regroups the entries by time into as few manifests as will hold them.
@@ -20,6 +21,6 @@ public record RewriteManifests(boolean forgetEmptyPartitions) implements Operati
     public void applyTo(VersionBuilder next) {
         SnapshotBuilder edit = SnapshotBuilder.ofBranch(next);
         edit.manifests().includeAll(forgetEmptyPartitions);
-        edit.finishMaintenance("rewrite_manifests");
+        edit.finishMaintenance(OperationKind.REWRITE_MANIFESTS);
     }
 }

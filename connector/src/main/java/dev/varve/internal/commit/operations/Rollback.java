@@ -3,12 +3,12 @@ package dev.varve.internal.commit.operations;
 import dev.varve.internal.commit.Operation;
 import dev.varve.internal.commit.VersionBuilder;
 import dev.varve.internal.commit.conflicts.Requirement;
+import dev.varve.internal.metadata.OperationKind;
 import dev.varve.internal.metadata.Snapshot;
 import dev.varve.internal.metadata.SortSpec;
 import dev.varve.internal.metadata.TableDefinition;
 import dev.varve.internal.metadata.TableStructure;
 import dev.varve.internal.metadata.TableVersion;
-import dev.varve.internal.table.RefErrors;
 import dev.varve.internal.types.Schema;
 import java.util.List;
 import java.util.Objects;
@@ -34,11 +34,11 @@ public record Rollback(long snapshotId) implements Operation {
         }
         if (target.generation() != next.head().generation()) {
             if (!branch.equals(TableVersion.MAIN)) {
-                throw RefErrors.notMain("rolled back to an earlier definition", next);
+                throw next.notOnMain("rolled back to an earlier definition");
             }
             restore(next, next.store().read(snapshotId).definition());
         }
-        next.advanceTo(branch, "rollback", target, target.transactions());
+        next.advanceTo(branch, OperationKind.ROLLBACK, target, target.transactions());
     }
 
     /** The schema and sort order get new ids, since later ones are numbered from the current. */

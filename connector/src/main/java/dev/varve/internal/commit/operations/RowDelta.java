@@ -9,6 +9,7 @@ import dev.varve.internal.commit.conflicts.Footprint;
 import dev.varve.internal.commit.conflicts.ReadSet;
 import dev.varve.internal.metadata.LiveFragment;
 import dev.varve.internal.metadata.NewFragment;
+import dev.varve.internal.metadata.OperationKind;
 import dev.varve.internal.metadata.RowChange;
 import dev.varve.internal.metadata.manifests.ManifestEntry;
 import java.util.List;
@@ -18,13 +19,13 @@ import java.util.Set;
 /**
  * The result of an {@code UPDATE}, {@code DELETE} or {@code MERGE}.
  *
- * @param operation {@code update}, {@code delete} or {@code merge}
+ * @param operation one of those three
  * @param added the inserted and the moved rows
  * @param changes several may name one fragment
  * @param removed fragments that are deleted whole, without having been read
  */
 public record RowDelta(
-        String operation,
+        OperationKind operation,
         List<NewFragment> added,
         List<RowChange> changes,
         List<LiveFragment> removed,
@@ -33,7 +34,7 @@ public record RowDelta(
         implements Operation {
 
     public RowDelta {
-        if (!Set.of("update", "delete", "merge").contains(operation)) {
+        if (!Set.of(OperationKind.UPDATE, OperationKind.DELETE, OperationKind.MERGE).contains(operation)) {
             throw new IllegalArgumentException("'" + operation + "' is not update, delete or merge");
         }
     }

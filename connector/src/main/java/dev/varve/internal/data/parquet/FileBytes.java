@@ -2,8 +2,8 @@ package dev.varve.internal.data.parquet;
 
 import dev.varve.VarveException;
 import dev.varve.internal.data.TableAccess;
+import dev.varve.internal.errors.FileErrors;
 import dev.varve.internal.metadata.ByteRange;
-import dev.varve.internal.metadata.FileFaults;
 import dev.varve.internal.storage.TableFiles;
 import java.io.EOFException;
 import java.io.FileNotFoundException;
@@ -56,7 +56,7 @@ public final class FileBytes implements AutoCloseable {
     }
 
     public VarveException corrupt(String why, @Nullable Throwable cause) {
-        return FileFaults.corrupt(path.toString(), why, cause);
+        return FileErrors.corrupt(path.toString(), why, cause);
     }
 
     @Override
@@ -85,7 +85,7 @@ public final class FileBytes implements AutoCloseable {
             }
             stream.readFully(offset, target, 0, length);
         } catch (FileNotFoundException e) {
-            throw FileFaults.missing(path.toString());
+            throw FileErrors.missing(path.toString());
         } catch (EOFException e) {
             throw corrupt("it is shorter than the " + size + " bytes that the table records", e);
         } catch (IOException e) {

@@ -1,9 +1,10 @@
 package dev.varve.internal.maintenance.verify;
 
 import dev.varve.VarveException;
+import dev.varve.internal.errors.ErrorKind;
+import dev.varve.internal.errors.FileErrors;
 import dev.varve.internal.maintenance.ReachableFiles;
 import dev.varve.internal.maintenance.TableFault;
-import dev.varve.internal.metadata.FileFaults;
 import dev.varve.internal.metadata.FragmentFiles;
 import dev.varve.internal.metadata.FragmentPlacement;
 import dev.varve.internal.metadata.IdCounters;
@@ -84,7 +85,7 @@ public final class MetadataAudit {
         } catch (VarveException e) {
             if (!TableFault.isDamage(e)) {
                 throw e;
-            } else if (versions.isEmpty() || e.code().equals(FileFaults.MISSING)) {
+            } else if (versions.isEmpty() || ErrorKind.MISSING_FILE.matches(e)) {
                 return new Result(List.of(TableFault.ofFile(null, null, e)), Map.of());
             }
         }
@@ -181,7 +182,7 @@ public final class MetadataAudit {
     private Optional<TableFault> checkSize(FragmentFiles.Listed file, long fragment) {
         try {
             Path path = file.imported() ? new Path(file.path()) : store.paths().resolve(file.path());
-            long size = files.size(path).orElseThrow(() -> FileFaults.missing(path.toString()));
+            long size = files.size(path).orElseThrow(() -> FileErrors.missing(path.toString()));
             return size == file.size()
                     ? Optional.empty()
                     : Optional.of(new TableFault(

@@ -1,6 +1,6 @@
 package dev.varve.internal.metadata.codec;
 
-import dev.varve.internal.metadata.FileFaults;
+import dev.varve.internal.errors.FileErrors;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -31,8 +31,8 @@ public final class Bitmaps {
 
     /** Decodes positions of a fragment with {@code fragmentRows} physical rows. */
     public static RoaringBitmap decode(byte[] bytes, int fragmentRows, String pathForErrors) {
-        return FileFaults.decoding(pathForErrors, () -> {
-            FileFaults.require(bytes.length > 1, "its bitmap is cut off");
+        return FileErrors.decoding(pathForErrors, () -> {
+            FileErrors.require(bytes.length > 1, "its bitmap is cut off");
             Ascending positions = new Ascending(fragmentRows);
             switch (bytes[0]) {
                 case ROARING -> readRoaring(bytes, positions);
@@ -65,21 +65,21 @@ public final class Bitmaps {
         for (byte part : varints) {
             gap |= (long) (part & 0x7F) << shift;
             shift += 7;
-            FileFaults.require(shift <= 35, "a gap in its bitmap is too long");
+            FileErrors.require(shift <= 35, "a gap in its bitmap is too long");
             if (part >= 0) {
                 positions.add(positions.last + 1 + gap);
                 gap = 0;
                 shift = 0;
             }
         }
-        FileFaults.require(shift == 0, "its bitmap is cut off");
+        FileErrors.require(shift == 0, "its bitmap is cut off");
     }
 
     /** Roaring trusts what it deserializes, so the positions are checked and copied to a bitmap that is surely sound. */
     private static void readRoaring(byte[] bytes, Ascending positions) throws IOException {
         RoaringBitmap stored = new RoaringBitmap();
         stored.deserialize(ByteBuffer.wrap(bytes, 1, bytes.length - 1));
-        FileFaults.require(stored.serializedSizeInBytes() == bytes.length - 1, "its bitmap has the wrong length");
+        FileErrors.require(stored.serializedSizeInBytes() == bytes.length - 1, "its bitmap has the wrong length");
         for (IntIterator each = stored.getIntIterator(); each.hasNext(); ) {
             positions.add(each.next());
         }
@@ -96,7 +96,7 @@ public final class Bitmaps {
         }
 
         void add(long position) {
-            FileFaults.require(
+            FileErrors.require(
                     position > last && position < rows,
                     "its bitmap has a position out of order or beyond the fragment");
             writer.add((int) position);

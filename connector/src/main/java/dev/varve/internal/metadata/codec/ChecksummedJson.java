@@ -1,7 +1,7 @@
 package dev.varve.internal.metadata.codec;
 
+import dev.varve.internal.errors.FileErrors;
 import dev.varve.internal.metadata.ByteRange;
-import dev.varve.internal.metadata.FileFaults;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
@@ -24,9 +24,9 @@ final class ChecksummedJson {
     }
 
     static <T> T read(byte[] bytes, Class<T> type) throws IOException {
-        FileFaults.require(bytes.length > SEAL_LENGTH, "it is cut off");
+        FileErrors.require(bytes.length > SEAL_LENGTH, "it is cut off");
         byte[] expected = seal(Arrays.copyOfRange(bytes, SEAL_LENGTH, bytes.length));
-        FileFaults.require(Arrays.equals(expected, Arrays.copyOf(bytes, SEAL_LENGTH)), "its checksum does not match");
+        FileErrors.require(Arrays.equals(expected, Arrays.copyOf(bytes, SEAL_LENGTH)), "its checksum does not match");
         return Json.MAPPER.readValue(bytes, type);
     }
 

@@ -1,6 +1,6 @@
 package dev.varve.internal.metadata.codec;
 
-import dev.varve.internal.metadata.FileFaults;
+import dev.varve.internal.errors.FileErrors;
 import dev.varve.internal.metadata.manifests.EntryWithStats;
 import dev.varve.internal.metadata.manifests.InheritedNumbers;
 import dev.varve.internal.metadata.manifests.ManifestCounts;
@@ -52,9 +52,9 @@ public final class EncodedManifest {
 
     /** The entries, with every inherited number taken from {@code listed}.  */
     public static List<EntryWithStats> decode(byte[] bytes, ManifestFile listed, String path) {
-        return FileFaults.decoding(path, () -> {
+        return FileErrors.decoding(path, () -> {
             ByteBuffer header = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
-            FileFaults.require(
+            FileErrors.require(
                     bytes.length > HEADER_BYTES && header.getInt() == SKIPPABLE_FRAME,
                     "it does not begin with an index");
             int indexLength = header.getInt();
@@ -72,15 +72,15 @@ public final class EncodedManifest {
                 // A copy lets go of the entries' frame, and of an array so large that G1 rounds it up to whole regions.
                 stats.add(index.fields().get(i), Arrays.copyOfRange(bytes, start, offset));
             }
-            FileFaults.require(offset == bytes.length, "its frames do not fill it");
-            FileFaults.require(
+            FileErrors.require(offset == bytes.length, "its frames do not fill it");
+            FileErrors.require(
                     ManifestCounts.of(stored).equals(listed.counts()), "its counts differ from the manifest list's");
 
             InheritedNumbers inheritance = new InheritedNumbers(listed);
             List<EntryWithStats> entries = new ArrayList<>(stored.size());
             for (ManifestEntry each : stored) {
                 ManifestEntry entry = inheritance.resolve(each);
-                FileFaults.require(listed.describes(entry), "an entry lies outside what the manifest list says of it");
+                FileErrors.require(listed.describes(entry), "an entry lies outside what the manifest list says of it");
                 entries.add(new EntryWithStats(entry, stats.of(entries.size())));
             }
             return Collections.unmodifiableList(entries);
@@ -88,7 +88,7 @@ public final class EncodedManifest {
     }
 
     private static int advance(int offset, int length, byte[] bytes) {
-        FileFaults.require(length >= 0 && length <= bytes.length - offset, "a frame lies outside it");
+        FileErrors.require(length >= 0 && length <= bytes.length - offset, "a frame lies outside it");
         return offset + length;
     }
 }

@@ -9,7 +9,7 @@ import com.fasterxml.jackson.databind.JsonSerializer;
 import com.fasterxml.jackson.databind.SerializerProvider;
 import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
 import com.fasterxml.jackson.databind.annotation.JsonSerialize;
-import dev.varve.internal.metadata.FileFaults;
+import dev.varve.internal.errors.FileErrors;
 import dev.varve.internal.metadata.manifests.ManifestEntry;
 import dev.varve.internal.types.Value;
 import dev.varve.internal.types.ValueJson;
@@ -66,7 +66,7 @@ record EntryArrayJson(List<ManifestEntry> entries) {
     static final class Reader extends JsonDeserializer<EntryArrayJson> {
         @Override
         public EntryArrayJson deserialize(JsonParser in, DeserializationContext context) throws IOException {
-            FileFaults.require(in.isExpectedStartArrayToken(), "its entries are no array");
+            FileErrors.require(in.isExpectedStartArrayToken(), "its entries are no array");
             List<ManifestEntry> entries = new ArrayList<>();
             ManifestEntry template = null;
             long[] numbers = new long[CompactEntry.NUMBERS];
@@ -90,15 +90,15 @@ record EntryArrayJson(List<ManifestEntry> entries) {
         private static CompactEntry readDifferences(JsonParser in, long[] numbers) throws IOException {
             CompactEntry plain = new CompactEntry(in.nextTextValue(), values(in), values(in), values(in), numbers);
             for (int i = 0; i < numbers.length; i++) {
-                FileFaults.require(in.nextToken() == JsonToken.VALUE_NUMBER_INT, "an entry lacks a number");
+                FileErrors.require(in.nextToken() == JsonToken.VALUE_NUMBER_INT, "an entry lacks a number");
                 numbers[i] += in.getLongValue();
             }
-            FileFaults.require(in.nextToken() == JsonToken.END_ARRAY, "an entry is too long");
+            FileErrors.require(in.nextToken() == JsonToken.END_ARRAY, "an entry is too long");
             return plain;
         }
 
         private static List<Value> values(JsonParser in) throws IOException {
-            FileFaults.require(in.nextToken() == JsonToken.START_ARRAY, "an entry lacks its partition or keys");
+            FileErrors.require(in.nextToken() == JsonToken.START_ARRAY, "an entry lacks its partition or keys");
             List<Value> values = new ArrayList<>(2);
             while (in.nextToken() != JsonToken.END_ARRAY) {
                 values.add(ValueJson.read(in));

@@ -1,6 +1,6 @@
 package dev.varve.internal.metadata.codec;
 
-import dev.varve.internal.metadata.FileFaults;
+import dev.varve.internal.errors.FileErrors;
 import dev.varve.internal.metadata.manifests.ManifestList;
 
 /** A {@link ManifestList} as bytes: one zstd frame of JSON. */
@@ -12,11 +12,11 @@ public final class ManifestListFile {
     }
 
     public static ManifestList decode(byte[] bytes, String path) {
-        return FileFaults.decoding(path, () -> {
+        return FileErrors.decoding(path, () -> {
             ManifestList list = Json.MAPPER.readValue(
                     ZstdFrames.decompress(bytes, 0, bytes.length, ZstdFrames.MAX_CONTENT), ManifestList.class);
             if (list.manifests().stream().anyMatch(manifest -> manifest.keyMetadata() != null)) {
-                throw FileFaults.unsupported(path, "encryption");
+                throw FileErrors.unsupported(path, "encryption");
             }
             return list;
         });

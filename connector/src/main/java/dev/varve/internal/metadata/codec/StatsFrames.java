@@ -3,8 +3,8 @@ package dev.varve.internal.metadata.codec;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import dev.varve.internal.errors.FileErrors;
 import dev.varve.internal.metadata.ColumnStats;
-import dev.varve.internal.metadata.FileFaults;
 import dev.varve.internal.metadata.manifests.EntryStats;
 import dev.varve.internal.metadata.manifests.EntryWithStats;
 import dev.varve.internal.types.Value;
@@ -86,7 +86,7 @@ final class StatsFrames {
         if (in.nextToken() == JsonToken.VALUE_NULL) {
             return null;
         }
-        FileFaults.require(in.isExpectedStartArrayToken(), "an entry's statistics are absent");
+        FileErrors.require(in.isExpectedStartArrayToken(), "an entry's statistics are absent");
         ColumnStats stats = new ColumnStats(
                 bound(in),
                 bound(in),
@@ -94,7 +94,7 @@ final class StatsFrames {
                 in.nextLongValue(-1),
                 in.nextLongValue(-1),
                 in.nextToken() == JsonToken.VALUE_TRUE);
-        FileFaults.require(in.nextToken() == JsonToken.END_ARRAY, "an entry's statistics have the wrong length");
+        FileErrors.require(in.nextToken() == JsonToken.END_ARRAY, "an entry's statistics have the wrong length");
         check(stats);
         return stats;
     }
@@ -104,7 +104,7 @@ final class StatsFrames {
     }
 
     private static void check(ColumnStats stats) {
-        FileFaults.require(
+        FileErrors.require(
                 stats.values() >= 0 && stats.nulls() >= 0 && stats.nans() >= 0, "a count of cells is negative");
     }
 
@@ -121,7 +121,7 @@ final class StatsFrames {
         ColumnStats[] values() {
             @Nullable ColumnStats[] values = parsed.get();
             if (values == null) {
-                values = FileFaults.decoding(path, this::parse);
+                values = FileErrors.decoding(path, this::parse);
                 parsed = new SoftReference<>(values);
             }
             return values;
@@ -130,12 +130,12 @@ final class StatsFrames {
         private ColumnStats[] parse() throws IOException {
             try (JsonParser in =
                     Json.MAPPER.createParser(ZstdFrames.decompress(frame, 0, frame.length, ZstdFrames.MAX_CONTENT))) {
-                FileFaults.require(in.nextToken() == JsonToken.START_ARRAY, "a field's statistics are no array");
+                FileErrors.require(in.nextToken() == JsonToken.START_ARRAY, "a field's statistics are no array");
                 ColumnStats[] values = new ColumnStats[entries];
                 for (int i = 0; i < entries; i++) {
                     values[i] = read(in);
                 }
-                FileFaults.require(
+                FileErrors.require(
                         in.nextToken() == JsonToken.END_ARRAY, "a field has more statistics than there are entries");
                 return values;
             }

@@ -1,7 +1,7 @@
 package dev.varve.internal.metadata.codec;
 
+import dev.varve.internal.errors.FileErrors;
 import dev.varve.internal.metadata.Features;
-import dev.varve.internal.metadata.FileFaults;
 import dev.varve.internal.metadata.TableVersion;
 import java.io.IOException;
 import java.util.List;
@@ -17,7 +17,7 @@ public final class VersionFile {
     /** A version file that cannot be read would end the table, so the bytes are read back before anyone stores them. */
     public static byte[] encode(TableVersion version) {
         byte[] bytes = ChecksummedJson.write(version);
-        FileFaults.require(bytes.length <= MAX_BYTES, "the version file would be larger than 64 MiB");
+        FileErrors.require(bytes.length <= MAX_BYTES, "the version file would be larger than 64 MiB");
         try {
             ChecksummedJson.read(bytes, TableVersion.class);
         } catch (IOException e) {
@@ -28,16 +28,16 @@ public final class VersionFile {
 
     /** Decodes the file of version {@code expected}. */
     public static TableVersion decode(byte[] bytes, long expected, String path) {
-        return FileFaults.decoding(path, () -> {
+        return FileErrors.decoding(path, () -> {
             // Before the checksum, which a later format may compute in another way.
             Needs needs = Json.MAPPER.readValue(bytes, Needs.class);
             if (needs.formatVersion() > TableVersion.FORMAT_VERSION) {
-                throw FileFaults.unsupported(path, "format version " + needs.formatVersion());
+                throw FileErrors.unsupported(path, "format version " + needs.formatVersion());
             }
             Features.checkReadable(needs.readerFeatures(), path);
             TableVersion version = ChecksummedJson.read(bytes, TableVersion.class);
-            FileFaults.require(version.formatVersion() == TableVersion.FORMAT_VERSION, "it has no format version");
-            FileFaults.require(version.version() == expected, "it holds version " + version.version());
+            FileErrors.require(version.formatVersion() == TableVersion.FORMAT_VERSION, "it has no format version");
+            FileErrors.require(version.version() == expected, "it holds version " + version.version());
             return version;
         });
     }

@@ -2,7 +2,7 @@ package dev.varve.internal.metadata.codec;
 
 import com.github.luben.zstd.Zstd;
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
-import dev.varve.internal.metadata.FileFaults;
+import dev.varve.internal.errors.FileErrors;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -15,7 +15,7 @@ final class ZstdFrames {
     private ZstdFrames() {}
 
     static byte[] compress(byte[] content) {
-        FileFaults.require(content.length <= MAX_CONTENT, "a frame is too large");
+        FileErrors.require(content.length <= MAX_CONTENT, "a frame is too large");
         return Zstd.compress(content, LEVEL);
     }
 
@@ -23,7 +23,7 @@ final class ZstdFrames {
     static byte[] decompress(byte[] bytes, int offset, int length, int limit) throws IOException {
         try (InputStream in = new ZstdInputStreamNoFinalizer(new ByteArrayInputStream(bytes, offset, length))) {
             byte[] content = in.readNBytes(limit);
-            FileFaults.require(in.read() < 0, "a frame expands beyond its limit");
+            FileErrors.require(in.read() < 0, "a frame expands beyond its limit");
             return content;
         }
     }

@@ -1,7 +1,7 @@
 package dev.varve.internal.metadata.manifests;
 
+import dev.varve.internal.errors.FileErrors;
 import dev.varve.internal.metadata.DataFile;
-import dev.varve.internal.metadata.FileFaults;
 import dev.varve.internal.metadata.Fragment;
 import dev.varve.internal.metadata.FragmentPlacement;
 import dev.varve.internal.metadata.RowLineage;
@@ -26,7 +26,7 @@ public final class InheritedNumbers {
 
     public ManifestEntry resolve(ManifestEntry entry) {
         if (entry.status() == ManifestEntry.Status.EXISTING) {
-            FileFaults.require(entry.contentVersion() >= 0 && !entry.arrivesAtCommit(), "an existing entry inherits");
+            FileErrors.require(entry.contentVersion() >= 0 && !entry.arrivesAtCommit(), "an existing entry inherits");
             return entry;
         }
         Fragment fragment = entry.fragment();

@@ -1,7 +1,7 @@
 package dev.varve.internal.metadata.manifests;
 
+import dev.varve.internal.errors.FileErrors;
 import dev.varve.internal.metadata.DataFile;
-import dev.varve.internal.metadata.FileFaults;
 import dev.varve.internal.metadata.FileRef;
 import dev.varve.internal.metadata.IdCounters;
 import dev.varve.internal.metadata.TimeRange;
@@ -23,7 +23,7 @@ public final class ManifestDraft {
         bounds =
                 ManifestBounds.of(entries.stream().map(ManifestEntry::placement).toList());
         counts = ManifestCounts.of(entries);
-        FileFaults.require(
+        FileErrors.require(
                 entries.stream()
                         .allMatch(entry ->
                                 ManifestFile.Content.of(entry) == content && bounds.mayHold(entry.placement())),

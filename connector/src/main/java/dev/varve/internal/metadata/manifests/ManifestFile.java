@@ -2,7 +2,7 @@ package dev.varve.internal.metadata.manifests;
 
 import com.fasterxml.jackson.annotation.JsonFormat;
 import com.fasterxml.jackson.annotation.JsonPropertyOrder;
-import dev.varve.internal.metadata.FileFaults;
+import dev.varve.internal.errors.FileErrors;
 import dev.varve.internal.metadata.FileRef;
 import dev.varve.internal.metadata.FragmentPlacement;
 import java.util.NavigableMap;
@@ -47,7 +47,7 @@ public record ManifestFile(
     @JsonPropertyOrder({"min", "max"})
     public record IdRange(long min, long max) {
         public IdRange {
-            FileFaults.require(0 <= min && min <= max, "a range of fragment ids is reversed or negative");
+            FileErrors.require(0 <= min && min <= max, "a range of fragment ids is reversed or negative");
         }
     }
 
@@ -56,7 +56,7 @@ public record ManifestFile(
         Objects.requireNonNull(content);
         Objects.requireNonNull(bounds);
         Objects.requireNonNull(counts);
-        FileFaults.require(
+        FileErrors.require(
                 minSequenceNumber >= 0 && minSequenceNumber <= sequenceNumber, "a manifest is older than its entries");
     }
 

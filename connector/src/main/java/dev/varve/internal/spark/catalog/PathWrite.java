@@ -5,6 +5,7 @@ import dev.varve.internal.commit.schema.PartitionTerm;
 import dev.varve.internal.config.OptionUse;
 import dev.varve.internal.config.Options;
 import dev.varve.internal.data.SparkTypes;
+import dev.varve.internal.errors.ErrorKind;
 import dev.varve.internal.metadata.PartitionField;
 import dev.varve.internal.metadata.TableVersion;
 import dev.varve.internal.spark.catalyst.Nodes;
@@ -65,9 +66,8 @@ public final class PathWrite {
         if (existing.isEmpty()) {
             create(mode);
         } else if (mode == SaveMode.ErrorIfExists) {
-            throw VarveException.of(
-                    "VARVE_TABLE_EXISTS",
-                    "Cannot create a table at " + name() + ": there is one already.",
+            throw ErrorKind.TABLE_EXISTS.error(
+"Cannot create a table at " + name() + ": there is one already.",
                     "Use mode(\"append\") or mode(\"overwrite\"), or another path.");
         } else if (mode == SaveMode.Overwrite && options.options().flag("overwriteSchema")) {
             fill(newTable(existing.get()));
@@ -90,7 +90,7 @@ public final class PathWrite {
                 return;
             }
         } catch (VarveException e) {
-            if (!e.code().equals("VARVE_TABLE_EXISTS") || mode == SaveMode.ErrorIfExists) {
+            if (!ErrorKind.TABLE_EXISTS.matches(e) || mode == SaveMode.ErrorIfExists) {
                 throw e;
             } else if (mode == SaveMode.Ignore) {
                 return;

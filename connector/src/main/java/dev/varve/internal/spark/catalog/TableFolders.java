@@ -1,12 +1,12 @@
 package dev.varve.internal.spark.catalog;
 
 import dev.varve.VarveException;
+import dev.varve.internal.errors.ErrorKind;
 import dev.varve.internal.storage.FileSystems;
 import dev.varve.internal.storage.GradualDrop;
 import dev.varve.internal.storage.TableFiles;
 import dev.varve.internal.storage.TablePaths;
 import dev.varve.internal.storage.TableStore;
-import dev.varve.internal.storage.VersionPublisher;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.util.List;
@@ -113,9 +113,8 @@ public final class TableFolders {
                     throw TableFiles.failure(verb, source, failure);
                 }
             } catch (IOException e) {
-                throw VarveException.of(
-                        VersionPublisher.UNKNOWN,
-                        "It is not known whether " + source + " was moved to " + target + ": " + failure + ".",
+                throw ErrorKind.COMMIT_UNKNOWN.error(
+"It is not known whether " + source + " was moved to " + target + ": " + failure + ".",
                         "Look for the table before running the statement again.",
                         e);
             }

@@ -3,6 +3,7 @@ package dev.varve.internal.spark.catalog;
 import dev.varve.VarveException;
 import dev.varve.internal.config.Options;
 import dev.varve.internal.data.SparkTypes;
+import dev.varve.internal.errors.ErrorKind;
 import dev.varve.internal.metadata.TableVersion;
 import dev.varve.internal.spark.catalyst.QueryLocal;
 import dev.varve.internal.spark.catalyst.SparkCaller;
@@ -86,7 +87,7 @@ public class WarehouseCatalog extends NamespaceCatalog implements StagingTableCa
         try {
             return VarveTable.target(((NewTable) stageCreate(name, schema, partitioning, properties)).commit());
         } catch (VarveException e) {
-            if (e.code().equals("VARVE_TABLE_EXISTS")) {
+            if (ErrorKind.TABLE_EXISTS.matches(e)) {
                 throw new TableAlreadyExistsException(name);
             }
             throw e;

@@ -1,13 +1,15 @@
 package dev.varve.internal.spark.exports;
 
 import dev.varve.VarveException;
+import dev.varve.internal.errors.Retry;
 import dev.varve.internal.table.TableState;
 import java.time.Instant;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.Callable;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import org.apache.commons.io.function.IOSupplier;
+import org.apache.commons.io.function.Uncheck;
 import org.apache.hadoop.fs.Path;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
@@ -86,25 +88,24 @@ final class ExportRun {
                 .toList();
     }
 
-    private static <T> T retrying(String action, ExportTarget target, Callable<T> work) {
-        for (int attempt = 1; ; attempt++) {
-            try {
-                return work.call();
-            } catch (VarveException e) {
-                throw e;
-            } catch (Exception e) {
-                // The winner of a race also cleans the loser's files away.
-                boolean lostRace = e instanceof CommitFailedException
-                        || e instanceof AlreadyExistsException
-                        || e instanceof NotFoundException;
-                if (attempt == ATTEMPTS || !lostRace) {
-                    throw VarveException.of(
-                            "VARVE_EXPORT_FAILED",
-                            "Could not " + action + " " + target.name() + ": " + e + ".",
-                            "Remove the cause and call again, which finishes the work; or give the export up with drop_export.",
-                            e);
-                }
-            }
+    private static <T> T retrying(String action, ExportTarget target, IOSupplier<T> work) {
+        try {
+            return Retry.upTo(ATTEMPTS).on(ExportRun::lostRace).run(attempt -> Uncheck.get(work));
+        } catch (VarveException e) {
+            throw e;
+        } catch (RuntimeException e) {
+            throw VarveException.of(
+                    "VARVE_EXPORT_FAILED",
+                    "Could not " + action + " " + target.name() + ": " + e + ".",
+                    "Remove the cause and call again, which finishes the work; or give the export up with drop_export.",
+                    e);
         }
+    }
+
+    /** A file can be missing because the winner of a race cleans the loser's files away. */
+    private static boolean lostRace(RuntimeException failure) {
+        return failure instanceof CommitFailedException
+                || failure instanceof AlreadyExistsException
+                || failure instanceof NotFoundException;
     }
 }

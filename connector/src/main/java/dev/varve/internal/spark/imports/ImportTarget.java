@@ -10,6 +10,8 @@ import dev.varve.internal.commit.schema.NewDefinition;
 import dev.varve.internal.commit.schema.PartitionTerm;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.data.writing.WriteContext;
+import dev.varve.internal.errors.ErrorKind;
+import dev.varve.internal.errors.Retry;
 import dev.varve.internal.metadata.ByteRange;
 import dev.varve.internal.metadata.NewFragment;
 import dev.varve.internal.metadata.TableDefinition;
@@ -36,7 +38,6 @@ import org.jspecify.annotations.Nullable;
 final class ImportTarget {
     private static final org.slf4j.Logger LOG = org.slf4j.LoggerFactory.getLogger(ImportTarget.class);
     private static final int ATTEMPTS = 5;
-    private static final String CONFLICT = "VARVE_CONFLICT";
 
     private final ImportRequest request;
     private final String name;
@@ -60,16 +61,11 @@ final class ImportTarget {
     }
 
     /** Runs an import, and starts it over if another one got in first, since that may have added the same files. */
-    static ImportResult run(ImportRequest request, Function<ImportTarget, ImportResult> attempt) {
-        for (int tried = 1; ; tried++) {
-            try {
-                return attempt.apply(new ImportTarget(request));
-            } catch (VarveException e) {
-                if (tried == ATTEMPTS || !(e.code().equals(CONFLICT) || e.code().equals("VARVE_TABLE_EXISTS"))) {
-                    throw e;
-                }
-            }
-        }
+    static ImportResult run(ImportRequest request, Function<ImportTarget, ImportResult> work) {
+        return Retry.upTo(ATTEMPTS)
+                .on(ErrorKind.CONFLICT::matches)
+                .on(ErrorKind.TABLE_EXISTS::matches)
+                .run(attempt -> work.apply(new ImportTarget(request)));
     }
 
     String name() {

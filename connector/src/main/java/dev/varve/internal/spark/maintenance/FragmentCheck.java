@@ -1,16 +1,16 @@
 package dev.varve.internal.spark.maintenance;
 
-import dev.varve.VarveException;
 import dev.varve.internal.data.SparkValues;
 import dev.varve.internal.data.fragments.FragmentRows;
 import dev.varve.internal.data.fragments.OpenFragment;
 import dev.varve.internal.data.fragments.ReadContext;
+import dev.varve.internal.errors.ErrorKind;
+import dev.varve.internal.errors.FileErrors;
 import dev.varve.internal.maintenance.TableFault;
 import dev.varve.internal.maintenance.verify.FragmentClaims;
 import dev.varve.internal.maintenance.verify.RowAudit;
 import dev.varve.internal.metadata.DataFile;
 import dev.varve.internal.metadata.DeletionFile;
-import dev.varve.internal.metadata.FileFaults;
 import dev.varve.internal.metadata.Fragment;
 import dev.varve.internal.metadata.FragmentFiles;
 import dev.varve.internal.metadata.Overlay;
@@ -115,7 +115,7 @@ final class FragmentCheck {
                         alone(fragment.rows(), new FragmentFiles(List.of(), List.of(), List.of(file)))) {
                     requireCount(file.path(), open.deleted(), file.rows());
                     if (RoaringBitmap.intersects(deleted, open.deleted())) {
-                        throw FileFaults.corrupt(file.path(), "it deletes a row that an earlier file has deleted");
+                        throw FileErrors.corrupt(file.path(), "it deletes a row that an earlier file has deleted");
                     }
                     deleted.or(open.deleted());
                 }
@@ -156,7 +156,7 @@ final class FragmentCheck {
             return Optional.empty();
         } catch (RuntimeException e) {
             if (e instanceof TaskKilledException
-                    || (e instanceof VarveException known && known.code().equals("VARVE_STORAGE_FAILED"))) {
+                    || ErrorKind.STORAGE_FAILED.matches(e)) {
                 throw e;
             }
             return Optional.of(e);
@@ -165,7 +165,7 @@ final class FragmentCheck {
 
     private static void requireCount(String path, RoaringBitmap positions, long recorded) {
         if (positions.getLongCardinality() != recorded) {
-            throw FileFaults.corrupt(path, "its bitmap does not have the recorded " + recorded + " positions");
+            throw FileErrors.corrupt(path, "its bitmap does not have the recorded " + recorded + " positions");
         }
     }
 

@@ -1,9 +1,10 @@
 package dev.varve.internal.spark.maintenance;
 
-import dev.varve.VarveException;
 import dev.varve.internal.commit.operations.RewriteManifests;
 import dev.varve.internal.data.TableAccess;
 import dev.varve.internal.data.parquet.StoredFieldIds;
+import dev.varve.internal.errors.ErrorKind;
+import dev.varve.internal.errors.Retry;
 import dev.varve.internal.maintenance.ErasedValues;
 import dev.varve.internal.maintenance.RemainingCopies;
 import dev.varve.internal.maintenance.RewriteGroup;
@@ -18,6 +19,7 @@ import dev.varve.internal.table.ScanScope;
 import dev.varve.internal.table.TableState;
 import java.io.Serializable;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -34,16 +36,13 @@ public final class Purge {
     /** Returns what else may keep a copy. */
     public static List<RemainingCopies.Copy> run(SparkSession spark, TableState table) {
         Rewrites rewrites = new Rewrites(spark, table, "purge");
-        for (int attempt = 1; rewrites.run(groups(spark, table.refreshed())).lost() > 0; attempt++) {
-            if (attempt == ATTEMPTS) {
-                throw VarveException.of(
-                        "VARVE_CONFLICT",
+        Retry.upTo(ATTEMPTS)
+                .untilPresent(attempt -> Optional.of(rewrites.run(groups(spark, table.refreshed()))).filter(outcome -> outcome.lost() == 0))
+                .orElseThrow(() -> ErrorKind.CONFLICT.error(
                         "Cannot finish purging " + table.name()
                                 + ": other commits changed the fragments that it was rewriting " + ATTEMPTS
                                 + " times in a row.",
-                        "No row was changed. Run it again when fewer updates and deletes are under way.");
-            }
-        }
+                        "No row was changed. Run it again when fewer updates and deletes are under way."));
         TableState purged = table.refreshed();
         if (ErasedValues.isInMarkers(purged.list(ScanScope.ALL))) {
             purged = purged.at(Commits.commit(spark, purged, new RewriteManifests(true)).version());

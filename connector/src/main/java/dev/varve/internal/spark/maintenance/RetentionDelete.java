@@ -1,6 +1,7 @@
 package dev.varve.internal.spark.maintenance;
 
-import dev.varve.VarveException;
+import dev.varve.internal.errors.ErrorKind;
+import dev.varve.internal.errors.Retry;
 import dev.varve.internal.maintenance.DataRetention;
 import dev.varve.internal.metadata.LiveFragment;
 import dev.varve.internal.spark.session.Commits;
@@ -18,17 +19,11 @@ final class RetentionDelete {
 
     /** Returns the fragments that lost rows. It is an ordinary delete, so the change feed shows it. */
     static List<LiveFragment> run(SparkSession spark, TableState start, Instant now) {
-        for (int attempt = 1; ; attempt++) {
+        return Retry.upTo(ATTEMPTS).on(ErrorKind.CONFLICT::matches).run(attempt -> {
             TableState table = start.refreshed();
-            try {
-                return DataRetention.cutoff(table.version().definition(), now)
-                        .map(retention -> FilterDelete.run(spark, table, retention.expired(), Commits.context(spark, table)))
-                        .orElse(List.of());
-            } catch (VarveException e) {
-                if (attempt == ATTEMPTS || !e.code().equals("VARVE_CONFLICT")) {
-                    throw e;
-                }
-            }
-        }
+            return DataRetention.cutoff(table.version().definition(), now)
+                    .map(retention -> FilterDelete.run(spark, table, retention.expired(), Commits.context(spark, table)))
+                    .orElse(List.of());
+        });
     }
 }

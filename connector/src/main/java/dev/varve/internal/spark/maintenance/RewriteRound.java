@@ -9,9 +9,10 @@ import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.data.fragments.ReadContext;
 import dev.varve.internal.data.writing.StartedFiles;
 import dev.varve.internal.data.writing.WriteContext;
+import dev.varve.internal.errors.ErrorKind;
+import dev.varve.internal.errors.Retry;
 import dev.varve.internal.maintenance.CompactionPlan;
 import dev.varve.internal.maintenance.RewriteGroup;
-import dev.varve.internal.metadata.FileFaults;
 import dev.varve.internal.metadata.FragmentPlacement;
 import dev.varve.internal.metadata.NewFragment;
 import dev.varve.internal.metadata.TableDefinition;
@@ -28,6 +29,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
@@ -110,34 +112,37 @@ final class RewriteRound {
         List<Written> left = new ArrayList<>(written);
         CommitAttempt attempt = new CommitAttempt(writing);
         try {
-            for (int tries = 0; tries < COMMIT_ATTEMPTS && !left.isEmpty(); tries++) {
-                TableState base = table.refreshed();
-                if (base.version().generation() != table.version().generation()) {
-                    break;
-                }
-                try {
-                    Map<Long, FragmentWithChanges> current =
-                            lookUp(base, left.stream().map(Written::group).toList());
-                    List<Written> lost = left.stream()
-                            .filter(each -> !each.group.survives(current))
-                            .toList();
-                    left.removeAll(lost);
-                    attempt.abort(paths(lost));
-                    if (!left.isEmpty()) {
-                        attempt.run(() -> Commits.commit(spark, base, operation(left)), paths(left));
-                        return left;
-                    }
-                } catch (VarveException e) {
-                    boolean expired = e.code().equals(FileFaults.MISSING)
-                            && base.store().floor() > base.version().version();
-                    if (!expired && !e.code().equals("VARVE_CONFLICT")) {
-                        throw e;
-                    }
-                }
-            }
-            return List.of();
+            return Retry.upTo(COMMIT_ATTEMPTS)
+                    .on(ErrorKind.CONFLICT::matches)
+                    .untilPresent(number -> left.isEmpty() ? Optional.of(left) : commitSurvivors(left, attempt))
+                    .orElse(List.of());
         } finally {
             attempt.abort(paths(left));
+        }
+    }
+
+    /** Drops from {@code left} the groups that other commits have changed, and commits the rest. Empty if the base expired meanwhile. */
+    private Optional<List<Written>> commitSurvivors(List<Written> left, CommitAttempt attempt) {
+        TableState base = table.refreshed();
+        if (base.version().generation() != table.version().generation()) {
+            return Optional.of(List.of());
+        }
+        try {
+            Map<Long, FragmentWithChanges> current =
+                    lookUp(base, left.stream().map(Written::group).toList());
+            List<Written> lost =
+                    left.stream().filter(each -> !each.group.survives(current)).toList();
+            left.removeAll(lost);
+            attempt.abort(paths(lost));
+            if (!left.isEmpty()) {
+                attempt.run(() -> Commits.commit(spark, base, operation(left)), paths(left));
+            }
+            return Optional.of(left);
+        } catch (VarveException e) {
+            if (ErrorKind.MISSING_FILE.matches(e) && base.store().floor() > base.version().version()) {
+                return Optional.empty();
+            }
+            throw e;
         }
     }
 

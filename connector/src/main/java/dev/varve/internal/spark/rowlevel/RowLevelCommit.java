@@ -9,6 +9,7 @@ import dev.varve.internal.data.writing.WriteContext;
 import dev.varve.internal.metadata.FragmentChange;
 import dev.varve.internal.metadata.FragmentFiles;
 import dev.varve.internal.metadata.LiveFragment;
+import dev.varve.internal.metadata.OperationKind;
 import dev.varve.internal.metadata.RowChange;
 import dev.varve.internal.spark.session.JavaSerialized;
 import dev.varve.internal.spark.session.TaskContexts;
@@ -18,7 +19,6 @@ import dev.varve.internal.table.TableState;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.SparkSession;
@@ -123,7 +123,7 @@ final class RowLevelCommit implements DeltaBatchWrite {
             }
         }
         return new RowDelta(
-                operation.command().name().toLowerCase(Locale.ROOT),
+                OperationKind.valueOf(operation.command().name()),
                 results.stream().flatMap(result -> result.added().stream()).toList(),
                 changes,
                 emptied,

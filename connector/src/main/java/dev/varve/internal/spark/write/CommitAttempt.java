@@ -1,11 +1,10 @@
 package dev.varve.internal.spark.write;
 
-import dev.varve.VarveException;
 import dev.varve.internal.commit.CommitResult;
 import dev.varve.internal.data.writing.StartedFiles;
 import dev.varve.internal.data.writing.WriteContext;
+import dev.varve.internal.errors.ErrorKind;
 import dev.varve.internal.metadata.NewFragment;
-import dev.varve.internal.storage.VersionPublisher;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -37,7 +36,7 @@ public final class CommitAttempt {
         try {
             result = commit.get();
         } catch (RuntimeException e) {
-            mayHaveLanded = e instanceof VarveException known && known.code().equals(VersionPublisher.UNKNOWN);
+            mayHaveLanded = ErrorKind.COMMIT_UNKNOWN.matches(e);
             throw e;
         }
         mayHaveLanded = result.applied();

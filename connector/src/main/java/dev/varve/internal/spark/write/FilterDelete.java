@@ -6,6 +6,7 @@ import dev.varve.internal.commit.conflicts.ReadSet;
 import dev.varve.internal.commit.operations.RowDelta;
 import dev.varve.internal.expressions.Filter;
 import dev.varve.internal.metadata.LiveFragment;
+import dev.varve.internal.metadata.OperationKind;
 import dev.varve.internal.metadata.RowChange;
 import dev.varve.internal.scan.FragmentPruner;
 import dev.varve.internal.spark.session.Commits;
@@ -36,7 +37,7 @@ public final class FilterDelete {
             if (count > 0) {
                 Set<Integer> columns = table.columnsOf(rows);
                 RowDelta delete = new RowDelta(
-                        "delete",
+                        OperationKind.DELETE,
                         List.of(),
                         removal.partial(),
                         removal.whole(),

@@ -1,4 +1,4 @@
-package dev.varve.internal.metadata;
+package dev.varve.internal.errors;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.varve.VarveException;
@@ -6,8 +6,7 @@ import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /** The failures of reading a table's files. Each names the file. */
-public final class FileFaults {
-    public static final String MISSING = "VARVE_MISSING_FILE";
+public final class FileErrors {
 
     /** Turns bytes into records, and fails in any way if they are not what they should be. */
     @FunctionalInterface
@@ -15,24 +14,22 @@ public final class FileFaults {
         T run() throws IOException;
     }
 
-    private FileFaults() {}
+    private FileErrors() {}
 
     public static VarveException corrupt(String path, String reason) {
         return corrupt(path, reason, null);
     }
 
     public static VarveException corrupt(String path, String reason, @Nullable Throwable cause) {
-        return VarveException.of(
-                "VARVE_CORRUPT_FILE",
-                "The file " + path + " is damaged: " + reason + ".",
+        return ErrorKind.CORRUPT_FILE.error(
+"The file " + path + " is damaged: " + reason + ".",
                 "Restore it from a backup, or read a version of the table that does not use it.",
                 cause);
     }
 
     public static VarveException missing(String path) {
-        return VarveException.of(
-                MISSING,
-                "The file " + path + " belongs to the table but does not exist.",
+        return ErrorKind.MISSING_FILE.error(
+"The file " + path + " belongs to the table but does not exist.",
                 "If the version being read has just expired, run the query again. Otherwise restore the file from a backup.");
     }
 
