@@ -24,7 +24,7 @@
     <module name="ParameterName"/>
     <module name="LocalVariableName"/>
     <module name="ParameterNumber">
-      <property name="max" value="8"/>
+      <property name="max" value="6"/>
       <property name="ignoreOverriddenMethods" value="true"/>
     </module>
     <module name="TypeName">

@@ -60,7 +60,8 @@ final class Worker {
                     TableStore.at(folder.resolve("t").toString(), new org.apache.hadoop.conf.Configuration());
             repeat(
                     1500,
-                    step -> SnapshotExpiry.run(store, new HistoryPolicy(Instant.now().minusSeconds(10), 3)));
+                    step -> SnapshotExpiry.run(
+                            store, new HistoryPolicy(Instant.now().minusSeconds(10), 3)));
         }
         SparkSession spark = session(folder);
         switch (arguments[0]) {

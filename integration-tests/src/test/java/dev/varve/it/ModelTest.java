@@ -105,7 +105,8 @@ class ModelTest extends LakeTest {
 
     /** Runs a query, having checked row by row any order that its scans report. */
     private List<List<Object>> checked(Dataset<Row> query) {
-        for (LogicalPlan leaf : ScalaCollections.list(query.queryExecution().optimizedPlan().collectLeaves())) {
+        for (LogicalPlan leaf :
+                ScalaCollections.list(query.queryExecution().optimizedPlan().collectLeaves())) {
             if (leaf instanceof DataSourceV2ScanRelation relation
                     && relation.scan() instanceof VarveScan scan
                     && scan.outputOrdering().length > 0) {

@@ -68,7 +68,7 @@ class OverwriteTest extends LakeTest {
                         .option("replaceWhere", "p = 0")
                         .insertInto("t"),
                 "VARVE_CONFLICTING_OPTIONS",
-                "appends");
+                "An append cannot honour the option 'replaceWhere'");
         assertThat(ids()).isEqualTo("1 2 4 5 7 8 10 11 51");
     }
 

@@ -89,6 +89,19 @@ class SchemaEvolutionTest extends LakeTest {
     }
 
     @Test
+    void aWriteMayNotNameAnotherBranchThanItsView() {
+        assumeTrue(TestLine.SPARK_4, "Spark 3.5 does not write through views");
+        sql("CREATE TABLE t AS SELECT 5 AS id");
+        call("create_branch('t', 'b')");
+        spark.read().option("branch", "b").table("t").createOrReplaceTempView("v");
+        DataFrameWriterV2<Row> writer = sql("SELECT 6 AS id").writeTo("v");
+        writer.option("branch", "main");
+
+        assertThatThrownBy(writer::append).hasMessageContaining("VARVE_CONFLICTING_OPTIONS");
+        assertThat(rows("SELECT * FROM t UNION ALL SELECT * FROM v")).containsExactly("5", "5");
+    }
+
+    @Test
     void twoWritersMayAddTheSameColumnButNotDifferentOnes() {
         sql("CREATE TABLE t AS SELECT 5 AS id");
         BiConsumer<String, String> race = (query, rival) -> {

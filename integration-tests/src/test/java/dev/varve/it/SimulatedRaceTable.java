@@ -106,7 +106,8 @@ final class SimulatedRaceTable implements RaceTable {
         commit(
                 null,
                 new CreateTable(
-                        new TableDefinition(layout, Map.of(), new IdCounters(Column.B.fieldId, 1000, 0, 0)), List.of()));
+                        new TableDefinition(layout, Map.of(), new IdCounters(Column.B.fieldId, 1000, 0, 0)),
+                        List.of()));
     }
 
     @Override
@@ -318,7 +319,8 @@ final class SimulatedRaceTable implements RaceTable {
         Map<NewFragment, List<RaceRow>> fragments = new LinkedHashMap<>();
         new TreeMap<>(rows.stream().collect(Collectors.groupingBy(RaceRow::day))).forEach((day, ofDay) -> {
             long time = day * TimeRange.MICROS_PER_DAY;
-            FragmentPlacement placement = new FragmentPlacement(0, List.of(Value.of(day)), new TimeRange(time, time), null);
+            FragmentPlacement placement =
+                    new FragmentPlacement(0, List.of(Value.of(day)), new TimeRange(time, time), null);
             Map<Integer, ColumnStats> stats = Column.DECLARED.stream()
                     .collect(Collectors.toMap(
                             column -> column.fieldId,

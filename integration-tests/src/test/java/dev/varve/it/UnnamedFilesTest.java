@@ -7,6 +7,9 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import dev.varve.internal.maintenance.OrphanFiles;
 import dev.varve.internal.storage.TableStore;
 import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Set;
@@ -61,9 +64,12 @@ class UnnamedFilesTest extends ImportTest {
                 },
                 statement);
 
-        assertThat(rows(call(REMOVE_ALL).select("path")))
-                .isNotEmpty()
-                .containsExactlyInAnyOrderElementsOf(firstAttempts);
+        // A task of Varve's own jobs hears of its failure and deletes its files. The others leave orphans.
+        List<String> leftBehind = firstAttempts.stream()
+                .filter(file -> Files.exists(Path.of(URI.create(file))))
+                .toList();
+        assertThat(firstAttempts).isNotEmpty();
+        assertThat(rows(call(REMOVE_ALL).select("path"))).containsExactlyInAnyOrderElementsOf(leftBehind);
         assertWhole(expected);
     }
 

@@ -28,7 +28,8 @@ abstract class UpkeepTest extends LakeTest {
     }
 
     List<LiveFragment> fragments() {
-        return FragmentListing.of(store(), store().latest().main(), ScanScope.ALL).fragments();
+        return FragmentListing.of(store(), store().latest().main(), ScanScope.ALL)
+                .fragments();
     }
 
     /** Calls rewrite_data_files, and returns the fragments compacted, added and folded and the groups skipped. */

@@ -89,7 +89,8 @@ public final class Committer {
     private CommitResult run() {
         return Retry.upTo(MAX_ATTEMPTS)
                 .untilPresent(this::attempt)
-                .orElseThrow(() -> ConflictErrors.because(store, "other writers committed first " + MAX_ATTEMPTS + " times in a row"));
+                .orElseThrow(() -> ConflictErrors.because(
+                        store, "other writers committed first " + MAX_ATTEMPTS + " times in a row"));
     }
 
     /** Empty if another writer published the version first. */
@@ -133,7 +134,7 @@ public final class Committer {
         TableVersion read = base;
         if (read == null) {
             throw ErrorKind.TABLE_EXISTS.error(
-"Cannot create a table at " + store.paths().root() + ": there is one already ("
+                    "Cannot create a table at " + store.paths().root() + ": there is one already ("
                             + new Requirement.Create().type() + ").",
                     "Write to the existing table, replace it, or choose another place.");
         }

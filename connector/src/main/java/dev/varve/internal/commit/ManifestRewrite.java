@@ -87,7 +87,8 @@ public final class ManifestRewrite {
     }
 
     private List<List<ManifestFile>> groups() {
-        List<List<ManifestFile>> groups = new ArrayList<>(everything ? List.of(manifests) : ManifestMergePolicy.due(manifests));
+        List<List<ManifestFile>> groups =
+                new ArrayList<>(everything ? List.of(manifests) : ManifestMergePolicy.due(manifests));
         Set<ManifestFile> alone = new LinkedHashSet<>(edited);
         for (List<ManifestFile> group : groups) {
             if (!everything && group.get(0).content() == ManifestFile.Content.CHANGES) {
@@ -112,7 +113,8 @@ public final class ManifestRewrite {
                 carried.addAll(
                         replacement != null
                                 ? replacement
-                                : List.of(new FragmentWithChanges(each, folded.getOrDefault(entry.fragmentId(), List.of()))
+                                : List.of(new FragmentWithChanges(
+                                                each, folded.getOrDefault(entry.fragmentId(), List.of()))
                                         .folded(schema)));
             } else if (!folded.containsKey(entry.fragmentId())) {
                 carried.add(new EntryWithStats(entry.carried(), each.stats()));

@@ -13,7 +13,6 @@ public interface Operation {
         return false;
     }
 
-
     /** What must still hold of the newest version, besides the table's UUID. */
     default List<Requirement> requirements(TableVersion base, String ref) {
         return List.of();

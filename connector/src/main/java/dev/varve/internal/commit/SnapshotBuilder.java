@@ -55,7 +55,8 @@ public final class SnapshotBuilder {
     private boolean rowsChanged;
     private boolean changesStoredRows;
 
-    private SnapshotBuilder(VersionBuilder next, String branch, @Nullable Snapshot content, Map<String, Long> transactions) {
+    private SnapshotBuilder(
+            VersionBuilder next, String branch, @Nullable Snapshot content, Map<String, Long> transactions) {
         next.checkWritable();
         this.next = next;
         this.branch = branch;
@@ -78,8 +79,8 @@ public final class SnapshotBuilder {
 
     /** Starts main afresh, in place of {@code previous}. */
     public static SnapshotBuilder ofNothing(VersionBuilder next, @Nullable Snapshot previous) {
-        SnapshotBuilder edit =
-                new SnapshotBuilder(next, TableVersion.MAIN, null, previous == null ? Map.of() : previous.transactions());
+        SnapshotBuilder edit = new SnapshotBuilder(
+                next, TableVersion.MAIN, null, previous == null ? Map.of() : previous.transactions());
         edit.transactions.remove(ImportedSources.TRANSACTION);
         edit.removedRows = previous == null ? 0 : previous.summary().totalRows();
         edit.rowsChanged = edit.removedRows > 0;

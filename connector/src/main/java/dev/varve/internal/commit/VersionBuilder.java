@@ -167,7 +167,8 @@ public final class VersionBuilder {
 
     /** Refuses to remove or change rows if the newest version forbids it, whatever definition this one brings. */
     public void checkRowsMayChange(String action) {
-        ProtectingProperties.of(head().definition()).checkRowsMayChange(store.paths().root(), action);
+        ProtectingProperties.of(head().definition())
+                .checkRowsMayChange(store.paths().root(), action);
     }
 
     /** Announces the features that files written under the definition, as it now stands, may use. */

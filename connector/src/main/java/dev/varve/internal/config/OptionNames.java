@@ -52,8 +52,9 @@ public final class OptionNames {
         List<String> names = honouredBy(uses);
         boolean isWrite = OptionUse.writes().containsAll(uses);
         Optional<String> meant = SpellingSuggestions.of(name, names)
-                .or(() ->
-                        SpellingSuggestions.of(name, SYNONYMS.keySet()).map(SYNONYMS::get).filter(names::contains))
+                .or(() -> SpellingSuggestions.of(name, SYNONYMS.keySet())
+                        .map(SYNONYMS::get)
+                        .filter(names::contains))
                 .or(() -> isWrite ? TableProperties.meantBy(name) : guessedAtBy(name));
         if (meant.isPresent()) {
             throw VarveException.of(

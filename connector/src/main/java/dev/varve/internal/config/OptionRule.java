@@ -165,7 +165,9 @@ record OptionRule(
     /** The rule for a name, whatever its letter case and punctuation. */
     static Optional<OptionRule> about(String name) {
         return ALL.stream()
-                .filter(rule -> rule.names.stream().map(SpellingSuggestions::letters).anyMatch(SpellingSuggestions.letters(name)::equals))
+                .filter(rule -> rule.names.stream()
+                        .map(SpellingSuggestions::letters)
+                        .anyMatch(SpellingSuggestions.letters(name)::equals))
                 .findFirst();
     }
 

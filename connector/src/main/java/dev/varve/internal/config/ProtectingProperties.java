@@ -45,8 +45,8 @@ public final class ProtectingProperties {
                     "write.delete.isolation-level",
                     "write.update.isolation-level",
                     "write.merge.isolation-level")
-            .map(name ->
-                    new Rule<Boolean>(name, ProtectingProperties::parseSerializable, Comparator.naturalOrder(), false, true))
+            .map(name -> new Rule<Boolean>(
+                    name, ProtectingProperties::parseSerializable, Comparator.naturalOrder(), false, true))
             .toList();
 
     private final Map<String, String> properties;

@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
 public final class SerializableHadoopConf implements Serializable {
     private static final long serialVersionUID = 1L;
 
-    private record Sent(SparkContext context, Map<String, String> entries, Broadcast<SerializableHadoopConf> broadcast) {}
+    private record Sent(
+            SparkContext context, Map<String, String> entries, Broadcast<SerializableHadoopConf> broadcast) {}
 
     private static final AtomicReference<Sent> LAST = new AtomicReference<>();
 

@@ -22,14 +22,14 @@ public final class FileErrors {
 
     public static VarveException corrupt(String path, String reason, @Nullable Throwable cause) {
         return ErrorKind.CORRUPT_FILE.error(
-"The file " + path + " is damaged: " + reason + ".",
+                "The file " + path + " is damaged: " + reason + ".",
                 "Restore it from a backup, or read a version of the table that does not use it.",
                 cause);
     }
 
     public static VarveException missing(String path) {
         return ErrorKind.MISSING_FILE.error(
-"The file " + path + " belongs to the table but does not exist.",
+                "The file " + path + " belongs to the table but does not exist.",
                 "If the version being read has just expired, run the query again. Otherwise restore the file from a backup.");
     }
 

@@ -39,7 +39,8 @@ public final class OrphanFiles {
      */
     public static List<FolderListing.Stored> remove(TableStore store, Instant olderThan) {
         TableVersion start = store.latest();
-        ProtectingProperties.of(start.definition()).checkFilesMayGo(store.paths().root(), "remove orphan files of");
+        ProtectingProperties.of(start.definition())
+                .checkFilesMayGo(store.paths().root(), "remove orphan files of");
         List<FolderListing.Stored> old = removable(store, start, olderThan);
         if (old.isEmpty()) {
             return old;
@@ -48,7 +49,8 @@ public final class OrphanFiles {
         if (chosen.files().isEmpty()) {
             return List.of();
         }
-        long cutoff = chosen.files().stream().mapToLong(OrphanFiles::begun).max().orElseThrow();
+        long cutoff =
+                chosen.files().stream().mapToLong(OrphanFiles::begun).max().orElseThrow();
         ReclaimingCommit.run(store, chosen.head(), new FenceOrphans(cutoff), () -> makeRoom(store, chosen));
         return deleteUnlessNamedSince(store, chosen.files(), chosen.head());
     }

@@ -52,7 +52,8 @@ public final class ReachableFiles {
     private final Map<String, ManifestFile> manifests = new LinkedHashMap<>();
 
     /** Reads from storage, so that damage is seen and history does not crowd the cache. {@code visitor} gets each version in turn. */
-    public ReachableFiles(TableStore table, Collection<Long> versions, OnDamage onDamage, Consumer<TableVersion> visitor) {
+    public ReachableFiles(
+            TableStore table, Collection<Long> versions, OnDamage onDamage, Consumer<TableVersion> visitor) {
         store = table.uncached();
         this.onDamage = onDamage;
         List<Snapshot> distinct = new ArrayList<>();
@@ -106,7 +107,8 @@ public final class ReachableFiles {
     }
 
     /** Opens the manifests that {@code wanted} accepts. */
-    public void forEachManifest(Predicate<ManifestFile> wanted, BiConsumer<ManifestFile, List<EntryWithStats>> visitor) {
+    public void forEachManifest(
+            Predicate<ManifestFile> wanted, BiConsumer<ManifestFile, List<EntryWithStats>> visitor) {
         read(
                 manifests.values().stream().filter(wanted).toList(),
                 manifest -> manifest.file().path(),

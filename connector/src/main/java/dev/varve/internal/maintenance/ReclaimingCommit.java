@@ -19,13 +19,15 @@ final class ReclaimingCommit {
         List<Runnable> beforeAttempt = List.of(() -> {}, store::discardHint, makeRoom);
         return Retry.upTo(beforeAttempt.size()).on(ReclaimingCommit::mayBeFull).run(attempt -> {
             beforeAttempt.get(attempt - 1).run();
-            return Committer.commit(store, base, operation, CommitContext.main()).version();
+            return Committer.commit(store, base, operation, CommitContext.main())
+                    .version();
         });
     }
 
     /** Hadoop does not say why it could not make a folder, such as that of a table's first floor. */
     private static boolean mayBeFull(RuntimeException failure) {
         return failure instanceof VarveException known
-                && (TableFiles.isOutOfSpace(known) || String.valueOf(known.getMessage()).contains("Mkdirs failed"));
+                && (TableFiles.isOutOfSpace(known)
+                        || String.valueOf(known.getMessage()).contains("Mkdirs failed"));
     }
 }

@@ -104,7 +104,8 @@ public final class RewritePlanner {
                         .anyMatch(live -> forced.test(live)
                                 || hasEarlierSpec(live)
                                 || (!order.isEmpty()
-                                        && OverlappingFragments.certificate(live, order).isEmpty())
+                                        && OverlappingFragments.certificate(live, order)
+                                                .isEmpty())
                                 || live.fragment().files().deletedRows()
                                         >= DELETED_SHARE * live.fragment().rows());
     }

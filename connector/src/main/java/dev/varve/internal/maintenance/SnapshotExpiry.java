@@ -66,7 +66,8 @@ public final class SnapshotExpiry {
     private Result untilUndisturbed() {
         return RetryAfterExpiry.run(store, reliedOn -> {
             TableVersion head = store.latest();
-            ProtectingProperties.of(head.definition()).checkFilesMayGo(store.paths().root(), "expire snapshots of");
+            ProtectingProperties.of(head.definition())
+                    .checkFilesMayGo(store.paths().root(), "expire snapshots of");
             floor = policy.floor(store, head, reliedOn.longValue(), Instant.now());
             reliedOn.setValue(floor);
             return expireBelowFloor(head);
@@ -100,7 +101,9 @@ public final class SnapshotExpiry {
                         .flatMap(kind -> kind.values().stream())
                         .mapToLong(Long::longValue)
                         .sum()
-                + versions.values().stream().mapToLong(FolderListing.Stored::size).sum();
+                + versions.values().stream()
+                        .mapToLong(FolderListing.Stored::size)
+                        .sum();
         return Optional.of(new Result(
                 floor, versions.size(), doomed.data.size(), doomed.manifests.size(), doomed.lists.size(), bytes));
     }

@@ -33,8 +33,7 @@ public record TableFault(
 
     /** The fault that a failure to read a file stands for. */
     public static TableFault ofFile(@Nullable String path, @Nullable Long fragment, RuntimeException failure) {
-        boolean missing =
-                ErrorKind.MISSING_FILE.matches(failure);
+        boolean missing = ErrorKind.MISSING_FILE.matches(failure);
         return new TableFault(
                 missing ? Kind.MISSING_FILE : Kind.CORRUPT_FILE,
                 path,

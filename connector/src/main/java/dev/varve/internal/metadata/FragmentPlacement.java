@@ -40,7 +40,7 @@ public record FragmentPlacement(
 
     /** For each partition, a placement that covers all those given in it. */
     public static Map<FragmentPlacement, FragmentPlacement> byPartition(Stream<FragmentPlacement> placements) {
-        return placements.collect(
-                Collectors.toMap(FragmentPlacement::partitionOnly, placement -> placement, FragmentPlacement::covering));
+        return placements.collect(Collectors.toMap(
+                FragmentPlacement::partitionOnly, placement -> placement, FragmentPlacement::covering));
     }
 }

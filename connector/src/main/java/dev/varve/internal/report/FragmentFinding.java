@@ -12,7 +12,10 @@ import org.jspecify.annotations.Nullable;
  * @param insert the same for its insert times
  */
 record FragmentFinding(
-        LiveFragment live, @Nullable Interval event, @Nullable Interval insert, Set<FragmentTrait> traits) {
+        LiveFragment live,
+        @Nullable Interval event,
+        @Nullable Interval insert,
+        Set<FragmentTrait> traits) {
     long id() {
         return live.fragment().id();
     }

@@ -69,7 +69,8 @@ final class FragmentSurvey {
             case OVERLAYS -> !fragment.files().overlays().isEmpty();
             case DUE -> due.contains(fragment.id());
         });
-        return new FragmentFinding(live, event, span(arrival, layout.timeColumns().insert()), traits);
+        return new FragmentFinding(
+                live, event, span(arrival, layout.timeColumns().insert()), traits);
     }
 
     private @Nullable Interval span(@Nullable TimeRange range, @Nullable Integer column) {

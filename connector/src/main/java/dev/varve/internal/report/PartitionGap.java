@@ -32,7 +32,8 @@ import org.jspecify.annotations.Nullable;
  * @param window as the {@code window} option takes it
  * @param eventTime absent unless the partitions are of the event time
  */
-record PartitionGap(String window, long partitions, @Nullable Interval eventTime) {
+record PartitionGap(
+        String window, long partitions, @Nullable Interval eventTime) {
     private record Run(int first, int last) {}
 
     /** The time partitions between the first and the last that exist, or else the declared values, that are missing. */
@@ -44,7 +45,8 @@ record PartitionGap(String window, long partitions, @Nullable Interval eventTime
                 .orElse(List.of());
     }
 
-    private static List<PartitionGap> ofTimes(TableStructure layout, PartitionField field, Granularity unit, FragmentListing listing) {
+    private static List<PartitionGap> ofTimes(
+            TableStructure layout, PartitionField field, Granularity unit, FragmentListing listing) {
         List<Run> present = new ArrayList<>();
         Type type = layout.schema().field(field.sourceId()).type();
         computed(listing)
@@ -78,7 +80,8 @@ record PartitionGap(String window, long partitions, @Nullable Interval eventTime
         return gaps;
     }
 
-    private static List<PartitionGap> ofValues(TableStructure layout, TablePartitionSpace space, FragmentListing listing) {
+    private static List<PartitionGap> ofValues(
+            TableStructure layout, TablePartitionSpace space, FragmentListing listing) {
         Set<Optional<Value>> present = Stream.concat(
                         computed(listing), listing.fragments().stream().map(LiveFragment::placement))
                 .map(placement -> valueOf(layout, space.field(), placement))

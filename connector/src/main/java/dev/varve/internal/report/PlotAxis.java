@@ -20,7 +20,12 @@ import org.jspecify.annotations.Nullable;
  *
  * @param gutter the pixels at the origin that are set aside for fragments without the measure; 0 if all have it
  */
-record PlotAxis(Function<FragmentFinding, @Nullable Interval> measure, boolean isTime, Interval domain, double pixels, double gutter) {
+record PlotAxis(
+        Function<FragmentFinding, @Nullable Interval> measure,
+        boolean isTime,
+        Interval domain,
+        double pixels,
+        double gutter) {
     private static final double GUTTER = 36;
     private static final double LEAST_PIXELS = 3;
     private static final double SECOND = 1e6;
@@ -35,7 +40,11 @@ record PlotAxis(Function<FragmentFinding, @Nullable Interval> measure, boolean i
 
     record Tick(double at, String label) {}
 
-    static PlotAxis of(List<FragmentFinding> findings, Function<FragmentFinding, @Nullable Interval> measure, boolean isTime, double pixels) {
+    static PlotAxis of(
+            List<FragmentFinding> findings,
+            Function<FragmentFinding, @Nullable Interval> measure,
+            boolean isTime,
+            double pixels) {
         double[] ends = findings.stream()
                 .flatMap(finding -> Stream.ofNullable(measure.apply(finding)))
                 .flatMapToDouble(span -> DoubleStream.of(span.from(), span.to()))
@@ -143,7 +152,9 @@ record PlotAxis(Function<FragmentFinding, @Nullable Interval> measure, boolean i
                 high++;
             } else {
                 boolean holdsMost = 2 * (high - low + 1) > sorted.length;
-                return holdsMost ? new Interval(sorted[low], sorted[high]) : new Interval(sorted[0], sorted[sorted.length - 1]);
+                return holdsMost
+                        ? new Interval(sorted[low], sorted[high])
+                        : new Interval(sorted[0], sorted[sorted.length - 1]);
             }
         }
     }

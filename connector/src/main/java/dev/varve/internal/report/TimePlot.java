@@ -31,7 +31,11 @@ final class TimePlot {
     private final PlotAxis x;
     private final PlotAxis y;
 
-    TimePlot(Markup out, TableStructure layout, List<FragmentFinding> findings, Function<FragmentPlacement, String> partitionName) {
+    TimePlot(
+            Markup out,
+            TableStructure layout,
+            List<FragmentFinding> findings,
+            Function<FragmentPlacement, String> partitionName) {
         this.out = out;
         this.layout = layout;
         this.findings = findings;
@@ -128,8 +132,11 @@ final class TimePlot {
                                 ? "Fragment " + first.id()
                                 : DisplayText.count(all.size(), "fragment") + ", such as " + first.id(),
                         all.size() == 1 ? partitionName.apply(first.live().placement()) : "",
-                        DisplayText.count(FragmentFinding.rows(all), "row") + ", " + DisplayText.bytes(FragmentFinding.bytes(all)),
-                        x.isTime() ? "Happened " + DisplayText.times(Interval.covering(all, FragmentFinding::event)) : "",
+                        DisplayText.count(FragmentFinding.rows(all), "row") + ", "
+                                + DisplayText.bytes(FragmentFinding.bytes(all)),
+                        x.isTime()
+                                ? "Happened " + DisplayText.times(Interval.covering(all, FragmentFinding::event))
+                                : "",
                         "Arrived " + DisplayText.times(Interval.covering(all, FragmentFinding::insert)),
                         mark.traits().stream().map(FragmentTrait::label).collect(Collectors.joining(", ")))
                 .filter(line -> !line.isEmpty())

@@ -48,7 +48,8 @@ final class FieldBounds {
     ValueBounds of(ManifestBounds manifest) {
         return ofTimes(manifest.eventTime(), manifest.insertTime())
                 .intersect(ofPartition(
-                        manifest.specId(), at -> ValueBounds.of(manifest.partitions().get(at))));
+                        manifest.specId(),
+                        at -> ValueBounds.of(manifest.partitions().get(at))));
     }
 
     ValueBounds of(FragmentPlacement placement) {
@@ -84,8 +85,9 @@ final class FieldBounds {
     private ValueBounds ofTimes(@Nullable TimeRange event, @Nullable TimeRange insert) {
         TimeColumns clocks = layout.timeColumns();
         Integer id = fieldId;
-        ValueBounds bounds =
-                id.equals(clocks.event()) || id.equals(clocks.eventEnd()) ? ofRange(event, true) : ValueBounds.unknown();
+        ValueBounds bounds = id.equals(clocks.event()) || id.equals(clocks.eventEnd())
+                ? ofRange(event, true)
+                : ValueBounds.unknown();
         if (id.equals(clocks.insert()) || fieldId == MetadataField.INSERT_TIME.id()) {
             // A commit stamps every row, but a declared column may hold NULL.
             return bounds.intersect(ofRange(insert, clocks.insert() != null));

@@ -46,7 +46,8 @@ public final class FragmentPruner implements ScanScope {
 
     @Override
     public boolean mayMatch(ManifestBounds manifest) {
-        IntFunction<ValueBounds> partitionAt = at -> ValueBounds.of(manifest.partitions().get(at));
+        IntFunction<ValueBounds> partitionAt =
+                at -> ValueBounds.of(manifest.partitions().get(at));
         return !residual(manifest.specId(), partitionAt, field -> field.of(manifest))
                 .isNone();
     }
@@ -67,7 +68,9 @@ public final class FragmentPruner implements ScanScope {
      */
     public Filter residual(LiveFragment fragment) {
         Filter open = residual(fragment.placement());
-        return open.isAll() ? open : BoundsEvaluator.residual(open, id -> field(id).of(fragment));
+        return open.isAll()
+                ? open
+                : BoundsEvaluator.residual(open, id -> field(id).of(fragment));
     }
 
     /** The floating-point fields of a fragment's residual that hold no NaN in it. */
@@ -85,7 +88,8 @@ public final class FragmentPruner implements ScanScope {
         return residual(placement.specId(), partitionAt, field -> field.of(placement));
     }
 
-    private Filter residual(int specId, IntFunction<ValueBounds> partitionAt, Function<FieldBounds, ValueBounds> bounds) {
+    private Filter residual(
+            int specId, IntFunction<ValueBounds> partitionAt, Function<FieldBounds, ValueBounds> bounds) {
         return BoundsEvaluator.simplify(filter, leaf -> {
             BucketFilter bucket = buckets.get(leaf);
             return bucket != null && bucket.excludes(specId, partitionAt)

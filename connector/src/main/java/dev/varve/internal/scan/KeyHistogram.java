@@ -92,7 +92,8 @@ final class KeyHistogram {
     }
 
     /** Ascending, and without the keys that a filter rules out: a narrow read of a wide fragment is divided too. */
-    private static List<Sample> samples(ScanInput input, List<Piece> pieces, List<ValueBounds> bounds, FieldBounds column) {
+    private static List<Sample> samples(
+            ScanInput input, List<Piece> pieces, List<ValueBounds> bounds, FieldBounds column) {
         long weight = Piece.weigh(pieces);
         int tasks = Math.max(1, input.sizing().tasks(weight));
         double step =
@@ -105,8 +106,8 @@ final class KeyHistogram {
         Filter wanted = Filter.and(input.required(), input.advisory())
                 .map(leaf -> leaf.fieldId() == column.field().id() ? leaf : Filter.all());
         if (!wanted.isAll()) {
-            samples.removeIf(sample ->
-                    BoundsEvaluator.residual(wanted, id -> ValueBounds.exactly(sample.key)).isNone());
+            samples.removeIf(sample -> BoundsEvaluator.residual(wanted, id -> ValueBounds.exactly(sample.key))
+                    .isNone());
         }
         samples.sort(Comparator.comparing(Sample::key));
         return samples;

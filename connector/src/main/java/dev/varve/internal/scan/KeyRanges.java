@@ -75,7 +75,9 @@ final class KeyRanges {
 
     /** The range of the least value other than NULL. */
     private int first(ValueBounds bounds) {
-        return !bounds.hasValue() || bounds.lower() == null ? 0 : BoundsEvaluator.countBelow(cuts, bounds.lower(), true);
+        return !bounds.hasValue() || bounds.lower() == null
+                ? 0
+                : BoundsEvaluator.countBelow(cuts, bounds.lower(), true);
     }
 
     private int last(ValueBounds bounds) {

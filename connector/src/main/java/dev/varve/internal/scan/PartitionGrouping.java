@@ -28,7 +28,8 @@ final class PartitionGrouping {
     }
 
     /** The pieces of each key, by ascending key. */
-    static SortedMap<List<Value>, List<Piece>> groups(TableStructure layout, List<Piece> pieces, List<PartitionField> keys) {
+    static SortedMap<List<Value>, List<Piece>> groups(
+            TableStructure layout, List<Piece> pieces, List<PartitionField> keys) {
         SortedMap<List<Value>, List<Piece>> groups = new TreeMap<>(Value::compareKeys);
         for (Piece piece : pieces) {
             FragmentPlacement placement = piece.live().placement();

@@ -20,7 +20,12 @@ import java.util.stream.Stream;
  * @param advisory what Spark tests again
  */
 public record ScanInput(
-        TableStructure layout, Schema schema, List<LiveFragment> fragments, Filter required, Filter advisory, TaskSizing sizing) {
+        TableStructure layout,
+        Schema schema,
+        List<LiveFragment> fragments,
+        Filter required,
+        Filter advisory,
+        TaskSizing sizing) {
     public ScanInput {
         fragments = List.copyOf(fragments);
     }

@@ -86,7 +86,8 @@ public final class TaskPlanner {
     public static ScanPlan ranges(ScanInput input, List<Integer> order) {
         List<Piece> pieces = OrderProof.keyed(input, input.pieces(), order);
         List<ScanTask> tasks = merging(KeyRanges.divide(input, pieces, order.get(0)), order);
-        return new ScanPlan(tasks, order, "disjoint key ranges, " + OrderExplanation.delivered(input, order, pieces, tasks));
+        return new ScanPlan(
+                tasks, order, "disjoint key ranges, " + OrderExplanation.delivered(input, order, pieces, tasks));
     }
 
     /** Balanced tasks that each read whole fragments, by ascending id. */

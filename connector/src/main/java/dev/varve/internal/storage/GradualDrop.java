@@ -110,7 +110,7 @@ public final class GradualDrop {
             return ours ? versions : new TreeMap<>();
         } catch (VarveException e) {
             throw ErrorKind.COMMIT_UNKNOWN.error(
-"It is not known whether the table at " + store.paths().root() + " was dropped: " + e.getMessage(),
+                    "It is not known whether the table at " + store.paths().root() + " was dropped: " + e.getMessage(),
                     "If it still exists, drop it again. Otherwise delete what is left of its folder.",
                     e);
         }

@@ -13,8 +13,8 @@ import java.util.regex.Pattern;
 final class LocalFolders {
     private static final Pattern UNSUPPORTED =
             Pattern.compile("Invalid argument|not supported|not implemented|not permitted");
-    private static final List<String> OF_A_TABLE =
-            List.of(TablePaths.DATA, FolderListing.MANIFESTS, TablePaths.IMPORTS, TablePaths.FLOOR, TablePaths.METADATA);
+    private static final List<String> OF_A_TABLE = List.of(
+            TablePaths.DATA, FolderListing.MANIFESTS, TablePaths.IMPORTS, TablePaths.FLOOR, TablePaths.METADATA);
 
     private LocalFolders() {}
 

@@ -159,7 +159,7 @@ public final class TableFiles {
 
     public static VarveException failure(String verb, Path path, Throwable cause) {
         return ErrorKind.STORAGE_FAILED.error(
-"Could not " + verb + " " + path + ": " + cause + ".",
+                "Could not " + verb + " " + path + ": " + cause + ".",
                 isOutOfSpace(cause)
                         ? "Free some space, as expire_snapshots and remove_orphan_files do, then try again."
                         : "Check that the storage is reachable and that this user has access, then try again.",

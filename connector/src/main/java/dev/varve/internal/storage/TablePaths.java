@@ -51,7 +51,7 @@ public final class TablePaths implements Serializable {
                 || relative.contains(":/")
                 || relative.contains("\0")) {
             throw ErrorKind.UNSAFE_PATH.error(
-"The metadata of " + root + " names the file '" + relative
+                    "The metadata of " + root + " names the file '" + relative
                             + "', which is not a plain path inside the table.",
                     "The metadata is damaged or has been tampered with: restore it from a backup.");
         }

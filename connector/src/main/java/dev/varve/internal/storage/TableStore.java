@@ -211,7 +211,7 @@ public final class TableStore {
 
     private VarveException expired(String what, long floor) {
         return ErrorKind.VERSION_EXPIRED.error(
-what + " of the table at " + paths.root() + " has expired: the oldest that is kept is version " + floor
+                what + " of the table at " + paths.root() + " has expired: the oldest that is kept is version " + floor
                         + ".",
                 "Choose a later one. To keep versions for longer, tag them or raise 'history-retention'.");
     }

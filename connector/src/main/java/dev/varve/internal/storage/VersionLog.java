@@ -52,7 +52,7 @@ final class VersionLog {
                 && found.get().uuid().equals(hint.get().uuid())
                 && found.get().version() < hint.get().version()) {
             throw ErrorKind.MISSING_FILE.error(
-"The file " + files.name(TablePaths.versionFile(hint.get().version()))
+                    "The file " + files.name(TablePaths.versionFile(hint.get().version()))
                             + " was committed but does not exist.",
                     "Restore it from a backup, or delete " + files.name(TablePaths.HINT) + " to go on from version "
                             + found.get().version() + ".");

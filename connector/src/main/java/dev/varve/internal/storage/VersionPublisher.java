@@ -56,7 +56,7 @@ public final class VersionPublisher {
             }
         } catch (IOException | RuntimeException | Error e) {
             throw ErrorKind.COMMIT_UNKNOWN.error(
-"It is not known whether version " + version.version() + " of " + paths.root() + " (commit "
+                    "It is not known whether version " + version.version() + " of " + paths.root() + " (commit "
                             + version.commitUuid() + ") was committed: " + e.getMessage(),
                     "No file was deleted. Look for the change in the table before running the statement again.",
                     e);

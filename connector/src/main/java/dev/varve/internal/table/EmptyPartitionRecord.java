@@ -13,7 +13,11 @@ import java.util.Optional;
  *     which others may still be live
  */
 public record EmptyPartitionRecord(
-        FragmentPlacement placement, Optional<String> sourceDataHash, long contentVersion, long updated, boolean computed) {
+        FragmentPlacement placement,
+        Optional<String> sourceDataHash,
+        long contentVersion,
+        long updated,
+        boolean computed) {
     static EmptyPartitionRecord of(ManifestEntry entry) {
         return new EmptyPartitionRecord(
                 entry.placement(),

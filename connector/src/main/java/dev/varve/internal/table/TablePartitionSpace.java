@@ -57,7 +57,8 @@ public final class TablePartitionSpace implements Serializable {
             Field column = layout.schema().field(time.get().sourceId());
             TimeType type = TimeType.valueOf(column.type().kind().name());
             TimeSpace space = new TimeSpace(column.name(), type, granularity(time.get()), null, allowWindow);
-            return Optional.of(new TablePartitionSpace(start == null ? space : startingAt(space, start), time.get(), declared));
+            return Optional.of(
+                    new TablePartitionSpace(start == null ? space : startingAt(space, start), time.get(), declared));
         }
         if (start != null) {
             throw VarveException.of(
@@ -67,7 +68,8 @@ public final class TablePartitionSpace implements Serializable {
         }
         return declared.stream().findFirst().map(list -> {
             List<String> texts = list.values().stream().map(list::text).toList();
-            return new TablePartitionSpace(new ListSpace(list.column().name(), texts, allowWindow), list.field(), declared);
+            return new TablePartitionSpace(
+                    new ListSpace(list.column().name(), texts, allowWindow), list.field(), declared);
         });
     }
 

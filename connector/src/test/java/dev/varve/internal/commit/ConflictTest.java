@@ -176,8 +176,8 @@ class ConflictTest {
 
         loses(updateThatRead(joined), table.delete(0, 3), deed + 0);
         loses(updateThatRead(joined), table.move(1, 3, 3), deed + 1);
-        RowDelta dropsFragment =
-                new RowDelta(OperationKind.DELETE, List.of(), List.of(), List.of(table.fragment(1)), reads(1, ID), RowCounts.NONE);
+        RowDelta dropsFragment = new RowDelta(
+                OperationKind.DELETE, List.of(), List.of(), List.of(table.fragment(1)), reads(1, ID), RowCounts.NONE);
         loses(updateThatRead(joined), dropsFragment, deed + 1);
     }
 

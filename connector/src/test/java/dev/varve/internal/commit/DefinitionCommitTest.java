@@ -179,8 +179,8 @@ class DefinitionCommitTest {
         TableVersion base = table.create(1).latest();
         Overwrite mine = table.overwrite(1, null, true);
         table.commit(partitionBy());
-        table.commit(new Append(
-                List.of(TestTable.newFragment(new FragmentPlacement(1, List.of(), new TimeRange(0, 9), null), 1, false))));
+        table.commit(new Append(List.of(
+                TestTable.newFragment(new FragmentPlacement(1, List.of(), new TimeRange(0, 9), null), 1, false))));
 
         assertRefused(() -> table.commit(base, mine), "VARVE_CONFLICT", "version 2", "added rows");
     }
@@ -189,7 +189,9 @@ class DefinitionCommitTest {
     void timeColumnsChangeOnlyWhileThereAreNoRowsWhoeverIsFirst() {
         table.create()
                 .commit(table.alter(edit -> edit.addColumn(
-                        List.of(), Field.optional(0, "seen", Type.of(Type.Kind.TIMESTAMP)), new ColumnPosition.Last())));
+                        List.of(),
+                        Field.optional(0, "seen", Type.of(Type.Kind.TIMESTAMP)),
+                        new ColumnPosition.Last())));
 
         assertRefused(
                 () -> race(new Append(TestTable.fragments(1)), set("insert-time-column", "seen")),
@@ -209,8 +211,8 @@ class DefinitionCommitTest {
         TableStructure old = now.layout();
         List<Field> fields = new ArrayList<>(old.schema().fields());
         fields.set(0, new Field(TestTable.ID, "id", Type.of(Type.Kind.LONG), true, null, null));
-        TableStructure layout =
-                new TableStructure(List.of(new Schema(1, fields)), 1, old.specs(), 0, old.sortOrders(), 0, old.timeColumns());
+        TableStructure layout = new TableStructure(
+                List.of(new Schema(1, fields)), 1, old.specs(), 0, old.sortOrders(), 0, old.timeColumns());
 
         assertRefused(
                 () -> race(

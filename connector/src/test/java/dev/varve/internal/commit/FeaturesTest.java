@@ -45,8 +45,8 @@ class FeaturesTest {
     }
 
     private static void addColumn(TestTable table, Type type) {
-        table.commit(
-                table.alter(editor -> editor.addColumn(List.of(), Field.optional(0, "at", type), new ColumnPosition.Last())));
+        table.commit(table.alter(
+                editor -> editor.addColumn(List.of(), Field.optional(0, "at", type), new ColumnPosition.Last())));
     }
 
     private static Type time(int digits) {

@@ -83,7 +83,9 @@ class MetadataCostTest {
                 IntStream.generate(() -> random.nextInt(300)).limit(10_000).toArray());
 
         List<ManifestFile> manifests = table.store.manifests(version.main());
-        assertThat(manifests).hasSize(3).allMatch(manifest -> manifest.counts().entries() <= StagedManifests.MAX_ENTRIES);
+        assertThat(manifests)
+                .hasSize(3)
+                .allMatch(manifest -> manifest.counts().entries() <= StagedManifests.MAX_ENTRIES);
         assertThat(table.listing(TestTable.day(10)).manifestsRead()).isEqualTo(1);
         RowDelta update = table.update(5_000, A, 1);
         TestTable cold = new TestTable(table.store.uncached());

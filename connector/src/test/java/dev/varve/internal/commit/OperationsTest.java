@@ -168,7 +168,8 @@ class OperationsTest {
                 .extracting(EmptyPartitionRecord::sourceDataHash)
                 .containsExactly(Optional.of("h2"));
 
-        table.commit(new Overwrite(List.of(), table.live(), List.of(), List.of(), (String) null, ScanScope.ALL, Set.of()));
+        table.commit(
+                new Overwrite(List.of(), table.live(), List.of(), List.of(), (String) null, ScanScope.ALL, Set.of()));
         assertThat(table.listing(ScanScope.ALL).empties())
                 .extracting(EmptyPartitionRecord::sourceDataHash, EmptyPartitionRecord::computed)
                 .containsExactly(tuple(Optional.empty(), false), tuple(Optional.empty(), false));

@@ -300,7 +300,8 @@ public final class TestTable {
                 .mapToLong(change -> change.touched().getLongCardinality())
                 .sum();
         RowCounts counts = operation.equals("delete") ? new RowCounts(0, 0, touched) : new RowCounts(0, touched, 0);
-        return new RowDelta(OperationKind.valueOf(operation.toUpperCase(Locale.ROOT)), added, changes, List.of(), read, counts);
+        return new RowDelta(
+                OperationKind.valueOf(operation.toUpperCase(Locale.ROOT)), added, changes, List.of(), read, counts);
     }
 
     public static ReadSet reads(int day, int conditionColumn, Integer... others) {
@@ -344,7 +345,13 @@ public final class TestTable {
 
     private static DataFile file(String path, List<Integer> fields, boolean statement) {
         return new DataFile(
-                path, 10_000, new ByteRange(9_000, 1_000, path.hashCode()), fields, DataFile.INHERITED, statement, null);
+                path,
+                10_000,
+                new ByteRange(9_000, 1_000, path.hashCode()),
+                fields,
+                DataFile.INHERITED,
+                statement,
+                null);
     }
 
     private ByteRange bitmap(String path, int... rows) {

@@ -20,7 +20,8 @@ class RetryTest {
 
     @Test
     void theLastFailureIsThrown() {
-        assertThatThrownBy(() -> retry.run(attempt -> fail(attempt, ErrorKind.CONFLICT))).hasMessageContaining("Attempt 3");
+        assertThatThrownBy(() -> retry.run(attempt -> fail(attempt, ErrorKind.CONFLICT)))
+                .hasMessageContaining("Attempt 3");
         assertThat(attempts).containsExactly(1, 2, 3);
     }
 
@@ -33,7 +34,8 @@ class RetryTest {
 
     @Test
     void emptyResultsAndTransientFailuresBothUseUpAttempts() {
-        assertThat(retry.<String>untilPresent(attempt -> attempt == 2 ? Optional.empty() : fail(attempt, ErrorKind.CONFLICT)))
+        assertThat(retry.<String>untilPresent(
+                        attempt -> attempt == 2 ? Optional.empty() : fail(attempt, ErrorKind.CONFLICT)))
                 .isEmpty();
         assertThat(attempts).containsExactly(1, 3);
     }

@@ -90,7 +90,8 @@ class ProtectionsTest {
 
         assertRefused(() -> SnapshotExpiry.run(stored.watched, StoredTable.EVERYTHING), PROTECTED, "gc.enabled");
         assertRefused(() -> OrphanFiles.remove(stored.watched, Instant.MAX), PROTECTED, "gc.enabled");
-        assertThat(DueMaintenance.of(stored.watched, head, Instant.now()).newFloor()).isZero();
+        assertThat(DueMaintenance.of(stored.watched, head, Instant.now()).newFloor())
+                .isZero();
         assertThat(stored.storage.calls).allMatch(call -> call.matches("(open|exists|list) .*"));
     }
 
@@ -110,7 +111,8 @@ class ProtectionsTest {
 
         assertThat(SnapshotExpiry.preview(stored.watched, HistoryPolicy.DEFAULT).floor())
                 .isEqualTo(oldest);
-        assertThat(SnapshotExpiry.run(stored.watched, StoredTable.EVERYTHING).floor()).isEqualTo(oldest);
+        assertThat(SnapshotExpiry.run(stored.watched, StoredTable.EVERYTHING).floor())
+                .isEqualTo(oldest);
     }
 
     @Test
@@ -141,13 +143,15 @@ class ProtectionsTest {
         if (property.equals("delta.appendOnly")) {
             assertRefused(() -> table.commit(new Rollback(0)), PROTECTED);
         } else {
-            assertThat(DueMaintenance.of(table.store, table.latest(), Instant.now()).newFloor())
+            assertThat(DueMaintenance.of(table.store, table.latest(), Instant.now())
+                            .newFloor())
                     .isZero();
         }
 
         table.commit(table.alter(editor -> editor.removeProperty(property)));
         table.commit(new Rollback(0));
-        assertThat(SnapshotExpiry.preview(table.store, HistoryPolicy.DEFAULT).floor()).isPositive();
+        assertThat(SnapshotExpiry.preview(table.store, HistoryPolicy.DEFAULT).floor())
+                .isPositive();
     }
 
     @Test

@@ -51,7 +51,8 @@ class SnapshotExpiryTest {
 
         assertThat(result)
                 .isEqualTo(preview)
-                .extracting(SnapshotExpiry.Result::floor, SnapshotExpiry.Result::versions, SnapshotExpiry.Result::dataFiles)
+                .extracting(
+                        SnapshotExpiry.Result::floor, SnapshotExpiry.Result::versions, SnapshotExpiry.Result::dataFiles)
                 .containsExactly(4L, 4, 3);
         stored.assertExact();
         assertThat(SnapshotExpiry.run(stored.watched, EVERYTHING).versions()).isZero();
@@ -66,11 +67,13 @@ class SnapshotExpiryTest {
                 List.<Operation>of(new PinExport("r", 1L), new PinExport("r", null)))) {
             StoredTable stored = stored(UUID.randomUUID().toString());
             stored.commit(holdAndRelease.get(0));
-            assertThat(SnapshotExpiry.run(stored.watched, EVERYTHING).dataFiles()).isEqualTo(1);
+            assertThat(SnapshotExpiry.run(stored.watched, EVERYTHING).dataFiles())
+                    .isEqualTo(1);
             stored.assertExact();
 
             stored.commit(holdAndRelease.get(1));
-            assertThat(SnapshotExpiry.run(stored.watched, EVERYTHING).dataFiles()).isEqualTo(2);
+            assertThat(SnapshotExpiry.run(stored.watched, EVERYTHING).dataFiles())
+                    .isEqualTo(2);
             stored.assertExact();
         }
     }

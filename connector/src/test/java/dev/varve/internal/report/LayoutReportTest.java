@@ -89,7 +89,8 @@ class LayoutReportTest {
         table.commit(table.alter(
                 editor -> editor.setPartitioning(List.of(new PartitionTerm(PartitionField.Kind.IDENTITY, "a", 0)))
                         .setProperty("partition-values.a", "11, 22, 33")));
-        append(TestTable.newFragment(new FragmentPlacement(1, List.of(Value.of(22)), new TimeRange(0, 9), null), 10, false));
+        append(TestTable.newFragment(
+                new FragmentPlacement(1, List.of(Value.of(22)), new TimeRange(0, 9), null), 10, false));
 
         assertThat(found(page(), "<td>(11|22|33)<")).containsExactly("11", "33");
     }

@@ -132,14 +132,15 @@ class FragmentPrunerTest {
                 .filteredOn(bucket -> pruner.mayMatch(manifest(Value.of(0), bucket, times)))
                 .containsExactly(own);
         assertThat(buckets)
-                .filteredOn(bucket -> pruner.mayMatch(
-                        new FragmentPlacement(Events.BY_BUCKET.id(), List.of(Value.of("dropped"), bucket), times, times)))
+                .filteredOn(bucket -> pruner.mayMatch(new FragmentPlacement(
+                        Events.BY_BUCKET.id(), List.of(Value.of("dropped"), bucket), times, times)))
                 .containsExactly(own);
     }
 
     @Test
     void eachClockPrunesByItsOwnRange() {
-        FragmentPlacement placement = new FragmentPlacement(0, List.of(), new TimeRange(10, 20), new TimeRange(100, 200));
+        FragmentPlacement placement =
+                new FragmentPlacement(0, List.of(), new TimeRange(10, 20), new TimeRange(100, 200));
         assertThat(pruner(TimeFilters.eventTime(Events.LAYOUT, 20L, null)).mayMatch(placement))
                 .isTrue();
         assertThat(pruner(TimeFilters.eventTime(Events.LAYOUT, 21L, null)).mayMatch(placement))
@@ -157,7 +158,8 @@ class FragmentPrunerTest {
         FakeFragment span = new FakeFragment(
                 1, List.of(Row.of(TS, 5).with(END, 3 * DAY)), List.of(TS), Events.DAYS_AND_BUCKET, Events.SPANS);
         assertThat(Stream.of(3 * DAY, 3 * DAY + 1)
-                        .map(from -> new FragmentPruner(layout, Events.SCHEMA, TimeFilters.eventTime(layout, from, null))
+                        .map(from -> new FragmentPruner(
+                                        layout, Events.SCHEMA, TimeFilters.eventTime(layout, from, null))
                                 .mayMatch(span.placement())))
                 .containsExactly(true, false);
     }

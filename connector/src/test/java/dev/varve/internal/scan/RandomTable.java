@@ -113,8 +113,8 @@ final class RandomTable {
     }
 
     ScanInput input() {
-        TaskSizing sizing =
-                new TaskSizing(pick(List.of(250L, 1000L, 100_000L)), pick(List.of(0L, 50L, 2000L)), 1 + random.nextInt(5));
+        TaskSizing sizing = new TaskSizing(
+                pick(List.of(250L, 1000L, 100_000L)), pick(List.of(0L, 50L, 2000L)), 1 + random.nextInt(5));
         return new ScanInput(
                 layout,
                 Events.SCHEMA,

@@ -42,8 +42,8 @@ class TopNPlannerTest {
 
         List<TopNPlanner.Candidate> candidates = TopNPlanner.plan(input, field, descending, nullsFirst, onlyKey, limit);
 
-        List<Row> read =
-                reader.read(candidates.stream().map(TopNPlanner.Candidate::split).toList());
+        List<Row> read = reader.read(
+                candidates.stream().map(TopNPlanner.Candidate::split).toList());
         assertThat(read.stream().sorted(order).limit(limit).toList())
                 .usingElementComparator(order)
                 .isEqualTo(reader.expected().stream().sorted(order).limit(limit).toList());

@@ -108,9 +108,11 @@ class TablePartitionSpaceTest {
         List<Field> columns = List.of(column("c", text(Kind.CHAR, 3)));
         List<PartitionTerm> plain = List.of(term(IDENTITY, "c"));
         TableDefinition table = NewDefinition.create(columns, plain, Map.of("partition-values.c", "us"));
-        assertThat(TablePartitionSpace.of(table).orElseThrow().value(new ListKey("us"))).isEqualTo(Value.of("us "));
+        assertThat(TablePartitionSpace.of(table).orElseThrow().value(new ListKey("us")))
+                .isEqualTo(Value.of("us "));
         assertRefused(
-                () -> NewDefinition.create(columns, plain, Map.of("partition-values.c", "asia")), "does not fit CHAR(3)");
+                () -> NewDefinition.create(columns, plain, Map.of("partition-values.c", "asia")),
+                "does not fit CHAR(3)");
     }
 
     @ParameterizedTest

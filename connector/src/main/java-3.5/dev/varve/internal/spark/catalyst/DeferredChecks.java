@@ -24,7 +24,9 @@ public final class DeferredChecks extends Rule<LogicalPlan> {
 
     /** The table to hand to the analyzer, which is a stand-in only if the session has this rule to replace it. */
     public static Table forWrite(Table table) {
-        return ScalaCollections.list(SparkSession.active().sessionState().analyzer().extendedResolutionRules()).stream()
+        return ScalaCollections.list(
+                                SparkSession.active().sessionState().analyzer().extendedResolutionRules())
+                        .stream()
                         .anyMatch(DeferredChecks.class::isInstance)
                 ? new Unchecked(table)
                 : table;

@@ -49,6 +49,9 @@ public final class Nodes {
 
     public static Expression transform(BoundFunction function, Expression source, @Nullable Integer buckets) {
         return new TransformExpression(
-                function, ScalaCollections.of(List.of(source)), scala.Option.<Object>apply(buckets), scala.Option.empty());
+                function,
+                ScalaCollections.of(List.of(source)),
+                scala.Option.<Object>apply(buckets),
+                scala.Option.empty());
     }
 }

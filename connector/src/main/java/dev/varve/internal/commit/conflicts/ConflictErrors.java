@@ -39,7 +39,7 @@ public final class ConflictErrors {
 
     public static VarveException because(TableStore store, String reason) {
         return ErrorKind.CONFLICT.error(
-"Cannot commit to " + store.paths().root() + ": while this statement ran, " + reason + ".",
+                "Cannot commit to " + store.paths().root() + ": while this statement ran, " + reason + ".",
                 "Nothing was changed, and it is safe to run the statement again.");
     }
 }

@@ -21,7 +21,6 @@ import org.jspecify.annotations.Nullable;
 final class UnseenAppends {
     private record Step(Snapshot before, Snapshot after) {}
 
-
     private final TableStore store;
     private final ScanScope scope;
     /** Their manifests are read only if another kind of commit follows. */
@@ -76,7 +75,8 @@ final class UnseenAppends {
      */
     private boolean mayRelyOn(Snapshot append, Snapshot before, Snapshot after) {
         return !after.follows(before)
-                || !after.wasMadeBy(OperationKind.UPDATE, OperationKind.DELETE, OperationKind.MERGE, OperationKind.OVERWRITE)
+                || !after.wasMadeBy(
+                        OperationKind.UPDATE, OperationKind.DELETE, OperationKind.MERGE, OperationKind.OVERWRITE)
                 || after.summary().readUntouchedRows()
                 || FragmentDiff.between(store, before, after, ScanScope.ALL).stream()
                         .map(FragmentDiff::before)

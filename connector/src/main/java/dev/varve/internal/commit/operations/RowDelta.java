@@ -34,7 +34,8 @@ public record RowDelta(
         implements Operation {
 
     public RowDelta {
-        if (!Set.of(OperationKind.UPDATE, OperationKind.DELETE, OperationKind.MERGE).contains(operation)) {
+        if (!Set.of(OperationKind.UPDATE, OperationKind.DELETE, OperationKind.MERGE)
+                .contains(operation)) {
             throw new IllegalArgumentException("'" + operation + "' is not update, delete or merge");
         }
     }

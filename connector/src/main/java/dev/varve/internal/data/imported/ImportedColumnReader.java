@@ -84,7 +84,8 @@ final class ImportedColumnReader implements ColumnReader {
         requested
                 .getColumns()
                 .forEach(column -> windows.put(
-                        column, new ReadAheadStream(footer.bytes(), footer.extent().offset())));
+                        column,
+                        new ReadAheadStream(footer.bytes(), footer.extent().offset())));
         windows.keySet().forEach(column -> sized.put(column, new SizedPages(column, footer.bytes())));
         decoder = types.isEmpty()
                 ? null

@@ -114,7 +114,8 @@ record ImportedProjection(DataType decoded, @Nullable CellConversion conversion)
             conversions.add(member.conversionTo(type));
             same &= sources[i] == i && member.conversion == null;
         }
-        return new ImportedProjection(new StructType(decoded), same ? null : CellConversion.ofStruct(sources, conversions));
+        return new ImportedProjection(
+                new StructType(decoded), same ? null : CellConversion.ofStruct(sources, conversions));
     }
 
     /** The type in which all of a stored field can be decoded. */
@@ -128,8 +129,9 @@ record ImportedProjection(DataType decoded, @Nullable CellConversion conversion)
                 ? new StructType(stored.children().stream()
                         .map(child -> member(child.name(), whole(child)))
                         .toArray(StructField[]::new))
-                : collection(
-                        stored.children().stream().map(ImportedProjection::whole).toList());
+                : collection(stored.children().stream()
+                        .map(ImportedProjection::whole)
+                        .toList());
     }
 
     private static DataType collection(List<DataType> children) {

@@ -116,7 +116,8 @@ record FileProjection(
                         whole.apply(IntStream.range(0, fields.size())
                                 .mapToObj(i -> Objects.requireNonNullElseGet(
                                         children.get(i).conversion,
-                                        () -> CellConversion.unchanged(fields.get(i).type())))
+                                        () -> CellConversion.unchanged(
+                                                fields.get(i).type())))
                                 .toList()));
     }
 

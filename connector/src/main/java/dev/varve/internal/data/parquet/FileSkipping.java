@@ -113,8 +113,8 @@ public final class FileSkipping {
         try {
             org.apache.parquet.column.Dictionary dictionary = page.getEncoding().initDictionary(column, page);
             return IntStream.rangeClosed(0, dictionary.getMaxId())
-                    .noneMatch(id ->
-                            BoundsEvaluator.accepts(test, ParquetValues.entry(chunk.getPrimitiveType(), dictionary, id)));
+                    .noneMatch(id -> BoundsEvaluator.accepts(
+                            test, ParquetValues.entry(chunk.getPrimitiveType(), dictionary, id)));
         } catch (IOException e) {
             throw file.bytes().corrupt("a dictionary cannot be decoded", e);
         }

@@ -67,7 +67,8 @@ public final class ParquetOutput {
     private int sharers = 1;
 
     /** Starts a file whose column {@code i} is {@code fields[i]}, taken from {@code ordinals[i]} of each row. */
-    public ParquetOutput(NewTableFile file, List<Field> fields, int[] ordinals, TableSettings settings, Configuration hadoop)
+    public ParquetOutput(
+            NewTableFile file, List<Field> fields, int[] ordinals, TableSettings settings, Configuration hadoop)
             throws IOException {
         this.file = file;
         this.fields = fields;

@@ -60,6 +60,7 @@ public final class OrderCertifier {
         Long latest = leading.isTime() && last.get(0) instanceof Value.Int time
                 ? TimeRange.micros(leading, time.value())
                 : null;
-        return new SortCertificate(order.subList(0, holding), first.subList(0, holding), last.subList(0, holding), latest);
+        return new SortCertificate(
+                order.subList(0, holding), first.subList(0, holding), last.subList(0, holding), latest);
     }
 }

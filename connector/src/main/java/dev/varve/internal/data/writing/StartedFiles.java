@@ -24,7 +24,6 @@ import org.roaringbitmap.RoaringBitmap;
 public final class StartedFiles {
     private static final org.slf4j.Logger LOG = org.slf4j.LoggerFactory.getLogger(StartedFiles.class);
 
-
     private final WriteContext context;
     private final Queue<String> paths = new ConcurrentLinkedQueue<>();
     private final Set<NewTableFile> open = ConcurrentHashMap.newKeySet();

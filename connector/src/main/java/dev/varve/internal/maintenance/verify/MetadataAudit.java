@@ -94,8 +94,8 @@ public final class MetadataAudit {
         versions.addAll(versions.headSet(versions.last()).stream()
                 .map(version -> version + 1)
                 .toList());
-        ReachableFiles reach =
-                new ReachableFiles(store, versions, (path, damage) -> faults.add(TableFault.ofFile(path, null, damage)), version -> {
+        ReachableFiles reach = new ReachableFiles(
+                store, versions, (path, damage) -> faults.add(TableFault.ofFile(path, null, damage)), version -> {
                     checkSuccession(version);
                     if (!allSnapshots) {
                         roots.clear();

@@ -96,8 +96,8 @@ public final class RowAudit {
             String name = "`" + field.name() + "`";
             Optional.ofNullable(claims.stats().get(id))
                     .flatMap(tally::contradiction)
-                    .ifPresent(
-                            wrong -> faults.add(fault(TableFault.Kind.STATISTICS, "For " + name + ", the " + wrong + ".")));
+                    .ifPresent(wrong ->
+                            faults.add(fault(TableFault.Kind.STATISTICS, "For " + name + ", the " + wrong + ".")));
             if (field.required() && tally.nulls() > 0 && schema.fields().contains(field)) {
                 faults.add(fault(TableFault.Kind.NOT_NULL, name + " is NULL in " + tally.nulls() + " rows."));
             }

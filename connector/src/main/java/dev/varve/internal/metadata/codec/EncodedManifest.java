@@ -61,7 +61,9 @@ public final class EncodedManifest {
             int offset = advance(HEADER_BYTES, indexLength, bytes);
             Index index = Json.MAPPER.readValue(bytes, HEADER_BYTES, indexLength, Index.class);
             List<ManifestEntry> stored = Json.MAPPER
-                    .readValue(ZstdFrames.decompress(bytes, offset, index.entries(), ZstdFrames.MAX_CONTENT), EntryArrayJson.class)
+                    .readValue(
+                            ZstdFrames.decompress(bytes, offset, index.entries(), ZstdFrames.MAX_CONTENT),
+                            EntryArrayJson.class)
                     .entries();
             offset = advance(offset, index.entries(), bytes);
 

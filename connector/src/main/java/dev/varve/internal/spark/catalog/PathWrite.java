@@ -67,7 +67,7 @@ public final class PathWrite {
             create(mode);
         } else if (mode == SaveMode.ErrorIfExists) {
             throw ErrorKind.TABLE_EXISTS.error(
-"Cannot create a table at " + name() + ": there is one already.",
+                    "Cannot create a table at " + name() + ": there is one already.",
                     "Use mode(\"append\") or mode(\"overwrite\"), or another path.");
         } else if (mode == SaveMode.Overwrite && options.options().flag("overwriteSchema")) {
             fill(newTable(existing.get()));

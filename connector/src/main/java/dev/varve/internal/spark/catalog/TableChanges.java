@@ -117,6 +117,8 @@ public final class TableChanges {
     private static ColumnPosition position(TableChange.@Nullable ColumnPosition position) {
         return position == null
                 ? ColumnPosition.last()
-                : position instanceof TableChange.After after ? ColumnPosition.after(after.column()) : ColumnPosition.first();
+                : position instanceof TableChange.After after
+                        ? ColumnPosition.after(after.column())
+                        : ColumnPosition.first();
     }
 }

@@ -114,7 +114,7 @@ public final class TableFolders {
                 }
             } catch (IOException e) {
                 throw ErrorKind.COMMIT_UNKNOWN.error(
-"It is not known whether " + source + " was moved to " + target + ": " + failure + ".",
+                        "It is not known whether " + source + " was moved to " + target + ": " + failure + ".",
                         "Look for the table before running the statement again.",
                         e);
             }

@@ -190,7 +190,8 @@ public record VarveTable(NamedTable named, Route route)
 
     @Override
     public RowLevelOperationBuilder newRowLevelOperationBuilder(RowLevelOperationInfo info) {
-        return () -> new VarveRowLevelOperation(SparkSession.active(), named, route == Route.VARVE_CATALOG, info.command());
+        return () ->
+                new VarveRowLevelOperation(SparkSession.active(), named, route == Route.VARVE_CATALOG, info.command());
     }
 
     @Override

@@ -20,8 +20,11 @@ import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.SubqueryExpression;
 import org.apache.spark.sql.catalyst.parser.ParseException;
+import org.apache.spark.sql.catalyst.plans.logical.AppendData;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.MergeRows;
+import org.apache.spark.sql.catalyst.plans.logical.OverwriteByExpression;
+import org.apache.spark.sql.catalyst.plans.logical.OverwritePartitionsDynamic;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.Sort;
 import org.apache.spark.sql.connector.catalog.CatalogPlugin;
@@ -33,6 +36,7 @@ import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Strategy$;
 import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.jspecify.annotations.Nullable;
 import scala.Option;
 
@@ -58,6 +62,27 @@ public final class Plans {
 
     public static DataSourceV2Relation withTable(DataSourceV2Relation relation, Table table) {
         return copy(relation, Map.of(0, table));
+    }
+
+    public static DataSourceV2Relation withOptions(DataSourceV2Relation relation, Map<String, String> options) {
+        return copy(relation, Map.of(4, new CaseInsensitiveStringMap(options)));
+    }
+
+    /** The options of an append or an overwrite; none for any other plan. */
+    public static Map<String, String> writeOptions(LogicalPlan plan) {
+        if (plan instanceof AppendData append) {
+            return ScalaCollections.map(append.writeOptions());
+        } else if (plan instanceof OverwriteByExpression overwrite) {
+            return ScalaCollections.map(overwrite.writeOptions());
+        }
+        return plan instanceof OverwritePartitionsDynamic dynamic
+                ? ScalaCollections.map(dynamic.writeOptions())
+                : Map.of();
+    }
+
+    /** An append or an overwrite with other options. */
+    public static LogicalPlan withWriteOptions(LogicalPlan write, Map<String, String> options) {
+        return copy(write, Map.of(write instanceof OverwriteByExpression ? 3 : 2, ScalaCollections.of(options)));
     }
 
     /** The relation with another scan, and the grouping and order that this one delivers. */
@@ -95,7 +120,8 @@ public final class Plans {
 
     public static Stream<Expression> nodes(Expression expression) {
         return Stream.concat(
-                Stream.of(expression), ScalaCollections.list(expression.children()).stream().flatMap(Plans::nodes));
+                Stream.of(expression),
+                ScalaCollections.list(expression.children()).stream().flatMap(Plans::nodes));
     }
 
     /** A plan and all the nodes below it, those of subqueries too. */
@@ -111,8 +137,8 @@ public final class Plans {
     }
 
     public static LogicalPlan mapChildren(LogicalPlan plan, UnaryOperator<LogicalPlan> change) {
-        return plan.withNewChildren(
-                ScalaCollections.of(ScalaCollections.list(plan.children()).stream().map(change).toList()));
+        return plan.withNewChildren(ScalaCollections.of(
+                ScalaCollections.list(plan.children()).stream().map(change).toList()));
     }
 
     public static Alias alias(Expression value, String name) {
@@ -169,7 +195,9 @@ public final class Plans {
     public static Expression inlined(Expression expression, LogicalPlan plan) {
         Expression result = expression;
         for (LogicalPlan node : nodes(plan).toList()) {
-            result = node instanceof Project project ? inline(result, ScalaCollections.list(project.projectList())) : result;
+            result = node instanceof Project project
+                    ? inline(result, ScalaCollections.list(project.projectList()))
+                    : result;
         }
         return result;
     }

@@ -39,7 +39,8 @@ record ExportFolder(String location, Configuration hadoop) {
     }
 
     TableAccess access(SparkSession spark) {
-        return new TableAccess(new TablePaths(qualified()), SerializableHadoopConf.broadcast(spark.sparkContext(), hadoop));
+        return new TableAccess(
+                new TablePaths(qualified()), SerializableHadoopConf.broadcast(spark.sparkContext(), hadoop));
     }
 
     boolean isWithin(String root) {

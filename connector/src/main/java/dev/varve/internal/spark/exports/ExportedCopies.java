@@ -128,7 +128,8 @@ record ExportedCopies(ReadContext source, TableAccess destination, TableSettings
 
         NewTableFile file = new NewTableFile(destination, "." + job.key() + ".parquet");
         try (Closeable unfinished = file::abandon;
-                Batches batches = ConcatenatedBatches.of(source, List.of(Split.whole(fragment)), columns, new ReadCounts())) {
+                Batches batches =
+                        ConcatenatedBatches.of(source, List.of(Split.whole(fragment)), columns, new ReadCounts())) {
             ParquetOutput output = new ParquetOutput(
                     file, written, IntStream.range(0, columns.size()).toArray(), settings, destination.configuration());
             while (batches.next()) {

@@ -42,8 +42,8 @@ record ColumnBinding(ImportMapping mapping, Set<Integer> doubtful) {
             Function<ParquetField, Optional<String>> nameOf,
             Map<Integer, Value> constants,
             Rebase rebase) {
-        Matcher matcher =
-                new Matcher(path, nameOf, constants, !CalendarSettings.settled(rebase).equals(rebase));
+        Matcher matcher = new Matcher(
+                path, nameOf, constants, !CalendarSettings.settled(rebase).equals(rebase));
         List<Name> names = matcher.members(stored, columns, List.of());
         Map<Integer, Value> present = new HashMap<>(constants);
         present.values().removeIf(Value::isNull);

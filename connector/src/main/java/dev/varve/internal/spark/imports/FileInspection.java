@@ -96,7 +96,9 @@ final class FileInspection {
     private void consultFooter(List<Field> path) {
         Field field = path.get(path.size() - 1);
         if (field.type().isOrdered()) {
-            file.stats(path).ifPresentOrElse(known -> stats.put(field.id(), known), () -> tallies.add(new StatsCollector(path)));
+            file.stats(path)
+                    .ifPresentOrElse(
+                            known -> stats.put(field.id(), known), () -> tallies.add(new StatsCollector(path)));
         } else if (field.type().kind() == Type.Kind.STRUCT) {
             field.type()
                     .children()

@@ -76,7 +76,8 @@ final class HiveFolders {
                         .ifPresent(column -> constants.put(column.id(), value(file, column, text))));
         below(file).forEach((name, text) -> {
             Field column = Schema.named(columns, name)
-                    .orElseThrow(() -> ImportErrors.noSuchColumn(file, ColumnReferences.quote(name) + ", which a folder names"));
+                    .orElseThrow(() ->
+                            ImportErrors.noSuchColumn(file, ColumnReferences.quote(name) + ", which a folder names"));
             constants.put(column.id(), value(file, column, text));
         });
         return constants;

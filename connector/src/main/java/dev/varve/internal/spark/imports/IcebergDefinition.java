@@ -88,7 +88,8 @@ final class IcebergDefinition {
             default ->
                 throw VarveException.of(
                         "VARVE_UNSUPPORTED_TYPE",
-                        "Cannot import " + ColumnReferences.quote(field.name()) + ", which is of Iceberg's type " + type + ".",
+                        "Cannot import " + ColumnReferences.quote(field.name()) + ", which is of Iceberg's type " + type
+                                + ".",
                         "Copy the table with CREATE TABLE ... AS SELECT.");
         };
     }

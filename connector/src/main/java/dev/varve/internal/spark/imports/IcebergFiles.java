@@ -140,8 +140,9 @@ final class IcebergFiles {
                 Field column = Schema.named(context.columns(), field.name()).orElseThrow();
                 constants.put(
                         column.id(),
-                        SparkValues.of(IcebergValues.of(source, ColumnReferences.quote(field.name()), field, column.type())
-                                .convert(partition.get(field.fieldId()))));
+                        SparkValues.of(
+                                IcebergValues.of(source, ColumnReferences.quote(field.name()), field, column.type())
+                                        .convert(partition.get(field.fieldId()))));
             }
         }
         return constants;

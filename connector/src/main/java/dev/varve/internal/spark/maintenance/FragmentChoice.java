@@ -26,7 +26,8 @@ record FragmentChoice(SparkSession spark, Optional<String> where, String procedu
         SqlCondition condition = SqlCondition.parse(spark, state, where.get());
         TranslatedPredicate known = TranslatedPredicate.ofCatalyst(
                 List.of(condition.expression()), state.schema(), state.layout().timeColumns());
-        List<LiveFragment> candidates = state.list(FragmentPruner.of(state, known.filter())).fragments();
+        List<LiveFragment> candidates =
+                state.list(FragmentPruner.of(state, known.filter())).fragments();
         if (known.exact()) {
             return candidates;
         }

@@ -68,8 +68,8 @@ public final class Maintenance {
     /** The steps that are due. Each is judged on the table as it is, not as the steps before it would leave it. */
     public static List<Step> preview(TableState table) {
         Instant now = Instant.now();
-        List<Step> steps =
-                new ArrayList<>(DueMaintenance.of(table.store(), table.version(), now).steps());
+        List<Step> steps = new ArrayList<>(
+                DueMaintenance.of(table.store(), table.version(), now).steps());
         int beforeExpiry = (int) steps.stream()
                 .filter(step -> !step.action().equals(Step.EXPIRE_SNAPSHOTS))
                 .count();
@@ -89,7 +89,8 @@ public final class Maintenance {
         }
         Step.rewriting(rewrites.dueDataFiles(now).committed()).forEach(steps::add);
         TableState rewritten = table.refreshed();
-        ManifestRewritePolicy manifests = new ManifestRewritePolicy(table.store().manifests(rewritten.snapshot()));
+        ManifestRewritePolicy manifests =
+                new ManifestRewritePolicy(table.store().manifests(rewritten.snapshot()));
         if (manifests.isDue()) {
             Commits.commit(spark, rewritten, new RewriteManifests(false));
             steps.add(Step.regrouping(manifests));

@@ -37,7 +37,8 @@ public final class Purge {
     public static List<RemainingCopies.Copy> run(SparkSession spark, TableState table) {
         Rewrites rewrites = new Rewrites(spark, table, "purge");
         Retry.upTo(ATTEMPTS)
-                .untilPresent(attempt -> Optional.of(rewrites.run(groups(spark, table.refreshed()))).filter(outcome -> outcome.lost() == 0))
+                .untilPresent(attempt -> Optional.of(rewrites.run(groups(spark, table.refreshed())))
+                        .filter(outcome -> outcome.lost() == 0))
                 .orElseThrow(() -> ErrorKind.CONFLICT.error(
                         "Cannot finish purging " + table.name()
                                 + ": other commits changed the fragments that it was rewriting " + ATTEMPTS
@@ -45,7 +46,8 @@ public final class Purge {
                         "No row was changed. Run it again when fewer updates and deletes are under way."));
         TableState purged = table.refreshed();
         if (ErasedValues.isInMarkers(purged.list(ScanScope.ALL))) {
-            purged = purged.at(Commits.commit(spark, purged, new RewriteManifests(true)).version());
+            purged = purged.at(
+                    Commits.commit(spark, purged, new RewriteManifests(true)).version());
         }
         return RemainingCopies.beside(table.store(), purged.snapshot());
     }

@@ -22,7 +22,8 @@ final class RetentionDelete {
         return Retry.upTo(ATTEMPTS).on(ErrorKind.CONFLICT::matches).run(attempt -> {
             TableState table = start.refreshed();
             return DataRetention.cutoff(table.version().definition(), now)
-                    .map(retention -> FilterDelete.run(spark, table, retention.expired(), Commits.context(spark, table)))
+                    .map(retention ->
+                            FilterDelete.run(spark, table, retention.expired(), Commits.context(spark, table)))
                     .orElse(List.of());
         });
     }

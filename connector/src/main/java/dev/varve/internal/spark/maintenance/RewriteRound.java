@@ -139,7 +139,8 @@ final class RewriteRound {
             }
             return Optional.of(left);
         } catch (VarveException e) {
-            if (ErrorKind.MISSING_FILE.matches(e) && base.store().floor() > base.version().version()) {
+            if (ErrorKind.MISSING_FILE.matches(e)
+                    && base.store().floor() > base.version().version()) {
                 return Optional.empty();
             }
             throw e;

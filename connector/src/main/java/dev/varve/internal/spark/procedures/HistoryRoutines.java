@@ -92,9 +92,9 @@ final class HistoryRoutines {
 
     private static List<Row> fastForward(Invocation call) {
         TableState branch = call.table().on(call.text("branch").orElseThrow());
-        TableState moved = branch.at(
-                Commits.commit(call.spark(), branch, new FastForward(call.text("to").orElseThrow()))
-                        .version());
+        TableState moved = branch.at(Commits.commit(
+                        call.spark(), branch, new FastForward(call.text("to").orElseThrow()))
+                .version());
         return List.of(ComputedRows.row(
                 branch.ref(), branch.snapshot().id(), moved.snapshot().id()));
     }

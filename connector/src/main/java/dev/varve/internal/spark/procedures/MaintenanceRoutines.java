@@ -100,7 +100,8 @@ final class MaintenanceRoutines {
         HistoryPolicy policy = new HistoryPolicy(
                 olderThan(call).orElse(null), call.number("retain_last").orElse(1L));
         TableStore store = call.table().store();
-        SnapshotExpiry.Result result = call.flag("dry_run") ? SnapshotExpiry.preview(store, policy) : SnapshotExpiry.run(store, policy);
+        SnapshotExpiry.Result result =
+                call.flag("dry_run") ? SnapshotExpiry.preview(store, policy) : SnapshotExpiry.run(store, policy);
         if (!call.flag("dry_run") && result.versions() > 0) {
             // A cached query may have been planned on a version that another process has since replaced.
             Commits.refreshCaches(call.spark(), store);

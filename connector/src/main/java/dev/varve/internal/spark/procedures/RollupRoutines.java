@@ -43,7 +43,8 @@ final class RollupRoutines {
         // The catalog's name is left out, since another session may call it something else.
         String stored = source.name()
                 .substring(QuotingUtils.quoteIfNeeded(call.catalog().name()).length() + 1);
-        Rollup rollup = new Rollup(call.spark(), target, source, new RollupRecipe(stored, given.query()), call.flag("force"));
+        Rollup rollup =
+                new Rollup(call.spark(), target, source, new RollupRecipe(stored, given.query()), call.flag("force"));
         return rollup.refresh(asked(call, target).orElseGet(rollup::implied), call.flag("dry_run"));
     }
 

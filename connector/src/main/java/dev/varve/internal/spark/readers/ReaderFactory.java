@@ -19,7 +19,8 @@ import org.apache.spark.sql.vectorized.ColumnarBatch;
 public record ReaderFactory(ReadContext context, List<Field> columns) implements PartitionReaderFactory {
     public static ReaderFactory of(SparkSession spark, TableState table, List<Field> columns) {
         return new ReaderFactory(
-                TaskContexts.reading(spark, table), columns.stream().map(table::typed).toList());
+                TaskContexts.reading(spark, table),
+                columns.stream().map(table::typed).toList());
     }
 
     @Override

@@ -43,8 +43,8 @@ final class QueryInputs {
     /** Studies the query over a stand-in for the source, so that every other leaf of the plan is another input. */
     QueryInputs(RollupQuery query, TableState source) {
         SparkSession spark = query.spark();
-        Dataset<Row> empty =
-                Plans.standIn(spark, SparkTypes.readSchema(source, source.schema().fields()));
+        Dataset<Row> empty = Plans.standIn(
+                spark, SparkTypes.readSchema(source, source.schema().fields()));
         standIn = empty.queryExecution().analyzed();
         QueryExecution probe = query.over(empty).queryExecution();
         tracked.addAll(List.of(
@@ -130,7 +130,8 @@ final class QueryInputs {
     private static Set<String> usedNames(LogicalPlan optimized) {
         Stream<Attribute> used = Plans.withSubqueries(optimized)
                 .flatMap(node -> node.expressions().isEmpty()
-                        ? ScalaCollections.list(node.children()).stream().flatMap(child -> ScalaCollections.list(child.output()).stream())
+                        ? ScalaCollections.list(node.children()).stream()
+                                .flatMap(child -> ScalaCollections.list(child.output()).stream())
                         : ScalaCollections.list(node.references().toSeq()).stream());
         return Stream.concat(used, ScalaCollections.list(optimized.output()).stream())
                 .map(column -> column.name().toLowerCase(Locale.ROOT))

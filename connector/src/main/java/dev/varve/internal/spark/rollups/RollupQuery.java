@@ -85,7 +85,8 @@ record RollupQuery(SparkSession spark, String text) {
         @Override
         public ScanBuilder newScanBuilder(CaseInsensitiveStringMap options) {
             SparkSession spark = SparkSession.active();
-            ScanSpec start = new ScanSpec(table, table.schema().fields(), rows, Filter.all(), new RowArrangement.Free());
+            ScanSpec start =
+                    new ScanSpec(table, table.schema().fields(), rows, Filter.all(), new RowArrangement.Free());
             return new VarveScanBuilder(spark, start, spec -> new VarveScan(spark, spec, Options.forRead(Map.of())));
         }
     }

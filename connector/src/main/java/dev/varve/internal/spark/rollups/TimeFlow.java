@@ -74,7 +74,8 @@ record TimeFlow(List<Optional<Expression>> results, List<List<Expression>> group
                         .filter(column -> column.name().equals(eventColumn))
                         .collect(Collectors.toMap(
                                 Attribute::exprId, column -> new BoundReference(0, column.dataType(), false))));
-            } else if (ScalaCollections.list(node.subqueries()).stream().anyMatch(this::readsSource) || !node.deterministic()) {
+            } else if (ScalaCollections.list(node.subqueries()).stream().anyMatch(this::readsSource)
+                    || !node.deterministic()) {
                 return Optional.empty();
             } else if (node instanceof Union union) {
                 return traceUnion(union);

@@ -43,7 +43,8 @@ final class FragmentUpdater implements AutoCloseable {
     private long chunkBytes;
     private int lastPosition = -1;
 
-    FragmentUpdater(RowLevelWriterFactory statement, StartedFiles outputs, NewRows newRows, TargetFragment target) throws IOException {
+    FragmentUpdater(RowLevelWriterFactory statement, StartedFiles outputs, NewRows newRows, TargetFragment target)
+            throws IOException {
         context = statement.context();
         rules = statement.rules();
         this.newRows = newRows;

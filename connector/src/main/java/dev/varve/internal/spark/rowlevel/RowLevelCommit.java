@@ -63,7 +63,9 @@ final class RowLevelCommit implements DeltaBatchWrite {
         Map<Long, TargetFragment> targets = new HashMap<>();
         scan.fragments()
                 .forEach((id, fragment) -> targets.put(
-                        id, new TargetFragment(fragment.fragment(), fragment.placement().specId())));
+                        id,
+                        new TargetFragment(
+                                fragment.fragment(), fragment.placement().specId())));
         return new RowLevelWriterFactory(
                 context,
                 TaskContexts.reading(spark, table),

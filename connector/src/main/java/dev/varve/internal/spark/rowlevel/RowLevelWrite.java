@@ -29,7 +29,8 @@ public final class RowLevelWrite implements DeltaWrite, RequiresDistributionAndO
     private final Selection selection;
     private final StatementDescription statement;
 
-    RowLevelWrite(SparkSession spark, VarveRowLevelOperation operation, Selection selection, StatementDescription statement) {
+    RowLevelWrite(
+            SparkSession spark, VarveRowLevelOperation operation, Selection selection, StatementDescription statement) {
         this.spark = spark;
         this.operation = operation;
         this.selection = selection;

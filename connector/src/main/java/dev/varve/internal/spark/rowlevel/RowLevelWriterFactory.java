@@ -11,7 +11,10 @@ import org.apache.spark.sql.connector.write.DeltaWriterFactory;
 
 /** Opens the writers of a statement on executors. */
 record RowLevelWriterFactory(
-        WriteContext context, ReadContext reading, UpdateRules rules, Broadcast<JavaSerialized<Map<Long, TargetFragment>>> targets)
+        WriteContext context,
+        ReadContext reading,
+        UpdateRules rules,
+        Broadcast<JavaSerialized<Map<Long, TargetFragment>>> targets)
         implements DeltaWriterFactory {
     @Override
     public DeltaWriter<InternalRow> createWriter(int partitionId, long taskId) {

@@ -113,7 +113,9 @@ public final class StatementPlan {
      * clause in the first.
      */
     public List<Integer> metadataOrdinals() {
-        return ScalaCollections.list(write.projections().metadataProjection().get().colOrdinals()).stream()
+        return ScalaCollections.list(
+                        write.projections().metadataProjection().get().colOrdinals())
+                .stream()
                 .map(Integer.class::cast)
                 .toList();
     }
@@ -190,7 +192,8 @@ public final class StatementPlan {
 
     private Set<Integer> usedBy(List<Expression> expressions) {
         Set<ExprId> used = expressions.stream()
-                .flatMap(expression -> ScalaCollections.list(expression.references().toSeq()).stream())
+                .flatMap(expression ->
+                        ScalaCollections.list(expression.references().toSeq()).stream())
                 .map(Attribute::exprId)
                 .collect(Collectors.toSet());
         return IntStream.range(0, target.size())

@@ -81,7 +81,8 @@ final class MetadataAnswer implements LocalScan, SpecifiedScan {
                                     function instanceof Min || function instanceof Max ? Value.ofNull() : Value.of(0))
                             .toList());
         }
-        for (LiveFragment fragment : table.list(FragmentPruner.of(table, filter)).fragments()) {
+        for (LiveFragment fragment :
+                table.list(FragmentPruner.of(table, filter)).fragments()) {
             List<Value> row = outputs.stream()
                     .flatMap(output -> output.value().apply(fragment).stream())
                     .toList();

@@ -114,9 +114,8 @@ public record PlannedTasks(
     }
 
     private static PlannedTasks of(ScanPlan plan, List<PartitionField> keys, ScanInput input) {
-        List<Type> keyTypes = keys.stream()
-                .map(key -> key.resultType(input.schema()))
-                .toList();
+        List<Type> keyTypes =
+                keys.stream().map(key -> key.resultType(input.schema())).toList();
         return new PlannedTasks(
                 plan.tasks().stream()
                         .<ScanPartition>map(task -> new ScanPartition.Rows(task, keyTypes))

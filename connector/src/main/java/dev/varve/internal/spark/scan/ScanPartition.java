@@ -43,8 +43,8 @@ public sealed interface ScanPartition extends ReadTask {
             KeyedColumns keyed = KeyedColumns.of(context.schema(), columns, task.order());
             List<Batches> runs = new ArrayList<>();
             task.runs()
-                    .forEach(run -> runs.add(
-                            ConcatenatedBatches.of(context.sharedBy(task.runs().size()), run, keyed.columns(), counts)));
+                    .forEach(run -> runs.add(ConcatenatedBatches.of(
+                            context.sharedBy(task.runs().size()), run, keyed.columns(), counts)));
             if (!task.unsorted().isEmpty()) {
                 runs.add(
                         0,

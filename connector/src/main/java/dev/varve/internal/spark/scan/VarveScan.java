@@ -142,7 +142,8 @@ public final class VarveScan
         }
         TableStructure table = spec.table().layout();
         return spec.columns().stream()
-                .filter(column -> OptimizationSwitches.PUSHDOWN.isOn(spark) && column.type().isOrdered())
+                .filter(column -> OptimizationSwitches.PUSHDOWN.isOn(spark)
+                        && column.type().isOrdered())
                 .filter(column -> table.timeColumns().fieldIds().contains(column.id())
                         || table.sortOrder().fields().contains(column.id())
                         || table.spec().fields().stream().anyMatch(field -> field.sourceId() == column.id()))
@@ -177,7 +178,8 @@ public final class VarveScan
                 ? new UnknownPartitioning(tasks)
                 : new KeyGroupedPartitioning(
                         keys.stream()
-                                .map(key -> PartitionTransforms.of(key, spec.table().schema()))
+                                .map(key ->
+                                        PartitionTransforms.of(key, spec.table().schema()))
                                 .toArray(Transform[]::new),
                         tasks);
     }

@@ -63,8 +63,8 @@ public final class OptionFilters {
                     .map(found -> WindowFilters.filter(table, found))
                     .orElse(Filter.none());
         }
-        return window.map(text ->
-                        WindowFilters.filter(table, WindowFilters.space(table).space().window(text)))
+        return window.map(text -> WindowFilters.filter(
+                        table, WindowFilters.space(table).space().window(text)))
                 .orElse(Filter.all());
     }
 

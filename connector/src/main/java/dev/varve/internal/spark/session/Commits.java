@@ -77,9 +77,14 @@ public final class Commits {
         return commit(spark, table, operation, context(spark, table));
     }
 
-    public static CommitResult commit(SparkSession spark, TableState table, Operation operation, CommitContext context) {
+    public static CommitResult commit(
+            SparkSession spark, TableState table, Operation operation, CommitContext context) {
         SchemaChange change = table.schemaChange();
         return commit(
-                spark, table.store(), table.version(), change == null ? operation : new WithSchemaChange(change, operation), context);
+                spark,
+                table.store(),
+                table.version(),
+                change == null ? operation : new WithSchemaChange(change, operation),
+                context);
     }
 }

@@ -28,8 +28,9 @@ public final class JavaSerialized<T> implements WriterCommitMessage {
     /** What the tasks of a write reported. A task that failed has no message. */
     public static <T> Stream<T> messages(@Nullable WriterCommitMessage[] messages, Class<T> type) {
         return Arrays.stream(messages)
-                .flatMap(message ->
-                        message instanceof JavaSerialized<?> packed ? Stream.of(type.cast(packed.get())) : Stream.empty());
+                .flatMap(message -> message instanceof JavaSerialized<?> packed
+                        ? Stream.of(type.cast(packed.get()))
+                        : Stream.empty());
     }
 
     @SuppressWarnings("unchecked")

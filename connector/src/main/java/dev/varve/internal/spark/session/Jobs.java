@@ -40,7 +40,8 @@ public final class Jobs {
     }
 
     public static <T> JavaRDD<T> spread(SparkSession spark, List<T> items, int tasks) {
-        List<JavaSerialized<T>> packed = items.stream().map(JavaSerialized::new).collect(Collectors.toCollection(ArrayList::new));
+        List<JavaSerialized<T>> packed =
+                items.stream().map(JavaSerialized::new).collect(Collectors.toCollection(ArrayList::new));
         return JavaSparkContext.fromSparkContext(spark.sparkContext())
                 .parallelize(packed, Math.max(1, Math.min(items.size(), tasks)))
                 .map(JavaSerialized::get);

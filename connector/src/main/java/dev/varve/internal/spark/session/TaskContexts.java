@@ -24,7 +24,6 @@ public final class TaskContexts {
 
     private TaskContexts() {}
 
-
     public static ReadContext reading(SparkSession spark, TableState table) {
         return new ReadContext(
                 access(spark, table.store()),
@@ -33,20 +32,21 @@ public final class TaskContexts {
                 budget(spark, table.store().paths().root().startsWith("file:")));
     }
 
-
-    public static WriteContext writing(SparkSession spark, String tableName, TableStore store, TableDefinition definition) {
+    public static WriteContext writing(
+            SparkSession spark, String tableName, TableStore store, TableDefinition definition) {
         return new WriteContext(
                 tableName,
                 access(spark, store),
                 definition.layout(),
                 TableSettings.of(definition),
-                TablePartitionSpace.of(definition).map(TablePartitionSpace::allowedValues).orElse(Map.of()));
+                TablePartitionSpace.of(definition)
+                        .map(TablePartitionSpace::allowedValues)
+                        .orElse(Map.of()));
     }
 
     public static TableAccess access(SparkSession spark, TableStore store) {
         return new TableAccess(store.paths(), SerializableHadoopConf.broadcast(spark.sparkContext(), store.conf()));
     }
-
 
     /** A task may take a quarter of its share of the heap. The rest is for Spark's operators and for writers. */
     private static ReadBudget budget(SparkSession spark, boolean localFiles) {

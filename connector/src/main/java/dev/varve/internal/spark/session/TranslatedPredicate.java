@@ -75,7 +75,8 @@ public record TranslatedPredicate(Filter filter, boolean exact) {
                 .map(Plans::pushable)
                 .toList();
         TranslatedPredicate known = of(pushed.stream().flatMap(Optional::stream).toList(), schema, times);
-        return new TranslatedPredicate(known.filter, known.exact && pushed.stream().allMatch(Optional::isPresent));
+        return new TranslatedPredicate(
+                known.filter, known.exact && pushed.stream().allMatch(Optional::isPresent));
     }
 
     /** The column or struct member that Spark names. */

@@ -59,7 +59,8 @@ public final class WindowFilters {
 
             @Override
             public boolean mayMatch(FragmentPlacement placement) {
-                return rows.mayMatch(new FragmentPlacement(placement.specId(), placement.partition(), ANY_TIME, ANY_TIME));
+                return rows.mayMatch(
+                        new FragmentPlacement(placement.specId(), placement.partition(), ANY_TIME, ANY_TIME));
             }
 
             @Override

@@ -45,13 +45,20 @@ public record ChangePartition(
 
     /** The tasks for the steps {@code [from, to)} of a commit. */
     public static List<InputPartition> of(
-            SparkSession spark, TableState table, CommitChanges commit, int from, int to, EmittedChanges emission, Filter filter) {
+            SparkSession spark,
+            TableState table,
+            CommitChanges commit,
+            int from,
+            int to,
+            EmittedChanges emission,
+            Filter filter) {
         if (from >= to) {
             return List.of();
         }
         MovedRowIds travellers = MovedRowIds.of(spark, TaskContexts.reading(spark, table), commit.steps());
-        EmittedChanges readable =
-                commit.replacesRows() && emission == EmittedChanges.EVERY_CHANGE ? EmittedChanges.INSERTS_ONLY : emission;
+        EmittedChanges readable = commit.replacesRows() && emission == EmittedChanges.EVERY_CHANGE
+                ? EmittedChanges.INSERTS_ONLY
+                : emission;
         TaskSizing sizing = Sessions.sizing(spark);
         List<InputPartition> tasks = new ArrayList<>();
         List<FragmentBeforeAndAfter> task = new ArrayList<>();

@@ -27,7 +27,11 @@ import java.util.Optional;
  * @param replacesRows whether it replaced a table that had rows, which the present columns cannot describe
  */
 public record CommitChanges(
-        long version, long time, List<FragmentBeforeAndAfter> steps, List<LiveFragment> appended, boolean replacesRows) {
+        long version,
+        long time,
+        List<FragmentBeforeAndAfter> steps,
+        List<LiveFragment> appended,
+        boolean replacesRows) {
     private static final Comparator<LiveFragment> EARLIEST_FIRST = Comparator.comparingLong((LiveFragment live) -> {
                 TimeRange times = live.placement().eventTime();
                 return times == null ? Long.MIN_VALUE : times.min();
@@ -103,8 +107,8 @@ public record CommitChanges(
     }
 
     private static List<LiveFragment> fragments(TableState table, Optional<Snapshot> snapshot) {
-        return snapshot.map(present ->
-                        FragmentListing.of(table.store(), present, ScanScope.ALL).fragments())
+        return snapshot.map(present -> FragmentListing.of(table.store(), present, ScanScope.ALL)
+                        .fragments())
                 .orElse(List.of());
     }
 

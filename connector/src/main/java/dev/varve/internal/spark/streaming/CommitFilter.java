@@ -34,7 +34,8 @@ record CommitFilter(Filter filter, boolean hasLowerBound) {
                 .map(leaf -> COLUMNS.stream().anyMatch(column -> column.id() == leaf.fieldId()) ? leaf : Filter.all());
         boolean unclear = predicates.stream()
                 .anyMatch(predicate -> testsCommits(predicate, schema)
-                        && !TranslatedPredicate.of(List.of(predicate), schema, times).exact());
+                        && !TranslatedPredicate.of(List.of(predicate), schema, times)
+                                .exact());
         return new CommitFilter(
                 filter,
                 unclear
@@ -74,7 +75,8 @@ record CommitFilter(Filter filter, boolean hasLowerBound) {
 
     private boolean mayMatch(long version, ValueBounds time) {
         return !BoundsEvaluator.residual(
-                        filter, field -> field == ChangeColumns.VERSION.id() ? ValueBounds.exactly(Value.of(version)) : time)
+                        filter,
+                        field -> field == ChangeColumns.VERSION.id() ? ValueBounds.exactly(Value.of(version)) : time)
                 .isNone();
     }
 

@@ -63,7 +63,8 @@ public final class CommitStream implements MicroBatchStream, SupportsTriggerAvai
 
     private long lastVersion = Long.MAX_VALUE;
 
-    public CommitStream(SparkSession spark, TableState table, Options options, List<Field> columns, EmittedChanges emission) {
+    public CommitStream(
+            SparkSession spark, TableState table, Options options, List<Field> columns, EmittedChanges emission) {
         this.spark = spark;
         this.table = table;
         this.options = options;

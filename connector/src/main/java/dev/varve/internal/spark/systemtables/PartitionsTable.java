@@ -35,13 +35,15 @@ final class PartitionsTable {
 
     static Stream<Row> rows(TableState table) {
         FragmentListing listing = table.list(ScanScope.ALL);
-        Optional<TablePartitionSpace> space = table.layout().equals(table.version().layout())
-                ? TablePartitionSpace.of(table.version().definition())
-                : Optional.empty();
+        Optional<TablePartitionSpace> space =
+                table.layout().equals(table.version().layout())
+                        ? TablePartitionSpace.of(table.version().definition())
+                        : Optional.empty();
         Function<FragmentPlacement, Optional<PartitionKey>> key = placement ->
                 space.flatMap(known -> known.valueIn(table.layout(), placement).flatMap(known::key));
-        Map<FragmentPlacement, List<LiveFragment>> partitions = new TreeMap<>(
-                Comparator.comparingInt(FragmentPlacement::specId).thenComparing(FragmentPlacement::partition, Value::compareKeys));
+        Map<FragmentPlacement, List<LiveFragment>> partitions =
+                new TreeMap<>(Comparator.comparingInt(FragmentPlacement::specId)
+                        .thenComparing(FragmentPlacement::partition, Value::compareKeys));
         listing.fragments()
                 .forEach(live -> partitions
                         .computeIfAbsent(live.placement().partitionOnly(), unused -> new ArrayList<>())
@@ -66,7 +68,8 @@ final class PartitionsTable {
             Optional<PartitionKey> key,
             List<LiveFragment> fragments,
             @Nullable EmptyPartitionRecord empty) {
-        FragmentPlacement times = fragments.stream().map(LiveFragment::placement).reduce(partition, FragmentPlacement::covering);
+        FragmentPlacement times =
+                fragments.stream().map(LiveFragment::placement).reduce(partition, FragmentPlacement::covering);
         ManifestEntry.Stamp last = Stream.concat(
                         fragments.stream()
                                 .map(live -> new ManifestEntry.Stamp(

@@ -27,7 +27,8 @@ public final class FilterDelete {
         CommitAttempt attempt =
                 new CommitAttempt(TaskContexts.writing(spark, table.name(), table.store(), table.definition()));
         try {
-            RemovedRows removal = RemovedRows.find(spark, table, scope, rows, null, fragment -> true, attempt.outputs());
+            RemovedRows removal =
+                    RemovedRows.find(spark, table, scope, rows, null, fragment -> true, attempt.outputs());
             long count = removal.whole().stream()
                             .mapToLong(live -> live.fragment().liveRows())
                             .sum()

@@ -58,11 +58,12 @@ public record RemovedRows(List<LiveFragment> whole, List<RowChange> partial) {
             List<Split> splits = unsure.stream()
                     .map(fragment -> Split.whole(fragment.fragment()).requiring(pruner.residual(fragment)))
                     .toList();
-            List<Found> found = new WritingJobs(spark, outputs).map(
-                    "search of " + table.name() + " for rows to remove",
-                    splits,
-                    Jobs.tasks(spark),
-                    (split, files) -> search(context, split, condition, files));
+            List<Found> found = new WritingJobs(spark, outputs)
+                    .map(
+                            "search of " + table.name() + " for rows to remove",
+                            splits,
+                            Jobs.tasks(spark),
+                            (split, files) -> search(context, split, condition, files));
             for (int i = 0; i < found.size(); i++) {
                 LiveFragment fragment = unsure.get(i);
                 DeletionFile file = found.get(i).file();
@@ -81,7 +82,8 @@ public record RemovedRows(List<LiveFragment> whole, List<RowChange> partial) {
         return new RemovedRows(whole, partial);
     }
 
-    private static Found search(ReadContext context, Split split, @Nullable RowCondition condition, StartedFiles outputs) {
+    private static Found search(
+            ReadContext context, Split split, @Nullable RowCondition condition, StartedFiles outputs) {
         RoaringBitmap positions = MatchingRows.in(context, split, condition, Integer.MAX_VALUE);
         boolean some = !positions.isEmpty()
                 && positions.getCardinality() < split.fragment().liveRows();

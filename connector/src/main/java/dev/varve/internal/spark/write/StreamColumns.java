@@ -51,7 +51,8 @@ public record StreamColumns(List<Expression> columns, List<Attribute> input) imp
 
     /** Whether rows of this type have the table's columns, with their types and in their order. */
     public static boolean match(TableState table, StructType incoming) {
-        return DataType.equalsIgnoreNullability(SparkTypes.readSchema(table, table.schema().fields()), incoming);
+        return DataType.equalsIgnoreNullability(
+                SparkTypes.readSchema(table, table.schema().fields()), incoming);
     }
 
     UnaryOperator<InternalRow> bind() {

@@ -76,11 +76,10 @@ public record TableReads(TableState target, Optional<ReadSet> read, TableVersion
     /** Commits an operation on the target, provided that no other commit has changed what was read. */
     public CommitResult commit(SparkSession spark, Operation operation, CommitContext context) {
         return Commits.commit(
-                        spark,
-                        target.at(oldest).with(target.schemaChange()),
-                        read.<Operation>map(set -> new WithExtraReads(set, operation))
-                                .orElse(operation),
-                        context);
+                spark,
+                target.at(oldest).with(target.schemaChange()),
+                read.<Operation>map(set -> new WithExtraReads(set, operation)).orElse(operation),
+                context);
     }
 
     private static TableReads of(TableState target, List<ScanSpec> scans) {
@@ -96,7 +95,9 @@ public record TableReads(TableState target, Optional<ReadSet> read, TableVersion
                 .min(Comparator.comparingLong(TableVersion::version))
                 .orElseThrow();
         return new TableReads(
-                target, Optional.of(new ReadSet(FragmentPruner.of(target, rows), columns, columns, true, true)), oldest);
+                target,
+                Optional.of(new ReadSet(FragmentPruner.of(target, rows), columns, columns, true, true)),
+                oldest);
     }
 
     /** Every statement raises {@code _updated_at_version}, so to have read that stands for having read any column. */

@@ -80,9 +80,11 @@ class ColumnChangesTest {
         Field required = new Field(0, "n", Type.of(Kind.INT), true, null, null);
         assertRefused(() -> edit().addColumn(List.of(), required, ColumnPosition.last()), "Cannot add n as NOT NULL");
         assertRefused(() -> edit().addColumn(List.of(), column("TS", Kind.INT), ColumnPosition.last()), "ts and TS");
-        assertRefused(() -> edit().addColumn(List.of("hops"), EXTRA, ColumnPosition.last()), "through element or value");
         assertRefused(
-                () -> edit().addColumn(List.of(), EXTRA, ColumnPosition.after("lat")), "after lat, which is not beside it");
+                () -> edit().addColumn(List.of("hops"), EXTRA, ColumnPosition.last()), "through element or value");
+        assertRefused(
+                () -> edit().addColumn(List.of(), EXTRA, ColumnPosition.after("lat")),
+                "after lat, which is not beside it");
     }
 
     @Test
@@ -104,7 +106,8 @@ class ColumnChangesTest {
         assertRefused(() -> edit().widen(member, Type.of(Kind.LONG)), "a map's key cannot change");
         assertRefused(() -> edit().dropColumn(member, false), "a map's key cannot change");
         assertRefused(
-                () -> edit().addColumn(List.of("counts", "key"), EXTRA, ColumnPosition.last()), "a map's key cannot change");
+                () -> edit().addColumn(List.of("counts", "key"), EXTRA, ColumnPosition.last()),
+                "a map's key cannot change");
         assertRefused(() -> edit().setRequired(List.of("counts", "key"), false), "it is a map's key");
     }
 

@@ -87,8 +87,8 @@ class NewDefinitionTest {
         List<Field> columns = Stream.of("a.b", "x, y", "t`k", "v desc", "none")
                 .map(name -> column(name, Kind.INT))
                 .toList();
-        TableDefinition table =
-                NewDefinition.create(columns, List.of(), Map.of("sort-order", "`none`, v desc, `t``k` ASC, `x, y`, a.b"));
+        TableDefinition table = NewDefinition.create(
+                columns, List.of(), Map.of("sort-order", "`none`, v desc, `t``k` ASC, `x, y`, a.b"));
         assertThat(table.layout().sortOrder().fields()).containsExactly(5, 4, 3, 2, 1);
     }
 
@@ -133,7 +133,8 @@ class NewDefinitionTest {
     void collatedTextHasNoByteOrder() {
         List<Field> columns = List.of(column("s", new Type(Kind.STRING, 0, 0, "UTF8_LCASE", List.of())));
         assertRefused(
-                () -> NewDefinition.create(columns, List.of(term(IDENTITY, "s")), Map.of()), "STRING COLLATE UTF8_LCASE");
+                () -> NewDefinition.create(columns, List.of(term(IDENTITY, "s")), Map.of()),
+                "STRING COLLATE UTF8_LCASE");
         assertRefused(
                 () -> NewDefinition.create(columns, List.of(), Map.of("sort-order", "s")), "STRING COLLATE UTF8_LCASE");
     }

@@ -92,7 +92,8 @@ class RoleChangesTest {
                     DefinitionEditor.of(TABLE).renameColumn(List.of(old), name).build();
             assertThat(table.layout().timeColumns()).isEqualTo(TABLE.layout().timeColumns());
             assertThat(table.layout().sortOrder()).isEqualTo(TABLE.layout().sortOrder());
-            assertThat(TablePartitionSpace.of(table).orElseThrow().allowedValues()).containsOnlyKeys(5);
+            assertThat(TablePartitionSpace.of(table).orElseThrow().allowedValues())
+                    .containsOnlyKeys(5);
         }
     }
 

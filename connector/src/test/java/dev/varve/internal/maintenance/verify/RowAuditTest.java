@@ -27,8 +27,12 @@ class RowAuditTest {
     /** Rows are (row id, created at, updated at, ts, a); the row whose id is 9 is deleted. */
     private static List<TableFault.Kind> faults(SortCertificate certificate, ColumnStats ofA, long[]... rows) {
         Fragment fragment = new Fragment(
-                0, rows.length, new FragmentFiles(List.of(), List.of(), List.of()), new RowLineage(0, 0, 0, 0, List.of()));
-        FragmentPlacement placement = new FragmentPlacement(0, List.of(Value.of(0)), new TimeRange(0, 99), new TimeRange(0, 0));
+                0,
+                rows.length,
+                new FragmentFiles(List.of(), List.of(), List.of()),
+                new RowLineage(0, 0, 0, 0, List.of()));
+        FragmentPlacement placement =
+                new FragmentPlacement(0, List.of(Value.of(0)), new TimeRange(0, 99), new TimeRange(0, 0));
         RowAudit audit = new RowAudit(new FragmentClaims(
                 fragment, LAYOUT, placement, certificate, ofA == null ? Map.of() : Map.of(TestTable.A, ofA), 5, 10));
         for (long[] row : rows) {

@@ -71,7 +71,8 @@ class MetadataJsonTest {
             Value.of(""),
             Value.of("f:1\u0000\"😀\uFFFD"),
             new Value.Bytes(new byte[] {(byte) 0xF0, (byte) 0x9F}));
-    private static final FragmentPlacement PLACEMENT = new FragmentPlacement(0, VALUES, new TimeRange(Long.MIN_VALUE, -1), null);
+    private static final FragmentPlacement PLACEMENT =
+            new FragmentPlacement(0, VALUES, new TimeRange(Long.MIN_VALUE, -1), null);
     private static final Stamp STAMP = new Stamp(3, 30, "");
     private static final ByteRange EXTENT = new ByteRange(1, 2, -3);
 
@@ -86,7 +87,8 @@ class MetadataJsonTest {
     private static ManifestEntry entry(List<DataFile> data, long deleted, List<Integer> spilled) {
         FragmentFiles files = new FragmentFiles(
                 data, List.of(new Overlay(file(2), EXTENT, 1)), List.of(new DeletionFile("data/d", EXTENT, deleted)));
-        SortCertificate certificate = new SortCertificate(List.of(1, 2), VALUES.subList(0, 2), VALUES.subList(2, 4), null);
+        SortCertificate certificate =
+                new SortCertificate(List.of(1, 2), VALUES.subList(0, 2), VALUES.subList(2, 4), null);
         return ManifestEntry.existing(
                 PLACEMENT, new Fragment(7, 5, files, new RowLineage(1, 2, 3, 4, spilled)), certificate, STAMP);
     }
@@ -174,8 +176,8 @@ class MetadataJsonTest {
         Type plain = Type.of(Type.Kind.INT);
         TableVersion readable =
                 VersionFile.decode(VersionFile.encode(version(plain, List.of(), List.of("checks"))), 7, "f");
-        byte[] extended =
-                ChecksummedJson.write(Json.MAPPER.<ObjectNode>valueToTree(version(1)).put("later", 1));
+        byte[] extended = ChecksummedJson.write(
+                Json.MAPPER.<ObjectNode>valueToTree(version(1)).put("later", 1));
 
         assertRefused(
                 () -> VersionFile.decode(newer, 7, "t/7.json"),
@@ -201,7 +203,9 @@ class MetadataJsonTest {
                 "VARVE_CORRUPT_FILE",
                 "holds version 7");
         assertRefused(
-                () -> VersionFile.decode(ChecksummedJson.write(tree), 7, "7.json"), "VARVE_CORRUPT_FILE", "no main branch");
+                () -> VersionFile.decode(ChecksummedJson.write(tree), 7, "7.json"),
+                "VARVE_CORRUPT_FILE",
+                "no main branch");
     }
 
     @Test
@@ -281,7 +285,8 @@ class MetadataJsonTest {
     void statisticsAreParsedOnlyWhenAskedFor() {
         byte[] bytes = EncodedManifest.encode(entries());
         Arrays.fill(bytes, bytes.length - 20, bytes.length, (byte) 0);
-        EntryStats stats = EncodedManifest.decode(bytes, listed(entries()), "m").get(1).stats();
+        EntryStats stats =
+                EncodedManifest.decode(bytes, listed(entries()), "m").get(1).stats();
 
         assertThat(stats.get(0)).isEqualTo(ColumnStats.allNull(5));
         assertRefused(() -> stats.get(VALUES.size() - 1), "VARVE_CORRUPT_FILE", "file m ");

@@ -9,5 +9,6 @@ public final class LineRules {
     public static void addTo(SparkSessionExtensions extensions) {
         extensions.injectHintResolutionRule(KeepOptionsApart::new);
         extensions.injectResolutionRule(spark -> new AcceptNarrowerSource());
+        extensions.injectPostHocResolutionRule(spark -> new UniteWriteOptions());
     }
 }

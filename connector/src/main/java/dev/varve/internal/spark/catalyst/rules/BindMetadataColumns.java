@@ -71,7 +71,8 @@ public final class BindMetadataColumns extends Rule<LogicalPlan> {
     }
 
     private static boolean usesMetadataColumns(MergeIntoTable merge) {
-        return ScalaCollections.list(merge.targetTable().metadataOutput()).stream().anyMatch(merge.references()::contains)
+        return ScalaCollections.list(merge.targetTable().metadataOutput()).stream()
+                        .anyMatch(merge.references()::contains)
                 || ScalaCollections.list(merge.references().toSeq()).stream()
                         .anyMatch(column ->
                                 isMetadata(column) && !merge.inputSet().contains(column));
@@ -90,7 +91,8 @@ public final class BindMetadataColumns extends Rule<LogicalPlan> {
         Plans.withSubqueries(statement).filter(node -> node.resolved()).forEach(node -> {
             if (node instanceof DataSourceV2Relation relation) {
                 List<Attribute> columns = Stream.<Attribute>concat(
-                                ScalaCollections.list(relation.output()).stream(), ScalaCollections.list(relation.metadataOutput()).stream())
+                                ScalaCollections.list(relation.output()).stream(),
+                                ScalaCollections.list(relation.metadataOutput()).stream())
                         .toList();
                 columns.forEach(column -> bound.add(column.exprId()));
                 if (relation.output()

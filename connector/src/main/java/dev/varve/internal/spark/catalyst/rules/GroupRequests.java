@@ -36,7 +36,8 @@ final class GroupRequests {
 
     static Optional<LogicalPlan> aggregate(Aggregate aggregate) {
         return ScanChain.at(aggregate.child())
-                .flatMap(chain -> group(chain, fieldsOf(chain, ScalaCollections.list(aggregate.groupingExpressions())), List.of()))
+                .flatMap(chain -> group(
+                        chain, fieldsOf(chain, ScalaCollections.list(aggregate.groupingExpressions())), List.of()))
                 .map(child -> aggregate.withNewChildren(ScalaCollections.of(List.of(child))));
     }
 
@@ -115,7 +116,8 @@ final class GroupRequests {
         List<Integer> wanted = chain.ascendingPrefix(needed);
         // Part of an order spares Spark no sort, so it is not worth a merge.
         boolean fits = wanted.size() == needed.size() && isCertified(scan, fields, wanted);
-        VarveScan grouped = scan.with(scan.spec().arranged(new RowArrangement.Grouped(fields, fits ? wanted : List.of())));
+        VarveScan grouped =
+                scan.with(scan.spec().arranged(new RowArrangement.Grouped(fields, fits ? wanted : List.of())));
         // A few large groups would leave most of the cluster idle; a shuffle is then the lesser cost.
         boolean parallel = 2 * grouped.layout().partitions().size()
                 >= Math.min(

@@ -4,14 +4,10 @@ import dev.varve.internal.config.Options;
 import dev.varve.internal.spark.catalog.TableChanges;
 import dev.varve.internal.spark.catalog.VarveTable;
 import dev.varve.internal.spark.catalyst.Plans;
-import dev.varve.internal.spark.catalyst.ScalaCollections;
 import dev.varve.internal.table.TableState;
 import java.util.Map;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.plans.logical.AppendData;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.catalyst.plans.logical.OverwriteByExpression;
-import org.apache.spark.sql.catalyst.plans.logical.OverwritePartitionsDynamic;
 import org.apache.spark.sql.catalyst.plans.logical.V2WriteCommand;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
@@ -57,13 +53,7 @@ public final class MergeSchema extends Rule<LogicalPlan> {
     }
 
     private static Map<String, String> options(LogicalPlan plan) {
-        Map<String, String> options = plan instanceof AppendData append
-                ? ScalaCollections.map(append.writeOptions())
-                : plan instanceof OverwriteByExpression overwrite
-                        ? ScalaCollections.map(overwrite.writeOptions())
-                        : plan instanceof OverwritePartitionsDynamic dynamic
-                                ? ScalaCollections.map(dynamic.writeOptions())
-                                : Map.of();
+        Map<String, String> options = Plans.writeOptions(plan);
         return options.keySet().stream().anyMatch(name -> name.replace("-", "").equalsIgnoreCase("mergeSchema"))
                 ? options
                 : Map.of();

@@ -24,7 +24,9 @@ public final class RequestOrder extends Rule<LogicalPlan> {
         boolean readsVarve = Plans.nodes(plan)
                 .anyMatch(node ->
                         node instanceof DataSourceV2ScanRelation relation && relation.scan() instanceof VarveScan);
-        return readsVarve && OptimizationSwitches.ORDER.isOn(SparkSession.active()) ? visit(plan, OptionalInt.empty()) : plan;
+        return readsVarve && OptimizationSwitches.ORDER.isOn(SparkSession.active())
+                ? visit(plan, OptionalInt.empty())
+                : plan;
     }
 
     /** {@code limit} is how many of this node's first rows are wanted, if not all. */

@@ -29,7 +29,8 @@ public final class SkipUpdateShuffle extends Rule<LogicalPlan> {
                 && write.query() instanceof Sort sort
                 && sort.child() instanceof RebalancePartitions shuffle
                 && streamsFromScan(shuffle.child())) {
-            return (LogicalPlan) write.withNewQuery(sort.withNewChildren(ScalaCollections.of(List.of(shuffle.child()))));
+            return (LogicalPlan)
+                    write.withNewQuery(sort.withNewChildren(ScalaCollections.of(List.of(shuffle.child()))));
         }
         return plan;
     }

@@ -1,0 +1,37 @@
+package dev.varve.internal.spark.catalyst.rules;
+
+import dev.varve.internal.config.Options;
+import dev.varve.internal.spark.catalog.VarveTable;
+import dev.varve.internal.spark.catalyst.Plans;
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.V2WriteCommand;
+import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
+
+/**
+ * Lets a write with options go through a view that has options of its own. Spark fails an assertion unless the two sets are
+ * equal, so this rule gives both sets to both.
+ */
+final class UniteWriteOptions extends Rule<LogicalPlan> {
+    @Override
+    public LogicalPlan apply(LogicalPlan plan) {
+        if (!(plan instanceof V2WriteCommand write)
+                || !(write.table() instanceof DataSourceV2Relation relation)
+                || !(relation.table() instanceof VarveTable)) {
+            return plan;
+        }
+        Map<String, String> ofWrite = Plans.writeOptions(plan);
+        Map<String, String> ofView = relation.options().asCaseSensitiveMap();
+        if (ofWrite.isEmpty() || ofView.isEmpty() || ofWrite.equals(ofView)) {
+            return plan;
+        }
+        // Refuses an option to which the two give different values.
+        Options.forWrite(ofWrite).and(Options.forWrite(ofView));
+        Map<String, String> both = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        both.putAll(ofView);
+        both.putAll(ofWrite);
+        return Plans.withWriteOptions((LogicalPlan) write.withNewTable(Plans.withOptions(relation, both)), both);
+    }
+}
