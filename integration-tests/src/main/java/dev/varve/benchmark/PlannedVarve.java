@@ -71,7 +71,7 @@ record PlannedVarve(String location, Configuration conf) implements PlannedTable
         FragmentListing listing =
                 FragmentListing.of(store, version.main(), new FragmentPruner(layout, layout.schema(), filter));
         ScanInput input =
-                new ScanInput(layout, layout.schema(), listing.fragments(), Filter.all(), filter, SPARK_DEFAULTS);
+                ScanInput.of(listing.fragments(), new ScanInput.Request(layout, layout.schema(), Filter.all(), filter, SPARK_DEFAULTS));
         long files = 0;
         for (ScanTask task :
                 TaskPlanner.free(input, layout.sortOrder().fields()).tasks()) {

@@ -2,9 +2,9 @@ package dev.varve.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.varve.internal.scan.RowArrangement;
 import dev.varve.internal.spark.catalyst.ScalaCollections;
 import dev.varve.internal.spark.catalyst.SparkLine;
-import dev.varve.internal.spark.scan.RowArrangement;
 import dev.varve.internal.spark.scan.VarveScan;
 import dev.varve.it.Model.Column;
 import dev.varve.it.Model.Condition;

@@ -151,7 +151,7 @@ class WindowWriteTest extends LakeTest {
                         .option("window", "2026-03-01")
                         .saveAsTable("t"),
                 "VARVE_CONFLICTING_OPTIONS",
-                "Create the table first");
+                "overwrite a table that exists");
         sql("CREATE TABLE t PARTITIONED BY (days(ts)) AS SELECT now() AS ts");
         assertRefused(
                 () -> spark.read().option("startingVersion", 1).table("t").count(),
@@ -160,6 +160,6 @@ class WindowWriteTest extends LakeTest {
         assertRefused(
                 () -> rows(spark.read().option("window", "2026-03-01").table(namespace + ".t.files")),
                 "VARVE_UNSUPPORTED_OPTION",
-                "Filter on its columns");
+                "Filter a system table on its columns");
     }
 }

@@ -32,13 +32,7 @@ public record CompactionPlan(List<ScanTask> tasks, boolean repartitions, long fr
                 .sum();
         long rows =
                 inputs.stream().mapToLong(live -> live.fragment().liveRows()).sum();
-        ScanInput input = new ScanInput(
-                layout,
-                layout.schema(),
-                inputs,
-                Filter.all(),
-                Filter.all(),
-                new TaskSizing(shares(stored, outputs), 0, 1));
+        ScanInput input = ScanInput.of(inputs, new ScanInput.Request(layout, layout.schema(), Filter.all(), Filter.all(), new TaskSizing(shares(stored, outputs), 0, 1)));
         boolean repartitions = inputs.stream().anyMatch(live -> live.placement().specId() != layout.defaultSpecId());
         List<Integer> order = repartitions ? List.of() : layout.sortOrder().fields();
         ScanPlan plan =

@@ -31,12 +31,12 @@ final class KeyHistogram {
     private final List<Cut> atEdges = new ArrayList<>();
     private final double total;
 
-    /** {@code bounds} are those of the column in each piece. */
-    KeyHistogram(ScanInput input, List<Piece> pieces, List<ValueBounds> bounds, FieldBounds column) {
+    /** {@code bounds} are those of the column in each split. */
+    KeyHistogram(ScanInput input, List<ValueBounds> bounds, FieldBounds column) {
         double below = 0;
         Value previous = Value.ofNull();
         Cut cut = null;
-        for (Sample sample : samples(input, pieces, bounds, column)) {
+        for (Sample sample : samples(input, bounds, column)) {
             if (sample.key.compareTo(previous) > 0) {
                 previous = sample.key;
                 cut = new Cut(sample.key, below);
@@ -93,15 +93,18 @@ final class KeyHistogram {
 
     /** Ascending, and without the keys that a filter rules out: a narrow read of a wide fragment is divided too. */
     private static List<Sample> samples(
-            ScanInput input, List<Piece> pieces, List<ValueBounds> bounds, FieldBounds column) {
-        long weight = Piece.weigh(pieces);
+            ScanInput input, List<ValueBounds> bounds, FieldBounds column) {
+        List<Split> splits = input.splits();
+        long weight = input.sizing().weight(splits);
         int tasks = Math.max(1, input.sizing().tasks(weight));
         double step =
                 weight / (double) Math.max(2L * tasks, Math.min(SAMPLE_BUDGET, (long) MAX_SAMPLES_PER_TASK * tasks));
         List<Sample> samples = new ArrayList<>();
-        for (int at = 0; at < pieces.size(); at++) {
-            // Fragments with like bounds are sampled at unlike offsets, so that even one sample each covers the range.
-            sample(pieces.get(at), bounds.get(at), column, step, (0.5 + at * GOLDEN_RATIO) % 1, samples);
+        for (int at = 0; at < splits.size(); at++) {
+            // Fragments with similar bounds are sampled at different offsets, so that even one sample each covers the range.
+            Split split = splits.get(at);
+            double offset = (0.5 + at * GOLDEN_RATIO) % 1;
+            sample(input.sizing().weight(split), bounds.get(at), column.stats(input.fragmentOf(split)), step, offset, samples);
         }
         Filter wanted = Filter.and(input.required(), input.advisory())
                 .map(leaf -> leaf.fieldId() == column.field().id() ? leaf : Filter.all());
@@ -114,9 +117,8 @@ final class KeyHistogram {
     }
 
     private static void sample(
-            Piece piece, ValueBounds bounds, FieldBounds column, double step, double offset, List<Sample> samples) {
-        Optional<ColumnStats> stats = column.stats(piece.live());
-        double weight = piece.weight();
+            long splitWeight, ValueBounds bounds, Optional<ColumnStats> stats, double step, double offset, List<Sample> samples) {
+        double weight = splitWeight;
         if (bounds.hasNull()) {
             double part = stats.map(known -> known.nulls() / Math.max(1.0, (double) known.nulls() + known.values()))
                     .orElse(0.0);

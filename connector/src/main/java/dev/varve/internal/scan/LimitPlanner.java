@@ -1,25 +1,23 @@
 package dev.varve.internal.scan;
 
-import dev.varve.internal.metadata.LiveFragment;
 import java.util.Comparator;
 import java.util.List;
 
 /** Chooses fragments for a {@code LIMIT} that asks for no order. */
-public final class LimitPlanner {
+final class LimitPlanner {
     private LimitPlanner() {}
 
-    /** The fewest fragments that surely hold {@code limit} matching rows, or all if metadata cannot promise so many. */
-    public static List<LiveFragment> firstRows(ScanInput input, int limit) {
-        List<LiveFragment> largestFirst = input.pieces().stream()
-                .filter(Piece::matchesWholly)
-                .map(Piece::live)
-                .sorted(Comparator.comparingLong(live -> -live.fragment().liveRows()))
+    /** The fewest splits that surely hold {@code limit} matching rows, or all of them if metadata cannot promise so many. */
+    static List<Split> firstRows(ScanInput input, int limit) {
+        List<Split> largestFirst = input.splits().stream()
+                .filter(Split::matchesWholly)
+                .sorted(Comparator.comparingLong(split -> -split.fragment().liveRows()))
                 .toList();
         int count = 0;
         long rows = 0;
         while (rows < limit && count < largestFirst.size()) {
             rows += largestFirst.get(count++).fragment().liveRows();
         }
-        return rows >= limit ? List.copyOf(largestFirst.subList(0, count)) : input.fragments();
+        return rows >= limit ? largestFirst.subList(0, count) : input.splits();
     }
 }

@@ -4,18 +4,18 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 
-/** The words in which {@code EXPLAIN} tells of a scan's order. */
+/** The text in which {@code EXPLAIN} describes a scan's order. */
 final class OrderExplanation {
     static final String UNORDERED = "no order";
 
     private OrderExplanation() {}
 
-    /** Which order the tasks deliver and how. The pieces are whole, with their keys under that order. */
-    static String delivered(ScanInput input, List<Integer> order, List<Piece> pieces, List<ScanTask> tasks) {
+    /** Which order the tasks deliver, and how. */
+    static String delivered(OrderProof proof, List<ScanTask> tasks) {
         int fanIn = tasks.stream().mapToInt(task -> task.runs().size()).max().orElse(0);
         long sorted = tasks.stream()
                 .flatMap(task -> task.unsorted().stream())
-                .map(split -> split.fragment().id())
+                .map(Split::fragmentId)
                 .distinct()
                 .count();
         List<String> means = new ArrayList<>();
@@ -25,23 +25,23 @@ final class OrderExplanation {
             means.add("concatenation");
         }
         if (sorted > 0) {
-            means.add("sorting " + sorted + " of " + pieces.size() + " fragments");
+            means.add("sorting " + sorted + " of " + proof.input().splits().size() + " fragments");
         }
-        String how = "ordered by " + input.names(order) + " through " + String.join(" and ", means);
-        return pieces.stream().allMatch(Piece::ascends) ? how : how + "; " + uncertified(input, order, pieces);
+        String how = "ordered by " + proof.input().names(proof.order()) + " through " + String.join(" and ", means);
+        return proof.unprovedFragments() == 0 ? how : how + "; " + uncertified(proof);
     }
 
-    static String uncertified(ScanInput input, List<Integer> order, List<Piece> pieces) {
-        int count = SortedRuns.unproved(pieces).size();
-        // Rewriting sorts by the table's order, so it helps with no other.
-        boolean rewritable =
-                Collections.indexOfSubList(input.layout().sortOrder().fields(), order) == 0;
-        return count + " of " + pieces.size() + " fragments " + (count == 1 ? "is" : "are") + " not certified for "
-                + input.names(order) + ": "
+    static String uncertified(OrderProof proof) {
+        ScanInput input = proof.input();
+        int count = proof.unprovedFragments();
+        // Rewriting sorts by the table's order, so it does not help with any other.
+        boolean rewritable = Collections.indexOfSubList(input.layout().sortOrder().fields(), proof.order()) == 0;
+        return count + " of " + input.splits().size() + " fragments " + (count == 1 ? "is" : "are") + " not certified for "
+                + input.names(proof.order()) + ": "
                 + (rewritable ? "run rewrite_data_files" : "the table's sort-order does not start so");
     }
 
-    static String overlapping(ScanInput input, List<Integer> order) {
-        return "fragments overlap in " + input.names(order) + ": set the read option 'ordered' to merge them";
+    static String overlapping(OrderProof proof) {
+        return "fragments overlap in " + proof.input().names(proof.order()) + ": set the read option 'ordered' to merge them";
     }
 }

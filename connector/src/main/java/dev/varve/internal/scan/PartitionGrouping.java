@@ -3,7 +3,6 @@ package dev.varve.internal.scan;
 import dev.varve.internal.metadata.FragmentPlacement;
 import dev.varve.internal.metadata.PartitionField;
 import dev.varve.internal.metadata.PartitionSpec;
-import dev.varve.internal.metadata.TableStructure;
 import dev.varve.internal.types.Schema;
 import dev.varve.internal.types.Value;
 import java.util.ArrayList;
@@ -27,17 +26,17 @@ final class PartitionGrouping {
                 .toList();
     }
 
-    /** The pieces of each key, by ascending key. */
-    static SortedMap<List<Value>, List<Piece>> groups(
-            TableStructure layout, List<Piece> pieces, List<PartitionField> keys) {
-        SortedMap<List<Value>, List<Piece>> groups = new TreeMap<>(Value::compareKeys);
-        for (Piece piece : pieces) {
-            FragmentPlacement placement = piece.live().placement();
-            PartitionSpec spec = layout.spec(placement.specId());
+    /** The splits of each key, by ascending key. */
+    static SortedMap<List<Value>, List<Split>> groups(
+            ScanInput input, List<PartitionField> keys) {
+        SortedMap<List<Value>, List<Split>> groups = new TreeMap<>(Value::compareKeys);
+        for (Split split : input.splits()) {
+            FragmentPlacement placement = input.fragmentOf(split).placement();
+            PartitionSpec spec = input.layout().spec(placement.specId());
             List<Value> key = keys.stream()
                     .map(field -> placement.partition().get(position(spec, field)))
                     .toList();
-            groups.computeIfAbsent(key, absent -> new ArrayList<>()).add(piece);
+            groups.computeIfAbsent(key, absent -> new ArrayList<>()).add(split);
         }
         return groups;
     }

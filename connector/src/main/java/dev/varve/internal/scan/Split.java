@@ -3,10 +3,11 @@ package dev.varve.internal.scan;
 import dev.varve.internal.expressions.Filter;
 import dev.varve.internal.metadata.Fragment;
 import java.io.Serializable;
+import java.util.HashSet;
 import java.util.Set;
 
 /**
- * The physical positions {@code [start, end)} of a fragment.
+ * A planned piece of a fragment: its physical positions {@code [start, end)}, and what is left to test in them.
  *
  * @param required what the reader must test row by row; what metadata has proved for the fragment is left out
  * @param advisory what Spark tests again, so that the reader may use it to skip rows, or ignore it
@@ -14,9 +15,12 @@ import java.util.Set;
  */
 public record Split(Fragment fragment, int start, int end, Filter required, Filter advisory, Set<Integer> withoutNan)
         implements Serializable {
-
     public static Split whole(Fragment fragment) {
         return new Split(fragment, 0, fragment.rows(), Filter.all(), Filter.all(), Set.of());
+    }
+
+    public long fragmentId() {
+        return fragment.id();
     }
 
     public Split requiring(Filter more) {
@@ -25,5 +29,25 @@ public record Split(Fragment fragment, int start, int end, Filter required, Filt
 
     public Split advising(Filter more) {
         return new Split(fragment, start, end, required, Filter.and(advisory, more), withoutNan);
+    }
+
+    /** Whether metadata proves that every live row passes both filters. */
+    boolean matchesWholly() {
+        return required.isAll() && advisory.isAll();
+    }
+
+    /** Other positions of the same fragment. */
+    Split part(int from, int to) {
+        return new Split(fragment, from, to, required, advisory, withoutNan);
+    }
+
+    Split withoutNanIn(int fieldId) {
+        Set<Integer> fields = new HashSet<>(withoutNan);
+        fields.add(fieldId);
+        return new Split(fragment, start, end, required, advisory, Set.copyOf(fields));
+    }
+
+    Split withAdvisoryRequired() {
+        return new Split(fragment, start, end, Filter.and(required, advisory), Filter.all(), withoutNan);
     }
 }

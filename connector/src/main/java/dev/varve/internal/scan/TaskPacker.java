@@ -5,36 +5,35 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.PriorityQueue;
 
-/** Shares the pieces of a scan out among tasks of about equal weight. */
+/** Shares the splits of a scan out among tasks of about equal weight. */
 final class TaskPacker {
-    /** A cut moves to the edge of a fragment if that changes a task by no more than this part of it. */
+    /** A cut moves to the edge of a fragment if that changes the weight of a task by no more than this fraction. */
     static final double SLACK = 1.0 / 32;
 
     private final TaskSizing sizing;
     private final long total;
 
-    /** {@code all} is everything that the scan reads. */
-    TaskPacker(TaskSizing sizing, List<Piece> all) {
-        this.sizing = sizing;
-        total = Piece.weigh(all);
+    TaskPacker(ScanInput input) {
+        sizing = input.sizing();
+        total = sizing.weight(input.splits());
     }
 
-    /** Cuts a sequence of whole pieces into equal stretches. Reading those in turn reads the sequence. */
-    List<List<Piece>> slice(List<Piece> sequence) {
-        long weight = Piece.weigh(sequence);
+    /** Cuts a sequence of whole splits into equal stretches. Reading those in turn reads the sequence. */
+    List<List<Split>> slice(List<Split> sequence) {
+        long weight = sizing.weight(sequence);
         long count = TaskSizing.shares(weight, sizing.target(total));
         double share = (double) weight / count;
-        List<List<Piece>> slices = new ArrayList<>();
-        List<Piece> open = new ArrayList<>();
+        List<List<Split>> slices = new ArrayList<>();
+        List<Split> open = new ArrayList<>();
         long before = 0;
         long cut = 1;
-        for (Piece piece : sequence) {
-            int rows = piece.split().end();
+        for (Split split : sequence) {
+            int rows = split.end();
             int start = 0;
-            for (; cut < count && cut * share < before + piece.weight(); cut++) {
-                int end = position(piece, cut * share - before, share);
+            for (; cut < count && cut * share < before + sizing.weight(split); cut++) {
+                int end = position(split, cut * share - before, share);
                 if (end > start) {
-                    open.add(piece.part(start, end));
+                    open.add(split.part(start, end));
                     start = end;
                 }
                 if (!open.isEmpty()) {
@@ -43,9 +42,9 @@ final class TaskPacker {
                 }
             }
             if (start < rows) {
-                open.add(start == 0 ? piece : piece.part(start, rows));
+                open.add(start == 0 ? split : split.part(start, rows));
             }
-            before += piece.weight();
+            before += sizing.weight(split);
         }
         if (!open.isEmpty()) {
             slices.add(open);
@@ -53,34 +52,34 @@ final class TaskPacker {
         return slices;
     }
 
-    /** Where to cut a piece, {@code into} bytes from its start. One that costs less to read than to open stays whole. */
-    private int position(Piece piece, double into, double share) {
-        int rows = piece.split().end();
-        double beyond = piece.weight() - into;
-        if (piece.weight() <= 2 * sizing.openCostBytes() || Math.min(into, beyond) <= share * SLACK) {
+    /** Where to cut a split, {@code into} bytes from its start. One that costs less to read than to open stays whole. */
+    private int position(Split split, double into, double share) {
+        int rows = split.end();
+        double beyond = sizing.weight(split) - into;
+        if (sizing.weight(split) <= 2 * sizing.openCostBytes() || Math.min(into, beyond) <= share * SLACK) {
             return into < beyond ? 0 : rows;
         }
-        return (int) Math.round(rows * (into / piece.weight()));
+        return (int) Math.round(rows * (into / sizing.weight(split)));
     }
 
-    /** Deals whole pieces out, the heaviest first and each to the lightest task. A task's ids ascend. */
-    List<List<Piece>> deal(List<Piece> pieces) {
-        record Hand(int index, long weight) {}
-        List<List<Piece>> tasks = new ArrayList<>();
-        PriorityQueue<Hand> lightest =
-                new PriorityQueue<>(Comparator.comparingLong(Hand::weight).thenComparingInt(Hand::index));
-        for (int index = 0; index < Math.min(pieces.size(), sizing.tasks(total)); index++) {
+    /** Deals whole splits out, the heaviest first and each to the lightest task. A task's ids ascend. */
+    List<List<Split>> deal(List<Split> splits) {
+        record TaskLoad(int index, long weight) {}
+        List<List<Split>> tasks = new ArrayList<>();
+        PriorityQueue<TaskLoad> lightest =
+                new PriorityQueue<>(Comparator.comparingLong(TaskLoad::weight).thenComparingInt(TaskLoad::index));
+        for (int index = 0; index < Math.min(splits.size(), sizing.tasks(total)); index++) {
             tasks.add(new ArrayList<>());
-            lightest.add(new Hand(index, 0));
+            lightest.add(new TaskLoad(index, 0));
         }
-        for (Piece piece : pieces.stream()
-                .sorted(Comparator.comparingLong(Piece::weight).reversed())
+        for (Split split : splits.stream()
+                .sorted(Comparator.comparingLong((Split each) -> sizing.weight(each)).reversed())
                 .toList()) {
-            Hand hand = lightest.remove();
-            tasks.get(hand.index).add(piece);
-            lightest.add(new Hand(hand.index, hand.weight + piece.weight()));
+            TaskLoad load = lightest.remove();
+            tasks.get(load.index).add(split);
+            lightest.add(new TaskLoad(load.index, load.weight + sizing.weight(split)));
         }
-        tasks.forEach(task -> task.sort(Comparator.comparingLong(Piece::id)));
-        return SortedRuns.heaviestFirst(tasks);
+        tasks.forEach(task -> task.sort(Comparator.comparingLong(Split::fragmentId)));
+        return sizing.heaviestFirst(tasks);
     }
 }

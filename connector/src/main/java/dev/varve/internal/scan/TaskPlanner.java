@@ -1,14 +1,16 @@
 package dev.varve.internal.scan;
 
 import dev.varve.internal.metadata.PartitionField;
+import dev.varve.internal.types.Value;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.BiFunction;
+import java.util.SortedMap;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
- * Packs fragments into tasks. A plan holds each row that may pass the filters exactly once, and does not depend on the
+ * Packs splits into tasks. A plan holds each row that may pass the filters exactly once, and does not depend on the
  * sequence in which the fragments are given. Orders are ascending with nulls first.
  */
 public final class TaskPlanner {
@@ -22,15 +24,14 @@ public final class TaskPlanner {
 
     /** Balanced tasks of one run each, which deliver the longest prefix of {@code wanted} that costs next to nothing. */
     public static ScanPlan free(ScanInput input, List<Integer> wanted) {
-        List<Piece> pieces = input.pieces();
-        TaskPacker packer = new TaskPacker(input.sizing(), pieces);
-        List<List<Piece>> unordered = packer.slice(pieces);
+        TaskPacker packer = new TaskPacker(input);
+        List<List<Split>> unordered = packer.slice(input.splits());
         int limit = unordered.size() + Math.max(SPARE_TASKS, unordered.size() / 4);
-        return longestPrefix(input, pieces, wanted, () -> concatenating(unordered, List.of()), (keyed, order) -> {
-            List<List<Piece>> slices = SortedRuns.chain(keyed).stream()
+        return longestPrefix(input, wanted, () -> concatenating(unordered, List.of()), proof -> {
+            List<List<Split>> slices = SortedRuns.chain(proof, input.splits()).stream()
                     .flatMap(run -> packer.slice(run).stream())
                     .toList();
-            return slices.size() <= limit ? Optional.of(concatenating(slices, order)) : Optional.empty();
+            return slices.size() <= limit ? Optional.of(concatenating(slices, proof.order())) : Optional.empty();
         });
     }
 
@@ -39,12 +40,13 @@ public final class TaskPlanner {
         if (order.isEmpty()) {
             return free(input, order);
         }
-        List<Piece> pieces = OrderProof.keyed(input, input.pieces(), order);
-        // With each run laid out whole, a task merges only where one run ends and the next starts.
-        List<Piece> sequence = Stream.concat(
-                        SortedRuns.chain(pieces).stream().flatMap(List::stream), SortedRuns.unproved(pieces).stream())
+        OrderProof proof = new OrderProof(input, order);
+        // The runs are laid end to end, so a task has to merge only where one run ends and the next starts.
+        List<Split> sequence = Stream.concat(
+                        SortedRuns.chain(proof, input.splits()).stream().flatMap(List::stream),
+                        proof.unproved(input.splits()).stream())
                 .toList();
-        return ordered(input, order, pieces, merging(new TaskPacker(input.sizing(), pieces).slice(sequence), order));
+        return ordered(proof, merging(proof, new TaskPacker(input).slice(sequence)));
     }
 
     /**
@@ -54,24 +56,20 @@ public final class TaskPlanner {
      * @param mayMerge whether to deliver all of {@code order}, or only the prefix that concatenation gives
      */
     public static ScanPlan grouped(ScanInput input, List<PartitionField> keys, List<Integer> order, boolean mayMerge) {
-        List<Piece> pieces = input.pieces();
-        BiFunction<List<Piece>, List<Integer>, List<ScanTask>> tasks =
-                (all, by) -> PartitionGrouping.groups(input.layout(), all, keys).entrySet().stream()
-                        .map(group -> by.isEmpty()
-                                ? SortedRuns.concatenating(group.getValue(), by, group.getKey())
-                                : SortedRuns.merging(group.getValue(), by, group.getKey()))
-                        .toList();
+        SortedMap<List<Value>, List<Split>> groups = PartitionGrouping.groups(input, keys);
+        Function<OrderProof, List<ScanTask>> merged = proof -> groups.entrySet().stream()
+                .map(group -> SortedRuns.merging(proof, group.getValue(), group.getKey()))
+                .toList();
         if (mayMerge && !order.isEmpty()) {
-            List<Piece> keyed = OrderProof.keyed(input, pieces, order);
-            return ordered(input, order, keyed, tasks.apply(keyed, order));
+            OrderProof proof = new OrderProof(input, order);
+            return ordered(proof, merged.apply(proof)).groupedBy(keys);
         }
-        return longestPrefix(
-                input,
-                pieces,
-                order,
-                () -> tasks.apply(pieces, List.of()),
-                (keyed, prefix) -> Optional.of(tasks.apply(keyed, prefix))
-                        .filter(all -> all.stream().allMatch(task -> task.runs().size() == 1)));
+        Supplier<List<ScanTask>> unordered = () -> groups.entrySet().stream()
+                .map(group -> ScanTask.concatenating(group.getValue(), List.of(), group.getKey()))
+                .toList();
+        return longestPrefix(input, order, unordered, proof -> Optional.of(merged.apply(proof))
+                        .filter(tasks -> tasks.stream().allMatch(task -> task.runs().size() == 1)))
+                .groupedBy(keys);
     }
 
     /** The fields of the default spec by which every fragment is partitioned, and which keep equal values together. */
@@ -84,63 +82,51 @@ public final class TaskPlanner {
      * first column are in one task.
      */
     public static ScanPlan ranges(ScanInput input, List<Integer> order) {
-        List<Piece> pieces = OrderProof.keyed(input, input.pieces(), order);
-        List<ScanTask> tasks = merging(KeyRanges.divide(input, pieces, order.get(0)), order);
-        return new ScanPlan(
-                tasks, order, "disjoint key ranges, " + OrderExplanation.delivered(input, order, pieces, tasks));
+        OrderProof proof = new OrderProof(input, order);
+        List<ScanTask> tasks = merging(proof, KeyRanges.divide(input, order.get(0)));
+        return new ScanPlan(tasks, order, "disjoint key ranges, " + OrderExplanation.delivered(proof, tasks));
     }
 
     /** Balanced tasks that each read whole fragments, by ascending id. */
     public static ScanPlan byFragment(ScanInput input) {
-        List<Piece> pieces = input.pieces();
-        List<ScanTask> tasks = concatenating(new TaskPacker(input.sizing(), pieces).deal(pieces), List.of());
+        List<ScanTask> tasks = concatenating(new TaskPacker(input).deal(input.splits()), List.of());
         return new ScanPlan(tasks, List.of(), OrderExplanation.UNORDERED);
     }
 
     /**
-     * Tries ever shorter prefixes of {@code wanted}, and says what stands in the way of the whole.
+     * Tries ever shorter prefixes of {@code wanted}. If it cannot deliver all of it, the explanation says why.
      *
-     * @param attempt is given pieces that all ascend by a prefix, and yields nothing if they overlap too much
+     * @param attempt is given the proof that all fragments ascend by a prefix, and returns nothing if they overlap too much
      */
     private static ScanPlan longestPrefix(
             ScanInput input,
-            List<Piece> pieces,
             List<Integer> wanted,
             Supplier<List<ScanTask>> unordered,
-            BiFunction<List<Piece>, List<Integer>, Optional<List<ScanTask>>> attempt) {
+            Function<OrderProof, Optional<List<ScanTask>>> attempt) {
         String obstacle = "";
         for (int length = wanted.size(); length > 0; length--) {
-            List<Integer> order = wanted.subList(0, length);
-            List<Piece> keyed = OrderProof.keyed(input, pieces, order);
-            boolean certified = keyed.stream().allMatch(Piece::ascends);
-            Optional<List<ScanTask>> tasks = certified ? attempt.apply(keyed, order) : Optional.empty();
+            OrderProof proof = new OrderProof(input, wanted.subList(0, length));
+            boolean certified = proof.unprovedFragments() == 0;
+            Optional<List<ScanTask>> tasks = certified ? attempt.apply(proof) : Optional.empty();
             if (tasks.isPresent()) {
-                return new ScanPlan(
-                        tasks.get(), order, OrderExplanation.delivered(input, order, keyed, tasks.get()) + obstacle);
+                return new ScanPlan(tasks.get(), proof.order(), OrderExplanation.delivered(proof, tasks.get()) + obstacle);
             }
             if (length == wanted.size()) {
-                obstacle = "; "
-                        + (certified
-                                ? OrderExplanation.overlapping(input, order)
-                                : OrderExplanation.uncertified(input, order, keyed));
+                obstacle = "; " + (certified ? OrderExplanation.overlapping(proof) : OrderExplanation.uncertified(proof));
             }
         }
         return new ScanPlan(unordered.get(), List.of(), OrderExplanation.UNORDERED + obstacle);
     }
 
-    private static ScanPlan ordered(ScanInput input, List<Integer> order, List<Piece> pieces, List<ScanTask> tasks) {
-        return new ScanPlan(tasks, order, OrderExplanation.delivered(input, order, pieces, tasks));
+    private static ScanPlan ordered(OrderProof proof, List<ScanTask> tasks) {
+        return new ScanPlan(tasks, proof.order(), OrderExplanation.delivered(proof, tasks));
     }
 
-    private static List<ScanTask> concatenating(List<List<Piece>> tasks, List<Integer> order) {
-        return tasks.stream()
-                .map(pieces -> SortedRuns.concatenating(pieces, order, List.of()))
-                .toList();
+    private static List<ScanTask> concatenating(List<List<Split>> tasks, List<Integer> order) {
+        return tasks.stream().map(splits -> ScanTask.concatenating(splits, order, List.of())).toList();
     }
 
-    private static List<ScanTask> merging(List<List<Piece>> tasks, List<Integer> order) {
-        return tasks.stream()
-                .map(pieces -> SortedRuns.merging(pieces, order, List.of()))
-                .toList();
+    private static List<ScanTask> merging(OrderProof proof, List<List<Split>> tasks) {
+        return tasks.stream().map(splits -> SortedRuns.merging(proof, splits, List.of())).toList();
     }
 }

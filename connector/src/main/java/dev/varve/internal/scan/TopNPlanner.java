@@ -3,26 +3,19 @@ package dev.varve.internal.scan;
 import dev.varve.internal.expressions.ValueBounds;
 import dev.varve.internal.metadata.ColumnStats;
 import dev.varve.internal.types.Value;
-import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the fragments that can hold the first rows of a sorted result. */
-public final class TopNPlanner {
-    /**
-     * A whole fragment.
-     *
-     * @param bounds of the leading sort key
-     * @param certified whether the rows ascend by that key
-     */
-    public record Candidate(Split split, ValueBounds bounds, boolean certified) implements Serializable {}
-
-    /** The stretches of a result, first to last. An unknown bound lies beyond every value, but not beyond NULL. */
+final class TopNPlanner {
+    /** The parts of a sorted result, first to last. An unknown bound lies beyond every value, but not beyond NULL. */
     private enum Tier {
         NULLS_FIRST,
         BEFORE_VALUES,
@@ -34,7 +27,7 @@ public final class TopNPlanner {
     /** A place in the result. The value matters only in {@link Tier#VALUE}. */
     private record Rank(Tier tier, Value value) {}
 
-    private record Entry(Piece piece, ValueBounds bounds, Rank best) {}
+    private record Entry(Split split, ValueBounds bounds, Rank best) {}
 
     /** At most so many rows of a fragment, of which none comes after {@code worst}. */
     private record Band(Rank worst, long rows) {}
@@ -42,45 +35,55 @@ public final class TopNPlanner {
     /** So many rows of a fragment surely match, and come no later than {@code worst}. */
     private record Promise(long fragmentId, Rank worst, long rows) {}
 
+    private final ScanInput input;
     private final FieldBounds key;
     private final boolean descending;
     private final Rank nullRank;
     private final Comparator<Rank> earlier;
 
-    private TopNPlanner(FieldBounds key, boolean descending, boolean nullsFirst) {
-        this.key = key;
-        this.descending = descending;
-        nullRank = new Rank(nullsFirst ? Tier.NULLS_FIRST : Tier.NULLS_LAST, Value.ofNull());
+    private TopNPlanner(ScanInput input, RowArrangement.Top top) {
+        this.input = input;
+        key = input.field(top.fieldId());
+        descending = top.descending();
+        nullRank = new Rank(top.nullsFirst() ? Tier.NULLS_FIRST : Tier.NULLS_LAST, Value.ofNull());
         Comparator<Value> values = descending ? Comparator.reverseOrder() : Comparator.naturalOrder();
         earlier = Comparator.comparing(Rank::tier).thenComparing(Rank::value, values);
     }
 
     /**
-     * The fragments that can hold one of the first {@code limit} rows, by the best key that each may have.
-     *
-     * @param fieldId the leading sort key, of an ordered type
-     * @param onlyKey whether there is no further sort key, so that any of several tied rows will do
+     * At most {@code maxTasks} tasks over the fragments that can hold one of the first rows. Each task starts with the
+     * fragments that may have the best keys, so that it can soon skip the others.
      */
-    public static List<Candidate> plan(
-            ScanInput input, int fieldId, boolean descending, boolean nullsFirst, boolean onlyKey, int limit) {
-        if (limit <= 0) {
+    static List<ScanTask> plan(ScanInput input, RowArrangement.Top top, int maxTasks) {
+        if (top.limit() <= 0) {
             return List.of();
         }
-        TopNPlanner top = new TopNPlanner(input.field(fieldId), descending, nullsFirst);
-        List<Entry> entries = OrderProof.keyed(input, input.pieces(), List.of(fieldId)).stream()
-                .map(top::entry)
+        TopNPlanner planner = new TopNPlanner(input, top);
+        List<Entry> entries = input.splits().stream().map(planner::entry).toList();
+        List<Entry> bestFirst = entries.stream()
+                .filter(planner.needed(entries, top.onlyKey(), top.limit()))
+                .sorted(Comparator.comparing(Entry::best, planner.earlier))
                 .toList();
-        return entries.stream()
-                .filter(top.needed(entries, onlyKey, limit))
-                .sorted(Comparator.comparing(Entry::best, top.earlier))
-                .map(entry -> new Candidate(entry.piece.split(), entry.bounds, entry.piece.ascends()))
-                .toList();
+        OrderProof proof = new OrderProof(input, List.of(top.fieldId()));
+        int count = Math.min(bestFirst.size(), maxTasks);
+        List<ScanTask> tasks = new ArrayList<>();
+        for (int task = 0; task < count; task++) {
+            List<Split> splits = new ArrayList<>();
+            Map<Long, ScanTask.LeadingKey> keys = new HashMap<>();
+            for (int at = task; at < bestFirst.size(); at += count) {
+                Entry entry = bestFirst.get(at);
+                splits.add(entry.split);
+                keys.put(entry.split.fragmentId(), new ScanTask.LeadingKey(entry.bounds, proof.ascends(entry.split)));
+            }
+            tasks.add(new ScanTask(List.of(), List.of(splits), List.of(), List.of(), new ScanTask.TopRows(top, keys)));
+        }
+        return tasks;
     }
 
-    /** Once {@code limit} rows are promised by some rank, only those fragments, and any that may beat it, matter. */
+    /** Finds the earliest rank by which {@code limit} rows are promised. Only the fragments that promise them, and those that may have an earlier row, are needed. */
     private Predicate<Entry> needed(List<Entry> entries, boolean onlyKey, int limit) {
         List<Promise> promises = entries.stream()
-                .filter(entry -> entry.piece.matchesWholly())
+                .filter(entry -> entry.split.matchesWholly())
                 .flatMap(entry -> promises(entry).stream())
                 .sorted(Comparator.comparing(Promise::worst, earlier))
                 .toList();
@@ -92,32 +95,32 @@ public final class TopNPlanner {
             if (rows >= limit) {
                 return entry -> {
                     int place = earlier.compare(entry.best, promise.worst);
-                    return place < 0 || (place == 0 && !onlyKey) || promisers.contains(entry.piece.id());
+                    return place < 0 || (place == 0 && !onlyKey) || promisers.contains(entry.split.fragmentId());
                 };
             }
         }
         return entry -> true;
     }
 
-    private Entry entry(Piece piece) {
-        ValueBounds bounds = key.of(piece.live());
+    private Entry entry(Split split) {
+        ValueBounds bounds = key.of(input.fragmentOf(split));
         boolean nullLeads = !bounds.hasValue() || (bounds.hasNull() && nullRank.tier == Tier.NULLS_FIRST);
         return new Entry(
-                piece,
+                split,
                 bounds,
                 nullLeads ? nullRank : rank(descending ? bounds.upper() : bounds.lower(), Tier.BEFORE_VALUES));
     }
 
     /** Counts may be high, so the live rows are taken to fill the latest bands first. */
     private List<Promise> promises(Entry entry) {
-        long left = entry.piece.split().fragment().liveRows();
+        long left = entry.split.fragment().liveRows();
         List<Band> bands = bands(entry, left);
         bands.sort(Comparator.comparing(Band::worst, earlier.reversed()));
         List<Promise> promises = new ArrayList<>();
         for (Band band : bands) {
             long rows = Math.min(left, band.rows);
             if (rows > 0) {
-                promises.add(new Promise(entry.piece.id(), band.worst, rows));
+                promises.add(new Promise(entry.split.fragmentId(), band.worst, rows));
                 left -= rows;
             }
         }
@@ -127,7 +130,7 @@ public final class TopNPlanner {
     private List<Band> bands(Entry entry, long liveRows) {
         ValueBounds bounds = entry.bounds;
         ColumnStats stats =
-                key.stats(entry.piece.live()).orElse(new ColumnStats(null, null, liveRows, liveRows, 0, false));
+                key.stats(input.fragmentOf(entry.split)).orElse(new ColumnStats(null, null, liveRows, liveRows, 0, false));
         List<Band> bands = new ArrayList<>();
         if (bounds.hasNull()) {
             bands.add(new Band(nullRank, stats.nulls()));

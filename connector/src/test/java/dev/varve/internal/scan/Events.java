@@ -88,7 +88,7 @@ final class Events {
     }
 
     static ScanInput input(List<FakeFragment> fragments, Filter required, TaskSizing sizing) {
-        return new ScanInput(LAYOUT, SCHEMA, List.copyOf(fragments), required, Filter.all(), sizing);
+        return ScanInput.of(List.copyOf(fragments), new ScanInput.Request(LAYOUT, SCHEMA, required, Filter.all(), sizing));
     }
 
     /** The value of an Integer, Long, Double, String or null. */

@@ -15,12 +15,12 @@ class LimitPlannerTest {
 
     @Test
     void theFewestFragmentsWhoseLiveRowsSurelyMatchAreRead() {
-        assertThat(LimitPlanner.firstRows(input, 5)).containsExactly(large);
-        assertThat(LimitPlanner.firstRows(input, 6)).containsExactly(large, small);
+        assertThat(LimitPlanner.firstRows(input, 5)).map(input::fragmentOf).containsExactly(large);
+        assertThat(LimitPlanner.firstRows(input, 6)).map(input::fragmentOf).containsExactly(large, small);
     }
 
     @Test
     void everythingIsReadIfTooFewRowsAreSure() {
-        assertThat(LimitPlanner.firstRows(input, 9)).containsExactly(small, large, partlyMatching);
+        assertThat(LimitPlanner.firstRows(input, 9)).map(input::fragmentOf).containsExactly(small, large, partlyMatching);
     }
 }

@@ -115,13 +115,7 @@ final class RandomTable {
     ScanInput input() {
         TaskSizing sizing = new TaskSizing(
                 pick(List.of(250L, 1000L, 100_000L)), pick(List.of(0L, 50L, 2000L)), 1 + random.nextInt(5));
-        return new ScanInput(
-                layout,
-                Events.SCHEMA,
-                List.copyOf(fragments),
-                random.nextInt(3) == 0 ? filter(1) : Filter.all(),
-                random.nextInt(4) == 0 ? filter(1) : Filter.all(),
-                sizing);
+        return ScanInput.of(List.copyOf(fragments), new ScanInput.Request(layout, Events.SCHEMA, random.nextInt(3) == 0 ? filter(1) : Filter.all(), random.nextInt(4) == 0 ? filter(1) : Filter.all(), sizing));
     }
 
     Filter filter(int depth) {

@@ -98,7 +98,7 @@ class TaskPlannerTest {
     @Test
     void floatingAndCollatedPartitionsAreNoGroupKeys() {
         TableStructure layout = Events.layout(Events.POINTS, Events.BY_X);
-        ScanInput input = new ScanInput(layout, Events.SCHEMA, List.of(), Filter.all(), Filter.all(), ONE_TASK);
+        ScanInput input = ScanInput.of(List.of(), new ScanInput.Request(layout, Events.SCHEMA, Filter.all(), Filter.all(), ONE_TASK));
         assertThat(TaskPlanner.commonPartitionFields(input)).isEmpty();
     }
 

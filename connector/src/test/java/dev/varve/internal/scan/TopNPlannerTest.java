@@ -40,15 +40,15 @@ class TopNPlannerTest {
                 : byKey.thenComparing(Row.by(List.of(MetadataField.ROW_ID.id())).reversed());
         PlanReader reader = new PlanReader(input);
 
-        List<TopNPlanner.Candidate> candidates = TopNPlanner.plan(input, field, descending, nullsFirst, onlyKey, limit);
+        List<Candidate> candidates = candidates(input, field, descending, nullsFirst, onlyKey, limit);
 
         List<Row> read = reader.read(
-                candidates.stream().map(TopNPlanner.Candidate::split).toList());
+                candidates.stream().map(Candidate::split).toList());
         assertThat(read.stream().sorted(order).limit(limit).toList())
                 .usingElementComparator(order)
                 .isEqualTo(reader.expected().stream().sorted(order).limit(limit).toList());
         List<Value> best = new ArrayList<>();
-        for (TopNPlanner.Candidate candidate : candidates) {
+        for (Candidate candidate : candidates) {
             ValueBounds bounds = candidate.bounds();
             Value end = descending ? bounds.upper() : bounds.lower();
             best.add(!bounds.hasValue() || (bounds.hasNull() && nullsFirst) ? Value.ofNull() : end);
@@ -61,9 +61,9 @@ class TopNPlannerTest {
 
     @Test
     void onlyTheFragmentsAtTheWantedEndAreRead() {
-        assertThat(ids(TopNPlanner.plan(input(TENS, SIZING), TS, true, false, true, 10)))
+        assertThat(ids(candidates(input(TENS, SIZING), TS, true, false, true, 10)))
                 .containsExactly(2L);
-        assertThat(ids(TopNPlanner.plan(input(TENS, SIZING), TS, false, true, true, 11)))
+        assertThat(ids(candidates(input(TENS, SIZING), TS, false, true, true, 11)))
                 .containsExactly(0L, 1L);
     }
 
@@ -71,9 +71,9 @@ class TopNPlannerTest {
     void rowsThatAreDeletedOrMayFailTheFilterPromiseNothing() {
         List<FakeFragment> thinned = List.of(
                 TENS.get(0), TENS.get(1), FakeFragment.ofTimes(2, 20, 30, 1).delete(3));
-        assertThat(ids(TopNPlanner.plan(input(thinned, SIZING), TS, true, false, true, 10)))
+        assertThat(ids(candidates(input(thinned, SIZING), TS, true, false, true, 10)))
                 .containsExactly(2L, 1L);
-        assertThat(ids(TopNPlanner.plan(input(TENS, compare(TS, Op.LT, 25), SIZING), TS, true, false, true, 1)))
+        assertThat(ids(candidates(input(TENS, compare(TS, Op.LT, 25), SIZING), TS, true, false, true, 1)))
                 .containsExactly(2L, 1L);
     }
 
@@ -82,8 +82,8 @@ class TopNPlannerTest {
         ScanInput input = input(
                 List.of(FakeFragment.of(0, Row.column(DEVICE, 1, 1)), FakeFragment.of(1, Row.column(DEVICE, 1, 2))),
                 SIZING);
-        assertThat(ids(TopNPlanner.plan(input, DEVICE, false, true, true, 2))).containsExactly(0L);
-        assertThat(ids(TopNPlanner.plan(input, DEVICE, false, true, false, 2))).containsExactly(0L, 1L);
+        assertThat(ids(candidates(input, DEVICE, false, true, true, 2))).containsExactly(0L);
+        assertThat(ids(candidates(input, DEVICE, false, true, false, 2))).containsExactly(0L, 1L);
     }
 
     @Test
@@ -93,12 +93,22 @@ class TopNPlannerTest {
                         FakeFragment.of(0, Row.column(X, 1.0, 2.0, null, Double.NaN)),
                         FakeFragment.of(1, Row.column(X, 3.0))),
                 SIZING);
-        assertThat(ids(TopNPlanner.plan(input, X, false, false, true, 2))).containsExactly(0L);
-        assertThat(ids(TopNPlanner.plan(input, X, false, false, true, 3))).containsExactly(0L, 1L);
-        assertThat(ids(TopNPlanner.plan(input, X, true, false, true, 1))).containsExactly(0L);
+        assertThat(ids(candidates(input, X, false, false, true, 2))).containsExactly(0L);
+        assertThat(ids(candidates(input, X, false, false, true, 3))).containsExactly(0L, 1L);
+        assertThat(ids(candidates(input, X, true, false, true, 1))).containsExactly(0L);
     }
 
-    private static List<Long> ids(List<TopNPlanner.Candidate> candidates) {
+    private record Candidate(Split split, ValueBounds bounds, boolean certified) {}
+
+    private static List<Candidate> candidates(
+            ScanInput input, int field, boolean descending, boolean nullsFirst, boolean onlyKey, int limit) {
+        return TopNPlanner.plan(input, new RowArrangement.Top(field, descending, nullsFirst, onlyKey, limit), 1).stream()
+                .flatMap(task -> task.splits().map(split -> new Candidate(
+                        split, task.top().keyOf(split).bounds(), task.top().keyOf(split).certified())))
+                .toList();
+    }
+
+    private static List<Long> ids(List<Candidate> candidates) {
         return candidates.stream()
                 .map(candidate -> candidate.split().fragment().id())
                 .toList();

@@ -4,12 +4,11 @@ import dev.varve.VarveException;
 import dev.varve.internal.data.SparkTypes;
 import dev.varve.internal.data.fragments.StructPruning;
 import dev.varve.internal.expressions.Filter;
+import dev.varve.internal.scan.RowArrangement;
 import dev.varve.internal.spark.catalyst.StreamSchemas;
 import dev.varve.internal.spark.rowlevel.MetadataDelete;
 import dev.varve.internal.spark.rowlevel.VarveRowLevelOperation;
-import dev.varve.internal.spark.scan.RowArrangement;
 import dev.varve.internal.spark.scan.ScanSpec;
-import dev.varve.internal.spark.scan.VarveScan;
 import dev.varve.internal.spark.scan.VarveScanBuilder;
 import dev.varve.internal.spark.selection.NamedTable;
 import dev.varve.internal.spark.selection.Selection;
@@ -171,7 +170,7 @@ public record VarveTable(NamedTable named, Route route)
                 selection.rows(),
                 Filter.all(),
                 ordered ? new RowArrangement.Ranges(order) : new RowArrangement.Free());
-        return new VarveScanBuilder(spark, start, spec -> new VarveScan(spark, spec, selection.options()));
+        return new VarveScanBuilder(spark, start, selection.options());
     }
 
     @Override

@@ -96,7 +96,7 @@ record ExportedCopies(ReadContext source, TableAccess destination, TableSettings
                 .collect(Collectors.toMap(
                         live -> live.fragment().id(), live -> new Job(live.fragment(), key(live, schema))));
         List<List<Job>> tasks = TaskPlanner.byFragment(
-                        new ScanInput(layout, schema, open, Filter.all(), Filter.all(), Sessions.sizing(spark)))
+                        ScanInput.of(open, new ScanInput.Request(layout, schema, Filter.all(), Filter.all(), Sessions.sizing(spark))))
                 .tasks()
                 .stream()
                 .map(task -> task.runs().stream()

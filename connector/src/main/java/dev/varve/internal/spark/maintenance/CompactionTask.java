@@ -4,6 +4,7 @@ import dev.varve.internal.data.ReadCounts;
 import dev.varve.internal.data.SparkTypes;
 import dev.varve.internal.data.fragments.Batches;
 import dev.varve.internal.data.fragments.ReadContext;
+import dev.varve.internal.data.fragments.TaskReader;
 import dev.varve.internal.data.writing.FragmentWriter;
 import dev.varve.internal.data.writing.RowSink;
 import dev.varve.internal.data.writing.SortingWriter;
@@ -11,7 +12,6 @@ import dev.varve.internal.data.writing.StartedFiles;
 import dev.varve.internal.data.writing.WriteContext;
 import dev.varve.internal.metadata.NewFragment;
 import dev.varve.internal.scan.ScanTask;
-import dev.varve.internal.spark.scan.ScanPartition;
 import dev.varve.internal.spark.session.Jobs;
 import dev.varve.internal.spark.write.CommitAttempt;
 import dev.varve.internal.types.Field;
@@ -41,7 +41,7 @@ record CompactionTask(ScanTask scan, boolean repartitions, long fragmentRows) im
                 ? new SortingWriter(writing, outputs, lineage)
                 : new FragmentWriter(writing, outputs, lineage);
         long rows = 0;
-        try (Batches batches = new ScanPartition.Rows(scan, List.of()).open(reading, columns, new ReadCounts())) {
+        try (Batches batches = TaskReader.open(scan, reading, columns, new ReadCounts())) {
             while (batches.next()) {
                 Jobs.stopIfKilled();
                 ColumnarBatch batch = batches.batch();

@@ -5,12 +5,11 @@ import dev.varve.internal.config.Options;
 import dev.varve.internal.data.SparkTypes;
 import dev.varve.internal.expressions.Filter;
 import dev.varve.internal.metadata.TimeRange;
+import dev.varve.internal.scan.RowArrangement;
 import dev.varve.internal.scan.TimeFilters;
 import dev.varve.internal.spark.catalyst.Plans;
 import dev.varve.internal.spark.catalyst.SparkLine;
-import dev.varve.internal.spark.scan.RowArrangement;
 import dev.varve.internal.spark.scan.ScanSpec;
-import dev.varve.internal.spark.scan.VarveScan;
 import dev.varve.internal.spark.scan.VarveScanBuilder;
 import dev.varve.internal.spark.session.PartitionFunctions;
 import dev.varve.internal.table.TableState;
@@ -87,7 +86,7 @@ record RollupQuery(SparkSession spark, String text) {
             SparkSession spark = SparkSession.active();
             ScanSpec start =
                     new ScanSpec(table, table.schema().fields(), rows, Filter.all(), new RowArrangement.Free());
-            return new VarveScanBuilder(spark, start, spec -> new VarveScan(spark, spec, Options.forRead(Map.of())));
+            return new VarveScanBuilder(spark, start, Options.forRead(Map.of()));
         }
     }
 }

@@ -5,10 +5,9 @@ import dev.varve.internal.config.OptionUse;
 import dev.varve.internal.config.Options;
 import dev.varve.internal.config.ProtectingProperties;
 import dev.varve.internal.expressions.Filter;
+import dev.varve.internal.scan.RowArrangement;
 import dev.varve.internal.spark.catalyst.RunningStatement;
-import dev.varve.internal.spark.scan.RowArrangement;
 import dev.varve.internal.spark.scan.ScanSpec;
-import dev.varve.internal.spark.scan.VarveScan;
 import dev.varve.internal.spark.scan.VarveScanBuilder;
 import dev.varve.internal.spark.selection.NamedTable;
 import dev.varve.internal.spark.selection.Selection;
@@ -132,7 +131,7 @@ public final class VarveRowLevelOperation implements SupportsDelta {
                 selection.rows(),
                 Filter.all(),
                 new RowArrangement.ByFragment());
-        return new VarveScanBuilder(spark, start, spec -> new VarveScan(spark, spec, Options.forRead(Map.of())));
+        return new VarveScanBuilder(spark, start, Options.forRead(Map.of()));
     }
 
     @Override

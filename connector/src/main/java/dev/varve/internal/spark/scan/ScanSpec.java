@@ -1,12 +1,13 @@
 package dev.varve.internal.spark.scan;
 
 import dev.varve.internal.expressions.Filter;
+import dev.varve.internal.scan.RowArrangement;
 import dev.varve.internal.table.TableState;
 import dev.varve.internal.types.Field;
 import java.util.List;
 
 /**
- * Everything that decides a scan's rows and their layout. Two scans are equal exactly when these are.
+ * Everything that decides a scan's rows and how they are laid out over tasks. Two scans are equal exactly when their specs are.
  *
  * @param required the reader returns only rows that pass this
  * @param advisory Spark tests this again
@@ -19,6 +20,10 @@ public record ScanSpec(
 
     public ScanSpec arranged(RowArrangement other) {
         return new ScanSpec(table, columns, required, advisory, other);
+    }
+
+    ScanSpec withAdvisoryRequired() {
+        return new ScanSpec(table, columns, filter(), Filter.all(), arrangement);
     }
 
     public boolean outputs(int fieldId) {

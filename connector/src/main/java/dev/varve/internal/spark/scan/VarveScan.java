@@ -7,8 +7,12 @@ import dev.varve.internal.expressions.Filter;
 import dev.varve.internal.metadata.LiveFragment;
 import dev.varve.internal.metadata.PartitionField;
 import dev.varve.internal.metadata.TableStructure;
+import dev.varve.internal.scan.ArrangementPlanner;
 import dev.varve.internal.scan.FragmentPruner;
+import dev.varve.internal.scan.RowArrangement;
 import dev.varve.internal.scan.ScanInput;
+import dev.varve.internal.scan.ScanPlan;
+import dev.varve.internal.scan.ScanTask;
 import dev.varve.internal.spark.catalyst.Nodes;
 import dev.varve.internal.spark.readers.ReaderFactory;
 import dev.varve.internal.spark.readers.ScanMetrics;
@@ -20,6 +24,8 @@ import dev.varve.internal.spark.session.TranslatedPredicate;
 import dev.varve.internal.spark.streaming.CommitStream;
 import dev.varve.internal.spark.streaming.EmittedChanges;
 import dev.varve.internal.table.FragmentListing;
+import dev.varve.internal.table.TableState;
+import dev.varve.internal.types.Type;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -54,18 +60,24 @@ public final class VarveScan
                 SupportsReportOrdering,
                 SupportsReportPartitioning,
                 SupportsRuntimeV2Filtering {
+    private static final String JOIN_KEY_SUBSETS = "spark.sql.sources.v2.bucketing.allowJoinKeysSubsetOfPartitionKeys.enabled";
+
     private final SparkSession spark;
     private final ScanSpec spec;
     private final Options options;
+    private final List<Predicate> exactlyTranslated;
     /** Spark calls {@link #filter} and then {@link #toBatch} on one thread, once for each branch of a plan. */
     @SuppressWarnings("ThreadLocalUsage")
     private final ThreadLocal<Filter> pending = ThreadLocal.withInitial(Filter::all);
 
-    private @Nullable FragmentListing listing;
-    private @Nullable PlannedTasks layout;
+    private @Nullable ScanInput input;
+    private @Nullable ScanPlan plan;
+    private volatile @Nullable Narrowed lastNarrowed;
     private volatile Filter lastRuntimeFilter = Filter.all();
 
-    public VarveScan(SparkSession spark, ScanSpec spec, Options options) {
+    /** @param exactlyTranslated the predicates that Spark pushed down and that the spec's filters express exactly */
+    VarveScan(SparkSession spark, ScanSpec spec, Options options, List<Predicate> exactlyTranslated) {
+        this.exactlyTranslated = exactlyTranslated;
         this.options = options;
         this.spark = spark;
         this.spec = spec;
@@ -76,38 +88,52 @@ public final class VarveScan
         return spec;
     }
 
-    /** A scan of the same fragments. The other spec must not ask for rows that this one has pruned. */
-    public VarveScan with(ScanSpec other) {
-        VarveScan scan = new VarveScan(spark, other, options);
-        scan.listing = listing();
+    /** A scan of the same rows, laid out over tasks in another way. */
+    public VarveScan arranged(RowArrangement arrangement) {
+        return sharingInput(spec.arranged(arrangement), input());
+    }
+
+    /** Whether every row that passes this scan's two filters is known to pass the predicate. */
+    public boolean filtersImply(Predicate predicate) {
+        return exactlyTranslated.contains(predicate);
+    }
+
+    /** A scan of the first few rows. To count only rows that match, its reader applies the advisory filter exactly. */
+    public VarveScan cutTo(RowArrangement.Top top) {
+        return sharingInput(spec.withAdvisoryRequired().arranged(top), input().withAdvisoryRequired());
+    }
+
+    private VarveScan sharingInput(ScanSpec other, ScanInput shared) {
+        VarveScan scan = new VarveScan(spark, other, options, exactlyTranslated);
+        scan.input = shared;
         return scan;
     }
 
-    public synchronized FragmentListing listing() {
-        if (listing == null) {
-            listing = spec.table().list(FragmentPruner.of(spec.table(), spec.filter()));
+    public FragmentListing listing() {
+        return input().listing();
+    }
+
+    public synchronized ScanInput input() {
+        if (input == null) {
+            TableState table = spec.table();
+            input = ScanInput.list(
+                    table.store(),
+                    table.snapshot(),
+                    new ScanInput.Request(table.layout(), table.schema(), spec.required(), spec.advisory(), Sessions.sizing(spark)));
         }
-        return listing;
+        return input;
     }
 
-    public synchronized PlannedTasks layout() {
-        if (layout == null) {
-            layout = PlannedTasks.of(spark, spec, input());
+    public synchronized ScanPlan plan() {
+        if (plan == null) {
+            boolean joinsOnKeySubsets = Boolean.parseBoolean(spark.conf().get(JOIN_KEY_SUBSETS, "false").strip());
+            plan = new ArrangementPlanner(input(), spec::outputs, OptimizationSwitches.ORDER.isOn(spark), joinsOnKeySubsets)
+                    .plan(spec.arrangement());
         }
-        return layout;
+        return plan;
     }
 
-    public ScanInput input() {
-        return new ScanInput(
-                spec.table().layout(),
-                spec.table().schema(),
-                listing().fragments(),
-                spec.required(),
-                spec.advisory(),
-                Sessions.sizing(spark));
-    }
-
-    /** What the query's joins turned out to allow; everything if they have not said. */
+    /** The rows that the query's joins turned out to need; all rows if Spark gave no runtime filter. */
     public Filter lastRuntimeFilter() {
         return lastRuntimeFilter;
     }
@@ -163,7 +189,7 @@ public final class VarveScan
 
     @Override
     public SortOrder[] outputOrdering() {
-        return layout().order().stream()
+        return plan().order().stream()
                 .takeWhile(spec::outputs)
                 .flatMap(id -> spec.columns().stream().filter(column -> column.id() == id))
                 .map(column -> ColumnReferences.ascending(ColumnReferences.reference(column.name())))
@@ -172,8 +198,8 @@ public final class VarveScan
 
     @Override
     public Partitioning outputPartitioning() {
-        List<PartitionField> keys = layout().keys();
-        int tasks = layout().partitions().size();
+        List<PartitionField> keys = plan().keys();
+        int tasks = plan().tasks().size();
         return keys.isEmpty()
                 ? new UnknownPartitioning(tasks)
                 : new KeyGroupedPartitioning(
@@ -209,8 +235,8 @@ public final class VarveScan
     public CustomTaskMetric[] reportDriverMetrics() {
         return ScanMetrics.ofPlanning(
                 listing(),
-                partitions(lastRuntimeFilter).stream()
-                        .flatMap(ScanPartition::splits)
+                tasks(lastRuntimeFilter).stream()
+                        .flatMap(ScanTask::splits)
                         .map(split -> split.fragment().id())
                         .distinct()
                         .count());
@@ -221,7 +247,7 @@ public final class VarveScan
         return "Varve version " + spec.table().version().version() + ", "
                 + listing().fragments().size() + " of "
                 + (listing().fragments().size() + listing().fragmentsSkipped()) + " fragments, "
-                + layout().explanation()
+                + plan().explanation()
                 + (spec.filter().isAll()
                         ? ""
                         : ", where " + new FilterText(spec.table().schema()).of(spec.filter()));
@@ -238,27 +264,35 @@ public final class VarveScan
     }
 
     /** Runtime filters thin tasks out but keep each in its place, so every reported order and grouping still holds. */
-    private List<ScanPartition> partitions(Filter runtime) {
+    private List<ScanTask> tasks(Filter runtime) {
         if (runtime.isAll()) {
-            return layout().partitions();
+            return plan().tasks();
+        }
+        Narrowed known = lastNarrowed;
+        if (known != null && known.runtime.equals(runtime)) {
+            return known.tasks;
         }
         FragmentPruner pruner = FragmentPruner.of(spec.table(), runtime);
-        Map<Long, Filter> left = listing().fragments().stream()
+        Map<Long, Filter> residuals = listing().fragments().stream()
                 .collect(Collectors.toMap(fragment -> fragment.fragment().id(), pruner::residual));
-        return layout().partitions().stream()
-                .map(partition -> partition.mapSplits(
-                        split -> Optional.ofNullable(left.get(split.fragment().id()))
-                                .filter(filter -> !filter.isNone())
-                                .map(split::advising)))
+        List<ScanTask> tasks = plan().tasks().stream()
+                .map(task -> task.narrowed(split -> Optional.ofNullable(residuals.get(split.fragmentId()))
+                        .filter(filter -> !filter.isNone())
+                        .map(split::advising)))
                 .toList();
+        lastNarrowed = new Narrowed(runtime, tasks);
+        return tasks;
     }
+
+    private record Narrowed(Filter runtime, List<ScanTask> tasks) {}
 
     private record Estimate(OptionalLong sizeInBytes, OptionalLong numRows) implements Statistics {}
 
     private record FilteredBatch(VarveScan scan, Filter runtime) implements Batch {
         @Override
         public InputPartition[] planInputPartitions() {
-            return scan.partitions(runtime).toArray(InputPartition[]::new);
+            List<Type> keyTypes = scan.plan().keys().stream().map(key -> key.resultType(scan.spec.table().schema())).toList();
+            return scan.tasks(runtime).stream().map(task -> new ScanPartition(task, keyTypes)).toArray(InputPartition[]::new);
         }
 
         @Override

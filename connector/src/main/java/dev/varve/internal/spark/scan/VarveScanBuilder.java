@@ -1,8 +1,10 @@
 package dev.varve.internal.spark.scan;
 
+import dev.varve.internal.config.Options;
 import dev.varve.internal.data.fragments.StructPruning;
 import dev.varve.internal.expressions.Filter;
 import dev.varve.internal.metadata.PartitionField;
+import dev.varve.internal.scan.RowArrangement;
 import dev.varve.internal.spark.session.OptimizationSwitches;
 import dev.varve.internal.spark.session.TranslatedPredicate;
 import dev.varve.internal.table.TableState;
@@ -14,7 +16,6 @@ import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Function;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.connector.expressions.NamedReference;
 import org.apache.spark.sql.connector.expressions.NullOrdering;
@@ -40,18 +41,19 @@ public final class VarveScanBuilder
                 SupportsPushDownAggregates {
     private final SparkSession spark;
     private final TableState table;
-    private final Function<ScanSpec, Scan> finish;
+    private final Options options;
     private final List<Predicate> pushed = new ArrayList<>();
+    private final List<Predicate> exactlyTranslated = new ArrayList<>();
     private List<Field> columns;
     private Filter required;
     private Filter advisory = Filter.all();
     private RowArrangement arrangement;
     private @Nullable Scan answered;
 
-    /** Starts from {@code start}, and has {@code finish} make the scan once Spark has pushed all that it will. */
-    public VarveScanBuilder(SparkSession spark, ScanSpec start, Function<ScanSpec, Scan> finish) {
+    /** Narrows {@code start} by whatever Spark pushes down. */
+    public VarveScanBuilder(SparkSession spark, ScanSpec start, Options options) {
         this.spark = spark;
-        this.finish = finish;
+        this.options = options;
         table = start.table();
         columns = start.columns();
         required = start.required();
@@ -81,6 +83,9 @@ public final class VarveScanBuilder
             } else {
                 advisory = Filter.and(advisory, translation.filter());
                 left.add(predicate);
+            }
+            if (translation.exact()) {
+                exactlyTranslated.add(predicate);
             }
             if (!translation.filter().isAll() && isPrintable(predicate)) {
                 pushed.add(predicate);
@@ -145,7 +150,7 @@ public final class VarveScanBuilder
 
     @Override
     public Scan build() {
-        Scan scan = finish.apply(new ScanSpec(table, columns, required, advisory, arrangement));
+        Scan scan = new VarveScan(spark, new ScanSpec(table, columns, required, advisory, arrangement), options, List.copyOf(exactlyTranslated));
         if (answered == null) {
             return scan;
         }

@@ -11,6 +11,7 @@ import dev.varve.internal.table.TableState;
 import dev.varve.internal.types.Field;
 import dev.varve.internal.types.Schema;
 import dev.varve.internal.types.Value;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.OptionalLong;
@@ -29,13 +30,15 @@ record CommitFilter(Filter filter, boolean hasLowerBound) {
     private static final List<Field> COLUMNS = List.of(ChangeColumns.VERSION, ChangeColumns.TIME);
 
     static CommitFilter of(List<Predicate> predicates, Schema schema, TimeColumns times) {
-        Filter filter = TranslatedPredicate.of(predicates, schema, times)
-                .filter()
+        List<Filter> parts = new ArrayList<>();
+        boolean unclear = false;
+        for (Predicate predicate : predicates) {
+            TranslatedPredicate translated = TranslatedPredicate.of(List.of(predicate), schema, times);
+            parts.add(translated.filter());
+            unclear |= !translated.exact() && testsCommits(predicate, schema);
+        }
+        Filter filter = Filter.and(parts)
                 .map(leaf -> COLUMNS.stream().anyMatch(column -> column.id() == leaf.fieldId()) ? leaf : Filter.all());
-        boolean unclear = predicates.stream()
-                .anyMatch(predicate -> testsCommits(predicate, schema)
-                        && !TranslatedPredicate.of(List.of(predicate), schema, times)
-                                .exact());
         return new CommitFilter(
                 filter,
                 unclear

@@ -1,10 +1,10 @@
 package dev.varve.internal.spark.catalyst.rules;
 
 import dev.varve.internal.metadata.PartitionField;
+import dev.varve.internal.scan.RowArrangement;
 import dev.varve.internal.scan.TaskPlanner;
 import dev.varve.internal.spark.catalyst.Plans;
 import dev.varve.internal.spark.catalyst.ScalaCollections;
-import dev.varve.internal.spark.scan.RowArrangement;
 import dev.varve.internal.spark.scan.VarveScan;
 import dev.varve.internal.types.Field;
 import java.util.ArrayList;
@@ -117,12 +117,12 @@ final class GroupRequests {
         // Part of an order spares Spark no sort, so it is not worth a merge.
         boolean fits = wanted.size() == needed.size() && isCertified(scan, fields, wanted);
         VarveScan grouped =
-                scan.with(scan.spec().arranged(new RowArrangement.Grouped(fields, fits ? wanted : List.of())));
+                scan.arranged(new RowArrangement.Grouped(fields, fits ? wanted : List.of()));
         // A few large groups would leave most of the cluster idle; a shuffle is then the lesser cost.
-        boolean parallel = 2 * grouped.layout().partitions().size()
+        boolean parallel = 2 * grouped.plan().tasks().size()
                 >= Math.min(
                         scan.input().sizing().parallelism(),
-                        scan.layout().partitions().size());
+                        scan.plan().tasks().size());
         return parallel ? Optional.of(chain.over(grouped)) : Optional.empty();
     }
 

@@ -1,16 +1,13 @@
 package dev.varve.internal.spark.catalyst.rules;
 
-import dev.varve.internal.expressions.Filter;
 import dev.varve.internal.metadata.PartitionField;
+import dev.varve.internal.scan.RowArrangement;
+import dev.varve.internal.scan.ScanPlan;
 import dev.varve.internal.spark.catalyst.Nodes;
 import dev.varve.internal.spark.catalyst.Plans;
 import dev.varve.internal.spark.catalyst.ScalaCollections;
-import dev.varve.internal.spark.scan.PlannedTasks;
-import dev.varve.internal.spark.scan.RowArrangement;
 import dev.varve.internal.spark.scan.VarveScan;
 import dev.varve.internal.spark.session.PartitionFunction;
-import dev.varve.internal.spark.session.TranslatedPredicate;
-import dev.varve.internal.table.TableState;
 import dev.varve.internal.types.Field;
 import dev.varve.internal.types.MetadataField;
 import java.util.ArrayList;
@@ -91,29 +88,27 @@ record ScanChain(List<LogicalPlan> steps, DataSourceV2ScanRelation relation, Var
                 .toList();
     }
 
-    /** The chain's filters, if they all sit right on the scan and the reader can apply them exactly. */
-    Optional<Filter> exactFilter() {
-        List<Expression> conditions = new ArrayList<>();
+    /** Whether the scan's reader can do the work of the chain's filters: they sit right on the scan, which knows each exactly. */
+    boolean scanCanFilter() {
         for (int i = 0; i < steps.size(); i++) {
-            if (steps.get(i) instanceof org.apache.spark.sql.catalyst.plans.logical.Filter filter) {
-                if (i < steps.size() - 1) {
-                    return Optional.empty();
-                }
-                conditions.add(filter.condition());
+            if (steps.get(i) instanceof org.apache.spark.sql.catalyst.plans.logical.Filter filter
+                    && (i < steps.size() - 1 || !Plans.conjuncts(filter.condition()).stream().allMatch(this::isKnownToScan))) {
+                return false;
             }
         }
-        TableState table = scan.spec().table();
-        TranslatedPredicate translation = TranslatedPredicate.ofCatalyst(
-                conditions, table.schema(), table.layout().timeColumns());
-        return translation.exact() ? Optional.of(translation.filter()) : Optional.empty();
+        return true;
+    }
+
+    private boolean isKnownToScan(Expression condition) {
+        return Plans.pushable(condition).filter(scan::filtersImply).isPresent();
     }
 
     /** The chain over another scan of the same columns, with the order and grouping that this one reports. */
     LogicalPlan over(VarveScan other) {
-        PlannedTasks layout = other.layout();
+        ScanPlan planned = other.plan();
         List<SortOrder> order =
-                layout.order().stream().map(id -> ascending(attribute(id))).toList();
-        List<Expression> keys = layout.keys().stream().map(this::key).toList();
+                planned.order().stream().map(id -> ascending(attribute(id))).toList();
+        List<Expression> keys = planned.keys().stream().map(this::key).toList();
         LogicalPlan plan = Plans.withScan(relation, other, keys, order);
         for (int i = steps.size() - 1; i >= 0; i--) {
             plan = steps.get(i).withNewChildren(ScalaCollections.of(List.of(plan)));

@@ -1,11 +1,9 @@
 package dev.varve.internal.spark.catalyst.rules;
 
-import dev.varve.internal.expressions.Filter;
 import dev.varve.internal.metadata.LiveFragment;
+import dev.varve.internal.scan.RowArrangement;
 import dev.varve.internal.spark.catalyst.Plans;
 import dev.varve.internal.spark.catalyst.ScalaCollections;
-import dev.varve.internal.spark.scan.RowArrangement;
-import dev.varve.internal.spark.scan.ScanSpec;
 import dev.varve.internal.spark.scan.VarveScan;
 import java.util.List;
 import java.util.Optional;
@@ -31,35 +29,29 @@ final class SortRequests {
         }
         VarveScan scan = chain.scan();
         if (!sort.global()) {
-            boolean delivered = scan.layout().order().size() >= order.size()
-                    && scan.layout().order().subList(0, order.size()).equals(order);
+            boolean delivered = scan.plan().order().size() >= order.size()
+                    && scan.plan().order().subList(0, order.size()).equals(order);
             return delivered
                     ? Optional.empty()
                     : Optional.of(sort.withNewChildren(ScalaCollections.of(
-                            List.of(chain.over(scan.with(scan.spec().arranged(new RowArrangement.Merged(order))))))));
+                            List.of(chain.over(scan.arranged(new RowArrangement.Merged(order)))))));
         }
         return Optional.of(
-                Plans.localSort(sort, chain.over(scan.with(scan.spec().arranged(new RowArrangement.Ranges(order))))));
+                Plans.localSort(sort, chain.over(scan.arranged(new RowArrangement.Ranges(order)))));
     }
 
     /** Spark pushes a top-N only where no filter is left above the scan; here the scan takes the filter over. */
     static Optional<LogicalPlan> top(Sort sort, ScanChain chain, int limit) {
         SortOrder first = sort.order().head();
-        ScanSpec spec = chain.scan().spec();
         return chain.column(first.child())
-                .filter(column -> limit > 0)
-                .flatMap(column -> chain.exactFilter().map(filter -> {
-                    RowArrangement top = new RowArrangement.Top(
-                            column.id(),
-                            !first.isAscending(),
-                            first.nullOrdering() == NullsFirst$.MODULE$,
-                            sort.order().size() == 1,
-                            limit);
-                    ScanSpec cut = new ScanSpec(
-                            spec.table(), spec.columns(), Filter.and(spec.required(), filter), Filter.all(), top);
-                    return sort.withNewChildren(
-                            ScalaCollections.of(List.of(chain.over(chain.scan().with(cut)))));
-                }));
+                .filter(column -> limit > 0 && chain.scanCanFilter())
+                .map(column -> new RowArrangement.Top(
+                        column.id(),
+                        !first.isAscending(),
+                        first.nullOrdering() == NullsFirst$.MODULE$,
+                        sort.order().size() == 1,
+                        limit))
+                .map(top -> sort.withNewChildren(ScalaCollections.of(List.of(chain.over(chain.scan().cutTo(top))))));
     }
 
     /** The longest prefix of {@code wanted} that fragments holding most of the rows certify. The rest are sorted apart. */

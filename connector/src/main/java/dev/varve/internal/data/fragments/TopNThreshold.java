@@ -1,14 +1,12 @@
-package dev.varve.internal.spark.scan;
+package dev.varve.internal.data.fragments;
 
 import dev.varve.internal.data.ReadBudget;
 import dev.varve.internal.data.SparkValues;
-import dev.varve.internal.data.fragments.FragmentRows;
-import dev.varve.internal.data.fragments.OpenFragment;
-import dev.varve.internal.data.fragments.SplitReader;
 import dev.varve.internal.expressions.BoundsEvaluator;
 import dev.varve.internal.expressions.Filter;
+import dev.varve.internal.scan.RowArrangement;
+import dev.varve.internal.scan.ScanTask;
 import dev.varve.internal.scan.Split;
-import dev.varve.internal.scan.TopNPlanner;
 import dev.varve.internal.types.Field;
 import dev.varve.internal.types.Value;
 import java.util.ArrayList;
@@ -38,16 +36,16 @@ final class TopNThreshold {
         worstFirst = new PriorityQueue<>(bestFirst.reversed());
     }
 
-    /** The candidate's split, with a filter that only keys good enough to enter can pass. */
-    Split narrow(TopNPlanner.Candidate candidate) {
-        Filter entry = BoundsEvaluator.residual(entryFilter(), field -> candidate.bounds());
-        return candidate.split().requiring(entry);
+    /** The split, with a filter that only keys good enough to enter can pass. */
+    Split narrow(Split split, ScanTask.LeadingKey known) {
+        Filter entry = BoundsEvaluator.residual(entryFilter(), field -> known.bounds());
+        return split.requiring(entry);
     }
 
-    SplitReader.Steering steering(TopNPlanner.Candidate candidate) {
+    SplitReader.Steering steering(ScanTask.LeadingKey known) {
         // A certificate ascends with nulls first, so it helps only with that order and its mirror image.
-        boolean inOrder = candidate.certified()
-                && (top.descending() != top.nullsFirst() || !candidate.bounds().hasNull());
+        boolean inOrder = known.certified()
+                && (top.descending() != top.nullsFirst() || !known.bounds().hasNull());
         return new SplitReader.Steering() {
             private boolean satisfied;
 

@@ -1,4 +1,4 @@
-package dev.varve.internal.spark.scan;
+package dev.varve.internal.scan;
 
 import dev.varve.internal.metadata.PartitionField;
 import java.io.Serializable;
