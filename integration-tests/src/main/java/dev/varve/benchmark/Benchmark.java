@@ -67,7 +67,7 @@ public final class Benchmark {
         spark.sql("CREATE DATABASE spark_catalog.bench");
         stage(
                 "input",
-                Files.readString(settings.events())
+                settings.eventsQuery()
                         .replace("${rows}", "" + settings.rows())
                         .replace("${seed}", "" + settings.seed()));
         stage(
@@ -118,11 +118,11 @@ public final class Benchmark {
         if (settings.scenarios().contains("load")) {
             Map<Format, Report.Measure> loads = new EnumMap<>(Format.class);
             settings.formats().forEach(format -> loads.put(format, measure(() -> table(format, Format.Shape.BY_TIME))));
-            report.row("load", loads, 1, 1);
+            report.row("load", loads, true);
         }
         for (Scenarios.Scenario scenario : Scenarios.ALL) {
             if (settings.scenarios().contains(scenario.name())) {
-                report.row(scenario.name(), run(scenario), scenario.faster(), scenario.smaller());
+                report.row(scenario.name(), run(scenario), scenario.reportsBytes());
             }
         }
     }

@@ -68,10 +68,9 @@ record PlannedVarve(String location, Configuration conf) implements PlannedTable
         TableVersion version = store.latest();
         TableStructure layout = version.layout();
         Filter filter = hour.map(PlannedVarve::filter).orElse(Filter.all());
-        FragmentListing listing =
-                FragmentListing.of(store, version.main(), new FragmentPruner(layout, layout.schema(), filter));
+        
         ScanInput input =
-                ScanInput.of(listing.fragments(), new ScanInput.Request(layout, layout.schema(), Filter.all(), filter, SPARK_DEFAULTS));
+                ScanInput.list(store, version.main(), new ScanInput.Request(layout, layout.schema(), Filter.all(), filter, SPARK_DEFAULTS));
         long files = 0;
         for (ScanTask task :
                 TaskPlanner.free(input, layout.sortOrder().fields()).tasks()) {

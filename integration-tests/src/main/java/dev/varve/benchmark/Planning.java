@@ -14,8 +14,7 @@ import org.apache.hadoop.conf.Configuration;
 final class Planning {
     private static final int TIMED_PLANS = 3;
 
-    /** @param faster the target, as Iceberg's time over Varve's */
-    private record Scenario(String name, Optional<PlannedTable.Hour> hour, double faster) {}
+    private record Scenario(String name, Optional<PlannedTable.Hour> hour) {}
 
     private Planning() {}
 
@@ -32,16 +31,16 @@ final class Planning {
         }
 
         List<Scenario> scenarios = List.of(
-                new Scenario("one hour of event time", hour(history, PlannedHistory.EVENT_TIME), 1),
-                new Scenario("one hour of insert time", hour(history, PlannedHistory.INSERT_TIME), 50),
-                new Scenario("everything", Optional.empty(), 0.5));
+                new Scenario("one hour of event time", hour(history, PlannedHistory.EVENT_TIME)),
+                new Scenario("one hour of insert time", hour(history, PlannedHistory.INSERT_TIME)),
+                new Scenario("everything", Optional.empty()));
         // Comparing the answers is also the warm-up.
         scenarios.forEach(scenario -> compare(scenario, tables));
         Report report = new Report(List.copyOf(tables.keySet()));
         for (Scenario scenario : scenarios) {
             Map<Format, Report.Measure> results = new EnumMap<>(Format.class);
             tables.forEach((format, table) -> results.put(format, median(() -> table.plan(scenario.hour()))));
-            report.row(scenario.name(), results, scenario.faster(), 0);
+            report.row(scenario.name(), results, false);
         }
     }
 

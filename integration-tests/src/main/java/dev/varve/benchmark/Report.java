@@ -19,11 +19,11 @@ final class Report {
                         .map(format -> format.name().charAt(0)
                                 + format.name().substring(1).toLowerCase(Locale.ROOT) + " | ")
                         .collect(Collectors.joining())
-                + "Best peer ÷ Varve | Target | |");
-        System.out.println("|---".repeat(formats.size() + 4) + "|");
+                + "Best peer ÷ Varve |");
+        System.out.println("|---".repeat(formats.size() + 2) + "|");
     }
 
-    void row(String scenario, Map<Format, Measure> results, double faster, double smaller) {
+    void row(String scenario, Map<Format, Measure> results, boolean withBytes) {
         StringBuilder line = new StringBuilder("| " + scenario + " | ");
         for (Format format : formats) {
             Measure measure = results.get(format);
@@ -31,7 +31,7 @@ final class Report {
                             measure == null
                                     ? ""
                                     : figure(measure.seconds()) + " s"
-                                            + (smaller > 0 ? ", " + figure(measure.bytes() / 1e6) + " MB" : ""))
+                                            + (withBytes ? ", " + figure(measure.bytes() / 1e6) + " MB" : ""))
                     .append(" | ");
         }
         Measure ours = results.get(Format.VARVE);
@@ -42,19 +42,12 @@ final class Report {
         if (ours != null && !peers.isEmpty()) {
             double time = peers.stream().mapToDouble(Measure::seconds).min().orElseThrow() / ours.seconds();
             double bytes = peers.stream().mapToDouble(Measure::bytes).min().orElseThrow() / ours.bytes();
-            line.append(ratios(time, bytes, smaller > 0))
-                    .append(" | ")
-                    .append(ratios(faster, smaller, smaller > 0))
-                    .append(" | ")
-                    .append(time >= faster && (smaller == 0 || bytes >= smaller) ? "met" : "**missed**")
-                    .append(" |");
+            line.append(figure(time) + "×" + (withBytes ? ", " + figure(bytes) + "× bytes" : "") + " |");
         }
         System.out.println(line);
     }
 
-    private static String ratios(double time, double bytes, boolean withBytes) {
-        return figure(time) + "×" + (withBytes ? ", " + figure(bytes) + "× bytes" : "");
-    }
+
 
     /** Three significant digits, or the whole number if it has more. */
     private static String figure(double value) {

@@ -1,5 +1,8 @@
 package dev.varve.benchmark;
 
+import java.io.IOException;
+import org.apache.commons.io.IOUtils;
+import java.nio.charset.StandardCharsets;
 import static java.util.Objects.requireNonNull;
 
 import java.nio.file.Files;
@@ -20,19 +23,26 @@ record Settings(
         List<String> scenarios,
         List<Format> formats,
         Map<String, String> properties,
-        Path events,
+        Optional<Path> events,
         Optional<Path> folder) {
     static final String USAGE = """
             integration-tests/benchmark [--rows 10000000] [--seed 1] [--scenarios a,b] [--formats a,b] [--properties k=v,k=v] [--events FILE] [--keep FOLDER] [--commits 1000]
               --scenarios  any of %s
               --formats    any of parquet, iceberg, delta, varve
               --properties of Varve's tables, to compare with the defaults, such as page-row-limit=20000
-              --events     the SQL that generates the input (default ../shared/bench/events.sql)
+              --events     a file with another query that generates the input, with the same columns
               --commits    for --scenarios planning, which runs alone: daily commits of 1,000 entries
               --keep       work in FOLDER and leave the generated input there for the next run""".formatted(String.join(", ", Scenarios.NAMES));
 
     boolean plansOnly() {
         return scenarios.equals(List.of("planning"));
+    }
+
+    /** The query that generates the input. It may name <code>${rows}</code> and <code>${seed}</code>. */
+    String eventsQuery() throws IOException {
+        return events.isPresent()
+                ? Files.readString(events.get())
+                : IOUtils.resourceToString("/dev/varve/benchmark/events.sql", StandardCharsets.UTF_8);
     }
 
     static Settings parse(String[] arguments) {
@@ -48,7 +58,7 @@ record Settings(
                 "--properties",
                 "",
                 "--events",
-                "../shared/bench/events.sql",
+                "",
                 "--keep",
                 "",
                 "--commits",
@@ -69,16 +79,14 @@ record Settings(
                         .map(name -> Format.valueOf(name.toUpperCase(Locale.ROOT)))
                         .toList(),
                 properties(value.apply("--properties")),
-                Path.of(value.apply("--events")),
-                Optional.of(value.apply("--keep"))
-                        .filter(path -> !path.isEmpty())
-                        .map(Path::of));
+                optionalPath(value.apply("--events")),
+                optionalPath(value.apply("--keep")));
         if (settings.plansOnly()) {
             return settings;
         } else if (!Scenarios.NAMES.containsAll(settings.scenarios)) {
             throw new IllegalArgumentException("There is no such scenario among " + settings.scenarios + ".");
-        } else if (!Files.isRegularFile(settings.events)) {
-            throw new IllegalArgumentException("There is no file " + settings.events + ".");
+        } else if (settings.events.isPresent() && !Files.isRegularFile(settings.events.get())) {
+            throw new IllegalArgumentException("There is no file " + settings.events.get() + ".");
         }
         return settings;
     }
@@ -95,5 +103,9 @@ record Settings(
                     pair.substring(equals + 1).strip());
         }
         return properties;
+    }
+
+    private static Optional<Path> optionalPath(String text) {
+        return text.isEmpty() ? Optional.empty() : Optional.of(Path.of(text));
     }
 }
