@@ -160,7 +160,7 @@
         </dependency>
       </dependencies>
     </profile>
-    <!-- The benchmark also compares with Delta Lake. Nothing else depends on it. -->
+    <!-- What only the benchmark needs: Delta Lake, an S3 client, and a database for Iceberg's catalog. -->
     <profile>
       <id>peers</id>
       <dependencies>
@@ -168,6 +168,18 @@
           <groupId>io.delta</groupId>
           <artifactId>delta-spark_4.1_2.13</artifactId>
           <version>4.4.1</version>
+          <scope>provided</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.hadoop</groupId>
+          <artifactId>hadoop-aws</artifactId>
+          <version>3.4.2</version>
+          <scope>provided</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.xerial</groupId>
+          <artifactId>sqlite-jdbc</artifactId>
+          <version>3.50.3.0</version>
           <scope>provided</scope>
         </dependency>
       </dependencies>

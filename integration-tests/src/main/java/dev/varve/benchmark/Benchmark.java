@@ -28,16 +28,17 @@ public final class Benchmark {
 
     private final Settings settings;
     private final Path folder;
+private final Storage storage;
     private final SparkSession spark;
     private final Set<String> loaded = new HashSet<>();
     private final String needle;
 
-    private Benchmark(Settings settings, Path folder) throws IOException {
+    private Benchmark(Settings settings, Path folder, Storage storage) throws IOException {
         this.settings = settings;
         this.folder = folder;
-        FileUtils.deleteDirectory(folder.resolve("tables").toFile());
+        this.storage = storage;
         spark = SparkSession.builder()
-                .master("local[2]")
+                .master("local[2]").config(Map.<String, Object>copyOf(storage.settings()))
                 .config("spark.ui.enabled", "false")
                 .config("spark.driver.host", "127.0.0.1")
                 .config("spark.sql.shuffle.partitions", "8")
@@ -48,23 +49,24 @@ public final class Benchmark {
                 .config("spark.sql.iceberg.planning.preserve-data-grouping", "true")
                 .config(
                         "spark.sql.warehouse.dir",
-                        folder.resolve("tables/session").toString())
+                        storage.root() + "/session")
                 .config(
                         "spark.sql.extensions",
                         "io.delta.sql.DeltaSparkSessionExtension,"
                                 + "org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions,dev.varve.spark.VarveExtensions")
                 .config("spark.sql.catalog.spark_catalog", "org.apache.spark.sql.delta.catalog.DeltaCatalog")
                 .config("spark.sql.catalog.ice", "org.apache.iceberg.spark.SparkCatalog")
-                .config("spark.sql.catalog.ice.type", "hadoop")
+                
                 .config(
                         "spark.sql.catalog.ice.warehouse",
-                        folder.resolve("tables/iceberg").toString())
+                        storage.root() + "/iceberg")
                 .config("spark.sql.catalog.lake", "dev.varve.spark.VarveCatalog")
                 .config(
                         "spark.sql.catalog.lake.warehouse",
-                        folder.resolve("tables/varve").toString())
+                        storage.root() + "/varve")
                 .getOrCreate();
         spark.sql("CREATE DATABASE spark_catalog.bench");
+spark.sql("CREATE DATABASE ice.bench");
         stage(
                 "input",
                 settings.eventsQuery()
@@ -79,7 +81,7 @@ public final class Benchmark {
                 .getString(0);
     }
 
-    public static void main(String[] arguments) throws IOException {
+    public static void main(String[] arguments) throws IOException, InterruptedException {
         Settings settings;
         try {
             settings = Settings.parse(arguments);
@@ -95,14 +97,25 @@ public final class Benchmark {
             if (settings.plansOnly()) {
                 Planning.run(folder, settings.commits(), settings.seed());
             } else {
-                new Benchmark(settings, folder).run();
+                runScenarios(settings, folder);
             }
+        } finally {
+            
+            FileUtils.deleteDirectory((settings.folder().isPresent() ? folder.resolve("tables") : folder).toFile());
+        }
+    }
+
+    private static void runScenarios(Settings settings, Path folder) throws IOException, InterruptedException {
+        Path tables = folder.resolve("tables");
+        FileUtils.deleteDirectory(tables.toFile());
+        Files.createDirectories(tables);
+        try (Storage storage = settings.suite() == Suite.OBJECT_STORE ? Storage.ObjectStore.start(tables) : new Storage.LocalDisk(tables)) {
+            new Benchmark(settings, folder, storage).run();
         } finally {
             SparkSession.getDefaultSession().foreach(spark -> {
                 spark.stop();
                 return true;
             });
-            FileUtils.deleteDirectory((settings.folder().isPresent() ? folder.resolve("tables") : folder).toFile());
         }
     }
 
@@ -120,7 +133,7 @@ public final class Benchmark {
             settings.formats().forEach(format -> loads.put(format, measure(() -> table(format, Format.Shape.BY_TIME))));
             report.row("load", loads, true);
         }
-        for (Scenarios.Scenario scenario : Scenarios.ALL) {
+        for (Scenario scenario : settings.suite().scenarios()) {
             if (settings.scenarios().contains(scenario.name())) {
                 report.row(scenario.name(), run(scenario), scenario.reportsBytes());
             }
@@ -131,7 +144,7 @@ public final class Benchmark {
      * The formats take turns run by run, so that a slow spell of the machine or a better compiled Spark favours none.
      * A read warms up by computing its answer's digest; a write's answer is the digest of the columns that writes change.
      */
-    private Map<Format, Report.Measure> run(Scenarios.Scenario scenario) {
+    private Map<Format, Report.Measure> run(Scenario scenario) {
         boolean reads = scenario.writes() == 0;
         Map<Format, String> tables = new EnumMap<>(Format.class);
         // The peers keep their best layout, which the appends are measured against.
@@ -167,7 +180,7 @@ public final class Benchmark {
     }
 
     private static void requireAgreement(
-            Scenarios.Scenario scenario, Map<Format, String> tables, Function<String, Dataset<Row>> answer) {
+            Scenario scenario, Map<Format, String> tables, Function<String, Dataset<Row>> answer) {
         Map<Format, Row> digests = new EnumMap<>(Format.class);
         tables.forEach((format, table) -> digests.put(format, digest(answer.apply(table))));
         if (digests.values().stream().distinct().count() > 1) {
@@ -191,28 +204,20 @@ public final class Benchmark {
         int times = runs.size();
         return new Report.Measure(
                 runs.stream().mapToDouble(Report.Measure::seconds).sorted().toArray()[times / 2],
-                runs.stream().mapToLong(Report.Measure::bytes).sorted().toArray()[times / 2]);
+                runs.stream().mapToLong(Report.Measure::bytes).sorted().toArray()[times / 2],
+ runs.stream().mapToLong(Report.Measure::requests).sorted().toArray()[times / 2]);
     }
 
     private Report.Measure measure(Runnable action) {
-        long before = bytesStored();
+        long bytesBefore = storage.bytesStored();
+long requestsBefore = storage.requests();
         // No format pays for the garbage of the one before it.
         System.gc();
         long start = System.nanoTime();
         action.run();
         double seconds = (System.nanoTime() - start) / 1e9;
-        return new Report.Measure(seconds, bytesStored() - before);
+        return new Report.Measure(seconds, storage.bytesStored() - bytesBefore, storage.requests() - requestsBefore);
     }
 
-    /** Leaves out the checksum files that Hadoop keeps beside the peers' files on a local disk. */
-    private long bytesStored() {
-        try (Stream<Path> files = Files.walk(folder.resolve("tables"))) {
-            return files.map(Path::toFile)
-                    .filter(file -> file.isFile() && !file.getName().startsWith("."))
-                    .mapToLong(File::length)
-                    .sum();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-    }
+
 }

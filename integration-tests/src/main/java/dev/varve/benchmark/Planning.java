@@ -67,6 +67,6 @@ final class Planning {
             seconds[i] = (System.nanoTime() - start) / 1e9;
         }
         Arrays.sort(seconds);
-        return new Report.Measure(seconds[TIMED_PLANS / 2], 0);
+        return new Report.Measure(seconds[TIMED_PLANS / 2], 0, 0);
     }
 }

@@ -8,7 +8,7 @@ import java.util.stream.Collectors;
 /** Prints results as the rows of a Markdown table. */
 final class Report {
     /** The median of a scenario's runs. */
-    record Measure(double seconds, long bytes) {}
+    record Measure(double seconds, long bytes, long requests) {}
 
     private final List<Format> formats;
 
@@ -31,7 +31,7 @@ final class Report {
                             measure == null
                                     ? ""
                                     : figure(measure.seconds()) + " s"
-                                            + (withBytes ? ", " + figure(measure.bytes() / 1e6) + " MB" : ""))
+                                            + (withBytes ? ", " + figure(measure.bytes() / 1e6) + " MB" : "") + (measure.requests() > 0 ? ", " + measure.requests() + " requests" : ""))
                     .append(" | ");
         }
         Measure ours = results.get(Format.VARVE);

@@ -1,0 +1,41 @@
+package dev.varve.benchmark;
+
+import java.util.List;
+
+/**
+ * One row of the benchmark's result. In a statement, {@code $t} is the table and {@code $i} counts the repetitions.
+ *
+ * @param setUp statements that run once beforehand, untimed
+ * @param writes how many times the statement runs if it changes the table; 0 for a read
+ * @param reportsBytes whether the result also gives the bytes written
+ */
+record Scenario(String name, Format.Shape shape, List<String> setUp, String sql, int writes, boolean reportsBytes) {
+    static Scenario read(String name, String sql) {
+        return new Scenario(name, Format.Shape.BY_TIME, List.of(), sql, 0, false);
+    }
+
+    static Scenario write(String name, String sql, int times) {
+        return new Scenario(name, Format.Shape.BY_TIME, List.of(), sql, times, true);
+    }
+
+    Scenario on(Format.Shape other) {
+        return new Scenario(name, other, setUp, sql, writes, reportsBytes);
+    }
+
+    Scenario after(String statement) {
+        return new Scenario(name, shape, List.of(statement), sql, writes, reportsBytes);
+    }
+
+    Scenario named(String other) {
+        return new Scenario(other, shape, setUp, sql, writes, reportsBytes);
+    }
+
+    Scenario withoutBytes() {
+        return new Scenario(name, shape, setUp, sql, writes, false);
+    }
+
+    /** Plain Parquet cannot be updated, so it takes no part once the table has been. */
+    boolean suits(Format format) {
+        return format != Format.PARQUET || (writes == 0 && !name.endsWith("-updated") && !name.equals("aggregate-appended"));
+    }
+}

@@ -1,0 +1,75 @@
+package dev.varve.benchmark;
+
+import static dev.varve.benchmark.Scenario.read;
+import static dev.varve.benchmark.Scenario.write;
+
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The sets of scenarios. Each set begins by loading its tables, and then runs its scenarios in order. */
+enum Suite {
+    LOCAL(10_000_000),
+    OBJECT_STORE(3_000_000);
+
+    private static final String ALL = "SELECT * FROM $t";
+    private static final Scenario SCAN = read("scan", ALL);
+    private static final Scenario AGGREGATE =
+            read("aggregate", "SELECT service, count(*), max(latency_ms), sum(bytes) FROM $t GROUP BY service");
+    private static final Scenario HOUR =
+            read("hour", ALL + " WHERE event_time >= '2026-03-04 10:00' AND event_time < '2026-03-04 11:00'");
+    private static final Scenario NEEDLE = read("needle", ALL + " WHERE trace_id = '$needle'");
+    private static final Scenario RARE = read("rare", ALL + " WHERE status = 503 AND level = 'ERROR'");
+    private static final Scenario REPLAY = read("replay", ALL + " ORDER BY event_time");
+    private static final Scenario LATEST = read("latest", ALL + " ORDER BY event_time DESC LIMIT 100");
+    private static final Scenario UPDATE =
+            write("update", "UPDATE $t SET latency_ms = latency_ms + 1 WHERE device_id % 100 = $i", 5);
+
+    final long defaultRows;
+
+    Suite(long defaultRows) {
+        this.defaultRows = defaultRows;
+    }
+
+    List<Scenario> scenarios() {
+        return switch (this) {
+            case LOCAL -> List.of(
+                    SCAN,
+                    AGGREGATE,
+                    HOUR,
+                    read("arrived", ALL + " WHERE insert_time >= '2026-03-04 10:00' AND insert_time < '2026-03-04 11:00'"),
+                    NEEDLE,
+                    RARE,
+                    read("bounds", "SELECT count(*), min(event_time), max(event_time) FROM $t"),
+                    REPLAY,
+                    REPLAY.named("replay-appended").on(Format.Shape.AS_ARRIVED),
+                    LATEST,
+                    read("sessions", "SELECT device_id, event_time, lag(event_time) OVER (PARTITION BY device_id ORDER BY event_time) AS previous FROM $t")
+                            .on(Format.Shape.BY_DEVICE),
+                    UPDATE,
+                    SCAN.named("scan-updated"),
+                    AGGREGATE.named("aggregate-updated"),
+                    write("merge", "MERGE INTO $t t USING corrections c ON t.event_id = c.event_id WHEN MATCHED THEN UPDATE SET score = c.score", 1),
+                    appends(5),
+                    write("backfill", "UPDATE $t SET slow = latency_ms > 200", 1).after("ALTER TABLE $t ADD COLUMN slow BOOLEAN"));
+            case OBJECT_STORE -> List.of(
+                    SCAN,
+                    AGGREGATE,
+                    HOUR,
+                    NEEDLE,
+                    RARE,
+                    LATEST,
+                    UPDATE,
+                    AGGREGATE.named("aggregate-updated"),
+                    appends(20),
+                    AGGREGATE.named("aggregate-appended"));
+        };
+    }
+
+    List<String> scenarioNames() {
+        return Stream.concat(Stream.of("load"), scenarios().stream().map(Scenario::name)).toList();
+    }
+
+    private static Scenario appends(int times) {
+        return write("append", "INSERT INTO $t SELECT * FROM arrivals", times).withoutBytes();
+    }
+}
