@@ -10,7 +10,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A partition for each of a list of values. Windows follow the order of the list, and letter case counts.
+ * A partition for each of a list of values. Windows follow the order of the list, and values are case-sensitive.
  *
  * @param column the name of the column
  * @param values the only values that the column may hold, as text
@@ -64,7 +64,10 @@ public record ListSpace(String column, List<String> values, boolean allowWindow)
         return new ListKey(values.get(index));
     }
 
-    /** Reads a window. Text that is itself a value means that value; write {@code a .. b} for the run beside it. */
+    /**
+     * Reads a window. If the text is itself a declared value, it means that value. So if {@code a..b} is a value, write
+     * {@code a .. b} for the window from {@code a} to {@code b}.
+     */
     @Override
     public ListWindow window(String text) {
         if (indexOf(text) >= 0 || !text.contains(WindowRules.DOTS)) {
@@ -97,30 +100,30 @@ public record ListSpace(String column, List<String> values, boolean allowWindow)
 
     @Override
     public void check(@Nullable Window window, String table) {
-        WindowRules.checkAllowed(own(WindowRules.require(window, table, values.get(0))), allowWindow, table);
+        WindowRules.checkAllowed(requireOwnWindow(WindowRules.require(window, table, values.get(0))), allowWindow, table);
     }
 
     @Override
     public boolean compatible(PartitionSpace other) {
-        if (!(other instanceof ListSpace list) || hasRuns() != list.hasRuns()) {
+        if (!(other instanceof ListSpace list) || allowsSeveralKeys() != list.allowsSeveralKeys()) {
             return false;
         }
         // Where every window is one key, the order of the values makes no difference.
-        return hasRuns() ? values.equals(list.values) : Set.copyOf(values).equals(Set.copyOf(list.values));
+        return allowsSeveralKeys() ? values.equals(list.values) : Set.copyOf(values).equals(Set.copyOf(list.values));
     }
 
     @Override
     public String rowFilter(Window window) {
-        return own(window).keys().stream()
+        return requireOwnWindow(window).keys().stream()
                 .map(key -> Sql.text(key.value()))
                 .collect(Collectors.joining(", ", "(" + Sql.name(column) + " IN (", "))"));
     }
 
-    private boolean hasRuns() {
+    private boolean allowsSeveralKeys() {
         return allowWindow && values.size() > 1;
     }
 
-    private ListWindow own(Window window) {
+    private ListWindow requireOwnWindow(Window window) {
         if (window instanceof ListWindow run && Collections.indexOfSubList(keys(), run.keys()) >= 0) {
             return run;
         }

@@ -31,8 +31,8 @@ public sealed interface PartitionSpace extends Serializable permits TimeSpace, L
     Window window(String text);
 
     /**
-     * Refuses a run that may not write {@code window}: one with no window, with partitions that this space lacks, or
-     * with several unless {@link #allowWindow}.
+     * Checks that a job may write {@code window}. Fails if the window is null, if it has partitions that this space
+     * lacks, or if it has several partitions and {@link #allowWindow} is false.
      *
      * @param table the table's name, for the message
      */

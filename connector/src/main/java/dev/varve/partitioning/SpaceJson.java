@@ -12,7 +12,10 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 
-/** The JSON definition of a space. Nothing is coerced or skipped, so a slip cannot change what a run may write. */
+/**
+ * Reads and writes the JSON definition of a space. Unknown fields and wrong types are errors, so that a typo cannot
+ * silently change what a job may write.
+ */
 final class SpaceJson {
     static final String INVALID = "VARVE_INVALID_PARTITION_SPACE";
 

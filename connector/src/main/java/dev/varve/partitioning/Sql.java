@@ -13,7 +13,10 @@ final class Sql {
         return "`" + column.replace("`", "``") + "`";
     }
 
-    /** Session settings decide what a quote, a backslash or a dollar sign means, so text with one goes as bytes. */
+    /**
+     * A text literal. The meaning of a quote, a backslash or a dollar sign depends on session settings, so a text with
+     * one of them, or with a control character, is written as hexadecimal bytes.
+     */
     static String text(String value) {
         if (value.chars().noneMatch(c -> c == '\'' || c == '\\' || c == '$' || Character.isISOControl(c))) {
             return "'" + value + "'";

@@ -25,7 +25,10 @@ public record TimeSpace(
         boolean allowWindow) implements PartitionSpace {
     static final String KIND = "time";
 
-    /** Refuses hours of a date. A start of another granularity is converted if a partition begins with it. */
+    /**
+     * Refuses hourly partitions of a {@code DATE} column. A start of another granularity is converted, and must begin
+     * at the same time as a partition.
+     */
     public TimeSpace {
         if (type == TimeType.DATE && granularity == Granularity.HOUR) {
             throw VarveException.of(
@@ -121,8 +124,9 @@ public record TimeSpace(
     }
 
     /**
-     * The {@code n} partitions that end {@code offset} before the current one, less those before the start. The current
-     * day, month or year is that of {@code now}'s own calendar; the current hour is UTC's.
+     * A window of {@code n} partitions, the last of which lies {@code offset} partitions before the current one.
+     * Partitions before the start are left out. The current day, month or year is taken in {@code now}'s time zone, and
+     * the current hour in UTC.
      *
      * @param n 1 or more
      * @param offset 0 to end with the current partition, or more

@@ -13,21 +13,23 @@ import dev.varve.internal.scan.TaskSizing;
 import java.util.List;
 
 /**
- * How the rows of a group are read and cut into fragments.
+ * How a compaction reads the rows of a group and divides them into new fragments.
  *
- * @param tasks unless it repartitions, each delivers the table's order over a range of keys that no other has
- * @param repartitions whether the rows come from an earlier spec, and so must be sorted into their new partitions
- * @param fragmentRows the most rows that one new fragment takes
+ * @param tasks the reads. Unless the plan repartitions, each task delivers its rows in the table's sort order, and no
+ *     two tasks overlap in their range of sort keys.
+ * @param repartitions whether the rows were written under an earlier partition spec, and so must be sorted into their
+ *     new partitions
+ * @param fragmentRows the most rows that one new fragment may hold
  */
 public record CompactionPlan(List<ScanTask> tasks, boolean repartitions, long fragmentRows) {
-    /** A range of keys is only estimated, so it may be this much too large before it is cut in two. */
-    private static final double LEEWAY = 1.25;
+    /** The size of a task is only an estimate. A task may exceed it by this factor and still write one fragment. */
+    private static final double SIZE_TOLERANCE = 1.25;
 
     public static CompactionPlan of(TableDefinition definition, RewriteGroup group) {
         TableStructure layout = definition.layout();
         List<LiveFragment> inputs = group.fragments();
-        long outputs = shares(group.bytes(), TableSettings.of(definition).targetFragmentSize());
-        long stored = inputs.stream()
+        long outputFragments = shares(group.bytes(), TableSettings.of(definition).targetFragmentSize());
+        long storedBytes = inputs.stream()
                 .mapToLong(live -> live.fragment().files().valueBytes())
                 .sum();
         long rows =
@@ -38,12 +40,12 @@ public record CompactionPlan(List<ScanTask> tasks, boolean repartitions, long fr
                 inputs,
                 Filter.all(),
                 Filter.all(),
-                new TaskSizing(shares(stored, outputs), 0, 1));
+                new TaskSizing(shares(storedBytes, outputFragments), 0, 1));
         boolean repartitions = inputs.stream().anyMatch(live -> live.placement().specId() != layout.defaultSpecId());
         List<Integer> order = repartitions ? List.of() : layout.sortOrder().fields();
         ScanPlan plan =
-                order.isEmpty() || outputs == 1 ? TaskPlanner.merged(input, order) : TaskPlanner.ranges(input, order);
-        return new CompactionPlan(plan.tasks(), repartitions, (long) Math.ceil(LEEWAY * rows / outputs));
+                order.isEmpty() || outputFragments == 1 ? TaskPlanner.merged(input, order) : TaskPlanner.ranges(input, order);
+        return new CompactionPlan(plan.tasks(), repartitions, (long) Math.ceil(SIZE_TOLERANCE * rows / outputFragments));
     }
 
     private static long shares(long total, long divisor) {

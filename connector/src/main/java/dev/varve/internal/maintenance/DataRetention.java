@@ -23,11 +23,14 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rows that {@code data-retention} no longer keeps: those whose time is before a cut-off. A NULL time never is.
+ * Describes the rows that {@code data-retention} deletes: those whose time is before a cut-off. A row whose time is
+ * NULL is kept.
  *
- * @param column the source of the time partition; else the event time; else the insert time
- * @param micros the cut-off. With a time partition it is where one starts, so that partitions go whole.
- * @param endFieldId the column at which a span ends, if {@code column} is where it begins
+ * @param column the time column to compare. It is the source of the time partitioning if there is one, else the event
+ *     time, else the insert time.
+ * @param micros the cut-off. In a table partitioned by time it is rounded down to the start of a partition, so that
+ *     only whole partitions are deleted.
+ * @param endFieldId the table's column for the end of an event, if it has one and {@code column} is the event time
  */
 public record DataRetention(
         Field column, long micros, @Nullable Integer endFieldId) {
@@ -36,14 +39,14 @@ public record DataRetention(
     public static Optional<DataRetention> cutoff(TableDefinition definition, Instant now) {
         return TableSettings.of(definition).dataRetention().map(retention -> {
             TableStructure layout = definition.layout();
-            TimeColumns clocks = layout.timeColumns();
+            TimeColumns timeColumns = layout.timeColumns();
             Optional<PartitionField> partition = TablePartitionSpace.of(definition)
                     .filter(space -> space.space() instanceof TimeSpace)
                     .map(TablePartitionSpace::field);
             Field column = partition
                     .map(PartitionField::sourceId)
-                    .or(() -> Optional.ofNullable(clocks.event()))
-                    .or(() -> Optional.ofNullable(clocks.insert()))
+                    .or(() -> Optional.ofNullable(timeColumns.event()))
+                    .or(() -> Optional.ofNullable(timeColumns.insert()))
                     .map(layout.schema()::field)
                     .orElse(MetadataField.INSERT_TIME.field());
             Instant oldest = now.minus(retention);
@@ -51,11 +54,11 @@ public record DataRetention(
                     .map(field -> startOf(field.kind(), oldest))
                     .orElse(column.type().kind() == Type.Kind.DATE ? oldest.truncatedTo(ChronoUnit.DAYS) : oldest);
             return new DataRetention(
-                    column, Micros.of(start), Objects.equals(clocks.event(), column.id()) ? clocks.eventEnd() : null);
+                    column, Micros.of(start), Objects.equals(timeColumns.event(), column.id()) ? timeColumns.eventEnd() : null);
         });
     }
 
-    /** Passes the rows to drop. A span is kept until it has also ended. */
+    /** A filter that matches the rows to delete. If an event has an end, the end must be before the cut-off too. */
     public Filter expired() {
         Filter began = before(column.id());
         return endFieldId == null

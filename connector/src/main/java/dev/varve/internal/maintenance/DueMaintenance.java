@@ -19,13 +19,13 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What {@code maintain} would do to the main branch of one version. It is worked out from metadata alone. Orphans belong
- * to no version, so {@link OrphanFiles#find} tells of those. Every run also refreshes the table's exports.
+ * What {@code maintain} would do to the main branch of one version, worked out from metadata alone. Two steps are not
+ * covered: the removal of orphans (see {@link OrphanFiles#preview}) and the refresh of exports, which every run does.
  *
  * @param pastRetention the fragments that may hold rows older than {@code data-retention}
  * @param rewrites the compactions and folds
  * @param floor the oldest version that is kept now
- * @param newFloor the oldest that would be
+ * @param newFloor the oldest version that would be kept after expiry
  */
 public record DueMaintenance(
         Optional<DataRetention> retention,
@@ -36,10 +36,11 @@ public record DueMaintenance(
         long newFloor) {
 
     /**
-     * One thing that is done or due.
+     * One step of maintenance that was done or is due. It is a row in the result of {@code maintain}.
      *
-     * @param count how many it concerns of what {@code unit} names
-     * @param bytes absent if unknown
+     * @param count the number of things that the step affects
+     * @param unit what is counted, such as "fragments"
+     * @param bytes the size of those things; absent if unknown
      */
     public record Step(
             String action,
@@ -53,12 +54,12 @@ public record DueMaintenance(
         public static final String EXPIRE_SNAPSHOTS = "expire_snapshots";
         public static final String REMOVE_ORPHAN_FILES = "remove_orphan_files";
 
-        public static Step dropping(List<LiveFragment> fragments) {
+        public static Step retentionDelete(List<LiveFragment> fragments) {
             return new Step(DATA_RETENTION, fragments.size(), "fragments", storedBytes(fragments));
         }
 
-        /** The compactions, then the folds. */
-        public static Stream<Step> rewriting(List<RewriteGroup> groups) {
+        /** One step for the compactions, then one for the folds. */
+        public static Stream<Step> dataFileRewrites(List<RewriteGroup> groups) {
             return Arrays.stream(RewriteGroup.Kind.values()).map(kind -> {
                 List<LiveFragment> fragments = groups.stream()
                         .filter(group -> group.kind() == kind)
@@ -72,19 +73,19 @@ public record DueMaintenance(
             });
         }
 
-        public static Step regrouping(ManifestRewritePolicy manifests) {
+        public static Step manifestRewrite(ManifestRewritePolicy manifests) {
             return new Step(REWRITE_MANIFESTS, manifests.manifests().size(), "manifests", manifests.bytes());
         }
 
-        public static Step refreshing(int exports) {
+        public static Step exportRefresh(int exports) {
             return new Step(REFRESH_EXPORTS, exports, "exports", null);
         }
 
-        public static Step expiring(long versions, @Nullable Long bytes) {
+        public static Step expiry(long versions, @Nullable Long bytes) {
             return new Step(EXPIRE_SNAPSHOTS, versions, "versions", bytes);
         }
 
-        public static Step removing(List<FolderListing.Stored> orphans) {
+        public static Step orphanRemoval(List<FolderListing.Stored> orphans) {
             return new Step(
                     REMOVE_ORPHAN_FILES,
                     orphans.size(),
@@ -127,12 +128,12 @@ public record DueMaintenance(
 
     /** The steps that have something to do, in the order in which they run. */
     public List<Step> steps() {
-        List<Step> steps = new ArrayList<>(List.of(Step.dropping(pastRetention)));
-        Step.rewriting(rewrites).forEach(steps::add);
+        List<Step> steps = new ArrayList<>(List.of(Step.retentionDelete(pastRetention)));
+        Step.dataFileRewrites(rewrites).forEach(steps::add);
         if (manifests.isDue()) {
-            steps.add(Step.regrouping(manifests));
+            steps.add(Step.manifestRewrite(manifests));
         }
-        steps.add(Step.expiring(newFloor - floor, null));
+        steps.add(Step.expiry(newFloor - floor, null));
         return steps.stream().filter(step -> step.count() > 0).toList();
     }
 }

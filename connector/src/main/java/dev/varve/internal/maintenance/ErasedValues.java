@@ -19,7 +19,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Finds where values that no query can see any more are still stored. */
+/** Finds the files and manifest entries that still store values which no query can see any more. */
 public final class ErasedValues {
     private final TableStructure layout;
     private final Set<Integer> fieldIds;
@@ -33,7 +33,7 @@ public final class ErasedValues {
     }
 
     /** Whether metadata shows that a fragment holds deleted rows, superseded cells, or anything of a dropped field. */
-    public boolean isIn(LiveFragment live) {
+    public boolean remainIn(LiveFragment live) {
         FragmentFiles files = live.fragment().files();
         List<Integer> columns =
                 files.valueFiles().flatMap(file -> file.fields().stream()).toList();
@@ -50,8 +50,11 @@ public final class ErasedValues {
                 || mentioned.anyMatch(this::isDropped);
     }
 
-    /** Metadata lists only top-level columns, so whether these files hold a dropped struct member is in their footers. */
-    public Stream<DataFile> undecided(LiveFragment live, IdCounters counters) {
+    /**
+     * The files whose footers must be read to learn whether they store a dropped struct member. Metadata cannot tell,
+     * because it lists only top-level columns. There are none if the table never dropped a field.
+     */
+    public Stream<DataFile> filesWithStructs(LiveFragment live, IdCounters counters) {
         if (fieldIds.size() == counters.lastFieldId()) {
             return Stream.empty();
         }
@@ -69,13 +72,16 @@ public final class ErasedValues {
         return !MetadataField.isReserved(fieldId) && !fieldIds.contains(fieldId);
     }
 
-    /** Whether a marker or an empty entry has a partition value or a time that no fragment accounts for. */
-    public static boolean isInMarkers(FragmentListing listing) {
-        Map<FragmentPlacement, FragmentPlacement> occupied =
+    /**
+     * Whether a removal entry or an empty entry may reveal erased rows. It may, unless its partition and time ranges
+     * are exactly those of the partition's live fragments.
+     */
+    public static boolean remainInRemovalEntries(FragmentListing listing) {
+        Map<FragmentPlacement, FragmentPlacement> livePartitions =
                 FragmentPlacement.byPartition(listing.fragments().stream().map(LiveFragment::placement));
         return listing.empties().stream()
                 .map(EmptyPartitionRecord::placement)
-                .anyMatch(marker -> !marker.equals(occupied.get(marker.partitionOnly())));
+                .anyMatch(recorded -> !recorded.equals(livePartitions.get(recorded.partitionOnly())));
     }
 
     private static Stream<Integer> mappedIds(List<ImportMapping.Name> names) {

@@ -11,24 +11,26 @@ import java.util.stream.Stream;
 
 /** What folding does to the files of one fragment. */
 public record FoldPlan(Fragment fragment, Schema schema) {
-    private static final double OVERLAID_SHARE = 0.05;
+    private static final double MIN_OVERLAID_SHARE = 0.05;
     private static final Integer UPDATED_AT = MetadataField.UPDATED_AT_VERSION.id();
 
     boolean isWorthwhile() {
         FragmentFiles files = fragment.files();
         return files.overlays().size() > 1
-                || files.overlays().stream().anyMatch(overlay -> overlay.rows() >= OVERLAID_SHARE * fragment.rows())
+                || files.overlays().stream().anyMatch(overlay -> overlay.rows() >= MIN_OVERLAID_SHARE * fragment.rows())
                 || files.deletions().size() > 1
-                || !files.data().stream().allMatch(this::isRead);
+                || !files.data().stream().allMatch(this::isInUse);
     }
 
     /**
-     * The columns of the new data file; none if only deletion files are merged. A statement's file tells when its rows
-     * were updated, even an overlay of no column, so {@code _updated_at_version} is stored whenever a file goes.
+     * The columns of the new data file; none if the fold only merges deletion files.
+     *
+     * <p>A file that a statement wrote also determines the {@code _updated_at_version} of its rows, even if it is an
+     * overlay without columns. So a fold that drops any data file or overlay must store that column.
      */
     public List<Field> columns() {
         FragmentFiles files = fragment.files();
-        if (files.overlays().isEmpty() && files.data().stream().allMatch(this::isRead)) {
+        if (files.overlays().isEmpty() && files.data().stream().allMatch(this::isInUse)) {
             return List.of();
         }
         return Stream.concat(
@@ -38,8 +40,8 @@ public record FoldPlan(Fragment fragment, Schema schema) {
     }
 
     /**
-     * The data files once {@code folded} holds the {@link #columns}. A lineage column is in exactly one data file, so an
-     * earlier file that stored {@code _updated_at_version} no longer lists it.
+     * The fragment's data files after the fold, given the new file that holds the {@link #columns}. Only one data file
+     * may list a lineage column, so {@code _updated_at_version} is removed from the list of any older file.
      */
     public List<DataFile> dataFilesWith(DataFile folded) {
         Stream<DataFile> kept = fragment.files().data().stream()
@@ -58,10 +60,11 @@ public record FoldPlan(Fragment fragment, Schema schema) {
         return Stream.concat(kept, Stream.of(folded)).toList();
     }
 
-    private boolean isRead(DataFile file) {
+    private boolean isInUse(DataFile file) {
         return file.fields().stream().anyMatch(id -> supplies(file, id));
     }
 
+    /** Whether a reader takes this column from this file: the column still exists, and no newer data file has it. */
     private boolean supplies(DataFile file, int id) {
         return MetadataField.isReserved(id)
                 || (schema.find(id).isPresent()

@@ -17,11 +17,11 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * How much history an expiry leaves. The table's {@link ProtectingProperties} may make it leave more.
+ * Decides how much history an expiry keeps. The table's {@link ProtectingProperties} may make it keep more.
  *
- * @param olderThan the versions committed before this time expire. If it is absent, those expire that were replaced
- *     longer ago than {@code history-retention}, so that any moment within it can still be read.
- * @param retainLast how many of main's newest snapshots stay whatever their age
+ * @param olderThan versions committed before this time expire. If absent, a version expires once its successor is older
+ *     than {@code history-retention}, so that time travel can reach every moment of that period.
+ * @param retainLast how many of main's newest snapshots are kept whatever their age
  */
 public record HistoryPolicy(@Nullable Instant olderThan, long retainLast) {
     private static final Logger LOG = LoggerFactory.getLogger(HistoryPolicy.class);
@@ -36,15 +36,16 @@ public record HistoryPolicy(@Nullable Instant olderThan, long retainLast) {
         }
     }
 
-    /** The oldest version to keep, given the present {@code floor}, below which the answer never is. */
+    /** The oldest version to keep. The result is never below the current {@code floor}. */
     long floor(TableStore store, TableVersion head, long floor, Instant now) {
         FolderListing files = new FolderListing(store);
         Instant cutoff = olderThan != null
                 ? olderThan
                 : now.minus(TableSettings.of(head.definition()).historyRetention());
-        long recent = firstSince(files, Micros.of(cutoff), floor, head.version() + 1);
-        long oldest = Math.min(olderThan != null ? recent : recent - 1, head.version());
-        oldest = Math.min(oldest, lastRetained(files, head.main(), retainLast, floor));
+        long firstRecent = firstVersionSince(files, Micros.of(cutoff), floor, head.version() + 1);
+        // The version before the first recent one shows the table at the cut-off, so history-retention keeps it.
+        long oldest = Math.min(olderThan != null ? firstRecent : firstRecent - 1, head.version());
+        oldest = Math.min(oldest, oldestForSnapshots(files, head.main(), retainLast, floor));
         long protectedFrom = oldestProtected(files, head, floor, now);
         if (protectedFrom < oldest && olderThan != null) {
             LOG.warn(
@@ -53,20 +54,22 @@ public record HistoryPolicy(@Nullable Instant olderThan, long retainLast) {
                     protectedFrom);
         }
         oldest = Math.min(oldest, protectedFrom);
-        // Expiry itself adds a version, so without this no table would ever be done, and main's id would stop being
-        // readable.
-        while (oldest > floor && dropsNothing(files.version(oldest - 1), files.version(oldest))) {
+        // Also keep the earlier versions whose expiry would free no snapshot. Each expiry commits a version that
+        // changes nothing. Without this loop the next expiry would always find another version to delete, and would
+        // expire the version that made main's snapshot, so that time travel to that snapshot's id would fail.
+        while (oldest > floor && keepsSameSnapshots(files.version(oldest - 1), files.version(oldest))) {
             oldest--;
         }
         return Math.max(floor, oldest);
     }
 
+    /** The oldest version that the table's protecting properties require. */
     private static long oldestProtected(FolderListing files, TableVersion head, long floor, Instant now) {
         ProtectingProperties protections = ProtectingProperties.of(head.definition());
         if (protections.keepsAllFiles()) {
             return floor;
         }
-        long oldest = lastRetained(files, head.main(), protections.minimumSnapshots(), floor);
+        long oldest = oldestForSnapshots(files, head.main(), protections.minimumSnapshots(), floor);
         Duration history = protections.minimumHistory();
         return history.isZero()
                 ? oldest
@@ -74,11 +77,11 @@ public record HistoryPolicy(@Nullable Instant olderThan, long retainLast) {
                         oldest,
                         Math.max(
                                 floor,
-                                firstSince(files, Micros.of(now.minus(history)), floor, head.version() + 1) - 1));
+                                firstVersionSince(files, Micros.of(now.minus(history)), floor, head.version() + 1) - 1));
     }
 
-    /** The first version in {@code [from, to)} that was committed at or after a time; else {@code to}. */
-    private static long firstSince(FolderListing files, long micros, long from, long to) {
+    /** The first version in {@code [from, to)} that was committed at or after a time; {@code to} if there is none. */
+    private static long firstVersionSince(FolderListing files, long micros, long from, long to) {
         long low = from;
         long high = to;
         while (low < high) {
@@ -92,8 +95,11 @@ public record HistoryPolicy(@Nullable Instant olderThan, long retainLast) {
         return low;
     }
 
-    /** The oldest version that keeping some of main's newest snapshots needs. The very newest is held by main itself. */
-    private static long lastRetained(FolderListing files, Snapshot newest, long snapshots, long floor) {
+    /**
+     * The oldest version that must be kept so that main's newest {@code snapshots} snapshots stay readable. Keeping
+     * just one sets no limit, because the newest version always holds main's newest snapshot.
+     */
+    private static long oldestForSnapshots(FolderListing files, Snapshot newest, long snapshots, long floor) {
         if (snapshots <= 1) {
             return Long.MAX_VALUE;
         }
@@ -107,7 +113,8 @@ public record HistoryPolicy(@Nullable Instant olderThan, long retainLast) {
         return snapshot.id();
     }
 
-    private static boolean dropsNothing(TableVersion earlier, TableVersion later) {
+    /** Whether main has the same snapshot in both versions, and the later one holds every snapshot of the earlier. */
+    private static boolean keepsSameSnapshots(TableVersion earlier, TableVersion later) {
         return earlier.main().id() == later.main().id() && snapshotIds(later).containsAll(snapshotIds(earlier));
     }
 

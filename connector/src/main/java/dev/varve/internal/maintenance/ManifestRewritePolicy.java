@@ -8,13 +8,16 @@ import java.util.stream.Collectors;
 
 /** Decides when a snapshot's manifests are worth rewriting. */
 public record ManifestRewritePolicy(List<ManifestFile> manifests) {
-    /** Whether a rewrite could fold or regroup anything. */
+    /** Whether a rewrite could improve anything: a spec has several manifests, or there is a manifest of changes. */
     public boolean isUseful() {
         return manifests.size() > entriesBySpec().size()
                 || manifests.stream().anyMatch(manifest -> manifest.content() == ManifestFile.Content.CHANGES);
     }
 
-    /** Whether there are over a quarter more manifests than the entries need. A rewrite costs as much as all of them. */
+    /**
+     * Whether the number of manifests exceeds what the entries need by more than a quarter. A rewrite reads and writes
+     * every manifest, so a smaller gain is not worth the cost.
+     */
     public boolean isDue() {
         long needed = entriesBySpec().values().stream()
                 .mapToLong(entries -> (entries - 1) / RewriteManifests.MAX_ENTRIES + 1)

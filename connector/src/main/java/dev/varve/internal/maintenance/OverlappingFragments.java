@@ -13,30 +13,33 @@ import java.util.stream.Stream;
 
 /** Finds the fragments of a partition whose sort keys interleave. */
 public final class OverlappingFragments {
-    /** A last key that stops short stands for every key that starts so, and therefore comes after them. */
+    /** Orders last keys. A key with fewer columns stands for every key with that prefix, so it sorts after them. */
     private static final Comparator<List<Value>> LAST_KEYS =
             ((Comparator<List<Value>>) Value::compareKeys).thenComparingInt(key -> -key.size());
 
-    private record Span(LiveFragment fragment, List<Value> first, List<Value> last) {}
+    private record KeyRange(LiveFragment fragment, List<Value> first, List<Value> last) {}
 
     private OverlappingFragments() {}
 
-    /** Sets of fragments, by ascending keys, such that no two sets overlap. The order is not empty. */
+    /**
+     * Groups the fragments into clusters whose key ranges do not overlap each other, in ascending order of keys.
+     * {@code order} must have at least one column.
+     */
     public static List<List<LiveFragment>> clusters(List<LiveFragment> fragments, List<Integer> order) {
-        List<Span> spans = fragments.stream()
-                .map(fragment -> span(fragment, order))
-                .sorted(Comparator.comparing(Span::first, Value::compareKeys).thenComparing(Span::last, LAST_KEYS))
+        List<KeyRange> ranges = fragments.stream()
+                .map(fragment -> keyRange(fragment, order))
+                .sorted(Comparator.comparing(KeyRange::first, Value::compareKeys).thenComparing(KeyRange::last, LAST_KEYS))
                 .toList();
         List<List<LiveFragment>> clusters = new ArrayList<>();
         List<Value> end = null;
-        for (Span span : spans) {
-            if (end == null || LAST_KEYS.compare(end, span.first) <= 0) {
+        for (KeyRange range : ranges) {
+            if (end == null || LAST_KEYS.compare(end, range.first) <= 0) {
                 clusters.add(new ArrayList<>());
-                end = span.last;
-            } else if (LAST_KEYS.compare(span.last, end) > 0) {
-                end = span.last;
+                end = range.last;
+            } else if (LAST_KEYS.compare(range.last, end) > 0) {
+                end = range.last;
             }
-            clusters.get(clusters.size() - 1).add(span.fragment);
+            clusters.get(clusters.size() - 1).add(range.fragment);
         }
         return clusters;
     }
@@ -46,10 +49,10 @@ public final class OverlappingFragments {
     }
 
     /** Without a certificate, only the bounds of the leading column are known. */
-    private static Span span(LiveFragment fragment, List<Integer> order) {
+    private static KeyRange keyRange(LiveFragment fragment, List<Integer> order) {
         Optional<SortCertificate> certificate = certificate(fragment, order);
         if (certificate.isPresent()) {
-            return new Span(
+            return new KeyRange(
                     fragment,
                     certificate.get().first().subList(0, order.size()),
                     certificate.get().last().subList(0, order.size()));
@@ -60,7 +63,7 @@ public final class OverlappingFragments {
         if (!bounds.hasNull() && bounds.lower() != null) {
             first.set(0, bounds.lower());
         }
-        return new Span(
+        return new KeyRange(
                 fragment,
                 first,
                 bounds.hasValue() ? Stream.ofNullable(bounds.upper()).toList() : List.of(Value.ofNull()));

@@ -10,13 +10,19 @@ import dev.varve.internal.storage.TableFiles;
 import dev.varve.internal.storage.TableStore;
 import java.util.List;
 
-/** The commit that must precede a deletion of files. On a full disk it would be the one thing that keeps the disk full. */
+/**
+ * Makes the commit that expiry and orphan removal need before they may delete files. On a full disk that commit fails,
+ * and then no space could ever be freed. So this class frees a little space and tries again.
+ */
 final class ReclaimingCommit {
     private ReclaimingCommit() {}
 
-    /** Commits to main. If there is no space, it gives up the hint and tries again, and then does the same with {@code makeRoom}. */
-    static TableVersion run(TableStore store, TableVersion base, Operation operation, Runnable makeRoom) {
-        List<Runnable> beforeAttempt = List.of(() -> {}, store::discardHint, makeRoom);
+    /**
+     * Commits to main. If the disk is full, deletes the hint file and tries again. If it is still full, runs
+     * {@code freeSpace} and tries a last time.
+     */
+    static TableVersion run(TableStore store, TableVersion base, Operation operation, Runnable freeSpace) {
+        List<Runnable> beforeAttempt = List.of(() -> {}, store::discardHint, freeSpace);
         return Retry.upTo(beforeAttempt.size()).on(ReclaimingCommit::mayBeFull).run(attempt -> {
             beforeAttempt.get(attempt - 1).run();
             return Committer.commit(store, base, operation, CommitContext.main())
@@ -24,7 +30,10 @@ final class ReclaimingCommit {
         });
     }
 
-    /** Hadoop does not say why it could not make a folder, such as that of a table's first floor. */
+    /**
+     * Hadoop gives no reason when it cannot create a folder, such as the one for a table's first floor file. A full
+     * disk may be the cause.
+     */
     private static boolean mayBeFull(RuntimeException failure) {
         return failure instanceof VarveException known
                 && (TableFiles.isOutOfSpace(known)

@@ -9,13 +9,13 @@ import java.util.function.LongFunction;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.mutable.MutableLong;
 
-/** Runs work that reads a table's whole history again if an expiry took some of it away meanwhile. */
+/** Runs work that reads a table's history, and repeats it if a concurrent expiry deleted versions meanwhile. */
 public final class RetryAfterExpiry {
     private static final int ATTEMPTS = 10;
 
     private RetryAfterExpiry() {}
 
-    /** The result of {@code work}, which is given the floor, from a run during which the floor did not move. */
+    /** Calls {@code work} with the current floor, until the floor stays the same during a call. Returns that result. */
     public static <T> T read(TableStore store, LongFunction<T> work) {
         return run(store, floor -> {
             T result = work.apply(floor.longValue());
@@ -24,8 +24,9 @@ public final class RetryAfterExpiry {
     }
 
     /**
-     * Repeats {@code work} while it comes back empty, or fails because an expiry has raised the floor above the one that it
-     * relies on. The work is given the current floor, and must update it if it raises the floor itself.
+     * Calls {@code work} with the current floor. Repeats the call if it returns empty, or if it fails in a way that an
+     * expiry can cause and the floor has risen. If the work raises the floor itself, it must store the new floor in its
+     * argument.
      */
     static <T> T run(TableStore store, Function<MutableLong, Optional<T>> work) {
         MutableLong floor = new MutableLong();

@@ -13,10 +13,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Fragments that are rewritten together, and so win or lose a race together. */
+/** Fragments that are rewritten together. If a concurrent commit conflicts with one, the whole group is skipped. */
 public record RewriteGroup(Kind kind, List<LiveFragment> fragments) {
     private static final long CHEAP_BYTES_PER_FILE = 16 << 20;
-    private static final Duration SETTLING = Duration.ofDays(1);
+    private static final Duration QUIET_PERIOD = Duration.ofDays(1);
 
     public enum Kind {
         /** The live rows go into new fragments. */
@@ -29,21 +29,22 @@ public record RewriteGroup(Kind kind, List<LiveFragment> fragments) {
         fragments = List.copyOf(fragments);
     }
 
-    /** About what the live rows take. */
+    /** The estimated size of the live rows. */
     public long bytes() {
         return fragments.stream().mapToLong(RewriteGroup::liveBytes).sum();
     }
 
     /**
-     * Whether a scheduled run should leave it for later: it would rewrite much to be rid of few files, and its rows
-     * are still changing, so that the next run would do it all again.
+     * Whether {@code maintain} should postpone this group. It should if a fragment changed within the last day, the
+     * rewrite would copy many bytes for each file that it replaces, and small files have not piled up. More changes are
+     * then likely, and the next run would repeat the work.
      */
     public boolean isPremature(Instant now) {
         List<FragmentFiles.Listed> files = fragments.stream()
                 .flatMap(live -> live.fragment().files().all().stream())
                 .toList();
-        long settled = Micros.of(now.minus(SETTLING));
-        return fragments.stream().anyMatch(live -> live.updated() > settled)
+        long quietSince = Micros.of(now.minus(QUIET_PERIOD));
+        return fragments.stream().anyMatch(live -> live.updated() > quietSince)
                 && bytes() > CHEAP_BYTES_PER_FILE * files.size()
                 && files.stream()
                                 .filter(file -> file.size() < CHEAP_BYTES_PER_FILE)
@@ -51,8 +52,8 @@ public record RewriteGroup(Kind kind, List<LiveFragment> fragments) {
                         < TaskPlanner.MAX_FAN_IN;
     }
 
-    /** The group as {@code current} has its fragments; empty if one is gone. */
-    public Optional<RewriteGroup> in(Map<Long, ? extends LiveFragment> current) {
+    /** This group with its fragments as they are in {@code current}; empty if one of them no longer exists. */
+    public Optional<RewriteGroup> refreshed(Map<Long, ? extends LiveFragment> current) {
         List<LiveFragment> found = fragments.stream()
                 .<LiveFragment>flatMap(
                         live -> Stream.ofNullable(current.get(live.fragment().id())))
@@ -60,7 +61,7 @@ public record RewriteGroup(Kind kind, List<LiveFragment> fragments) {
         return found.size() == fragments.size() ? Optional.of(new RewriteGroup(kind, found)) : Optional.empty();
     }
 
-    /** Whether what was written from this group is still right, given its fragments as they are now. */
+    /** Whether the files that were written from this group may still be committed, given the current fragments. */
     public boolean survives(Map<Long, ? extends LiveFragment> current) {
         return fragments.stream().allMatch(read -> {
             LiveFragment now = current.get(read.fragment().id());
@@ -69,7 +70,10 @@ public record RewriteGroup(Kind kind, List<LiveFragment> fragments) {
         });
     }
 
-    /** Later statements lie on top of a fold, but would be lost under a compaction. */
+    /**
+     * The fragment must still have every file that was read. A compaction allows no new file either, because it would
+     * lose that update or delete. A fold keeps positions, so the files of later statements still apply on top of it.
+     */
     private boolean survives(FragmentFiles read, FragmentFiles now) {
         FragmentFiles gained = now.minus(read);
         long newest = read.valueFiles().mapToLong(DataFile::dataVersion).max().orElseThrow();

@@ -14,31 +14,31 @@ import java.util.stream.Collectors;
 
 /** Chooses the fragments that are worth rewriting, and groups them. */
 public final class RewritePlanner {
-    private static final double DELETED_SHARE = 0.1;
+    private static final double MIN_DELETED_SHARE = 0.1;
 
     private final TableStructure layout;
     private final List<Integer> order;
-    private final long target;
+    private final long targetBytes;
     private final Predicate<LiveFragment> forced;
     private final List<RewriteGroup> groups = new ArrayList<>();
 
     private RewritePlanner(TableDefinition definition, Predicate<LiveFragment> forced) {
         layout = definition.layout();
         order = layout.sortOrder().fields();
-        target = TableSettings.of(definition).targetFragmentSize();
+        targetBytes = TableSettings.of(definition).targetFragmentSize();
         this.forced = forced;
     }
 
     /**
-     * The groups, of which no two share a fragment. Fragments of an earlier spec are only moved to their new partitions;
-     * what they then overlap is for the next plan.
+     * Returns groups that share no fragment. Fragments of an earlier partition spec are only moved to their new
+     * partitions. Merging them with the fragments that are already there takes a second plan.
      *
      * @param forced the fragments to compact even if nothing is wrong with them
      */
     public static List<RewriteGroup> plan(
             TableDefinition definition, List<LiveFragment> fragments, Predicate<LiveFragment> forced) {
         RewritePlanner planner = new RewritePlanner(definition, forced);
-        planner.pack(fragments.stream()
+        planner.groupNeighbours(fragments.stream()
                 .filter(planner::hasEarlierSpec)
                 .sorted(Comparator.comparing(
                         live -> live.placement().eventTime(),
@@ -50,52 +50,58 @@ public final class RewritePlanner {
                 .collect(Collectors.groupingBy(
                         live -> live.placement().partitionOnly(), LinkedHashMap::new, Collectors.toList()))
                 .values()
-                .forEach(partition -> planner.pack(planner.clusters(partition)));
+                .forEach(partition -> planner.groupNeighbours(planner.clusters(partition)));
         return List.copyOf(planner.groups);
     }
 
-    /** With no order to keep, small fragments may be joined across the large ones between them. */
+    /**
+     * Divides a partition into clusters, in the order in which they may be merged. Without a sort order each fragment
+     * is a cluster, and those worth merging are put next to each other.
+     */
     private List<List<LiveFragment>> clusters(List<LiveFragment> partition) {
         return order.isEmpty()
                 ? partition.stream()
                         .map(List::of)
-                        .sorted(Comparator.comparing(this::mayJoin))
+                        .sorted(Comparator.comparing(this::mayMerge))
                         .toList()
                 : OverlappingFragments.clusters(partition, order);
     }
 
-    /** Joins only neighbours, so that the result overlaps nothing that is left alone. */
-    private void pack(List<List<LiveFragment>> clusters) {
-        List<LiveFragment> open = new ArrayList<>();
-        long openBytes = 0;
+    /**
+     * Merges runs of neighbouring clusters into groups of up to the target size. Skipping a cluster would give the new
+     * fragments a key range that overlaps it.
+     */
+    private void groupNeighbours(List<List<LiveFragment>> clusters) {
+        List<LiveFragment> pending = new ArrayList<>();
+        long pendingBytes = 0;
         for (List<LiveFragment> cluster : clusters) {
             long bytes = bytes(cluster);
-            boolean joins = mayJoin(cluster);
-            if (!joins || openBytes + bytes > target) {
-                close(open);
-                openBytes = 0;
+            boolean merges = mayMerge(cluster);
+            if (!merges || pendingBytes + bytes > targetBytes) {
+                finishGroup(pending);
+                pendingBytes = 0;
             }
-            open.addAll(cluster);
-            openBytes += bytes;
-            if (!joins) {
-                close(open);
-                openBytes = 0;
+            pending.addAll(cluster);
+            pendingBytes += bytes;
+            if (!merges) {
+                finishGroup(pending);
+                pendingBytes = 0;
             }
         }
-        close(open);
+        finishGroup(pending);
     }
 
-    private void close(List<LiveFragment> open) {
-        if (needsCompaction(open)) {
-            groups.add(new RewriteGroup(RewriteGroup.Kind.COMPACTION, open));
-        } else if (!open.isEmpty() && new FoldPlan(open.get(0).fragment(), layout.schema()).isWorthwhile()) {
-            groups.add(new RewriteGroup(RewriteGroup.Kind.FOLD, open));
+    private void finishGroup(List<LiveFragment> pending) {
+        if (needsCompaction(pending)) {
+            groups.add(new RewriteGroup(RewriteGroup.Kind.COMPACTION, pending));
+        } else if (!pending.isEmpty() && new FoldPlan(pending.get(0).fragment(), layout.schema()).isWorthwhile()) {
+            groups.add(new RewriteGroup(RewriteGroup.Kind.FOLD, pending));
         }
-        open.clear();
+        pending.clear();
     }
 
-    private boolean mayJoin(List<LiveFragment> cluster) {
-        return needsCompaction(cluster) || bytes(cluster) < target / 2;
+    private boolean mayMerge(List<LiveFragment> cluster) {
+        return needsCompaction(cluster) || bytes(cluster) < targetBytes / 2;
     }
 
     private boolean needsCompaction(List<LiveFragment> fragments) {
@@ -107,7 +113,7 @@ public final class RewritePlanner {
                                         && OverlappingFragments.certificate(live, order)
                                                 .isEmpty())
                                 || live.fragment().files().deletedRows()
-                                        >= DELETED_SHARE * live.fragment().rows());
+                                        >= MIN_DELETED_SHARE * live.fragment().rows());
     }
 
     private boolean hasEarlierSpec(LiveFragment live) {

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One thing that is wrong with a table.
  *
- * @param path the file at fault, from the table's root unless it is imported
+ * @param path the faulty file, relative to the table's root; absolute for an imported file
  */
 public record TableFault(
         Kind kind, @Nullable String path, @Nullable Long fragment, String detail) implements Serializable {
@@ -31,7 +31,7 @@ public record TableFault(
         LINEAGE
     }
 
-    /** The fault that a failure to read a file stands for. */
+    /** The fault to report when reading a file failed. */
     public static TableFault ofFile(@Nullable String path, @Nullable Long fragment, RuntimeException failure) {
         boolean missing = ErrorKind.MISSING_FILE.matches(failure);
         return new TableFault(
@@ -41,20 +41,20 @@ public record TableFault(
                 failure instanceof VarveException ? String.valueOf(failure.getMessage()) : failure.toString());
     }
 
-    /** Whether a failure is the table's own, and not the storage's or the caller's. */
+    /** Whether a failure means that the table is damaged, as opposed to a storage failure or a caller's mistake. */
     public static boolean isDamage(VarveException failure) {
         return Stream.of(ErrorKind.MISSING_FILE, ErrorKind.CORRUPT_FILE, ErrorKind.UNSAFE_PATH)
                 .anyMatch(kind -> kind.matches(failure));
     }
 
-    /** Drops repeats, and every fault of a file's bytes but its first. */
+    /** Removes duplicates. A file that is missing, corrupt or of the wrong size is reported only once. */
     public static List<TableFault> distinct(Stream<TableFault> faults) {
         Set<Object> seen = new HashSet<>();
-        return faults.filter(fault -> seen.add(fault.path != null && fault.isOfBytes() ? fault.path : fault))
+        return faults.filter(fault -> seen.add(fault.path != null && fault.isFileDamage() ? fault.path : fault))
                 .toList();
     }
 
-    private boolean isOfBytes() {
+    private boolean isFileDamage() {
         return kind == Kind.MISSING_FILE || kind == Kind.CORRUPT_FILE || kind == Kind.FILE_SIZE;
     }
 }

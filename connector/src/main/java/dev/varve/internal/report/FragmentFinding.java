@@ -8,8 +8,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * One fragment as the report sees it.
  *
- * @param event its event times, with a date standing for its whole day; absent if it has none
- * @param insert the same for its insert times
+ * @param event the range of its event times, in which a date covers its whole day; absent if it has none
+ * @param insert the range of its insert times, likewise
  */
 record FragmentFinding(
         LiveFragment live,

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 final class FragmentSurvey {
     private final TableStructure layout;
     private final List<Integer> order;
-    private final long patience;
+    private final long lateAfterMicros;
     private final Set<Long> overlapping = new HashSet<>();
     private final Set<Long> due = new HashSet<>();
 
@@ -28,7 +28,7 @@ final class FragmentSurvey {
         this.layout = layout;
         order = layout.sortOrder().fields();
         boolean hourly = layout.spec().fields().stream().anyMatch(field -> field.kind() == PartitionField.Kind.HOURS);
-        patience = TimeRange.MICROS_PER_DAY / (hourly ? 24 : 1);
+        lateAfterMicros = TimeRange.MICROS_PER_DAY / (hourly ? 24 : 1);
         if (!order.isEmpty()) {
             fragments.stream()
                     .collect(Collectors.groupingBy(live -> live.placement().partitionOnly()))
@@ -57,8 +57,9 @@ final class FragmentSurvey {
         TimeRange arrival = live.placement().insertTime();
         Set<FragmentTrait> traits = EnumSet.allOf(FragmentTrait.class);
         traits.removeIf(trait -> !switch (trait) {
-            // The last row to arrive happened no later than the last event, so this never accuses a fragment falsely.
-            case LATE -> event != null && arrival != null && arrival.max() - event.to() > patience;
+            // The row that arrived last has an event time of at most event.to(). So if this test passes, that row is
+            // certainly late.
+            case LATE -> event != null && arrival != null && arrival.max() - event.to() > lateAfterMicros;
             case UNCERTIFIED ->
                 !order.isEmpty()
                         && live.certificate()

@@ -2,7 +2,9 @@ package dev.varve.internal.report;
 
 import java.util.Locale;
 
-/** Something about a fragment that the report points out. One with several is coloured as the first. */
+/**
+ * Something about a fragment that the report points out. A fragment with several traits gets the colour of the first.
+ */
 enum FragmentTrait {
     LATE("Late", "Holds a row that arrived more than a day after it happened; an hour, in a table of hours."),
     UNCERTIFIED("Uncertified", "Is not known to be in the table's sort order, so an ordered read sorts it."),

@@ -4,13 +4,13 @@ import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** A stretch of microseconds, ids or pixels. Doubles are exact enough to draw with, and cannot overflow. */
+/** A range of microseconds, ids or pixels. Doubles are exact enough to draw with, and cannot overflow. */
 record Interval(double from, double to) {
     double length() {
         return to - from;
     }
 
-    /** The span that covers those of all the items; absent if none has one. */
+    /** The smallest interval that covers the intervals of all items; absent if no item has one. */
     static <T> @Nullable Interval covering(List<T> items, Function<T, @Nullable Interval> spanOf) {
         Interval all = null;
         for (T item : items) {

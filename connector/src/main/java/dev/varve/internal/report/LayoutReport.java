@@ -25,7 +25,7 @@ import java.util.stream.Stream;
 
 /** A page that shows how the main branch of one version is laid out. It needs no script and no other file. */
 public final class LayoutReport {
-    /** How every report starts, and so how an earlier one is known. */
+    /** The start of every report. {@link ReportFile} overwrites only a file that starts with it. */
     static final String SIGNATURE = "<!DOCTYPE html>\n<!-- Varve layout report -->\n";
 
     private static final int LISTED_PARTITIONS = 25;
@@ -85,14 +85,14 @@ public final class LayoutReport {
         if (findings.isEmpty()) {
             out.element("p", "The table has no rows, so there is nothing to draw.", "class", "nothing");
         } else {
-            picks(out);
+            writeCounts(out);
             new TimePlot(out, version.layout(), findings, shortName).draw(gaps);
         }
         out.open("div", "class", "pair");
-        maintenance(out);
-        missing(out);
+        writeMaintenance(out);
+        writeMissingPartitions(out);
         out.close();
-        worstPartitions(out, partitions, shortName);
+        writeWorstPartitions(out, partitions, shortName);
         return out.close().toString();
     }
 
@@ -111,8 +111,11 @@ public final class LayoutReport {
                 "reported " + DisplayText.time(now.getEpochSecond() * 1e6) + " UTC");
     }
 
-    /** The counts are also the legend, and the radio buttons by which the style sheet dims the other marks. */
-    private void picks(Markup out) {
+    /**
+     * Writes the counts at the top. They serve as the legend, and as radio buttons: when one is selected, the style
+     * sheet dims the marks without that trait.
+     */
+    private void writeCounts(Markup out) {
         out.open("div", "class", "picks");
         out.open("label", "class", "pick").single("input", "type", "radio", "name", "pick", "id", "all", "checked", "");
         out.element("b", DisplayText.number(findings.size()))
@@ -132,9 +135,9 @@ public final class LayoutReport {
         out.close();
     }
 
-    private void maintenance(Markup out) {
+    private void writeMaintenance(Markup out) {
         out.open("section").element("h2", "What maintain would do");
-        table(
+        writeTable(
                 out,
                 List.of("Step", "Concerns", "Size"),
                 work.steps().stream()
@@ -148,30 +151,30 @@ public final class LayoutReport {
                 .close();
     }
 
-    private void missing(Markup out) {
+    private void writeMissingPartitions(Markup out) {
         out.open("section", "id", "missing").element("h2", "Missing partitions");
-        table(
+        writeTable(
                 out,
                 List.of("Window", "Partitions"),
                 gaps.subList(Math.max(0, gaps.size() - LISTED_GAPS), gaps.size()).stream()
                         .map(gap -> List.of(shortened(gap.window()), DisplayText.number(gap.partitions())))
                         .toList(),
                 "None is known to be missing.");
-        leftOut(out, gaps.size() - LISTED_GAPS, "earlier window");
+        writeOmittedCount(out, gaps.size() - LISTED_GAPS, "earlier window");
         out.close();
     }
 
-    private static void worstPartitions(
+    private static void writeWorstPartitions(
             Markup out, Collection<List<FragmentFinding>> partitions, Function<FragmentPlacement, String> name) {
         List<List<FragmentFinding>> troubled = partitions.stream()
-                .filter(partition -> traits(partition) > 0)
-                .sorted(Comparator.comparingLong(LayoutReport::traits).reversed())
+                .filter(partition -> traitCount(partition) > 0)
+                .sorted(Comparator.comparingLong(LayoutReport::traitCount).reversed())
                 .toList();
         if (troubled.isEmpty()) {
             return;
         }
         out.open("section").element("h2", "Partitions with the most findings");
-        table(
+        writeTable(
                 out,
                 Stream.concat(
                                 Stream.of("Partition", "Fragments", "Rows", "Size"),
@@ -182,7 +185,7 @@ public final class LayoutReport {
                         .map(partition -> row(partition, name))
                         .toList(),
                 "");
-        leftOut(out, troubled.size() - LISTED_PARTITIONS, "more partition");
+        writeOmittedCount(out, troubled.size() - LISTED_PARTITIONS, "more partition");
         out.close();
     }
 
@@ -200,7 +203,7 @@ public final class LayoutReport {
                 .toList();
     }
 
-    private static void table(Markup out, List<String> headings, List<List<String>> rows, String ifNone) {
+    private static void writeTable(Markup out, List<String> headings, List<List<String>> rows, String ifNone) {
         if (rows.isEmpty()) {
             out.element("p", ifNone);
             return;
@@ -216,13 +219,13 @@ public final class LayoutReport {
         out.close();
     }
 
-    private static void leftOut(Markup out, int count, String noun) {
+    private static void writeOmittedCount(Markup out, int count, String noun) {
         if (count > 0) {
             out.element("p", "And " + DisplayText.count(count, noun) + ".", "class", "quiet");
         }
     }
 
-    private static long traits(List<FragmentFinding> partition) {
+    private static long traitCount(List<FragmentFinding> partition) {
         return partition.stream().mapToLong(finding -> finding.traits().size()).sum();
     }
 

@@ -8,12 +8,12 @@ final class Markup {
     private final StringBuilder out;
     private final Deque<String> open = new ArrayDeque<>();
 
-    /** {@code prologue} is taken as it is. */
+    /** {@code prologue} is written without escaping. */
     Markup(String prologue) {
         out = new StringBuilder(prologue);
     }
 
-    /** Starts an element. {@code attributes} are names and values in turn. */
+    /** Starts an element. {@code attributes} alternates names and values. */
     Markup open(String tag, Object... attributes) {
         single(tag, attributes);
         open.push(tag);

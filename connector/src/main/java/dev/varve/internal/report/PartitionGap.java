@@ -29,14 +29,17 @@ import org.jspecify.annotations.Nullable;
 /**
  * A run of partitions that hold no row and were not computed as empty.
  *
- * @param window as the {@code window} option takes it
- * @param eventTime absent unless the partitions are of the event time
+ * @param window the partitions, in the syntax of the {@code window} option
+ * @param eventTime the times that they cover; absent unless the table is partitioned by event time
  */
 record PartitionGap(
         String window, long partitions, @Nullable Interval eventTime) {
     private record Run(int first, int last) {}
 
-    /** The time partitions between the first and the last that exist, or else the declared values, that are missing. */
+    /**
+     * Finds the gaps. With time partitions, these lie between the first and the last partition that exist. With
+     * declared values, each value without a partition is a gap.
+     */
     static List<PartitionGap> in(TableDefinition definition, FragmentListing listing) {
         return TablePartitionSpace.of(definition)
                 .map(space -> space.space() instanceof TimeSpace time

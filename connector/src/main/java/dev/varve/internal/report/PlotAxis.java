@@ -27,13 +27,13 @@ record PlotAxis(
         double pixels,
         double gutter) {
     private static final double GUTTER = 36;
-    private static final double LEAST_PIXELS = 3;
+    private static final double MIN_PIXELS = 3;
     private static final double SECOND = 1e6;
     private static final double DAY = TimeRange.MICROS_PER_DAY;
     private static final double MONTH = 30.4 * DAY;
-    private static final double STRAY_GAP = 24 * MONTH;
-    private static final int STRAY_FACTOR = 3;
-    private static final int MOST_TICKS = 10;
+    private static final double OUTLIER_GAP = 24 * MONTH;
+    private static final int OUTLIER_FACTOR = 3;
+    private static final int MAX_TICKS = 10;
     private static final List<Integer> STEP_SECONDS = List.of(
             1, 5, 15, 30, 60, 300, 900, 1800, 3600, 10_800, 21_600, 43_200, 86_400, 172_800, 345_600, 604_800,
             1_209_600);
@@ -50,8 +50,8 @@ record PlotAxis(
                 .flatMapToDouble(span -> DoubleStream.of(span.from(), span.to()))
                 .sorted()
                 .toArray();
-        Interval core = ends.length == 0 ? new Interval(0, 0) : withoutStrays(ends);
-        // The last term keeps the ends apart at the far end of time, where a double is coarse.
+        Interval core = ends.length == 0 ? new Interval(0, 0) : withoutOutliers(ends);
+        // The last term keeps the two ends distinct for very large times, where a double has little precision.
         double margin = Math.max(Math.max(core.length() / 80, isTime ? 2 * SECOND : 0.25), 4 * Math.ulp(core.to()));
         return new PlotAxis(
                 measure,
@@ -69,36 +69,36 @@ record PlotAxis(
         return place(measure.apply(finding));
     }
 
-    /** Wide enough to see, and within the plot. */
+    /** The pixels for a span, widened to be visible and kept within the plot. An absent span goes in the gutter. */
     Interval place(@Nullable Interval span) {
         if (span == null) {
             return new Interval(GUTTER / 4, GUTTER * 3 / 4);
         }
-        double length = Math.max(LEAST_PIXELS, at(span.to()) - at(span.from()));
+        double length = Math.max(MIN_PIXELS, at(span.to()) - at(span.from()));
         double start = Math.max(gutter, Math.min(pixels - length, (at(span.from()) + at(span.to()) - length) / 2));
         return new Interval(start, start + length);
     }
 
-    boolean cuts(FragmentFinding finding) {
+    boolean clips(FragmentFinding finding) {
         Interval span = measure.apply(finding);
         return span != null && (span.from() < domain.from() || span.to() > domain.to());
     }
 
-    /** Names the date if the axis lies within one, since its ticks then show only the time of day. */
-    String titled(String name) {
+    /** The axis's title. If the axis lies within one day the title adds the date, because the ticks show only times. */
+    String title(String name) {
         LocalDate first = time(domain.from()).toLocalDate();
         return isTime && first.equals(time(domain.to()).toLocalDate()) ? name + " on " + first : name;
     }
 
     List<Tick> ticks() {
-        double least = domain.length() / MOST_TICKS;
+        double least = domain.length() / MAX_TICKS;
         if (!isTime) {
-            return every((double) roundStep(least), id -> DisplayText.number((long) id));
+            return ticksEvery((double) roundStep(least), id -> DisplayText.number((long) id));
         }
         for (int seconds : STEP_SECONDS) {
             if (seconds * SECOND >= least) {
                 String clock = seconds < 60 ? "HH:mm:ss" : "HH:mm";
-                return every(seconds * SECOND, micros -> label(time(micros), micros % DAY == 0 ? "uuuu-MM-dd" : clock));
+                return ticksEvery(seconds * SECOND, micros -> label(time(micros), micros % DAY == 0 ? "uuuu-MM-dd" : clock));
             }
         }
         long months = least <= MONTH
@@ -121,7 +121,7 @@ record PlotAxis(
         return LocalDateTime.ofEpochSecond((long) Math.floor(micros / SECOND), 0, ZoneOffset.UTC);
     }
 
-    private List<Tick> every(double step, DoubleFunction<String> label) {
+    private List<Tick> ticksEvery(double step, DoubleFunction<String> label) {
         return LongStream.rangeClosed((long) Math.ceil(domain.from() / step), (long) Math.floor(domain.to() / step))
                 .mapToObj(n -> new Tick(at(n * step), label.apply(n * step)))
                 .toList();
@@ -140,15 +140,19 @@ record PlotAxis(
         return power * (power >= least ? 1 : 2.0 * power >= least ? 2 : 5);
     }
 
-    /** Grows from the middle until only wide gaps are left, so that one row dated 1970 does not squeeze the rest into a line. */
-    private static Interval withoutStrays(double[] sorted) {
+    /**
+     * The range of the values without outliers, so that one row dated 1970 does not squeeze the rest into a line. The
+     * range grows from the median until it meets a wide gap on each side. If it then holds no more than half of the
+     * values, the full range is used.
+     */
+    private static Interval withoutOutliers(double[] sorted) {
         int low = sorted.length / 2;
         int high = low;
         while (true) {
-            double reach = Math.max(STRAY_GAP, STRAY_FACTOR * (sorted[high] - sorted[low]));
-            if (low > 0 && sorted[low] - sorted[low - 1] <= reach) {
+            double maxGap = Math.max(OUTLIER_GAP, OUTLIER_FACTOR * (sorted[high] - sorted[low]));
+            if (low > 0 && sorted[low] - sorted[low - 1] <= maxGap) {
                 low--;
-            } else if (high + 1 < sorted.length && sorted[high + 1] - sorted[high] <= reach) {
+            } else if (high + 1 < sorted.length && sorted[high + 1] - sorted[high] <= maxGap) {
                 high++;
             } else {
                 boolean holdsMost = 2 * (high - low + 1) > sorted.length;

@@ -10,22 +10,22 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
- * One rectangle of the plane, in pixels.
+ * One rectangle of the plot, in pixels.
  *
  * @param findings one fragment, or several with the same traits that lie close together
  */
 record PlotMark(List<FragmentFinding> findings, Interval x, Interval y) {
-    /** What a browser draws at once, in a page of about a megabyte. */
-    static final int MOST = 4000;
+    /** The most marks in a plot. This keeps the page at about a megabyte, which a browser draws quickly. */
+    static final int MAX_MARKS = 4000;
 
     private record Cell(Set<FragmentTrait> traits, int left, int right, int bottom, int top) {}
 
-    /** At most {@link #MOST}, the largest first so that none hides a smaller one. */
+    /** At most {@link #MAX_MARKS} marks. The largest come first, so that none is drawn over a smaller one. */
     static List<PlotMark> of(List<FragmentFinding> findings, PlotAxis x, PlotAxis y) {
         List<PlotMark> marks = findings.stream()
                 .map(finding -> new PlotMark(List.of(finding), x.place(finding), y.place(finding)))
                 .toList();
-        for (double grid = 1; marks.size() > MOST; grid *= 2) {
+        for (double grid = 1; marks.size() > MAX_MARKS; grid *= 2) {
             marks = joined(marks, grid);
         }
         return marks.stream()

@@ -18,7 +18,7 @@ import java.util.Objects;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 
-/** Where a report goes: outside the table, and in the place of nothing but an earlier report. */
+/** The file that a report is written to. It must lie outside the table, and may replace only an earlier report. */
 public final class ReportFile {
     private static final byte[] SIGNATURE = LayoutReport.SIGNATURE.getBytes(UTF_8);
 
@@ -26,7 +26,7 @@ public final class ReportFile {
     private final Path path;
     private final Path table;
 
-    /** Takes any Hadoop path, and refuses one that will not do. */
+    /** Takes any Hadoop path, and fails if a report may not be written there. */
     public ReportFile(TableStore store, String location) {
         Path given;
         try {
@@ -41,7 +41,7 @@ public final class ReportFile {
             throw refusal(path.toString(), "that names a folder");
         }
         try {
-            check();
+            checkPath();
         } catch (IOException e) {
             throw TableFiles.failure("reach", path, e);
         }
@@ -49,7 +49,7 @@ public final class ReportFile {
 
     /** Returns the file's full path. */
     public String write(String page) {
-        try (OutputStream out = fs.create(path, check())) {
+        try (OutputStream out = fs.create(path, checkPath())) {
             out.write(page.getBytes(UTF_8));
         } catch (IOException e) {
             throw TableFiles.failure("write", path, e);
@@ -57,19 +57,19 @@ public final class ReportFile {
         return path.toString();
     }
 
-    /** Returns whether an earlier report is there. */
-    private boolean check() throws IOException {
-        if (Objects.equals(host(path), host(table)) && (real(path) + "/").startsWith(real(table) + "/")) {
+    /** Fails if a report may not be written to the path. Returns whether an earlier report is there. */
+    private boolean checkPath() throws IOException {
+        if (Objects.equals(host(path), host(table)) && (realPath(path) + "/").startsWith(realPath(table) + "/")) {
             throw refusal(path.toString(), "that is inside the table's folder");
         }
-        // Hadoop takes a broken link for nothing, and a pipe or a device for a file.
-        boolean odd = isLocal(path)
+        // Hadoop reports a broken link as absent, and a pipe or a device as a file, so ask the local file system.
+        boolean notRegularFile = isLocal(path)
                 && Files.exists(local(path), LinkOption.NOFOLLOW_LINKS)
                 && !Files.isRegularFile(local(path));
-        if (!odd && !fs.exists(path)) {
+        if (!notRegularFile && !fs.exists(path)) {
             return false;
         }
-        if (!odd && fs.getFileStatus(path).isFile()) {
+        if (!notRegularFile && fs.getFileStatus(path).isFile()) {
             try (InputStream in = fs.open(path)) {
                 if (Arrays.equals(in.readNBytes(SIGNATURE.length), SIGNATURE)) {
                     return true;
@@ -80,7 +80,7 @@ public final class ReportFile {
     }
 
     /** A path without its scheme, and on a local disk without symbolic links. */
-    private static String real(Path path) throws IOException {
+    private static String realPath(Path path) throws IOException {
         if (!isLocal(path)) {
             return path.toUri().getPath();
         }

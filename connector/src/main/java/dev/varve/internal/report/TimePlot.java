@@ -10,7 +10,10 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Draws the fragments by event time and insert time, above one lane for each trait. Without an event time, ids stand in. */
+/**
+ * Draws the fragments by event time and insert time, above one lane for each trait. If no row has an event time,
+ * fragment ids take its place.
+ */
 final class TimePlot {
     private static final int LEFT = 132;
     private static final int TOP = 26;
@@ -56,27 +59,27 @@ final class TimePlot {
                         "role",
                         "img",
                         "aria-label",
-                        "Fragments by " + across() + " and " + upward());
+                        "Fragments by " + xAxisName() + " and " + yAxisName());
         axes();
-        int[] missing = depths(gaps.stream()
+        int[] missing = countsPerPixel(gaps.stream()
                 .flatMap(gap -> Stream.ofNullable(gap.eventTime()))
                 .filter(span -> x.isTime()
                         && span.to() > x.domain().from()
                         && span.from() < x.domain().to())
                 .map(x::place));
-        runs("band", TOP, HEIGHT, missing, missing);
+        shadeRuns("band", TOP, HEIGHT, missing, missing);
         diagonal();
         List<PlotMark> marks = PlotMark.of(findings, x, y);
         marks.forEach(this::mark);
         rowsLane();
-        int[] all = depths(findings.stream().map(x::place));
+        int[] all = countsPerPixel(findings.stream().map(x::place));
         int top = LANES_TOP + ROWS_HEIGHT;
         for (FragmentTrait trait : FragmentTrait.values()) {
             lane(
                     trait.label(),
                     trait.style(),
                     top,
-                    depths(findings.stream()
+                    countsPerPixel(findings.stream()
                             .filter(finding -> finding.traits().contains(trait))
                             .map(x::place)),
                     all);
@@ -105,8 +108,8 @@ final class TimePlot {
             line("edge", 0, y.gutter(), WIDTH, y.gutter());
             label("NULL", "end", LEFT - 8, BOTTOM - y.gutter() / 2 + 4);
         }
-        label("↑ " + (arrivals ? y.titled(upward()) : upward()), "start name", LEFT, TOP - 9);
-        label(x.titled(across()) + " →", "end name", LEFT + WIDTH, BOTTOM + 35);
+        label("↑ " + (arrivals ? y.title(yAxisName()) : yAxisName()), "start name", LEFT, TOP - 9);
+        label(x.title(xAxisName()) + " →", "end name", LEFT + WIDTH, BOTTOM + 35);
     }
 
     private void diagonal() {
@@ -143,7 +146,9 @@ final class TimePlot {
                 .collect(Collectors.joining("\n"));
     }
 
-    /** Takes each fragment's rows to be spread evenly over its width. */
+    /**
+     * Draws the number of rows along the x axis, assuming that each fragment's rows are spread evenly over its width.
+     */
     private void rowsLane() {
         double[] rows = new double[WIDTH / BIN];
         for (FragmentFinding finding : findings) {
@@ -170,11 +175,11 @@ final class TimePlot {
     private void lane(String name, String style, int top, int[] some, int[] all) {
         label(name, "end", LEFT - 8, top + 11);
         box("track", new Interval(0, WIDTH), top, LANE - 4).close();
-        runs("run " + style, top, LANE - 4, some, all);
+        shadeRuns("run " + style, top, LANE - 4, some, all);
     }
 
-    /** Shades each stretch of pixels by the share that {@code some} has of {@code all} there. */
-    private void runs(String style, int top, int height, int[] some, int[] all) {
+    /** Shades each run of pixels by the ratio of {@code some} to {@code all} there. */
+    private void shadeRuns(String style, int top, int height, int[] some, int[] all) {
         IntUnaryOperator shade = pixel -> (int) Math.ceil((double) SHADES * some[pixel] / Math.max(1, all[pixel]));
         int from = 0;
         for (int to = 1; to <= WIDTH; to++) {
@@ -190,19 +195,19 @@ final class TimePlot {
     }
 
     /** How many of the spans lie on each pixel. */
-    private static int[] depths(Stream<Interval> spans) {
-        int[] depths = new int[WIDTH];
+    private static int[] countsPerPixel(Stream<Interval> spans) {
+        int[] counts = new int[WIDTH];
         spans.forEach(span -> {
             for (int pixel = (int) Math.round(span.from()); pixel < Math.round(span.to()); pixel++) {
-                depths[pixel]++;
+                counts[pixel]++;
             }
         });
-        return depths;
+        return counts;
     }
 
     private String caption(int marks) {
         long cut = findings.stream()
-                .filter(finding -> x.cuts(finding) || y.cuts(finding))
+                .filter(finding -> x.clips(finding) || y.clips(finding))
                 .count();
         return (marks < findings.size()
                         ? "Fragments that lie close together and have the same traits share a box."
@@ -218,11 +223,11 @@ final class TimePlot {
                 + " A lane is stronger where more of the fragments have its trait. Times are in UTC.";
     }
 
-    private String across() {
+    private String xAxisName() {
         return x.isTime() ? "Event time" + column(layout.timeColumns().event()) : "Fragment id";
     }
 
-    private String upward() {
+    private String yAxisName() {
         return "Insert time" + column(layout.timeColumns().insert());
     }
 

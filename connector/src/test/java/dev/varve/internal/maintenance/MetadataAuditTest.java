@@ -137,9 +137,9 @@ class MetadataAuditTest {
         List<NewFragment> twice = TestTable.fragments(3);
         stored.commit(new Append(twice));
         stored.commit(new Append(twice));
-        Path foreign = Files.writeString(folder.resolve("foreign.parquet"), "longer");
-        stored.importFile(foreign.toString(), 4);
+        Path imported = Files.writeString(folder.resolve("imported.parquet"), "longer");
+        stored.importFile(imported.toString(), 4);
 
-        assertThat(faults()).containsExactly("MANIFEST " + twice.get(0).file().path(), "FILE_SIZE " + foreign);
+        assertThat(faults()).containsExactly("MANIFEST " + twice.get(0).file().path(), "FILE_SIZE " + imported);
     }
 }

@@ -40,7 +40,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Orphan removal beside writers, with a cut-off that spares nothing. */
+/** Orphan removal during concurrent writes, with a cut-off so late that age protects no file. */
 class OrphanFenceTest {
     @TempDir
     Path folder;

@@ -70,7 +70,7 @@ class OrphanFilesTest {
         List<StoredTable> others = Stream.of("t2", "t/inner", "t/data", "t/data/deeper")
                 .map(name -> new StoredTable(folder.resolve(name)))
                 .toList();
-        List<Path> foreign = List.of(
+        List<Path> unrelated = List.of(
                 write("t/notes.txt"),
                 write("t/metadata/notes.txt"),
                 write("t/data/.x.crc"),
@@ -78,7 +78,7 @@ class OrphanFilesTest {
 
         assertThat(remove(stored.watched, Instant.MAX)).isEmpty();
 
-        assertThat(foreign).allMatch(Files::exists);
+        assertThat(unrelated).allMatch(Files::exists);
         assertThat(others)
                 .allMatch(other -> StoredTable.faults(other.table.store).isEmpty());
     }

@@ -121,7 +121,10 @@ class SnapshotExpiryTest {
         }
     }
 
-    /** The rival runs before each of the expiry's calls in turn. It wins, or is told that it came too late. */
+    /**
+     * Runs a concurrent operation before each storage call of the expiry in turn. The operation either succeeds, or
+     * fails because its snapshot has expired.
+     */
     @ParameterizedTest
     @ValueSource(strings = {"tag", "rollback", "append", "expire", "orphans"})
     void aRivalAtAnyMomentLosesNothing(String rival) {
@@ -179,13 +182,13 @@ class SnapshotExpiryTest {
     @Test
     void neverDeletesAnImportedFile() throws IOException {
         StoredTable stored = stored("t");
-        Path foreign = Files.writeString(folder.resolve("foreign.parquet"), "rows");
-        stored.importFile(foreign.toString(), 4);
+        Path imported = Files.writeString(folder.resolve("imported.parquet"), "rows");
+        stored.importFile(imported.toString(), 4);
         stored.commit(stored.table.overwrite(9, "hash", false));
 
         SnapshotExpiry.run(stored.watched, EVERYTHING);
 
-        assertThat(foreign).exists();
+        assertThat(imported).exists();
         stored.assertExact();
     }
 

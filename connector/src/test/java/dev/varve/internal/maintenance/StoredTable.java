@@ -22,14 +22,14 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 
-/** A {@link TestTable} on scripted storage whose data files exist, so that their loss or survival shows. */
+/** A {@link TestTable} on scripted storage. Its data files really exist, so a test can see which were deleted. */
 final class StoredTable {
     static final HistoryPolicy EVERYTHING = new HistoryPolicy(Instant.parse("9999-01-01T00:00:00Z"), 1);
 
     final Path folder;
     final ScriptedStorage storage;
     final TableStore watched;
-    /** The same table through calls that no script sees. */
+    /** The same table, reached without going through the scripted storage. */
     final TestTable table;
 
     StoredTable(Path folder) {
@@ -86,7 +86,7 @@ final class StoredTable {
         commit(new Append(List.of(new NewFragment(model.placement(), true, model.rows(), file, null, Map.of()))));
     }
 
-    /** Nothing that is needed is gone, and nothing that has expired is left. */
+    /** Asserts that every file in use exists, and that no expired file is left. */
     void assertExact() {
         assertThat(StoredTable.faults(table.store)).isEmpty();
         assertThat(OrphanFiles.find(table.store, Instant.MAX)).isEmpty();

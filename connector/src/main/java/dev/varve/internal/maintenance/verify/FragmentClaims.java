@@ -17,10 +17,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that a snapshot says of one fragment, to be held against its rows.
+ * Everything that a snapshot's metadata says about one fragment. {@code verify} compares it with the rows.
  *
- * @param stats by field id
- * @param nextRowId no row id may reach it
+ * @param stats the column statistics, by field id
+ * @param nextRowId every row id must be less than this
  */
 public record FragmentClaims(
         Fragment fragment,
@@ -39,9 +39,10 @@ public record FragmentClaims(
                     .forEach(
                             leaf -> live.stats(column.id(), leaf.id()).ifPresent(known -> stats.put(leaf.id(), known)));
         }
-        // Cut down to what is used, so that the claims of different versions are equal where they can be.
+        // Keep only the schema and spec in use. The claims of different versions are then more often equal, and equal
+        // claims are checked only once.
         PartitionSpec spec = layout.spec(live.placement().specId());
-        TableStructure own = new TableStructure(
+        TableStructure reduced = new TableStructure(
                 List.of(layout.schema()),
                 layout.currentSchemaId(),
                 List.of(spec),
@@ -51,7 +52,7 @@ public record FragmentClaims(
                 layout.timeColumns());
         return new FragmentClaims(
                 live.fragment(),
-                own,
+                reduced,
                 live.placement(),
                 live.certificate().orElse(null),
                 stats,

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The true statistics of the cells that it is shown. */
+/** The actual statistics of one field, collected from its cells. */
 final class ObservedStats {
     private @Nullable Value least;
     private @Nullable Value greatest;
@@ -34,7 +34,7 @@ final class ObservedStats {
         return nulls;
     }
 
-    /** The range of a time column; absent if all is NULL. */
+    /** The range of a time column; absent if every cell is NULL. */
     @Nullable
     TimeRange range(Type type) {
         return least instanceof Value.Int low && greatest instanceof Value.Int high
@@ -42,30 +42,37 @@ final class ObservedStats {
                 : null;
     }
 
-    /** What is untrue in some statistics. It names no value, since the rows may be confidential. */
+    /**
+     * Describes how the claimed statistics differ from the cells, if they do. The text includes no cell's value,
+     * because the rows may be confidential.
+     */
     Optional<String> contradiction(ColumnStats claimed) {
-        if (breaks(claimed.lower(), least, claimed.exact(), -1)) {
+        if (isWrongBound(claimed.lower(), least, claimed.exact(), -1)) {
             return Optional.of("lower bound is wrong");
-        } else if (breaks(claimed.upper(), greatest, claimed.exact(), 1)) {
+        } else if (isWrongBound(claimed.upper(), greatest, claimed.exact(), 1)) {
             return Optional.of("upper bound is wrong");
         }
-        boolean counted = claimed.exact()
+        boolean countsAgree = claimed.exact()
                 ? claimed.values() == values && claimed.nulls() == nulls && claimed.nans() == nans
                 : claimed.values() >= values && claimed.nulls() >= nulls && claimed.nans() >= nans;
-        return counted
+        return countsAgree
                 ? Optional.empty()
                 : Optional.of("counts of values, NULLs and NaNs are "
                         + List.of(claimed.values(), claimed.nulls(), claimed.nans()) + ", but the rows have "
                         + List.of(values, nulls, nans));
     }
 
-    private static boolean breaks(@Nullable Value bound, @Nullable Value extreme, boolean exact, int outwards) {
+    /**
+     * An exact bound must equal the extreme value, and an inexact one must enclose it. {@code direction} is -1 for a
+     * lower bound and 1 for an upper bound.
+     */
+    private static boolean isWrongBound(@Nullable Value bound, @Nullable Value extreme, boolean exact, int direction) {
         if (bound == null || extreme == null) {
             return bound != null && exact;
         } else if (bound.getClass() != extreme.getClass()) {
             return true;
         }
         int side = Integer.signum(extreme.compareTo(bound));
-        return exact ? side != 0 : side == outwards;
+        return exact ? side != 0 : side == direction;
     }
 }

@@ -22,7 +22,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Is shown every physical row of a fragment in turn, and finds the claims that they contradict. */
+/** Compares a fragment's rows with its metadata. The caller passes every row in order, deleted ones included. */
 public final class RowAudit {
     private static final List<MetadataField> LINEAGE =
             List.of(MetadataField.ROW_ID, MetadataField.CREATED_AT_VERSION, MetadataField.UPDATED_AT_VERSION);
@@ -30,29 +30,29 @@ public final class RowAudit {
     private final FragmentClaims claims;
     private final Schema schema;
     private final List<Field> fields;
-    private final List<ObservedStats> tallies;
+    private final List<ObservedStats> observedStats;
     private final int[] partitionSources;
     private final int[] keyColumns;
-    private final Map<TableFault.Kind, String> firstBreaches = new EnumMap<>(TableFault.Kind.class);
+    private final Map<TableFault.Kind, String> firstFaults = new EnumMap<>(TableFault.Kind.class);
     private List<Value> lastKey = List.of();
     private int position;
 
     public RowAudit(FragmentClaims claims) {
         this.claims = claims;
         schema = claims.layout().schema();
-        Stream<Field> arrival = claims.layout().timeColumns().insert() == null
+        Stream<Field> insertTime = claims.layout().timeColumns().insert() == null
                 ? Stream.of(MetadataField.INSERT_TIME.field())
                 : Stream.empty();
         fields = Stream.of(
                         LINEAGE.stream().map(MetadataField::field),
-                        arrival,
+                        insertTime,
                         schema.fields().stream().flatMap(FragmentClaims::orderedLeaves),
                         schema.fields().stream().filter(Field::required))
                 .flatMap(part -> part)
                 .distinct()
                 .toList();
-        tallies = fields.stream().map(field -> new ObservedStats()).toList();
-        // A column that has been dropped cannot be read, and nothing relies on what is said of it.
+        observedStats = fields.stream().map(field -> new ObservedStats()).toList();
+        // A dropped column cannot be read, so it is not checked. No reader relies on metadata about it.
         partitionSources = claims.layout().spec().fields().stream()
                 .mapToInt(field -> indexOf(field.sourceId()))
                 .toArray();
@@ -63,19 +63,19 @@ public final class RowAudit {
                 .toArray();
     }
 
-    /** The fields whose cells it needs: columns, struct members and metadata columns. */
+    /** The fields whose cells {@link #see} expects, in order: columns, struct members and metadata columns. */
     public List<Field> fields() {
         return fields;
     }
 
-    /** Takes the next row. Of a field whose type has no order, it matters only whether the cell is NULL. */
+    /** Checks the next row. For a field whose type has no order, it only matters whether the cell is NULL. */
     public void see(Value[] cells, boolean live) {
         if (keyColumns.length > 0) {
             seeKey(Arrays.stream(keyColumns).mapToObj(index -> cells[index]).toList());
         }
         if (live) {
             for (int i = 0; i < cells.length; i++) {
-                tallies.get(i).see(cells[i]);
+                observedStats.get(i).see(cells[i]);
             }
             checkPartition(cells);
             checkLineage(number(cells[0]), number(cells[1]), number(cells[2]));
@@ -83,30 +83,30 @@ public final class RowAudit {
         position++;
     }
 
-    /** The faults, once it has seen all rows. */
+    /** The faults that were found. Call it after the last row. */
     public List<TableFault> faults() {
         checkLastKey();
         List<TableFault> faults = new ArrayList<>();
-        firstBreaches.forEach((kind, detail) -> faults.add(fault(kind, detail)));
-        TimeColumns clocks = claims.layout().timeColumns();
+        firstFaults.forEach((kind, detail) -> faults.add(fault(kind, detail)));
+        TimeColumns timeColumns = claims.layout().timeColumns();
         for (int i = 0; i < fields.size(); i++) {
             Field field = fields.get(i);
-            ObservedStats tally = tallies.get(i);
+            ObservedStats observed = observedStats.get(i);
             Integer id = field.id();
             String name = "`" + field.name() + "`";
             Optional.ofNullable(claims.stats().get(id))
-                    .flatMap(tally::contradiction)
+                    .flatMap(observed::contradiction)
                     .ifPresent(wrong ->
                             faults.add(fault(TableFault.Kind.STATISTICS, "For " + name + ", the " + wrong + ".")));
-            if (field.required() && tally.nulls() > 0 && schema.fields().contains(field)) {
-                faults.add(fault(TableFault.Kind.NOT_NULL, name + " is NULL in " + tally.nulls() + " rows."));
+            if (field.required() && observed.nulls() > 0 && schema.fields().contains(field)) {
+                faults.add(fault(TableFault.Kind.NOT_NULL, name + " is NULL in " + observed.nulls() + " rows."));
             }
-            if ((id.equals(clocks.event()) || id.equals(clocks.eventEnd()))
-                    && !covers(claims.placement().eventTime(), tally.range(field.type()))) {
+            if ((id.equals(timeColumns.event()) || id.equals(timeColumns.eventEnd()))
+                    && !covers(claims.placement().eventTime(), observed.range(field.type()))) {
                 faults.add(fault(TableFault.Kind.TIME_RANGE, name + " lies outside the event-time range."));
             }
-            if ((id.equals(clocks.insert()) || id == MetadataField.INSERT_TIME.id())
-                    && !covers(claims.placement().insertTime(), tally.range(field.type()))) {
+            if ((id.equals(timeColumns.insert()) || id == MetadataField.INSERT_TIME.id())
+                    && !covers(claims.placement().insertTime(), observed.range(field.type()))) {
                 faults.add(fault(TableFault.Kind.TIME_RANGE, name + " lies outside the insert-time range."));
             }
         }
@@ -115,9 +115,9 @@ public final class RowAudit {
 
     private void seeKey(List<Value> key) {
         if (position == 0 && !sameKey(key, requireNonNull(claims.certificate()).first())) {
-            breach(TableFault.Kind.CERTIFICATE, "The first row does not have the certified first key.");
+            recordFault(TableFault.Kind.CERTIFICATE, "The first row does not have the certified first key.");
         } else if (Value.compareKeys(lastKey, key) > 0) {
-            breach(TableFault.Kind.CERTIFICATE, "The row at position " + position + " is out of the certified order.");
+            recordFault(TableFault.Kind.CERTIFICATE, "The row at position " + position + " is out of the certified order.");
         }
         lastKey = key;
     }
@@ -132,9 +132,9 @@ public final class RowAudit {
                 ? TimeRange.micros(leading, time.value())
                 : null;
         if (!sameKey(lastKey, certificate.last())) {
-            breach(TableFault.Kind.CERTIFICATE, "The last row does not have the certified last key.");
+            recordFault(TableFault.Kind.CERTIFICATE, "The last row does not have the certified last key.");
         } else if (!Objects.equals(latest, certificate.maxSortKeyTime())) {
-            breach(TableFault.Kind.CERTIFICATE, "The greatest sort-key time is not that of the last row.");
+            recordFault(TableFault.Kind.CERTIFICATE, "The greatest sort-key time is not that of the last row.");
         }
     }
 
@@ -149,7 +149,7 @@ public final class RowAudit {
                                     .get(i)
                                     .apply(fields.get(source).type(), cells[source]),
                             claims.placement().partition().get(i))) {
-                breach(
+                recordFault(
                         TableFault.Kind.PARTITION,
                         "By `" + fields.get(source).name() + "`, the row at position " + position
                                 + " belongs to another partition.");
@@ -159,20 +159,20 @@ public final class RowAudit {
 
     private void checkLineage(long rowId, long createdAt, long updatedAt) {
         if (rowId < 0 || rowId >= claims.nextRowId()) {
-            breach(
+            recordFault(
                     TableFault.Kind.LINEAGE,
                     "The row at position " + position + " has the id " + rowId
                             + ", which the table has not given out.");
         } else if (createdAt < 0 || createdAt > updatedAt || updatedAt > claims.contentVersion()) {
-            breach(
+            recordFault(
                     TableFault.Kind.LINEAGE,
                     "The row at position " + position + " was created at version " + createdAt + " and updated at "
                             + updatedAt + ", while its fragment last changed at " + claims.contentVersion() + ".");
         }
     }
 
-    private void breach(TableFault.Kind kind, String detail) {
-        firstBreaches.putIfAbsent(kind, detail);
+    private void recordFault(TableFault.Kind kind, String detail) {
+        firstFaults.putIfAbsent(kind, detail);
     }
 
     private TableFault fault(TableFault.Kind kind, String detail) {

@@ -30,14 +30,15 @@ import org.apache.iceberg.Transactions;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 
-/** What an export must gain and lose to show a table's snapshot. */
+/** Works out which files to add to an export and which to remove, so that it shows the table's snapshot. */
 final class ExportChanges {
     private static final String GENERATION = "varve.generation";
 
     private final TableState table;
     private final ExportedTable export;
-    private final ExportedDefinition layout;
-    private final boolean afresh;
+    private final ExportedDefinition definition;
+    /** Whether none of the export's current files can be reused. */
+    private final boolean rebuild;
     private final List<LiveFragment> missing = new ArrayList<>();
     private final List<DataFile> stale;
     private final int kept;
@@ -47,13 +48,13 @@ final class ExportChanges {
         this.table = table;
         this.export = export;
         List<LiveFragment> fragments = table.list(ScanScope.ALL).fragments();
-        layout = new ExportedDefinition(table.layout(), fragments, export.start());
-        afresh = !canBuildOn(export.start().currentSnapshot());
-        Map<String, DataFile> present = afresh ? new HashMap<>() : presentFiles();
+        definition = new ExportedDefinition(table.layout(), fragments, export.start());
+        rebuild = !canReuseFiles(export.start().currentSnapshot());
+        Map<String, DataFile> present = rebuild ? new HashMap<>() : presentFiles();
         Schema schema = table.schema();
         for (LiveFragment live : fragments) {
             if (present.remove(ExportedCopies.key(live, schema)) == null
-                    && ExportedCopies.plainFile(live.fragment(), schema)
+                    && ExportedCopies.singleDataFile(live.fragment(), schema)
                             .map(file -> present.remove(path(file)))
                             .isEmpty()) {
                 missing.add(live);
@@ -63,20 +64,23 @@ final class ExportChanges {
         kept = fragments.size() - missing.size();
     }
 
-    /** The export's metadata under the table's layout, with no new snapshot yet. */
-    TableMetadata laidOut() {
-        return layout.metadata();
+    /** The export's metadata with the table's schema, partitioning and sort order, but no new snapshot yet. */
+    TableMetadata metadataWithDefinition() {
+        return definition.metadata();
     }
 
     boolean isEmpty() {
-        return !afresh
+        return !rebuild
                 && missing.isEmpty()
                 && stale.isEmpty()
                 && ExportHistory.source(export.start().currentSnapshot())
                         .equals(Optional.of(table.snapshot().id()));
     }
 
-    /** Writes the copies and manifests of a snapshot, and returns metadata that has it. Nothing is committed. */
+    /**
+     * Writes the copies and manifests for a new Iceberg snapshot, and returns metadata that includes the snapshot.
+     * Commits nothing.
+     */
     TableMetadata stage(SparkSession spark, TableMetadata metadata) {
         copies = new ExportedCopies(
                         TaskContexts.reading(spark, table),
@@ -86,7 +90,7 @@ final class ExportChanges {
         Transaction draft = Transactions.replaceTableTransaction(
                 table.name(),
                 export.operations(),
-                afresh
+                rebuild
                         ? TableMetadata.buildFrom(metadata)
                                 .removeRef(SnapshotRef.MAIN_BRANCH)
                                 .build()
@@ -95,7 +99,7 @@ final class ExportChanges {
                 .set(ExportHistory.SOURCE, Long.toString(table.snapshot().id()))
                 .set(GENERATION, Long.toString(table.version().generation()));
         stale.forEach(overwrite::deleteFile);
-        missing.forEach(live -> overwrite.addFile(describe(live)));
+        missing.forEach(live -> overwrite.addFile(icebergFile(live)));
         overwrite.commit();
         return ((HasTableOperations) draft.table()).operations().current();
     }
@@ -112,19 +116,26 @@ final class ExportChanges {
                 kept);
     }
 
-    /** Within one generation, types only widen and no dropped column comes back. */
-    private boolean canBuildOn(@Nullable Snapshot current) {
-        TableMetadata next = layout.metadata();
+    /**
+     * Whether the files of the export's current snapshot can be reused. They cannot if the table was replaced since, if
+     * Iceberg would misread them under the new schema, or if they are partitioned by a dropped column. Other changes
+     * are safe: within one generation, types only widen and a dropped column never comes back.
+     */
+    private boolean canReuseFiles(@Nullable Snapshot current) {
+        TableMetadata next = definition.metadata();
         return current != null
                 && Long.toString(table.version().generation())
                         .equals(current.summary().get(GENERATION))
-                && ExportedSchema.filesOutlive(
+                && ExportedSchema.keepsFilesReadable(
                         requireNonNull(next.schemasById().get(current.schemaId())), next.schema())
                 && current.dataManifests(export.operations().io()).stream()
-                        .allMatch(manifest -> ExportHistory.isAlive(next.spec(manifest.partitionSpecId()), next));
+                        .allMatch(manifest -> ExportHistory.hasAllSourceColumns(next.spec(manifest.partitionSpecId()), next));
     }
 
-    /** The export's files: copies by their key, and the table's own by their path. */
+    /**
+     * The files of the export's current snapshot. A copy is listed under its {@link ExportedCopies#key}, and a file of
+     * the Varve table under its path.
+     */
     private Map<String, DataFile> presentFiles() {
         Map<String, DataFile> files = new HashMap<>();
         for (ManifestFile manifest : export.start()
@@ -143,8 +154,8 @@ final class ExportChanges {
         return files;
     }
 
-    private DataFile describe(LiveFragment live) {
-        DataFiles.Builder builder = layout.file(live);
+    private DataFile icebergFile(LiveFragment live) {
+        DataFiles.Builder builder = definition.file(live);
         long rows = live.fragment().liveRows();
         ExportedCopies.Copy copy = copies.get(live.fragment().id());
         if (copy != null) {
@@ -157,7 +168,7 @@ final class ExportChanges {
                     .build();
         }
         dev.varve.internal.metadata.DataFile file =
-                ExportedCopies.plainFile(live.fragment(), table.schema()).orElseThrow();
+                ExportedCopies.singleDataFile(live.fragment(), table.schema()).orElseThrow();
         return builder.withPath(path(file))
                 .withFileSizeInBytes(file.size())
                 .withMetrics(ExportedMetrics.of(table.schema(), rows, live::stats))

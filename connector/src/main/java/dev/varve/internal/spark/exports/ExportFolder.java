@@ -23,8 +23,9 @@ import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.SparkSession;
 
 /**
- * The folder of an exported table. Only files that are listed here, under the names that an export gives, are ever
- * deleted; no path is taken from a manifest, so no file of a Varve table can be.
+ * The folder of an exported table. An export's manifests name files of the Varve table, which must never be deleted
+ * from here. So the files to delete are always found by listing this folder and matching the names that an export uses,
+ * and never taken from a manifest.
  */
 record ExportFolder(String location, Configuration hadoop) {
     private static final String DATA = "data";
@@ -47,18 +48,21 @@ record ExportFolder(String location, Configuration hadoop) {
         return (qualified() + "/").startsWith(root + "/");
     }
 
-    /** The merged files, manifests, manifest lists and temporary files, whether or not a snapshot uses them. */
+    /** The copies, manifests, manifest lists and temporary files in the folder, whether or not a snapshot uses them. */
     List<Path> exportedFiles() {
         return contents().filter(ExportFolder::isExported).toList();
     }
 
-    /** Something that is not among the {@link #exportedFiles}. */
-    Optional<Path> anythingElse() {
+    /** Any file or folder here that is not among the {@link #exportedFiles}. */
+    Optional<Path> findUnrelatedFile() {
         return contents().filter(path -> !isExported(path)).findFirst();
     }
 
-    /** Whether the last commit stopped short of the hint, which some engines read without looking further. */
-    boolean hintLags(String metadataLocation) {
+    /**
+     * Whether {@code version-hint.text} fails to name the current metadata file, as after a crash during a commit. Some
+     * engines trust the hint, and would read an old version.
+     */
+    boolean isHintStale(String metadataLocation) {
         try (InputStream in = fileSystem().open(child(METADATA, HINT))) {
             return !fileName(metadataLocation).startsWith("v" + new String(in.readAllBytes(), UTF_8).strip() + ".");
         } catch (IOException unreadable) {
@@ -79,7 +83,10 @@ record ExportFolder(String location, Configuration hadoop) {
         }
     }
 
-    /** Ends the table. The newest version goes last, so that a crash cannot leave an older one on show. */
+    /**
+     * Deletes Iceberg's metadata files, which drops the table. The newest is deleted last, so that a crash cannot make
+     * an older version the current one.
+     */
     void deleteVersions() {
         delete(List.of(child(METADATA, HINT)));
         delete(children(child(METADATA))
@@ -88,7 +95,7 @@ record ExportFolder(String location, Configuration hadoop) {
                 .toList());
     }
 
-    /** Deletes the exported files of a table that has ended, and the folders that this leaves empty. */
+    /** Deletes the exported files of a dropped table, and the folders that this leaves empty. */
     void clear() {
         delete(exportedFiles());
         for (Path folder : List.of(child(DATA), child(METADATA), new Path(location))) {
@@ -128,7 +135,10 @@ record ExportFolder(String location, Configuration hadoop) {
         return fileSystem().makeQualified(new Path(location)).toString();
     }
 
-    /** The one that Iceberg writes through, which locally keeps a checksum file beside each file. */
+    /**
+     * The same file system that Iceberg writes through. On a local disk it keeps a checksum file beside each file, and
+     * deletes the two together.
+     */
     private FileSystem fileSystem() {
         Path root = new Path(location);
         try {

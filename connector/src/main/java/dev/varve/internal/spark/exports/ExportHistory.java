@@ -22,7 +22,7 @@ import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.FileIO;
 
-/** The snapshots of an export: where they come from, which may go, and which files they use. */
+/** Expires the Iceberg snapshots of an export, and finds the files that they use. */
 final class ExportHistory {
     /** The key in a snapshot's summary for the Varve snapshot that it shows. */
     static final String SOURCE = "varve.snapshot-id";
@@ -34,12 +34,15 @@ final class ExportHistory {
         this.io = io;
     }
 
-    /** Empty if another program made the snapshot. */
+    /** The id of the Varve snapshot that an Iceberg snapshot shows; empty if another program made the snapshot. */
     static Optional<Long> source(Snapshot snapshot) {
         return Optional.ofNullable(snapshot.summary().get(SOURCE)).map(Long::valueOf);
     }
 
-    /** Removes our snapshots that were superseded by then, unless someone has tagged one or built on it. */
+    /**
+     * Removes the snapshots that Varve exported and that a newer one had replaced by {@code olderThan}. Keeps a
+     * snapshot that has an Iceberg tag or branch, or that is the parent of another program's snapshot.
+     */
     TableMetadata expire(TableMetadata metadata, Instant olderThan) {
         List<Snapshot> snapshots = metadata.snapshots().stream()
                 .sorted(Comparator.comparingLong(Snapshot::sequenceNumber))
@@ -58,7 +61,7 @@ final class ExportHistory {
                 .forEach(expired::remove);
         return expired.isEmpty()
                 ? metadata
-                : withoutDeadSpecs(TableMetadata.buildFrom(metadata)
+                : withoutObsoleteSpecs(TableMetadata.buildFrom(metadata)
                         .removeSnapshots(expired)
                         .build());
     }
@@ -78,22 +81,25 @@ final class ExportHistory {
         return names;
     }
 
-    /** Whether every column that a spec divides by is still in the table. */
-    static boolean isAlive(PartitionSpec spec, TableMetadata metadata) {
+    /** Whether the table still has the source column of each field of a partition spec. */
+    static boolean hasAllSourceColumns(PartitionSpec spec, TableMetadata metadata) {
         return spec.fields().stream().allMatch(field -> metadata.schema().findField(field.sourceId()) != null);
     }
 
-    /** Some engines stumble over a spec whose column is gone, even if no file has it. */
-    private TableMetadata withoutDeadSpecs(TableMetadata metadata) {
-        Set<Integer> dead = metadata.specs().stream()
-                .filter(spec -> !isAlive(spec, metadata))
+    /**
+     * Removes the unused partition specs that refer to a dropped column. Some engines fail on such a spec, even if no
+     * file uses it.
+     */
+    private TableMetadata withoutObsoleteSpecs(TableMetadata metadata) {
+        Set<Integer> obsolete = metadata.specs().stream()
+                .filter(spec -> !hasAllSourceColumns(spec, metadata))
                 .map(PartitionSpec::specId)
                 .collect(Collectors.toCollection(HashSet::new));
         metadata.snapshots()
                 .forEach(snapshot ->
-                        snapshot.allManifests(io).forEach(manifest -> dead.remove(manifest.partitionSpecId())));
+                        snapshot.allManifests(io).forEach(manifest -> obsolete.remove(manifest.partitionSpecId())));
         TableMetadata.Builder builder = TableMetadata.buildFrom(metadata);
-        new MetadataUpdate.RemovePartitionSpecs(dead).applyTo(builder);
+        new MetadataUpdate.RemovePartitionSpecs(obsolete).applyTo(builder);
         return builder.build();
     }
 

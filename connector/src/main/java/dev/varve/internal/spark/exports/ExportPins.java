@@ -12,8 +12,8 @@ import java.util.regex.Pattern;
 import org.apache.spark.sql.SparkSession;
 
 /**
- * The snapshots that a table keeps for one export, each under the name {@code <target>@<snapshot id>}. They are also
- * the table's only record of its exports.
+ * The pins of one export. A pin keeps expiry from deleting a Varve snapshot whose files the export may use. It is named
+ * {@code <target>@<snapshot id>}. These names are also the table's only record of which exports it has.
  */
 record ExportPins(SparkSession spark, TableState table, ExportTarget target) {
     private static final Pattern NAME = Pattern.compile("(.+)@\\d+", Pattern.DOTALL);
@@ -27,8 +27,8 @@ record ExportPins(SparkSession spark, TableState table, ExportTarget target) {
                 .toList();
     }
 
-    /** Pins the snapshot being exported, unless it is pinned by now. */
-    void hold() {
+    /** Pins the snapshot being exported, unless it is already pinned. */
+    void pinSnapshot() {
         long id = table.snapshot().id();
         TableState latest = table.refreshed();
         if (!latest.version().exports().containsKey(name(id))) {

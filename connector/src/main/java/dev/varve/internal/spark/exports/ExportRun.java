@@ -18,8 +18,18 @@ import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.spark.sql.SparkSession;
 
 /**
- * The order of an export's steps: pin, write, commit, delete, release. Readers see only the commit, nothing is deleted
- * on failure, and each step starts from what it finds, so the next run finishes one that stopped anywhere.
+ * Refreshes or removes an export. A refresh takes these steps:
+ *
+ * <ol>
+ *   <li>Pin the Varve snapshot, so that expiry keeps its files.
+ *   <li>Write the copies and manifests.
+ *   <li>Commit to the Iceberg table. Readers see no change before this step.
+ *   <li>Delete the export's files that no Iceberg snapshot uses.
+ *   <li>Release the pins of the older Varve snapshots that the export no longer shows.
+ * </ol>
+ *
+ * <p>A run that fails does not clean up, because its commit may have succeeded. Each step works from the state that it
+ * finds, so the next run finishes the work.
  */
 final class ExportRun {
     private static final int ATTEMPTS = 5;
@@ -34,7 +44,7 @@ final class ExportRun {
     static boolean remove(SparkSession spark, TableState table, ExportTarget target) {
         return retrying("remove the export", target, () -> {
             ExportedTable export = new ExportedTable(spark, target);
-            if (export.objection(table).isPresent()) {
+            if (export.reasonToRefuse(table).isPresent()) {
                 return false;
             }
             if (export.exists()) {
@@ -47,39 +57,41 @@ final class ExportRun {
 
     @SuppressWarnings("ReferenceEquality") // Iceberg's builder returns the same metadata if nothing changed.
     private static Exports.Outcome attempt(
-            SparkSession spark, TableState known, ExportTarget target, Supplier<Instant> olderThan) {
+            SparkSession spark, TableState staleTable, ExportTarget target, Supplier<Instant> olderThan) {
         ExportedTable export = new ExportedTable(spark, target);
-        // Read after the export, so that no run takes it back to an older snapshot.
-        TableState table = known.refreshed();
-        export.objection(table).ifPresent(refusal -> {
+        // Read the table after opening the export. In the other order, a concurrent run could export a newer snapshot
+        // in between, and this run would replace it with an older one.
+        TableState table = staleTable.refreshed();
+        export.reasonToRefuse(table).ifPresent(refusal -> {
             throw refusal;
         });
-        ExportChanges delta = new ExportChanges(table, export);
+        ExportChanges changes = new ExportChanges(table, export);
         ExportPins pins = new ExportPins(spark, table, target);
-        pins.hold();
+        pins.pinSnapshot();
 
         ExportHistory history = new ExportHistory(export.operations().io());
-        TableMetadata next = export.claim(delta.laidOut(), table);
-        if (!delta.isEmpty() || next != export.start() || export.hintLags()) {
-            next = delta.stage(spark, next);
+        TableMetadata next = export.withExportProperties(changes.metadataWithDefinition(), table);
+        if (!changes.isEmpty() || next != export.start() || export.isHintStale()) {
+            next = changes.stage(spark, next);
         }
-        // Whoever wrote these began before our commit, and a new snapshot makes theirs fail. So none comes into use
-        // later.
+        // List the files before committing. An unused file may belong to a concurrent run, but that run began before
+        // this commit, and a new snapshot makes its own commit fail. So the file is safe to delete, provided that this
+        // run commits a snapshot. If there are unused files, it does so even when nothing else has changed.
         List<Path> listed = export.folder().exportedFiles();
         if (next == export.start() && !unused(listed, history.fileNames(next)).isEmpty()) {
-            next = delta.stage(spark, next);
+            next = changes.stage(spark, next);
         }
         next = history.expire(next, olderThan.get());
-        List<Path> garbage = unused(listed, history.fileNames(next));
+        List<Path> unusedFiles = unused(listed, history.fileNames(next));
         TableMetadata published = next == export.start() ? next : export.commit(next);
-        export.folder().delete(garbage);
+        export.folder().delete(unusedFiles);
 
         // A pin on a newer snapshot belongs to a run that has yet to commit.
         Set<Long> shown = published.snapshots().stream()
                 .flatMap(snapshot -> ExportHistory.source(snapshot).stream())
                 .collect(Collectors.toSet());
         pins.release(id -> id < table.snapshot().id() && !shown.contains(id));
-        return delta.outcome(target, published);
+        return changes.outcome(target, published);
     }
 
     private static List<Path> unused(List<Path> files, Set<String> usedNames) {
@@ -102,7 +114,7 @@ final class ExportRun {
         }
     }
 
-    /** A file can be missing because the winner of a race cleans the loser's files away. */
+    /** A missing file counts as a lost race too, because the winner deletes the files that the loser has written. */
     private static boolean lostRace(RuntimeException failure) {
         return failure instanceof CommitFailedException
                 || failure instanceof AlreadyExistsException

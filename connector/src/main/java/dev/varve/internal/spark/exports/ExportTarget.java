@@ -11,7 +11,7 @@ import org.apache.spark.sql.SparkSession;
 /**
  * Where a table is exported to.
  *
- * @param name a qualified folder, or a table's name with its catalog. Only the first begins with a scheme.
+ * @param name a qualified folder, which begins with a URI scheme, or a table's name with its catalog
  */
 public record ExportTarget(String name) {
     private static final Pattern FOLDER = Pattern.compile("[A-Za-z][A-Za-z0-9+.-]*:/");

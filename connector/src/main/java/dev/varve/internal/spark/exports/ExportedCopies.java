@@ -45,7 +45,7 @@ import org.apache.parquet.schema.LogicalTypeAnnotation.DecimalLogicalTypeAnnotat
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
 
-/** Writes, on executors, the fragments that Iceberg cannot read where they lie: each as one file of its live rows. */
+/** Copies the fragments that Iceberg cannot read in place. Executors write each as one file of its live rows. */
 record ExportedCopies(ReadContext source, TableAccess destination, TableSettings settings) implements Serializable {
     private static final Pattern NAME = Pattern.compile("[0-9a-f-]{36}\\.(f\\d+v\\d+p?)\\.parquet");
 
@@ -54,8 +54,11 @@ record ExportedCopies(ReadContext source, TableAccess destination, TableSettings
 
     private record Job(Fragment fragment, String key) implements Serializable {}
 
-    /** The one file, written by Varve, that holds all of a fragment's cells and no deleted row, if there is one. */
-    static Optional<DataFile> plainFile(Fragment fragment, Schema schema) {
+    /**
+     * The data file that holds all of a fragment's current cells, if the fragment has no deleted rows and Varve wrote
+     * the file. An export may be able to use that file in place.
+     */
+    static Optional<DataFile> singleDataFile(Fragment fragment, Schema schema) {
         FragmentFiles files = fragment.files();
         if (files.deletedRows() > 0
                 || schema.fields().stream()
@@ -70,33 +73,38 @@ record ExportedCopies(ReadContext source, TableAccess destination, TableSettings
     }
 
     /**
-     * What the name of a fragment's copy says of it. An id and a content version fix the rows, on any branch and through
-     * any fold. The key also changes when the fragment becomes plain, which may spare the copy.
+     * The part of a copy's file name by which a later refresh recognises and reuses the copy. A fragment's id and
+     * content version identify its rows, on every branch and across folds. The suffix {@code p} says that the fragment
+     * has a {@link #singleDataFile}. So the key changes when a fold gives it one, and the next refresh can use that
+     * file instead of the copy.
      */
     static String key(LiveFragment live, Schema schema) {
         return "f" + live.fragment().id() + "v" + live.contentVersion()
-                + (plainFile(live.fragment(), schema).isPresent() ? "p" : "");
+                + (singleDataFile(live.fragment(), schema).isPresent() ? "p" : "");
     }
 
     static Optional<String> keyOf(String fileName) {
         return Optional.of(NAME.matcher(fileName)).filter(Matcher::matches).map(name -> name.group(1));
     }
 
-    /** The copies by fragment id. A fragment that gets none is read from its {@link #plainFile}. */
+    /**
+     * Writes the copies that are needed, and returns them by fragment id. A fragment without a copy is exported as its
+     * {@link #singleDataFile}.
+     */
     Map<Long, Copy> write(SparkSession spark, TableStructure layout, List<LiveFragment> fragments) {
         Schema schema = source.schema();
-        boolean mayMisfit = schema.fields().stream().anyMatch(ExportedCopies::mayMisfit);
-        List<LiveFragment> open = fragments.stream()
-                .filter(live -> mayMisfit || plainFile(live.fragment(), schema).isEmpty())
+        boolean needsFooterCheck = schema.fields().stream().anyMatch(ExportedCopies::mayNeedCopy);
+        List<LiveFragment> candidates = fragments.stream()
+                .filter(live -> needsFooterCheck || singleDataFile(live.fragment(), schema).isEmpty())
                 .toList();
-        if (open.isEmpty()) {
+        if (candidates.isEmpty()) {
             return Map.of();
         }
-        Map<Long, Job> jobs = open.stream()
+        Map<Long, Job> jobs = candidates.stream()
                 .collect(Collectors.toMap(
                         live -> live.fragment().id(), live -> new Job(live.fragment(), key(live, schema))));
         List<List<Job>> tasks = TaskPlanner.byFragment(
-                        new ScanInput(layout, schema, open, Filter.all(), Filter.all(), Sessions.sizing(spark)))
+                        new ScanInput(layout, schema, candidates, Filter.all(), Filter.all(), Sessions.sizing(spark)))
                 .tasks()
                 .stream()
                 .map(task -> task.runs().stream()
@@ -112,8 +120,8 @@ record ExportedCopies(ReadContext source, TableAccess destination, TableSettings
     private List<Copy> run(List<Job> jobs) throws IOException {
         List<Copy> copies = new ArrayList<>();
         for (Job job : jobs) {
-            if (plainFile(job.fragment(), source.schema())
-                    .filter(file -> fits(file, job.fragment().rows()))
+            if (singleDataFile(job.fragment(), source.schema())
+                    .filter(file -> isReadableInPlace(file, job.fragment().rows()))
                     .isEmpty()) {
                 copies.add(copy(job));
             }
@@ -163,33 +171,37 @@ record ExportedCopies(ReadContext source, TableAccess destination, TableSettings
         return type.kind() == Type.Kind.TIME && type.precision() > ParquetValues.MICROS_DIGITS;
     }
 
-    private static boolean mayMisfit(Field field) {
+    private static boolean mayNeedCopy(Field field) {
         Type type = field.type();
         return type.kind() == Type.Kind.DECIMAL || type.isNested() || hasNanoseconds(type);
     }
 
-    /** No earlier schema is kept, so only the footer tells which types a file was written with. */
-    private boolean fits(DataFile file, int rows) {
+    /**
+     * Whether Iceberg reads a file correctly under the current schema. Metadata does not keep the schema that the file
+     * was written with, so this reads the footer.
+     */
+    private boolean isReadableInPlace(DataFile file, int rows) {
         TableAccess files = source.files();
         try (FileBytes bytes = new FileBytes(files, files.paths().resolve(file), file.size(), false);
                 ParquetInput input = new ParquetInput(bytes, file, rows, files.configuration())) {
-            return fits(input.schema(), source.schema().fields());
+            return isReadableInPlace(input.schema(), source.schema().fields());
         }
     }
 
     /**
-     * Iceberg does not rescale a decimal, and takes a struct for NULL if the file has none of its present members.
-     * Each stored field is one of {@code fields}, a dropped or hidden one, or the repeated level of a list or map.
+     * Whether Iceberg reads a stored group correctly as {@code fields}. It does not if a decimal has another scale, if
+     * a time is in nanoseconds, or if a struct has none of its current members, which Iceberg takes for a NULL struct.
+     * A stored field without an id is the repeated level of a list or map. Dropped and hidden fields are ignored.
      */
-    private static boolean fits(GroupType stored, List<Field> fields) {
-        boolean any = false;
+    private static boolean isReadableInPlace(GroupType stored, List<Field> fields) {
+        boolean hasCurrentMember = false;
         for (org.apache.parquet.schema.Type member : stored.getFields()) {
             if (member.getId() == null) {
                 // An element, key or value has another id if it was VOID when the file was written.
                 List<Integer> parts = member.asGroupType().getFields().stream()
                         .map(part -> part.getId().intValue())
                         .toList();
-                return parts.equals(fields.stream().map(Field::id).toList()) && fits(member.asGroupType(), fields);
+                return parts.equals(fields.stream().map(Field::id).toList()) && isReadableInPlace(member.asGroupType(), fields);
             }
             for (Field field : fields) {
                 if (field.id() == member.getId().intValue()) {
@@ -198,13 +210,13 @@ record ExportedCopies(ReadContext source, TableAccess destination, TableSettings
                     if (rescaled
                             || hasNanoseconds(field.type())
                             || (field.type().isNested()
-                                    && !fits(member.asGroupType(), field.type().children()))) {
+                                    && !isReadableInPlace(member.asGroupType(), field.type().children()))) {
                         return false;
                     }
-                    any = true;
+                    hasCurrentMember = true;
                 }
             }
         }
-        return any;
+        return hasCurrentMember;
     }
 }

@@ -24,8 +24,8 @@ import org.apache.iceberg.SortOrderParser;
 import org.apache.iceberg.TableMetadata;
 
 /**
- * Gives Iceberg's metadata the schema, partitioning and sort order of a table. Specs and orders go through their JSON,
- * the one public form in which they take our ids.
+ * Applies a table's schema, partitioning and sort order to Iceberg's metadata. Partition specs and sort orders are
+ * built from JSON, because that is Iceberg's only public way to give them Varve's ids.
  */
 final class ExportedDefinition {
     private final TableStructure layout;
@@ -44,7 +44,7 @@ final class ExportedDefinition {
         TableMetadata.Builder builder = TableMetadata.buildFrom(start)
                 .setCurrentSchema(columns, Math.max(start.lastColumnId(), columns.highestFieldId()))
                 .setDefaultPartitionSpec(spec(
-                        layout.spec().fields().stream().filter(this::agrees).toList()))
+                        layout.spec().fields().stream().filter(this::isExportable).toList()))
                 .setDefaultSortOrder(sortOrder());
         List<List<PartitionField>> used = fragments.stream()
                 .map(live -> fields(live.placement()))
@@ -60,12 +60,12 @@ final class ExportedDefinition {
                         .orElseThrow()));
     }
 
-    /** The very {@code start} if that had this layout already. */
+    /** The resulting metadata. It is the same object as {@code start} if nothing had to change. */
     TableMetadata metadata() {
         return metadata;
     }
 
-    /** A file with a fragment's partition, row count and order. */
+    /** Starts an Iceberg data file with the fragment's partition and sort order. */
     DataFiles.Builder file(LiveFragment live) {
         FragmentPlacement placement = live.placement();
         List<PartitionField> fields = fields(placement);
@@ -84,18 +84,19 @@ final class ExportedDefinition {
                 .withSortOrderId(sorted ? metadata.defaultSortOrderId() : 0);
     }
 
-    /** The fields of a fragment's spec that Iceberg can take over. Leaving one out costs only pruning. */
+    /** The partition fields of a fragment that can be exported. Leaving one out only makes Iceberg prune less. */
     private List<PartitionField> fields(FragmentPlacement placement) {
         return layout.spec(placement.specId()).fields().stream()
-                .filter(field -> agrees(field) && ExportedSchema.isValid(value(placement, field), resultType(field)))
+                .filter(field -> isExportable(field) && ExportedSchema.isValid(value(placement, field), resultType(field)))
                 .toList();
     }
 
     /**
-     * Whether Iceberg puts each row where Varve did. It hashes a time of day in another unit, and it reads a plain
-     * partition's value in place of the cells, among which both zeros may be.
+     * Whether a partition field means the same to Iceberg as to Varve. A bucket of a {@code TIME} does not, because
+     * Iceberg hashes it in another unit. Nor does a floating-point field: Iceberg returns the partition's value instead
+     * of the stored cells, and one partition may hold both 0.0 and -0.0.
      */
-    private boolean agrees(PartitionField field) {
+    private boolean isExportable(PartitionField field) {
         return schema.find(field.sourceId())
                 .map(Field::type)
                 .filter(type -> !type.isFloating()
@@ -127,7 +128,8 @@ final class ExportedDefinition {
                 case DAYS -> "day";
                 case HOURS -> "hour";
             };
-            // Iceberg keeps old specs, and refuses a name that a later column or another field comes to share.
+            // The name ends with the field's id to make it unique. Iceberg keeps old specs, and refuses a name that a
+            // later column or another partition field also has.
             String name = partitionNames.computeIfAbsent(
                     field.id(),
                     id -> (schema.field(field.sourceId()).name() + "_" + transform.replaceFirst("\\[.*", "") + "_" + id)

@@ -17,7 +17,10 @@ import org.apache.iceberg.types.Conversions;
 import org.apache.iceberg.util.UnicodeUtil;
 import org.jspecify.annotations.Nullable;
 
-/** Turns a file's statistics into Iceberg's column metrics. Engines answer aggregates from them, so only true ones pass. */
+/**
+ * Converts a file's statistics to Iceberg's column metrics. Engines answer aggregates from the metrics, so inexact
+ * statistics are left out. The exception is the bounds of text and binary values, which Iceberg also truncates.
+ */
 final class ExportedMetrics {
     private final long rows;
     private final Map<Integer, Long> values = new HashMap<>();
@@ -30,7 +33,7 @@ final class ExportedMetrics {
         this.rows = rows;
     }
 
-    /** {@code stats} is given the ids of a top-level column and of a field that it is or contains. */
+    /** {@code stats} takes the id of a top-level column, and the id of that column or of a member inside it. */
     static Metrics of(Schema schema, long rows, BiFunction<Integer, Integer, Optional<ColumnStats>> stats) {
         ExportedMetrics metrics = new ExportedMetrics(rows);
         for (Field column : schema.fields()) {
@@ -48,7 +51,7 @@ final class ExportedMetrics {
 
     private void add(Field field, ColumnStats stats) {
         Type type = field.type();
-        // Counts can only be too high, so those that add up are true.
+        // An inexact count can only be too high. So if the two counts add up to the number of rows, both are exact.
         if (stats.values() + stats.nulls() == rows) {
             values.put(field.id(), rows);
             nulls.put(field.id(), stats.nulls());
@@ -59,29 +62,32 @@ final class ExportedMetrics {
         // Bounds that leave NaN out would make Iceberg skip rows that pass `x > 5` in SQL.
         if (stats.nans() == 0 && (stats.exact() || type.isText() || type.kind() == Type.Kind.BINARY)) {
             put(lower, field, stats.lower(), prefix -> prefix);
-            put(upper, field, stats.upper(), ExportedMetrics::above);
+            put(upper, field, stats.upper(), ExportedMetrics::upperBoundOfPrefix);
         }
     }
 
-    /** A text that was cut within a character gives way to a bound made from its valid prefix. */
+    /**
+     * Records a bound. A text bound that was truncated inside a character is not valid UTF-8, so {@code boundOfPrefix}
+     * makes another from its valid prefix.
+     */
     private static void put(
             Map<Integer, ByteBuffer> bounds,
             Field field,
             @Nullable Value bound,
-            Function<String, @Nullable String> mend) {
+            Function<String, @Nullable String> boundOfPrefix) {
         if (bound == null) {
             return;
         }
         Object value = ExportedSchema.isValid(bound, field.type())
                 ? ExportedSchema.value(bound, field.type())
-                : mend.apply(bound.toString().substring(0, bound.toString().indexOf('\uFFFD')));
+                : boundOfPrefix.apply(bound.toString().substring(0, bound.toString().indexOf('\uFFFD')));
         if (value != null) {
             bounds.put(field.id(), Conversions.toByteBuffer(ExportedSchema.type(field), value));
         }
     }
 
-    /** A text above all that begin with the prefix, if there is one. */
-    private static @Nullable String above(String prefix) {
+    /** A text that is greater than every text with this prefix, if there is one. */
+    private static @Nullable String upperBoundOfPrefix(String prefix) {
         return prefix.isEmpty()
                 ? null
                 : UnicodeUtil.truncateStringMax(prefix + " ", prefix.codePointCount(0, prefix.length()));

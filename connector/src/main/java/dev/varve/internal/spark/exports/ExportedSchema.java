@@ -12,7 +12,7 @@ import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.NestedField;
 import org.jspecify.annotations.Nullable;
 
-/** A table's columns and values as Iceberg has them. Ids stay, and every field is optional, as it is in the files. */
+/** Converts columns and values to Iceberg's. Field ids are kept, and every field is optional, as in Varve's files. */
 final class ExportedSchema {
     private static final long NANOS_PER_MICRO = 1000;
 
@@ -22,11 +22,11 @@ final class ExportedSchema {
         return new org.apache.iceberg.Schema(fields(schema.fields()));
     }
 
-    /** Whether every file that Iceberg read rightly under one schema is read rightly under a later one. */
-    static boolean filesOutlive(org.apache.iceberg.Schema before, org.apache.iceberg.Schema after) {
+    /** Whether every file that Iceberg reads correctly under one schema is also read correctly under a later one. */
+    static boolean keepsFilesReadable(org.apache.iceberg.Schema before, org.apache.iceberg.Schema after) {
         return after.idToName().keySet().stream()
                 .filter(id -> before.findField(id) != null)
-                .allMatch(id -> trait(before.findType(id)) == trait(after.findType(id)));
+                .allMatch(id -> compatibilityKey(before.findType(id)) == compatibilityKey(after.findType(id)));
     }
 
     /** A value that is not NULL, in Iceberg's internal form. Text must be {@link #isValid}. */
@@ -98,8 +98,14 @@ final class ExportedSchema {
                 };
     }
 
-    /** A decimal's scale, or a struct's oldest member: a file that has any of the present members has that one. For a list or a map, the newest of its parts' ids, which changes when a {@code VOID} one gets a type. */
-    private static int trait(org.apache.iceberg.types.Type type) {
+    /**
+     * A number that changes when a type changes in a way that can make Iceberg misread older files.
+     *
+     * <p>For a decimal it is the scale. For a struct it is the id of the oldest member: a file that has any current
+     * member has that one, so no file loses its last member while the oldest remains. For a list or map it is the
+     * greatest id of its element, key or value, because a {@code VOID} one gets a new id when it gets a type.
+     */
+    private static int compatibilityKey(org.apache.iceberg.types.Type type) {
         if (type instanceof Types.DecimalType decimal) {
             return decimal.scale();
         }

@@ -29,12 +29,12 @@ import org.apache.spark.sql.connector.catalog.Identifier;
 import org.apache.spark.sql.connector.catalog.TableCatalog;
 import org.jspecify.annotations.Nullable;
 
-/** The Iceberg table at an export's target as it was when opened, or the makings of one. */
+/** The Iceberg table at an export's target, as it was when opened. If none exists, the first commit creates it. */
 final class ExportedTable {
     private static final String TABLE_UUID = "varve.table-uuid";
     private static final String TABLE_LOCATION = "varve.table-location";
     private static final String EXPORT_NAME = "varve.export-name";
-    private static final String ELSEWHERE =
+    private static final String CHOOSE_ANOTHER_TARGET =
             "Choose another target. If the table lists this one among its exports, release it with drop_export.";
 
     private final ExportTarget target;
@@ -42,11 +42,11 @@ final class ExportedTable {
     private final TableMetadata start;
     private final boolean exists;
     private final ExportFolder folder;
-    private final @Nullable Listing listing;
+    private final @Nullable CatalogEntry catalogEntry;
 
     /** An entry in one of Iceberg's Spark catalogs. This is the only use of Iceberg's Spark classes. */
-    private record Listing(TableCatalog spark, Identifier name, Catalog iceberg, TableIdentifier identifier) {
-        static Listing of(SparkSession session, ExportTarget target) {
+    private record CatalogEntry(TableCatalog spark, Identifier name, Catalog iceberg, TableIdentifier identifier) {
+        static CatalogEntry of(SparkSession session, ExportTarget target) {
             List<String> parts = ColumnReferences.ofTable(session, target.name());
             CatalogManager catalogs = session.sessionState().catalogManager();
             CatalogPlugin plugin = parts.size() > 1 && catalogs.isCatalogRegistered(parts.get(0))
@@ -58,7 +58,7 @@ final class ExportedTable {
                         target.name() + " does not begin with the name of an Iceberg catalog of this session.",
                         "Name it as 'catalog.namespace.table', where spark.sql.catalog.<catalog> is org.apache.iceberg.spark.SparkCatalog.");
             }
-            return new Listing(
+            return new CatalogEntry(
                     catalog,
                     Identifier.of(
                             parts.subList(1, parts.size() - 1).toArray(String[]::new), parts.get(parts.size() - 1)),
@@ -71,19 +71,19 @@ final class ExportedTable {
         this.target = target;
         Configuration hadoop = spark.sessionState().newHadoopConf();
         HadoopTables tables = new HadoopTables(hadoop);
-        listing = target.isFolder() ? null : Listing.of(spark, target);
-        Optional<TableOperations> found = load(tables, target, listing);
+        catalogEntry = target.isFolder() ? null : CatalogEntry.of(spark, target);
+        Optional<TableOperations> found = load(tables, target, catalogEntry);
         exists = found.isPresent();
         if (found.isPresent()) {
             operations = found.get();
             start = operations.refresh();
         } else {
-            // Iceberg renumbers the columns that a table is created with, so ours are added before it is first
-            // committed.
+            // Iceberg renumbers the columns that a table is created with. To keep Varve's field ids, start with no
+            // columns and add them before the first commit.
             org.apache.iceberg.Schema none = new org.apache.iceberg.Schema();
-            BaseTransaction creation = (BaseTransaction) (listing == null
+            BaseTransaction creation = (BaseTransaction) (catalogEntry == null
                             ? tables.buildTable(target.name(), none)
-                            : listing.iceberg().buildTable(listing.identifier(), none))
+                            : catalogEntry.iceberg().buildTable(catalogEntry.identifier(), none))
                     .withProperty(TableProperties.FORMAT_VERSION, "2")
                     .withProperty(TableProperties.METADATA_DELETE_AFTER_COMMIT_ENABLED, "true")
                     .createTransaction();
@@ -109,13 +109,13 @@ final class ExportedTable {
         return exists;
     }
 
-    /** Why the table may not write here, if it may not. */
-    Optional<VarveException> objection(TableState table) {
+    /** The error to raise if the table must not be exported to this target. */
+    Optional<VarveException> reasonToRefuse(TableState table) {
         String root = table.store().paths().root();
         if (folder.isWithin(root)) {
             return refusal("it lies in the table's own folder, where cleaning would take it for orphans");
         } else if (!exists) {
-            return occupant(table).flatMap(this::refusal);
+            return obstacle(table).flatMap(this::refusal);
         }
         String uuid = table.version().uuid();
         String source = start.property(TABLE_LOCATION, root);
@@ -140,8 +140,11 @@ final class ExportedTable {
         return Optional.empty();
     }
 
-    /** Marks metadata as this export's. With {@code gc.enabled} off, Iceberg refuses to delete the files that it names. */
-    TableMetadata claim(TableMetadata metadata, TableState table) {
+    /**
+     * Sets the properties that identify the export. It also turns {@code gc.enabled} off, so that Iceberg refuses to
+     * delete the Varve files that the export names.
+     */
+    TableMetadata withExportProperties(TableMetadata metadata, TableState table) {
         Map<String, String> properties = new HashMap<>(Map.of(
                 TABLE_UUID,
                 table.version().uuid(),
@@ -155,35 +158,38 @@ final class ExportedTable {
         return TableMetadata.buildFrom(metadata).setProperties(properties).build();
     }
 
-    boolean hintLags() {
-        return exists && operations instanceof HadoopTableOperations && folder.hintLags(start.metadataFileLocation());
+    boolean isHintStale() {
+        return exists && operations instanceof HadoopTableOperations && folder.isHintStale(start.metadataFileLocation());
     }
 
-    /** Replaces what was opened, and nothing later. Returns the table as it then is. */
+    /** Commits, and returns the new metadata. Fails if another writer has committed since the table was opened. */
     TableMetadata commit(TableMetadata next) {
         TableMetadata base = exists ? operations.refresh() : null;
         if (exists && (base == null || !base.metadataFileLocation().equals(start.metadataFileLocation()))) {
             throw new CommitFailedException("Another writer committed first");
         }
         operations.commit(base, next);
-        forget(listing);
+        invalidateCache(catalogEntry);
         return operations.refresh();
     }
 
     /** Removes the table, but none of the files that its snapshots name. */
     void drop() {
-        if (listing != null) {
-            listing.iceberg().dropTable(listing.identifier(), false);
+        if (catalogEntry != null) {
+            catalogEntry.iceberg().dropTable(catalogEntry.identifier(), false);
         }
         folder.deleteVersions();
     }
 
-    /** A first export that was cut short leaves files, but only after it has pinned its snapshot. */
-    private Optional<String> occupant(TableState table) {
-        if (listing != null && listing.spark().tableExists(listing.name())) {
+    /**
+     * Describes what is in the way of a new export, if anything. Files with an export's names are allowed only if the
+     * table already records this export: an interrupted first run leaves such files, but pins its snapshot first.
+     */
+    private Optional<String> obstacle(TableState table) {
+        if (catalogEntry != null && catalogEntry.spark().tableExists(catalogEntry.name())) {
             return Optional.of("there is a table of that name that is not an Iceberg table");
         }
-        Optional<Path> file = folder.anythingElse()
+        Optional<Path> file = folder.findUnrelatedFile()
                 .or(() -> Exports.of(table).contains(target)
                         ? Optional.empty()
                         : folder.exportedFiles().stream().findFirst());
@@ -192,15 +198,15 @@ final class ExportedTable {
 
     private Optional<VarveException> refusal(String cause) {
         return Optional.of(VarveException.of(
-                "VARVE_EXPORT_TARGET_TAKEN", "Cannot export to " + target.name() + ": " + cause + ".", ELSEWHERE));
+                "VARVE_EXPORT_TARGET_TAKEN", "Cannot export to " + target.name() + ": " + cause + ".", CHOOSE_ANOTHER_TARGET));
     }
 
-    private static Optional<TableOperations> load(HadoopTables tables, ExportTarget target, @Nullable Listing listing) {
-        forget(listing);
+    private static Optional<TableOperations> load(HadoopTables tables, ExportTarget target, @Nullable CatalogEntry catalogEntry) {
+        invalidateCache(catalogEntry);
         try {
-            Object table = listing == null
+            Object table = catalogEntry == null
                     ? tables.load(target.name())
-                    : listing.iceberg().loadTable(listing.identifier());
+                    : catalogEntry.iceberg().loadTable(catalogEntry.identifier());
             if (table instanceof HasTableOperations base) {
                 return Optional.of(base.operations());
             }
@@ -213,9 +219,9 @@ final class ExportedTable {
         }
     }
 
-    private static void forget(@Nullable Listing listing) {
-        if (listing != null) {
-            listing.spark().invalidateTable(listing.name());
+    private static void invalidateCache(@Nullable CatalogEntry catalogEntry) {
+        if (catalogEntry != null) {
+            catalogEntry.spark().invalidateTable(catalogEntry.name());
         }
     }
 }

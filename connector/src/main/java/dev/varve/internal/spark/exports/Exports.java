@@ -16,11 +16,11 @@ public final class Exports {
     private static final Duration GRACE = Duration.ofHours(1);
 
     /**
-     * What one export did.
+     * What one refresh of an export did.
      *
-     * @param referenced the files that it added where they lie
-     * @param written the files that it wrote
-     * @param kept the files that it took over from the export before
+     * @param referenced the number of the table's own files that it added without copying them
+     * @param written the number of copies that it wrote
+     * @param kept the number of files that the export already had and still uses
      */
     public record Outcome(
             ExportTarget target,
@@ -41,7 +41,8 @@ public final class Exports {
     /**
      * Makes the target show the newest snapshot of main.
      *
-     * @param olderThan the export's snapshots that were superseded before this go; by default, running queries get an hour
+     * @param olderThan the export's snapshots that a newer one replaced before this time are removed. The default is an
+     *     hour ago, which lets running queries finish, or {@code history-retention} ago if that is shorter.
      */
     public static Outcome export(
             SparkSession spark, TableState table, ExportTarget target, Optional<Instant> olderThan) {
@@ -62,7 +63,7 @@ public final class Exports {
                 .toList();
     }
 
-    /** One export's failure is thrown only after the others have had their turn. */
+    /** Refreshes every export. If one fails, the others are still refreshed, and then the failure is thrown. */
     public static List<Outcome> refreshAll(SparkSession spark, TableState table, Optional<Instant> olderThan) {
         List<Outcome> outcomes = new ArrayList<>();
         List<VarveException> failures = new ArrayList<>();
@@ -80,13 +81,16 @@ public final class Exports {
         return outcomes;
     }
 
-    /** Removes the Iceberg table and the files written for it. Returns false if it is gone, or is not wholly this export's. */
+    /**
+     * Removes the Iceberg table and the files written for it. Returns false if the table does not exist, is not this
+     * table's export, or was changed by another program.
+     */
     public static boolean remove(SparkSession spark, TableState table, ExportTarget target) {
         IcebergLibrary.require();
         return ExportRun.remove(spark, table, target);
     }
 
-    /** Forgets an export, and returns the number of snapshots that expiry may now take. */
+    /** Releases all pins of an export, so that the table no longer records it. Returns the number of pins. */
     public static int release(SparkSession spark, TableState table, ExportTarget target) {
         return new ExportPins(spark, main(table), target).release(snapshot -> true);
     }

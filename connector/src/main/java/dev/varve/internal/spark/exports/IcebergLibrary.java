@@ -5,8 +5,8 @@ import java.util.List;
 import scala.util.Properties;
 
 /**
- * Iceberg's runtime jar, which is optional. A class that mentions an Iceberg type is first used after {@link #require},
- * so that everything else works without the jar.
+ * Checks for Iceberg's runtime jar, which is optional. Call {@link #require} before using any class that mentions an
+ * Iceberg type, so that the rest of Varve works without the jar.
  */
 public final class IcebergLibrary {
     private static final String VERSION = "1.12.0";

@@ -25,14 +25,17 @@ import org.apache.spark.sql.SparkSession;
 
 /** Imports the Parquet files under a folder. */
 public final class AddFiles {
-    /** A file whose footer has been read. One that is replaced under its name counts as another. */
-    private record Surveyed(String path, long size, ByteRange footer, List<Field> columns) implements Serializable {
+    /**
+     * A source file whose footer has been read. The key includes the footer's checksum, so a new file under the same
+     * name counts as a different file.
+     */
+    private record SourceFile(String path, long size, ByteRange footer, List<Field> columns) implements Serializable {
         String key() {
             return path + "\n" + footer.offset() + "\n" + footer.crc32c();
         }
     }
 
-    private record Planned(String path, long size, ByteRange footer, Map<Integer, Value> constants)
+    private record FileToImport(String path, long size, ByteRange footer, Map<Integer, Value> constants)
             implements Serializable {}
 
     private AddFiles() {}
@@ -48,21 +51,21 @@ public final class AddFiles {
                         "There is no table " + target.name() + " to add files to.",
                         "Create it first, or pass create => true.");
             }
-            List<Surveyed> all = survey(request.spark(), target, listed);
-            List<Surveyed> fresh =
+            List<SourceFile> all = readFooters(request.spark(), target, listed);
+            List<SourceFile> newFiles =
                     all.stream().filter(file -> isNew(target, file)).toList();
             HiveFolders folders = new HiveFolders(request.spark(), source.root());
             List<Field> partitions = target.exists()
                     ? List.of()
-                    : folders.columns(all.stream().map(Surveyed::path).toList());
+                    : folders.columns(all.stream().map(SourceFile::path).toList());
             TableDefinition definition = target.define(
                     () -> columns(all, partitions),
                     () -> partitions.stream()
                             .map(column -> new PartitionTerm(PartitionField.Kind.IDENTITY, column.name(), 0))
                             .toList(),
                     Map.of());
-            List<Planned> planned = fresh.stream()
-                    .map(file -> new Planned(
+            List<FileToImport> planned = newFiles.stream()
+                    .map(file -> new FileToImport(
                             file.path(),
                             file.size(),
                             file.footer(),
@@ -73,14 +76,14 @@ public final class AddFiles {
                     .toList();
             return target.commit(
                     definition,
-                    adopt(request, target.context(definition), planned),
-                    fresh.stream().map(Surveyed::key).toList(),
-                    all.size() - fresh.size(),
+                    importFiles(request, target.context(definition), planned),
+                    newFiles.stream().map(SourceFile::key).toList(),
+                    all.size() - newFiles.size(),
                     "a job that overwrites the folder");
         });
     }
 
-    private static List<Surveyed> survey(SparkSession spark, ImportTarget target, List<SourceFolder.File> files) {
+    private static List<SourceFile> readFooters(SparkSession spark, ImportTarget target, List<SourceFolder.File> files) {
         TableAccess access = TaskContexts.access(spark, target.store());
         SchemaInference inference = SchemaInference.of(spark);
         return ImportJobs.run(spark, files, file -> 0, some -> {
@@ -90,7 +93,7 @@ public final class AddFiles {
                             .map(file -> ImportErrors.reading(file.path(), () -> {
                                 try (FileBytes bytes = ImportTask.open(access, file.path(), file.size())) {
                                     ImportedFooter footer = ImportedFooter.find(bytes, file.size());
-                                    return new Surveyed(
+                                    return new SourceFile(
                                             file.path(),
                                             file.size(),
                                             footer.extent(),
@@ -105,7 +108,7 @@ public final class AddFiles {
                 .toList();
     }
 
-    private static boolean isNew(ImportTarget target, Surveyed file) {
+    private static boolean isNew(ImportTarget target, SourceFile file) {
         Optional<ByteRange> inPlace = target.footerInPlace(file.path());
         if (inPlace.isPresent() && !inPlace.get().equals(file.footer())) {
             throw VarveException.of(
@@ -117,9 +120,9 @@ public final class AddFiles {
         return inPlace.isEmpty() && !target.remembers(file.key());
     }
 
-    private static List<Field> columns(List<Surveyed> files, List<Field> partitions) {
+    private static List<Field> columns(List<SourceFile> files, List<Field> partitions) {
         List<Field> stored =
-                SchemaInference.union(files.stream().map(Surveyed::columns).toList());
+                SchemaInference.union(files.stream().map(SourceFile::columns).toList());
         return Stream.concat(
                         stored.stream(),
                         partitions.stream()
@@ -128,13 +131,13 @@ public final class AddFiles {
                 .toList();
     }
 
-    private static List<ImportTask.Result> adopt(ImportRequest request, WriteContext context, List<Planned> files) {
+    private static List<ImportTask.Result> importFiles(ImportRequest request, WriteContext context, List<FileToImport> files) {
         CalendarSettings calendars = CalendarSettings.of(request.spark());
         boolean copy = request.copy();
         return ImportJobs.run(
                 request.spark(),
                 files,
-                Planned::size,
+                FileToImport::size,
                 some -> ImportTask.run(
                         context,
                         copy,

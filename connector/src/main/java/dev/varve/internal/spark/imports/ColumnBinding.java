@@ -26,13 +26,13 @@ import java.util.stream.Stream;
 /**
  * A file's columns, matched with a table's.
  *
- * @param doubtful the ids of the columns that only their values can show to be acceptable
+ * @param columnsToCheck the ids of the columns whose values must be read to check that the table can hold them
  */
-record ColumnBinding(ImportMapping mapping, Set<Integer> doubtful) {
+record ColumnBinding(ImportMapping mapping, Set<Integer> columnsToCheck) {
     /**
      * Matches by name, in any letter case, and refuses a file whose values the table could not hold.
      *
-     * @param nameOf what the source now calls a column or a member; empty if it is not to be read
+     * @param nameOf gives the source's current name for a stored column or member; empty to ignore it
      * @param constants by field id, the values that the source gives for all of the file's rows
      */
     static ColumnBinding of(
@@ -50,8 +50,8 @@ record ColumnBinding(ImportMapping mapping, Set<Integer> doubtful) {
         present.keySet().stream()
                 .filter(id ->
                         ValueRules.limitsLength(new Schema(0, columns).field(id).type()))
-                .forEach(matcher.doubtful::add);
-        return new ColumnBinding(new ImportMapping(names, present, rebase), matcher.doubtful);
+                .forEach(matcher.columnsToCheck::add);
+        return new ColumnBinding(new ImportMapping(names, present, rebase), matcher.columnsToCheck);
     }
 
     /** The ids of the columns that the file gives values for. */
@@ -66,7 +66,7 @@ record ColumnBinding(ImportMapping mapping, Set<Integer> doubtful) {
         private final Function<ParquetField, Optional<String>> nameOf;
         private final Map<Integer, Value> constants;
         private final boolean calendarUnknown;
-        private final Set<Integer> doubtful = new HashSet<>();
+        private final Set<Integer> columnsToCheck = new HashSet<>();
 
         Matcher(
                 String source,
@@ -83,14 +83,14 @@ record ColumnBinding(ImportMapping mapping, Set<Integer> doubtful) {
             Map<Integer, Name> names = new LinkedHashMap<>();
             for (ParquetField member : stored) {
                 Optional<String> name = nameOf.apply(member);
-                // A field of the type UNKNOWN holds only NULL, as one that is absent does.
+                // A field of the type UNKNOWN holds only NULL, so it is treated as absent.
                 if (name.isPresent() && !member.isAnnotated("UNKNOWN")) {
                     Field field = Schema.named(wanted, name.get())
-                            .orElseThrow(() -> ImportErrors.noSuchColumn(source, shown(parents, name.get())));
+                            .orElseThrow(() -> ImportErrors.noSuchColumn(source, quotedPath(parents, name.get())));
                     if (!constants.containsKey(field.id())
                             && field.type().kind() != Type.Kind.VOID
                             && names.put(field.id(), match(member, field, parents)) != null) {
-                        throw ImportErrors.mismatch(source, "it has two columns for " + shown(parents, field.name()));
+                        throw ImportErrors.mismatch(source, "it has two columns for " + quotedPath(parents, field.name()));
                     }
                 }
             }
@@ -99,7 +99,7 @@ record ColumnBinding(ImportMapping mapping, Set<Integer> doubtful) {
                         && !names.containsKey(field.id())
                         && constants.getOrDefault(field.id(), Value.ofNull()).isNull()) {
                     throw ImportErrors.mismatch(
-                            source, "it has no value for " + shown(parents, field.name()) + ", which is NOT NULL");
+                            source, "it has no value for " + quotedPath(parents, field.name()) + ", which is NOT NULL");
                 }
             }
             return List.copyOf(names.values());
@@ -108,14 +108,14 @@ record ColumnBinding(ImportMapping mapping, Set<Integer> doubtful) {
         private Name match(ParquetField stored, Field field, List<Field> parents) {
             Type type = field.type();
             if (type.isNested() ? ImportedTypes.of(stored).kind() != type.kind() : !ImportedTypes.fits(stored, type)) {
-                throw ImportErrors.wrongType(source, shown(parents, field.name()), ImportedTypes.of(stored), type);
+                throw ImportErrors.wrongType(source, quotedPath(parents, field.name()), ImportedTypes.of(stored), type);
             }
             List<Field> path = Stream.concat(parents.stream(), Stream.of(field)).toList();
             boolean repeated = stored.column() != null && stored.column().getMaxRepetitionLevel() > 0;
             if ((field.required() && !stored.required())
                     || ValueRules.limitsLength(type)
                     || (calendarUnknown && repeated && type.isTime())) {
-                doubtful.add(path.get(0).id());
+                columnsToCheck.add(path.get(0).id());
             }
             List<Name> children = type.kind() == Type.Kind.STRUCT
                     ? members(stored.children(), type.children(), path)
@@ -126,7 +126,7 @@ record ColumnBinding(ImportMapping mapping, Set<Integer> doubtful) {
             return new Name(stored.name(), field.id(), children);
         }
 
-        private static String shown(List<Field> parents, String name) {
+        private static String quotedPath(List<Field> parents, String name) {
             return Stream.concat(parents.stream().map(Field::name), Stream.of(name))
                     .map(ColumnReferences::quote)
                     .collect(Collectors.joining("."));

@@ -10,7 +10,7 @@ import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.roaringbitmap.RoaringBitmap;
 
-/** Every row of some columns of a foreign file. Each row group is decoded from its start, with no skipping. */
+/** Reads every row of some columns of an imported file. Each row group is decoded from its start, with no skipping. */
 final class FileBatches {
 
     private final ImportedFile file;

@@ -34,8 +34,9 @@ import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds what a manifest may say of a foreign file. It takes what the footer proves, and decodes the columns that decide
- * the rest: those without sound statistics, the sort order, and partition sources whose bounds allow several partitions.
+ * Works out the partition, statistics and sort certificate of a file that is to be imported in place. It uses the
+ * footer where that is reliable. It decodes only the sort keys, the columns without reliable statistics, the columns
+ * whose values need checking, and the partition sources whose bounds span several partitions.
  */
 final class FileInspection {
     private final WriteContext context;
@@ -43,9 +44,12 @@ final class FileInspection {
     private final ImportedFile file;
     private final ColumnBinding binding;
     private final Map<Integer, ColumnStats> stats = new HashMap<>();
-    private final List<StatsCollector> tallies = new ArrayList<>();
+    private final List<StatsCollector> collectors = new ArrayList<>();
     private final OrderCertifier order;
-    /** By field of the spec, the file's partition value. That of an {@code unproved} field is only the first row's. */
+    /**
+     * The file's value for each partition field. For a field in {@link #unproved} it is the first row's value, with
+     * which {@link #decode} compares the other rows.
+     */
     private final Map<PartitionField, Value> partition = new HashMap<>();
 
     private final List<PartitionField> unproved = new ArrayList<>();
@@ -56,10 +60,10 @@ final class FileInspection {
         this.binding = binding;
         layout = context.layout();
         order = new OrderCertifier(context);
-        context.columns().forEach(column -> consultFooter(List.of(column)));
+        context.columns().forEach(column -> readFooterStats(List.of(column)));
         layout.spec()
                 .fields()
-                .forEach(field -> provedPartition(field)
+                .forEach(field -> partitionFromFooter(field)
                         .ifPresentOrElse(value -> partition.put(field, value), () -> unproved.add(field)));
     }
 
@@ -68,7 +72,7 @@ final class FileInspection {
         if (!decode(path) || layout.spec().fields().stream().anyMatch(this::isUndeclared)) {
             return Optional.empty();
         }
-        tallies.forEach(tally -> stats.put(tally.field().id(), tally.stats()));
+        collectors.forEach(collector -> stats.put(collector.field().id(), collector.stats()));
         stats.replaceAll((id, known) -> known.shortened());
         TimeColumns times = layout.timeColumns();
         FragmentPlacement placement = new FragmentPlacement(
@@ -93,21 +97,21 @@ final class FileInspection {
                 placement, times.insert() == null, file.footer().rows(), data, order.certificate(), stats));
     }
 
-    private void consultFooter(List<Field> path) {
+    private void readFooterStats(List<Field> path) {
         Field field = path.get(path.size() - 1);
         if (field.type().isOrdered()) {
             file.stats(path)
                     .ifPresentOrElse(
-                            known -> stats.put(field.id(), known), () -> tallies.add(new StatsCollector(path)));
+                            known -> stats.put(field.id(), known), () -> collectors.add(new StatsCollector(path)));
         } else if (field.type().kind() == Type.Kind.STRUCT) {
             field.type()
                     .children()
-                    .forEach(member -> consultFooter(
+                    .forEach(member -> readFooterStats(
                             Stream.concat(path.stream(), Stream.of(member)).toList()));
         }
     }
 
-    private Optional<Value> provedPartition(PartitionField field) {
+    private Optional<Value> partitionFromFooter(PartitionField field) {
         ColumnStats known = stats.get(field.sourceId());
         if (known != null && known.values() == 0) {
             return Optional.of(Value.ofNull());
@@ -123,10 +127,10 @@ final class FileInspection {
         return one ? Optional.of(first) : Optional.empty();
     }
 
-    /** Returns false as soon as a row lies in another partition than the first. */
+    /** Reads the columns that the footer left open. Returns false as soon as two rows lie in different partitions. */
     private boolean decode(String path) {
-        Set<Integer> needed = new HashSet<>(binding.doubtful());
-        tallies.forEach(tally -> needed.add(tally.column().id()));
+        Set<Integer> needed = new HashSet<>(binding.columnsToCheck());
+        collectors.forEach(collector -> needed.add(collector.column().id()));
         unproved.forEach(field -> needed.add(field.sourceId()));
         List<Integer> keys = layout.sortOrder().fields();
         List<Field> columns = context.columns().stream()
@@ -137,8 +141,8 @@ final class FileInspection {
         FileBatches batches = new FileBatches(file, columns);
         while ((order.isHolding() || !needed.isEmpty()) && batches.next()) {
             ColumnarBatch batch = batches.batch();
-            tallies.forEach(
-                    tally -> tally.see(batch.column(ids.indexOf(tally.column().id())), batch.numRows()));
+            collectors.forEach(
+                    collector -> collector.see(batch.column(ids.indexOf(collector.column().id())), batch.numRows()));
             for (PartitionField field : unproved) {
                 int at = ids.indexOf(field.sourceId());
                 if (!staysInPartition(field, columns.get(at).type(), batch.column(at), batch.numRows())) {

@@ -33,7 +33,10 @@ final class IcebergDefinition {
         return fields(table.schema().columns());
     }
 
-    /** Leaves out truncations, fields of struct members, and buckets of UUIDs, which become text and so hash otherwise. */
+    /**
+     * The partitioning, without truncations, fields on struct members, and buckets of UUIDs. A UUID is imported as
+     * text, which hashes differently.
+     */
     static List<PartitionTerm> partitioning(Table table) {
         List<PartitionTerm> terms = new ArrayList<>();
         for (org.apache.iceberg.PartitionField field : table.spec().fields()) {
@@ -52,7 +55,10 @@ final class IcebergDefinition {
         return terms;
     }
 
-    /** The sort order, for as long as it names top-level columns that ascend with nulls first. */
+    /**
+     * The sort order as a table property. It ends before the first key that is not a top-level column in ascending
+     * order with nulls first.
+     */
     static Map<String, String> properties(Table table) {
         Types.StructType columns = table.schema().asStruct();
         String order = table.sortOrder().fields().stream()

@@ -36,11 +36,14 @@ import org.apache.iceberg.util.PartitionUtil;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.jspecify.annotations.Nullable;
 
-/** Feeds the data files of an Iceberg table to a task. Those that only Iceberg reads rightly go through its reader. */
+/**
+ * Passes the data files of an Iceberg table to an import task. A file that Varve cannot read correctly by itself, such
+ * as one with deletes, is copied through Iceberg's reader.
+ */
 final class IcebergFiles {
     private static final org.slf4j.Logger LOG = org.slf4j.LoggerFactory.getLogger(IcebergFiles.class);
 
-    private record Plain(ImportedFooter footer, ColumnBinding binding) {}
+    private record PlainParquet(ImportedFooter footer, ColumnBinding binding) {}
 
     private final String source;
     private final Table table;
@@ -61,18 +64,19 @@ final class IcebergFiles {
     void feed(FileScanTask file, String path, ImportTask task) throws IOException {
         long size = file.file().fileSizeInBytes();
         try (FileBytes bytes = ImportTask.open(context.files(), path, size)) {
-            Optional<Plain> plain = plain(file, path, bytes);
+            Optional<PlainParquet> plain = asPlainParquet(file, path, bytes);
             if (plain.isPresent()) {
                 task.add(path, size, plain.get().footer(), plain.get().binding());
             } else {
-                rewrite(file, path, task);
+                copyThroughIceberg(file, path, task);
             }
         }
     }
 
-    /** The file as plain Parquet, if its rows are just what it stores and Varve's reader can take them. */
-    private Optional<Plain> plain(FileScanTask file, String path, FileBytes bytes) {
-        // An export of the table itself names files that the table's own maintenance deletes.
+    /** The file's footer and columns if Varve can read it as ordinary Parquet; empty if Iceberg's reader is needed. */
+    private Optional<PlainParquet> asPlainParquet(FileScanTask file, String path, FileBytes bytes) {
+        // The last condition covers an export of this very table. Its files must be copied, because the table's own
+        // maintenance may delete them.
         if (file.file().format() != FileFormat.PARQUET
                 || !file.deletes().isEmpty()
                 || file.file().keyMetadata() != null
@@ -83,7 +87,7 @@ final class IcebergFiles {
             ImportedFooter footer = ImportedFooter.find(bytes, file.file().fileSizeInBytes());
             List<ParquetField> stored = ParquetField.of(footer.metadata().getSchema());
             IdentityHashMap<ParquetField, Integer> ids = new IdentityHashMap<>();
-            identify(
+            collectFieldIds(
                     stored,
                     nameMapping == null || stored.stream().anyMatch(field -> field.id() != null)
                             ? null
@@ -92,7 +96,7 @@ final class IcebergFiles {
             if (ids.isEmpty() || !footer.isSeekable() || suppliesMissingValues(file, new HashSet<>(ids.values()))) {
                 return Optional.empty();
             }
-            return Optional.of(new Plain(
+            return Optional.of(new PlainParquet(
                     footer,
                     ColumnBinding.of(
                             path,
@@ -109,20 +113,25 @@ final class IcebergFiles {
         }
     }
 
-    /** A file from before the table was Iceberg's has no ids, and gets them from the table's name mapping. */
-    private static void identify(
+    /**
+     * Collects the Iceberg id of each stored field. A file that was written without ids gets them from the table's name
+     * mapping.
+     */
+    private static void collectFieldIds(
             List<ParquetField> fields, @Nullable MappedFields mapping, IdentityHashMap<ParquetField, Integer> ids) {
         for (ParquetField field : fields) {
             Integer id = mapping == null ? field.id() : mapping.id(field.name());
             if (id != null) {
                 ids.put(field, id);
                 MappedField mapped = mapping == null ? null : mapping.field(id);
-                identify(field.children(), mapped == null ? null : mapped.nestedMapping(), ids);
+                collectFieldIds(field.children(), mapped == null ? null : mapped.nestedMapping(), ids);
             }
         }
     }
 
-    /** Whether Iceberg gives a field that the file lacks a default, or a struct member its partition value. */
+    /**
+     * Whether Iceberg fills in a field that the file lacks, with a default or with a struct member's partition value.
+     */
     private boolean suppliesMissingValues(FileScanTask file, Set<Integer> stored) {
         Set<Integer> partitioned = file.spec().identitySourceIds();
         return TypeUtil.indexById(table.schema().asStruct()).values().stream()
@@ -148,7 +157,7 @@ final class IcebergFiles {
         return constants;
     }
 
-    private void rewrite(FileScanTask file, String path, ImportTask task) throws IOException {
+    private void copyThroughIceberg(FileScanTask file, String path, ImportTask task) throws IOException {
         GenericDeleteFilter deletes = new GenericDeleteFilter(table.io(), file, table.schema(), table.schema());
         ReadBuilder<org.apache.iceberg.data.Record, ?> reader = FormatModelRegistry.readBuilder(
                 file.file().format(),

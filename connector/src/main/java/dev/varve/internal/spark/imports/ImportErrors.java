@@ -6,7 +6,7 @@ import dev.varve.internal.types.Type;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 
-/** The refusals of an import. Each leaves the table and the source as they were. */
+/** The errors of an import. After each of them, the table and the source are unchanged. */
 final class ImportErrors {
     static final String MISMATCH = "VARVE_IMPORT_MISMATCH";
 

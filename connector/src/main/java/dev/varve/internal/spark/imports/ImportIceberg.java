@@ -12,7 +12,7 @@ import org.apache.iceberg.Table;
 
 /** Imports the current snapshot of an Iceberg table. Use it only after {@link IcebergLibrary#require}. */
 public final class ImportIceberg {
-    private record Planned(String path, FileScanTask file) implements Serializable {}
+    private record FileToImport(String path, FileScanTask file) implements Serializable {}
 
     private ImportIceberg() {}
 
@@ -26,15 +26,15 @@ public final class ImportIceberg {
                     () -> IcebergDefinition.partitioning(table),
                     IcebergDefinition.properties(table));
             IcebergSource.Pending pending = source.pending(target);
-            List<Planned> fresh = pending.files().stream()
-                    .map(file -> new Planned(qualified(file.file().location(), target), file))
+            List<FileToImport> newFiles = pending.files().stream()
+                    .map(file -> new FileToImport(qualified(file.file().location(), target), file))
                     .filter(file -> target.footerInPlace(file.path()).isEmpty())
                     .toList();
             WriteContext context = target.context(definition);
             boolean copy = request.copy() || pending.compacted();
             List<ImportTask.Result> results = ImportJobs.run(
                     request.spark(),
-                    fresh,
+                    newFiles,
                     file -> file.file().sizeBytes(),
                     some -> ImportTask.run(context, copy, task -> {
                         IcebergFiles files = new IcebergFiles(sourceTable, table, context);
@@ -46,8 +46,8 @@ public final class ImportIceberg {
             return target.commit(
                     definition,
                     results,
-                    fresh.isEmpty() ? List.of() : source.keys(),
-                    pending.skipped() + pending.files().size() - fresh.size(),
+                    newFiles.isEmpty() ? List.of() : source.keys(),
+                    pending.skipped() + pending.files().size() - newFiles.size(),
                     "expire_snapshots or DROP TABLE on " + sourceTable);
         });
     }

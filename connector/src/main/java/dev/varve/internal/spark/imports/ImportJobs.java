@@ -10,11 +10,11 @@ import java.util.function.ToLongFunction;
 import org.apache.spark.api.java.function.Function;
 import org.apache.spark.sql.SparkSession;
 
-/** Shares the files of a source out among tasks. */
+/** Divides the files of a source among Spark tasks. */
 final class ImportJobs {
     private ImportJobs() {}
 
-    /** Runs {@code work} on executors, over runs of neighbouring files that each weigh about as much as a scan's task. */
+    /** Runs {@code work} on executors. Each task gets consecutive files, with about as many bytes as a scan's task. */
     static <S, R> List<R> run(SparkSession spark, List<S> files, ToLongFunction<S> bytes, Function<List<S>, R> work) {
         TaskSizing sizing = Sessions.sizing(spark);
         long total = files.stream()

@@ -8,13 +8,13 @@ import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What either import is asked to do.
+ * The arguments that {@code add_files} and {@code import_iceberg} share.
  *
  * @param table the parts of the table's name within the catalog
- * @param copy whether to write every row anew, so that the table does not depend on the source
- * @param force whether to add again what has been imported before, unless the table still reads it in place
- * @param partitioning of a table that is created; absent to follow the source
- * @param properties of a table that is created
+ * @param copy whether to copy every row, so that the table does not depend on the source
+ * @param force whether to import files again that were imported before, unless the table still reads them in place
+ * @param partitioning the partitioning for a new table; absent to use the source's
+ * @param properties the properties for a new table
  */
 public record ImportRequest(
         SparkSession spark,

@@ -5,10 +5,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * What an import did.
  *
- * @param filesInPlace the source's files that the table now reads where they are
- * @param filesCopied those whose rows were written anew
- * @param filesSkipped those that had been imported before
- * @param snapshotId the table's newest afterwards
+ * @param filesInPlace the number of source files that the table now reads in place
+ * @param filesCopied the number of source files whose rows were copied
+ * @param filesSkipped the number of source files that had been imported before
+ * @param snapshotId the table's newest snapshot after the import
  */
 public record ImportResult(
         long filesInPlace,

@@ -60,7 +60,7 @@ final class ImportTarget {
                 .forEach(file -> inPlace.put(file.path(), file.footer()));
     }
 
-    /** Runs an import, and starts it over if another one got in first, since that may have added the same files. */
+    /** Runs an import. If a concurrent import commits first, starts again, because it may have added the same files. */
     static ImportResult run(ImportRequest request, Function<ImportTarget, ImportResult> work) {
         return Retry.upTo(ATTEMPTS)
                 .on(ErrorKind.CONFLICT::matches)
@@ -80,12 +80,12 @@ final class ImportTarget {
         return base != null;
     }
 
-    /** Whether an earlier import recorded this key, and that is to count. */
+    /** Whether an earlier import recorded this key. Always false with {@code force}. */
     boolean remembers(String key) {
         return !request.force() && ledger.contains(key);
     }
 
-    /** Whether the last import of a source recorded this state of it. */
+    /** Whether {@code state}, such as an Iceberg snapshot, is what the last import of {@code source} recorded. */
     boolean lastImported(String source, String state) {
         return ledger.lastRecordedTogether(source, state);
     }
@@ -95,7 +95,10 @@ final class ImportTarget {
         return Optional.ofNullable(inPlace.get(path));
     }
 
-    /** The table's definition; or, if it is to be created, one made of the request and of what the source suggests. */
+    /**
+     * The definition of the existing table, or else of a new one. For a new table, the request's partitioning and
+     * properties override those of the source, which are given here.
+     */
     TableDefinition define(
             Supplier<List<Field>> columns, Supplier<List<PartitionTerm>> partitioning, Map<String, String> properties) {
         TableDefinition definition;
@@ -128,23 +131,23 @@ final class ImportTarget {
     }
 
     /**
-     * Commits what the tasks made, unless there is nothing to record.
+     * Commits the tasks' fragments, unless the table exists and there are no keys to record.
      *
-     * @param keys what later imports are to remember
-     * @param risk what could remove the source's files
+     * @param keys identify what was imported, so that later imports can skip it
+     * @param risk what could delete the source's files, for the warning
      */
     ImportResult commit(
             TableDefinition definition, List<ImportTask.Result> results, List<String> keys, long skipped, String risk) {
         List<NewFragment> added =
                 results.stream().flatMap(result -> result.fragments().stream()).toList();
-        long adopted = added.stream()
+        long filesInPlace = added.stream()
                 .filter(fragment -> fragment.file().imported() != null)
                 .count();
         long copied = results.stream().mapToLong(ImportTask.Result::filesCopied).sum();
         TableVersion version = base != null && keys.isEmpty() ? base : commit(definition, added, keys);
-        String warning = adopted == 0
+        String warning = filesInPlace == 0
                 ? null
-                : name + " reads " + adopted
+                : name + " reads " + filesInPlace
                         + " of the source's files where they are. They must not be changed, moved or cleaned away, as by "
                         + risk
                         + ", while it keeps a version that uses them. An import with copy => true has no such limit.";
@@ -152,7 +155,7 @@ final class ImportTarget {
             LOG.warn(warning);
         }
         return new ImportResult(
-                adopted,
+                filesInPlace,
                 copied,
                 skipped,
                 added.stream().mapToLong(NewFragment::rows).sum(),
@@ -161,21 +164,21 @@ final class ImportTarget {
     }
 
     private TableVersion commit(TableDefinition definition, List<NewFragment> added, List<String> keys) {
-        List<String> own = new ArrayList<>();
+        List<String> writtenFiles = new ArrayList<>();
         added.stream()
                 .filter(fragment -> fragment.file().imported() == null)
-                .forEach(fragment -> own.add(fragment.file().path()));
+                .forEach(fragment -> writtenFiles.add(fragment.file().path()));
         CommitContext context = new CommitContext(
                 TableVersion.MAIN, request.spark().sparkContext().applicationId(), null, 0);
         CommitAttempt attempt = new CommitAttempt(context(definition));
         try {
             long id = ledger.extend(keys, base == null ? -1 : base.version());
-            own.add(ImportedSources.path(id));
+            writtenFiles.add(ImportedSources.path(id));
             Operation operation = base == null ? new CreateTable(definition, added, id) : new Import(added, id);
-            return attempt.run(() -> Commits.commit(request.spark(), store, base, operation, context), own.stream())
+            return attempt.run(() -> Commits.commit(request.spark(), store, base, operation, context), writtenFiles.stream())
                     .version();
         } catch (RuntimeException e) {
-            attempt.abort(own.stream());
+            attempt.abort(writtenFiles.stream());
             throw e;
         }
     }

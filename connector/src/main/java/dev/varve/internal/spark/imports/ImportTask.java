@@ -23,7 +23,7 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.roaringbitmap.RoaringBitmap;
 
-/** Makes fragments of one task's source files: in place where that is sound, else by writing their rows anew. */
+/** Turns one task's source files into fragments. It uses a file in place if it can, and otherwise copies the rows. */
 final class ImportTask {
     /** What a task reports to the driver. */
     record Result(List<NewFragment> fragments, int filesCopied) implements Serializable {}
@@ -31,7 +31,7 @@ final class ImportTask {
     private final WriteContext context;
     private final boolean copy;
     private final RowSink sink;
-    private final List<NewFragment> adopted = new ArrayList<>();
+    private final List<NewFragment> fragments = new ArrayList<>();
     private int filesCopied;
 
     private ImportTask(WriteContext context, boolean copy, RowSink sink) {
@@ -46,8 +46,8 @@ final class ImportTask {
         ImportTask task = new ImportTask(context, copy, new SortingWriter(context, outputs, List.of()));
         try {
             feed.accept(task);
-            task.adopted.addAll(task.sink.finish());
-            return new Result(task.adopted, task.filesCopied);
+            task.fragments.addAll(task.sink.finish());
+            return new Result(task.fragments, task.filesCopied);
         } catch (IOException | RuntimeException | Error e) {
             outputs.discard();
             throw e;
@@ -68,15 +68,15 @@ final class ImportTask {
                     ? Optional.empty()
                     : new FileInspection(context, file, binding).fragment(path, size);
             if (fragment.isPresent()) {
-                probe(file);
-                adopted.add(fragment.get());
+                checkDecodable(file);
+                fragments.add(fragment.get());
             } else {
                 copy(path, file);
             }
         }
     }
 
-    /** Writes anew the rows of a file that something else has read. They hold the table's columns. */
+    /** Copies rows that the caller has read from a source file. They must have the table's columns. */
     void copy(String path, Iterator<InternalRow> rows) throws IOException {
         ValueRules rules = new ValueRules(path, context.columns());
         while (rows.hasNext()) {
@@ -88,7 +88,7 @@ final class ImportTask {
     }
 
     private void copy(String path, ImportedFile file) throws IOException {
-        UnsafeProjection pack = UnsafeProjection.create(SparkTypes.stored(context.columns()));
+        UnsafeProjection toUnsafeRow = UnsafeProjection.create(SparkTypes.stored(context.columns()));
         FileBatches batches = new FileBatches(file, context.columns());
         copy(path, new Iterator<>() {
             private int row;
@@ -103,13 +103,13 @@ final class ImportTask {
 
             @Override
             public InternalRow next() {
-                return pack.apply(batches.batch().getRow(row++));
+                return toUnsafeRow.apply(batches.batch().getRow(row++));
             }
         });
     }
 
     /** Decodes one row, so that a codec or an encoding that Spark lacks fails the import and not a later query. */
-    private void probe(ImportedFile file) {
+    private void checkDecodable(ImportedFile file) {
         ColumnReader reader = file.read(context.columns(), new ReadBudget(1, 0, 0, 0));
         reader.select(RoaringBitmap.bitmapOf(0));
         reader.next(1);

@@ -22,7 +22,7 @@ import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.SparkSession;
 
-/** The data files under a folder that no table format manages. */
+/** Lists the data files under a folder. Refuses a folder that belongs to a Delta, Hudi, Iceberg or Varve table. */
 final class SourceFolder {
     /** A file, by its qualified path. */
     record File(String path, long size) implements Serializable {}
@@ -46,7 +46,7 @@ final class SourceFolder {
         try {
             given = new Path(location);
         } catch (IllegalArgumentException e) {
-            throw absent("'" + location + "' is not a path");
+            throw noSuchSource("'" + location + "' is not a path");
         }
         fs = FileSystems.of(given, target.store().conf());
         root = canonical(fs.makeQualified(given));
@@ -63,13 +63,13 @@ final class SourceFolder {
         return root.toString();
     }
 
-    /** In order of their paths, and without those that Spark hides. */
+    /** The files, sorted by path. Empty files and those that Spark treats as hidden are left out. */
     List<File> list() {
         for (Path above = root.getParent(); above != null; above = above.getParent()) {
             refuseTableAbove(above);
         }
         List<File> files = new ArrayList<>();
-        List<Path> logged = new ArrayList<>();
+        List<Path> streamOutputs = new ArrayList<>();
         for (List<Path> level = List.of(root); !level.isEmpty(); ) {
             List<Path> below = new ArrayList<>();
             ParallelReads.forEach(level, this::children, (folder, children) -> {
@@ -78,7 +78,7 @@ final class SourceFolder {
                         .collect(Collectors.toSet());
                 refuseTable(folder, names::contains);
                 if (names.contains("_spark_metadata")) {
-                    logged.add(folder);
+                    streamOutputs.add(folder);
                 }
                 children.stream()
                         .filter(child -> !isHidden(child.getPath().getName()))
@@ -92,15 +92,15 @@ final class SourceFolder {
             });
             level = below;
         }
-        logged.forEach(folder -> keepCommitted(folder, files));
+        streamOutputs.forEach(folder -> keepCommitted(folder, files));
         if (files.isEmpty()) {
-            throw absent(root + " holds no data file");
+            throw noSuchSource(root + " holds no data file");
         }
         files.sort(Comparator.comparing(File::path));
         return files;
     }
 
-    /** One spelling for a local path, however it is linked to. */
+    /** Resolves the symbolic links in a local path, so that a file always has the same path. */
     private static Path canonical(Path path) {
         try {
             return "file".equals(path.toUri().getScheme())
@@ -119,7 +119,7 @@ final class SourceFolder {
         try {
             return List.of(fs.listStatus(folder));
         } catch (FileNotFoundException e) {
-            throw absent(folder + " does not exist");
+            throw noSuchSource(folder + " does not exist");
         } catch (IOException e) {
             throw TableFiles.failure("list", folder, e);
         }
@@ -146,7 +146,10 @@ final class SourceFolder {
         });
     }
 
-    /** The folder of a table also holds files of its other versions, and lacks what its metadata says. */
+    /**
+     * Fails if the folder is a table. Its files alone would give the wrong rows: they include other versions, and lack
+     * the changes that only its metadata records.
+     */
     private void refuseTable(Path folder, Predicate<String> has) {
         String text = folder.toString();
         List<String> metadata = has.test(METADATA)
@@ -155,22 +158,22 @@ final class SourceFolder {
                         .toList()
                 : List.of();
         if (has.test("_delta_log")) {
-            throw managed(folder, "a Delta", copying("delta." + ColumnReferences.quote(text)));
+            throw sourceIsTable(folder, "a Delta", copyStatement("delta." + ColumnReferences.quote(text)));
         } else if (has.test(".hoodie")) {
-            throw managed(folder, "a Hudi", copying("<the Hudi table>"));
+            throw sourceIsTable(folder, "a Hudi", copyStatement("<the Hudi table>"));
         } else if (metadata.stream().anyMatch(ICEBERG_METADATA.asMatchPredicate())) {
             String source = metadata.contains("version-hint.text") ? literal(text) : "'<catalog>.<namespace>.<table>'";
-            throw managed(
+            throw sourceIsTable(
                     folder,
                     "an Iceberg",
                     "CALL " + request.catalog().name() + ".system.import_iceberg(table => " + literal(table)
                             + ", source_table => " + source + ")");
         } else if (metadata.contains("hint.json") && metadata.stream().anyMatch(VARVE_METADATA.asMatchPredicate())) {
-            throw managed(folder, "a Varve", copying("<that table>"));
+            throw sourceIsTable(folder, "a Varve", copyStatement("<that table>"));
         }
     }
 
-    private String copying(String source) {
+    private String copyStatement(String source) {
         return (request.catalog().find(request.table()).isPresent()
                         ? "INSERT INTO " + table
                         : "CREATE TABLE " + table + " USING varve AS")
@@ -181,7 +184,7 @@ final class SourceFolder {
         return "'" + text.replace("\\", "\\\\").replace("'", "\\'") + "'";
     }
 
-    private VarveException managed(Path folder, String kind, String statement) {
+    private VarveException sourceIsTable(Path folder, String kind, String statement) {
         return VarveException.of(
                 "VARVE_SOURCE_IS_A_TABLE",
                 "Cannot import " + root + " as plain files: " + folder + " is " + kind
@@ -189,7 +192,7 @@ final class SourceFolder {
                 "Run this instead: " + statement);
     }
 
-    private static VarveException absent(String cause) {
+    private static VarveException noSuchSource(String cause) {
         return VarveException.of(
                 "VARVE_NO_SUCH_SOURCE",
                 "There is nothing to import: " + cause + ".",

@@ -47,12 +47,12 @@ final class ValueRules {
         List<Field> children = type.children();
         if (cells.isNullAt(ordinal)) {
             if (field.required()) {
-                throw breach(column, "a NULL where the table declares NOT NULL");
+                throw violation(column, "a NULL where the table declares NOT NULL");
             }
         } else if (limitsLength(type)) {
             int length = cells.getUTF8String(ordinal).numChars();
             if (length > type.precision() || (type.kind() == Type.Kind.CHAR && length < type.precision())) {
-                throw breach(
+                throw violation(
                         column,
                         "a text of " + length + " characters where the table declares " + type.kind() + "("
                                 + type.precision() + ")");
@@ -77,7 +77,7 @@ final class ValueRules {
         }
     }
 
-    private VarveException breach(Field column, String what) {
+    private VarveException violation(Field column, String what) {
         return ImportErrors.mismatch(source, ColumnReferences.quote(column.name()) + " holds " + what);
     }
 }

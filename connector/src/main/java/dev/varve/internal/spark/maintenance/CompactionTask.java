@@ -34,8 +34,9 @@ record CompactionTask(ScanTask scan, boolean repartitions, long fragmentRows) im
         List<Field> columns = Stream.concat(
                         writing.columns().stream(), lineage.stream().map(MetadataField::field))
                 .toList();
-        // A row of a batch cannot give every type through the untyped getter that keys are read with.
-        UnsafeProjection pack = UnsafeProjection.create(SparkTypes.stored(columns));
+        // The writers read keys with the untyped getter, which a row of a batch does not support for every type. So
+        // each row is converted to an UnsafeRow.
+        UnsafeProjection toUnsafeRow = UnsafeProjection.create(SparkTypes.stored(columns));
         List<NewFragment> added = new ArrayList<>();
         RowSink sink = repartitions
                 ? new SortingWriter(writing, outputs, lineage)
@@ -46,7 +47,7 @@ record CompactionTask(ScanTask scan, boolean repartitions, long fragmentRows) im
                 Jobs.stopIfKilled();
                 ColumnarBatch batch = batches.batch();
                 for (int row = 0; row < batch.numRows(); row++) {
-                    sink.write(pack.apply(batch.getRow(row)));
+                    sink.write(toUnsafeRow.apply(batch.getRow(row)));
                     if (!repartitions && ++rows % fragmentRows == 0) {
                         added.addAll(sink.finish());
                         sink = new FragmentWriter(writing, outputs, lineage);

@@ -55,7 +55,7 @@ record FoldTask(Fragment fragment) implements RewriteTask {
                         .toList());
     }
 
-    /** A deleted row keeps its place and none of its values. */
+    /** Copies the live rows. A deleted row is written as NULLs, so that the other rows keep their positions. */
     private ParquetOutput.Written copy(OpenFragment open, List<Field> columns, ParquetOutput file) throws IOException {
         FragmentRows rows = new FragmentRows(open, columns);
         rows.select(RoaringBitmap.andNot(RoaringBitmap.bitmapOfRange(0, fragment.rows()), open.deleted()));

@@ -28,7 +28,7 @@ import org.apache.spark.TaskKilledException;
 import org.apache.spark.sql.vectorized.ColumnVector;
 import org.roaringbitmap.RoaringBitmap;
 
-/** Reads all of one fragment, on an executor, and holds it against what the table says of it. */
+/** Reads a whole fragment on an executor, and compares it with its metadata. */
 final class FragmentCheck {
     private final FragmentClaims claims;
     private final Fragment fragment;
@@ -44,7 +44,8 @@ final class FragmentCheck {
     static List<TableFault> run(ReadContext table, FragmentClaims claims) {
         FragmentCheck check = new FragmentCheck(table, claims);
         Optional<RuntimeException> failure = failureOf(check::auditRows);
-        // Merged reading passes over superseded cells, and when it fails it does not tell in which file.
+        // The audit skips superseded cells, and its failure does not say which file is damaged. So also read the files
+        // one by one: all of their columns after a failure, and otherwise what the audit may have skipped.
         check.readFiles(failure.isPresent());
         if (failure.isPresent() && check.faults.isEmpty()) {
             check.faults.add(TableFault.ofFile(null, claims.fragment().id(), failure.get()));
@@ -52,7 +53,7 @@ final class FragmentCheck {
         return check.faults;
     }
 
-    /** A tag or an export may have another schema than the table has now. */
+    /** Reads with the schema of the claims, because a tag or an export may have an older schema than the table. */
     static ReadContext contextFor(ReadContext table, FragmentClaims claims) {
         return new ReadContext(
                 table.files(),
@@ -76,7 +77,7 @@ final class FragmentCheck {
             while (rows.next()) {
                 Jobs.stopIfKilled();
                 List<ColumnVector[]> vectors = paths.stream()
-                        .map(path -> along(path, rows.column(columns.indexOf(path.get(0)))))
+                        .map(path -> vectorsOnPath(path, rows.column(columns.indexOf(path.get(0)))))
                         .toList();
                 for (int row = 0; row < rows.rows(); row++) {
                     for (int i = 0; i < cells.length; i++) {
@@ -90,7 +91,7 @@ final class FragmentCheck {
         faults.addAll(audit.faults());
     }
 
-    private void readFiles(boolean whole) {
+    private void readFiles(boolean allColumns) {
         FragmentFiles files = fragment.files();
         for (DataFile file : files.data()) {
             check(
@@ -98,7 +99,7 @@ final class FragmentCheck {
                     () -> decode(
                             file,
                             fragment.rows(),
-                            id -> whole || !files.base(id).orElseThrow().equals(file)));
+                            id -> allColumns || !files.base(id).orElseThrow().equals(file)));
         }
         for (Overlay overlay : files.overlays()) {
             check(overlay.file().path(), () -> {
@@ -112,7 +113,7 @@ final class FragmentCheck {
         for (DeletionFile file : files.deletions()) {
             check(file.path(), () -> {
                 try (OpenFragment open =
-                        alone(fragment.rows(), new FragmentFiles(List.of(), List.of(), List.of(file)))) {
+                        openFiles(fragment.rows(), new FragmentFiles(List.of(), List.of(), List.of(file)))) {
                     requireCount(file.path(), open.deleted(), file.rows());
                     if (RoaringBitmap.intersects(deleted, open.deleted())) {
                         throw FileErrors.corrupt(file.path(), "it deletes a row that an earlier file has deleted");
@@ -130,7 +131,7 @@ final class FragmentCheck {
                 .flatMap(id -> context.path(id).stream().limit(1))
                 .toList();
         if (!columns.isEmpty()) {
-            try (OpenFragment open = alone(rows, new FragmentFiles(List.of(file), List.of(), List.of()))) {
+            try (OpenFragment open = openFiles(rows, new FragmentFiles(List.of(file), List.of(), List.of()))) {
                 FragmentRows reader = new FragmentRows(open, columns);
                 reader.select(RoaringBitmap.bitmapOfRange(0, rows));
                 while (reader.next()) {
@@ -140,7 +141,7 @@ final class FragmentCheck {
         }
     }
 
-    private OpenFragment alone(int rows, FragmentFiles files) {
+    private OpenFragment openFiles(int rows, FragmentFiles files) {
         return new OpenFragment(
                 context, new Fragment(fragment.id(), rows, files, new RowLineage(0, 0, 0, 0, files.spilledFields())));
     }
@@ -149,7 +150,10 @@ final class FragmentCheck {
         failureOf(reading).ifPresent(failure -> faults.add(TableFault.ofFile(path, fragment.id(), failure)));
     }
 
-    /** A failure of the storage says nothing of the table, so it fails the task, which Spark then tries again. */
+    /**
+     * Runs a read, and returns its failure if any. A storage failure or a killed task is no fault of the table, so it
+     * is thrown instead, and Spark can retry the task.
+     */
     private static Optional<RuntimeException> failureOf(Runnable reading) {
         try {
             reading.run();
@@ -169,7 +173,7 @@ final class FragmentCheck {
     }
 
     /** The vectors from a column down to one of its struct members. */
-    private static ColumnVector[] along(List<Field> path, ColumnVector column) {
+    private static ColumnVector[] vectorsOnPath(List<Field> path, ColumnVector column) {
         ColumnVector[] vectors = new ColumnVector[path.size()];
         vectors[0] = column;
         for (int i = 1; i < vectors.length; i++) {

@@ -18,8 +18,11 @@ import org.apache.spark.sql.SparkSession;
 
 /** The fragments that a {@code where} argument chooses. */
 record FragmentChoice(SparkSession spark, Optional<String> where, String procedure) {
-    /** Metadata decides for a condition that compares columns with constants. Any other is tested on the rows. */
-    List<LiveFragment> in(TableState state) {
+    /**
+     * The fragments that may have a matching row. A condition that compares columns with constants is decided from
+     * metadata alone. Any other condition is tested on the rows, in a Spark job.
+     */
+    List<LiveFragment> fragmentsOf(TableState state) {
         if (where.isEmpty()) {
             return state.list(ScanScope.ALL).fragments();
         }
@@ -37,7 +40,7 @@ record FragmentChoice(SparkSession spark, Optional<String> where, String procedu
                 procedure + " of " + state.name() + ": finding fragments",
                 candidates.stream().map(LiveFragment::fragment).toList(),
                 Jobs.tasks(spark),
-                fragment -> !MatchingRows.in(context, Split.whole(fragment), condition, 1)
+                fragment -> !MatchingRows.fragmentsOf(context, Split.whole(fragment), condition, 1)
                         .isEmpty());
         return IntStream.range(0, candidates.size())
                 .filter(passing::get)

@@ -23,24 +23,25 @@ import org.apache.spark.sql.SparkSession;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Does whatever upkeep is due on a table's main branch. */
+/** Does whatever maintenance is due on a table's main branch. */
 public final class Maintenance {
 
     private static final Logger LOG = LoggerFactory.getLogger(Maintenance.class);
 
     private Maintenance() {}
 
-    /** The steps that had something to do. */
+    /** Runs all steps, and returns those that had something to do. */
     public static List<Step> run(SparkSession spark, TableState table) {
         Instant now = Instant.now();
         List<Step> steps = new ArrayList<>();
         try {
             steps.addAll(rewrite(spark, table, now));
         } catch (Exception e) {
-            // Only the last steps can free the space that these need.
+            // Rewrites need free space, which only expiry and orphan removal can make. Run those before failing, so
+            // that the next run can succeed.
             if (TableFiles.isOutOfSpace(e)) {
                 try {
-                    reclaim(table.store(), now);
+                    expireAndRemoveOrphans(table.store(), now);
                 } catch (VarveException also) {
                     e.addSuppressed(also);
                 }
@@ -50,12 +51,13 @@ public final class Maintenance {
         VarveException exportFailure = null;
         try {
             steps.add(
-                    Step.refreshing(Exports.refreshAll(spark, table.refreshed()).size()));
+                    Step.exportRefresh(Exports.refreshAll(spark, table.refreshed()).size()));
         } catch (VarveException e) {
-            // The export's pins keep what it needs, so an unreachable catalog need not let history pile up.
+            // Carry on and fail at the end, so that an unreachable Iceberg catalog does not block expiry. The export's
+            // pins protect the files that it uses.
             exportFailure = e;
         }
-        steps.addAll(reclaim(table.store(), now));
+        steps.addAll(expireAndRemoveOrphans(table.store(), now));
         if (steps.stream().anyMatch(step -> step.action().equals(Step.EXPIRE_SNAPSHOTS) && step.count() > 0)) {
             Commits.refreshCaches(spark, table.store());
         }
@@ -73,8 +75,8 @@ public final class Maintenance {
         int beforeExpiry = (int) steps.stream()
                 .filter(step -> !step.action().equals(Step.EXPIRE_SNAPSHOTS))
                 .count();
-        steps.add(beforeExpiry, Step.refreshing(Exports.of(table).size()));
-        steps.add(Step.removing(OrphanFiles.preview(table.store(), now.minus(OrphanFiles.DEFAULT_AGE))));
+        steps.add(beforeExpiry, Step.exportRefresh(Exports.of(table).size()));
+        steps.add(Step.orphanRemoval(OrphanFiles.preview(table.store(), now.minus(OrphanFiles.DEFAULT_AGE))));
         return withWork(steps);
     }
 
@@ -83,29 +85,29 @@ public final class Maintenance {
         List<Step> steps = new ArrayList<>();
         TableDefinition definition = table.version().definition();
         if (!ProtectingProperties.of(definition).appendOnly()) {
-            steps.add(Step.dropping(RetentionDelete.run(spark, table, now)));
+            steps.add(Step.retentionDelete(RetentionDelete.run(spark, table, now)));
         } else if (TableSettings.of(definition).dataRetention().isPresent()) {
             LOG.warn("'data-retention' deletes no rows of {} while 'delta.appendOnly' is set.", table.name());
         }
-        Step.rewriting(rewrites.dueDataFiles(now).committed()).forEach(steps::add);
+        Step.dataFileRewrites(rewrites.dueDataFiles(now).committed()).forEach(steps::add);
         TableState rewritten = table.refreshed();
         ManifestRewritePolicy manifests =
                 new ManifestRewritePolicy(table.store().manifests(rewritten.snapshot()));
         if (manifests.isDue()) {
             Commits.commit(spark, rewritten, new RewriteManifests(false));
-            steps.add(Step.regrouping(manifests));
+            steps.add(Step.manifestRewrite(manifests));
         }
         return steps;
     }
 
-    private static List<Step> reclaim(TableStore store, Instant now) {
+    private static List<Step> expireAndRemoveOrphans(TableStore store, Instant now) {
         if (ProtectingProperties.of(store.latest().definition()).keepsAllFiles()) {
             return List.of();
         }
         SnapshotExpiry.Result expired = SnapshotExpiry.run(store, HistoryPolicy.DEFAULT);
         return List.of(
-                Step.expiring(expired.versions(), expired.bytes()),
-                Step.removing(OrphanFiles.remove(store, now.minus(OrphanFiles.DEFAULT_AGE))));
+                Step.expiry(expired.versions(), expired.bytes()),
+                Step.orphanRemoval(OrphanFiles.remove(store, now.minus(OrphanFiles.DEFAULT_AGE))));
     }
 
     private static List<Step> withWork(List<Step> steps) {

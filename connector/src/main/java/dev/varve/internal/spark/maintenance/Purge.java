@@ -29,11 +29,11 @@ import org.apache.spark.sql.SparkSession;
 public final class Purge {
     private static final int ATTEMPTS = 5;
 
-    private record Footer(long fragment, DataFile file, long rows) implements Serializable {}
+    private record FileToCheck(long fragment, DataFile file, long rows) implements Serializable {}
 
     private Purge() {}
 
-    /** Returns what else may keep a copy. */
+    /** Purges the branch, and returns the snapshots, refs, exports and files that may still hold the erased values. */
     public static List<RemainingCopies.Copy> run(SparkSession spark, TableState table) {
         Rewrites rewrites = new Rewrites(spark, table, "purge");
         Retry.upTo(ATTEMPTS)
@@ -45,46 +45,49 @@ public final class Purge {
                                 + " times in a row.",
                         "No row was changed. Run it again when fewer updates and deletes are under way."));
         TableState purged = table.refreshed();
-        if (ErasedValues.isInMarkers(purged.list(ScanScope.ALL))) {
+        if (ErasedValues.remainInRemovalEntries(purged.list(ScanScope.ALL))) {
             purged = purged.at(
                     Commits.commit(spark, purged, new RewriteManifests(true)).version());
         }
         return RemainingCopies.beside(table.store(), purged.snapshot());
     }
 
-    /** Only compaction measures a fragment's statistics, keys and time ranges anew. Each goes alone, to rewrite no more than it must. */
+    /**
+     * Plans a compaction of each fragment that stores erased values. A fold would not do, because only a compaction
+     * recomputes all statistics, sort keys and time ranges. Each fragment is its own group, so no other is rewritten.
+     */
     private static List<RewriteGroup> groups(SparkSession spark, TableState table) {
-        ErasedValues residue = new ErasedValues(table.layout());
+        ErasedValues erased = new ErasedValues(table.layout());
         List<LiveFragment> fragments = table.list(ScanScope.ALL).fragments();
-        List<Footer> footers = fragments.stream()
-                .filter(live -> !residue.isIn(live))
-                .flatMap(live -> residue.undecided(
+        List<FileToCheck> toCheck = fragments.stream()
+                .filter(live -> !erased.remainIn(live))
+                .flatMap(live -> erased.filesWithStructs(
                                 live, table.version().definition().counters())
-                        .map(file -> footer(live.fragment(), file)))
+                        .map(file -> fileToCheck(live.fragment(), file)))
                 .toList();
         TableAccess files = TaskContexts.access(spark, table.store());
         List<List<Integer>> stored = Jobs.map(
                 spark,
                 "purge of " + table.name() + ": reading footers",
-                footers,
+                toCheck,
                 Jobs.tasks(spark),
-                footer -> StoredFieldIds.of(files, footer.file, footer.rows));
-        Set<Long> withDroppedMembers = IntStream.range(0, footers.size())
-                .filter(i -> stored.get(i).stream().anyMatch(residue::isDropped))
-                .mapToObj(i -> footers.get(i).fragment)
+                each -> StoredFieldIds.of(files, each.file, each.rows));
+        Set<Long> withDroppedMembers = IntStream.range(0, toCheck.size())
+                .filter(i -> stored.get(i).stream().anyMatch(erased::isDropped))
+                .mapToObj(i -> toCheck.get(i).fragment)
                 .collect(Collectors.toSet());
         return fragments.stream()
-                .filter(live -> withDroppedMembers.contains(live.fragment().id()) || residue.isIn(live))
+                .filter(live -> withDroppedMembers.contains(live.fragment().id()) || erased.remainIn(live))
                 .map(live -> new RewriteGroup(RewriteGroup.Kind.COMPACTION, List.of(live)))
                 .toList();
     }
 
-    private static Footer footer(Fragment fragment, DataFile file) {
+    private static FileToCheck fileToCheck(Fragment fragment, DataFile file) {
         long rows = fragment.files().overlays().stream()
                 .filter(overlay -> overlay.file().equals(file))
                 .mapToLong(Overlay::rows)
                 .findFirst()
                 .orElse(fragment.rows());
-        return new Footer(fragment.id(), file, rows);
+        return new FileToCheck(fragment.id(), file, rows);
     }
 }

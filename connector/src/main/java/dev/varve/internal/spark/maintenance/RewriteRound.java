@@ -35,8 +35,8 @@ import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 
 /**
- * Rewrites some groups in one Spark job and commits them together. A group whose fragments another commit has changed
- * meanwhile is left out, so a race costs that group and no other.
+ * Rewrites some groups in one Spark job and commits them together. If a concurrent commit conflicts with a group, that
+ * group is skipped and the others are still committed.
  */
 final class RewriteRound {
     private static final int COMMIT_ATTEMPTS = 20;
@@ -54,8 +54,8 @@ final class RewriteRound {
     RewriteRound(SparkSession spark, TableState table) {
         this.spark = spark;
         this.table = table;
-        // Plans cut fragments by rows, evenly, so the writer's own limit is lifted. Stored rows stay even if their
-        // partition value is no longer declared.
+        // The plan already divides the rows evenly into fragments, so turn off the writer's size limit. Give the writer
+        // no list of allowed partition values, because existing rows stay even if their value is no longer declared.
         TableDefinition definition = table.version().definition();
         Map<String, String> properties = new HashMap<>(definition.properties());
         properties.put(TableProperties.TARGET_FRAGMENT_SIZE, Long.toString(Long.MAX_VALUE));
@@ -65,11 +65,13 @@ final class RewriteRound {
                 table.name(), TaskContexts.access(spark, table.store()), definition.layout(), settings, Map.of());
     }
 
-    /** The groups may have been planned from an earlier version; their fragments are read as they are in this one. */
+    /**
+     * Rewrites the groups. They may have been planned on an earlier version, so their fragments are looked up again.
+     */
     RewriteOutcome run(String description, List<RewriteGroup> planned) {
         Map<Long, FragmentWithChanges> current = lookUp(table, planned);
         List<RewriteGroup> groups =
-                planned.stream().flatMap(group -> group.in(current).stream()).toList();
+                planned.stream().flatMap(group -> group.refreshed(current).stream()).toList();
         List<Written> committed = commit(write(description, groups));
         return new RewriteOutcome(
                 committed.stream().map(Written::group).toList(),
@@ -105,39 +107,40 @@ final class RewriteRound {
     }
 
     /**
-     * A group that survives to some version could have been read from it, so that version serves as the commit's base.
-     * This also spares the commit a look at everything that happened while the job ran, which may have expired.
+     * Commits the groups that are still valid, and returns them. The commit's base is the newest version, not the one
+     * that the job read. That is safe, because {@link RewriteGroup#survives} compares each group with that version. The
+     * commit then need not read the versions that were made during the job, which may have expired.
      */
     private List<Written> commit(List<Written> written) {
-        List<Written> left = new ArrayList<>(written);
+        List<Written> remaining = new ArrayList<>(written);
         CommitAttempt attempt = new CommitAttempt(writing);
         try {
             return Retry.upTo(COMMIT_ATTEMPTS)
                     .on(ErrorKind.CONFLICT::matches)
-                    .untilPresent(number -> left.isEmpty() ? Optional.of(left) : commitSurvivors(left, attempt))
+                    .untilPresent(number -> remaining.isEmpty() ? Optional.of(remaining) : commitSurvivors(remaining, attempt))
                     .orElse(List.of());
         } finally {
-            attempt.abort(paths(left));
+            attempt.abort(paths(remaining));
         }
     }
 
-    /** Drops from {@code left} the groups that other commits have changed, and commits the rest. Empty if the base expired meanwhile. */
-    private Optional<List<Written>> commitSurvivors(List<Written> left, CommitAttempt attempt) {
+    /** Drops from {@code remaining} the groups that other commits have changed, and commits the rest. Empty if the base expired meanwhile. */
+    private Optional<List<Written>> commitSurvivors(List<Written> remaining, CommitAttempt attempt) {
         TableState base = table.refreshed();
         if (base.version().generation() != table.version().generation()) {
             return Optional.of(List.of());
         }
         try {
             Map<Long, FragmentWithChanges> current =
-                    lookUp(base, left.stream().map(Written::group).toList());
+                    lookUp(base, remaining.stream().map(Written::group).toList());
             List<Written> lost =
-                    left.stream().filter(each -> !each.group.survives(current)).toList();
-            left.removeAll(lost);
+                    remaining.stream().filter(each -> !each.group.survives(current)).toList();
+            remaining.removeAll(lost);
             attempt.abort(paths(lost));
-            if (!left.isEmpty()) {
-                attempt.run(() -> Commits.commit(spark, base, operation(left)), paths(left));
+            if (!remaining.isEmpty()) {
+                attempt.run(() -> Commits.commit(spark, base, operation(remaining)), paths(remaining));
             }
-            return Optional.of(left);
+            return Optional.of(remaining);
         } catch (VarveException e) {
             if (ErrorKind.MISSING_FILE.matches(e)
                     && base.store().floor() > base.version().version()) {

@@ -19,7 +19,7 @@ interface RewriteTask extends Serializable {
      *
      * @param added the fragments that a compaction made
      * @param folded all the files of a fragment after a fold
-     * @param stats by field id, of the columns that a fold rewrote
+     * @param stats the statistics of the columns that a fold rewrote, by field id
      * @param paths the files that are new
      */
     record Output(

@@ -41,7 +41,7 @@ public final class Rewrites {
     }
 
     /**
-     * Compacts and folds what is worth it.
+     * Compacts and folds the fragments that need it.
      *
      * @param where a SQL condition: only fragments with a row that may pass it are rewritten
      * @param force whether to compact them even if nothing is wrong with them
@@ -49,12 +49,12 @@ public final class Rewrites {
     public RewriteOutcome dataFiles(Optional<String> where, boolean force) {
         FragmentChoice choice = new FragmentChoice(spark, where, procedure);
         long firstNew = table.version().definition().counters().nextFragmentId();
-        return inPasses(choice, live -> force && live.fragment().id() < firstNew, group -> true);
+        return planAndRun(choice, live -> force && live.fragment().id() < firstNew, group -> true);
     }
 
-    /** As {@link #dataFiles}, but leaves what is costly and still changing. */
+    /** Like {@link #dataFiles}, but skips the groups that are {@linkplain RewriteGroup#isPremature premature}. */
     RewriteOutcome dueDataFiles(Instant now) {
-        return inPasses(
+        return planAndRun(
                 new FragmentChoice(spark, Optional.empty(), procedure),
                 live -> false,
                 group -> !group.isPremature(now));
@@ -71,7 +71,10 @@ public final class Rewrites {
                 : before;
     }
 
-    /** Rewrites groups in rounds that each fill the cluster a few times over, so that a failure loses little work. */
+    /**
+     * Rewrites the groups in rounds, and commits after each, so that a failure loses little work. A round is large
+     * enough to keep every core busy with a few tasks.
+     */
     RewriteOutcome run(List<RewriteGroup> groups) {
         double roundBytes = (double) Jobs.tasks(spark)
                 * TableSettings.of(table.version().definition()).targetFragmentSize();
@@ -90,21 +93,24 @@ public final class Rewrites {
         return outcome;
     }
 
-    /** Rows of an earlier spec go to their new partitions first, so that they are merged with what is there. */
-    private RewriteOutcome inPasses(
+    /**
+     * Plans and runs the rewrites. A first pass moves the rows of earlier partition specs to their new partitions, so
+     * that the second pass can merge them with the rows that are already there.
+     */
+    private RewriteOutcome planAndRun(
             FragmentChoice choice, Predicate<LiveFragment> forced, Predicate<RewriteGroup> wanted) {
         Function<TableState, List<RewriteGroup>> plan =
-                state -> RewritePlanner.plan(state.version().definition(), choice.in(state), forced).stream()
+                state -> RewritePlanner.plan(state.version().definition(), choice.fragmentsOf(state), forced).stream()
                         .filter(wanted)
                         .toList();
-        Predicate<RewriteGroup> moves = group ->
+        Predicate<RewriteGroup> repartitions = group ->
                 group.fragments().get(0).placement().specId() != table.layout().defaultSpecId();
         List<RewriteGroup> groups = plan.apply(table.refreshed());
-        if (groups.stream().noneMatch(moves)) {
+        if (groups.stream().noneMatch(repartitions)) {
             return run(groups);
         }
-        RewriteOutcome moved = run(groups.stream().filter(moves).toList());
+        RewriteOutcome moved = run(groups.stream().filter(repartitions).toList());
         return moved.plus(run(
-                plan.apply(table.refreshed()).stream().filter(moves.negate()).toList()));
+                plan.apply(table.refreshed()).stream().filter(repartitions.negate()).toList()));
     }
 }

@@ -22,14 +22,17 @@ import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.roaringbitmap.RoaringBitmap;
 import scala.Tuple2;
 
-/** Checks that no two live rows of a snapshot have one id. Ids are compared in blocks, so no machine holds them all. */
+/**
+ * Checks that no two live rows of a snapshot have the same id. The ids are divided into blocks that are compared
+ * separately, so no machine has to hold them all.
+ */
 final class RowIdCheck {
     private static final int BLOCK_BITS = 20;
 
     private RowIdCheck() {}
 
     static List<TableFault> run(SparkSession spark, TableState table, long snapshot, List<FragmentClaims> fragments) {
-        if (hasDisjointRuns(fragments.stream().map(FragmentClaims::fragment).toList())) {
+        if (hasDisjointIdRanges(fragments.stream().map(FragmentClaims::fragment).toList())) {
             return List.of();
         }
         ReadContext context = TaskContexts.reading(spark, table);
@@ -50,8 +53,8 @@ final class RowIdCheck {
                         "In snapshot " + snapshot + ", " + repeats + " rows have the id of another row."));
     }
 
-    /** Whether metadata settles it: every fragment has one run of ids, and no two meet. */
-    private static boolean hasDisjointRuns(List<Fragment> fragments) {
+    /** Whether metadata alone proves the ids unique: each fragment has one consecutive range, and no two overlap. */
+    private static boolean hasDisjointIdRanges(List<Fragment> fragments) {
         long next = 0;
         for (Fragment fragment : fragments.stream()
                 .sorted(Comparator.comparingLong(each -> each.lineage().firstRowId()))

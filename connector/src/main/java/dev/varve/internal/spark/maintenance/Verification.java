@@ -13,7 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.apache.spark.sql.SparkSession;
 
-/** Checks a table's metadata, and then its rows against that. */
+/** Runs {@code verify}: checks a table's metadata, and then compares the rows with the metadata. */
 public final class Verification {
     private Verification() {}
 

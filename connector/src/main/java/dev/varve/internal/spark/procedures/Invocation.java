@@ -30,7 +30,7 @@ public record Invocation(SparkSession spark, WarehouseCatalog catalog, Map<Strin
         return table(text("table").orElseThrow());
     }
 
-    /** A table of this catalog, named as SQL would name it, or without the catalog. */
+    /** Finds a table of this catalog by its SQL name, in which the catalog may be left out. */
     TableState table(String text) {
         return catalog.find(names(text))
                 .orElseThrow(() -> VarveException.of(

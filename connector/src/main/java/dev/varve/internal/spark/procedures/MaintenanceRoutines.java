@@ -68,7 +68,7 @@ final class MaintenanceRoutines {
                     MaintenanceRoutines::purge),
             new Routine(
                     "maintain",
-                    "Does whatever upkeep is due",
+                    "Does whatever maintenance is due",
                     List.of(Parameter.TABLE, Parameter.DRY_RUN),
                     "action STRING, count BIGINT, unit STRING, size_bytes BIGINT",
                     MaintenanceRoutines::maintain));
@@ -140,7 +140,7 @@ final class MaintenanceRoutines {
                 .toList();
     }
 
-    /** The path is joined as text, since the fault may be that it is unsafe to resolve. */
+    /** The path is joined as text, because the fault may be an unsafe path, which resolving would refuse. */
     private static Row row(TableFault fault, String root) {
         String path = fault.path();
         return ComputedRows.row(

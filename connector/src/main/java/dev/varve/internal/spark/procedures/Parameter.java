@@ -35,7 +35,7 @@ public record Parameter(String name, DataType type, boolean required) {
         return type.equals(DataTypes.BooleanType);
     }
 
-    /** A Java value, or text as people type it, in the form in which {@code CALL} would pass it. */
+    /** Converts a Java value, or text that a user typed, to the value that {@code CALL} would pass. */
     public Object internal(Object value, ZoneId zone) {
         String what = "The argument " + name;
         String text = (value instanceof java.sql.Timestamp time ? time.toInstant() : value).toString();

@@ -12,7 +12,7 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.StructType;
 
 /**
- * A procedure, apart from the way in which it is called.
+ * The definition of a procedure. SQL's {@code CALL}, the Java API and the command line all run it.
  *
  * @param result the columns of the rows that it returns, in DDL
  */
@@ -69,7 +69,9 @@ public record Routine(
                 });
     }
 
-    /** Runs it. Arguments are by name, as Spark's internal values; an absent one is left out. */
+    /**
+     * Runs the procedure. {@code arguments} has Spark's internal values by name, and no entry for an absent argument.
+     */
     public ComputedRows run(SparkSession spark, WarehouseCatalog catalog, Map<String, Object> arguments) {
         requireMandatory(arguments);
         return new ComputedRows(StructType.fromDDL(result), body.apply(new Invocation(spark, catalog, arguments)));

@@ -1,6 +1,6 @@
 package dev.varve.internal.spark.streaming;
 
-/** What the rate limits of a stream leave for the rest of one micro-batch. */
+/** Counts the files and bytes of one micro-batch against the stream's rate limits. */
 final class BatchBudget {
     private final long maxFiles;
     private final long maxBytes;
@@ -20,7 +20,10 @@ final class BatchBudget {
         return files == 0;
     }
 
-    /** A batch may hold one fragment of any size. A part of a fragment counts as that fraction of a file. */
+    /**
+     * Whether the batch has room for more. A part of a fragment counts as that fraction of a file. One fragment is
+     * always allowed, whatever its size, so that the stream cannot get stuck.
+     */
     boolean allows(double moreFiles, double moreBytes) {
         return files + moreFiles <= 1 || (files + moreFiles <= maxFiles && bytes + moreBytes <= maxBytes);
     }

@@ -8,7 +8,7 @@ import dev.varve.internal.types.Type;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The columns that the change feed adds to a table's. No file stores them. */
+/** The columns that the change feed adds to those of the table. No file stores them. */
 public final class ChangeColumns {
     static final Field TYPE = new Field(-1, "_change_type", Type.of(Type.Kind.STRING), true, null, null);
     static final Field VERSION = new Field(-2, "_commit_version", Type.of(Type.Kind.LONG), true, null, null);

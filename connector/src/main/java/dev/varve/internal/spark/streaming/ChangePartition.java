@@ -32,14 +32,19 @@ import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.apache.spark.unsafe.types.UTF8String;
 import org.roaringbitmap.RoaringBitmap;
 
-/** Some fragments' share of one commit. */
+/**
+ * A task that reads the changes that one commit made to some fragments.
+ *
+ * @param time when the version was committed, in microseconds
+ * @param movedRows the rows that the whole commit moved between fragments
+ */
 public record ChangePartition(
         String table,
         long version,
         long time,
-        List<FragmentBeforeAndAfter> steps,
-        MovedRowIds travellers,
-        EmittedChanges emission,
+        List<FragmentBeforeAndAfter> fragments,
+        MovedRowIds movedRows,
+        EmittedChanges emitted,
         Filter filter)
         implements ReadTask {
 
@@ -50,29 +55,29 @@ public record ChangePartition(
             CommitChanges commit,
             int from,
             int to,
-            EmittedChanges emission,
+            EmittedChanges emitted,
             Filter filter) {
         if (from >= to) {
             return List.of();
         }
-        MovedRowIds travellers = MovedRowIds.of(spark, TaskContexts.reading(spark, table), commit.steps());
-        EmittedChanges readable = commit.replacesRows() && emission == EmittedChanges.EVERY_CHANGE
+        MovedRowIds movedRows = MovedRowIds.of(spark, TaskContexts.reading(spark, table), commit.fragments());
+        EmittedChanges readable = commit.replacesRows() && emitted == EmittedChanges.EVERY_CHANGE
                 ? EmittedChanges.INSERTS_ONLY
-                : emission;
+                : emitted;
         TaskSizing sizing = Sessions.sizing(spark);
         List<InputPartition> tasks = new ArrayList<>();
         List<FragmentBeforeAndAfter> task = new ArrayList<>();
         long bytes = 0;
         for (int i = from; i < to; i++) {
-            task.add(commit.steps().get(i));
-            bytes += commit.steps().get(i).bytes() + sizing.openCostBytes();
+            task.add(commit.fragments().get(i));
+            bytes += commit.fragments().get(i).bytes() + sizing.openCostBytes();
             if (bytes >= sizing.maxTaskBytes() || i == to - 1) {
                 tasks.add(new ChangePartition(
                         table.name(),
                         commit.version(),
                         commit.time(),
                         List.copyOf(task),
-                        travellers,
+                        movedRows,
                         readable,
                         filter));
                 task.clear();
@@ -84,25 +89,25 @@ public record ChangePartition(
 
     @Override
     public Batches open(ReadContext context, List<Field> columns, ReadCounts counts) {
-        return new ConcatenatedBatches(steps.stream()
-                .map(step -> new ConcatenatedBatches(changes(context, step).entrySet().stream()
-                        .map(change -> read(context, step, change.getKey(), change.getValue(), columns, counts))
+        return new ConcatenatedBatches(fragments.stream()
+                .map(changed -> new ConcatenatedBatches(changedPositions(context, changed).entrySet().stream()
+                        .map(change -> read(context, changed, change.getKey(), change.getValue(), columns, counts))
                         .iterator()))
                 .iterator());
     }
 
-    private Map<ChangeType, RoaringBitmap> changes(ReadContext context, FragmentBeforeAndAfter step) {
+    private Map<ChangeType, RoaringBitmap> changedPositions(ReadContext context, FragmentBeforeAndAfter changed) {
         RoaringBitmap deleted = new RoaringBitmap();
         RoaringBitmap inserted = new RoaringBitmap();
-        RoaringBitmap preimages = emission == EmittedChanges.INSERTS_ONLY ? new RoaringBitmap() : step.updated(context);
+        RoaringBitmap preimages = emitted == EmittedChanges.INSERTS_ONLY ? new RoaringBitmap() : changed.updatedPositions(context);
         RoaringBitmap postimages = preimages.clone();
-        if (step.before() != null && emission != EmittedChanges.INSERTS_ONLY) {
-            travellers.classify(context, step.before(), step.vanished(context), deleted, preimages);
+        if (changed.before() != null && emitted != EmittedChanges.INSERTS_ONLY) {
+            movedRows.classify(context, changed.before(), changed.removedPositions(context), deleted, preimages);
         }
-        if (step.after() != null) {
-            travellers.classify(context, step.after(), step.appeared(context), inserted, postimages);
+        if (changed.after() != null) {
+            movedRows.classify(context, changed.after(), changed.addedPositions(context), inserted, postimages);
         }
-        if (emission == EmittedChanges.APPENDS && !(deleted.isEmpty() && preimages.isEmpty() && postimages.isEmpty())) {
+        if (emitted == EmittedChanges.APPENDS && !(deleted.isEmpty() && preimages.isEmpty() && postimages.isEmpty())) {
             throw VarveException.of(
                     "VARVE_STREAM_SAW_CHANGE",
                     "Version " + version + " of " + table
@@ -110,7 +115,7 @@ public record ChangePartition(
                     "Read the change feed instead, or set insertsOnly to pass on new rows and ignore the rest.");
         }
         Map<ChangeType, RoaringBitmap> changes = new EnumMap<>(Map.of(ChangeType.INSERT, inserted));
-        if (emission == EmittedChanges.EVERY_CHANGE) {
+        if (emitted == EmittedChanges.EVERY_CHANGE) {
             changes.putAll(Map.of(
                     ChangeType.DELETE,
                     deleted,
@@ -125,13 +130,13 @@ public record ChangePartition(
 
     private Batches read(
             ReadContext context,
-            FragmentBeforeAndAfter step,
+            FragmentBeforeAndAfter changed,
             ChangeType type,
             RoaringBitmap positions,
             List<Field> columns,
             ReadCounts counts) {
         Fragment fragment = requireNonNull(
-                type == ChangeType.DELETE || type == ChangeType.UPDATE_PREIMAGE ? step.before() : step.after());
+                type == ChangeType.DELETE || type == ChangeType.UPDATE_PREIMAGE ? changed.before() : changed.after());
         Split split = new Split(fragment, positions.first(), positions.last() + 1, filter, Filter.all(), Set.of());
         List<Field> stored = columns.stream()
                 .filter(column -> !ChangeColumns.ALL.contains(column))

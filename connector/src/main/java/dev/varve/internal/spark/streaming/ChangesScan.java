@@ -64,7 +64,7 @@ record ChangesScan(SparkSession spark, TableState table, Options options, List<F
                         table,
                         commit,
                         0,
-                        commit.steps().size(),
+                        commit.fragments().size(),
                         options.flag("insertsOnly") ? EmittedChanges.INSERTS_ONLY : EmittedChanges.EVERY_CHANGE,
                         rows)
                         .stream())

@@ -13,7 +13,7 @@ import org.apache.spark.sql.connector.read.SupportsPushDownRequiredColumns;
 import org.apache.spark.sql.connector.read.SupportsPushDownV2Filters;
 import org.apache.spark.sql.types.StructType;
 
-/** Learns which columns and commits a query on the change feed wants. */
+/** Collects the columns and the conditions on commits that Spark pushes down to the change feed. */
 final class ChangesScanBuilder implements SupportsPushDownV2Filters, SupportsPushDownRequiredColumns {
     private final SparkSession spark;
     private final TableState table;

@@ -22,14 +22,15 @@ import java.util.Optional;
 /**
  * What one version did to the rows of a ref.
  *
- * @param steps by ascending fragment id, the same whenever they are worked out
- * @param appended the fragments of the steps if all of them are new, and otherwise none
- * @param replacesRows whether it replaced a table that had rows, which the present columns cannot describe
+ * @param fragments the fragments that the version added, changed or removed, by ascending id. Checkpoints count
+ *     fragments in this order, so it must be the same each time.
+ * @param appended the same fragments if all of them are new; otherwise empty
+ * @param replacesRows whether the version replaced a table that had rows. The current schema cannot read those rows.
  */
 public record CommitChanges(
         long version,
         long time,
-        List<FragmentBeforeAndAfter> steps,
+        List<FragmentBeforeAndAfter> fragments,
         List<LiveFragment> appended,
         boolean replacesRows) {
     private static final Comparator<LiveFragment> EARLIEST_FIRST = Comparator.comparingLong((LiveFragment live) -> {
@@ -38,7 +39,10 @@ public record CommitChanges(
             })
             .thenComparingLong(live -> live.fragment().id());
 
-    /** Compares the ref with itself one version earlier, so a rollback or fast-forward counts with all that it publishes. */
+    /**
+     * Compares the ref in this version with the ref in the version before. So a rollback or a fast-forward shows as one
+     * commit that makes all of its changes.
+     */
     public static CommitChanges at(TableState table, long version) {
         TableVersion current = table.store().read(version);
         Optional<Snapshot> after = current.snapshot(table.ref());
@@ -47,9 +51,9 @@ public record CommitChanges(
                 : table.store().read(version - 1).snapshot(table.ref());
         requireReadable(table, current, hasRows(before) || hasRows(after));
         if (before.isEmpty()) {
-            return appending(current, fragments(table, after));
+            return appending(current, liveFragments(table, after));
         } else if (after.isEmpty()) {
-            List<FragmentBeforeAndAfter> removals = fragments(table, before).stream()
+            List<FragmentBeforeAndAfter> removals = liveFragments(table, before).stream()
                     .map(live -> new FragmentBeforeAndAfter(live.fragment(), null))
                     .toList();
             return new CommitChanges(version, current.committedAt(), removals, List.of(), false);
@@ -65,7 +69,7 @@ public record CommitChanges(
                             .map(diff -> requireNonNull(diff.after()))
                             .toList());
         }
-        List<FragmentBeforeAndAfter> steps = differences.stream()
+        List<FragmentBeforeAndAfter> fragments = differences.stream()
                 .map(diff -> new FragmentBeforeAndAfter(
                         diff.before() == null ? null : diff.before().fragment(),
                         diff.after() == null ? null : diff.after().fragment()))
@@ -73,7 +77,7 @@ public record CommitChanges(
         return new CommitChanges(
                 version,
                 current.committedAt(),
-                steps,
+                fragments,
                 List.of(),
                 before.get().generation() != after.get().generation());
     }
@@ -83,7 +87,7 @@ public record CommitChanges(
         TableVersion current = table.store().read(version);
         Optional<Snapshot> snapshot = current.snapshot(table.ref());
         requireReadable(table, current, hasRows(snapshot));
-        return appending(current, fragments(table, snapshot));
+        return appending(current, liveFragments(table, snapshot));
     }
 
     /** This commit with the fragments that it appended ordered by their earliest event time. Checkpoints rely on the order. */
@@ -106,9 +110,9 @@ public record CommitChanges(
                 .toList();
     }
 
-    private static List<LiveFragment> fragments(TableState table, Optional<Snapshot> snapshot) {
+    private static List<LiveFragment> liveFragments(TableState table, Optional<Snapshot> snapshot) {
         return snapshot.map(present -> FragmentListing.of(table.store(), present, ScanScope.ALL)
-                        .fragments())
+                        .liveFragments())
                 .orElse(List.of());
     }
 
@@ -116,7 +120,7 @@ public record CommitChanges(
         return snapshot.filter(present -> present.summary().totalRows() > 0).isPresent();
     }
 
-    /** Rows are read under the schema that the reader started with, which must still describe them. */
+    /** Fails unless the rows of a version can be read with the schema that the reader started with. */
     private static void requireReadable(TableState table, TableVersion version, boolean hasRows) {
         if (!version.uuid().equals(table.version().uuid())) {
             throw TableStore.replaced(table.store().paths().root());
@@ -131,7 +135,7 @@ public record CommitChanges(
             throw replaced(table, version.version());
         }
         if (version.version() > table.version().version()
-                && !describes(table.schema().fields(), version.layout().schema())) {
+                && !stillReadable(table.schema().fields(), version.layout().schema())) {
             throw VarveException.of(
                     "VARVE_SCHEMA_CHANGED",
                     "Version " + version.version() + " of " + table.name()
@@ -149,11 +153,11 @@ public record CommitChanges(
                 "Start there or later: give a stream a new checkpoint, and a batch read a later startingVersion.");
     }
 
-    private static boolean describes(List<Field> fields, Schema later) {
+    private static boolean stillReadable(List<Field> fields, Schema later) {
         return fields.stream()
                 .allMatch(field -> later.find(field.id())
                         .filter(now -> now.type().isNested()
-                                ? describes(field.type().children(), later)
+                                ? stillReadable(field.type().children(), later)
                                 : SparkTypes.stored(now.type()).equals(SparkTypes.stored(field.type())))
                         .filter(now -> now.required() || !field.required())
                         .isPresent());

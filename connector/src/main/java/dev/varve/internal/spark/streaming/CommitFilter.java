@@ -18,10 +18,11 @@ import java.util.stream.LongStream;
 import org.apache.spark.sql.connector.expressions.filter.Predicate;
 
 /**
- * What a query on the change feed says about the commits that it wants.
+ * The conditions by which a query on the change feed selects commits.
  *
- * @param filter its conditions on {@code _commit_version} and {@code _commit_timestamp}, as far as they are understood
- * @param hasLowerBound whether it may say where to start. A condition that is not understood counts as saying so.
+ * @param filter the conditions on {@code _commit_version} and {@code _commit_timestamp} that Varve can translate
+ * @param hasLowerBound whether the conditions may set a first commit. An untranslated condition on those columns is
+ *     assumed to set one.
  */
 record CommitFilter(Filter filter, boolean hasLowerBound) {
     static final CommitFilter ALL = new CommitFilter(Filter.all(), false);
@@ -32,20 +33,20 @@ record CommitFilter(Filter filter, boolean hasLowerBound) {
         Filter filter = TranslatedPredicate.of(predicates, schema, times)
                 .filter()
                 .map(leaf -> COLUMNS.stream().anyMatch(column -> column.id() == leaf.fieldId()) ? leaf : Filter.all());
-        boolean unclear = predicates.stream()
+        boolean untranslated = predicates.stream()
                 .anyMatch(predicate -> testsCommits(predicate, schema)
                         && !TranslatedPredicate.of(List.of(predicate), schema, times)
                                 .exact());
         return new CommitFilter(
                 filter,
-                unclear
+                untranslated
                         || BoundsEvaluator.residual(filter, field -> ValueBounds.exactly(Value.of(Long.MIN_VALUE)))
                                 .isNone());
     }
 
     /**
-     * The versions to read. Without a lower bound, those that can no longer be read are left out. With one they stay in,
-     * so that the read fails and does not miss their changes.
+     * The versions to read. If the query has no lower bound, versions that can no longer be read are left out. If it
+     * has one, they are included, so that the read fails instead of silently missing their changes.
      */
     List<Long> versions(TableState table, Options options) {
         long newest = table.version().version();
@@ -58,7 +59,7 @@ record CommitFilter(Filter filter, boolean hasLowerBound) {
                     "Cannot read the changes of " + table.name() + " from version " + first + " to " + last + ".",
                     "Give a startingVersion from 0 to " + newest + ", and no later than the endingVersion.");
         }
-        // A version's changes need the version before it too.
+        // Finding a version's changes requires the version before it, so the changes of the floor are unreadable.
         long floor = table.store().floor();
         long oldest = Math.max(floor == 0 ? 0 : floor + 1, table.version().generation());
         ValueBounds unreadableTimes = oldest == 0

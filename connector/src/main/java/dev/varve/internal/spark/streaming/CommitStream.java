@@ -33,44 +33,50 @@ import org.apache.spark.sql.connector.read.streaming.SupportsTriggerAvailableNow
 import org.jspecify.annotations.Nullable;
 
 /**
- * A table as a stream: its current rows, or those from a given version, and then what each commit does.
+ * Reads a table as a stream. It delivers the table's current rows and then the changes of each later commit. With
+ * {@code startingVersion}, it delivers only the changes from that version on.
  *
- * <p>A version that only adds fragments is delivered by event time if it takes several batches. Any other goes by
- * fragment id, which puts the deletes of an overwrite before its inserts.
+ * <p>{@link #latestOffset(Offset, ReadLimit)} applies the rate limits to choose where a batch ends. A batch may end
+ * inside a version. If that version only adds fragments, they are delivered in order of their earliest event time, so
+ * that a watermark drops fewer rows. With {@code withEventTimeOrder}, {@link EventTimeBatches} divides the rows
+ * themselves by time. Any other version is delivered in order of fragment id, which puts the deletes of an overwrite
+ * before its inserts.
  */
 public final class CommitStream implements MicroBatchStream, SupportsTriggerAvailableNow {
     private static final int DEFAULT_FILES_PER_TRIGGER = 1000;
     /**
-     * If a stream uses one metadata column, Spark 4.1 expects all of them after the table's own, and does not tell the
-     * source. It ignores columns that it did not expect, so they are always delivered.
+     * If a stream uses any metadata column, Spark 4.1 expects all of them after the table's columns, but does not tell
+     * the source. Spark ignores extra columns, so on that version the stream always delivers the metadata columns.
      */
-    private static final boolean SPARK_HIDES_COLUMNS =
+    private static final boolean ALWAYS_READ_METADATA_COLUMNS =
             org.apache.spark.package$.MODULE$.SPARK_VERSION().startsWith("4.1.");
 
     private final SparkSession spark;
     private final TableState table;
     private final Options options;
     private final List<Field> columns;
-    private final EmittedChanges emission;
-    private final Filter rows;
+    private final EmittedChanges emitted;
+    private final Filter rowFilter;
     private final long maxFiles;
     private final long maxBytes;
     private final boolean cutsByTime;
-    /** The commits of the batch being planned, so that each is worked out once. */
-    private final NavigableMap<Long, CommitChanges> recent = new TreeMap<>();
+    /** Caches the commits of the current batch by version, so that their manifests are compared only once. */
+    private final NavigableMap<Long, CommitChanges> commitsById = new TreeMap<>();
 
-    private final NavigableMap<Long, CommitChanges> recentByTime = new TreeMap<>();
+    /** The same commits, with their fragments in order of earliest event time. */
+    private final NavigableMap<Long, CommitChanges> commitsByTime = new TreeMap<>();
 
+    /** The version at which {@code Trigger.AvailableNow} stops. */
     private long lastVersion = Long.MAX_VALUE;
 
     public CommitStream(
-            SparkSession spark, TableState table, Options options, List<Field> columns, EmittedChanges emission) {
+            SparkSession spark, TableState table, Options options, List<Field> columns, EmittedChanges emitted) {
         this.spark = spark;
         this.table = table;
         this.options = options;
-        this.columns = SPARK_HIDES_COLUMNS ? withMetadataColumns(columns) : columns;
-        this.emission = options.flag("insertsOnly") ? EmittedChanges.INSERTS_ONLY : emission;
-        rows = OptionFilters.of(table, options, Sessions.zone(spark));
+        this.columns = ALWAYS_READ_METADATA_COLUMNS ? withMetadataColumns(columns) : columns;
+        this.emitted = options.flag("insertsOnly") ? EmittedChanges.INSERTS_ONLY : emitted;
+        rowFilter = OptionFilters.of(table, options, Sessions.zone(spark));
         maxFiles = options.number("maxFilesPerTrigger").orElse(DEFAULT_FILES_PER_TRIGGER);
         maxBytes = options.bytes("maxBytesPerTrigger").orElse(Long.MAX_VALUE);
         cutsByTime = options.flag("withEventTimeOrder");
@@ -80,7 +86,7 @@ public final class CommitStream implements MicroBatchStream, SupportsTriggerAvai
                     "A stream of " + table.name() + " cannot take withEventTimeOrder: the table has no event time.",
                     "Leave the option out, or create the table with a time partition or an 'event-time-column'.");
         }
-        options.requireSuitedTo(emission == EmittedChanges.EVERY_CHANGE ? OptionUse.CHANGES_STREAM : OptionUse.STREAM);
+        options.requireSuitedTo(emitted == EmittedChanges.EVERY_CHANGE ? OptionUse.CHANGES_STREAM : OptionUse.STREAM);
         if (maxFiles < 1 || maxBytes < 1) {
             throw VarveException.of(
                     "VARVE_INVALID_VALUE",
@@ -124,16 +130,16 @@ public final class CommitStream implements MicroBatchStream, SupportsTriggerAvai
     @Override
     public Offset latestOffset(Offset start, ReadLimit limit) {
         long newest = Math.min(lastVersion, table.refreshed().version().version());
-        Progress from = ((StreamOffset) start).progress().orElseGet(() -> begin(newest));
+        Progress from = ((StreamOffset) start).progress().orElseGet(() -> initialProgress(newest));
         BatchBudget budget =
                 limit instanceof ReadAllAvailable ? BatchBudget.unlimited() : new BatchBudget(maxFiles, maxBytes);
         Place place = from.next();
-        recent.headMap(place.version()).clear();
-        recentByTime.headMap(place.version()).clear();
+        commitsById.headMap(place.version()).clear();
+        commitsByTime.headMap(place.version()).clear();
         while (place.version() <= newest) {
-            CommitChanges commit = commit(place, false);
+            CommitChanges commit = changesAt(place, false);
             if (commit.replacesRows()
-                    && emission == EmittedChanges.EVERY_CHANGE
+                    && emitted == EmittedChanges.EVERY_CHANGE
                     && place.version() != from.origin().version()) {
                 throw CommitChanges.replaced(table, place.version());
             }
@@ -145,25 +151,28 @@ public final class CommitStream implements MicroBatchStream, SupportsTriggerAvai
         return new StreamOffset(new Progress(from.table(), from.origin(), place));
     }
 
-    /** The offsets alone decide the rows, so a batch that runs again is the same whatever the options are by then. */
+    /**
+     * Only the two offsets decide where a batch starts and ends. A batch that runs again after a restart therefore has
+     * the same rows, even if the rate limits or {@code withEventTimeOrder} have changed.
+     */
     @Override
     public InputPartition[] planInputPartitions(Offset start, Offset end) {
         Progress to = ((StreamOffset) end).progress().orElseThrow();
         List<InputPartition> tasks = new ArrayList<>();
         Place place = ((StreamOffset) start).progress().map(Progress::next).orElse(to.origin());
         for (; place.version() < to.next().version(); place = place.nextVersion()) {
-            CommitChanges commit = commit(place, place.earliestFirst());
+            CommitChanges commit = changesAt(place, place.earliestFirst());
             tasks.addAll(
                     place.cut() == null
-                            ? bySteps(commit, place.step(), commit.steps().size())
-                            : byTime(commit, place, null));
+                            ? tasksForFragments(commit, place.step(), commit.fragments().size())
+                            : tasksForTimes(commit, place, null));
         }
         if (to.next().begun() && !to.next().equals(place)) {
-            CommitChanges commit = commit(place, to.next().earliestFirst());
+            CommitChanges commit = changesAt(place, to.next().earliestFirst());
             tasks.addAll(
                     to.next().cut() == null
-                            ? bySteps(commit, place.step(), to.next().step())
-                            : byTime(commit, place, to.next().cut()));
+                            ? tasksForFragments(commit, place.step(), to.next().step())
+                            : tasksForTimes(commit, place, to.next().cut()));
         }
         return tasks.toArray(InputPartition[]::new);
     }
@@ -184,13 +193,17 @@ public final class CommitStream implements MicroBatchStream, SupportsTriggerAvai
         return "Varve[" + table.name() + "]";
     }
 
-    /** Takes as much of one commit as the budget allows. A commit that has been begun keeps its order and its cuts. */
+    /**
+     * Adds as much of one commit to the batch as the budget allows, and returns the place after it. A commit that is
+     * partly read continues in the order in which it was started, and by event time if it was cut by event time.
+     * Otherwise rows would be skipped or delivered twice.
+     */
     private Place advance(Place place, CommitChanges commit, BatchBudget budget) {
-        boolean timed =
+        boolean appendsWithEventTime =
                 !commit.appended().isEmpty() && table.layout().timeColumns().event() != null;
-        if (timed && (cutsByTime || place.cut() != null)) {
-            EventTimeBatches cuts = cuts(commit(place, place.earliestFirst()), place);
-            if (cuts.takeRest(place.cut(), budget)) {
+        if (appendsWithEventTime && (cutsByTime || place.cut() != null)) {
+            EventTimeBatches batches = eventTimeBatches(changesAt(place, place.earliestFirst()), place);
+            if (batches.tryTakeRest(place.cut(), budget)) {
                 return place.nextVersion();
             }
             return budget.isUnspent()
@@ -199,49 +212,50 @@ public final class CommitStream implements MicroBatchStream, SupportsTriggerAvai
                             place.step(),
                             place.whole(),
                             place.earliestFirst(),
-                            cuts.next(place.cut(), budget))
+                            batches.nextCut(place.cut(), budget))
                     : place;
         }
-        // What came before a change that stops the stream is delivered first.
+        // This commit may fail the stream with an update or a delete. End the batch here, so that the rows of the
+        // earlier commits are delivered first.
         if (!budget.isUnspent()
-                && emission == EmittedChanges.APPENDS
-                && commit.steps().stream().anyMatch(FragmentBeforeAndAfter::altersRows)) {
+                && emitted == EmittedChanges.APPENDS
+                && commit.fragments().stream().anyMatch(FragmentBeforeAndAfter::altersRows)) {
             return place;
         }
-        boolean earliestFirst = place.begun() ? place.earliestFirst() : timed;
-        List<FragmentBeforeAndAfter> steps = commit(place, earliestFirst).steps();
+        boolean earliestFirst = place.begun() ? place.earliestFirst() : appendsWithEventTime;
+        List<FragmentBeforeAndAfter> fragments = changesAt(place, earliestFirst).fragments();
         int step = place.step();
-        for (; step < steps.size() && budget.allows(1, (double) steps.get(step).bytes()); step++) {
-            budget.spend(1, (double) steps.get(step).bytes());
+        for (; step < fragments.size() && budget.allows(1, (double) fragments.get(step).bytes()); step++) {
+            budget.spend(1, (double) fragments.get(step).bytes());
         }
-        if (step == steps.size()) {
+        if (step == fragments.size()) {
             return place.nextVersion();
         }
         return step == place.step() ? place : new Place(place.version(), step, place.whole(), earliestFirst, null);
     }
 
-    private List<InputPartition> bySteps(CommitChanges commit, int from, int to) {
-        return ChangePartition.of(spark, table, commit, from, to, emission, rows);
+    private List<InputPartition> tasksForFragments(CommitChanges commit, int from, int to) {
+        return ChangePartition.of(spark, table, commit, from, to, emitted, rows);
     }
 
-    private List<InputPartition> byTime(CommitChanges commit, Place from, @Nullable Long to) {
-        EventTimeBatches cuts = cuts(commit, from);
-        CommitChanges part = commit.appendingOnly(cuts.holding(from.cut(), to));
+    private List<InputPartition> tasksForTimes(CommitChanges commit, Place from, @Nullable Long to) {
+        EventTimeBatches batches = eventTimeBatches(commit, from);
+        CommitChanges part = commit.appendingOnly(batches.fragmentsBetween(from.cut(), to));
         return ChangePartition.of(
-                spark, table, part, 0, part.steps().size(), emission, Filter.and(rows, cuts.rows(from.cut(), to)));
+                spark, table, part, 0, part.fragments().size(), emitted, Filter.and(rows, batches.rowsBetween(from.cut(), to)));
     }
 
-    private EventTimeBatches cuts(CommitChanges commit, Place from) {
+    private EventTimeBatches eventTimeBatches(CommitChanges commit, Place from) {
         return new EventTimeBatches(
                 table.schema().field(requireNonNull(table.layout().timeColumns().event())),
                 commit.appended().subList(from.step(), commit.appended().size()));
     }
 
-    private CommitChanges commit(Place place, boolean earliestFirst) {
-        CommitChanges byId = recent.computeIfAbsent(
+    private CommitChanges changesAt(Place place, boolean earliestFirst) {
+        CommitChanges byId = commitsById.computeIfAbsent(
                 place.version(),
                 version -> place.whole() ? CommitChanges.everything(table, version) : CommitChanges.at(table, version));
-        return earliestFirst ? recentByTime.computeIfAbsent(place.version(), version -> byId.earliestFirst()) : byId;
+        return earliestFirst ? commitsByTime.computeIfAbsent(place.version(), version -> byId.earliestFirst()) : byId;
     }
 
     private static List<Field> withMetadataColumns(List<Field> columns) {
@@ -251,7 +265,7 @@ public final class CommitStream implements MicroBatchStream, SupportsTriggerAvai
                 .toList();
     }
 
-    private Progress begin(long newest) {
+    private Progress initialProgress(long newest) {
         Optional<String> starting = options.text("startingVersion");
         long version = starting.isEmpty()
                 ? newest

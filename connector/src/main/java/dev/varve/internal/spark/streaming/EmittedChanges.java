@@ -1,10 +1,10 @@
 package dev.varve.internal.spark.streaming;
 
-/** Which changes a reader hands on. */
+/** Which changes a reader returns. */
 public enum EmittedChanges {
     EVERY_CHANGE,
     /** New rows; updates and deletes are ignored. */
     INSERTS_ONLY,
-    /** New rows; an update or a delete is an error, since whoever is downstream would never hear of it. */
+    /** New rows. An update or a delete is an error, because the consumer would otherwise miss it without notice. */
     APPENDS
 }

@@ -10,16 +10,22 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Divides the rows of some fragments into batches by event time, so that no row is earlier than one of a previous batch.
- * A fragment is read once for each batch that its times reach into. Rows with no event time go in the first batch, and
- * a span goes by its beginning. A cut is in microseconds; an absent one is the start or the end of time.
+ * Divides the rows of some fragments into batches by event time, so that no batch has a row that is earlier than a row
+ * of a previous batch. A watermark then drops none of these rows as late.
+ *
+ * <p>A <b>cut</b> is a time, in microseconds, at which one batch ends and the next begins. A batch has the rows from
+ * its first cut up to, but not including, its second. An absent cut stands for the start or the end of time. Rows with
+ * a NULL event time belong to the first batch, and an event with an end is placed by its start. So each row is in
+ * exactly one batch. The estimates in this class affect only the size of the batches.
+ *
+ * <p>A fragment is read once for each batch that its time range overlaps.
  */
 record EventTimeBatches(Field event, List<LiveFragment> fragments) {
-    private record Amount(double files, double bytes) {}
+    private record Size(double files, double bytes) {}
 
-    /** Spends the budget on all the rows from a cut on, if it allows them. */
-    boolean takeRest(@Nullable Long from, BatchBudget budget) {
-        Amount rest = amount(from, null);
+    /** If the budget has room for all the rows from a cut on, charges them to it and returns true. */
+    boolean tryTakeRest(@Nullable Long from, BatchBudget budget) {
+        Size rest = estimateSize(from, null);
         boolean fits = budget.allows(rest.files, rest.bytes) || earliest(from) == Long.MAX_VALUE;
         if (fits) {
             budget.spend(rest.files, rest.bytes);
@@ -27,15 +33,15 @@ record EventTimeBatches(Field event, List<LiveFragment> fragments) {
         return fits;
     }
 
-    /** The latest cut that the budget allows, though always a later one than {@code from}. */
-    long next(@Nullable Long from, BatchBudget budget) {
+    /** The latest cut that the budget allows. It is always later than {@code from}, so the stream makes progress. */
+    long nextCut(@Nullable Long from, BatchBudget budget) {
         long low = earliest(from) + 1;
         long high = Long.MAX_VALUE;
         while (low < high) {
             // The distance may exceed a signed long.
             long middle = high - ((high - low) >>> 1);
-            Amount amount = amount(from, middle);
-            if (budget.allows(amount.files, amount.bytes)) {
+            Size size = estimateSize(from, middle);
+            if (budget.allows(size.files, size.bytes)) {
                 low = middle;
             } else {
                 high = middle - 1;
@@ -44,17 +50,17 @@ record EventTimeBatches(Field event, List<LiveFragment> fragments) {
         return low;
     }
 
-    /** The rows between two cuts. */
-    Filter rows(@Nullable Long from, @Nullable Long to) {
+    /** A filter for the rows between two cuts. */
+    Filter rowsBetween(@Nullable Long from, @Nullable Long to) {
         return Filter.or(
                 TimeFilters.between(event, from, to),
                 from == null ? new Filter.IsNull(event.id(), false) : Filter.none());
     }
 
     /** The fragments that may hold rows between two cuts. */
-    List<LiveFragment> holding(@Nullable Long from, @Nullable Long to) {
+    List<LiveFragment> fragmentsBetween(@Nullable Long from, @Nullable Long to) {
         return fragments.stream()
-                .filter(fragment -> share(fragment, from, to) > 0 || (from == null && mayHoldNull(fragment)))
+                .filter(fragment -> fractionBetween(fragment, from, to) > 0 || (from == null && mayHoldNull(fragment)))
                 .toList();
     }
 
@@ -76,19 +82,22 @@ record EventTimeBatches(Field event, List<LiveFragment> fragments) {
                 .orElse(Long.MAX_VALUE);
     }
 
-    private Amount amount(@Nullable Long from, @Nullable Long to) {
+    private Size estimateSize(@Nullable Long from, @Nullable Long to) {
         double files = 0;
         double bytes = 0;
         for (LiveFragment fragment : fragments) {
-            double share = share(fragment, from, to);
-            files += share;
-            bytes += share * fragment.fragment().files().valueBytes();
+            double fraction = fractionBetween(fragment, from, to);
+            files += fraction;
+            bytes += fraction * fragment.fragment().files().valueBytes();
         }
-        return new Amount(files, bytes);
+        return new Size(files, bytes);
     }
 
-    /** The part of a fragment between two cuts, if its rows are spread evenly. It is 0 only if no time of it lies there. */
-    private static double share(LiveFragment fragment, @Nullable Long from, @Nullable Long to) {
+    /**
+     * Estimates the fraction of a fragment's rows between two cuts, assuming that they are spread evenly. The result is
+     * 0 only if the fragment's time range lies wholly outside, which {@link #fragmentsBetween} relies on.
+     */
+    private static double fractionBetween(LiveFragment fragment, @Nullable Long from, @Nullable Long to) {
         TimeRange times = fragment.placement().eventTime();
         if (times == null) {
             return from == null ? 1 : 0;

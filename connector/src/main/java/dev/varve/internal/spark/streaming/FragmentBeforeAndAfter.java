@@ -14,34 +14,34 @@ import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
- * One fragment on either side of a commit.
+ * One fragment as it was before a commit and as it is afterwards.
  *
  * @param before absent if the commit added it
  * @param after absent if the commit removed it
  */
 public record FragmentBeforeAndAfter(
         @Nullable Fragment before, @Nullable Fragment after) implements Serializable {
-    /** About how much reading the step takes. */
+    /** An estimate of the bytes that reading this fragment's changes takes. */
     public long bytes() {
         return requireNonNull(after == null ? before : after).files().valueBytes();
     }
 
-    /** Whether rows may have left the table, or this fragment, or changed. */
+    /** Whether the commit may have deleted, updated or moved rows, as opposed to only adding them. */
     public boolean altersRows() {
         return before != null;
     }
 
     /** The positions that are live before and not after. */
-    RoaringBitmap vanished(ReadContext context) {
+    RoaringBitmap removedPositions(ReadContext context) {
         return RoaringBitmap.andNot(live(context, before), live(context, after));
     }
 
-    RoaringBitmap appeared(ReadContext context) {
+    RoaringBitmap addedPositions(ReadContext context) {
         return RoaringBitmap.andNot(live(context, after), live(context, before));
     }
 
-    /** The positions that are live on both sides, at different versions. */
-    RoaringBitmap updated(ReadContext context) {
+    /** The positions that are live both before and after, and whose {@code _updated_at_version} differs. */
+    RoaringBitmap updatedPositions(ReadContext context) {
         RoaringBitmap updated = new RoaringBitmap();
         if (before == null || after == null) {
             return updated;
@@ -52,19 +52,19 @@ public record FragmentBeforeAndAfter(
                     coveredBy(now, after.files().minus(before.files())),
                     coveredBy(old, before.files().minus(after.files())));
             candidates.andNot(RoaringBitmap.or(old.deleted(), now.deleted()));
-            FragmentRows first = new FragmentRows(old, List.of(MetadataField.UPDATED_AT_VERSION.field()));
-            FragmentRows second = new FragmentRows(now, List.of(MetadataField.UPDATED_AT_VERSION.field()));
-            first.select(candidates);
-            second.select(candidates);
+            FragmentRows oldRows = new FragmentRows(old, List.of(MetadataField.UPDATED_AT_VERSION.field()));
+            FragmentRows newRows = new FragmentRows(now, List.of(MetadataField.UPDATED_AT_VERSION.field()));
+            oldRows.select(candidates);
+            newRows.select(candidates);
             // The two sides' batches need not end at the same rows.
-            int other = 0;
-            while (first.next()) {
-                for (int row = 0; row < first.rows(); row++, other++) {
-                    if (other == second.rows() && second.next()) {
-                        other = 0;
+            int newRow = 0;
+            while (oldRows.next()) {
+                for (int row = 0; row < oldRows.rows(); row++, newRow++) {
+                    if (newRow == newRows.rows() && newRows.next()) {
+                        newRow = 0;
                     }
-                    if (first.column(0).getLong(row) != second.column(0).getLong(other)) {
-                        updated.add(first.position(row));
+                    if (oldRows.column(0).getLong(row) != newRows.column(0).getLong(newRow)) {
+                        updated.add(oldRows.position(row));
                     }
                 }
             }

@@ -17,10 +17,14 @@ import org.roaringbitmap.RoaringBitmap;
 import org.roaringbitmap.longlong.Roaring64NavigableMap;
 
 /**
- * The rows that a commit took out of one fragment and put into another, by row id.
+ * The ids of the rows that a commit removed from one fragment and added to another. Without them, the change feed would
+ * show each such row as a delete and an insert.
  *
- * @param moved all of them
- * @param unchanged those that were only compacted, and so are no change at all
+ * <p>A row keeps its id when it moves. If it also keeps its {@code _updated_at_version}, a compaction copied it and the
+ * feed shows nothing. Otherwise the feed shows an update.
+ *
+ * @param moved the ids of all such rows
+ * @param unchanged the ids of those that kept their {@code _updated_at_version}
  */
 public record MovedRowIds(Roaring64NavigableMap moved, Roaring64NavigableMap unchanged) implements Serializable {
     private interface Visitor {
@@ -28,8 +32,8 @@ public record MovedRowIds(Roaring64NavigableMap moved, Roaring64NavigableMap unc
     }
 
     /** Row ids by the version that last changed the row. */
-    private record Identities(HashMap<Long, Roaring64NavigableMap> byVersion) implements Serializable {
-        Identities plus(Identities other) {
+    private record RowIdsByVersion(HashMap<Long, Roaring64NavigableMap> byVersion) implements Serializable {
+        RowIdsByVersion plus(RowIdsByVersion other) {
             other.byVersion.forEach((version, ids) -> at(version).or(ids));
             return this;
         }
@@ -45,21 +49,26 @@ public record MovedRowIds(Roaring64NavigableMap moved, Roaring64NavigableMap unc
         }
     }
 
-    /** Only a fragment with spilled row ids can share one with another, so most commits need no job to find out. */
-    static MovedRowIds of(SparkSession spark, ReadContext context, List<FragmentBeforeAndAfter> steps) {
+    /**
+     * Finds the moved rows with a Spark job, if there can be any. A row keeps its id in another fragment only if that
+     * fragment stores ("spills") row ids in a column. So no job is needed unless the commit added or removed such a
+     * fragment, and also changed or removed an existing one.
+     */
+    static MovedRowIds of(SparkSession spark, ReadContext context, List<FragmentBeforeAndAfter> fragments) {
         MovedRowIds found = new MovedRowIds(new Roaring64NavigableMap(), new Roaring64NavigableMap());
-        boolean spills = steps.stream()
-                .filter(step -> step.before() == null || step.after() == null)
-                .flatMap(step -> Stream.of(step.before(), step.after()))
+        boolean storesRowIds = fragments.stream()
+                .filter(changed -> changed.before() == null || changed.after() == null)
+                .flatMap(changed -> Stream.of(changed.before(), changed.after()))
                 .anyMatch(fragment ->
                         fragment != null && fragment.lineage().spilled().contains(MetadataField.ROW_ID.id()));
-        if (!spills || steps.stream().noneMatch(FragmentBeforeAndAfter::altersRows)) {
+        if (!storesRowIds || fragments.stream().noneMatch(FragmentBeforeAndAfter::altersRows)) {
             return found;
         }
-        List<Identities> sides = Jobs.spread(spark, steps, spark.sparkContext().defaultParallelism())
-                .map(step -> new JavaSerialized<>(List.of(
-                        identities(context, step.before(), step.vanished(context)),
-                        identities(context, step.after(), step.appeared(context)))))
+        // Element 0 has the rows that left a fragment, and element 1 the rows that entered one.
+        List<RowIdsByVersion> sides = Jobs.spread(spark, fragments, spark.sparkContext().defaultParallelism())
+                .map(changed -> new JavaSerialized<>(List.of(
+                        readRowIds(context, changed.before(), changed.removedPositions(context)),
+                        readRowIds(context, changed.after(), changed.addedPositions(context)))))
                 .reduce((a, b) -> new JavaSerialized<>(List.of(
                         a.get().get(0).plus(b.get().get(0)),
                         a.get().get(1).plus(b.get().get(1)))))
@@ -73,34 +82,38 @@ public record MovedRowIds(Roaring64NavigableMap moved, Roaring64NavigableMap unc
         return found;
     }
 
-    /** Sorts rows that left or entered a fragment into those that did so for good, and those that moved with a change. */
+    /**
+     * Classifies {@code positions}, which are rows that left or entered a fragment. A row that did not move is added to
+     * {@code deletedOrInserted}. A row that moved and changed is added to {@code updated}. A row that moved unchanged
+     * is added to neither.
+     */
     void classify(
             ReadContext context,
             Fragment fragment,
             RoaringBitmap positions,
-            RoaringBitmap forGood,
+            RoaringBitmap deletedOrInserted,
             RoaringBitmap updated) {
         if (moved.isEmpty()) {
-            forGood.or(positions);
+            deletedOrInserted.or(positions);
             return;
         }
         visit(context, fragment, positions, (position, rowId, updatedAt) -> {
             if (!unchanged.contains(rowId)) {
-                (moved.contains(rowId) ? updated : forGood).add(position);
+                (moved.contains(rowId) ? updated : deletedOrInserted).add(position);
             }
         });
     }
 
-    private static Identities identities(ReadContext context, @Nullable Fragment fragment, RoaringBitmap positions) {
-        Identities identities = new Identities(new HashMap<>());
+    private static RowIdsByVersion readRowIds(ReadContext context, @Nullable Fragment fragment, RoaringBitmap positions) {
+        RowIdsByVersion rowIds = new RowIdsByVersion(new HashMap<>());
         if (fragment != null) {
             visit(
                     context,
                     fragment,
                     positions,
-                    (position, rowId, updatedAt) -> identities.at(updatedAt).addLong(rowId));
+                    (position, rowId, updatedAt) -> rowIds.at(updatedAt).addLong(rowId));
         }
-        return identities;
+        return rowIds;
     }
 
     private static void visit(ReadContext context, Fragment fragment, RoaringBitmap positions, Visitor visitor) {

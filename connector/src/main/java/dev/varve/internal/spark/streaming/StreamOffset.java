@@ -12,13 +12,15 @@ final class StreamOffset extends org.apache.spark.sql.connector.read.streaming.O
     private static final ObjectMapper JSON = new ObjectMapper();
 
     /**
-     * A point in the table's history. Earlier versions have been read, and so have the first {@code step} fragments of
-     * this one. Checkpoints store the names of the fields, and may lack the last two.
+     * A point in the table's history. The stream has read all earlier versions, and a part of this one. The names of
+     * the components are keys in checkpoints, so they must not change. The last two may be missing there.
      *
-     * @param whole whether that version is read in full, as a new stream's first is, and not just for its changes
-     * @param earliestFirst whether {@code step} counts fragments by their earliest event time, and not by their id
-     * @param cut if present, the remaining fragments' rows with an earlier or NULL event time have been read too. It
-     *     is in microseconds.
+     * @param step how many of this version's fragments have been read
+     * @param whole whether the stream reads all rows of this version, as a new stream does first, instead of its
+     *     changes
+     * @param earliestFirst whether {@code step} counts fragments in order of earliest event time, instead of by id
+     * @param cut if present, the rows of the remaining fragments whose event time is NULL or before this time have been
+     *     read too. It is in microseconds.
      */
     record Place(
             long version,
@@ -43,15 +45,18 @@ final class StreamOffset extends org.apache.spark.sql.connector.read.streaming.O
     }
 
     /**
-     * The stored form.
+     * The JSON that a checkpoint stores.
      *
-     * @param origin where the stream began. Spark does not record that, so a first batch that runs again finds it here.
+     * @param table the table's UUID
+     * @param origin where the stream began. Spark does not record the start of the first batch, so a first batch that
+     *     runs again takes its start from here.
+     * @param next where the next batch starts
      */
     record Progress(String table, Place origin, Place next) {}
 
     private final @Nullable Progress progress;
 
-    /** With no progress, the offset of a stream that has not begun. */
+    /** A null {@code progress} gives the offset of a stream that has not begun. */
     StreamOffset(@Nullable Progress progress) {
         this.progress = progress;
     }

@@ -14,14 +14,14 @@ import java.util.stream.Stream;
 public final class History {
     private History() {}
 
-    /** Those of every kept version and every ref, oldest first. */
+    /** The snapshots of every ref in every kept version, oldest first. */
     public static List<Snapshot> snapshots(TableState table) {
         return distinct(versions(table, 0)
                 .flatMap(version -> version.refs().values().stream())
                 .map(Ref::snapshot));
     }
 
-    /** Those that the table's ref has pointed to since, and not counting, the snapshot {@code after}. */
+    /** The snapshots newer than {@code after} that the table's ref has pointed to, oldest first. */
     public static List<Snapshot> ofRef(TableState table, long after) {
         return distinct(versions(table, after)
                 .flatMap(version -> version.snapshot(table.ref()).stream())

@@ -21,7 +21,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Shows ids, partitions and times as people know them. */
+/** Converts field ids, partitions and times to the form in which users see them. */
 public final class Labels {
     private Labels() {}
 
@@ -56,7 +56,7 @@ public final class Labels {
         Optional<Field> source = layout.schema().find(field.sourceId());
         String name = columns(layout.schema(), List.of(field.sourceId())).get(0);
         if (field.kind() == PartitionField.Kind.IDENTITY) {
-            // Quotes tell the text NULL from no value.
+            // The text "NULL" is quoted, to distinguish it from a NULL value.
             String text =
                     source.map(column -> SparkValues.text(value, column.type())).orElseGet(value::toString);
             return name + "=" + (text.equals("NULL") && !value.isNull() ? "'NULL'" : text);

@@ -54,10 +54,10 @@ public final class SystemTables {
             return Optional.of(new ChangesTable(table));
         }
         return Optional.ofNullable(KINDS.get(key))
-                .map(kind -> new Described(table.state().name() + "." + key, table, kind));
+                .map(kind -> new SystemTable(table.state().name() + "." + key, table, kind));
     }
 
-    record Described(String name, NamedTable table, Kind kind) implements BackedByTable, SupportsRead {
+    record SystemTable(String name, NamedTable table, Kind kind) implements BackedByTable, SupportsRead {
         @Override
         public TableState state() {
             return table.state();
