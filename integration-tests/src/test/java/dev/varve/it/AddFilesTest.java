@@ -174,7 +174,7 @@ class AddFilesTest extends ImportTest {
                 .trigger(Trigger.AvailableNow())
                 .start(output.toString())
                 .awaitTermination();
-        ForeignFiles.write(
+        SourceParquetFiles.write(
                 output.resolve("stray.parquet"),
                 "required int64 id;",
                 WriterVersion.PARQUET_1_0,
@@ -224,7 +224,7 @@ class AddFilesTest extends ImportTest {
         Path notes = Files.writeString(source.resolve("notes.txt"), "These are no rows.");
         assertRefused(() -> addFiles("create => true"), "VARVE_UNREADABLE_SOURCE", "notes.txt", "not a Parquet file");
         Files.delete(notes);
-        ForeignFiles.write(
+        SourceParquetFiles.write(
                 source.resolve("interval.parquet"),
                 "optional fixed_len_byte_array(12) span (INTERVAL);",
                 WriterVersion.PARQUET_1_0,

@@ -198,7 +198,7 @@ class BatchBytesTest extends LakeTest {
     @ParameterizedTest
     @CsvSource({"PARQUET_1_0,true", "PARQUET_2_0,false"})
     void importedFiles(WriterVersion version, boolean indexed) throws IOException {
-        Path file = ForeignFiles.write(
+        Path file = SourceParquetFiles.write(
                 folder("_source").resolve("wide.parquet"),
                 "required int32 id; optional binary s (STRING); repeated binary list (STRING);",
                 version,
@@ -211,7 +211,7 @@ class BatchBytesTest extends LakeTest {
                         row.add("list", "b".repeat(10_000));
                     }
                 });
-        call("add_files('t', '" + (indexed ? file : ForeignFiles.withoutIndexes(file)) + "', create => true)");
+        call("add_files('t', '" + (indexed ? file : SourceParquetFiles.withoutIndexes(file)) + "', create => true)");
 
         assertBatches("TABLE t", 1500, BUDGET);
         assertThat(rows("SELECT count_if(s = concat(repeat('a', 10000), id)), sum(size(list)) FROM t"))

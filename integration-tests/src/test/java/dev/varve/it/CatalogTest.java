@@ -128,10 +128,10 @@ class CatalogTest extends LakeTest {
     @ParameterizedTest
     @ValueSource(strings = {"data/readings.csv", "metadata/v1.metadata.json"})
     void aFolderThatOnlyLooksLikeATablesIsNotTakenOver(String file) throws IOException {
-        Path foreign = folder("t").resolve(file);
-        Files.createDirectories(foreign.getParent());
-        Files.writeString(foreign, "theirs");
+        Path unrelated = folder("t").resolve(file);
+        Files.createDirectories(unrelated.getParent());
+        Files.writeString(unrelated, "theirs");
         assertRefused(() -> sql("CREATE TABLE t (id INT)"), "VARVE_LOCATION_IN_USE", file);
-        assertThat(foreign).hasContent("theirs");
+        assertThat(unrelated).hasContent("theirs");
     }
 }

@@ -198,10 +198,10 @@ class ExportLifecycleTest extends ExportingTest {
 
     @Test
     void whatIsNotThisTablesExportIsLeftAlone() throws IOException {
-        Path foreign = Files.writeString(
+        Path unrelated = Files.writeString(
                 Files.createDirectories(location.resolve("metadata")).resolve("mine.avro"), "mine");
         assertRefused(() -> export(""), TAKEN, "not empty", "mine.avro");
-        Files.delete(foreign);
+        Files.delete(unrelated);
         assertRefused(() -> call("export_iceberg('t', '" + folder("t").resolve("ice") + "')"), TAKEN, "own folder");
         assertRefused(() -> call("export_iceberg('t', '" + folder("t").getParent() + "')"), TAKEN, "not empty");
         sql("CREATE TABLE " + inCatalog + " USING iceberg AS SELECT 1 AS id");

@@ -48,7 +48,7 @@ class ImportedFilesTest extends ImportTest {
     }
 
     private Path mixed(WriterVersion version, int rows, int pageRows) throws IOException {
-        return ForeignFiles.write(source.resolve("f.parquet"), MIXED, version, rows, pageRows, (row, id) -> {
+        return SourceParquetFiles.write(source.resolve("f.parquet"), MIXED, version, rows, pageRows, (row, id) -> {
             row.append("id", id)
                     .append("f", id / 4f)
                     .append("small", Integer.MAX_VALUE - 150 + id)
@@ -81,7 +81,7 @@ class ImportedFilesTest extends ImportTest {
     @CsvSource({"PARQUET_1_0,false", "PARQUET_2_0,false", "PARQUET_2_0,true"})
     void splitsDeletionsAndOverlaysKeepEveryValueWithItsRow(WriterVersion version, boolean indexed) throws IOException {
         Path file = mixed(version);
-        byte[] before = Files.readAllBytes(indexed ? file : ForeignFiles.withoutIndexes(file));
+        byte[] before = Files.readAllBytes(indexed ? file : SourceParquetFiles.withoutIndexes(file));
         assertThat(addFiles("create => true")).isEqualTo("1,0,0,300");
         useTinySplits();
 
@@ -105,7 +105,7 @@ class ImportedFilesTest extends ImportTest {
     @CsvSource({"PARQUET_1_0,false", "PARQUET_1_0,true", "PARQUET_2_0,false", "PARQUET_2_0,true"})
     void anyPositionsGiveTheRowsOfAFullRead(WriterVersion version, boolean indexed) throws IOException {
         Path file = mixed(version, 4000, 150);
-        addFiles(indexed ? file : ForeignFiles.withoutIndexes(file), "create => true");
+        addFiles(indexed ? file : SourceParquetFiles.withoutIndexes(file), "create => true");
         spark.conf().set("spark.sql.parquet.columnarReaderBatchSize", "53");
         TableState table =
                 TableState.latest("t", Sessions.store(spark, folder("t").toString(), Map.of()));
@@ -188,7 +188,7 @@ class ImportedFilesTest extends ImportTest {
 
     @Test
     void rowsThatSpanPagesAreReadWhole() throws IOException {
-        ForeignFiles.writeWithSplitRows(source.resolve("f.parquet"), 200);
+        SourceParquetFiles.writeWithSplitRows(source.resolve("f.parquet"), 200);
         addFiles("create => true");
         spark.conf().set("spark.sql.parquet.columnarReaderBatchSize", "3");
 
@@ -204,26 +204,26 @@ class ImportedFilesTest extends ImportTest {
     @Test
     void timesAndTheirBoundsAreScaledByEachFilesOwnUnit() throws IOException {
         long start = Instant.parse("2026-03-01T00:00:00Z").getEpochSecond();
-        ForeignFiles.write(
+        SourceParquetFiles.write(
                 source.resolve("millis.parquet"),
                 "required int32 id; optional int64 ts (TIMESTAMP(MILLIS,true));",
                 WriterVersion.PARQUET_1_0,
                 300,
                 (row, i) -> row.append("id", i).append("ts", (start + i) * 1000));
-        ForeignFiles.write(
+        SourceParquetFiles.write(
                 source.resolve("nanos.parquet"),
                 "required int32 id; optional int64 ts (TIMESTAMP(NANOS,true));",
                 WriterVersion.PARQUET_2_0,
                 300,
                 (row, i) -> row.append("id", 300 + i).append("ts", (start + 300 + i) * 1_000_000_000 + 999));
-        Path int96 = ForeignFiles.write(
+        Path int96 = SourceParquetFiles.write(
                 source.resolve("int96.parquet"),
                 "required int32 id; optional int96 ts;",
                 WriterVersion.PARQUET_1_0,
                 300,
                 (row, i) -> row.append("id", 600 + i)
                         .append("ts", new NanoTime((int) (start / 86_400) + 2_440_588, (600L + i) * 1_000_000_000)));
-        ForeignFiles.editChunks(int96, chunk -> {
+        SourceParquetFiles.editChunks(int96, chunk -> {
             if (chunk.getMeta_data().getPath_in_schema().contains("ts")) {
                 chunk.getMeta_data()
                         .setStatistics(new org.apache.parquet.format.Statistics()
@@ -249,13 +249,13 @@ class ImportedFilesTest extends ImportTest {
 
     @Test
     void statisticsSkipRowGroupsAndIndexesSkipPages() throws IOException {
-        ForeignFiles.write(
+        SourceParquetFiles.write(
                 source.resolve("a.parquet"),
                 "required int64 id;",
                 WriterVersion.PARQUET_1_0,
                 1000,
                 (row, i) -> row.append("id", (long) i));
-        ForeignFiles.withoutIndexes(ForeignFiles.write(
+        SourceParquetFiles.withoutIndexes(SourceParquetFiles.write(
                 source.resolve("b.parquet"),
                 "required int64 id;",
                 WriterVersion.PARQUET_1_0,
@@ -275,7 +275,7 @@ class ImportedFilesTest extends ImportTest {
 
     @Test
     void statisticsThatCannotBeTrustedAreWorkedOutFromTheValues() throws IOException {
-        Path file = ForeignFiles.write(
+        Path file = SourceParquetFiles.write(
                 source.resolve("f.parquet"),
                 "required int32 id; required double x; optional binary s (STRING);",
                 WriterVersion.PARQUET_1_0,
@@ -284,7 +284,7 @@ class ImportedFilesTest extends ImportTest {
                         .append("x", i == 1 ? Double.NaN : i)
                         .append("s", List.of("a", "é", "z").get(i)));
         // The bounds of a writer that skips NaN and compares bytes as signed.
-        ForeignFiles.editFooter(ForeignFiles.withoutIndexes(file), footer -> {
+        SourceParquetFiles.editFooter(SourceParquetFiles.withoutIndexes(file), footer -> {
             footer.unsetColumn_orders();
             List<org.apache.parquet.format.ColumnChunk> chunks =
                     footer.getRow_groups().get(0).getColumns();
@@ -321,7 +321,7 @@ class ImportedFilesTest extends ImportTest {
         spark.conf().set("spark.sql.parquet.int96RebaseModeInWrite", "LEGACY");
         save("SELECT 1 AS id, DATE'1000-01-01' AS day, TIMESTAMP'1000-01-01 10:00:00' AS ts");
         int julianDay = (int) LocalDate.of(1000, 1, 7).toEpochDay();
-        ForeignFiles.write(
+        SourceParquetFiles.write(
                 source.resolve("silent.parquet"),
                 "required int32 id; optional int32 day (DATE);",
                 WriterVersion.PARQUET_1_0,
@@ -341,13 +341,13 @@ class ImportedFilesTest extends ImportTest {
 
     @Test
     void aFileThatTheDecoderCannotEnterMidwayIsCopied() throws IOException {
-        Path file = ForeignFiles.write(
+        Path file = SourceParquetFiles.write(
                 source.resolve("f.parquet"),
                 "required binary s (STRING);",
                 WriterVersion.PARQUET_2_0,
                 100,
                 (row, i) -> row.append("s", "text " + i));
-        ForeignFiles.editFooter(file, footer -> footer.setCreated_by("parquet-mr version 1.7.0 (build 1)"));
+        SourceParquetFiles.editFooter(file, footer -> footer.setCreated_by("parquet-mr version 1.7.0 (build 1)"));
 
         assertThat(addFiles("create => true")).isEqualTo("0,1,0,100");
         assertThat(rows("SELECT s FROM t WHERE s LIKE '% 45'")).containsExactly("text 45");
@@ -355,7 +355,7 @@ class ImportedFilesTest extends ImportTest {
 
     @Test
     void aFileThatChangesAfterItsImportFailsTheReadAndTheNextImport() throws IOException {
-        Path file = ForeignFiles.write(
+        Path file = SourceParquetFiles.write(
                 source.resolve("f.parquet"),
                 "required int32 id;",
                 WriterVersion.PARQUET_1_0,
@@ -363,7 +363,7 @@ class ImportedFilesTest extends ImportTest {
                 (row, i) -> row.append("id", i));
         addFiles("create => true");
 
-        ForeignFiles.editFooter(
+        SourceParquetFiles.editFooter(
                 file, footer -> footer.setCreated_by(footer.getCreated_by().toUpperCase(Locale.ROOT)));
 
         assertRefused(() -> rows("SELECT * FROM t"), "VARVE_CORRUPT_FILE", "f.parquet", "checksum");

@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
 
-class MaintainTest extends UpkeepTest {
+class MaintainTest extends MaintenanceTestBase {
     private List<String> maintain(String arguments) {
         return inOrder(call("maintain('t'" + arguments + ")").drop("size_bytes"));
     }

@@ -24,7 +24,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class PurgeTest extends UpkeepTest {
+class PurgeTest extends MaintenanceTestBase {
     private static final String SECRET = "zz-secret";
     private static final String SECRET_MICROS = "777777777";
 

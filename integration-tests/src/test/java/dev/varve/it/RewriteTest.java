@@ -18,7 +18,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class RewriteTest extends UpkeepTest {
+class RewriteTest extends MaintenanceTestBase {
     private static final String DAY = "ts < timestamp'1970-01-02'";
 
     /** Two days of 40 rows, each in two fragments that interleave. */

@@ -25,7 +25,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-class VerifyTest extends UpkeepTest {
+class VerifyTest extends MaintenanceTestBase {
     private List<String> faults() {
         return rows(call("verify('t')").selectExpr("kind", "substring_index(path, '/', -1)"));
     }

@@ -40,7 +40,7 @@ record FragmentChoice(SparkSession spark, Optional<String> where, String procedu
                 procedure + " of " + state.name() + ": finding fragments",
                 candidates.stream().map(LiveFragment::fragment).toList(),
                 Jobs.tasks(spark),
-                fragment -> !MatchingRows.fragmentsOf(context, Split.whole(fragment), condition, 1)
+                fragment -> !MatchingRows.in(context, Split.whole(fragment), condition, 1)
                         .isEmpty());
         return IntStream.range(0, candidates.size())
                 .filter(passing::get)

@@ -48,16 +48,15 @@ public record ChangePartition(
         Filter filter)
         implements ReadTask {
 
-    /** The tasks for the steps {@code [from, to)} of a commit. */
+    /** Divides {@code toRead}, which are some or all of the commit's fragments, into tasks. */
     public static List<InputPartition> of(
             SparkSession spark,
             TableState table,
             CommitChanges commit,
-            int from,
-            int to,
+            List<FragmentBeforeAndAfter> toRead,
             EmittedChanges emitted,
             Filter filter) {
-        if (from >= to) {
+        if (toRead.isEmpty()) {
             return List.of();
         }
         MovedRowIds movedRows = MovedRowIds.of(spark, TaskContexts.reading(spark, table), commit.fragments());
@@ -68,10 +67,10 @@ public record ChangePartition(
         List<InputPartition> tasks = new ArrayList<>();
         List<FragmentBeforeAndAfter> task = new ArrayList<>();
         long bytes = 0;
-        for (int i = from; i < to; i++) {
-            task.add(commit.fragments().get(i));
-            bytes += commit.fragments().get(i).bytes() + sizing.openCostBytes();
-            if (bytes >= sizing.maxTaskBytes() || i == to - 1) {
+        for (int i = 0; i < toRead.size(); i++) {
+            task.add(toRead.get(i));
+            bytes += toRead.get(i).bytes() + sizing.openCostBytes();
+            if (bytes >= sizing.maxTaskBytes() || i == toRead.size() - 1) {
                 tasks.add(new ChangePartition(
                         table.name(),
                         commit.version(),

@@ -63,8 +63,7 @@ record ChangesScan(SparkSession spark, TableState table, Options options, List<F
                         spark,
                         table,
                         commit,
-                        0,
-                        commit.fragments().size(),
+                        commit.fragments(),
                         options.flag("insertsOnly") ? EmittedChanges.INSERTS_ONLY : EmittedChanges.EVERY_CHANGE,
                         rows)
                         .stream())

@@ -112,7 +112,7 @@ public record CommitChanges(
 
     private static List<LiveFragment> liveFragments(TableState table, Optional<Snapshot> snapshot) {
         return snapshot.map(present -> FragmentListing.of(table.store(), present, ScanScope.ALL)
-                        .liveFragments())
+                        .fragments())
                 .orElse(List.of());
     }
 

@@ -235,14 +235,16 @@ public final class CommitStream implements MicroBatchStream, SupportsTriggerAvai
     }
 
     private List<InputPartition> tasksForFragments(CommitChanges commit, int from, int to) {
-        return ChangePartition.of(spark, table, commit, from, to, emitted, rows);
+        return from >= to
+                ? List.of()
+                : ChangePartition.of(spark, table, commit, commit.fragments().subList(from, to), emitted, rowFilter);
     }
 
     private List<InputPartition> tasksForTimes(CommitChanges commit, Place from, @Nullable Long to) {
         EventTimeBatches batches = eventTimeBatches(commit, from);
         CommitChanges part = commit.appendingOnly(batches.fragmentsBetween(from.cut(), to));
         return ChangePartition.of(
-                spark, table, part, 0, part.fragments().size(), emitted, Filter.and(rows, batches.rowsBetween(from.cut(), to)));
+                spark, table, part, part.fragments(), emitted, Filter.and(rowFilter, batches.rowsBetween(from.cut(), to)));
     }
 
     private EventTimeBatches eventTimeBatches(CommitChanges commit, Place from) {

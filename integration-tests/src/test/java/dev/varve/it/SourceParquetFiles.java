@@ -32,11 +32,11 @@ import org.apache.parquet.hadoop.util.HadoopOutputFile;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.MessageTypeParser;
 
-/** Parquet files such as other programs write. */
-final class ForeignFiles {
+/** Writes Parquet files in the ways that other programs do, as sources for the tests of imports. */
+final class SourceParquetFiles {
     private static final Configuration HADOOP = new Configuration();
 
-    private ForeignFiles() {}
+    private SourceParquetFiles() {}
 
     static Path write(Path file, String fields, WriterVersion version, int rows, ObjIntConsumer<Group> fill)
             throws IOException {

@@ -16,8 +16,8 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.execution.SQLExecution;
 
-/** What the tests of maintenance share. */
-abstract class UpkeepTest extends LakeTest {
+/** The base class of the tests of maintenance. */
+abstract class MaintenanceTestBase extends LakeTest {
     /** Every cell, and all the lineage that maintenance must keep. */
     List<String> everything() {
         return rows("SELECT *, _row_id, _created_at_version, _updated_at_version, _insert_time FROM t");
