@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param column the name of the column
  * @param values the only values that the column may hold, as text
- * @param allowWindow whether one run may write several partitions
+ * @param allowWindow whether one job may write several partitions
  */
 public record ListSpace(String column, List<String> values, boolean allowWindow) implements PartitionSpace {
     static final String KIND = "list";
@@ -35,12 +35,12 @@ public record ListSpace(String column, List<String> values, boolean allowWindow)
         }
     }
 
-    /** A space in which a run writes one partition. */
+    /** A space in which each job writes one partition. */
     public static ListSpace of(String column, List<String> values) {
         return new ListSpace(column, values, false);
     }
 
-    /** This space, but a run may write several partitions. */
+    /** A copy of this space in which one job may write several partitions. */
     public ListSpace allowingWindows() {
         return new ListSpace(column, values, true);
     }

@@ -21,13 +21,16 @@ public sealed interface PartitionSpace extends Serializable permits TimeSpace, L
     /** The name of the top-level column that decides a row's partition. */
     String column();
 
-    /** Whether one run may write several partitions. */
+    /** Whether one job may write several partitions. */
     boolean allowWindow();
 
     /** Reads the key of one of this space's partitions. */
     PartitionKey key(String text);
 
-    /** Reads {@code first..last} or one key. The result serves for reading; a write must also pass {@link #check}. */
+    /**
+     * Parses {@code first..last} or one key. Any window may be read, but a window that is to be written must also pass
+     * {@link #check}.
+     */
     Window window(String text);
 
     /**
@@ -38,7 +41,7 @@ public sealed interface PartitionSpace extends Serializable permits TimeSpace, L
      */
     void check(@Nullable Window window, String table);
 
-    /** Whether {@link #check} accepts the same windows in both spaces, so that one run can write both tables. */
+    /** Whether {@link #check} accepts the same windows in both spaces, so that one job can write both tables. */
     boolean compatible(PartitionSpace other);
 
     /**

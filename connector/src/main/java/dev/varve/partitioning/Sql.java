@@ -5,7 +5,7 @@ import java.time.LocalDateTime;
 import java.time.format.DateTimeFormatter;
 import java.util.HexFormat;
 
-/** Names and literals in Spark SQL. */
+/** Writes names and literals in Spark SQL. */
 final class Sql {
     private Sql() {}
 

@@ -7,10 +7,11 @@ import java.time.temporal.ChronoField;
 import java.util.concurrent.TimeUnit;
 
 /**
- * The times that a partition or a window covers: in UTC for a {@code TIMESTAMP} column, as written for the others.
+ * The times that a partition or a window covers. They are in UTC for a {@code TIMESTAMP} column, and have no time zone
+ * for the other types.
  *
- * @param from the first time inside
- * @param to the first time after
+ * @param from the start, inclusive
+ * @param to the end, exclusive
  */
 public record TimeBounds(LocalDateTime from, LocalDateTime to) implements Serializable {
     /** Whether {@code time} is at or after {@code from}, and before {@code to}. */

@@ -73,7 +73,7 @@ public record TimeKey(Granularity granularity, int ordinal) implements Partition
                 });
     }
 
-    /** The key that many partitions later, or earlier if {@code partitions} is negative. */
+    /** The key that is {@code partitions} partitions after this one, or before it if the number is negative. */
     public TimeKey plus(int partitions) {
         return at(granularity, (long) ordinal + partitions);
     }

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param type the column's type
  * @param granularity the length of each partition
  * @param start the first partition that may be written, or null if there is no first
- * @param allowWindow whether one run may write several partitions
+ * @param allowWindow whether one job may write several partitions
  */
 public record TimeSpace(
         String column,
@@ -49,7 +49,7 @@ public record TimeSpace(
         }
     }
 
-    /** A space with no start, in which a run writes one partition. */
+    /** A space with no start, in which each job writes one partition. */
     public static TimeSpace of(String column, TimeType type, Granularity granularity) {
         return new TimeSpace(column, type, granularity, null, false);
     }
@@ -59,7 +59,7 @@ public record TimeSpace(
         return new TimeSpace(column, type, granularity, first, allowWindow);
     }
 
-    /** This space, but a run may write several partitions. */
+    /** A copy of this space in which one job may write several partitions. */
     public TimeSpace allowingWindows() {
         return new TimeSpace(column, type, granularity, start, true);
     }

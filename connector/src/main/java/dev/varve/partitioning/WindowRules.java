@@ -3,7 +3,7 @@ package dev.varve.partitioning;
 import dev.varve.VarveException;
 import org.jspecify.annotations.Nullable;
 
-/** What the windows of both kinds of space have in common. */
+/** The rules and errors that time windows and list windows share. */
 final class WindowRules {
     static final String DOTS = "..";
     static final String INVALID = "VARVE_INVALID_WINDOW";

@@ -10,20 +10,26 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 
-/** Decides filters from bounds, wherever those come from: a manifest, a fragment, a row group or a page. */
+/**
+ * Evaluates filters against the bounds of a field. The bounds may describe a manifest, a fragment, a row group or a
+ * page.
+ */
 public final class BoundsEvaluator {
     private BoundsEvaluator() {}
 
-    /** Which of the rows that {@code bounds} describe pass the leaf. */
+    /** Whether none, some or all of the rows that {@code bounds} describe pass the leaf. */
     public static RowsMatching verdict(Filter.Leaf leaf, ValueBounds bounds) {
         if (!bounds.hasValue()) {
             return RowsMatching.of(bounds.hasNull() && acceptsNull(leaf));
         }
-        RowsMatching values = ofValues(leaf, bounds);
+        RowsMatching values = evaluateNonNull(leaf, bounds);
         return !bounds.hasNull() || values == RowsMatching.of(acceptsNull(leaf)) ? values : RowsMatching.SOME;
     }
 
-    /** A filter that agrees with {@code filter} on the rows described, without the leaves that the bounds decide. */
+    /**
+     * Removes from a filter the leaves that the bounds decide. On the rows that the bounds describe, the result gives
+     * the same answers as {@code filter}.
+     */
     public static Filter residual(Filter filter, IntFunction<ValueBounds> boundsOfField) {
         return simplify(filter, leaf -> verdict(leaf, boundsOfField.apply(leaf.fieldId())));
     }
@@ -37,58 +43,59 @@ public final class BoundsEvaluator {
         } else if (leaf instanceof Filter.In in) {
             return (Collections.binarySearch(in.values(), cell) >= 0) != in.negated();
         } else if (leaf instanceof Filter.Match match) {
-            return finds(match, cell) != match.negated();
+            return textMatches(match, cell) != match.negated();
         }
         return ((Filter.IsNull) leaf).negated();
     }
 
     /**
-     * Removes the leaves that {@code judge} decides. This runs for every fragment and page, so unlike {@link Filter#map}
-     * it never walks a leaf's list of values, and it stops at the first part that settles the whole.
+     * Removes the leaves that {@code evaluate} says none or all of the rows pass. This runs for every fragment and
+     * page, so it must be fast. Unlike {@link Filter#map}, it never walks a leaf's list of values, and it stops at the
+     * first part that decides the whole filter.
      */
-    public static Filter simplify(Filter filter, Function<Filter.Leaf, RowsMatching> judge) {
+    public static Filter simplify(Filter filter, Function<Filter.Leaf, RowsMatching> evaluate) {
         if (filter instanceof Filter.Leaf leaf) {
-            return switch (judge.apply(leaf)) {
+            return switch (evaluate.apply(leaf)) {
                 case NONE -> Filter.none();
                 case SOME -> leaf;
                 case ALL -> Filter.all();
             };
         }
         boolean conjunction = filter instanceof Filter.And;
-        List<Filter> open = new ArrayList<>();
+        List<Filter> undecided = new ArrayList<>();
         for (Filter part : filter.operands()) {
-            Filter rest = simplify(part, judge);
+            Filter rest = simplify(part, evaluate);
             if (conjunction ? rest.isNone() : rest.isAll()) {
                 return rest;
             }
-            open.addAll(rest.getClass() == filter.getClass() ? rest.operands() : List.of(rest));
+            undecided.addAll(rest.getClass() == filter.getClass() ? rest.operands() : List.of(rest));
         }
-        if (open.size() == 1) {
-            return open.get(0);
+        if (undecided.size() == 1) {
+            return undecided.get(0);
         }
-        return conjunction ? new Filter.And(List.copyOf(open)) : new Filter.Or(List.copyOf(open));
+        return conjunction ? new Filter.And(List.copyOf(undecided)) : new Filter.Or(List.copyOf(undecided));
     }
 
     private static boolean acceptsNull(Filter.Leaf leaf) {
         return leaf instanceof Filter.IsNull isNull && !isNull.negated();
     }
 
-    /** The verdict on the cells that are not NULL. */
-    private static RowsMatching ofValues(Filter.Leaf leaf, ValueBounds bounds) {
+    /** Like {@link #verdict}, but considers only the cells that are not NULL. */
+    private static RowsMatching evaluateNonNull(Filter.Leaf leaf, ValueBounds bounds) {
         Optional<Value> only = bounds.onlyValue();
         if (only.isPresent()) {
             return RowsMatching.of(accepts(leaf, only.get()));
         } else if (leaf instanceof Filter.Compare compare) {
-            return compared(compare, bounds);
+            return evaluateCompare(compare, bounds);
         } else if (leaf instanceof Filter.In in) {
-            return listed(in.values(), bounds).negatedIf(in.negated());
+            return evaluateIn(in.values(), bounds).negatedIf(in.negated());
         } else if (leaf instanceof Filter.Match match) {
-            return found(match, bounds).negatedIf(match.negated());
+            return evaluateMatch(match, bounds).negatedIf(match.negated());
         }
         return RowsMatching.of(((Filter.IsNull) leaf).negated());
     }
 
-    private static RowsMatching compared(Filter.Compare compare, ValueBounds bounds) {
+    private static RowsMatching evaluateCompare(Filter.Compare compare, ValueBounds bounds) {
         boolean wantsLow = compare.op().accepts(-1);
         Value likeliest = wantsLow ? bounds.lower() : bounds.upper();
         Value unlikeliest = wantsLow ? bounds.upper() : bounds.lower();
@@ -98,49 +105,55 @@ public final class BoundsEvaluator {
         return unlikeliest != null && accepts(compare, unlikeliest) ? RowsMatching.ALL : RowsMatching.SOME;
     }
 
-    private static RowsMatching listed(List<Value> sorted, ValueBounds bounds) {
+    private static RowsMatching evaluateIn(List<Value> sorted, ValueBounds bounds) {
         int from = bounds.lower() == null ? 0 : countBelow(sorted, bounds.lower(), false);
         int to = bounds.upper() == null ? sorted.size() : countBelow(sorted, bounds.upper(), true);
         if (from >= to) {
             return RowsMatching.NONE;
         }
-        boolean everyInteger = bounds.lower() instanceof Value.Int low
+        boolean listsEveryInteger = bounds.lower() instanceof Value.Int low
                 && bounds.upper() instanceof Value.Int high
                 && high.value() - low.value() == to - from - 1;
-        return everyInteger ? RowsMatching.ALL : RowsMatching.SOME;
+        return listsEveryInteger ? RowsMatching.ALL : RowsMatching.SOME;
     }
 
-    /** How many of some distinct, ascending values are less than {@code value}, or equal to it if {@code orEqual}. */
+    /**
+     * Counts the values in {@code sorted} that are less than {@code value}, or also equal to it if {@code orEqual}. The
+     * list must be ascending and have no duplicates.
+     */
     public static int countBelow(List<Value> sorted, Value value, boolean orEqual) {
         int at = Collections.binarySearch(sorted, value);
         return at < 0 ? -at - 1 : orEqual ? at + 1 : at;
     }
 
-    /** The texts that start alike are one run in byte order. Nothing of the kind holds for the other searches. */
-    private static RowsMatching found(Filter.Match match, ValueBounds bounds) {
+    /**
+     * Bounds can decide only a search for a prefix, because the texts with one prefix are next to each other in byte
+     * order.
+     */
+    private static RowsMatching evaluateMatch(Filter.Match match, ValueBounds bounds) {
         if (match.where() != Where.START) {
             return RowsMatching.SOME;
         }
         Value lower = bounds.lower();
         Value upper = bounds.upper();
         if ((upper != null && upper.compareTo(match.text()) < 0)
-                || (lower != null && lower.compareTo(match.text()) > 0 && !finds(match, lower))) {
+                || (lower != null && lower.compareTo(match.text()) > 0 && !textMatches(match, lower))) {
             return RowsMatching.NONE;
         }
-        return lower != null && upper != null && finds(match, lower) && finds(match, upper)
+        return lower != null && upper != null && textMatches(match, lower) && textMatches(match, upper)
                 ? RowsMatching.ALL
                 : RowsMatching.SOME;
     }
 
-    private static boolean finds(Filter.Match match, Value cell) {
+    private static boolean textMatches(Filter.Match match, Value cell) {
         byte[] text = ((Value.Bytes) cell).value();
         byte[] sought = match.text().value();
-        int slack = text.length - sought.length;
-        if (slack < 0) {
+        int lastOffset = text.length - sought.length;
+        if (lastOffset < 0) {
             return false;
         }
-        int last = match.where() == Where.START ? 0 : slack;
-        for (int at = match.where() == Where.END ? slack : 0; at <= last; at++) {
+        int last = match.where() == Where.START ? 0 : lastOffset;
+        for (int at = match.where() == Where.END ? lastOffset : 0; at <= last; at++) {
             if (Arrays.equals(text, at, at + sought.length, sought, 0, sought.length)) {
                 return true;
             }

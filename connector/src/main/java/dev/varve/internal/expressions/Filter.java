@@ -10,23 +10,28 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
- * A condition on rows, over field ids. There is no NOT: negation is pushed into the leaves, and a leaf other than
- * {@link IsNull} is false for NULL. So a row passes exactly when SQL's three-valued condition is true, and replacing any
- * part by {@link #all()} can only let more rows pass.
+ * A condition on rows, which refers to fields by id.
+ *
+ * <p>There is no NOT node: each leaf carries its own negation. Every leaf except {@link IsNull} is false for NULL. So a
+ * row passes exactly when the SQL condition is true, and replacing any part by {@link #all()} can only let more rows
+ * pass.
  */
 public sealed interface Filter extends Serializable {
     record And(List<Filter> parts) implements Filter {}
 
     record Or(List<Filter> parts) implements Filter {}
 
-    /** A test of one field of an ordered type, outside any list or map. {@link IsNull} takes any type. */
+    /**
+     * A test of one field that is not inside a list or map. The field's type must be ordered, except for {@link
+     * IsNull}.
+     */
     sealed interface Leaf extends Filter {
         int fieldId();
     }
 
     record IsNull(int fieldId, boolean negated) implements Leaf {}
 
-    /** {@code field < value} and its kin. The value is not NULL. */
+    /** A comparison such as {@code field < value}. The value is not NULL. */
     record Compare(int fieldId, Op op, Value value) implements Leaf {
         public enum Op {
             LT,
@@ -46,14 +51,16 @@ public sealed interface Filter extends Serializable {
         }
     }
 
-    /** Equality with one of the values, or with none of them. They are kept sorted, and none is NULL. */
+    /**
+     * Tests that a cell equals one of the values, or none of them if negated. The values are sorted, and none is NULL.
+     */
     record In(int fieldId, List<Value> values, boolean negated) implements Leaf {
         public In {
             values = List.copyOf(new TreeSet<>(values));
         }
     }
 
-    /** A search for bytes in a text. */
+    /** Tests that a text starts with, ends with or contains some bytes. */
     record Match(int fieldId, Where where, Value.Bytes text, boolean negated) implements Leaf {
         public enum Where {
             START,
@@ -111,7 +118,7 @@ public sealed interface Filter extends Serializable {
         return this instanceof Or or ? or.parts : conjuncts();
     }
 
-    /** This filter with each leaf replaced, and simplified. */
+    /** Replaces each leaf, and simplifies the result. */
     default Filter map(Function<Leaf, Filter> replacement) {
         if (this instanceof And and) {
             return and(and.parts.stream().map(part -> part.map(replacement)).toList());

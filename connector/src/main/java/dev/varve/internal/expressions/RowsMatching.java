@@ -1,6 +1,6 @@
 package dev.varve.internal.expressions;
 
-/** How many of some rows pass a test. {@link #SOME} promises nothing, and is the answer when in doubt. */
+/** Whether none, some or all rows of a set pass a test. {@link #SOME} is also the answer when it is not known. */
 public enum RowsMatching {
     NONE,
     SOME,

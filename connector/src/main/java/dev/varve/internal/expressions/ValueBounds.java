@@ -8,12 +8,13 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What is known of one field over some rows. NaN is simply the greatest value. A bound need not be a value that occurs.
+ * What is known about the values of one field in a set of rows. NaN counts as the greatest value. A bound need not be a
+ * value that occurs.
  *
- * @param lower at most every value that is not NULL; absent if unknown
- * @param upper at least every such value; absent if unknown
+ * @param lower no value is less than this; absent if unknown
+ * @param upper no value is greater than this; absent if unknown
  * @param hasNull whether a cell may be NULL
- * @param hasValue whether a cell may be anything else
+ * @param hasValue whether a cell may be something other than NULL
  */
 public record ValueBounds(@Nullable Value lower, @Nullable Value upper, boolean hasNull, boolean hasValue)
         implements Serializable {
@@ -23,7 +24,7 @@ public record ValueBounds(@Nullable Value lower, @Nullable Value upper, boolean 
         return new ValueBounds(null, null, true, true);
     }
 
-    /** Every cell is {@code value}, which may be NULL. */
+    /** The bounds of cells that all equal {@code value}, which may be NULL. */
     public static ValueBounds exactly(Value value) {
         return value.isNull() ? new ValueBounds(null, null, true, false) : new ValueBounds(value, value, false, true);
     }
@@ -42,12 +43,12 @@ public record ValueBounds(@Nullable Value lower, @Nullable Value upper, boolean 
         return new ValueBounds(summary.lower(), summary.upper(), summary.containsNull(), summary.lower() != null);
     }
 
-    /** Integers from {@code lower} to {@code upper} inclusive, none NULL. */
+    /** The bounds of integers from {@code lower} to {@code upper} inclusive, with no NULL. */
     public static ValueBounds between(long lower, long upper) {
         return new ValueBounds(Value.of(lower), Value.of(upper), false, true);
     }
 
-    /** What follows from two accounts of the same rows. */
+    /** Combines two bounds of the same rows into the tightest bounds that they imply. */
     public ValueBounds intersect(ValueBounds other) {
         Value low = lower == null || (other.lower != null && other.lower.compareTo(lower) > 0) ? other.lower : lower;
         Value high = upper == null || (other.upper != null && other.upper.compareTo(upper) < 0) ? other.upper : upper;
@@ -55,7 +56,7 @@ public record ValueBounds(@Nullable Value lower, @Nullable Value upper, boolean 
         return new ValueBounds(low, high, hasNull && other.hasNull, hasValue && other.hasValue && !crossed);
     }
 
-    /** Only what is known of NULLs. */
+    /** These bounds without the lower and upper value. */
     public ValueBounds withoutRange() {
         return new ValueBounds(null, null, hasNull, hasValue);
     }
@@ -68,7 +69,7 @@ public record ValueBounds(@Nullable Value lower, @Nullable Value upper, boolean 
         return hasNull ? Optional.empty() : onlyValue();
     }
 
-    /** The value that every cell other than NULL equals, if the bounds meet. */
+    /** The value of every cell that is not NULL, if the lower and upper bound are equal. */
     Optional<Value> onlyValue() {
         return lower != null && upper != null && lower.compareTo(upper) == 0 ? Optional.of(lower) : Optional.empty();
     }

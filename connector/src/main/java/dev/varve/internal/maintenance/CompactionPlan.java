@@ -28,13 +28,13 @@ public record CompactionPlan(List<ScanTask> tasks, boolean repartitions, long fr
     public static CompactionPlan of(TableDefinition definition, RewriteGroup group) {
         TableStructure layout = definition.layout();
         List<LiveFragment> inputs = group.fragments();
-        long outputFragments = shares(group.bytes(), TableSettings.of(definition).targetFragmentSize());
+        long outputFragments = divideToAtLeastOne(group.bytes(), TableSettings.of(definition).targetFragmentSize());
         long storedBytes = inputs.stream()
                 .mapToLong(live -> live.fragment().files().valueBytes())
                 .sum();
         long rows =
                 inputs.stream().mapToLong(live -> live.fragment().liveRows()).sum();
-        ScanInput input = ScanInput.of(inputs, new ScanInput.Request(layout, layout.schema(), Filter.all(), Filter.all(), new TaskSizing(shares(storedBytes, outputFragments), 0, 1)));
+        ScanInput input = ScanInput.of(inputs, new ScanInput.Request(layout, layout.schema(), Filter.all(), Filter.all(), new TaskSizing(divideToAtLeastOne(storedBytes, outputFragments), 0, 1)));
         boolean repartitions = inputs.stream().anyMatch(live -> live.placement().specId() != layout.defaultSpecId());
         List<Integer> order = repartitions ? List.of() : layout.sortOrder().fields();
         ScanPlan plan =
@@ -42,7 +42,7 @@ public record CompactionPlan(List<ScanTask> tasks, boolean repartitions, long fr
         return new CompactionPlan(plan.tasks(), repartitions, (long) Math.ceil(SIZE_TOLERANCE * rows / outputFragments));
     }
 
-    private static long shares(long total, long divisor) {
-        return Math.max(1, TaskSizing.shares(total, divisor));
+    private static long divideToAtLeastOne(long total, long divisor) {
+        return Math.max(1, TaskSizing.divideRoundingUp(total, divisor));
     }
 }

@@ -119,6 +119,6 @@ public record HistoryPolicy(@Nullable Instant olderThan, long retainLast) {
     }
 
     private static Set<Long> snapshotIds(TableVersion version) {
-        return ReachableFiles.held(version).map(Snapshot::id).collect(Collectors.toSet());
+        return ReachableFiles.snapshotsOf(version).map(Snapshot::id).collect(Collectors.toSet());
     }
 }

@@ -31,9 +31,12 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The snapshots, manifest lists and manifests that some versions lead to, through their refs and their exports. */
+/** The snapshots, manifest lists and manifests that some versions use, through their refs and their export pins. */
 public final class ReachableFiles {
-    /** Hears of a file, by its path from the root, that is absent or damaged. What it leads to is then left out. */
+    /**
+     * Is told about each missing or damaged file, by its path relative to the table's root. The files that only the
+     * damaged one names are then left out.
+     */
     public interface OnDamage {
         OnDamage FAIL = (path, damage) -> {
             throw damage;
@@ -43,7 +46,7 @@ public final class ReachableFiles {
         void found(String path, VarveException damage);
     }
 
-    private record Read<T>(@Nullable T content, @Nullable VarveException damage) {}
+    private record ReadResult<T>(@Nullable T content, @Nullable VarveException damage) {}
 
     private final TableStore store;
     private final OnDamage onDamage;
@@ -51,7 +54,10 @@ public final class ReachableFiles {
     private final Map<String, FileRef> lists = new HashMap<>();
     private final Map<String, ManifestFile> manifests = new LinkedHashMap<>();
 
-    /** Reads from storage, so that damage is seen and history does not crowd the cache. {@code visitor} gets each version in turn. */
+    /**
+     * Reads the versions and their manifest lists, and passes each version in turn to {@code visitor}. It bypasses the
+     * cache, so that it notices damaged files and does not fill the cache with old versions.
+     */
     public ReachableFiles(
             TableStore table, Collection<Long> versions, OnDamage onDamage, Consumer<TableVersion> visitor) {
         store = table.uncached();
@@ -59,7 +65,7 @@ public final class ReachableFiles {
         List<Snapshot> distinct = new ArrayList<>();
         read(List.copyOf(versions), TablePaths::versionFile, new FolderListing(store)::version, (number, version) -> {
             visitor.accept(version);
-            held(version).forEach(snapshot -> {
+            snapshotsOf(version).forEach(snapshot -> {
                 snapshots.put(snapshot.id(), snapshot);
                 FileRef list = snapshot.manifestList();
                 if (list != null && lists.putIfAbsent(list.path(), list) == null) {
@@ -75,12 +81,12 @@ public final class ReachableFiles {
                         manifest -> manifests.putIfAbsent(manifest.file().path(), manifest)));
     }
 
-    /** What the versions from {@code first} to {@code last} reach, all of which must be readable. */
+    /** The files of the versions from {@code first} to {@code last}. Fails if any of their metadata is unreadable. */
     static ReachableFiles ofKept(TableStore store, long first, long last) {
         return new ReachableFiles(store, range(first, last), OnDamage.FAIL, version -> {});
     }
 
-    /** What is left of expired versions, which an expiry may have begun to delete. */
+    /** The files of expired versions. Unreadable metadata is skipped, because an expiry may have begun to delete it. */
     static ReachableFiles ofExpired(TableStore store, Collection<Long> versions) {
         return new ReachableFiles(store, versions, OnDamage.SKIP, version -> {});
     }
@@ -89,8 +95,8 @@ public final class ReachableFiles {
         return LongStream.rangeClosed(first, last).boxed().toList();
     }
 
-    /** The snapshots that a version keeps alive. */
-    static Stream<Snapshot> held(TableVersion version) {
+    /** The snapshots that a version's refs and export pins point to. */
+    static Stream<Snapshot> snapshotsOf(TableVersion version) {
         return Stream.concat(version.refs().values().stream().map(Ref::snapshot), version.exports().values().stream());
     }
 
@@ -106,7 +112,7 @@ public final class ReachableFiles {
         return manifests;
     }
 
-    /** Opens the manifests that {@code wanted} accepts. */
+    /** Reads each manifest that {@code wanted} accepts, and passes its entries to {@code visitor}. */
     public void forEachManifest(
             Predicate<ManifestFile> wanted, BiConsumer<ManifestFile, List<EntryWithStats>> visitor) {
         read(
@@ -116,7 +122,7 @@ public final class ReachableFiles {
                 visitor);
     }
 
-    /** Visits every file of the wanted manifests' fragments and changes, perhaps more than once. */
+    /** Visits every file that the wanted manifests name. A file may be visited more than once. */
     void forEachFile(Predicate<ManifestFile> wanted, Consumer<FragmentFiles.Listed> visitor) {
         forEachManifest(wanted, (manifest, entries) -> files(entries).forEach(visitor));
     }
@@ -133,12 +139,12 @@ public final class ReachableFiles {
                 sources,
                 source -> {
                     try {
-                        return new Read<T>(load.apply(source), null);
+                        return new ReadResult<T>(load.apply(source), null);
                     } catch (VarveException e) {
                         if (!TableFault.isDamage(e)) {
                             throw e;
                         }
-                        return new Read<T>(null, e);
+                        return new ReadResult<T>(null, e);
                     }
                 },
                 (source, read) -> {

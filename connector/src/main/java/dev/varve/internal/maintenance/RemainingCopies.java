@@ -19,8 +19,9 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds what may still hold a value that a purged branch no longer has. Nobody can say which values were meant, so that is
- * everything which reaches a file, or a marker, that the branch does not use.
+ * Finds what may still store the values that a purge erased from a branch. Varve does not know that values those were.
+ * So it reports everything that uses a file that the purged branch does not use, or a record of an emptied partition in
+ * a manifest that that branch does not use.
  */
 public final class RemainingCopies {
     public enum Kind {
@@ -42,13 +43,17 @@ public final class RemainingCopies {
         }
     }
 
-    /** One keeper of a copy. Its name is a ref's or an export's, a snapshot's id or a file's path. */
+    /**
+     * One thing that may store erased values.
+     *
+     * @param name the name of a ref or an export, the id of a snapshot, or the path of a file
+     */
     public record Copy(Kind kind, String name, @Nullable Long snapshotId) {}
 
     private RemainingCopies() {}
 
-    /** The keepers of what the snapshot {@code purged} does not have. */
-    public static List<Copy> beside(TableStore store, Snapshot purged) {
+    /** Finds the refs, exports, snapshots and files that may store values which the snapshot {@code purged} lacks. */
+    public static List<Copy> find(TableStore store, Snapshot purged) {
         List<Copy> copies = new ArrayList<>(RetryAfterExpiry.read(store, floor -> inHistory(store, purged, floor)));
         OrphanFiles.find(store, Instant.MAX)
                 .forEach(file -> copies.add(new Copy(
@@ -57,7 +62,7 @@ public final class RemainingCopies {
     }
 
     private static List<Copy> inHistory(TableStore store, Snapshot purged, long floor) {
-        // An expiry that stopped half-way has left these, and they are on storage all the same.
+        // An interrupted expiry may have left versions below the floor. Their files are still on storage.
         ReachableFiles expired = ReachableFiles.ofExpired(
                 store, new FolderListing(store).versions().headMap(floor, false).keySet());
         TableVersion head = store.latest();
@@ -67,7 +72,7 @@ public final class RemainingCopies {
             used.add(manifest.file().path());
             ReachableFiles.files(store.entries(manifest)).forEach(file -> used.add(file.path()));
         });
-        Set<String> holding = new HashSet<>();
+        Set<String> manifestsWithCopies = new HashSet<>();
         Set<String> imported = new TreeSet<>();
         kept.forEachManifest(manifest -> !used.contains(manifest.file().path()), (manifest, entries) -> {
             List<FragmentFiles.Listed> others = ReachableFiles.files(entries)
@@ -76,17 +81,17 @@ public final class RemainingCopies {
             others.stream().filter(FragmentFiles.Listed::imported).forEach(file -> imported.add(file.path()));
             if (!others.isEmpty()
                     || entries.stream().anyMatch(each -> !each.entry().hasFiles())) {
-                holding.add(manifest.file().path());
+                manifestsWithCopies.add(manifest.file().path());
             }
         });
         Set<Long> snapshots = new TreeSet<>();
         ParallelReads.forEach(List.copyOf(kept.snapshots()), store.uncached()::manifests, (snapshot, manifests) -> {
             if (manifests.stream()
-                    .anyMatch(manifest -> holding.contains(manifest.file().path()))) {
+                    .anyMatch(manifest -> manifestsWithCopies.contains(manifest.file().path()))) {
                 snapshots.add(snapshot.id());
             }
         });
-        snapshots.removeAll(builtOn(purged, kept.snapshots()));
+        snapshots.removeAll(cleanDescendants(purged, kept.snapshots()));
         List<Copy> copies = new ArrayList<>();
         head.refs()
                 .forEach((name, ref) -> copies.add(new Copy(
@@ -105,15 +110,19 @@ public final class RemainingCopies {
         return copies;
     }
 
-    /** The snapshots, of some in ascending order, that add to {@code purged} only what was written afterwards. */
-    private static Set<Long> builtOn(Snapshot purged, Collection<Snapshot> snapshots) {
-        Set<Long> built = new HashSet<>(Set.of(purged.id()));
+    /**
+     * The ids of {@code purged} and of its descendants, which cannot have the erased values. A rollback or a
+     * fast-forward may bring old files back, so it does not count as a descendant. {@code snapshots} must be in
+     * ascending order.
+     */
+    private static Set<Long> cleanDescendants(Snapshot purged, Collection<Snapshot> snapshots) {
+        Set<Long> clean = new HashSet<>(Set.of(purged.id()));
         for (Snapshot snapshot : snapshots) {
-            if (built.contains(snapshot.parentId())
+            if (clean.contains(snapshot.parentId())
                     && !snapshot.wasMadeBy(OperationKind.ROLLBACK, OperationKind.FAST_FORWARD)) {
-                built.add(snapshot.id());
+                clean.add(snapshot.id());
             }
         }
-        return built;
+        return clean;
     }
 }

@@ -83,7 +83,10 @@ public record RewriteGroup(Kind kind, List<LiveFragment> fragments) {
                         : gained.isEmpty());
     }
 
-    /** Footers are left out: they are most of a tiny file, and merging does not add them up. */
+    /**
+     * Estimates the bytes of a fragment's live rows. It leaves out footers, which make up most of a tiny file but are
+     * not copied into the merged one.
+     */
     private static long liveBytes(LiveFragment live) {
         Fragment fragment = live.fragment();
         long pages = fragment.files()

@@ -103,7 +103,7 @@ record PartitionGap(
         return listing.empties().stream().filter(EmptyPartitionRecord::computed).map(EmptyPartitionRecord::placement);
     }
 
-    /** Empty if the placement's spec lacks the field. */
+    /** A placement's value for a partition field; empty if the placement's spec lacks the field. */
     private static Optional<Value> valueOf(TableStructure layout, PartitionField field, FragmentPlacement placement) {
         int at = layout.spec(placement.specId()).fields().indexOf(field);
         return at < 0 ? Optional.empty() : Optional.of(placement.partition().get(at));

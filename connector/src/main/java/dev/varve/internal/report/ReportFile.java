@@ -92,7 +92,7 @@ public final class ReportFile {
         return known.toRealPath().resolve(known.relativize(whole)).toString().replace(File.separatorChar, '/');
     }
 
-    /** Leaves out the scheme and the port, which can be spelled in several ways. */
+    /** The host of a path, without the scheme and the port, because those can be spelled in several ways. */
     private static String host(Path path) {
         return isLocal(path)
                 ? ""

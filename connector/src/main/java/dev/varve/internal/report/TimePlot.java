@@ -235,7 +235,7 @@ final class TimePlot {
         return id == null ? "" : " (" + layout.schema().field(id).name() + ")";
     }
 
-    /** Leaves the element open. */
+    /** Starts a rectangle. The caller must close the element. */
     private Markup box(String style, Interval across, double top, double height) {
         return out.open(
                 "rect",

@@ -8,13 +8,14 @@ import java.util.function.IntPredicate;
 /**
  * Plans the tasks that deliver the {@link RowArrangement} that a query asked for.
  *
- * @param isOutput whether the scan returns the column with this id. An order or grouping by any other is of no use.
- * @param offersOrder whether to deliver the order and grouping that cost nothing, although the query did not ask
- * @param joinsOnKeySubsets whether Spark may join on only some of the grouping keys. It then concatenates groups and still
- *     trusts their order, so a scan that is grouped by several keys must promise none.
+ * @param isOutput whether the scan returns the column with this id. Spark cannot use an order or a grouping by a column
+ *     that it does not get.
+ * @param offersOrder whether to deliver an order and a grouping that the query did not ask for, if they cost nothing
+ * @param joinsOnKeySubsets whether Spark may join on only some of the grouping keys. It then concatenates groups but
+ *     still trusts their order, so a scan that is grouped by several keys must not promise an order.
  */
 public record ArrangementPlanner(ScanInput input, IntPredicate isOutput, boolean offersOrder, boolean joinsOnKeySubsets) {
-    private static final int FEW_TASKS = 64;
+    private static final int ALWAYS_ALLOWED_TASKS = 64;
 
     public ScanPlan plan(RowArrangement arrangement) {
         if (arrangement instanceof RowArrangement.Merged merged) {
@@ -32,26 +33,29 @@ public record ArrangementPlanner(ScanInput input, IntPredicate isOutput, boolean
             return new ScanPlan(
                     plan.tasks(), List.of(MetadataField.FRAGMENT.id(), MetadataField.POSITION.id()), plan.explanation());
         }
-        return offersOrder ? free() : TaskPlanner.free(input, List.of());
+        return offersOrder ? withFreeOrderAndGrouping() : TaskPlanner.free(input, List.of());
     }
 
-    private ScanPlan free() {
+    private ScanPlan withFreeOrderAndGrouping() {
         List<Integer> wanted = input.layout().sortOrder().fields().stream().takeWhile(isOutput::test).toList();
-        ScanPlan plain = TaskPlanner.free(input, wanted);
+        ScanPlan ungrouped = TaskPlanner.free(input, wanted);
         List<PartitionField> keys = TaskPlanner.commonPartitionFields(input);
         if (keys.isEmpty() || keys.stream().anyMatch(key -> key.kind().isTime() || !isOutput.test(key.sourceId()))) {
-            return plain;
+            return ungrouped;
         }
         ScanPlan grouped = grouped(keys, wanted, false);
-        return isAsGood(grouped, plain) ? grouped : plain;
+        return isAsGood(grouped, ungrouped) ? grouped : ungrouped;
     }
 
-    /** Grouping is free if it leaves enough tasks but not very many, makes none of them too large, and loses no order. */
-    private boolean isAsGood(ScanPlan grouped, ScanPlan plain) {
+    /**
+     * Whether the grouped plan costs no more than the ungrouped one. It must have enough tasks to keep the cores busy,
+     * but not many more than the ungrouped plan. No task may be too large, and it must deliver as much of the order.
+     */
+    private boolean isAsGood(ScanPlan grouped, ScanPlan ungrouped) {
         int tasks = grouped.tasks().size();
-        return tasks >= Math.min(input.sizing().parallelism(), plain.tasks().size())
-                && tasks <= Math.max(FEW_TASKS, 2 * plain.tasks().size())
-                && grouped.order().size() >= plain.order().size()
+        return tasks >= Math.min(input.sizing().parallelism(), ungrouped.tasks().size())
+                && tasks <= Math.max(ALWAYS_ALLOWED_TASKS, 2 * ungrouped.tasks().size())
+                && grouped.order().size() >= ungrouped.order().size()
                 && grouped.tasks().stream()
                         .allMatch(task -> task.splits().mapToLong(split -> split.fragment().files().valueBytes()).sum()
                                 <= input.sizing().maxTaskBytes());

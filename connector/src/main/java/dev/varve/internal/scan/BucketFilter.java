@@ -14,11 +14,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntFunction;
 
-/** The buckets that a list of wanted values falls into, under each spec that buckets their column. */
+/**
+ * Prunes bucket partitions by an {@code IN} filter. For each partition spec that buckets the filter's column, it holds
+ * the buckets of the filter's values.
+ */
 final class BucketFilter {
-    private record Wanted(int specId, int position, Filter.In buckets) {}
+    private record FieldBuckets(int specId, int position, Filter.In buckets) {}
 
-    private final List<Wanted> wanted = new ArrayList<>();
+    private final List<FieldBuckets> wanted = new ArrayList<>();
 
     BucketFilter(TableStructure layout, Type type, Filter.In in) {
         for (PartitionSpec spec : layout.specs()) {
@@ -28,24 +31,30 @@ final class BucketFilter {
                     List<Value> buckets = in.values().stream()
                             .map(value -> field.apply(type, asStored(type, value)))
                             .toList();
-                    wanted.add(new Wanted(spec.id(), at, new Filter.In(field.id(), buckets, false)));
+                    wanted.add(new FieldBuckets(spec.id(), at, new Filter.In(field.id(), buckets, false)));
                 }
             }
         }
     }
 
-    /** Whether no wanted value can lie in the given partitions of a spec. */
+    /**
+     * Whether none of the filter's values can be in some partitions of a spec. {@code partitionAt} gives the bounds of
+     * the partition field at a position in the spec.
+     */
     boolean excludes(int specId, IntFunction<ValueBounds> partitionAt) {
-        for (Wanted one : wanted) {
-            if (one.specId == specId
-                    && BoundsEvaluator.verdict(one.buckets, partitionAt.apply(one.position)) == RowsMatching.NONE) {
+        for (FieldBuckets field : wanted) {
+            if (field.specId == specId
+                    && BoundsEvaluator.verdict(field.buckets, partitionAt.apply(field.position)) == RowsMatching.NONE) {
                 return true;
             }
         }
         return false;
     }
 
-    /** A decimal's hash depends on its scale. One that loses digits here equals no cell, so its bucket is immaterial. */
+    /**
+     * Gives a decimal the column's scale, because its hash depends on the scale. A value that loses digits here equals
+     * no cell, so it does not matter which bucket it gets.
+     */
     private static Value asStored(Type type, Value value) {
         return value instanceof Value.Dec decimal
                 ? new Value.Dec(decimal.value().setScale(type.scale(), RoundingMode.DOWN))

@@ -18,15 +18,15 @@ import java.util.OptionalLong;
 import java.util.stream.Stream;
 
 /**
- * When the rows of each stretch of event time last changed. It goes by whole partitions, since compaction keeps a
- * partition's content version and not the time ranges of its fragments.
+ * Tells in which version the rows of a range of event times last changed. It works on whole partitions, because a
+ * compaction keeps a partition's content version but changes the time ranges of its fragments.
  */
 public final class ContentVersions {
-    /** The last version that changed some partitions, and the rows that they hold. */
+    /** The last version that changed some partitions, and the number of rows that they hold. */
     public record Content(long version, long rows) {
         private static final Content NONE = new Content(-1, 0);
 
-        /** Of every partition of a listing. */
+        /** The content of all partitions in a listing. */
         public static Content of(FragmentListing listing) {
             return Stream.concat(
                             listing.fragments().stream()
@@ -37,7 +37,7 @@ public final class ContentVersions {
                     .reduce(NONE, Content::plus);
         }
 
-        /** The form that is hashed, and so must never change. */
+        /** The content as text. Stored hashes are computed from this text, so its form must never change. */
         public String text() {
             return version + "/" + rows;
         }
@@ -57,7 +57,7 @@ public final class ContentVersions {
     private final Map<TimeRange, Content> partitions = new HashMap<>();
     private final List<Occupied> occupied = new ArrayList<>();
 
-    /** From a listing that includes the markers of removed fragments. The table has an event time. */
+    /** The table must have an event time, and the listing must include the records of emptied partitions. */
     public ContentVersions(TableStructure layout, FragmentListing listing) {
         listing.fragments()
                 .forEach(fragment -> add(
@@ -72,8 +72,9 @@ public final class ContentVersions {
     }
 
     /**
-     * Of the partitions that overlap these times. A version has one content, so equal answers mean equal rows, even
-     * across a rollback. A purge forgets emptied partitions and so can lower the version, but then the rows are fewer.
+     * The content of the partitions that overlap these times. If two calls give equal results, the rows are equal, even
+     * across a rollback, because a version's rows never change. A purge forgets emptied partitions and so can lower the
+     * version, but then the number of rows is lower too.
      */
     public Content within(TimeRange times) {
         return partitions.entrySet().stream()

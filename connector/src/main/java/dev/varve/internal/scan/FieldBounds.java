@@ -24,7 +24,10 @@ import java.util.function.IntFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Gathers all that metadata says of one field: partition values, time ranges, statistics and certified keys. */
+/**
+ * Works out the bounds of one field from metadata. It combines partition values, time ranges, statistics and sort
+ * certificates.
+ */
 final class FieldBounds {
     private final TableStructure layout;
     private final int fieldId;
@@ -32,7 +35,7 @@ final class FieldBounds {
     private final Field field;
     private final Optional<MetadataField> metadata;
 
-    /** The field is one of {@code schema}, at any depth, or a {@link MetadataField}. */
+    /** The field must be in {@code schema}, at any depth, or be a {@link MetadataField}. */
     FieldBounds(TableStructure layout, Schema schema, int fieldId) {
         this.layout = layout;
         this.fieldId = fieldId;
@@ -60,12 +63,12 @@ final class FieldBounds {
     }
 
     ValueBounds of(LiveFragment fragment) {
-        ValueBounds placed = of(fragment.placement());
+        ValueBounds fromPlacement = of(fragment.placement());
         if (metadata.isPresent()) {
-            return placed.intersect(ofMetadata(metadata.get(), fragment.fragment()));
+            return fromPlacement.intersect(ofMetadata(metadata.get(), fragment.fragment()));
         }
-        ValueBounds counted = stats(fragment).map(ValueBounds::of).orElse(ValueBounds.unknown());
-        return placed.intersect(usable(counted.intersect(ofCertificate(fragment))));
+        ValueBounds fromStats = stats(fragment).map(ValueBounds::of).orElse(ValueBounds.unknown());
+        return fromPlacement.intersect(withoutRangeIfUnordered(fromStats.intersect(ofCertificate(fragment))));
     }
 
     Optional<ColumnStats> stats(LiveFragment fragment) {
@@ -78,24 +81,27 @@ final class FieldBounds {
                 && stats(fragment).filter(stats -> stats.nans() == 0).isPresent();
     }
 
-    private ValueBounds usable(ValueBounds bounds) {
+    private ValueBounds withoutRangeIfUnordered(ValueBounds bounds) {
         return field.type().isOrdered() ? bounds : bounds.withoutRange();
     }
 
     private ValueBounds ofTimes(@Nullable TimeRange event, @Nullable TimeRange insert) {
-        TimeColumns clocks = layout.timeColumns();
+        TimeColumns timeColumns = layout.timeColumns();
         Integer id = fieldId;
-        ValueBounds bounds = id.equals(clocks.event()) || id.equals(clocks.eventEnd())
+        ValueBounds bounds = id.equals(timeColumns.event()) || id.equals(timeColumns.eventEnd())
                 ? ofRange(event, true)
                 : ValueBounds.unknown();
-        if (id.equals(clocks.insert()) || fieldId == MetadataField.INSERT_TIME.id()) {
-            // A commit stamps every row, but a declared column may hold NULL.
-            return bounds.intersect(ofRange(insert, clocks.insert() != null));
+        if (id.equals(timeColumns.insert()) || fieldId == MetadataField.INSERT_TIME.id()) {
+            // The built-in insert time is never NULL, but a declared insert-time column may be.
+            return bounds.intersect(ofRange(insert, timeColumns.insert() != null));
         }
         return bounds;
     }
 
-    /** An end of the range that is the least or greatest long may stand for a date beyond it. */
+    /**
+     * The least or greatest long may stand for a date that is too far off to express in microseconds. Such an end of
+     * the range gives no bound.
+     */
     private ValueBounds ofRange(@Nullable TimeRange range, boolean hasNull) {
         if (range == null) {
             return ValueBounds.exactly(Value.ofNull());
@@ -118,7 +124,10 @@ final class FieldBounds {
         return bounds;
     }
 
-    /** Every kind of partition is NULL exactly when its source is. */
+    /**
+     * Converts the bounds of a partition field to bounds of its source column. For every kind of partitioning, the
+     * partition value is NULL exactly when the source is.
+     */
     private ValueBounds ofSource(PartitionField.Kind kind, ValueBounds partition) {
         if (kind.isTime()
                 && partition.lower() instanceof Value.Int low
@@ -127,10 +136,13 @@ final class FieldBounds {
             return new ValueBounds(
                     Value.of(times.first(low.value())), Value.of(times.last(high.value())), partition.hasNull(), true);
         }
-        return kind == PartitionField.Kind.IDENTITY ? usable(partition) : partition.withoutRange();
+        return kind == PartitionField.Kind.IDENTITY ? withoutRangeIfUnordered(partition) : partition.withoutRange();
     }
 
-    /** Certified keys are never cut short, as the statistics of a long text are. */
+    /**
+     * The bounds from a sort certificate that starts with this field. They can be tighter than the statistics, which
+     * truncate long texts.
+     */
     private ValueBounds ofCertificate(LiveFragment fragment) {
         return fragment.certificate()
                 .filter(certificate -> certificate.fields().indexOf(fieldId) == 0)

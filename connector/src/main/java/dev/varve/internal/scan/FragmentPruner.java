@@ -20,14 +20,14 @@ import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.stream.Stream;
 
-/** Decides from metadata which rows a filter can match. It may be used by several threads at once. */
+/** Decides from metadata which manifests and fragments may have rows that pass a filter. It is thread-safe. */
 public final class FragmentPruner implements ScanScope {
     private final Filter filter;
     private final Map<Integer, FieldBounds> fields = new HashMap<>();
-    // Looked up by identity, since hashing a leaf walks all its values.
+    // Leaves are looked up by identity, because hashing a leaf walks all its values.
     private final IdentityHashMap<Filter.Leaf, BucketFilter> buckets = new IdentityHashMap<>();
 
-    /** Every field of the filter is in {@code schema} or is a {@link MetadataField}. */
+    /** Every field of the filter must be in {@code schema} or be a {@link MetadataField}. */
     public FragmentPruner(TableStructure layout, Schema schema, Filter filter) {
         this.filter = filter.map(leaf -> {
             Type type = fields.computeIfAbsent(leaf.fieldId(), id -> new FieldBounds(layout, schema, id))
@@ -63,17 +63,18 @@ public final class FragmentPruner implements ScanScope {
     }
 
     /**
-     * What is left to test row by row: {@link Filter#all()} if every live row matches, {@link Filter#none()} if none
-     * does. Statistics are asked for only where the placement leaves a leaf open.
+     * The part of the filter that must still be tested row by row. It is {@link Filter#all()} if every live row
+     * matches, and {@link Filter#none()} if none does. Statistics are read only for the leaves that the placement does
+     * not decide.
      */
     public Filter residual(LiveFragment fragment) {
-        Filter open = residual(fragment.placement());
-        return open.isAll()
-                ? open
-                : BoundsEvaluator.residual(open, id -> field(id).of(fragment));
+        Filter undecided = residual(fragment.placement());
+        return undecided.isAll()
+                ? undecided
+                : BoundsEvaluator.residual(undecided, id -> field(id).of(fragment));
     }
 
-    /** The floating-point fields of a fragment's residual that hold no NaN in it. */
+    /** The floating-point fields in {@code residual} that are known to hold no NaN in the fragment. */
     Stream<Integer> withoutNan(LiveFragment fragment, Filter residual) {
         return residual.fieldIds().stream().filter(id -> field(id).isWithoutNan(fragment));
     }

@@ -13,67 +13,77 @@ import java.util.Optional;
 import java.util.TreeSet;
 import java.util.function.DoubleFunction;
 
-/** An estimate of how a scan's bytes are spread over one column, taking each fragment to fill its bounds evenly. */
+/**
+ * Estimates how a scan's bytes are spread over the values of one column. It assumes that each fragment's values are
+ * spread evenly between its bounds.
+ */
 final class KeyHistogram {
     private static final int MAX_SAMPLES_PER_TASK = 256;
     private static final int SAMPLE_BUDGET = 1 << 18;
     private static final double GOLDEN_RATIO = 0.6180339887498949;
-    private static final Comparator<Cut> BY_WEIGHT_BELOW = Comparator.comparingDouble(Cut::below);
+    private static final Comparator<Cut> BY_WEIGHT_BELOW = Comparator.comparingDouble(Cut::weightBelow);
 
-    /** Some bytes at a key. An edge is where a fragment starts, so that a cut there leaves the fragment whole. */
-    private record Sample(Value key, double weight, boolean edge) {}
+    /**
+     * An estimated number of bytes at a key.
+     *
+     * @param fragmentStart whether a fragment starts at this key. A cut here does not divide that fragment.
+     */
+    private record Sample(Value key, double weight, boolean fragmentStart) {}
 
-    /** A key to cut at, with the weight of all that is less. */
-    private record Cut(Value key, double below) {}
+    /** A key at which the scan could be divided, and the total weight of the smaller keys. */
+    private record Cut(Value key, double weightBelow) {}
 
-    // Both ascend, by key and strictly by weight.
-    private final List<Cut> anywhere = new ArrayList<>();
-    private final List<Cut> atEdges = new ArrayList<>();
+    // Both lists are in ascending order of key, and no two cuts in a list have the same weight.
+    private final List<Cut> allCuts = new ArrayList<>();
+    private final List<Cut> cutsAtFragmentStarts = new ArrayList<>();
     private final double total;
 
-    /** {@code bounds} are those of the column in each split. */
+    /** {@code bounds} has the bounds of the column for each split of {@code input}, in the same order. */
     KeyHistogram(ScanInput input, List<ValueBounds> bounds, FieldBounds column) {
-        double below = 0;
+        double weightBelow = 0;
         Value previous = Value.ofNull();
         Cut cut = null;
         for (Sample sample : samples(input, bounds, column)) {
             if (sample.key.compareTo(previous) > 0) {
                 previous = sample.key;
-                cut = new Cut(sample.key, below);
-                append(anywhere, cut);
+                cut = new Cut(sample.key, weightBelow);
+                append(allCuts, cut);
             }
-            if (sample.edge && cut != null) {
-                append(atEdges, cut);
+            if (sample.fragmentStart && cut != null) {
+                append(cutsAtFragmentStarts, cut);
             }
-            below += sample.weight;
+            weightBelow += sample.weight;
         }
-        total = below;
+        total = weightBelow;
     }
 
-    /** The bytes whose keys could be estimated and may pass the scan's filters. */
+    /** The total weight in bytes. It leaves out keys that could not be estimated or that the scan's filters reject. */
     long weight() {
         return Math.round(total);
     }
 
-    /** Distinct, ascending keys, none NULL, that divide the weight into at most {@code parts} of about equal size. */
+    /**
+     * Chooses keys that divide the weight into at most {@code parts} parts of about equal size. The keys are distinct,
+     * ascending and not NULL.
+     */
     List<Value> cuts(int parts) {
         TreeSet<Value> keys = new TreeSet<>();
         double share = total / parts;
         for (int part = 1; part < parts; part++) {
             double ideal = part * share;
-            nearest(atEdges, ideal)
-                    .filter(edge -> Math.abs(edge.below - ideal) <= share * TaskPacker.SLACK)
-                    .or(() -> nearest(anywhere, ideal))
-                    .filter(cut -> cut.below > 0)
+            nearest(cutsAtFragmentStarts, ideal)
+                    .filter(cut -> Math.abs(cut.weightBelow - ideal) <= share * TaskPacker.MAX_IMBALANCE)
+                    .or(() -> nearest(allCuts, ideal))
+                    .filter(cut -> cut.weightBelow > 0)
                     .ifPresent(cut -> keys.add(cut.key));
         }
         return List.copyOf(keys);
     }
 
-    /** Of two cuts with the same weight below them, the later is kept. */
+    /** Adds a cut. It replaces the previous cut if the two have the same weight below them. */
     private static void append(List<Cut> cuts, Cut cut) {
         int last = cuts.size() - 1;
-        if (last >= 0 && cuts.get(last).below == cut.below) {
+        if (last >= 0 && cuts.get(last).weightBelow == cut.weightBelow) {
             cuts.set(last, cut);
         } else {
             cuts.add(cut);
@@ -88,10 +98,13 @@ final class KeyHistogram {
         int next = found < 0 ? -found - 1 : found;
         Cut before = cuts.get(Math.max(0, next - 1));
         Cut after = cuts.get(Math.min(cuts.size() - 1, next));
-        return Optional.of(ideal - before.below <= after.below - ideal ? before : after);
+        return Optional.of(ideal - before.weightBelow <= after.weightBelow - ideal ? before : after);
     }
 
-    /** Ascending, and without the keys that a filter rules out: a narrow read of a wide fragment is divided too. */
+    /**
+     * Samples all splits, and sorts the samples by key. Keys that a filter rejects are left out, so that a query for a
+     * narrow range of a large fragment is still divided evenly.
+     */
     private static List<Sample> samples(
             ScanInput input, List<ValueBounds> bounds, FieldBounds column) {
         List<Split> splits = input.splits();
@@ -101,7 +114,8 @@ final class KeyHistogram {
                 weight / (double) Math.max(2L * tasks, Math.min(SAMPLE_BUDGET, (long) MAX_SAMPLES_PER_TASK * tasks));
         List<Sample> samples = new ArrayList<>();
         for (int at = 0; at < splits.size(); at++) {
-            // Fragments with similar bounds are sampled at different offsets, so that even one sample each covers the range.
+            // Sample each fragment at a different offset. Fragments with similar bounds then cover the range between
+            // them, even if each gets only one sample.
             Split split = splits.get(at);
             double offset = (0.5 + at * GOLDEN_RATIO) % 1;
             sample(input.sizing().weight(split), bounds.get(at), column.stats(input.fragmentOf(split)), step, offset, samples);

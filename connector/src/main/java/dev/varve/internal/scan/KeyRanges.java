@@ -9,9 +9,15 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Divides the values of a column into ascending ranges. Each cut starts a range, and NULL lies in the first. */
+/**
+ * Divides a scan into ascending ranges of one column. Each cut is the first value of a range. NULL belongs to the first
+ * range.
+ */
 final class KeyRanges {
-    /** Cuts add at most this many splits, plus one for each fragment, even if that leaves fewer tasks than cores. */
+    /**
+     * The cuts may add this many splits, plus one for each fragment. The limit holds even if it leaves fewer tasks than
+     * cores.
+     */
     private static final long MAX_EXTRA_SPLITS = 1 << 20;
 
     private final ScanInput input;
@@ -25,8 +31,9 @@ final class KeyRanges {
     }
 
     /**
-     * The splits of each range that has any, in ascending order of the ranges. Every range opens each fragment that
-     * overlaps it, so where many overlap there are fewer and larger ranges, down to one for each core.
+     * Returns the splits of each range that is not empty, in ascending order of the ranges. A fragment is opened once
+     * for each range that it overlaps. So if many fragments overlap, this chooses fewer and larger ranges, down to one
+     * for each core.
      */
     static List<List<Split>> divide(ScanInput input, int fieldId) {
         List<Split> splits = input.splits();
@@ -35,16 +42,16 @@ final class KeyRanges {
                 splits.stream().map(split -> column.of(input.fragmentOf(split))).toList();
         KeyHistogram histogram = new KeyHistogram(input, bounds, column);
         TaskSizing sizing = input.sizing();
-        long affordable = sizing.weight(splits) / Math.max(1, sizing.openCostBytes());
-        int parts = (int) Math.min(affordable, sizing.tasks(histogram.weight()));
+        long affordableOpens = sizing.weight(splits) / Math.max(1, sizing.openCostBytes());
+        int parts = (int) Math.min(affordableOpens, sizing.tasks(histogram.weight()));
         while (true) {
             KeyRanges ranges = new KeyRanges(input, column, histogram.cuts(parts));
-            long extra = bounds.stream()
-                    .mapToLong(one -> ranges.last(one) - ranges.first(one))
+            long extraSplits = bounds.stream()
+                    .mapToLong(each -> ranges.lastRange(each) - ranges.firstRange(each))
                     .sum();
-            if (extra > affordable && parts > sizing.parallelism()) {
+            if (extraSplits > affordableOpens && parts > sizing.parallelism()) {
                 parts = Math.max(sizing.parallelism(), parts / 2);
-            } else if (extra > MAX_EXTRA_SPLITS + splits.size()) {
+            } else if (extraSplits > MAX_EXTRA_SPLITS + splits.size()) {
                 parts /= 2;
             } else {
                 return ranges.assign(bounds);
@@ -59,22 +66,22 @@ final class KeyRanges {
                 .toList();
         for (int at = 0; at < splits.size(); at++) {
             Split split = splits.get(at);
-            ValueBounds own = bounds.get(at);
-            int first = first(own);
-            int last = last(own);
-            boolean nullApart = own.hasNull() && first > 0;
-            if (nullApart) {
-                ranges.get(0).add(within(0, split, own));
+            ValueBounds splitBounds = bounds.get(at);
+            int first = firstRange(splitBounds);
+            int last = lastRange(splitBounds);
+            boolean nullsInOtherRange = splitBounds.hasNull() && first > 0;
+            if (nullsInOtherRange) {
+                ranges.get(0).add(restrictTo(0, split, splitBounds));
             }
             for (int range = first; range <= last; range++) {
-                ranges.get(range).add(first == last && !nullApart ? split : within(range, split, own));
+                ranges.get(range).add(first == last && !nullsInOtherRange ? split : restrictTo(range, split, splitBounds));
             }
         }
         return ranges.stream().filter(range -> !range.isEmpty()).toList();
     }
 
-    private Split within(int range, Split split, ValueBounds bounds) {
-        Filter inRange = BoundsEvaluator.residual(test(range), id -> bounds);
+    private Split restrictTo(int range, Split split, ValueBounds bounds) {
+        Filter inRange = BoundsEvaluator.residual(rangeFilter(range), id -> bounds);
         if (inRange.isAll()) {
             return split;
         }
@@ -82,21 +89,21 @@ final class KeyRanges {
         return column.isWithoutNan(input.fragmentOf(split)) ? narrowed.withoutNanIn(column.field().id()) : narrowed;
     }
 
-    /** The range of the least value other than NULL. */
-    private int first(ValueBounds bounds) {
+    /** The index of the range that holds the least value other than NULL. */
+    private int firstRange(ValueBounds bounds) {
         return !bounds.hasValue() || bounds.lower() == null
                 ? 0
                 : BoundsEvaluator.countBelow(cuts, bounds.lower(), true);
     }
 
-    private int last(ValueBounds bounds) {
+    private int lastRange(ValueBounds bounds) {
         if (!bounds.hasValue()) {
             return 0;
         }
         return bounds.upper() == null ? cuts.size() : BoundsEvaluator.countBelow(cuts, bounds.upper(), true);
     }
 
-    private Filter test(int range) {
+    private Filter rangeFilter(int range) {
         int id = column.field().id();
         Filter below = range == cuts.size() ? Filter.all() : new Filter.Compare(id, Op.LT, cuts.get(range));
         return range == 0

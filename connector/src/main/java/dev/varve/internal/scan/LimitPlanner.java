@@ -7,10 +7,13 @@ import java.util.List;
 final class LimitPlanner {
     private LimitPlanner() {}
 
-    /** The fewest splits that surely hold {@code limit} matching rows, or all of them if metadata cannot promise so many. */
+    /**
+     * The fewest splits that are certain to hold {@code limit} matching rows. Returns all splits if metadata cannot
+     * prove that there are so many.
+     */
     static List<Split> firstRows(ScanInput input, int limit) {
         List<Split> largestFirst = input.splits().stream()
-                .filter(Split::matchesWholly)
+                .filter(Split::allRowsMatch)
                 .sorted(Comparator.comparingLong(split -> -split.fragment().liveRows()))
                 .toList();
         int count = 0;

@@ -13,8 +13,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Aggregates over the rows of one fragment that pass a filter. Each answer is exact, and is empty where only the data
- * can tell. A count is a {@link Value.Int}; the least or greatest of no values is NULL.
+ * Computes aggregates from metadata, over the rows of one fragment that pass a filter. A result is exact, or else empty
+ * if the data would have to be read. A count is a {@link Value.Int}. The minimum or maximum of no values is NULL.
  */
 public final class MetadataAggregates {
     private final TableStructure layout;
@@ -49,15 +49,15 @@ public final class MetadataAggregates {
     }
 
     public Optional<Value> min(LiveFragment fragment, int fieldId) {
-        return extreme(fragment, fieldId, ValueBounds::lower);
+        return minOrMax(fragment, fieldId, ValueBounds::lower);
     }
 
     public Optional<Value> max(LiveFragment fragment, int fieldId) {
-        return extreme(fragment, fieldId, ValueBounds::upper);
+        return minOrMax(fragment, fieldId, ValueBounds::upper);
     }
 
-    /** A floating-point zero is never answered: bounds do not tell which of the two the data would give. */
-    private Optional<Value> extreme(LiveFragment fragment, int fieldId, Function<ValueBounds, @Nullable Value> end) {
+    /** Returns empty for a floating-point zero, because the bounds do not tell whether the data holds 0.0 or -0.0. */
+    private Optional<Value> minOrMax(LiveFragment fragment, int fieldId, Function<ValueBounds, @Nullable Value> bound) {
         return answer(fragment, Value.ofNull(), () -> {
             FieldBounds field = new FieldBounds(layout, schema, fieldId);
             return field.of(fragment)
@@ -65,7 +65,7 @@ public final class MetadataAggregates {
                     .or(() -> field.stats(fragment)
                             .filter(stats ->
                                     stats.exact() && field.field().type().isOrdered())
-                            .map(stats -> end.apply(ValueBounds.of(stats))))
+                            .map(stats -> bound.apply(ValueBounds.of(stats))))
                     .filter(value -> !(value instanceof Value.Real real && real.value() == 0));
         });
     }

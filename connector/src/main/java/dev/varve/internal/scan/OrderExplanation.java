@@ -10,7 +10,7 @@ final class OrderExplanation {
 
     private OrderExplanation() {}
 
-    /** Which order the tasks deliver, and how. */
+    /** Says which order the tasks deliver, and whether they concatenate, merge or sort to get it. */
     static String delivered(OrderProof proof, List<ScanTask> tasks) {
         int fanIn = tasks.stream().mapToInt(task -> task.runs().size()).max().orElse(0);
         long sorted = tasks.stream()
@@ -18,16 +18,16 @@ final class OrderExplanation {
                 .map(Split::fragmentId)
                 .distinct()
                 .count();
-        List<String> means = new ArrayList<>();
+        List<String> methods = new ArrayList<>();
         if (fanIn > 1) {
-            means.add("merging up to " + fanIn + " runs");
+            methods.add("merging up to " + fanIn + " runs");
         } else if (fanIn == 1 || sorted == 0) {
-            means.add("concatenation");
+            methods.add("concatenation");
         }
         if (sorted > 0) {
-            means.add("sorting " + sorted + " of " + proof.input().splits().size() + " fragments");
+            methods.add("sorting " + sorted + " of " + proof.input().splits().size() + " fragments");
         }
-        String how = "ordered by " + proof.input().names(proof.order()) + " through " + String.join(" and ", means);
+        String how = "ordered by " + proof.input().names(proof.order()) + " through " + String.join(" and ", methods);
         return proof.unprovedFragments() == 0 ? how : how + "; " + uncertified(proof);
     }
 

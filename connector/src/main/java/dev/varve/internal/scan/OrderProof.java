@@ -11,7 +11,9 @@ import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Proves which fragments of a scan ascend by some columns, and finds the keys that each of those spans. */
+/**
+ * Determines from metadata which fragments of a scan are sorted by some columns, and the range of keys in each of them.
+ */
 final class OrderProof {
     private static final SortCertificate UNCERTIFIED = new SortCertificate(List.of(), List.of(), List.of(), null);
 
@@ -23,10 +25,10 @@ final class OrderProof {
     private final List<FieldBounds> columns;
     private final boolean comparable;
 
-    /** By fragment id, for the fragments that ascend. */
+    /** The key span of each sorted fragment, by fragment id. */
     private final Map<Long, KeySpan> spans = new HashMap<>();
 
-    /** {@code order} is not empty. */
+    /** {@code order} must have at least one column. */
     OrderProof(ScanInput input, List<Integer> order) {
         this.input = input;
         this.order = List.copyOf(order);
@@ -48,27 +50,28 @@ final class OrderProof {
         return order;
     }
 
-    boolean ascends(Split split) {
+    boolean isSorted(Split split) {
         return spans.containsKey(split.fragmentId());
     }
 
-    /** Encloses the keys of a split that ascends. */
+    /** The span that holds all keys of a split. The split must be sorted. */
     KeySpan keys(Split split) {
         return Objects.requireNonNull(spans.get(split.fragmentId()));
     }
 
-    /** How many fragments of the scan are not known to ascend. */
+    /** How many fragments of the scan are not known to be sorted. */
     int unprovedFragments() {
         return input.splits().size() - spans.size();
     }
 
     List<Split> unproved(List<Split> splits) {
-        return splits.stream().filter(split -> !ascends(split)).toList();
+        return splits.stream().filter(split -> !isSorted(split)).toList();
     }
 
     /**
-     * A column that is constant in the fragment cannot disturb an order, wherever it stands. The other columns must
-     * follow the certificate, from its first column that is not constant.
+     * The fragment's key span, or null if it is not known to be sorted. A column that is constant in the fragment does
+     * not affect the order, so it may be anywhere in it. The other columns must come in the certificate's order,
+     * starting with the certificate's first column that is not constant.
      */
     private @Nullable KeySpan span(LiveFragment fragment) {
         SortCertificate certificate = fragment.certificate().orElse(UNCERTIFIED);
@@ -96,7 +99,10 @@ final class OrderProof {
         return new KeySpan(first, last);
     }
 
-    /** How many leading columns are the same in the first and the last row, and so in all between. */
+    /**
+     * Counts the leading columns that are equal in the first and the last row. The rows are sorted, so these columns
+     * are constant.
+     */
     private static int constantColumns(SortCertificate certificate) {
         int count = 0;
         while (count < certificate.fields().size()

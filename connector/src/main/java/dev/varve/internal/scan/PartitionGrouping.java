@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
-/** Gathers fragments by some of their partition values, whichever spec each was written under. */
+/** Groups fragments by some of their partition values, even if they were written under different partition specs. */
 final class PartitionGrouping {
     private PartitionGrouping() {}
 
@@ -26,7 +26,7 @@ final class PartitionGrouping {
                 .toList();
     }
 
-    /** The splits of each key, by ascending key. */
+    /** The splits for each value of the keys, in ascending order of those values. */
     static SortedMap<List<Value>, List<Split>> groups(
             ScanInput input, List<PartitionField> keys) {
         SortedMap<List<Value>, List<Split>> groups = new TreeMap<>(Value::compareKeys);
@@ -41,7 +41,10 @@ final class PartitionGrouping {
         return groups;
     }
 
-    /** The two zeros, and texts that a collation equates, are equal in SQL but may lie in different partitions. */
+    /**
+     * Whether values that are equal in SQL always have the same partition. That is not so for 0.0 and -0.0, or for
+     * texts under a collation.
+     */
     private static boolean keepsEqualsTogether(Schema schema, PartitionField field) {
         return schema.find(field.sourceId())
                 .filter(source -> source.type().isOrdered() && !source.type().isFloating())

@@ -4,30 +4,35 @@ import dev.varve.internal.metadata.PartitionField;
 import java.io.Serializable;
 import java.util.List;
 
-/** How a scan lays its rows out over tasks. Orders are lists of top-level field ids. */
+/**
+ * How a scan divides and orders its rows among tasks. An order is a list of top-level field ids, each ascending with
+ * nulls first.
+ */
 public sealed interface RowArrangement extends Serializable {
-    /** Whatever order and grouping cost nothing. */
+    /** The query needs no arrangement. The scan may still deliver an order or a grouping that costs nothing. */
     record Free() implements RowArrangement {}
 
-    /** Each task ascends. */
+    /** The rows of each task are sorted. */
     record Merged(List<Integer> order) implements RowArrangement {}
 
-    /** Each task ascends, and so does the sequence of tasks. */
+    /** The rows of each task are sorted, and no task has a row that sorts before a row of an earlier task. */
     record Ranges(List<Integer> order) implements RowArrangement {}
 
-    /** One task for each value of some partition fields; each ascends. */
+    /** There is one task for each value of some partition fields, and the rows of each task are sorted. */
     record Grouped(List<PartitionField> keys, List<Integer> order) implements RowArrangement {}
 
-    /** Whole fragments by ascending id, for statements that write beside them. */
+    /** Each task reads whole fragments, by ascending id. Statements that write overlays or deletion files need this. */
     record ByFragment() implements RowArrangement {}
 
-    /** Any {@code limit} rows will do. */
+    /** The query needs only {@code limit} rows, and it does not matter which. */
     record First(int limit) implements RowArrangement {}
 
     /**
-     * Only the first {@code limit} rows by one column matter. Spark still sorts and cuts what the scan returns.
+     * The query needs only the first {@code limit} rows in the order of one column. The scan may return more, because
+     * Spark still sorts the rows and applies the limit.
      *
-     * @param onlyKey whether no further key breaks ties, so that any of the tied rows will do
+     * @param onlyKey whether this is the query's only sort key, so that it does not matter which of some tied rows are
+     *     returned
      */
     record Top(int fieldId, boolean descending, boolean nullsFirst, boolean onlyKey, int limit)
             implements RowArrangement {}

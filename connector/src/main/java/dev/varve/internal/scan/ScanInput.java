@@ -22,8 +22,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * What a scan is to read: one whole split for each fragment that may hold a wanted row. What is left of the filters in each
- * fragment is worked out once, here, however many arrangements are planned from it.
+ * What a scan must read: one split for each whole fragment that may hold a matching row. Each split has the parts of
+ * the filters that metadata does not decide. They are worked out once, here, so that several plans can share them.
  */
 public final class ScanInput {
     private final Request request;
@@ -32,10 +32,10 @@ public final class ScanInput {
     private final Map<Long, LiveFragment> byId = new HashMap<>();
 
     /**
-     * Which rows are wanted, and in tasks of what size.
+     * The rows that a scan should return, and the size of its tasks.
      *
-     * @param required what the reader must apply exactly
-     * @param advisory what Spark tests again
+     * @param required the filter that the reader must apply exactly
+     * @param advisory a filter that Spark applies again, so the reader may return rows that fail it
      */
     public record Request(TableStructure layout, Schema schema, Filter required, Filter advisory, TaskSizing sizing) {}
 
@@ -46,7 +46,7 @@ public final class ScanInput {
         listing.fragments().forEach(fragment -> byId.put(fragment.fragment().id(), fragment));
     }
 
-    /** Reads from a snapshot's manifests the fragments that may match. */
+    /** Reads a snapshot's manifests to find the fragments that may match. */
     public static ScanInput list(TableStore store, Snapshot snapshot, Request request) {
         SplitCollector collector = new SplitCollector(request);
         FragmentListing listing = FragmentListing.of(store, snapshot, collector);
@@ -60,7 +60,7 @@ public final class ScanInput {
         return new ScanInput(request, new FragmentListing(List.copyOf(fragments), List.of(), 0, 0, 0), collector.splits);
     }
 
-    /** The same scan, with the reader applying the advisory filter exactly too. */
+    /** The same scan, but the reader must also apply the advisory filter exactly. */
     public ScanInput withAdvisoryRequired() {
         return new ScanInput(
                 new Request(layout(), schema(), Filter.and(required(), advisory()), Filter.all(), sizing()),
@@ -105,12 +105,12 @@ public final class ScanInput {
         return listing.fragments();
     }
 
-    /** By ascending fragment id. */
+    /** The splits, by ascending fragment id. */
     List<Split> splits() {
         return splits;
     }
 
-    /** All that metadata says of a split's fragment. Splits go to executors, so they do not carry it. */
+    /** The full metadata of a split's fragment. A split does not carry it, because splits are sent to executors. */
     LiveFragment fragmentOf(Split split) {
         return Objects.requireNonNull(byId.get(split.fragmentId()));
     }
@@ -124,7 +124,7 @@ public final class ScanInput {
         return fieldIds.stream().map(id -> field(id).field().name()).collect(Collectors.joining(", ", "(", ")"));
     }
 
-    /** Prunes by both filters, and keeps a split for each fragment that it lets through. */
+    /** Prunes by both filters, and makes a split for each fragment that may match. */
     private static final class SplitCollector implements ScanScope {
         private final FragmentPruner required;
         private final FragmentPruner advisory;

@@ -4,11 +4,12 @@ import dev.varve.internal.metadata.PartitionField;
 import java.util.List;
 
 /**
- * The tasks of a scan, and what holds for all of them.
+ * The tasks of a scan, with the order and grouping that they deliver.
  *
- * @param order what every task delivers; empty if nothing is promised
- * @param keys the partition fields by which rows are grouped: each task has one value of them, and no two tasks the same
- * @param explanation for {@code EXPLAIN}: which order is delivered and how, or why none is
+ * @param order the columns by which every task's rows are sorted; empty if no order is promised
+ * @param keys the partition fields by which rows are grouped. All rows of a task have the same values for them, and no
+ *     other task has those values.
+ * @param explanation the text for {@code EXPLAIN}, which says how the order is delivered or why there is none
  */
 public record ScanPlan(List<ScanTask> tasks, List<Integer> order, List<PartitionField> keys, String explanation) {
     public ScanPlan {

@@ -15,26 +15,35 @@ import org.jspecify.annotations.Nullable;
 /**
  * The work of one Spark task.
  *
- * @param order the columns that the task's rows ascend by; empty if it promises no order
- * @param runs lists of splits that are read one after another. Under an order each run ascends, and the runs are merged.
- * @param unsorted under an order, splits that are sorted together and then merged in as one more run; otherwise empty
- * @param groupKey the partition values that all its rows share, if the scan is grouped by some; otherwise empty
- * @param top present if the task may leave out the rows that cannot be among the first few
+ * @param order the columns by which the task's rows are sorted; empty if it promises no order
+ * @param runs lists of splits. The splits of a run are read one after another. If there is an order, each run is
+ *     sorted, and the reader merges the runs.
+ * @param unsorted splits that the reader sorts together and merges in as one more run; empty if there is no order
+ * @param groupKey the partition values that all of the task's rows share; empty if the scan is not grouped
+ * @param top present if the task may leave out the rows that cannot be in a top-N result
  */
 public record ScanTask(
         List<Integer> order, List<List<Split>> runs, List<Split> unsorted, List<Value> groupKey, @Nullable TopRows top)
         implements Serializable {
-    /** @param keys by fragment id, what metadata says of the leading sort key */
+    /**
+     * What a task needs to know for a top-N query.
+     *
+     * @param keys what metadata says about the first sort key, by fragment id
+     */
     public record TopRows(RowArrangement.Top wanted, Map<Long, LeadingKey> keys) implements Serializable {
         public LeadingKey keyOf(Split split) {
             return Objects.requireNonNull(keys.get(split.fragmentId()));
         }
     }
 
-    /** @param certified whether the fragment's rows ascend by the key */
+    /**
+     * The bounds of the first sort key in one fragment.
+     *
+     * @param certified whether the fragment's rows are known to be sorted by the key
+     */
     public record LeadingKey(ValueBounds bounds, boolean certified) implements Serializable {}
 
-    /** A task that reads the splits one after another. In that sequence they must deliver {@code order}. */
+    /** A task that reads the splits one after another. Read that way, their rows must already be in {@code order}. */
     static ScanTask concatenating(List<Split> splits, List<Integer> order, List<Value> groupKey) {
         return new ScanTask(List.copyOf(order), List.of(List.copyOf(splits)), List.of(), groupKey, null);
     }
@@ -44,8 +53,9 @@ public record ScanTask(
     }
 
     /**
-     * This task with each split narrowed or dropped. A top-N task stays as it is: it makes its cut before Spark applies the
-     * narrower filter, so dropping rows early would let others into the top.
+     * Replaces each split with the result of {@code narrow}, or drops it if that is empty. A top-N task is not changed.
+     * The query chooses its top rows before it applies the narrower filter, so dropping rows here would put the wrong
+     * rows in the top.
      */
     public ScanTask narrowed(Function<Split, Optional<Split>> narrow) {
         UnaryOperator<List<Split>> each = splits ->

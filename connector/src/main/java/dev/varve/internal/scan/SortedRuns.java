@@ -9,29 +9,32 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** Arranges splits into runs: sequences that ascend when read one after another. */
+/**
+ * Arranges splits into runs. A run is a list of splits whose rows are sorted when the splits are read one after
+ * another.
+ */
 final class SortedRuns {
-    private record Keyed(Split split, OrderProof.KeySpan keys) {}
+    private record SplitWithKeys(Split split, OrderProof.KeySpan keys) {}
 
-    private static final Comparator<Keyed> BY_KEYS = Comparator.comparing((Keyed each) -> each.keys.first(), Value::compareKeys)
+    private static final Comparator<SplitWithKeys> BY_KEYS = Comparator.comparing((SplitWithKeys each) -> each.keys.first(), Value::compareKeys)
             .thenComparing(each -> each.keys.last(), Value::compareKeys)
             .thenComparingLong(each -> each.split.fragmentId());
 
     private SortedRuns() {}
 
     /**
-     * The fewest runs that hold all the splits that ascend, heaviest first. A split joins the run that ends nearest
-     * before it, which keeps the bulk of a table in one run and leaves late arrivals in small ones.
+     * Puts the sorted splits into as few runs as possible, and returns the heaviest run first. Each split is added to
+     * the run that ends closest before it. That keeps most of a table in one run, and leaves late rows in small runs.
      */
-    static List<List<Split>> chain(OrderProof proof, List<Split> splits) {
+    static List<List<Split>> toRuns(OrderProof proof, List<Split> splits) {
         List<List<Split>> runs = new ArrayList<>();
         TreeMap<List<Value>, Deque<List<Split>>> byEnd = new TreeMap<>(Value::compareKeys);
-        List<Keyed> ascending = splits.stream()
-                .filter(proof::ascends)
-                .map(split -> new Keyed(split, proof.keys(split)))
+        List<SplitWithKeys> ascending = splits.stream()
+                .filter(proof::isSorted)
+                .map(split -> new SplitWithKeys(split, proof.keys(split)))
                 .sorted(BY_KEYS)
                 .toList();
-        for (Keyed next : ascending) {
+        for (SplitWithKeys next : ascending) {
             Map.Entry<List<Value>, Deque<List<Split>>> before = byEnd.floorEntry(next.keys.first());
             List<Split> run;
             if (before == null) {
@@ -49,9 +52,9 @@ final class SortedRuns {
         return proof.input().sizing().heaviestFirst(runs);
     }
 
-    /** A task that delivers the proof's order, by merging and sorting as little as it can. */
+    /** A task that delivers the proof's order with as little merging and sorting as possible. */
     static ScanTask merging(OrderProof proof, List<Split> splits, List<Value> groupKey) {
-        List<List<Split>> runs = chain(proof, splits);
+        List<List<Split>> runs = toRuns(proof, splits);
         int merged = Math.min(runs.size(), TaskPlanner.MAX_FAN_IN);
         List<Split> unsorted = new ArrayList<>(proof.unproved(splits));
         runs.subList(merged, runs.size()).forEach(unsorted::addAll);

@@ -7,10 +7,11 @@ import java.util.HashSet;
 import java.util.Set;
 
 /**
- * A planned piece of a fragment: its physical positions {@code [start, end)}, and what is left to test in them.
+ * The rows of a fragment at the physical positions {@code [start, end)}, with the filters that remain to be tested on
+ * them.
  *
- * @param required what the reader must test row by row; what metadata has proved for the fragment is left out
- * @param advisory what Spark tests again, so that the reader may use it to skip rows, or ignore it
+ * @param required the filter that the reader must test row by row. It leaves out what metadata has already proved.
+ * @param advisory a filter that Spark tests again. The reader may use it to skip rows, or ignore it.
  * @param withoutNan the floating-point fields of the two filters that are known to hold no NaN in this fragment
  */
 public record Split(Fragment fragment, int start, int end, Filter required, Filter advisory, Set<Integer> withoutNan)
@@ -32,11 +33,11 @@ public record Split(Fragment fragment, int start, int end, Filter required, Filt
     }
 
     /** Whether metadata proves that every live row passes both filters. */
-    boolean matchesWholly() {
+    boolean allRowsMatch() {
         return required.isAll() && advisory.isAll();
     }
 
-    /** Other positions of the same fragment. */
+    /** This split with the positions {@code [from, to)} instead of its own. */
     Split part(int from, int to) {
         return new Split(fragment, from, to, required, advisory, withoutNan);
     }

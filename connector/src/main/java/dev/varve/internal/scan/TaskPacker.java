@@ -5,10 +5,10 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.PriorityQueue;
 
-/** Shares the splits of a scan out among tasks of about equal weight. */
+/** Divides the splits of a scan among tasks of about equal weight. */
 final class TaskPacker {
-    /** A cut moves to the edge of a fragment if that changes the weight of a task by no more than this fraction. */
-    static final double SLACK = 1.0 / 32;
+    /** A cut moves to the edge of a fragment if that changes a task's weight by no more than this fraction. */
+    static final double MAX_IMBALANCE = 1.0 / 32;
 
     private final TaskSizing sizing;
     private final long total;
@@ -18,52 +18,61 @@ final class TaskPacker {
         total = sizing.weight(input.splits());
     }
 
-    /** Cuts a sequence of whole splits into equal stretches. Reading those in turn reads the sequence. */
+    /**
+     * Cuts a list of splits into slices of about equal weight, and keeps the rows in order. Each given split must cover
+     * a whole fragment.
+     */
     List<List<Split>> slice(List<Split> sequence) {
         long weight = sizing.weight(sequence);
-        long count = TaskSizing.shares(weight, sizing.target(total));
+        long count = TaskSizing.divideRoundingUp(weight, sizing.targetWeight(total));
         double share = (double) weight / count;
         List<List<Split>> slices = new ArrayList<>();
-        List<Split> open = new ArrayList<>();
-        long before = 0;
+        List<Split> current = new ArrayList<>();
+        long weightBefore = 0;
         long cut = 1;
         for (Split split : sequence) {
             int rows = split.end();
             int start = 0;
-            for (; cut < count && cut * share < before + sizing.weight(split); cut++) {
-                int end = position(split, cut * share - before, share);
+            for (; cut < count && cut * share < weightBefore + sizing.weight(split); cut++) {
+                int end = cutPosition(split, cut * share - weightBefore, share);
                 if (end > start) {
-                    open.add(split.part(start, end));
+                    current.add(split.part(start, end));
                     start = end;
                 }
-                if (!open.isEmpty()) {
-                    slices.add(open);
-                    open = new ArrayList<>();
+                if (!current.isEmpty()) {
+                    slices.add(current);
+                    current = new ArrayList<>();
                 }
             }
             if (start < rows) {
-                open.add(start == 0 ? split : split.part(start, rows));
+                current.add(start == 0 ? split : split.part(start, rows));
             }
-            before += sizing.weight(split);
+            weightBefore += sizing.weight(split);
         }
-        if (!open.isEmpty()) {
-            slices.add(open);
+        if (!current.isEmpty()) {
+            slices.add(current);
         }
         return slices;
     }
 
-    /** Where to cut a split, {@code into} bytes from its start. One that costs less to read than to open stays whole. */
-    private int position(Split split, double into, double share) {
+    /**
+     * The row position at which to cut a split, about {@code bytesBefore} bytes from its start. A split that costs less
+     * to read than to open is not divided.
+     */
+    private int cutPosition(Split split, double bytesBefore, double share) {
         int rows = split.end();
-        double beyond = sizing.weight(split) - into;
-        if (sizing.weight(split) <= 2 * sizing.openCostBytes() || Math.min(into, beyond) <= share * SLACK) {
-            return into < beyond ? 0 : rows;
+        double bytesAfter = sizing.weight(split) - bytesBefore;
+        if (sizing.weight(split) <= 2 * sizing.openCostBytes() || Math.min(bytesBefore, bytesAfter) <= share * MAX_IMBALANCE) {
+            return bytesBefore < bytesAfter ? 0 : rows;
         }
-        return (int) Math.round(rows * (into / sizing.weight(split)));
+        return (int) Math.round(rows * (bytesBefore / sizing.weight(split)));
     }
 
-    /** Deals whole splits out, the heaviest first and each to the lightest task. A task's ids ascend. */
-    List<List<Split>> deal(List<Split> splits) {
+    /**
+     * Distributes the splits without dividing any. It takes the heaviest first, and gives each to the task with the
+     * least work so far. Within a task, the splits are sorted by fragment id.
+     */
+    List<List<Split>> distributeWhole(List<Split> splits) {
         record TaskLoad(int index, long weight) {}
         List<List<Split>> tasks = new ArrayList<>();
         PriorityQueue<TaskLoad> lightest =

@@ -10,50 +10,57 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
- * Packs splits into tasks. A plan holds each row that may pass the filters exactly once, and does not depend on the
- * sequence in which the fragments are given. Orders are ascending with nulls first.
+ * Packs splits into tasks. A plan reads each row that may pass the filters exactly once. It is the same in whatever
+ * order the fragments are given. All sort orders here are ascending with nulls first.
  */
 public final class TaskPlanner {
-    /** The most runs that a task merges. The rest are sorted, which can spill, so memory stays bounded. */
+    /**
+     * The most runs that a task merges. Any further runs are sorted instead, because a sort can spill to disk and so
+     * uses bounded memory.
+     */
     public static final int MAX_FAN_IN = 32;
 
-    /** An order counts as free if it adds no more than this many tasks, or a quarter if that is more. */
-    private static final int SPARE_TASKS = 8;
+    /** An order counts as free if it adds no more than this many tasks, or no more than a quarter of the tasks. */
+    private static final int MAX_EXTRA_TASKS = 8;
 
     private TaskPlanner() {}
 
-    /** Balanced tasks of one run each, which deliver the longest prefix of {@code wanted} that costs next to nothing. */
+    /**
+     * Plans balanced tasks that neither merge nor sort. They deliver the longest prefix of {@code wanted} that needs
+     * only a few extra tasks.
+     */
     public static ScanPlan free(ScanInput input, List<Integer> wanted) {
         TaskPacker packer = new TaskPacker(input);
         List<List<Split>> unordered = packer.slice(input.splits());
-        int limit = unordered.size() + Math.max(SPARE_TASKS, unordered.size() / 4);
+        int limit = unordered.size() + Math.max(MAX_EXTRA_TASKS, unordered.size() / 4);
         return longestPrefix(input, wanted, () -> concatenating(unordered, List.of()), proof -> {
-            List<List<Split>> slices = SortedRuns.chain(proof, input.splits()).stream()
+            List<List<Split>> slices = SortedRuns.toRuns(proof, input.splits()).stream()
                     .flatMap(run -> packer.slice(run).stream())
                     .toList();
             return slices.size() <= limit ? Optional.of(concatenating(slices, proof.order())) : Optional.empty();
         });
     }
 
-    /** Balanced tasks that each deliver {@code order}, whatever the fragments are like. */
+    /** Plans balanced tasks that each deliver {@code order}, merging and sorting where necessary. */
     public static ScanPlan merged(ScanInput input, List<Integer> order) {
         if (order.isEmpty()) {
             return free(input, order);
         }
         OrderProof proof = new OrderProof(input, order);
-        // The runs are laid end to end, so a task has to merge only where one run ends and the next starts.
+        // Put the runs one after another, so that a task has to merge only if it spans the end of a run.
         List<Split> sequence = Stream.concat(
-                        SortedRuns.chain(proof, input.splits()).stream().flatMap(List::stream),
+                        SortedRuns.toRuns(proof, input.splits()).stream().flatMap(List::stream),
                         proof.unproved(input.splits()).stream())
                 .toList();
         return ordered(proof, merging(proof, new TaskPacker(input).slice(sequence)));
     }
 
     /**
-     * One task for each distinct key, by ascending key.
+     * Plans one task for each distinct value of the keys, in ascending order of those values.
      *
      * @param keys some of {@link #commonPartitionFields}
-     * @param mayMerge whether to deliver all of {@code order}, or only the prefix that concatenation gives
+     * @param mayMerge whether tasks may merge and sort to deliver all of {@code order}. Otherwise they deliver only the
+     *     prefix that needs neither.
      */
     public static ScanPlan grouped(ScanInput input, List<PartitionField> keys, List<Integer> order, boolean mayMerge) {
         SortedMap<List<Value>, List<Split>> groups = PartitionGrouping.groups(input, keys);
@@ -72,14 +79,17 @@ public final class TaskPlanner {
                 .groupedBy(keys);
     }
 
-    /** The fields of the default spec by which every fragment is partitioned, and which keep equal values together. */
+    /**
+     * The partition fields by which the scan can be grouped. These are the fields of the default spec that every
+     * fragment's spec has too, and that put equal values in the same partition.
+     */
     public static List<PartitionField> commonPartitionFields(ScanInput input) {
         return PartitionGrouping.commonFields(input);
     }
 
     /**
-     * Balanced tasks that deliver {@code order}, which is not empty, when read one after another. Rows that agree in its
-     * first column are in one task.
+     * Plans balanced tasks that together deliver {@code order} when they are read one after another. The order must
+     * have at least one column. Rows with the same value in its first column are in the same task.
      */
     public static ScanPlan ranges(ScanInput input, List<Integer> order) {
         OrderProof proof = new OrderProof(input, order);
@@ -87,35 +97,37 @@ public final class TaskPlanner {
         return new ScanPlan(tasks, order, "disjoint key ranges, " + OrderExplanation.delivered(proof, tasks));
     }
 
-    /** Balanced tasks that each read whole fragments, by ascending id. */
+    /** Plans balanced tasks that each read whole fragments, by ascending id. */
     public static ScanPlan byFragment(ScanInput input) {
-        List<ScanTask> tasks = concatenating(new TaskPacker(input).deal(input.splits()), List.of());
+        List<ScanTask> tasks = concatenating(new TaskPacker(input).distributeWhole(input.splits()), List.of());
         return new ScanPlan(tasks, List.of(), OrderExplanation.UNORDERED);
     }
 
     /**
-     * Tries ever shorter prefixes of {@code wanted}. If it cannot deliver all of it, the explanation says why.
+     * Plans for the longest prefix of {@code wanted} that {@code attempt} can deliver. If that is not all of it, the
+     * plan's explanation says why.
      *
-     * @param attempt is given the proof that all fragments ascend by a prefix, and returns nothing if they overlap too much
+     * @param attempt is called for a prefix by which all fragments are sorted. It returns empty if they overlap too
+     *     much.
      */
     private static ScanPlan longestPrefix(
             ScanInput input,
             List<Integer> wanted,
             Supplier<List<ScanTask>> unordered,
             Function<OrderProof, Optional<List<ScanTask>>> attempt) {
-        String obstacle = "";
+        String reason = "";
         for (int length = wanted.size(); length > 0; length--) {
             OrderProof proof = new OrderProof(input, wanted.subList(0, length));
             boolean certified = proof.unprovedFragments() == 0;
             Optional<List<ScanTask>> tasks = certified ? attempt.apply(proof) : Optional.empty();
             if (tasks.isPresent()) {
-                return new ScanPlan(tasks.get(), proof.order(), OrderExplanation.delivered(proof, tasks.get()) + obstacle);
+                return new ScanPlan(tasks.get(), proof.order(), OrderExplanation.delivered(proof, tasks.get()) + reason);
             }
             if (length == wanted.size()) {
-                obstacle = "; " + (certified ? OrderExplanation.overlapping(proof) : OrderExplanation.uncertified(proof));
+                reason = "; " + (certified ? OrderExplanation.overlapping(proof) : OrderExplanation.uncertified(proof));
             }
         }
-        return new ScanPlan(unordered.get(), List.of(), OrderExplanation.UNORDERED + obstacle);
+        return new ScanPlan(unordered.get(), List.of(), OrderExplanation.UNORDERED + reason);
     }
 
     private static ScanPlan ordered(OrderProof proof, List<ScanTask> tasks) {

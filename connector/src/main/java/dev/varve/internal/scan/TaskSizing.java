@@ -5,36 +5,39 @@ import java.util.Comparator;
 import java.util.List;
 
 /**
- * How large tasks should be.
+ * Decides how large tasks should be. The <b>weight</b> of a split or task is the cost of reading it, in bytes.
  *
  * @param maxTaskBytes about the most that one task should read
- * @param openCostBytes what opening a fragment costs, as the bytes that could be read meanwhile
+ * @param openCostBytes the cost of opening a fragment, as the bytes that could be read in the same time
  * @param parallelism how many tasks can run at once
  */
 public record TaskSizing(long maxTaskBytes, long openCostBytes, int parallelism) {
-    /** The cost of opening is capped at a whole task. Otherwise a small fragment would be cut into thousands of splits. */
+    /**
+     * Limits the cost of opening to the size of one task. Otherwise a small fragment could be cut into thousands of
+     * splits.
+     */
     public TaskSizing {
         maxTaskBytes = Math.max(1, maxTaskBytes);
         openCostBytes = Math.max(0, Math.min(openCostBytes, maxTaskBytes));
         parallelism = Math.max(1, parallelism);
     }
 
-    /** The weight of one task when {@code total} is shared out. */
-    long target(long total) {
-        return Math.max(1, Math.min(maxTaskBytes, Math.max(openCostBytes, shares(total, parallelism))));
+    /** The weight that each task should have in a scan whose weight is {@code total}. */
+    long targetWeight(long total) {
+        return Math.max(1, Math.min(maxTaskBytes, Math.max(openCostBytes, divideRoundingUp(total, parallelism))));
     }
 
-    /** How many tasks {@code total} makes. */
+    /** The number of tasks for a scan whose weight is {@code total}. */
     int tasks(long total) {
-        return Math.toIntExact(shares(total, target(total)));
+        return Math.toIntExact(divideRoundingUp(total, targetWeight(total)));
     }
 
     /** The quotient, rounded up. */
-    public static long shares(long total, long divisor) {
+    public static long divideRoundingUp(long total, long divisor) {
         return -Math.floorDiv(-total, divisor);
     }
 
-    /** What reading a split costs, in bytes. It is never zero. */
+    /** The cost of reading a split, in bytes. It is never zero. */
     long weight(Split split) {
         Fragment fragment = split.fragment();
         long whole = Math.max(1, fragment.files().valueBytes()) + openCostBytes;
@@ -49,13 +52,13 @@ public record TaskSizing(long maxTaskBytes, long openCostBytes, int parallelism)
         return weight;
     }
 
-    /** Lists of equal weight keep their sequence. */
+    /** Sorts lists of splits by descending weight. Lists of equal weight keep their order. */
     List<List<Split>> heaviestFirst(List<List<Split>> lists) {
-        record Weighed(List<Split> splits, long weight) {}
+        record WeightedSplits(List<Split> splits, long weight) {}
         return lists.stream()
-                .map(splits -> new Weighed(splits, weight(splits)))
-                .sorted(Comparator.comparingLong(Weighed::weight).reversed())
-                .map(Weighed::splits)
+                .map(splits -> new WeightedSplits(splits, weight(splits)))
+                .sorted(Comparator.comparingLong(WeightedSplits::weight).reversed())
+                .map(WeightedSplits::splits)
                 .toList();
     }
 }

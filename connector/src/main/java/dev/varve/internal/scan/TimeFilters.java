@@ -18,7 +18,10 @@ import org.jspecify.annotations.Nullable;
 public final class TimeFilters {
     private TimeFilters() {}
 
-    /** The events from {@code fromMicros} up to but not including {@code toMicros}; of spans, those that overlap. */
+    /**
+     * A filter for the events from {@code fromMicros} up to but not including {@code toMicros}. An event that has an
+     * end matches if it overlaps the range.
+     */
     public static Filter eventTime(TableStructure layout, @Nullable Long fromMicros, @Nullable Long toMicros) {
         if (fromMicros == null && toMicros == null) {
             return Filter.all();
@@ -65,14 +68,14 @@ public final class TimeFilters {
     }
 
     private static Filter range(
-            String clock, Field begin, @Nullable Field end, @Nullable Long from, @Nullable Long to) {
+            String timeKind, Field begin, @Nullable Field end, @Nullable Long from, @Nullable Long to) {
         if (from != null && to != null && from >= to) {
             if (from > to) {
                 throw VarveException.of(
                         "VARVE_INVALID_TIME_RANGE",
                         "The %s-time range starts at %s, after its end at %s."
-                                .formatted(clock, Micros.instant(from), Micros.instant(to)),
-                        "Swap %sTimeFrom and %sTimeTo.".formatted(clock, clock));
+                                .formatted(timeKind, Micros.instant(from), Micros.instant(to)),
+                        "Swap %sTimeFrom and %sTimeTo.".formatted(timeKind, timeKind));
             }
             return Filter.none();
         }

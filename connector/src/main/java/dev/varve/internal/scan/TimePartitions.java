@@ -5,7 +5,9 @@ import dev.varve.internal.metadata.TimeRange;
 import dev.varve.internal.types.Type;
 import java.time.LocalDate;
 
-/** The stored values that a time partition holds: the inverse of {@link PartitionField#apply(Type, long)}. */
+/**
+ * Gives the range of stored values in a time partition. It is the inverse of {@link PartitionField#apply(Type, long)}.
+ */
 record TimePartitions(PartitionField.Kind kind, Type sourceType) {
     private static final long MICROS_PER_HOUR = TimeRange.MICROS_PER_DAY / 24;
 
@@ -15,7 +17,7 @@ record TimePartitions(PartitionField.Kind kind, Type sourceType) {
             case YEARS -> midnight(LocalDate.EPOCH.plusYears(ordinal).toEpochDay());
             case MONTHS -> midnight(LocalDate.EPOCH.plusMonths(ordinal).toEpochDay());
             case DAYS -> midnight(ordinal);
-            // The outermost hours hold everything beyond them too.
+            // An hour's ordinal is an int, so the first and the last hour also hold all times beyond them.
             case HOURS ->
                 ordinal <= Integer.MIN_VALUE
                         ? Long.MIN_VALUE

@@ -13,10 +13,13 @@ import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the fragments that can hold the first rows of a sorted result. */
+/** Plans a top-N query. It leaves out the fragments that cannot hold any of the first rows of the sorted result. */
 final class TopNPlanner {
-    /** The parts of a sorted result, first to last. An unknown bound lies beyond every value, but not beyond NULL. */
-    private enum Tier {
+    /**
+     * The sections of a sorted result, in order. An unknown bound is placed before or after all values, but never
+     * beyond the NULLs.
+     */
+    private enum Section {
         NULLS_FIRST,
         BEFORE_VALUES,
         VALUE,
@@ -24,45 +27,48 @@ final class TopNPlanner {
         NULLS_LAST
     }
 
-    /** A place in the result. The value matters only in {@link Tier#VALUE}. */
-    private record Rank(Tier tier, Value value) {}
+    /** A place in the sorted result. The value matters only in {@link Section#VALUE}. */
+    private record Rank(Section section, Value value) {}
 
-    private record Entry(Split split, ValueBounds bounds, Rank best) {}
+    private record Candidate(Split split, ValueBounds bounds, Rank best) {}
 
-    /** At most so many rows of a fragment, of which none comes after {@code worst}. */
-    private record Band(Rank worst, long rows) {}
+    /**
+     * A fragment's NULLs, NaNs or other values. There are at most {@code rows} of them, and none sorts after {@code
+     * worst}.
+     */
+    private record RowsOfKind(Rank worst, long rows) {}
 
-    /** So many rows of a fragment surely match, and come no later than {@code worst}. */
-    private record Promise(long fragmentId, Rank worst, long rows) {}
+    /** A number of rows in a fragment that are certain to match the filters and to sort no later than {@code worst}. */
+    private record Guarantee(long fragmentId, Rank worst, long rows) {}
 
     private final ScanInput input;
     private final FieldBounds key;
     private final boolean descending;
     private final Rank nullRank;
-    private final Comparator<Rank> earlier;
+    private final Comparator<Rank> resultOrder;
 
     private TopNPlanner(ScanInput input, RowArrangement.Top top) {
         this.input = input;
         key = input.field(top.fieldId());
         descending = top.descending();
-        nullRank = new Rank(top.nullsFirst() ? Tier.NULLS_FIRST : Tier.NULLS_LAST, Value.ofNull());
+        nullRank = new Rank(top.nullsFirst() ? Section.NULLS_FIRST : Section.NULLS_LAST, Value.ofNull());
         Comparator<Value> values = descending ? Comparator.reverseOrder() : Comparator.naturalOrder();
-        earlier = Comparator.comparing(Rank::tier).thenComparing(Rank::value, values);
+        resultOrder = Comparator.comparing(Rank::section).thenComparing(Rank::value, values);
     }
 
     /**
-     * At most {@code maxTasks} tasks over the fragments that can hold one of the first rows. Each task starts with the
-     * fragments that may have the best keys, so that it can soon skip the others.
+     * Plans at most {@code maxTasks} tasks. Each task first reads the fragments whose keys may sort earliest, so that
+     * it can soon skip the others.
      */
     static List<ScanTask> plan(ScanInput input, RowArrangement.Top top, int maxTasks) {
         if (top.limit() <= 0) {
             return List.of();
         }
         TopNPlanner planner = new TopNPlanner(input, top);
-        List<Entry> entries = input.splits().stream().map(planner::entry).toList();
-        List<Entry> bestFirst = entries.stream()
-                .filter(planner.needed(entries, top.onlyKey(), top.limit()))
-                .sorted(Comparator.comparing(Entry::best, planner.earlier))
+        List<Candidate> candidates = input.splits().stream().map(planner::candidate).toList();
+        List<Candidate> bestFirst = candidates.stream()
+                .filter(planner.needed(candidates, top.onlyKey(), top.limit()))
+                .sorted(Comparator.comparing(Candidate::best, planner.resultOrder))
                 .toList();
         OrderProof proof = new OrderProof(input, List.of(top.fieldId()));
         int count = Math.min(bestFirst.size(), maxTasks);
@@ -71,82 +77,89 @@ final class TopNPlanner {
             List<Split> splits = new ArrayList<>();
             Map<Long, ScanTask.LeadingKey> keys = new HashMap<>();
             for (int at = task; at < bestFirst.size(); at += count) {
-                Entry entry = bestFirst.get(at);
-                splits.add(entry.split);
-                keys.put(entry.split.fragmentId(), new ScanTask.LeadingKey(entry.bounds, proof.ascends(entry.split)));
+                Candidate candidate = bestFirst.get(at);
+                splits.add(candidate.split);
+                keys.put(candidate.split.fragmentId(), new ScanTask.LeadingKey(candidate.bounds, proof.isSorted(candidate.split)));
             }
             tasks.add(new ScanTask(List.of(), List.of(splits), List.of(), List.of(), new ScanTask.TopRows(top, keys)));
         }
         return tasks;
     }
 
-    /** Finds the earliest rank by which {@code limit} rows are promised. Only the fragments that promise them, and those that may have an earlier row, are needed. */
-    private Predicate<Entry> needed(List<Entry> entries, boolean onlyKey, int limit) {
-        List<Promise> promises = entries.stream()
-                .filter(entry -> entry.split.matchesWholly())
-                .flatMap(entry -> promises(entry).stream())
-                .sorted(Comparator.comparing(Promise::worst, earlier))
+    /**
+     * Decides which fragments must be read. It finds the earliest rank by which {@code limit} rows are guaranteed. The
+     * fragments that guarantee those rows are needed, and so is any that may have an earlier row. If further keys break
+     * ties, so is any that may have a row of that same rank.
+     */
+    private Predicate<Candidate> needed(List<Candidate> candidates, boolean onlyKey, int limit) {
+        List<Guarantee> guarantees = candidates.stream()
+                .filter(candidate -> candidate.split.allRowsMatch())
+                .flatMap(candidate -> guarantees(candidate).stream())
+                .sorted(Comparator.comparing(Guarantee::worst, resultOrder))
                 .toList();
-        Set<Long> promisers = new HashSet<>();
+        Set<Long> guaranteeingFragments = new HashSet<>();
         long rows = 0;
-        for (Promise promise : promises) {
-            promisers.add(promise.fragmentId);
-            rows += promise.rows;
+        for (Guarantee guarantee : guarantees) {
+            guaranteeingFragments.add(guarantee.fragmentId);
+            rows += guarantee.rows;
             if (rows >= limit) {
-                return entry -> {
-                    int place = earlier.compare(entry.best, promise.worst);
-                    return place < 0 || (place == 0 && !onlyKey) || promisers.contains(entry.split.fragmentId());
+                return candidate -> {
+                    int comparison = resultOrder.compare(candidate.best, guarantee.worst);
+                    return comparison < 0 || (comparison == 0 && !onlyKey) || guaranteeingFragments.contains(candidate.split.fragmentId());
                 };
             }
         }
-        return entry -> true;
+        return candidate -> true;
     }
 
-    private Entry entry(Split split) {
+    private Candidate candidate(Split split) {
         ValueBounds bounds = key.of(input.fragmentOf(split));
-        boolean nullLeads = !bounds.hasValue() || (bounds.hasNull() && nullRank.tier == Tier.NULLS_FIRST);
-        return new Entry(
+        boolean nullLeads = !bounds.hasValue() || (bounds.hasNull() && nullRank.section == Section.NULLS_FIRST);
+        return new Candidate(
                 split,
                 bounds,
-                nullLeads ? nullRank : rank(descending ? bounds.upper() : bounds.lower(), Tier.BEFORE_VALUES));
+                nullLeads ? nullRank : rank(descending ? bounds.upper() : bounds.lower(), Section.BEFORE_VALUES));
     }
 
-    /** Counts may be high, so the live rows are taken to fill the latest bands first. */
-    private List<Promise> promises(Entry entry) {
-        long left = entry.split.fragment().liveRows();
-        List<Band> bands = bands(entry, left);
-        bands.sort(Comparator.comparing(Band::worst, earlier.reversed()));
-        List<Promise> promises = new ArrayList<>();
-        for (Band band : bands) {
-            long rows = Math.min(left, band.rows);
+    /**
+     * The rows that a fragment guarantees. The counts in its statistics may be too high, so this assumes the worst
+     * case: the live rows are of the kinds that sort last.
+     */
+    private List<Guarantee> guarantees(Candidate candidate) {
+        long left = candidate.split.fragment().liveRows();
+        List<RowsOfKind> kinds = kinds(candidate, left);
+        kinds.sort(Comparator.comparing(RowsOfKind::worst, resultOrder.reversed()));
+        List<Guarantee> guarantees = new ArrayList<>();
+        for (RowsOfKind kind : kinds) {
+            long rows = Math.min(left, kind.rows);
             if (rows > 0) {
-                promises.add(new Promise(entry.split.fragmentId(), band.worst, rows));
+                guarantees.add(new Guarantee(candidate.split.fragmentId(), kind.worst, rows));
                 left -= rows;
             }
         }
-        return promises;
+        return guarantees;
     }
 
-    private List<Band> bands(Entry entry, long liveRows) {
-        ValueBounds bounds = entry.bounds;
+    private List<RowsOfKind> kinds(Candidate candidate, long liveRows) {
+        ValueBounds bounds = candidate.bounds;
         ColumnStats stats =
-                key.stats(input.fragmentOf(entry.split)).orElse(new ColumnStats(null, null, liveRows, liveRows, 0, false));
-        List<Band> bands = new ArrayList<>();
+                key.stats(input.fragmentOf(candidate.split)).orElse(new ColumnStats(null, null, liveRows, liveRows, 0, false));
+        List<RowsOfKind> kinds = new ArrayList<>();
         if (bounds.hasNull()) {
-            bands.add(new Band(nullRank, stats.nulls()));
+            kinds.add(new RowsOfKind(nullRank, stats.nulls()));
         }
         if (bounds.hasValue()) {
             Value upper = stats.nans() > 0 ? stats.upper() : bounds.upper();
             long numbers = stats.values() - (stats.exact() ? stats.nans() : 0);
-            bands.add(new Band(rank(descending ? bounds.lower() : upper, Tier.AFTER_VALUES), numbers));
+            kinds.add(new RowsOfKind(rank(descending ? bounds.lower() : upper, Section.AFTER_VALUES), numbers));
             if (stats.nans() > 0) {
-                bands.add(new Band(new Rank(Tier.VALUE, ValueBounds.NAN), stats.nans()));
+                kinds.add(new RowsOfKind(new Rank(Section.VALUE, ValueBounds.NAN), stats.nans()));
             }
         }
-        return bands;
+        return kinds;
     }
 
-    private static Rank rank(@Nullable Value bound, Tier ifUnknown) {
-        return bound == null ? new Rank(ifUnknown, Value.ofNull()) : new Rank(Tier.VALUE, bound);
+    private static Rank rank(@Nullable Value bound, Section ifUnknown) {
+        return bound == null ? new Rank(ifUnknown, Value.ofNull()) : new Rank(Section.VALUE, bound);
     }
 }

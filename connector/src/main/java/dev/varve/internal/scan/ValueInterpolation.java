@@ -9,7 +9,10 @@ import java.util.List;
 import java.util.function.DoubleFunction;
 import java.util.stream.IntStream;
 
-/** Guesses the values that lie between two others. A poor guess costs balance, never a row. */
+/**
+ * Estimates the values that lie between two others. A poor estimate makes tasks uneven, but never changes a query's
+ * result.
+ */
 final class ValueInterpolation {
     private static final int DIGITS = 16;
     private static final long EXACT_IN_DOUBLE = 1L << 52;
@@ -17,43 +20,49 @@ final class ValueInterpolation {
 
     private ValueInterpolation() {}
 
-    /** Maps a fraction in {@code [0, 1)} to the value that far from {@code low} to {@code high}. Neither is NULL. */
+    /**
+     * Maps a fraction in {@code [0, 1)} to the value at that fraction of the way from {@code low} to {@code high}.
+     * Neither may be NULL.
+     */
     static DoubleFunction<Value> between(Value low, Value high) {
         if (low instanceof Value.Int a && high instanceof Value.Int b) {
             long width = b.value() - a.value();
             if (a.value() <= b.value() && width >= 0 && width < EXACT_IN_DOUBLE) {
-                return part -> Value.of(a.value() + (long) ((width + 1) * part));
+                return fraction -> Value.of(a.value() + (long) ((width + 1) * fraction));
             }
-            return part -> Value.of(along(BigInteger.valueOf(a.value()), BigInteger.valueOf(b.value()), part)
+            return fraction -> Value.of(interpolate(BigInteger.valueOf(a.value()), BigInteger.valueOf(b.value()), fraction)
                     .longValue());
         } else if (low instanceof Value.Dec a && high instanceof Value.Dec b) {
             int scale = Math.max(a.value().scale(), b.value().scale());
             BigInteger from = a.value().setScale(scale).unscaledValue();
             BigInteger to = b.value().setScale(scale).unscaledValue();
-            return part -> new Value.Dec(new BigDecimal(along(from, to, part), scale));
+            return fraction -> new Value.Dec(new BigDecimal(interpolate(from, to, fraction), scale));
         } else if (low instanceof Value.Real a
                 && high instanceof Value.Real b
                 && Double.isFinite(b.value() - a.value())) {
-            // Between two floats the result is a float, so that a reader can compare it in either width.
+            // If both ends are floats, return a float too, so that a reader may compare it as a float or as a double.
             boolean floats = (float) a.value() == a.value() && (float) b.value() == b.value();
-            return part -> {
-                double value = a.value() + (b.value() - a.value()) * part;
+            return fraction -> {
+                double value = a.value() + (b.value() - a.value()) * fraction;
                 return new Value.Real(floats ? (float) value : value);
             };
         } else if (low instanceof Value.Bytes a && high instanceof Value.Bytes b && !a.equals(b)) {
             return betweenBytes(a.value(), b.value());
         }
-        return part -> part < 0.5 ? low : high;
+        return fraction -> fraction < 0.5 ? low : high;
     }
 
     /** Gives each integer from {@code from} to {@code to} inclusive an equal share of the fractions. */
-    private static BigInteger along(BigInteger from, BigInteger to, double part) {
+    private static BigInteger interpolate(BigInteger from, BigInteger to, double fraction) {
         BigInteger count = to.subtract(from).add(BigInteger.ONE);
         return from.add(
-                count.multiply(BigInteger.valueOf((long) Math.scalb(part, 53))).shiftRight(53));
+                count.multiply(BigInteger.valueOf((long) Math.scalb(fraction, 53))).shiftRight(53));
     }
 
-    /** Reads what follows the common prefix as a number, whose digits are the bytes that such values seem to use. */
+    /**
+     * Interpolates between byte strings. The bytes after their common prefix are treated as a number, whose digits are
+     * those of {@link #alphabet}.
+     */
     private static DoubleFunction<Value> betweenBytes(byte[] low, byte[] high) {
         int prefix = Arrays.mismatch(low, high);
         int[] alphabet = alphabet(low, high, prefix);
@@ -61,9 +70,9 @@ final class ValueInterpolation {
         BigInteger from = number(low, prefix, alphabet);
         BigInteger to = number(high, prefix, alphabet);
         int length = Math.min(Math.max(low.length, high.length), prefix + DIGITS);
-        return part -> {
+        return fraction -> {
             byte[] bytes = Arrays.copyOf(low, prefix + DIGITS);
-            BigInteger rest = along(from, to, part);
+            BigInteger rest = interpolate(from, to, fraction);
             for (int at = bytes.length - 1; at >= prefix; at--) {
                 BigInteger[] divided = rest.divideAndRemainder(radix);
                 bytes[at] = (byte) alphabet[divided[1].intValue()];
@@ -74,8 +83,8 @@ final class ValueInterpolation {
     }
 
     /**
-     * Keys such as {@code host-00000} to {@code host-19999} use few of the 256 bytes. Interpolating over all would put
-     * most guesses where no key lies.
+     * Guesses which bytes the keys use. Keys such as {@code host-00000} to {@code host-19999} use few of the 256 bytes.
+     * Interpolating over all 256 would put most estimates where there is no key.
      */
     private static int[] alphabet(byte[] low, byte[] high, int prefix) {
         BitSet used = new BitSet();

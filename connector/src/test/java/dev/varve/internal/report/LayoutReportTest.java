@@ -149,7 +149,7 @@ class LayoutReportTest {
         String page = page();
         List<String> marks = found(page, "<title>(Fragment|[\\d,]+) ");
 
-        assertThat(marks).hasSizeBetween(PlotMark.MOST / 8, PlotMark.MOST);
+        assertThat(marks).hasSizeBetween(PlotMark.MAX_MARKS / 8, PlotMark.MAX_MARKS);
         assertThat(marks.stream()
                         .mapToInt(count -> count.equals("Fragment") ? 1 : Integer.parseInt(count.replace(",", "")))
                         .sum())

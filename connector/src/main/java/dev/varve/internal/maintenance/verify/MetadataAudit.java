@@ -44,23 +44,23 @@ import org.apache.hadoop.fs.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Checks all that can be checked without decoding a row: every kept version, manifest list and manifest, and that each
- * file which they name exists at its recorded size.
+ * Checks everything that can be checked without reading rows. It reads every kept version, manifest list and manifest,
+ * and checks that each file that they name exists and has its recorded size.
  */
 public final class MetadataAudit {
     /**
-     * What was found.
+     * The result of the checks.
      *
-     * @param snapshots by id, the claims that only rows can settle
+     * @param snapshots for each snapshot id, the claims that must still be compared with the rows
      */
     public record Result(List<TableFault> faults, Map<Long, List<FragmentClaims>> snapshots) {}
 
-    private record Root(Snapshot snapshot, TableStructure layout) {}
+    private record SnapshotToCheck(Snapshot snapshot, TableStructure layout) {}
 
     private final TableStore store;
     private final FolderListing files;
     private final List<TableFault> faults = new ArrayList<>();
-    private final Map<Long, Root> roots = new TreeMap<>();
+    private final Map<Long, SnapshotToCheck> snapshotsToCheck = new TreeMap<>();
     private @Nullable TableVersion previous;
 
     private MetadataAudit(TableStore store) {
@@ -71,7 +71,8 @@ public final class MetadataAudit {
     /**
      * Checks the versions from {@code floor} on.
      *
-     * @param allSnapshots whether to add up the fragments of every kept snapshot, or only of those that refs and exports hold now
+     * @param allSnapshots whether to check the totals and collect the claims of every kept snapshot, or only of those
+     *     that refs and exports point to now
      */
     public static Result run(TableStore store, long floor, boolean allSnapshots) {
         return new MetadataAudit(store).check(floor, allSnapshots);
@@ -89,34 +90,34 @@ public final class MetadataAudit {
                 return new Result(List.of(TableFault.ofFile(null, null, e)), Map.of());
             }
         }
-        // Readers stop at a gap, so versions beyond one are lost to them. Its first number stands for it, however long
-        // it is.
+        // Readers stop at a missing version and never see the later ones, so a gap is a fault. Adding the successor of
+        // each version reports the first missing version of each gap, however long the gap is.
         versions.addAll(versions.headSet(versions.last()).stream()
                 .map(version -> version + 1)
                 .toList());
-        ReachableFiles reach = new ReachableFiles(
+        ReachableFiles reachable = new ReachableFiles(
                 store, versions, (path, damage) -> faults.add(TableFault.ofFile(path, null, damage)), version -> {
-                    checkSuccession(version);
+                    checkAgainstPrevious(version);
                     if (!allSnapshots) {
-                        roots.clear();
+                        snapshotsToCheck.clear();
                     }
                     Stream.concat(
                                     version.exports().values().stream().map(pin -> new Ref(Ref.Kind.TAG, pin)),
                                     version.refs().values().stream())
                             .forEach(ref ->
-                                    roots.put(ref.snapshot().id(), new Root(ref.snapshot(), version.layout(ref))));
+                                    snapshotsToCheck.put(ref.snapshot().id(), new SnapshotToCheck(ref.snapshot(), version.layout(ref))));
                 });
         Map<Long, List<FragmentClaims>> claims = new TreeMap<>();
         TableVersion newest = previous;
         if (newest != null) {
-            checkFiles(reach, newest);
-            roots.forEach((id, root) ->
-                    claims.put(id, checkSnapshot(root, newest.definition().counters())));
+            checkFiles(reachable, newest);
+            snapshotsToCheck.forEach((id, toCheck) ->
+                    claims.put(id, checkSnapshot(toCheck, newest.definition().counters())));
         }
         return new Result(TableFault.distinct(faults.stream()), claims);
     }
 
-    private void checkSuccession(TableVersion version) {
+    private void checkAgainstPrevious(TableVersion version) {
         TableVersion before = previous;
         previous = version;
         if (before == null) {
@@ -149,12 +150,12 @@ public final class MetadataAudit {
                 "It has a lower counter of ids than" + than);
     }
 
-    private void checkFiles(ReachableFiles reach, TableVersion newest) {
+    private void checkFiles(ReachableFiles reachable, TableVersion newest) {
         Map<String, Long> sizes = files.list(TablePaths.DATA).stream()
                 .collect(Collectors.toMap(FolderListing.Stored::path, FolderListing.Stored::size, Math::max));
-        Map<FragmentFiles.Listed, Long> unlisted = new LinkedHashMap<>();
+        Map<FragmentFiles.Listed, Long> sizesToCheck = new LinkedHashMap<>();
         Map<String, Long> owners = new HashMap<>();
-        reach.forEachManifest(manifest -> true, (manifest, entries) -> {
+        reachable.forEachManifest(manifest -> true, (manifest, entries) -> {
             checkManifest(manifest, entries, newest);
             entries.stream()
                     .map(EntryWithStats::entry)
@@ -169,12 +170,12 @@ public final class MetadataAudit {
                                     fragment,
                                     "Fragment " + owner + " has this file too."));
                         } else if (file.imported() || !Objects.equals(sizes.get(file.path()), file.size())) {
-                            unlisted.put(file, fragment);
+                            sizesToCheck.put(file, fragment);
                         }
                     }));
         });
         ParallelReads.forEach(
-                List.copyOf(unlisted.entrySet()),
+                List.copyOf(sizesToCheck.entrySet()),
                 each -> checkSize(each.getKey(), each.getValue()),
                 (each, fault) -> fault.ifPresent(faults::add));
     }
@@ -214,7 +215,7 @@ public final class MetadataAudit {
             Long fragment = entry.hasFiles() ? entry.fragmentId() : null;
             expect(
                     IntStream.range(0, summaries.size())
-                            .allMatch(i -> holds(
+                            .allMatch(i -> covers(
                                     summaries.get(i),
                                     entry.placement().partition().get(i))),
                     TableFault.Kind.MANIFEST,
@@ -242,7 +243,7 @@ public final class MetadataAudit {
                     "The table has not given out this fragment id.");
         }
         try {
-            // A field's statistics are parsed for all entries at once.
+            // Parsing a field's statistics for one entry parses them for all entries, so the first entry is enough.
             entries.stream()
                     .limit(1)
                     .map(EntryWithStats::stats)
@@ -252,9 +253,12 @@ public final class MetadataAudit {
         }
     }
 
-    /** A snapshot that cannot be listed has no claims; the file that is in the way has been reported. */
-    private List<FragmentClaims> checkSnapshot(Root root, IdCounters counters) {
-        Snapshot snapshot = root.snapshot;
+    /**
+     * Checks a snapshot's totals, and returns the claims of its fragments. If a damaged file prevents listing them,
+     * that file is reported and there are no claims.
+     */
+    private List<FragmentClaims> checkSnapshot(SnapshotToCheck toCheck, IdCounters counters) {
+        Snapshot snapshot = toCheck.snapshot;
         try {
             List<LiveFragment> fragments =
                     FragmentListing.of(store, snapshot, ScanScope.ALL).fragments();
@@ -272,10 +276,10 @@ public final class MetadataAudit {
                             + fragments.size() + ".");
             checkChanges(snapshot, fragments);
             Set<Integer> specs =
-                    root.layout.specs().stream().map(PartitionSpec::id).collect(Collectors.toSet());
+                    toCheck.layout.specs().stream().map(PartitionSpec::id).collect(Collectors.toSet());
             return fragments.stream()
                     .filter(live -> specs.contains(live.placement().specId()))
-                    .map(live -> FragmentClaims.of(live, root.layout, counters.nextRowId()))
+                    .map(live -> FragmentClaims.of(live, toCheck.layout, counters.nextRowId()))
                     .toList();
         } catch (VarveException e) {
             if (!TableFault.isDamage(e)) {
@@ -287,7 +291,10 @@ public final class MetadataAudit {
         }
     }
 
-    /** A change is pruned by its own placement, so with another than its fragment's it would sometimes be missed. */
+    /**
+     * Checks that each change entry has the same placement as its fragment. Scans prune a change by its own placement,
+     * so with a different one they could read the fragment and miss the change.
+     */
     private void checkChanges(Snapshot snapshot, List<LiveFragment> fragments) {
         Map<Long, FragmentPlacement> placements = fragments.stream()
                 .collect(Collectors.toMap(live -> live.fragment().id(), LiveFragment::placement));
@@ -305,7 +312,7 @@ public final class MetadataAudit {
         }
     }
 
-    private static boolean holds(ManifestBounds.PartitionSummary summary, Value value) {
+    private static boolean covers(ManifestBounds.PartitionSummary summary, Value value) {
         if (value.isNull()) {
             return summary.containsNull();
         } else if (value instanceof Value.Real real && Double.isNaN(real.value())) {
@@ -318,9 +325,9 @@ public final class MetadataAudit {
     }
 
     private void expect(
-            boolean holds, TableFault.Kind kind, @Nullable String path, @Nullable Long fragment, String otherwise) {
+            boolean holds, TableFault.Kind kind, @Nullable String path, @Nullable Long fragment, String detail) {
         if (!holds) {
-            faults.add(new TableFault(kind, path, fragment, otherwise));
+            faults.add(new TableFault(kind, path, fragment, detail));
         }
     }
 }

@@ -154,7 +154,7 @@ record ExportedCopies(ReadContext source, TableAccess destination, TableSettings
         }
     }
 
-    /** Iceberg's times of day have six digits. */
+    /** Reduces each {@code TIME} to microseconds, which is the only precision that Iceberg has for it. */
     private static List<Field> inMicroseconds(List<Field> fields) {
         return fields.stream()
                 .map(field -> field.type().isNested()

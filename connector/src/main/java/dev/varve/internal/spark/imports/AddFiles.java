@@ -40,7 +40,7 @@ public final class AddFiles {
 
     private AddFiles() {}
 
-    /** With {@code create}, a table that does not exist is made to fit the files. */
+    /** Runs the import. With {@code create}, a missing table is created with the columns of the files. */
     public static ImportResult run(ImportRequest request, String location, boolean create) {
         return ImportTarget.run(request, target -> {
             SourceFolder source = new SourceFolder(request, target, location);

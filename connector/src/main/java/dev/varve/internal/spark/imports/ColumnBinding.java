@@ -24,7 +24,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * A file's columns, matched with a table's.
+ * Says which column of a source file supplies each column of the table.
  *
  * @param columnsToCheck the ids of the columns whose values must be read to check that the table can hold them
  */

@@ -40,7 +40,7 @@ final class FileBatches {
         return true;
     }
 
-    /** Valid until the next is read. */
+    /** The current batch. It is valid until the next call of {@link #next}. */
     ColumnarBatch batch() {
         return batch;
     }

@@ -127,7 +127,10 @@ final class FileInspection {
         return one ? Optional.of(first) : Optional.empty();
     }
 
-    /** Reads the columns that the footer left open. Returns false as soon as two rows lie in different partitions. */
+    /**
+     * Reads the columns for which the footer is not enough. Returns false as soon as two rows lie in different
+     * partitions.
+     */
     private boolean decode(String path) {
         Set<Integer> needed = new HashSet<>(binding.columnsToCheck());
         collectors.forEach(collector -> needed.add(collector.column().id()));

@@ -16,7 +16,7 @@ public final class ImportIceberg {
 
     private ImportIceberg() {}
 
-    /** A table that does not exist is created like the source. */
+    /** Runs the import. If the target table does not exist, it is created with the source's definition. */
     public static ImportResult run(ImportRequest request, String sourceTable) {
         return ImportTarget.run(request, target -> {
             IcebergSource source = IcebergSource.load(request.spark(), sourceTable);

@@ -43,7 +43,7 @@ final class ImportTarget {
     private final String name;
     private final TableStore store;
     private final @Nullable TableVersion base;
-    private final ImportedSources ledger;
+    private final ImportedSources importedSources;
     private final Map<String, ByteRange> inPlace = new HashMap<>();
 
     private ImportTarget(ImportRequest request) {
@@ -52,7 +52,7 @@ final class ImportTarget {
         Optional<TableState> table = request.catalog().find(request.table());
         store = table.map(TableState::store).orElseGet(() -> request.catalog().vacancy(request.table()));
         base = table.map(TableState::version).orElse(null);
-        ledger = ImportedSources.of(store, base == null ? null : base.main());
+        importedSources = ImportedSources.of(store, base == null ? null : base.main());
         table.stream()
                 .flatMap(state -> state.list(ScanScope.ALL).fragments().stream())
                 .flatMap(live -> live.fragment().files().data().stream())
@@ -82,12 +82,12 @@ final class ImportTarget {
 
     /** Whether an earlier import recorded this key. Always false with {@code force}. */
     boolean remembers(String key) {
-        return !request.force() && ledger.contains(key);
+        return !request.force() && importedSources.contains(key);
     }
 
     /** Whether {@code state}, such as an Iceberg snapshot, is what the last import of {@code source} recorded. */
     boolean lastImported(String source, String state) {
-        return ledger.lastRecordedTogether(source, state);
+        return importedSources.lastRecordedTogether(source, state);
     }
 
     /** The footer of a file that the table reads in place. */
@@ -109,12 +109,12 @@ final class ImportTarget {
                     columns.get(), Objects.requireNonNullElseGet(request.partitioning(), partitioning), all);
         } else {
             definition = base.definition();
-            DefinitionEditor asked = DefinitionEditor.of(definition);
-            request.properties().forEach(asked::setProperty);
+            DefinitionEditor requested = DefinitionEditor.of(definition);
+            request.properties().forEach(requested::setProperty);
             if (request.partitioning() != null) {
-                asked.setPartitioning(request.partitioning());
+                requested.setPartitioning(request.partitioning());
             }
-            if (!asked.build().layout().equals(definition.layout())) {
+            if (!requested.build().layout().equals(definition.layout())) {
                 throw VarveException.of(
                         "VARVE_DEFINITION_MISMATCH",
                         "Cannot import into " + name
@@ -172,7 +172,7 @@ final class ImportTarget {
                 TableVersion.MAIN, request.spark().sparkContext().applicationId(), null, 0);
         CommitAttempt attempt = new CommitAttempt(context(definition));
         try {
-            long id = ledger.extend(keys, base == null ? -1 : base.version());
+            long id = importedSources.extend(keys, base == null ? -1 : base.version());
             writtenFiles.add(ImportedSources.path(id));
             Operation operation = base == null ? new CreateTable(definition, added, id) : new Import(added, id);
             return attempt.run(() -> Commits.commit(request.spark(), store, base, operation, context), writtenFiles.stream())

@@ -19,7 +19,7 @@ final class StatsCollector {
     private long nulls;
     private long nans;
 
-    /** For the field at the end of {@code path}, which leads from a top-level column through structs. */
+    /** Collects for the last field of {@code path}, which leads from a top-level column through structs. */
     StatsCollector(List<Field> path) {
         this.path = path;
         members = IntStream.range(1, path.size())
@@ -35,7 +35,7 @@ final class StatsCollector {
         return path.get(path.size() - 1);
     }
 
-    /** Takes in a batch of the top-level column. */
+    /** Adds the cells of one batch. {@code column} is the top-level column. */
     void see(ColumnVector column, int rows) {
         for (int row = 0; row < rows; row++) {
             ColumnVector vector = column;

@@ -17,7 +17,7 @@ final class ValueRules {
     private final List<Field> columns;
     private final int[] checked;
 
-    /** For rows that hold {@code columns}. */
+    /** The rows to check must have exactly these {@code columns}. */
     ValueRules(String source, List<Field> columns) {
         this.source = source;
         this.columns = columns;

@@ -38,7 +38,7 @@ public final class Purge {
         Rewrites rewrites = new Rewrites(spark, table, "purge");
         Retry.upTo(ATTEMPTS)
                 .untilPresent(attempt -> Optional.of(rewrites.run(groups(spark, table.refreshed())))
-                        .filter(outcome -> outcome.lost() == 0))
+                        .filter(outcome -> outcome.skipped() == 0))
                 .orElseThrow(() -> ErrorKind.CONFLICT.error(
                         "Cannot finish purging " + table.name()
                                 + ": other commits changed the fragments that it was rewriting " + ATTEMPTS
@@ -49,7 +49,7 @@ public final class Purge {
             purged = purged.at(
                     Commits.commit(spark, purged, new RewriteManifests(true)).version());
         }
-        return RemainingCopies.beside(table.store(), purged.snapshot());
+        return RemainingCopies.find(table.store(), purged.snapshot());
     }
 
     /**

@@ -17,7 +17,10 @@ final class RetentionDelete {
 
     private RetentionDelete() {}
 
-    /** Returns the fragments that lost rows. It is an ordinary delete, so the change feed shows it. */
+    /**
+     * Deletes the rows, and returns the fragments that had some of them. It commits an ordinary delete, so the change
+     * feed shows it.
+     */
     static List<LiveFragment> run(SparkSession spark, TableState start, Instant now) {
         return Retry.upTo(ATTEMPTS).on(ErrorKind.CONFLICT::matches).run(attempt -> {
             TableState table = start.refreshed();

@@ -8,10 +8,10 @@ import java.util.stream.Stream;
  * What a rewrite of data files did.
  *
  * @param committed the groups that were rewritten
- * @param added how many fragments took the place of the compacted ones
- * @param lost how many groups were given up because another commit changed their fragments
+ * @param added the number of fragments that replaced the compacted ones
+ * @param skipped the number of groups that were skipped because another commit changed their fragments
  */
-public record RewriteOutcome(List<RewriteGroup> committed, int added, int lost) {
+public record RewriteOutcome(List<RewriteGroup> committed, int added, int skipped) {
     static final RewriteOutcome NONE = new RewriteOutcome(List.of(), 0, 0);
 
     public long fragments(RewriteGroup.Kind kind) {
@@ -33,6 +33,6 @@ public record RewriteOutcome(List<RewriteGroup> committed, int added, int lost) 
         return new RewriteOutcome(
                 Stream.concat(committed.stream(), other.committed.stream()).toList(),
                 added + other.added,
-                lost + other.lost);
+                skipped + other.skipped);
     }
 }

@@ -124,7 +124,10 @@ final class RewriteRound {
         }
     }
 
-    /** Drops from {@code remaining} the groups that other commits have changed, and commits the rest. Empty if the base expired meanwhile. */
+    /**
+     * Removes from {@code remaining} the groups that other commits have changed, and commits the rest. Returns empty,
+     * so that the caller tries again, if the base version expired meanwhile.
+     */
     private Optional<List<Written>> commitSurvivors(List<Written> remaining, CommitAttempt attempt) {
         TableState base = table.refreshed();
         if (base.version().generation() != table.version().generation()) {
@@ -133,10 +136,10 @@ final class RewriteRound {
         try {
             Map<Long, FragmentWithChanges> current =
                     lookUp(base, remaining.stream().map(Written::group).toList());
-            List<Written> lost =
+            List<Written> conflicting =
                     remaining.stream().filter(each -> !each.group.survives(current)).toList();
-            remaining.removeAll(lost);
-            attempt.abort(paths(lost));
+            remaining.removeAll(conflicting);
+            attempt.abort(paths(conflicting));
             if (!remaining.isEmpty()) {
                 attempt.run(() -> Commits.commit(spark, base, operation(remaining)), paths(remaining));
             }

@@ -27,7 +27,10 @@ public final class Rewrites {
     private final TableState table;
     private final String procedure;
 
-    /** Refuses a table that could not take the commit, before any work is done. {@code procedure} names the jobs. */
+    /**
+     * Fails at once if the table cannot be written, so that no work is wasted. {@code procedure} appears in the
+     * descriptions of the Spark jobs.
+     */
     public Rewrites(SparkSession spark, TableState table, String procedure) {
         this.spark = spark;
         this.table = table.requireWritable();

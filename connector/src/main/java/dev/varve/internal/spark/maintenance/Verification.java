@@ -18,9 +18,10 @@ public final class Verification {
     private Verification() {}
 
     /**
-     * The faults; none if the table is sound.
+     * Returns the table's faults, if it has any.
      *
-     * @param allSnapshots whether to read the rows of every kept snapshot, or only of those that refs and exports hold
+     * @param allSnapshots whether to read the rows of every kept snapshot, or only of those that refs and exports point
+     *     to
      */
     public static List<TableFault> run(SparkSession spark, TableState table, boolean allSnapshots) {
         ReadContext context = TaskContexts.reading(spark, table);

@@ -7,7 +7,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Collectors;
 
-/** A call of a procedure as a shell gives it: {@code PROCEDURE --name value ...}. A flag needs no value. */
+/** A procedure call from the command line: {@code PROCEDURE --name value ...}. A flag needs no value. */
 public record CommandLine(Routine routine, Map<String, Object> arguments) {
     private static final String START = "spark-submit --class dev.varve.spark.Procedures VARVE_JAR ";
 
@@ -32,7 +32,7 @@ public record CommandLine(Routine routine, Map<String, Object> arguments) {
         return new CommandLine(routine, arguments);
     }
 
-    /** The help for the procedure that the words name, or else for all. */
+    /** The help text for the procedure that the first word names. If it names none, the text lists all procedures. */
     public static String help(List<String> words) {
         if (!words.isEmpty() && !words.get(0).startsWith("-")) {
             Routine routine = Routine.named(words.get(0).replace('-', '_'));

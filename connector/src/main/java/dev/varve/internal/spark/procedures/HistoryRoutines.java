@@ -99,7 +99,7 @@ final class HistoryRoutines {
                 branch.ref(), branch.snapshot().id(), moved.snapshot().id()));
     }
 
-    /** Returns the commits that the rollback undoes, or would. */
+    /** Rolls back, unless it is a dry run. Returns the commits that the rollback undoes. */
     private static List<Row> rollback(Invocation call, ToLongFunction<TableState> target) {
         TableState table = call.table().on(call.text("branch").orElse(TableVersion.MAIN));
         long restored = target.applyAsLong(table);

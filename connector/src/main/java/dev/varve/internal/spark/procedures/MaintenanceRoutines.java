@@ -24,7 +24,7 @@ import java.util.Locale;
 import java.util.Optional;
 import org.apache.spark.sql.Row;
 
-/** The procedures that keep a table fast, small and sound. */
+/** The procedures that compact, clean up and verify a table. */
 final class MaintenanceRoutines {
     private static final Parameter BRANCH = Parameter.text("branch");
     private static final Parameter OLDER_THAN = Parameter.time("older_than");
@@ -83,7 +83,7 @@ final class MaintenanceRoutines {
                 (long) outcome.added(),
                 outcome.fragments(RewriteGroup.Kind.FOLD),
                 outcome.bytes(),
-                (long) outcome.lost()));
+                (long) outcome.skipped()));
     }
 
     private static List<Row> rewriteManifests(Invocation call) {

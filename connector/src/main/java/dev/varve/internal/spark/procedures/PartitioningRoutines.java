@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 import org.apache.spark.sql.Row;
 
-/** The procedures that change how a table is laid out. */
+/** The procedure that changes a table's partitioning. */
 final class PartitioningRoutines {
 
     static final List<Routine> ALL = List.of(new Routine(

@@ -7,7 +7,7 @@ import dev.varve.internal.types.Field;
 import java.util.List;
 import org.apache.spark.sql.connector.read.InputPartition;
 
-/** The work of one task of any read. */
+/** One task of a batch scan, a stream or a read of the change feed. */
 public interface ReadTask extends InputPartition {
     Batches open(ReadContext context, List<Field> columns, ReadCounts counts);
 }

@@ -7,11 +7,14 @@ import org.apache.spark.sql.connector.metric.CustomMetric;
 import org.apache.spark.sql.connector.metric.CustomSumMetric;
 import org.apache.spark.sql.connector.metric.CustomTaskMetric;
 
-/** The figures that a scan shows in Spark's UI. Spark makes each by its class name, hence a class for each. */
+/**
+ * The metrics that a scan shows in Spark's UI. Spark instantiates a metric by its class name, so each needs its own
+ * class.
+ */
 public final class ScanMetrics {
     private ScanMetrics() {}
 
-    /** A sum whose name is its class's. */
+    /** A metric that is summed over tasks. Its name is derived from the name of its class. */
     public abstract static class Sum extends CustomSumMetric {
         @Override
         public String name() {
@@ -25,7 +28,7 @@ public final class ScanMetrics {
         }
 
         CustomTaskMetric of(long value) {
-            return new Reading(name(), value);
+            return new TaskValue(name(), value);
         }
     }
 
@@ -45,7 +48,7 @@ public final class ScanMetrics {
 
     public static final class RowsDecoded extends Sum {}
 
-    private record Reading(String name, long value) implements CustomTaskMetric {}
+    private record TaskValue(String name, long value) implements CustomTaskMetric {}
 
     public static CustomMetric[] all() {
         return new CustomMetric[] {

@@ -10,7 +10,7 @@ import dev.varve.internal.types.Value;
 import java.util.List;
 import java.util.stream.Collectors;
 
-/** A filter as {@code EXPLAIN} shows it. */
+/** Formats a filter for {@code EXPLAIN}. */
 record FilterText(Schema schema) {
     private static final int LISTED_VALUES = 5;
 
@@ -20,7 +20,7 @@ record FilterText(Schema schema) {
                     .map(field -> List.of(field.field()))
                     .orElseGet(() -> schema.path(leaf.fieldId()));
             return path.stream().map(Field::name).collect(Collectors.joining(".")) + " "
-                    + test(leaf, path.get(path.size() - 1).type());
+                    + condition(leaf, path.get(path.size() - 1).type());
         } else if (filter instanceof Filter.Or or) {
             return or.isNone()
                     ? "false"
@@ -29,7 +29,7 @@ record FilterText(Schema schema) {
         return filter.conjuncts().stream().map(this::of).collect(Collectors.joining(" AND "));
     }
 
-    private static String test(Filter.Leaf leaf, Type type) {
+    private static String condition(Filter.Leaf leaf, Type type) {
         if (leaf instanceof Filter.Compare compare) {
             return (compare.op().accepts(-1) ? "<" : ">")
                     + (compare.op().accepts(0) ? "= " : " ")
@@ -51,7 +51,7 @@ record FilterText(Schema schema) {
         return ((Filter.IsNull) leaf).negated() ? "IS NOT NULL" : "IS NULL";
     }
 
-    /** A decimal in a filter need not fit its column. */
+    /** A decimal is printed without its column's type, because a value in a filter need not fit that type. */
     private static String text(Value value, Type type) {
         return value instanceof Value.Dec decimal ? decimal.value().toPlainString() : SparkValues.text(value, type);
     }

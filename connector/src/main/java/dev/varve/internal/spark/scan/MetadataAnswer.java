@@ -38,8 +38,8 @@ import org.apache.spark.sql.connector.read.Scan;
 import org.apache.spark.sql.types.StructType;
 
 /**
- * Counts, minima and maxima taken from manifests, with no data file opened. It gives the final row of each group,
- * so Spark aggregates nothing.
+ * Answers a query for counts, minima and maxima from manifests, without opening a data file. It returns the final row
+ * of each group, so Spark has nothing left to aggregate.
  */
 final class MetadataAnswer implements LocalScan, SpecifiedScan {
     private record Output(Type type, Function<LiveFragment, Optional<Value>> value, BinaryOperator<Value> combine) {}
@@ -59,13 +59,13 @@ final class MetadataAnswer implements LocalScan, SpecifiedScan {
         return spec;
     }
 
-    /** Empty unless metadata is exact for every matching fragment. */
+    /** Returns empty unless metadata gives the exact answer for every fragment that may match. */
     static Optional<Scan> of(TableState table, Filter filter, Aggregation aggregation) {
-        MetadataAggregates known = new MetadataAggregates(table.layout(), table.schema(), filter);
+        MetadataAggregates aggregates = new MetadataAggregates(table.layout(), table.schema(), filter);
         List<Optional<Output>> wanted = Stream.concat(
                         Arrays.stream(aggregation.groupByExpressions()).map(key -> key(table, key)),
                         Arrays.stream(aggregation.aggregateExpressions())
-                                .map(function -> aggregate(table, known, function)))
+                                .map(function -> aggregate(table, aggregates, function)))
                 .toList();
         if (wanted.stream().anyMatch(Optional::isEmpty)) {
             return Optional.empty();
@@ -74,7 +74,7 @@ final class MetadataAnswer implements LocalScan, SpecifiedScan {
         int keys = aggregation.groupByExpressions().length;
         Map<List<Value>, List<Value>> groups = new TreeMap<>(Value::compareKeys);
         if (keys == 0) {
-            // A table with no rows still gives a row.
+            // Without GROUP BY the result has one row, even if the table is empty.
             groups.put(
                     List.of(),
                     Arrays.stream(aggregation.aggregateExpressions())
@@ -87,7 +87,7 @@ final class MetadataAnswer implements LocalScan, SpecifiedScan {
             List<Value> row = outputs.stream()
                     .flatMap(output -> output.value().apply(fragment).stream())
                     .toList();
-            if (row.size() < outputs.size() || known.count(fragment).isEmpty()) {
+            if (row.size() < outputs.size() || aggregates.count(fragment).isEmpty()) {
                 return Optional.empty();
             }
             groups.merge(
@@ -151,25 +151,25 @@ final class MetadataAnswer implements LocalScan, SpecifiedScan {
                         (a, b) -> a));
     }
 
-    private static Optional<Output> aggregate(TableState table, MetadataAggregates known, AggregateFunc function) {
+    private static Optional<Output> aggregate(TableState table, MetadataAggregates aggregates, AggregateFunc function) {
         Type count = Type.of(Type.Kind.LONG);
         BinaryOperator<Value> sum = (a, b) -> Value.of(((Value.Int) a).value() + ((Value.Int) b).value());
         if (function instanceof CountStar) {
-            return Optional.of(new Output(count, known::count, sum));
+            return Optional.of(new Output(count, aggregates::count, sum));
         } else if (function instanceof Count of && !of.isDistinct()) {
             return column(table, of.column())
-                    .map(field -> new Output(count, fragment -> known.count(fragment, field.id()), sum));
+                    .map(field -> new Output(count, fragment -> aggregates.count(fragment, field.id()), sum));
         } else if (function instanceof Min of) {
             return column(table, of.column())
                     .map(field -> new Output(
                             field.type(),
-                            fragment -> known.min(fragment, field.id()),
+                            fragment -> aggregates.min(fragment, field.id()),
                             BinaryOperator.minBy(Value::compareTo)));
         } else if (function instanceof Max of) {
             return column(table, of.column())
                     .map(field -> new Output(
                             field.type(),
-                            fragment -> known.max(fragment, field.id()),
+                            fragment -> aggregates.max(fragment, field.id()),
                             BinaryOperator.maxBy(Value::compareTo)));
         }
         return Optional.empty();

@@ -7,10 +7,11 @@ import dev.varve.internal.types.Field;
 import java.util.List;
 
 /**
- * Everything that decides a scan's rows and how they are laid out over tasks. Two scans are equal exactly when their specs are.
+ * Everything that decides a scan's rows and their arrangement in tasks. Two scans are equal exactly when their specs
+ * are.
  *
- * @param required the reader returns only rows that pass this
- * @param advisory Spark tests this again
+ * @param required the filter that the reader must apply exactly
+ * @param advisory a filter that Spark applies again, so the reader may return rows that fail it
  */
 public record ScanSpec(
         TableState table, List<Field> columns, Filter required, Filter advisory, RowArrangement arrangement) {

@@ -53,7 +53,10 @@ import org.apache.spark.sql.connector.read.streaming.MicroBatchStream;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
-/** A scan of one table version. Its rows never change; runtime filters go into the batch that is made for them. */
+/**
+ * A scan of one table version. A runtime filter does not change the scan, which several parts of a query may share. It
+ * applies only to the next {@link Batch} that the scan makes.
+ */
 public final class VarveScan
         implements SpecifiedScan,
                 SupportsReportStatistics,
@@ -66,13 +69,16 @@ public final class VarveScan
     private final ScanSpec spec;
     private final Options options;
     private final List<Predicate> exactlyTranslated;
-    /** Spark calls {@link #filter} and then {@link #toBatch} on one thread, once for each branch of a plan. */
+    /**
+     * The runtime filter for the next batch. For each use of the scan in a plan, Spark calls {@link #filter} and then
+     * {@link #toBatch} on the same thread.
+     */
     @SuppressWarnings("ThreadLocalUsage")
-    private final ThreadLocal<Filter> pending = ThreadLocal.withInitial(Filter::all);
+    private final ThreadLocal<Filter> nextRuntimeFilter = ThreadLocal.withInitial(Filter::all);
 
     private @Nullable ScanInput input;
     private @Nullable ScanPlan plan;
-    private volatile @Nullable Narrowed lastNarrowed;
+    private volatile @Nullable FilteredTasks lastFilteredTasks;
     private volatile Filter lastRuntimeFilter = Filter.all();
 
     /** @param exactlyTranslated the predicates that Spark pushed down and that the spec's filters express exactly */
@@ -88,9 +94,9 @@ public final class VarveScan
         return spec;
     }
 
-    /** A scan of the same rows, laid out over tasks in another way. */
+    /** A scan of the same rows in another arrangement. */
     public VarveScan arranged(RowArrangement arrangement) {
-        return sharingInput(spec.arranged(arrangement), input());
+        return withSpecAndInput(spec.arranged(arrangement), input());
     }
 
     /** Whether every row that passes this scan's two filters is known to pass the predicate. */
@@ -98,12 +104,15 @@ public final class VarveScan
         return exactlyTranslated.contains(predicate);
     }
 
-    /** A scan of the first few rows. To count only rows that match, its reader applies the advisory filter exactly. */
+    /**
+     * A top-N scan of the same rows. Its reader applies the advisory filter exactly, so that it counts only rows that
+     * match.
+     */
     public VarveScan cutTo(RowArrangement.Top top) {
-        return sharingInput(spec.withAdvisoryRequired().arranged(top), input().withAdvisoryRequired());
+        return withSpecAndInput(spec.withAdvisoryRequired().arranged(top), input().withAdvisoryRequired());
     }
 
-    private VarveScan sharingInput(ScanSpec other, ScanInput shared) {
+    private VarveScan withSpecAndInput(ScanSpec other, ScanInput shared) {
         VarveScan scan = new VarveScan(spark, other, options, exactlyTranslated);
         scan.input = shared;
         return scan;
@@ -133,7 +142,7 @@ public final class VarveScan
         return plan;
     }
 
-    /** The rows that the query's joins turned out to need; all rows if Spark gave no runtime filter. */
+    /** The runtime filter that Spark last derived from the query's joins; {@link Filter#all()} if there was none. */
     public Filter lastRuntimeFilter() {
         return lastRuntimeFilter;
     }
@@ -146,8 +155,8 @@ public final class VarveScan
     @Override
     public Batch toBatch() {
         options.requireSuitedTo(OptionUse.QUERY);
-        Filter runtime = pending.get();
-        pending.remove();
+        Filter runtime = nextRuntimeFilter.get();
+        nextRuntimeFilter.remove();
         return new FilteredBatch(this, runtime);
     }
 
@@ -184,7 +193,7 @@ public final class VarveScan
                         spec.table().schema(),
                         spec.table().layout().timeColumns())
                 .filter();
-        pending.set(lastRuntimeFilter);
+        nextRuntimeFilter.set(lastRuntimeFilter);
     }
 
     @Override
@@ -221,7 +230,8 @@ public final class VarveScan
         long projected = Math.max(1, SparkTypes.stored(spec.columns()).defaultSize());
         double share = (double) projected
                 / SparkTypes.stored(spec.table().schema().fields()).defaultSize();
-        // Default sizes are far too small for long strings, which a broadcast would pay for.
+        // Spark's default sizes are far too small for long strings, and would make it broadcast a large table. So use
+        // the stored size if that is larger.
         return new Estimate(
                 OptionalLong.of(Math.max(rows * projected, (long) (stored * share))), OptionalLong.of(rows));
     }
@@ -263,14 +273,17 @@ public final class VarveScan
         return spec.hashCode();
     }
 
-    /** Runtime filters thin tasks out but keep each in its place, so every reported order and grouping still holds. */
+    /**
+     * The tasks after a runtime filter. The filter removes splits from tasks, but removes and reorders no task. So the
+     * order and grouping that were reported to Spark still hold.
+     */
     private List<ScanTask> tasks(Filter runtime) {
         if (runtime.isAll()) {
             return plan().tasks();
         }
-        Narrowed known = lastNarrowed;
-        if (known != null && known.runtime.equals(runtime)) {
-            return known.tasks;
+        FilteredTasks cached = lastFilteredTasks;
+        if (cached != null && cached.runtime.equals(runtime)) {
+            return cached.tasks;
         }
         FragmentPruner pruner = FragmentPruner.of(spec.table(), runtime);
         Map<Long, Filter> residuals = listing().fragments().stream()
@@ -280,11 +293,11 @@ public final class VarveScan
                         .filter(filter -> !filter.isNone())
                         .map(split::advising)))
                 .toList();
-        lastNarrowed = new Narrowed(runtime, tasks);
+        lastFilteredTasks = new FilteredTasks(runtime, tasks);
         return tasks;
     }
 
-    private record Narrowed(Filter runtime, List<ScanTask> tasks) {}
+    private record FilteredTasks(Filter runtime, List<ScanTask> tasks) {}
 
     private record Estimate(OptionalLong sizeInBytes, OptionalLong numRows) implements Statistics {}
 

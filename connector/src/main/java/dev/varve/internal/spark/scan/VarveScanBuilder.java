@@ -32,7 +32,7 @@ import org.apache.spark.sql.connector.read.SupportsPushDownV2Filters;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
-/** Collects what Spark pushes down. */
+/** Collects the filters, columns, limits and aggregates that Spark pushes down, and builds the scan. */
 public final class VarveScanBuilder
         implements SupportsPushDownV2Filters,
                 SupportsPushDownRequiredColumns,
@@ -48,9 +48,9 @@ public final class VarveScanBuilder
     private Filter required;
     private Filter advisory = Filter.all();
     private RowArrangement arrangement;
-    private @Nullable Scan answered;
+    private @Nullable Scan metadataAnswer;
 
-    /** Narrows {@code start} by whatever Spark pushes down. */
+    /** {@code start} describes the scan before Spark has pushed anything down. */
     public VarveScanBuilder(SparkSession spark, ScanSpec start, Options options) {
         this.spark = spark;
         this.options = options;
@@ -61,28 +61,29 @@ public final class VarveScanBuilder
     }
 
     /**
-     * Takes over the conditions on times and partitions, which metadata settles for most fragments. Spark keeps the rest:
-     * its generated code tests an unselective condition faster than a reader can skip the failing rows.
+     * Accepts the conditions on time and partition columns, because metadata decides them for most fragments. The other
+     * conditions are only used to skip data, and Spark still tests them. If most rows pass a condition, Spark's
+     * generated code tests it faster than the reader can skip the rows that fail.
      */
     @Override
     public Predicate[] pushPredicates(Predicate[] predicates) {
         if (!OptimizationSwitches.PUSHDOWN.isOn(spark)) {
             return predicates;
         }
-        Set<Integer> cheap = new HashSet<>(table.layout().timeColumns().fieldIds());
-        cheap.add(MetadataField.INSERT_TIME.id());
+        Set<Integer> prunableFields = new HashSet<>(table.layout().timeColumns().fieldIds());
+        prunableFields.add(MetadataField.INSERT_TIME.id());
         table.layout().spec().fields().stream()
                 .filter(field -> field.kind() != PartitionField.Kind.BUCKET)
-                .forEach(field -> cheap.add(field.sourceId()));
-        List<Predicate> left = new ArrayList<>();
+                .forEach(field -> prunableFields.add(field.sourceId()));
+        List<Predicate> leftToSpark = new ArrayList<>();
         for (Predicate predicate : predicates) {
             TranslatedPredicate translation = TranslatedPredicate.of(
                     List.of(predicate), table.schema(), table.layout().timeColumns());
-            if (translation.exact() && cheap.containsAll(translation.filter().fieldIds())) {
+            if (translation.exact() && prunableFields.containsAll(translation.filter().fieldIds())) {
                 required = Filter.and(required, translation.filter());
             } else {
                 advisory = Filter.and(advisory, translation.filter());
-                left.add(predicate);
+                leftToSpark.add(predicate);
             }
             if (translation.exact()) {
                 exactlyTranslated.add(predicate);
@@ -91,7 +92,7 @@ public final class VarveScanBuilder
                 pushed.add(predicate);
             }
         }
-        return left.toArray(Predicate[]::new);
+        return leftToSpark.toArray(Predicate[]::new);
     }
 
     @Override
@@ -106,7 +107,7 @@ public final class VarveScanBuilder
 
     @Override
     public boolean pushLimit(int limit) {
-        if (mayCut()) {
+        if (mayPushLimit()) {
             arrangement = new RowArrangement.First(limit);
         }
         return arrangement instanceof RowArrangement.First;
@@ -114,7 +115,7 @@ public final class VarveScanBuilder
 
     @Override
     public boolean pushTopN(SortOrder[] orders, int limit) {
-        if (mayCut() && orders[0].expression() instanceof NamedReference key && key.fieldNames().length == 1) {
+        if (mayPushLimit() && orders[0].expression() instanceof NamedReference key && key.fieldNames().length == 1) {
             Schema.named(table.schema().fields(), key.fieldNames()[0])
                     .filter(column -> column.type().isOrdered())
                     .ifPresent(column -> arrangement = new RowArrangement.Top(
@@ -134,13 +135,13 @@ public final class VarveScanBuilder
 
     @Override
     public boolean supportCompletePushDown(Aggregation aggregation) {
-        if (answered == null
+        if (metadataAnswer == null
                 && OptimizationSwitches.PUSHDOWN.isOn(spark)
                 && arrangement instanceof RowArrangement.Free
                 && advisory.isAll()) {
-            answered = MetadataAnswer.of(table, required, aggregation).orElse(null);
+            metadataAnswer = MetadataAnswer.of(table, required, aggregation).orElse(null);
         }
-        return answered != null;
+        return metadataAnswer != null;
     }
 
     @Override
@@ -151,19 +152,20 @@ public final class VarveScanBuilder
     @Override
     public Scan build() {
         Scan scan = new VarveScan(spark, new ScanSpec(table, columns, required, advisory, arrangement), options, List.copyOf(exactlyTranslated));
-        if (answered == null) {
+        if (metadataAnswer == null) {
             return scan;
         }
-        // An option that a batch read refuses is refused here too.
+        // Making the batch checks the read options, so a query that metadata answers refuses the same options as any
+        // other.
         scan.toBatch();
-        return answered;
+        return metadataAnswer;
     }
 
-    private boolean mayCut() {
-        return answered == null && arrangement instanceof RowArrangement.Free && OptimizationSwitches.ORDER.isOn(spark);
+    private boolean mayPushLimit() {
+        return metadataAnswer == null && arrangement instanceof RowArrangement.Free && OptimizationSwitches.ORDER.isOn(spark);
     }
 
-    /** Spark logs the pushed predicates, and fails on a binary NULL. */
+    /** Spark prints the pushed predicates to its log, and fails if one holds a NULL literal of type BINARY. */
     private static boolean isPrintable(org.apache.spark.sql.connector.expressions.Expression expression) {
         return expression instanceof org.apache.spark.sql.connector.expressions.Literal<?> literal
                 ? literal.value() != null

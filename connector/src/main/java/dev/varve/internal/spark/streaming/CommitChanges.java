@@ -82,7 +82,7 @@ public record CommitChanges(
                 before.get().generation() != after.get().generation());
     }
 
-    /** All the rows of a version, as if it had inserted them. */
+    /** All the rows of a version, as if that version had inserted them. */
     public static CommitChanges everything(TableState table, long version) {
         TableVersion current = table.store().read(version);
         Optional<Snapshot> snapshot = current.snapshot(table.ref());
@@ -90,7 +90,7 @@ public record CommitChanges(
         return appending(current, liveFragments(table, snapshot));
     }
 
-    /** This commit with the fragments that it appended ordered by their earliest event time. Checkpoints rely on the order. */
+    /** This commit with its appended fragments ordered by their earliest event time. Checkpoints rely on this order. */
     CommitChanges earliestFirst() {
         return appendingOnly(appended.stream().sorted(EARLIEST_FIRST).toList());
     }

@@ -24,7 +24,10 @@ import java.util.stream.Stream;
 import org.apache.spark.sql.Row;
 import org.jspecify.annotations.Nullable;
 
-/** {@code t.partitions}. A partition that was computed and held nothing has a row; one never computed has none. */
+/**
+ * The system table {@code t.partitions}. It also lists the partitions that a job computed and found empty, so that
+ * users can tell them from partitions that were never computed.
+ */
 final class PartitionsTable {
     static final String COLUMNS =
             "partition STRING, key STRING, spec_id INT, rows BIGINT, size_bytes BIGINT, fragments INT, overlays INT,"
