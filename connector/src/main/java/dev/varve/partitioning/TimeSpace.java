@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param type the column's type
  * @param granularity the length of each partition
  * @param start the first partition that may be written, or null if there is no first
- * @param allowWindow whether one run may write several partitions
+ * @param allowWindow whether one job may write several partitions
  */
 public record TimeSpace(
         String column,
@@ -25,7 +25,10 @@ public record TimeSpace(
         boolean allowWindow) implements PartitionSpace {
     static final String KIND = "time";
 
-    /** Refuses hours of a date. A start of another granularity is converted if a partition begins with it. */
+    /**
+     * Refuses hourly partitions of a {@code DATE} column. A start of another granularity is converted, and must begin
+     * at the same time as a partition.
+     */
     public TimeSpace {
         if (type == TimeType.DATE && granularity == Granularity.HOUR) {
             throw VarveException.of(
@@ -46,7 +49,7 @@ public record TimeSpace(
         }
     }
 
-    /** A space with no start, in which a run writes one partition. */
+    /** A space with no start, in which each job writes one partition. */
     public static TimeSpace of(String column, TimeType type, Granularity granularity) {
         return new TimeSpace(column, type, granularity, null, false);
     }
@@ -56,7 +59,7 @@ public record TimeSpace(
         return new TimeSpace(column, type, granularity, first, allowWindow);
     }
 
-    /** This space, but a run may write several partitions. */
+    /** A copy of this space in which one job may write several partitions. */
     public TimeSpace allowingWindows() {
         return new TimeSpace(column, type, granularity, start, true);
     }
@@ -121,8 +124,9 @@ public record TimeSpace(
     }
 
     /**
-     * The {@code n} partitions that end {@code offset} before the current one, less those before the start. The current
-     * day, month or year is that of {@code now}'s own calendar; the current hour is UTC's.
+     * A window of {@code n} partitions, the last of which lies {@code offset} partitions before the current one.
+     * Partitions before the start are left out. The current day, month or year is taken in {@code now}'s time zone, and
+     * the current hour in UTC.
      *
      * @param n 1 or more
      * @param offset 0 to end with the current partition, or more

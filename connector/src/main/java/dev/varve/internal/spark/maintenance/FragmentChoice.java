@@ -18,8 +18,11 @@ import org.apache.spark.sql.SparkSession;
 
 /** The fragments that a {@code where} argument chooses. */
 record FragmentChoice(SparkSession spark, Optional<String> where, String procedure) {
-    /** Metadata decides for a condition that compares columns with constants. Any other is tested on the rows. */
-    List<LiveFragment> in(TableState state) {
+    /**
+     * The fragments that may have a matching row. A condition that compares columns with constants is decided from
+     * metadata alone. Any other condition is tested on the rows, in a Spark job.
+     */
+    List<LiveFragment> fragmentsOf(TableState state) {
         if (where.isEmpty()) {
             return state.list(ScanScope.ALL).fragments();
         }

@@ -13,14 +13,15 @@ import java.util.ArrayList;
 import java.util.List;
 import org.apache.spark.sql.SparkSession;
 
-/** Checks a table's metadata, and then its rows against that. */
+/** Runs {@code verify}: checks a table's metadata, and then compares the rows with the metadata. */
 public final class Verification {
     private Verification() {}
 
     /**
-     * The faults; none if the table is sound.
+     * Returns the table's faults, if it has any.
      *
-     * @param allSnapshots whether to read the rows of every kept snapshot, or only of those that refs and exports hold
+     * @param allSnapshots whether to read the rows of every kept snapshot, or only of those that refs and exports point
+     *     to
      */
     public static List<TableFault> run(SparkSession spark, TableState table, boolean allSnapshots) {
         ReadContext context = TaskContexts.reading(spark, table);

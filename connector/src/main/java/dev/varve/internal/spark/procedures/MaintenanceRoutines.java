@@ -24,7 +24,7 @@ import java.util.Locale;
 import java.util.Optional;
 import org.apache.spark.sql.Row;
 
-/** The procedures that keep a table fast, small and sound. */
+/** The procedures that compact, clean up and verify a table. */
 final class MaintenanceRoutines {
     private static final Parameter BRANCH = Parameter.text("branch");
     private static final Parameter OLDER_THAN = Parameter.time("older_than");
@@ -68,7 +68,7 @@ final class MaintenanceRoutines {
                     MaintenanceRoutines::purge),
             new Routine(
                     "maintain",
-                    "Does whatever upkeep is due",
+                    "Does whatever maintenance is due",
                     List.of(Parameter.TABLE, Parameter.DRY_RUN),
                     "action STRING, count BIGINT, unit STRING, size_bytes BIGINT",
                     MaintenanceRoutines::maintain));
@@ -83,7 +83,7 @@ final class MaintenanceRoutines {
                 (long) outcome.added(),
                 outcome.fragments(RewriteGroup.Kind.FOLD),
                 outcome.bytes(),
-                (long) outcome.lost()));
+                (long) outcome.skipped()));
     }
 
     private static List<Row> rewriteManifests(Invocation call) {
@@ -140,7 +140,7 @@ final class MaintenanceRoutines {
                 .toList();
     }
 
-    /** The path is joined as text, since the fault may be that it is unsafe to resolve. */
+    /** The path is joined as text, because the fault may be an unsafe path, which resolving would refuse. */
     private static Row row(TableFault fault, String root) {
         String path = fault.path();
         return ComputedRows.row(
