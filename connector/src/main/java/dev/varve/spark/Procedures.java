@@ -1,6 +1,7 @@
 package dev.varve.spark;
 
 import dev.varve.VarveException;
+import dev.varve.internal.spark.catalyst.SessionInternals;
 import dev.varve.internal.spark.procedures.CommandLine;
 import dev.varve.internal.spark.procedures.Invocation;
 import dev.varve.internal.spark.procedures.Parameter;
@@ -89,7 +90,7 @@ public final class Procedures {
             }
         });
         routine.requireMandatory(arguments);
-        return spark.withActive(() ->
+        return SessionInternals.withActive(spark, () ->
                 routine.run(spark, Invocation.catalogOf(spark, String.valueOf(arguments.get("table"))), arguments));
     }
 }

@@ -1,16 +1,7 @@
 package dev.varve.spark;
 
-import dev.varve.internal.spark.catalyst.LateRules;
-import dev.varve.internal.spark.catalyst.SparkLine;
 import dev.varve.internal.spark.catalyst.SparkVersions;
-import dev.varve.internal.spark.catalyst.rules.BindMetadataColumns;
-import dev.varve.internal.spark.catalyst.rules.LineRules;
-import dev.varve.internal.spark.catalyst.rules.MergeSchema;
-import dev.varve.internal.spark.catalyst.rules.NarrowUpdates;
-import dev.varve.internal.spark.catalyst.rules.RequestOrder;
-import dev.varve.internal.spark.catalyst.rules.SkipUpdateShuffle;
-import dev.varve.internal.spark.catalyst.rules.UnpadDeleteTarget;
-import java.util.List;
+import dev.varve.internal.spark.catalyst.rules.PlannerRules;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.SparkSessionExtensionsProvider;
 import scala.runtime.BoxedUnit;
@@ -27,13 +18,7 @@ public final class VarveExtensions implements SparkSessionExtensionsProvider {
     @Override
     public BoxedUnit apply(SparkSessionExtensions extensions) {
         SparkVersions.requireServed();
-        SparkLine.beforeWriteChecks(extensions, MergeSchema::new);
-        LineRules.addTo(extensions);
-        extensions.injectResolutionRule(spark -> new BindMetadataColumns());
-        extensions.injectResolutionRule(spark -> new UnpadDeleteTarget());
-        extensions.injectOptimizerRule(NarrowUpdates::new);
-        extensions.injectPreCBORule(
-                spark -> new LateRules(spark, List.of(new RequestOrder(), new SkipUpdateShuffle())));
+        PlannerRules.addTo(extensions);
         return BoxedUnit.UNIT;
     }
 }

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.varve.VarveException;
+import dev.varve.internal.spark.catalyst.Conversions;
 import dev.varve.internal.table.TableState;
 import dev.varve.internal.types.Field;
 import dev.varve.internal.types.Type;
@@ -16,7 +17,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
 import org.apache.spark.sql.execution.vectorized.OnHeapColumnVector;
 import org.apache.spark.sql.execution.vectorized.WritableColumnVector;
 import org.apache.spark.sql.types.ArrayType;
@@ -87,7 +87,7 @@ public final class SparkTypes {
 
     /** The fields of a Spark schema, all with the id 0. */
     public static List<Field> fields(StructType schema) {
-        return Arrays.stream(CharVarcharUtils.getRawSchema(schema).fields())
+        return Arrays.stream(Conversions.restoreChars(schema).fields())
                 .map(SparkTypes::field)
                 .toList();
     }
@@ -248,7 +248,7 @@ public final class SparkTypes {
 
     /** Some columns of a table as a scan returns them. */
     public static StructType readSchema(TableState table, List<Field> columns) {
-        return CharVarcharUtils.replaceCharVarcharWithStringInSchema(
+        return Conversions.charsToStrings(
                 declared(columns.stream().map(table::typed).toList()));
     }
 }

@@ -1,5 +1,7 @@
 package dev.varve.internal.data;
 
+import dev.varve.internal.spark.catalyst.Conversions;
+import dev.varve.internal.types.Micros;
 import dev.varve.internal.types.Type;
 import dev.varve.internal.types.Value;
 import java.time.LocalDate;
@@ -7,7 +9,6 @@ import java.util.HexFormat;
 import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
-import org.apache.spark.sql.catalyst.util.DateTimeUtils;
 import org.apache.spark.sql.types.Decimal;
 import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.unsafe.types.UTF8String;
@@ -82,8 +83,8 @@ public final class SparkValues {
         if (value instanceof Value.Int time && type.isTime()) {
             return switch (type.kind()) {
                 case DATE -> LocalDate.ofEpochDay(time.value()).toString();
-                case TIMESTAMP -> DateTimeUtils.microsToInstant(time.value()).toString();
-                default -> DateTimeUtils.microsToLocalDateTime(time.value()).toString();
+                case TIMESTAMP -> Micros.instant(time.value()).toString();
+                default -> Conversions.localDateTime(time.value()).toString();
             };
         } else if (value instanceof Value.Bytes bytes && !type.isText()) {
             return HexFormat.of().formatHex(bytes.value());

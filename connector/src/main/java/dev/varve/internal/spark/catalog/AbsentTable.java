@@ -63,9 +63,7 @@ public final class AbsentTable implements SupportsRead, SupportsWrite {
                             name(),
                             store,
                             null,
-                            SparkTypes.fields(schema.asNullable()),
-                            partitioning,
-                            DeclaredProperties.ofOptions(info.options().asCaseSensitiveMap()))
+                            new NewTable.Declaration(SparkTypes.fields(schema.asNullable()), partitioning, DeclaredProperties.ofOptions(info.options().asCaseSensitiveMap())))
                     .commitStagedChanges();
         }
         return table().newWriteBuilder(info);

@@ -6,13 +6,13 @@ import dev.varve.internal.commit.schema.PartitionTerm;
 import dev.varve.internal.config.OptionNames;
 import dev.varve.internal.config.TableProperties;
 import dev.varve.internal.metadata.TableDefinition;
+import dev.varve.internal.spark.catalyst.SessionInternals;
 import dev.varve.internal.table.TableState;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.connector.catalog.TableCatalog;
-import org.apache.spark.sql.internal.SQLConf;
 
 /** Separates a table's own properties from what Spark passes along with them. */
 public final class DeclaredProperties {
@@ -25,7 +25,7 @@ public final class DeclaredProperties {
         // Spark fills in its default source when the statement names none.
         String provider = given.getOrDefault(TableCatalog.PROP_PROVIDER, PROVIDER);
         if (!provider.equalsIgnoreCase(PROVIDER)
-                && !provider.equalsIgnoreCase(SQLConf.get().defaultDataSourceName())) {
+                && !provider.equalsIgnoreCase(SessionInternals.defaultFormat())) {
             throw VarveException.of(
                     "VARVE_UNSUPPORTED_STATEMENT",
                     "Cannot create " + table + " USING " + provider + ": this catalog holds only Varve tables.",

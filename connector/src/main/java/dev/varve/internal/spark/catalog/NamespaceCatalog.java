@@ -2,6 +2,7 @@ package dev.varve.internal.spark.catalog;
 
 import dev.varve.VarveException;
 import dev.varve.internal.spark.catalyst.SparkVersions;
+import dev.varve.internal.spark.catalyst.SqlText;
 import dev.varve.internal.spark.session.PartitionFunctions;
 import java.util.List;
 import java.util.Map;
@@ -11,7 +12,6 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.analysis.NamespaceAlreadyExistsException;
 import org.apache.spark.sql.catalyst.analysis.NoSuchNamespaceException;
 import org.apache.spark.sql.catalyst.analysis.NonEmptyNamespaceException;
-import org.apache.spark.sql.catalyst.util.QuotingUtils;
 import org.apache.spark.sql.connector.catalog.NamespaceChange;
 import org.apache.spark.sql.connector.catalog.SupportsNamespaces;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
@@ -113,7 +113,7 @@ public class NamespaceCatalog extends PartitionFunctions implements SupportsName
 
     public String display(List<String> names) {
         return Stream.concat(Stream.of(name()), names.stream())
-                .map(QuotingUtils::quoteIfNeeded)
+                .map(SqlText::quoteIfNeeded)
                 .collect(Collectors.joining("."));
     }
 

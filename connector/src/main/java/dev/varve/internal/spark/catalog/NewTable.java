@@ -62,25 +62,26 @@ public final class NewTable implements StagedTable, SupportsWrite {
     private List<NewFragment> added = List.of();
     private WriteOptions options = WriteOptions.of(Map.of());
 
-    public NewTable(
+    /** What a statement says of the table that it creates. */
+    record Declaration(List<Field> columns, List<PartitionTerm> partitioning, Map<String, String> properties) {}
+
+    NewTable(
             SparkSession spark,
             String name,
             TableStore store,
             @Nullable TableVersion replaced,
-            List<Field> columns,
-            List<PartitionTerm> partitioning,
-            Map<String, String> properties) {
+            Declaration declaration) {
         this.spark = spark;
         this.name = name;
         this.store = store;
         this.replaced = replaced;
         define = fromOptions -> {
-            Map<String, String> all = new HashMap<>(properties);
+            Map<String, String> all = new HashMap<>(declaration.properties());
             fromOptions.forEach(
                     (key, value) -> all.merge(key, value, (declared, given) -> requireEqual(key, declared, given)));
             return replaced == null
-                    ? NewDefinition.create(columns, partitioning, all)
-                    : NewDefinition.replace(replaced.definition(), columns, partitioning, all);
+                    ? NewDefinition.create(declaration.columns(), declaration.partitioning(), all)
+                    : NewDefinition.replace(replaced.definition(), declaration.columns(), declaration.partitioning(), all);
         };
         definition = define.apply(Map.of());
         if (replaced == null) {

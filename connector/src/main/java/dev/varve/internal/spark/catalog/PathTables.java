@@ -4,6 +4,7 @@ import dev.varve.VarveException;
 import dev.varve.internal.commit.schema.PartitionTerm;
 import dev.varve.internal.config.Options;
 import dev.varve.internal.data.SparkTypes;
+import dev.varve.internal.spark.catalyst.Conversions;
 import dev.varve.internal.spark.catalyst.SparkCaller;
 import dev.varve.internal.spark.catalyst.SparkCaller.Purpose;
 import dev.varve.internal.spark.catalyst.SparkLine;
@@ -14,7 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
 import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.connector.expressions.Transform;
 import org.apache.spark.sql.types.DataType;
@@ -83,8 +83,8 @@ public final class PathTables {
 
     private static boolean isSame(StructType given, StructType own) {
         return DataType.equalsIgnoreCaseAndNullability(
-                CharVarcharUtils.replaceCharVarcharWithString(given),
-                CharVarcharUtils.replaceCharVarcharWithString(own));
+                Conversions.charsToStrings(given),
+                Conversions.charsToStrings(own));
     }
 
     /** The session catalog would refuse a time transform only after the table had been made. */
@@ -100,9 +100,7 @@ public final class PathTables {
                         path.name(),
                         path.store(),
                         null,
-                        SparkTypes.fields(schema),
-                        partitioning,
-                        DeclaredProperties.ofOptions(path.options()))
+                        new NewTable.Declaration(SparkTypes.fields(schema), partitioning, DeclaredProperties.ofOptions(path.options())))
                 .commitStagedChanges();
     }
 }

@@ -8,11 +8,9 @@ import dev.varve.internal.data.SparkTypes;
 import dev.varve.internal.errors.ErrorKind;
 import dev.varve.internal.metadata.PartitionField;
 import dev.varve.internal.metadata.TableVersion;
-import dev.varve.internal.spark.catalyst.Nodes;
-import dev.varve.internal.spark.catalyst.Plans;
-import dev.varve.internal.spark.catalyst.ScalaCollections;
+import dev.varve.internal.spark.catalyst.Conversions;
+import dev.varve.internal.spark.catalyst.statements.DirectAccess;
 import dev.varve.internal.spark.session.ColumnReferences;
-import dev.varve.internal.spark.session.PartitionFunctions;
 import dev.varve.internal.spark.session.PartitionTransforms;
 import dev.varve.internal.spark.write.WriteOptions;
 import dev.varve.internal.storage.TableStore;
@@ -25,11 +23,6 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.connector.catalog.Table;
-import org.apache.spark.sql.execution.datasources.DataSourceUtils;
-import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
-import org.apache.spark.sql.internal.SQLConf;
 import org.jspecify.annotations.Nullable;
 
 /** {@code df.write.format("varve").save(path)} in each save mode, carried out as an ordinary write to a table. */
@@ -111,14 +104,12 @@ public final class PathWrite {
                 name(),
                 store,
                 replaced,
-                SparkTypes.fields(rows.schema().asNullable()),
-                partitioning(),
-                DeclaredProperties.ofOptions(given));
+                new NewTable.Declaration(SparkTypes.fields(rows.schema().asNullable()), partitioning(), DeclaredProperties.ofOptions(given)));
     }
 
     private void fill(NewTable table) {
         try {
-            Plans.run(spark, Nodes.append(relation(table), query(), given));
+            DirectAccess.append(table, rows, given);
             table.commitStagedChanges();
         } finally {
             table.abortStagedChanges();
@@ -128,29 +119,21 @@ public final class PathWrite {
     private void write(TableState found, SaveMode mode) {
         DeclaredProperties.requireSame(found, DeclaredProperties.ofOptions(given), partitioning());
         TableState table = options.options().flag("mergeSchema") ? TableChanges.merge(found, rows.schema()) : found;
-        DataSourceV2Relation target = relation(VarveTable.target(table));
+        VarveTable target = VarveTable.target(table);
         boolean dynamic = !options.isScoped()
                 && options.options().text("partitionOverwriteMode").isEmpty()
-                && spark.sessionState()
-                        .conf()
-                        .getConfString(SQLConf.PARTITION_OVERWRITE_MODE().key())
-                        .equalsIgnoreCase("dynamic");
-        Plans.run(
-                spark,
-                mode != SaveMode.Overwrite
-                        ? Nodes.append(target, query(), given)
-                        : dynamic
-                                ? Nodes.overwritePartitions(target, query(), given)
-                                : Nodes.overwriteAll(target, query(), given));
+                && spark.conf().get("spark.sql.sources.partitionOverwriteMode").equalsIgnoreCase("dynamic");
+        if (mode != SaveMode.Overwrite) {
+            DirectAccess.append(target, rows, given);
+        } else if (dynamic) {
+            DirectAccess.overwritePartitions(target, rows, given);
+        } else {
+            DirectAccess.overwriteAll(target, rows, given);
+        }
     }
 
     private List<PartitionTerm> partitioning() {
-        String encoded = given.get(DataSourceUtils.PARTITIONING_COLUMNS_KEY());
-        return encoded == null
-                ? List.of()
-                : ScalaCollections.list(DataSourceUtils.decodePartitioningColumns(encoded)).stream()
-                        .map(this::term)
-                        .toList();
+        return Conversions.partitionColumns(given).stream().map(this::term).toList();
     }
 
     /** {@code partitionBy} takes only names, so a name that is no column may spell a transform: {@code `days(ts)`}. */
@@ -161,13 +144,7 @@ public final class PathWrite {
                 : PartitionTransforms.parse(text);
     }
 
-    private DataSourceV2Relation relation(Table table) {
-        return Plans.relation(table, new PartitionFunctions(), null);
-    }
-
-    private LogicalPlan query() {
-        return rows.queryExecution().analyzed();
-    }
+    
 
     private String name() {
         return path.name();

@@ -1,8 +1,9 @@
 package dev.varve.internal.spark.catalog;
 
 import dev.varve.VarveException;
-import dev.varve.internal.spark.catalyst.ScalaCollections;
+import dev.varve.internal.spark.catalyst.SessionCatalogs;
 import dev.varve.internal.spark.catalyst.SparkVersions;
+import dev.varve.internal.spark.catalyst.SqlText;
 import dev.varve.internal.spark.session.Sessions;
 import dev.varve.internal.storage.TableStore;
 import dev.varve.internal.table.TableState;
@@ -11,8 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.parser.ParseException;
-import org.apache.spark.sql.connector.catalog.CatalogManager;
+import org.apache.spark.sql.connector.catalog.CatalogPlugin;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 
 /**
@@ -33,16 +33,16 @@ public record TablePath(String name, TableStore store, Map<String, String> optio
         }
         TableStore store = Sessions.store(spark, path, options);
         TablePath folder = new TablePath(store.paths().root(), store, options, Optional.empty());
-        List<String> parts = partsOf(spark, path);
+        List<String> parts = path.contains("/") ? List.of() : SqlText.tableNameOrEmpty(spark, path);
         if (parts.size() < 2 || store.exists()) {
             return folder;
         }
-        CatalogManager catalogs = spark.sessionState().catalogManager();
-        if (!catalogs.isCatalogRegistered(parts.get(0))) {
-            return catalogs.currentCatalog() instanceof WarehouseCatalog current
+        Optional<CatalogPlugin> namedCatalog = SessionCatalogs.namedIn(spark, parts);
+        if (namedCatalog.isEmpty()) {
+            return SessionCatalogs.current(spark) instanceof WarehouseCatalog current
                     ? existingIn(current, parts, options).orElse(folder)
                     : folder;
-        } else if (catalogs.catalog(parts.get(0)) instanceof WarehouseCatalog catalog) {
+        } else if (namedCatalog.get() instanceof WarehouseCatalog catalog) {
             List<String> names = parts.subList(1, parts.size());
             return existingIn(catalog, names, options)
                     .orElseGet(() ->
@@ -68,14 +68,5 @@ public record TablePath(String name, TableStore store, Map<String, String> optio
         });
     }
 
-    /** The parts of a path that reads as a table's name; none if it does not. */
-    private static List<String> partsOf(SparkSession spark, String path) {
-        try {
-            return path.contains("/")
-                    ? List.of()
-                    : ScalaCollections.list(spark.sessionState().sqlParser().parseMultipartIdentifier(path));
-        } catch (ParseException notAName) {
-            return List.of();
-        }
-    }
+    
 }

@@ -5,6 +5,7 @@ import dev.varve.internal.data.SparkTypes;
 import dev.varve.internal.data.fragments.StructPruning;
 import dev.varve.internal.expressions.Filter;
 import dev.varve.internal.spark.catalyst.StreamSchemas;
+import dev.varve.internal.spark.catalyst.statements.StreamColumns;
 import dev.varve.internal.spark.rowlevel.MetadataDelete;
 import dev.varve.internal.spark.rowlevel.VarveRowLevelOperation;
 import dev.varve.internal.spark.scan.RowArrangement;
@@ -16,7 +17,6 @@ import dev.varve.internal.spark.selection.Selection;
 import dev.varve.internal.spark.session.BackedByTable;
 import dev.varve.internal.spark.session.PartitionTransforms;
 import dev.varve.internal.spark.session.SparkMetadataColumn;
-import dev.varve.internal.spark.write.StreamColumns;
 import dev.varve.internal.spark.write.VarveWriteBuilder;
 import dev.varve.internal.spark.write.WriteOptions;
 import dev.varve.internal.table.TableState;
@@ -182,7 +182,7 @@ public record VarveTable(NamedTable named, Route route)
         WriteOptions options = new WriteOptions(selection.options());
         TableState table = DeclaredProperties.apply(spark, selection.table(), given);
         // Only a stream's columns can differ here.
-        if (options.options().flag("mergeSchema") && !StreamColumns.match(table, info.schema())) {
+        if (options.options().flag("mergeSchema") && !StreamColumns.alreadyFit(table, info.schema())) {
             table = TableChanges.merge(table.refreshed(), info.schema());
         }
         return new VarveWriteBuilder(spark, table, route == Route.VARVE_CATALOG, options, info);

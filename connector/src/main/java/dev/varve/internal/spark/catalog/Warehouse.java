@@ -3,6 +3,7 @@ package dev.varve.internal.spark.catalog;
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.varve.VarveException;
+import dev.varve.internal.spark.catalyst.SessionInternals;
 import dev.varve.internal.spark.session.Sessions;
 import dev.varve.internal.storage.FileSystems;
 import dev.varve.internal.storage.TableFiles;
@@ -44,7 +45,7 @@ public final class Warehouse {
         configuration = top.conf();
         root = new Path(top.paths().root());
         fs = FileSystems.of(root, configuration);
-        caseSensitive = spark.sessionState().conf().caseSensitiveAnalysis();
+        caseSensitive = SessionInternals.isCaseSensitive(spark);
     }
 
     /** The table of this name, or where it would be. */

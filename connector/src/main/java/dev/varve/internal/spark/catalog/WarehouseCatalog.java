@@ -244,9 +244,7 @@ public class WarehouseCatalog extends NamespaceCatalog implements StagingTableCa
                 shown,
                 warehouse().store(names(name)),
                 replaced,
-                SparkTypes.fields(schema),
-                PartitionTransforms.terms(partitioning),
-                DeclaredProperties.ofStatement(shown, properties));
+                new NewTable.Declaration(SparkTypes.fields(schema), PartitionTransforms.terms(partitioning), DeclaredProperties.ofStatement(shown, properties)));
     }
 
     private static List<String> names(Identifier name) {

@@ -27,6 +27,11 @@ public record RunningStatement(QueryExecution execution) {
                 .map(RunningStatement::new);
     }
 
+    /** The {@link #analyzed} nodes of this thread's statement, or none if it runs no statement. */
+    public static Stream<LogicalPlan> analyzedNodes(SparkSession spark) {
+        return of(spark).stream().flatMap(RunningStatement::analyzed);
+    }
+
     /** Every node of the plan as it was analyzed, those of subqueries too. */
     public Stream<LogicalPlan> analyzed() {
         return Plans.withSubqueries(execution.analyzed());

@@ -27,7 +27,16 @@ public final class SparkVersions {
 
     /** Fails unless this jar serves the running Spark. Every entry point calls it first. */
     public static void requireServed() {
-        requireServed(THIS_LINE, org.apache.spark.package$.MODULE$.SPARK_VERSION());
+        requireServed(THIS_LINE, running());
+    }
+
+    /** The version of the running Spark, such as {@code 4.1.0}. */
+    public static String running() {
+        return org.apache.spark.package$.MODULE$.SPARK_VERSION();
+    }
+
+    public static String runningScala() {
+        return scala.util.Properties.versionNumberString();
     }
 
     static void requireServed(String line, String sparkVersion) {

@@ -1,6 +1,8 @@
 package dev.varve.internal.spark.exports;
 
 import dev.varve.VarveException;
+import dev.varve.internal.spark.catalyst.SessionInternals;
+import dev.varve.internal.spark.catalyst.SqlText;
 import dev.varve.internal.spark.session.ColumnReferences;
 import dev.varve.internal.storage.FileSystems;
 import java.util.regex.Pattern;
@@ -19,7 +21,7 @@ public record ExportTarget(String name) {
     public static ExportTarget folder(SparkSession spark, String location) {
         try {
             Path path = new Path(location.strip());
-            return new ExportTarget(FileSystems.of(path, spark.sessionState().newHadoopConf())
+            return new ExportTarget(FileSystems.of(path, SessionInternals.hadoopConf(spark))
                     .makeQualified(path)
                     .toString());
         } catch (IllegalArgumentException e) {
@@ -32,7 +34,7 @@ public record ExportTarget(String name) {
     }
 
     public static ExportTarget table(SparkSession spark, String text) {
-        return new ExportTarget(ColumnReferences.ofTable(spark, text).stream()
+        return new ExportTarget(SqlText.tableName(spark, text).stream()
                 .map(part -> part.matches("[A-Za-z_]\\w*") ? part : ColumnReferences.quote(part))
                 .collect(Collectors.joining(".")));
     }

@@ -1,7 +1,9 @@
 package dev.varve.internal.spark.exports;
 
 import dev.varve.VarveException;
-import dev.varve.internal.spark.session.ColumnReferences;
+import dev.varve.internal.spark.catalyst.SessionCatalogs;
+import dev.varve.internal.spark.catalyst.SessionInternals;
+import dev.varve.internal.spark.catalyst.SqlText;
 import dev.varve.internal.storage.TableStore;
 import dev.varve.internal.table.TableState;
 import java.util.HashMap;
@@ -23,7 +25,6 @@ import org.apache.iceberg.hadoop.HadoopTableOperations;
 import org.apache.iceberg.hadoop.HadoopTables;
 import org.apache.iceberg.spark.source.HasIcebergCatalog;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.connector.catalog.CatalogManager;
 import org.apache.spark.sql.connector.catalog.CatalogPlugin;
 import org.apache.spark.sql.connector.catalog.Identifier;
 import org.apache.spark.sql.connector.catalog.TableCatalog;
@@ -47,11 +48,8 @@ final class ExportedTable {
     /** An entry in one of Iceberg's Spark catalogs. This is the only use of Iceberg's Spark classes. */
     private record Listing(TableCatalog spark, Identifier name, Catalog iceberg, TableIdentifier identifier) {
         static Listing of(SparkSession session, ExportTarget target) {
-            List<String> parts = ColumnReferences.ofTable(session, target.name());
-            CatalogManager catalogs = session.sessionState().catalogManager();
-            CatalogPlugin plugin = parts.size() > 1 && catalogs.isCatalogRegistered(parts.get(0))
-                    ? catalogs.catalog(parts.get(0))
-                    : null;
+            List<String> parts = SqlText.tableName(session, target.name());
+            CatalogPlugin plugin = SessionCatalogs.namedIn(session, parts).orElse(null);
             if (!(plugin instanceof HasIcebergCatalog catalog)) {
                 throw VarveException.of(
                         "VARVE_INVALID_ARGUMENT",
@@ -69,7 +67,7 @@ final class ExportedTable {
 
     ExportedTable(SparkSession spark, ExportTarget target) {
         this.target = target;
-        Configuration hadoop = spark.sessionState().newHadoopConf();
+        Configuration hadoop = SessionInternals.hadoopConf(spark);
         HadoopTables tables = new HadoopTables(hadoop);
         listing = target.isFolder() ? null : Listing.of(spark, target);
         Optional<TableOperations> found = load(tables, target, listing);

@@ -1,8 +1,8 @@
 package dev.varve.internal.spark.exports;
 
 import dev.varve.VarveException;
+import dev.varve.internal.spark.catalyst.SparkVersions;
 import java.util.List;
-import scala.util.Properties;
 
 /**
  * Iceberg's runtime jar, which is optional. A class that mentions an Iceberg type is first used after {@link #require},
@@ -30,11 +30,11 @@ public final class IcebergLibrary {
     }
 
     private static String remedy() {
-        String line = firstTwoParts(org.apache.spark.package$.MODULE$.SPARK_VERSION());
+        String line = firstTwoParts(SparkVersions.running());
         boolean built = SPARK_LINES.contains(line);
         String add =
                 "Add it the way you add Varve, for example with --packages org.apache.iceberg:iceberg-spark-runtime-"
-                        + (built ? line : NEWEST_LINE) + "_" + firstTwoParts(Properties.versionNumberString()) + ":"
+                        + (built ? line : NEWEST_LINE) + "_" + firstTwoParts(SparkVersions.runningScala()) + ":"
                         + VERSION + ".";
         return built
                 ? add

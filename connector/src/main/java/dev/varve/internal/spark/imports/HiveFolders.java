@@ -4,7 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.varve.internal.data.SparkTypes;
 import dev.varve.internal.data.SparkValues;
-import dev.varve.internal.spark.catalyst.Casts;
+import dev.varve.internal.spark.catalyst.Conversions;
+import dev.varve.internal.spark.catalyst.SessionInternals;
 import dev.varve.internal.spark.session.ColumnReferences;
 import dev.varve.internal.spark.session.Sessions;
 import dev.varve.internal.types.Field;
@@ -24,7 +25,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.catalog.ExternalCatalogUtils;
 
 /** The columns that folders named {@code column=value} stand for. */
 final class HiveFolders {
@@ -46,7 +46,7 @@ final class HiveFolders {
     HiveFolders(SparkSession spark, String root) {
         this.root = root;
         zone = Sessions.zone(spark);
-        infersTypes = spark.sessionState().conf().partitionColumnTypeInferenceEnabled();
+        infersTypes = SessionInternals.infersPartitionTypes(spark);
     }
 
     /** The columns of the folders below the root, outermost first, each of the narrowest type that holds its values. */
@@ -97,8 +97,8 @@ final class HiveFolders {
             int equals = folder.indexOf('=');
             if (equals > 0) {
                 pairs.put(
-                        ExternalCatalogUtils.unescapePathName(folder.substring(0, equals)),
-                        ExternalCatalogUtils.unescapePathName(folder.substring(equals + 1)));
+                        Conversions.unescapeFolderName(folder.substring(0, equals)),
+                        Conversions.unescapeFolderName(folder.substring(equals + 1)));
             }
         }
         return pairs;
@@ -135,7 +135,7 @@ final class HiveFolders {
         return parsed.computeIfAbsent(
                 List.of(type, text),
                 unused -> type.isOrdered()
-                        ? Casts.fromText(text, SparkTypes.stored(type), zone).map(SparkValues::of)
+                        ? Conversions.tryCast(text, SparkTypes.stored(type), zone).map(SparkValues::of)
                         : Optional.empty());
     }
 }

@@ -1,7 +1,9 @@
 package dev.varve.internal.spark.imports;
 
 import dev.varve.VarveException;
-import dev.varve.internal.spark.session.ColumnReferences;
+import dev.varve.internal.spark.catalyst.SessionCatalogs;
+import dev.varve.internal.spark.catalyst.SessionInternals;
+import dev.varve.internal.spark.catalyst.SqlText;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -20,9 +22,6 @@ import org.apache.iceberg.hadoop.HadoopTables;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.util.SnapshotUtil;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.catalyst.plans.logical.SubqueryAlias;
-import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 import org.jspecify.annotations.Nullable;
 
 /** The current snapshot of an Iceberg table, and what of it an import has yet to add. */
@@ -41,7 +40,7 @@ record IcebergSource(String name, Table table) {
             return new IcebergSource(
                     text,
                     text.contains("/") && !text.contains("`")
-                            ? new HadoopTables(spark.sessionState().newHadoopConf()).load(text)
+                            ? new HadoopTables(SessionInternals.hadoopConf(spark)).load(text)
                             : named(spark, text));
         } catch (VarveException e) {
             throw e;
@@ -121,14 +120,11 @@ record IcebergSource(String name, Table table) {
 
     /** Iceberg's Spark classes differ between Spark versions, so its table is taken from one by reflection. */
     private static Table named(SparkSession spark, String text) throws ReflectiveOperationException {
-        List<String> parts = ColumnReferences.ofTable(spark, text);
-        LogicalPlan plan = spark.table(text).queryExecution().analyzed();
-        while (plan instanceof SubqueryAlias alias) {
-            plan = alias.child();
-        }
-        if (plan instanceof DataSourceV2Relation relation
-                && relation.table().getClass().getName().startsWith("org.apache.iceberg.")
-                && relation.table().getClass().getMethod("table").invoke(relation.table()) instanceof Table table) {
+        List<String> parts = SqlText.tableName(spark, text);
+        Object sparkTable = SessionCatalogs.table(spark, text).orElse(null);
+        if (sparkTable != null
+                && sparkTable.getClass().getName().startsWith("org.apache.iceberg.")
+                && sparkTable.getClass().getMethod("table").invoke(sparkTable) instanceof Table table) {
             // A name that goes on past the table's selects a branch, a tag or a snapshot of it.
             if (table instanceof BaseMetadataTable
                     || !table.name()

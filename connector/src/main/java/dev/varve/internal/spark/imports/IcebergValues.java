@@ -1,5 +1,6 @@
 package dev.varve.internal.spark.imports;
 
+import dev.varve.internal.spark.catalyst.Conversions;
 import dev.varve.internal.spark.session.ColumnReferences;
 import dev.varve.internal.types.Field;
 import dev.varve.internal.types.Schema;
@@ -24,7 +25,6 @@ import org.apache.iceberg.util.ByteBuffers;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.util.ArrayBasedMapData;
-import org.apache.spark.sql.catalyst.util.DateTimeUtils;
 import org.apache.spark.sql.catalyst.util.GenericArrayData;
 import org.apache.spark.sql.types.Decimal;
 import org.apache.spark.unsafe.types.UTF8String;
@@ -87,8 +87,8 @@ interface IcebergValues {
             case BINARY -> value -> value instanceof ByteBuffer bytes ? ByteBuffers.toByteArray(bytes) : value;
             case DATE -> value -> (int) ((LocalDate) value).toEpochDay();
             case TIME -> value -> ((LocalTime) value).toNanoOfDay();
-            case TIMESTAMP -> value -> DateTimeUtils.instantToMicros(((OffsetDateTime) value).toInstant());
-            case TIMESTAMP_NTZ -> value -> DateTimeUtils.localDateTimeToMicros((LocalDateTime) value);
+            case TIMESTAMP -> value -> Conversions.micros(((OffsetDateTime) value).toInstant());
+            case TIMESTAMP_NTZ -> value -> Conversions.micros((LocalDateTime) value);
             case STRUCT, LIST, MAP ->
                 from.isNested()
                         ? ofNested(

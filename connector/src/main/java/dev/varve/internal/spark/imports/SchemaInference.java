@@ -5,6 +5,7 @@ import dev.varve.internal.commit.schema.NewDefinition;
 import dev.varve.internal.data.SparkTypes;
 import dev.varve.internal.data.imported.ImportedTypes;
 import dev.varve.internal.spark.catalyst.ParquetField;
+import dev.varve.internal.spark.catalyst.SessionInternals;
 import dev.varve.internal.types.Field;
 import dev.varve.internal.types.Type;
 import dev.varve.internal.types.Type.Kind;
@@ -16,7 +17,6 @@ import java.util.Optional;
 import org.apache.parquet.hadoop.metadata.FileMetaData;
 import org.apache.parquet.schema.PrimitiveType;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
 
@@ -25,11 +25,10 @@ record SchemaInference(boolean binaryAsString, boolean infersNtz, boolean nanosA
     private static final String SPARK_SCHEMA = "org.apache.spark.sql.parquet.row.metadata";
 
     static SchemaInference of(SparkSession spark) {
-        SQLConf conf = spark.sessionState().conf();
         return new SchemaInference(
-                conf.isParquetBinaryAsString(),
-                conf.parquetInferTimestampNTZEnabled(),
-                conf.legacyParquetNanosAsLong());
+                SessionInternals.readsBinaryAsString(spark),
+                SessionInternals.infersTimestampNtz(spark),
+                SessionInternals.readsNanosAsLong(spark));
     }
 
     /** The columns of all the files, each as wide as any file has it. Types that cannot be reconciled stay as the first has them. */

@@ -4,11 +4,11 @@ import dev.varve.internal.data.fragments.ReadContext;
 import dev.varve.internal.metadata.LiveFragment;
 import dev.varve.internal.scan.FragmentPruner;
 import dev.varve.internal.scan.Split;
+import dev.varve.internal.spark.catalyst.statements.SqlCondition;
 import dev.varve.internal.spark.session.Jobs;
 import dev.varve.internal.spark.session.TaskContexts;
 import dev.varve.internal.spark.session.TranslatedPredicate;
 import dev.varve.internal.spark.write.MatchingRows;
-import dev.varve.internal.spark.write.SqlCondition;
 import dev.varve.internal.table.ScanScope;
 import dev.varve.internal.table.TableState;
 import java.util.List;
@@ -24,8 +24,7 @@ record FragmentChoice(SparkSession spark, Optional<String> where, String procedu
             return state.list(ScanScope.ALL).fragments();
         }
         SqlCondition condition = SqlCondition.parse(spark, state, where.get());
-        TranslatedPredicate known = TranslatedPredicate.ofCatalyst(
-                List.of(condition.expression()), state.schema(), state.layout().timeColumns());
+        TranslatedPredicate known = condition.translate(state);
         List<LiveFragment> candidates =
                 state.list(FragmentPruner.of(state, known.filter())).fragments();
         if (known.exact()) {

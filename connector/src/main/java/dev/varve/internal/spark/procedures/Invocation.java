@@ -3,13 +3,13 @@ package dev.varve.internal.spark.procedures;
 import dev.varve.VarveException;
 import dev.varve.internal.spark.catalog.Warehouse;
 import dev.varve.internal.spark.catalog.WarehouseCatalog;
-import dev.varve.internal.spark.session.ColumnReferences;
+import dev.varve.internal.spark.catalyst.SessionCatalogs;
+import dev.varve.internal.spark.catalyst.SqlText;
 import dev.varve.internal.table.TableState;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.connector.catalog.CatalogManager;
 
 /** One call of a procedure. */
 public record Invocation(SparkSession spark, WarehouseCatalog catalog, Map<String, Object> arguments) {
@@ -41,11 +41,9 @@ public record Invocation(SparkSession spark, WarehouseCatalog catalog, Map<Strin
 
     /** The parts of a table's name within this catalog, whether or not it exists. */
     List<String> names(String text) {
-        List<String> parts = ColumnReferences.ofTable(spark, text);
-        CatalogManager session = spark.sessionState().catalogManager();
-
-        if (parts.size() == 1 && session.currentCatalog().name().equals(catalog.name())) {
-            parts = Warehouse.append(List.of(session.currentNamespace()), parts.get(0));
+        List<String> parts = SqlText.tableName(spark, text);
+        if (parts.size() == 1 && SessionCatalogs.current(spark).name().equals(catalog.name())) {
+            parts = Warehouse.append(SessionCatalogs.currentNamespace(spark), parts.get(0));
         } else if (parts.size() > 1 && parts.get(0).equalsIgnoreCase(catalog.name())) {
             parts = parts.subList(1, parts.size());
         }
@@ -54,11 +52,8 @@ public record Invocation(SparkSession spark, WarehouseCatalog catalog, Map<Strin
 
     /** The catalog that a table's name starts with, or else the session's current one. */
     public static WarehouseCatalog catalogOf(SparkSession spark, String table) {
-        List<String> parts = ColumnReferences.ofTable(spark, table);
-        CatalogManager session = spark.sessionState().catalogManager();
-        if ((parts.size() > 1 && session.isCatalogRegistered(parts.get(0))
-                        ? session.catalog(parts.get(0))
-                        : session.currentCatalog())
+        List<String> parts = SqlText.tableName(spark, table);
+        if (SessionCatalogs.namedIn(spark, parts).orElseGet(() -> SessionCatalogs.current(spark))
                 instanceof WarehouseCatalog catalog) {
             return catalog;
         }

@@ -2,6 +2,7 @@ package dev.varve.internal.spark.procedures;
 
 import dev.varve.VarveException;
 import dev.varve.internal.config.TimeInput;
+import dev.varve.internal.spark.catalyst.SqlText;
 import dev.varve.internal.spark.rollups.Rollup;
 import dev.varve.internal.spark.rollups.RollupRecipe;
 import dev.varve.internal.spark.selection.WriteAuditPublish;
@@ -13,7 +14,6 @@ import dev.varve.partitioning.TimeWindow;
 import java.util.List;
 import java.util.Optional;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.catalyst.util.QuotingUtils;
 
 /** The procedure that keeps roll-ups up to date. */
 final class RollupRoutines {
@@ -42,7 +42,7 @@ final class RollupRoutines {
         TableState source = call.table(given.source());
         // The catalog's name is left out, since another session may call it something else.
         String stored = source.name()
-                .substring(QuotingUtils.quoteIfNeeded(call.catalog().name()).length() + 1);
+                .substring(SqlText.quoteIfNeeded(call.catalog().name()).length() + 1);
         Rollup rollup =
                 new Rollup(call.spark(), target, source, new RollupRecipe(stored, given.query()), call.flag("force"));
         return rollup.refresh(asked(call, target).orElseGet(rollup::implied), call.flag("dry_run"));

@@ -4,6 +4,7 @@ import dev.varve.VarveException;
 import dev.varve.internal.expressions.Filter;
 import dev.varve.internal.metadata.TimeRange;
 import dev.varve.internal.scan.ContentVersions;
+import dev.varve.internal.spark.catalyst.Conversions;
 import dev.varve.internal.spark.session.ColumnReferences;
 import dev.varve.internal.spark.write.WindowContents;
 import dev.varve.internal.table.ScanScope;
@@ -66,11 +67,8 @@ record ImpliedPartitions(SparkSession spark, TableState source, TableState targe
         Field event = slices.event();
         Filter rows = Filter.and(
                 new Filter.In(MetadataField.FRAGMENT.id(), fragmentIds, false), new Filter.IsNull(event.id(), true));
-        return RollupQuery.rows(spark, source, rows)
-                .selectExpr(ColumnReferences.quote(event.name()))
-                .queryExecution()
-                .toRdd()
-                .toJavaRDD()
+        return Conversions.internalRows(
+                        RollupQuery.rows(spark, source, rows).selectExpr(ColumnReferences.quote(event.name())))
                 .map(row -> slices.key(TimeRange.micros(
                                 event.type(), event.type().kind() == Type.Kind.DATE ? row.getInt(0) : row.getLong(0)))
                         .ordinal())

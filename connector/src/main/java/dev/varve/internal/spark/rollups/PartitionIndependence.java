@@ -2,6 +2,9 @@ package dev.varve.internal.spark.rollups;
 
 import dev.varve.internal.data.SparkTypes;
 import dev.varve.internal.metadata.TimeRange;
+import dev.varve.internal.spark.catalyst.rollups.QueryInputs;
+import dev.varve.internal.spark.catalyst.rollups.TimeExpression;
+import dev.varve.internal.spark.catalyst.rollups.TimeFlow;
 import dev.varve.internal.spark.session.WindowFilters;
 import dev.varve.internal.table.TableState;
 import dev.varve.internal.types.Field;
@@ -11,13 +14,6 @@ import dev.varve.partitioning.TimeType;
 import dev.varve.partitioning.TimeWindow;
 import java.util.List;
 import java.util.Optional;
-import org.apache.spark.sql.catalyst.expressions.Cast;
-import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
-import org.apache.spark.sql.catalyst.util.TypeUtils;
-import org.apache.spark.sql.types.StructType;
-import org.jspecify.annotations.Nullable;
-import scala.Option;
 
 /**
  * Tells for which partitions a roll-up's query gives the same rows whether it sees their source rows alone or with
@@ -25,27 +21,22 @@ import scala.Option;
  */
 final class PartitionIndependence {
     private final SourceTimeRanges slicing;
-    private final List<List<Expression>> groupings;
+    private final List<List<TimeExpression>> groupings;
     /** What the query puts in the roll-up's partition column; empty if the query is not understood. */
-    private final Optional<Expression> partitionTime;
+    private final Optional<TimeExpression> partitionTime;
 
     PartitionIndependence(QueryInputs query, SourceTimeRanges slicing, TableState target) {
         this.slicing = slicing;
-        Optional<TimeFlow> flow =
-                TimeFlow.of(query.plan(), query::isStandIn, slicing.event().name());
+        Optional<TimeFlow> flow = query.timeFlow(slicing.event().name());
         groupings = flow.map(TimeFlow::groupings).orElse(List.of());
         Field column = target.schema().field(WindowFilters.space(target).field().sourceId());
-        List<String> names = List.of(query.plan().schema().fieldNames());
+        List<String> names = query.resultColumns();
         int position = Rollup.goesByName(names, target)
                 ? names.stream().map(column.name()::equalsIgnoreCase).toList().indexOf(true)
                 : target.schema().fields().indexOf(column);
         partitionTime = flow.filter(unused -> position >= 0 && position < names.size())
                 .flatMap(found -> found.results().get(position))
-                .filter(time -> !(time.dataType() instanceof StructType))
-                .map(time -> new Cast(
-                        time,
-                        SparkTypes.stored(column.type()),
-                        Option.apply(slicing.zone().getId())));
+                .flatMap(time -> time.castTo(SparkTypes.stored(column.type()), slicing.zone()));
     }
 
     /** Whether the partition's source rows share no group with others, and give only rows of that partition. */
@@ -66,26 +57,21 @@ final class PartitionIndependence {
     }
 
     private boolean liesIn(TimeKey key, long eventTime) {
-        if (!(evaluate(partitionTime.orElseThrow(), eventTime) instanceof Number stored)) {
+        if (!(partitionTime.orElseThrow().evaluate(internal(eventTime)) instanceof Number stored)) {
             return false;
         }
         long micros = stored.longValue() * (slicing.target().type() == TimeType.DATE ? TimeRange.MICROS_PER_DAY : 1);
         return key.bounds().fromMicros() <= micros && micros < key.bounds().toMicros();
     }
 
-    private boolean risesAfter(Expression time, long eventTime) {
-        Object before = evaluate(time, eventTime);
-        Object after = evaluate(time, eventTime + 1);
-        return before != null
-                && after != null
-                && TypeUtils.getInterpretedOrdering(time.dataType()).lt(before, after);
+    private boolean risesAfter(TimeExpression time, long eventTime) {
+        return time.rises(internal(eventTime), internal(eventTime + 1));
     }
 
-    /** The event time is as it is stored: in days for a date, and else in microseconds. */
-    private @Nullable Object evaluate(Expression time, long eventTime) {
-        Object stored = slicing.event().type().kind() == Type.Kind.DATE
+    /** An event time as Spark holds it: days in an int for a date, and otherwise microseconds in a long. */
+    private Object internal(long eventTime) {
+        return slicing.event().type().kind() == Type.Kind.DATE
                 ? (Object) Math.toIntExact(eventTime)
                 : (Object) eventTime;
-        return time.eval(new GenericInternalRow(new Object[] {stored}));
     }
 }

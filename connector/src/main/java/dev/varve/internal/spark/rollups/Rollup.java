@@ -3,9 +3,8 @@ package dev.varve.internal.spark.rollups;
 import dev.varve.VarveException;
 import dev.varve.internal.maintenance.DataRetention;
 import dev.varve.internal.scan.ContentVersions;
-import dev.varve.internal.spark.catalyst.Nodes;
-import dev.varve.internal.spark.catalyst.Plans;
-import dev.varve.internal.spark.session.PartitionFunctions;
+import dev.varve.internal.spark.catalyst.rollups.QueryInputs;
+import dev.varve.internal.spark.catalyst.statements.DirectAccess;
 import dev.varve.internal.spark.session.Sessions;
 import dev.varve.internal.spark.systemtables.ComputedRows;
 import dev.varve.internal.spark.write.WindowContents;
@@ -26,8 +25,6 @@ import java.util.stream.Collectors;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -64,7 +61,7 @@ public final class Rollup {
         }
         slicing = SourceTimeRanges.of(source, target, Sessions.zone(spark));
         query = new RollupQuery(spark, recipe.query());
-        QueryInputs inputs = new QueryInputs(query, source);
+        QueryInputs inputs = new QueryInputs(spark, query.text(), query::over, source);
         if (!force && !inputs.untracked().isEmpty()) {
             throw VarveException.of(
                     "VARVE_UNTRACKED_INPUT",
@@ -168,12 +165,11 @@ public final class Rollup {
         Dataset<Row> rows = query.over(source, slicing.event(), slicing.times(window));
         WriteMode.InWindow mode = new WriteMode.InWindow(
                 window, window.keys().stream().collect(Collectors.toMap(key -> key, this::hash)));
-        boolean byName = goesByName(List.of(rows.columns()), target);
-        DataSourceV2Relation relation =
-                Plans.relation(new WindowTarget(spark, target, mode), new PartitionFunctions(), null);
-        LogicalPlan plan = rows.queryExecution().analyzed();
-        Plans.run(
-                spark,
-                byName ? Nodes.append(relation, plan, Map.of()) : Nodes.appendByPosition(relation, plan, Map.of()));
+        WindowTarget table = new WindowTarget(spark, target, mode);
+        if (goesByName(List.of(rows.columns()), target)) {
+            DirectAccess.append(table, rows, Map.of());
+        } else {
+            DirectAccess.appendByPosition(table, rows, Map.of());
+        }
     }
 }

@@ -6,13 +6,12 @@ import dev.varve.internal.data.SparkTypes;
 import dev.varve.internal.expressions.Filter;
 import dev.varve.internal.metadata.TimeRange;
 import dev.varve.internal.scan.TimeFilters;
-import dev.varve.internal.spark.catalyst.Plans;
-import dev.varve.internal.spark.catalyst.SparkLine;
+import dev.varve.internal.spark.catalyst.SqlText;
+import dev.varve.internal.spark.catalyst.statements.DirectAccess;
 import dev.varve.internal.spark.scan.RowArrangement;
 import dev.varve.internal.spark.scan.ScanSpec;
 import dev.varve.internal.spark.scan.VarveScan;
 import dev.varve.internal.spark.scan.VarveScanBuilder;
-import dev.varve.internal.spark.session.PartitionFunctions;
 import dev.varve.internal.table.TableState;
 import dev.varve.internal.types.Field;
 import java.util.Map;
@@ -21,7 +20,6 @@ import java.util.UUID;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.parser.ParseException;
 import org.apache.spark.sql.connector.catalog.SupportsRead;
 import org.apache.spark.sql.connector.catalog.TableCapability;
 import org.apache.spark.sql.connector.read.ScanBuilder;
@@ -32,17 +30,13 @@ import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 record RollupQuery(SparkSession spark, String text) {
     /** Parsing it alone first proves that it is one whole query, which cannot escape the parentheses put around it. */
     RollupQuery {
-        try {
-            spark.sessionState().sqlParser().parseQuery(text);
-            // On Spark 3.5 only this call insists on reaching the end of the text.
-            spark.sessionState().sqlParser().parsePlan(text);
-        } catch (ParseException e) {
+        SqlText.errorInQuery(spark, text).ifPresent(e -> {
             throw VarveException.of(
                     "VARVE_INVALID_ARGUMENT",
                     "The query of a roll-up is not one SELECT statement: " + e.getMessage(),
                     "Correct it.",
                     e);
-        }
+        });
     }
 
     Dataset<Row> over(Dataset<Row> source) {
@@ -62,7 +56,7 @@ record RollupQuery(SparkSession spark, String text) {
 
     /** The rows of one version of a table that pass a filter. */
     static Dataset<Row> rows(SparkSession spark, TableState source, Filter filter) {
-        return SparkLine.dataset(spark, Plans.relation(new Slice(source, filter), new PartitionFunctions(), null));
+        return DirectAccess.read(spark, new Slice(source, filter));
     }
 
     private record Slice(TableState table, Filter rows) implements SupportsRead {

@@ -2,6 +2,7 @@ package dev.varve.internal.spark.rollups;
 
 import dev.varve.VarveException;
 import dev.varve.internal.metadata.TimeRange;
+import dev.varve.internal.spark.catalyst.Conversions;
 import dev.varve.internal.spark.session.WindowFilters;
 import dev.varve.internal.table.TablePartitionSpace;
 import dev.varve.internal.table.TableState;
@@ -17,7 +18,6 @@ import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.Locale;
-import org.apache.spark.sql.catalyst.util.DateTimeUtils;
 
 /**
  * Which event times of a source belong to which partition of a roll-up. Where one of the two columns is an instant and
@@ -67,12 +67,12 @@ record SourceTimeRanges(Field event, TimeSpace target, ZoneId zone) implements S
 
     /** The partition that holds an event time. */
     TimeKey key(long micros) {
-        LocalDateTime stored = DateTimeUtils.microsToLocalDateTime(micros);
+        LocalDateTime stored = Conversions.localDateTime(micros);
         return TimeKey.containing(target.granularity(), shift(stored, sourceZone(), targetZone()));
     }
 
     private long toSource(LocalDateTime bound) {
-        return DateTimeUtils.localDateTimeToMicros(shift(bound, targetZone(), sourceZone()));
+        return Conversions.micros(shift(bound, targetZone(), sourceZone()));
     }
 
     private ZoneId sourceZone() {

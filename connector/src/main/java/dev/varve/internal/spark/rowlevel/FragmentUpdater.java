@@ -7,6 +7,7 @@ import dev.varve.internal.data.writing.OverlayWriter;
 import dev.varve.internal.data.writing.StartedFiles;
 import dev.varve.internal.data.writing.WriteContext;
 import dev.varve.internal.metadata.FragmentChange;
+import dev.varve.internal.spark.catalyst.RowComparer;
 import dev.varve.internal.types.Field;
 import dev.varve.internal.types.MetadataField;
 import java.io.IOException;

@@ -4,7 +4,7 @@ import dev.varve.internal.metadata.DeletionFile;
 import dev.varve.internal.metadata.FragmentChange;
 import dev.varve.internal.metadata.FragmentFiles;
 import dev.varve.internal.metadata.NewFragment;
-import dev.varve.internal.spark.session.JavaSerialized;
+import dev.varve.internal.spark.catalyst.JavaSerialized;
 import dev.varve.internal.spark.write.CommitAttempt;
 import java.io.Serializable;
 import java.util.List;

@@ -1,7 +1,8 @@
 package dev.varve.internal.spark.rowlevel;
 
 import dev.varve.internal.config.TableSettings;
-import dev.varve.internal.spark.catalyst.RunningStatement;
+import dev.varve.internal.spark.catalyst.statements.RunningWrite;
+import dev.varve.internal.spark.catalyst.statements.StatementDescription;
 import dev.varve.internal.spark.scan.VarveScan;
 import dev.varve.internal.spark.selection.Selection;
 import dev.varve.internal.spark.session.ColumnReferences;
@@ -12,15 +13,12 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.connector.distributions.Distribution;
 import org.apache.spark.sql.connector.write.DeltaBatchWrite;
 import org.apache.spark.sql.connector.write.DeltaWrite;
 import org.apache.spark.sql.connector.write.RequiresDistributionAndOrdering;
 import org.apache.spark.sql.connector.write.RowLevelOperation.Command;
-import org.apache.spark.sql.connector.write.RowLevelOperationTable;
-import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
 
 /** The write of an {@code UPDATE}, {@code DELETE} or {@code MERGE}, as Spark plans it. */
 public final class RowLevelWrite implements DeltaWrite, RequiresDistributionAndOrdering {
@@ -80,16 +78,11 @@ public final class RowLevelWrite implements DeltaWrite, RequiresDistributionAndO
 
     @Override
     public DeltaBatchWrite toBatch() {
-        RunningStatement running = RunningStatement.of(spark)
-                .filter(found -> found.commandOf(this).isPresent())
-                .orElseThrow(() -> VarveRowLevelOperation.unseenStatement(selection.table()));
-
-        Optional<VarveScan> scan = running.optimized()
-                .flatMap(node -> node instanceof DataSourceV2ScanRelation relation
-                                && relation.relation().table() instanceof RowLevelOperationTable
-                                && relation.scan() instanceof VarveScan found
-                        ? Stream.of(found)
-                        : Stream.empty())
+        Optional<VarveScan> scan = RunningWrite.targetScans(spark, this)
+                .orElseThrow(() -> VarveRowLevelOperation.unseenStatement(selection.table()))
+                .stream()
+                .filter(VarveScan.class::isInstance)
+                .map(VarveScan.class::cast)
                 .reduce((one, another) -> {
                     throw new IllegalStateException("The plan of " + description() + " has two scans of its target");
                 });

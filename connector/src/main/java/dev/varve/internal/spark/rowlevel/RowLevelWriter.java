@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.varve.internal.data.writing.StartedFiles;
 import dev.varve.internal.metadata.TableStructure;
-import dev.varve.internal.spark.session.JavaSerialized;
+import dev.varve.internal.spark.catalyst.JavaSerialized;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;

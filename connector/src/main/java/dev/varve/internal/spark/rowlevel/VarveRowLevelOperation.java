@@ -5,7 +5,8 @@ import dev.varve.internal.config.OptionUse;
 import dev.varve.internal.config.Options;
 import dev.varve.internal.config.ProtectingProperties;
 import dev.varve.internal.expressions.Filter;
-import dev.varve.internal.spark.catalyst.RunningStatement;
+import dev.varve.internal.spark.catalyst.statements.RunningRowLevelStatement;
+import dev.varve.internal.spark.catalyst.statements.StatementDescription;
 import dev.varve.internal.spark.scan.RowArrangement;
 import dev.varve.internal.spark.scan.ScanSpec;
 import dev.varve.internal.spark.scan.VarveScan;
@@ -21,17 +22,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.plans.logical.Command;
-import org.apache.spark.sql.catalyst.plans.logical.WriteDelta;
 import org.apache.spark.sql.connector.expressions.NamedReference;
 import org.apache.spark.sql.connector.read.ScanBuilder;
 import org.apache.spark.sql.connector.write.DeltaWrite;
 import org.apache.spark.sql.connector.write.DeltaWriteBuilder;
 import org.apache.spark.sql.connector.write.LogicalWriteInfo;
 import org.apache.spark.sql.connector.write.SupportsDelta;
-import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 
 /** An {@code UPDATE}, {@code DELETE} or {@code MERGE} of a table. */
@@ -137,16 +135,9 @@ public final class VarveRowLevelOperation implements SupportsDelta {
 
     @Override
     public DeltaWriteBuilder newWriteBuilder(LogicalWriteInfo info) {
-        // There is none when the statement is only being explained.
-        Optional<WriteDelta> plan = RunningStatement.of(spark).stream()
-                .flatMap(RunningStatement::analyzed)
-                .flatMap(node ->
-                        node instanceof WriteDelta write && write.operation().equals(analyzed)
-                                ? Stream.of(write)
-                                : Stream.empty())
-                .findFirst();
+        Optional<RunningRowLevelStatement> running = RunningRowLevelStatement.of(spark, analyzed);
         // Spark 3.5 does not pass the options here.
-        Selection selection = select(plan.map(write -> ((DataSourceV2Relation) write.table()).options())
+        Selection selection = select(running.map(RunningRowLevelStatement::options)
                 .orElseGet(info::options)
                 .asCaseSensitiveMap());
         List<Field> columns = selection.table().schema().fields();
@@ -155,9 +146,8 @@ public final class VarveRowLevelOperation implements SupportsDelta {
             ProtectingProperties.of(selection.table().definition())
                     .checkRowsMayChange(selection.table().name(), command == Command.DELETE ? "delete from" : "update");
         }
-        plan.ifPresent(write -> StatementPlan.requireNoMetadataAssigned(spark, write));
-        StatementDescription description = plan.flatMap(write -> StatementPlan.of(write, columns))
-                .map(StatementPlan::describe)
+        running.ifPresent(statement -> statement.requireNoMetadataAssigned(spark));
+        StatementDescription description = running.flatMap(statement -> statement.describe(columns))
                 .orElseGet(() -> StatementDescription.unknown(command, columns));
         return new DeltaWriteBuilder() {
             @Override

@@ -49,7 +49,7 @@ public final class WriteAuditPublish {
 
     private static Optional<String> setting(SparkSession spark, TableVersion table, String name) {
         String enabled = table.properties().getOrDefault("write.wap.enabled", "false");
-        return Optional.of(spark.sessionState().conf().getConfString(name, "").strip())
+        return Optional.of(spark.conf().get(name, "").strip())
                 .filter(value ->
                         !value.isEmpty() && ValueParser.flag("The table property 'write.wap.enabled'", enabled));
     }

@@ -1,5 +1,6 @@
 package dev.varve.internal.spark.session;
 
+import dev.varve.internal.spark.catalyst.JavaSerialized;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;

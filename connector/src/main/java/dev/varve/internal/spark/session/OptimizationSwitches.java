@@ -18,6 +18,6 @@ public enum OptimizationSwitches {
     }
 
     public boolean isOn(SparkSession spark) {
-        return !spark.sessionState().conf().getConfString(key, "true").strip().equalsIgnoreCase("false");
+        return !spark.conf().get(key, "true").strip().equalsIgnoreCase("false");
     }
 }

@@ -7,11 +7,11 @@ import dev.varve.internal.data.TableAccess;
 import dev.varve.internal.data.fragments.ReadContext;
 import dev.varve.internal.data.writing.WriteContext;
 import dev.varve.internal.metadata.TableDefinition;
+import dev.varve.internal.spark.catalyst.SessionInternals;
 import dev.varve.internal.storage.TableStore;
 import dev.varve.internal.table.TablePartitionSpace;
 import dev.varve.internal.table.TableState;
 import java.util.Map;
-import org.apache.spark.SparkContext;
 import org.apache.spark.sql.SparkSession;
 
 /** Gathers, on the driver, what tasks need of a session in order to read or write a table's files. */
@@ -19,8 +19,7 @@ public final class TaskContexts {
     private static final int LOCAL_READ_AHEAD = 256 << 10;
     private static final int REMOTE_READ_AHEAD = 4 << 20;
 
-    /** For executors that take all the cores of a machine, which the driver cannot count. */
-    private static final int ASSUMED_CORES = 4;
+    
 
     private TaskContexts() {}
 
@@ -50,15 +49,10 @@ public final class TaskContexts {
 
     /** A task may take a quarter of its share of the heap. The rest is for Spark's operators and for writers. */
     private static ReadBudget budget(SparkSession spark, boolean localFiles) {
-        SparkContext context = spark.sparkContext();
-        long heapPerTask = context.isLocal()
-                ? Runtime.getRuntime().maxMemory() / context.defaultParallelism()
-                : ((long) context.executorMemory() << 20)
-                        / context.conf().getInt("spark.executor.cores", ASSUMED_CORES);
         return new ReadBudget(
-                spark.sessionState().conf().parquetVectorizedReaderBatchSize(),
+                SessionInternals.parquetBatchRows(spark),
                 ReadBudget.DEFAULT.batchBytes(),
                 localFiles ? LOCAL_READ_AHEAD : REMOTE_READ_AHEAD,
-                Math.max(ReadBudget.DEFAULT.taskBytes(), heapPerTask / 4));
+                Math.max(ReadBudget.DEFAULT.taskBytes(), SessionInternals.heapPerTask(spark) / 4));
     }
 }

@@ -6,6 +6,7 @@ import dev.varve.VarveException;
 import dev.varve.internal.config.OptionUse;
 import dev.varve.internal.config.Options;
 import dev.varve.internal.expressions.Filter;
+import dev.varve.internal.spark.catalyst.SparkVersions;
 import dev.varve.internal.spark.readers.ReaderFactory;
 import dev.varve.internal.spark.selection.OptionFilters;
 import dev.varve.internal.spark.session.Sessions;
@@ -45,7 +46,7 @@ public final class CommitStream implements MicroBatchStream, SupportsTriggerAvai
      * source. It ignores columns that it did not expect, so they are always delivered.
      */
     private static final boolean SPARK_HIDES_COLUMNS =
-            org.apache.spark.package$.MODULE$.SPARK_VERSION().startsWith("4.1.");
+            SparkVersions.running().startsWith("4.1.");
 
     private final SparkSession spark;
     private final TableState table;

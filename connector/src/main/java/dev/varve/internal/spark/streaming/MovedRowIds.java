@@ -4,7 +4,7 @@ import dev.varve.internal.data.fragments.FragmentRows;
 import dev.varve.internal.data.fragments.OpenFragment;
 import dev.varve.internal.data.fragments.ReadContext;
 import dev.varve.internal.metadata.Fragment;
-import dev.varve.internal.spark.session.JavaSerialized;
+import dev.varve.internal.spark.catalyst.JavaSerialized;
 import dev.varve.internal.spark.session.Jobs;
 import dev.varve.internal.types.MetadataField;
 import java.io.Serializable;

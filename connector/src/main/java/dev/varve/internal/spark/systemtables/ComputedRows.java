@@ -1,11 +1,11 @@
 package dev.varve.internal.spark.systemtables;
 
+import dev.varve.internal.spark.catalyst.Conversions;
 import dev.varve.internal.spark.catalyst.ScalaCollections;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
-import org.apache.spark.sql.catalyst.CatalystTypeConverters;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.read.LocalScan;
 import org.apache.spark.sql.types.StructType;
@@ -15,8 +15,7 @@ import org.jspecify.annotations.Nullable;
 public record ComputedRows(StructType readSchema, List<Row> values) implements LocalScan {
     @Override
     public InternalRow[] rows() {
-        scala.Function1<Object, Object> convert = CatalystTypeConverters.createToCatalystConverter(readSchema);
-        return values.stream().map(row -> (InternalRow) convert.apply(row)).toArray(InternalRow[]::new);
+        return Conversions.internalRows(readSchema, values);
     }
 
     @Override

@@ -1,6 +1,7 @@
 package dev.varve.internal.spark.write;
 
 import dev.varve.internal.data.writing.WriteContext;
+import dev.varve.internal.spark.catalyst.statements.StreamColumns;
 import java.util.List;
 import org.apache.spark.sql.connector.distributions.Distribution;
 import org.apache.spark.sql.connector.expressions.SortOrder;

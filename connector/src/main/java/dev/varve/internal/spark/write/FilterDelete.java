@@ -28,7 +28,7 @@ public final class FilterDelete {
                 new CommitAttempt(TaskContexts.writing(spark, table.name(), table.store(), table.definition()));
         try {
             RemovedRows removal =
-                    RemovedRows.find(spark, table, scope, rows, null, fragment -> true, attempt.outputs());
+                    RemovedRows.find(spark, table, new RemovedRows.Criteria(scope, rows), attempt.outputs());
             long count = removal.whole().stream()
                             .mapToLong(live -> live.fragment().liveRows())
                             .sum()

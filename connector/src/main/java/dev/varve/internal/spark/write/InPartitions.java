@@ -1,5 +1,6 @@
 package dev.varve.internal.spark.write;
 
+import dev.varve.internal.data.RowCondition;
 import dev.varve.internal.data.writing.RowKeys;
 import dev.varve.internal.expressions.Filter;
 import dev.varve.internal.metadata.PartitionField;

@@ -1,6 +1,7 @@
 package dev.varve.internal.spark.write;
 
 import dev.varve.internal.data.ReadCounts;
+import dev.varve.internal.data.RowCondition;
 import dev.varve.internal.data.SparkTypes;
 import dev.varve.internal.data.fragments.ReadContext;
 import dev.varve.internal.data.fragments.SplitReader;

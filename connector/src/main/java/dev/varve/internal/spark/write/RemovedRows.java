@@ -1,5 +1,6 @@
 package dev.varve.internal.spark.write;
 
+import dev.varve.internal.data.RowCondition;
 import dev.varve.internal.data.fragments.ReadContext;
 import dev.varve.internal.data.writing.StartedFiles;
 import dev.varve.internal.expressions.Filter;
@@ -34,23 +35,25 @@ public record RemovedRows(List<LiveFragment> whole, List<RowChange> partial) {
     private record Found(RoaringBitmap positions, @Nullable DeletionFile file) implements Serializable {}
 
     /**
-     * Finds the rows that pass a filter and a condition. Only fragments that metadata cannot settle are read, by a Spark job whose tasks also write the deletion files.
+     * Which rows to remove: those of the fragments in {@code scope} that pass both the filter and the condition.
      *
-     * @param settled whether the condition is known to hold for every row of a fragment that passes the filter
+     * @param knownToPass whether all rows of a fragment that pass the filter are known to pass the condition too
      */
-    public static RemovedRows find(
-            SparkSession spark,
-            TableState table,
-            ScanScope scope,
-            Filter filter,
-            @Nullable RowCondition condition,
-            Predicate<LiveFragment> settled,
-            StartedFiles outputs) {
-        FragmentPruner pruner = FragmentPruner.of(table, filter);
+    record Criteria(
+            ScanScope scope, Filter filter, @Nullable RowCondition condition, Predicate<LiveFragment> knownToPass) {
+        Criteria(ScanScope scope, Filter filter) {
+            this(scope, filter, null, fragment -> true);
+        }
+    }
+
+    /** A Spark job reads the fragments for which metadata cannot decide. Its tasks also write the deletion files. */
+    static RemovedRows find(SparkSession spark, TableState table, Criteria criteria, StartedFiles outputs) {
+        RowCondition condition = criteria.condition();
+        FragmentPruner pruner = FragmentPruner.of(table, criteria.filter());
         List<LiveFragment> whole = new ArrayList<>();
         List<LiveFragment> unsure = new ArrayList<>();
-        for (LiveFragment fragment : table.list(scope).fragments()) {
-            (pruner.residual(fragment).isAll() && settled.test(fragment) ? whole : unsure).add(fragment);
+        for (LiveFragment fragment : table.list(criteria.scope()).fragments()) {
+            (pruner.residual(fragment).isAll() && criteria.knownToPass().test(fragment) ? whole : unsure).add(fragment);
         }
         List<RowChange> partial = new ArrayList<>();
         if (!unsure.isEmpty()) {

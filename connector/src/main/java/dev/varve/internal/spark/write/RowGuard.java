@@ -1,6 +1,7 @@
 package dev.varve.internal.spark.write;
 
 import dev.varve.VarveException;
+import dev.varve.internal.data.RowCondition;
 import dev.varve.internal.data.SparkValues;
 import dev.varve.internal.data.writing.RowKeys;
 import dev.varve.internal.data.writing.WriteContext;

@@ -8,7 +8,7 @@ import dev.varve.internal.commit.operations.WithExtraReads;
 import dev.varve.internal.expressions.Filter;
 import dev.varve.internal.metadata.TableVersion;
 import dev.varve.internal.scan.FragmentPruner;
-import dev.varve.internal.spark.catalyst.RunningStatement;
+import dev.varve.internal.spark.catalyst.statements.RunningWrite;
 import dev.varve.internal.spark.scan.ScanSpec;
 import dev.varve.internal.spark.scan.SpecifiedScan;
 import dev.varve.internal.spark.session.BackedByTable;
@@ -17,7 +17,6 @@ import dev.varve.internal.table.ScanScope;
 import dev.varve.internal.table.TableState;
 import dev.varve.internal.types.Field;
 import dev.varve.internal.types.MetadataField;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -25,11 +24,9 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.connector.catalog.Table;
+import org.apache.spark.sql.connector.read.Scan;
 import org.apache.spark.sql.connector.write.Write;
-import org.apache.spark.sql.execution.columnar.InMemoryRelation;
-import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
-import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
 
 /**
  * What a statement reads of the branch that it writes to: in a source, a subquery or the anti-join of a {@code MERGE} that
@@ -44,32 +41,14 @@ public record TableReads(TableState target, Optional<ReadSet> read, TableVersion
 
     /** Finds the scans in the plan that is executing the write. What it does not understand has read everything. */
     public static TableReads of(SparkSession spark, TableState target, Write write) {
-        RunningStatement statement = RunningStatement.of(spark)
-                .filter(running -> running.commandOf(write).isPresent())
-                .orElse(null);
-        if (statement == null) {
+        Optional<List<Scan>> found = RunningWrite.otherScans(spark, write, table -> isSameTable(target, table));
+        if (found.isEmpty() || !found.get().stream().allMatch(SpecifiedScan.class::isInstance)) {
             return everything(target);
         }
-        // Several inserts are several commits, of which the later would conflict with the earlier.
-        if (statement
-                        .analyzed()
-                        .noneMatch(node -> node instanceof DataSourceV2Relation relation && isOf(target, relation))
-                || statement.insertsSeveralTimes()) {
-            return none(target);
-        }
-        List<ScanSpec> scans = new ArrayList<>();
-        for (LogicalPlan node : statement.optimized().toList()) {
-            if (node instanceof DataSourceV2ScanRelation relation && isOf(target, relation.relation())) {
-                if (!(relation.scan() instanceof SpecifiedScan scan)) {
-                    return everything(target);
-                } else if (scan.spec().table().followsSameBranch(target)) {
-                    scans.add(scan.spec());
-                }
-            } else if (node instanceof InMemoryRelation
-                    || (node instanceof DataSourceV2Relation relation && isOf(target, relation))) {
-                return everything(target);
-            }
-        }
+        List<ScanSpec> scans = found.get().stream()
+                .map(scan -> ((SpecifiedScan) scan).spec())
+                .filter(scan -> scan.table().followsSameBranch(target))
+                .toList();
         return scans.isEmpty() ? none(target) : of(target, scans);
     }
 
@@ -110,8 +89,8 @@ public record TableReads(TableState target, Optional<ReadSet> read, TableVersion
                 target, Optional.of(new ReadSet(ScanScope.ALL, columns, columns, true, true)), target.version());
     }
 
-    private static boolean isOf(TableState target, DataSourceV2Relation relation) {
-        return relation.table() instanceof BackedByTable table
+    private static boolean isSameTable(TableState target, Table other) {
+        return other instanceof BackedByTable table
                 && !table.state().pinned()
                 && table.state().store().paths().equals(target.store().paths());
     }

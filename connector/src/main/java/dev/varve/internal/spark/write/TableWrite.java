@@ -7,16 +7,12 @@ import dev.varve.internal.commit.operations.Overwrite;
 import dev.varve.internal.config.OptionUse;
 import dev.varve.internal.metadata.NewFragment;
 import dev.varve.internal.metadata.PartitionField;
-import dev.varve.internal.spark.catalyst.Plans;
-import dev.varve.internal.spark.catalyst.RunningStatement;
-import dev.varve.internal.spark.catalyst.ScalaCollections;
+import dev.varve.internal.spark.catalyst.statements.RunningWrite;
+import dev.varve.internal.spark.catalyst.statements.StreamColumns;
 import dev.varve.internal.spark.session.TaskContexts;
 import dev.varve.internal.table.TableState;
 import java.util.List;
-import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.expressions.Cast;
-import org.apache.spark.sql.catalyst.plans.logical.V2WriteCommand;
 import org.apache.spark.sql.connector.write.BatchWrite;
 import org.apache.spark.sql.connector.write.DataWriterFactory;
 import org.apache.spark.sql.connector.write.LogicalWriteInfo;
@@ -24,10 +20,6 @@ import org.apache.spark.sql.connector.write.PhysicalWriteInfo;
 import org.apache.spark.sql.connector.write.WriterCommitMessage;
 import org.apache.spark.sql.connector.write.streaming.StreamingDataWriterFactory;
 import org.apache.spark.sql.connector.write.streaming.StreamingWrite;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DecimalType;
-import org.apache.spark.sql.types.DoubleType;
-import org.apache.spark.sql.types.FloatType;
 import org.apache.spark.sql.types.StructType;
 
 /** An append to, or an overwrite of, an existing table, by a batch job or a stream. */
@@ -120,7 +112,7 @@ final class TableWrite extends ClusteredWrite {
 
     /** Spark looks transforms up in the table's catalog, so without one it can cluster only by plain columns. */
     private static boolean canCluster(TableState table, boolean hasFunctions, StructType incoming) {
-        return StreamColumns.match(table, incoming)
+        return StreamColumns.alreadyFit(table, incoming)
                 && (hasFunctions
                         || table.layout().spec().fields().stream()
                                 .allMatch(field -> field.kind() == PartitionField.Kind.IDENTITY));
@@ -137,16 +129,7 @@ final class TableWrite extends ClusteredWrite {
 
     /** Where no rule has widened the table, Spark has cast the rows down to it. That fails on an overflow, but rounds in silence. */
     private void requireNoRounding() {
-        boolean rounds = RunningStatement.of(spark).stream()
-                .flatMap(RunningStatement::analyzed)
-                .flatMap(node -> node instanceof V2WriteCommand write
-                        ? ScalaCollections.list(write.query().expressions()).stream()
-                        : Stream.empty())
-                .flatMap(Plans::nodes)
-                .anyMatch(value -> value instanceof Cast cast
-                        && cast.getTagValue(Cast.BY_TABLE_INSERTION()).isDefined()
-                        && rounds(cast.child().dataType(), cast.dataType()));
-        if (rounds) {
+        if (RunningWrite.roundsValues(spark)) {
             throw VarveException.of(
                     "VARVE_UNSUPPORTED_OPTION",
                     "Cannot honour mergeSchema for " + table.name()
@@ -155,12 +138,7 @@ final class TableWrite extends ClusteredWrite {
         }
     }
 
-    private static boolean rounds(DataType from, DataType to) {
-        return (from instanceof DoubleType && to instanceof FloatType)
-                || (from instanceof DecimalType given
-                        && to instanceof DecimalType stored
-                        && given.scale() > stored.scale());
-    }
+    
 
     private void commitFragments(
             CommitAttempt attempt, TableReads reads, List<NewFragment> added, CommitContext context) {

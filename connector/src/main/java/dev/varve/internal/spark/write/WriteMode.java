@@ -3,12 +3,14 @@ package dev.varve.internal.spark.write;
 import dev.varve.internal.commit.Operation;
 import dev.varve.internal.commit.operations.Append;
 import dev.varve.internal.commit.operations.Overwrite;
+import dev.varve.internal.data.RowCondition;
 import dev.varve.internal.data.writing.StartedFiles;
 import dev.varve.internal.expressions.Filter;
 import dev.varve.internal.metadata.FragmentPlacement;
 import dev.varve.internal.metadata.NewFragment;
 import dev.varve.internal.metadata.PartitionSpec;
 import dev.varve.internal.scan.FragmentPruner;
+import dev.varve.internal.spark.catalyst.statements.SqlCondition;
 import dev.varve.internal.spark.session.TranslatedPredicate;
 import dev.varve.internal.spark.session.WindowFilters;
 import dev.varve.internal.table.ScanScope;
@@ -62,7 +64,7 @@ public sealed interface WriteMode {
                 @Nullable String sourceDataHash,
                 StartedFiles outputs) {
             FragmentPruner scope = FragmentPruner.of(table, filter);
-            RemovedRows removal = RemovedRows.find(spark, table, scope, filter, null, fragment -> true, outputs);
+            RemovedRows removal = RemovedRows.find(spark, table, new RemovedRows.Criteria(scope, filter), outputs);
             return new Overwrite(
                     added,
                     removal.whole(),
@@ -83,15 +85,13 @@ public sealed interface WriteMode {
                 List<NewFragment> added,
                 @Nullable String sourceDataHash,
                 StartedFiles outputs) {
-            TranslatedPredicate known = translation(table);
+            TranslatedPredicate known = condition.translate(table);
             FragmentPruner scope = FragmentPruner.of(table, known.filter());
             RemovedRows removal = RemovedRows.find(
                     spark,
                     table,
-                    scope,
-                    known.filter(),
-                    known.exact() ? null : condition,
-                    fragment -> known.exact(),
+                    new RemovedRows.Criteria(
+                            scope, known.filter(), known.exact() ? null : condition, fragment -> known.exact()),
                     outputs);
             return new Overwrite(
                     added, removal.whole(), removal.partial(), List.of(), sourceDataHash, scope, condition.columns());
@@ -102,12 +102,7 @@ public sealed interface WriteMode {
             return Optional.of(new RowGuard(condition, "VARVE_ROW_OUTSIDE_OVERWRITE", "replaceWhere '" + text + "'"));
         }
 
-        private TranslatedPredicate translation(TableState table) {
-            return TranslatedPredicate.ofCatalyst(
-                    List.of(condition.expression()),
-                    table.schema(),
-                    table.layout().timeColumns());
-        }
+        
     }
 
     /** Replaces the partitions that get a new row. */
@@ -131,10 +126,8 @@ public sealed interface WriteMode {
             RemovedRows removal = RemovedRows.find(
                     spark,
                     table,
-                    scope,
-                    filter,
-                    written,
-                    fragment -> fragment.placement().specId() == spec.id(),
+                    new RemovedRows.Criteria(
+                            scope, filter, written, fragment -> fragment.placement().specId() == spec.id()),
                     outputs);
             return new Overwrite(
                     added, removal.whole(), removal.partial(), List.of(), sourceDataHash, scope, written.columns());
@@ -157,7 +150,7 @@ public sealed interface WriteMode {
             Filter filter = WindowFilters.filter(table, window);
             ScanScope scope = WindowFilters.scope(table, window);
             TablePartitionSpace space = WindowFilters.space(table);
-            RemovedRows removal = RemovedRows.find(spark, table, scope, filter, null, fragment -> true, outputs);
+            RemovedRows removal = RemovedRows.find(spark, table, new RemovedRows.Criteria(scope, filter), outputs);
             return new Overwrite(
                     added,
                     removal.whole(),

@@ -5,6 +5,7 @@ import dev.varve.internal.commit.CommitContext;
 import dev.varve.internal.config.OptionUse;
 import dev.varve.internal.config.Options;
 import dev.varve.internal.expressions.Filter;
+import dev.varve.internal.spark.catalyst.statements.SqlCondition;
 import dev.varve.internal.spark.session.WindowFilters;
 import dev.varve.internal.table.TableState;
 import dev.varve.partitioning.PartitionSpace;

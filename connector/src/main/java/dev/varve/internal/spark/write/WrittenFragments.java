@@ -1,7 +1,7 @@
 package dev.varve.internal.spark.write;
 
 import dev.varve.internal.metadata.NewFragment;
-import dev.varve.internal.spark.session.JavaSerialized;
+import dev.varve.internal.spark.catalyst.JavaSerialized;
 import java.io.Serializable;
 import java.util.List;
 import org.apache.spark.sql.connector.write.WriterCommitMessage;

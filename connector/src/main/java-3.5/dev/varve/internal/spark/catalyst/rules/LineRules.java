@@ -3,8 +3,8 @@ package dev.varve.internal.spark.catalyst.rules;
 import org.apache.spark.sql.SparkSessionExtensions;
 
 /** The rules that only this line of Spark needs. Spark 3.5 has neither {@code WITH} options nor schema evolution. */
-public final class LineRules {
+final class LineRules {
     private LineRules() {}
 
-    public static void addTo(SparkSessionExtensions extensions) {}
+    static void addTo(SparkSessionExtensions extensions) {}
 }

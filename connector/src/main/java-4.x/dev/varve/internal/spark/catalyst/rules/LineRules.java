@@ -3,10 +3,10 @@ package dev.varve.internal.spark.catalyst.rules;
 import org.apache.spark.sql.SparkSessionExtensions;
 
 /** The rules that only this line of Spark needs. */
-public final class LineRules {
+final class LineRules {
     private LineRules() {}
 
-    public static void addTo(SparkSessionExtensions extensions) {
+    static void addTo(SparkSessionExtensions extensions) {
         extensions.injectHintResolutionRule(KeepOptionsApart::new);
         extensions.injectResolutionRule(spark -> new AcceptNarrowerSource());
         extensions.injectPostHocResolutionRule(spark -> new UniteWriteOptions());

@@ -38,7 +38,7 @@ import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
  * Lets every row-level statement use metadata columns. Spark manages most by itself, but fails on a {@code MERGE} that
  * inserts, and on a table with a {@code CHAR} or {@code VARCHAR} column.
  */
-public final class BindMetadataColumns extends Rule<LogicalPlan> {
+final class BindMetadataColumns extends Rule<LogicalPlan> {
     @Override
     public LogicalPlan apply(LogicalPlan plan) {
         if (plan.analyzed()) {

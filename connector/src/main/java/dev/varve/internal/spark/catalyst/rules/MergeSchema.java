@@ -16,10 +16,10 @@ import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
  * Honours {@code mergeSchema} on catalog tables. It must run before Spark checks the write's columns against the table's,
  * so it looks the table up itself.
  */
-public final class MergeSchema extends Rule<LogicalPlan> {
+final class MergeSchema extends Rule<LogicalPlan> {
     private final SparkSession spark;
 
-    public MergeSchema(SparkSession spark) {
+    MergeSchema(SparkSession spark) {
         this.spark = spark;
     }
 

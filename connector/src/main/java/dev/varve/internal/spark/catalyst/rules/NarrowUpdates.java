@@ -3,8 +3,8 @@ package dev.varve.internal.spark.catalyst.rules;
 import dev.varve.internal.metadata.PartitionSpec;
 import dev.varve.internal.spark.catalyst.Plans;
 import dev.varve.internal.spark.catalyst.ScalaCollections;
+import dev.varve.internal.spark.catalyst.statements.StatementPlan;
 import dev.varve.internal.spark.rowlevel.PlacementColumns;
-import dev.varve.internal.spark.rowlevel.StatementPlan;
 import dev.varve.internal.spark.rowlevel.VarveRowLevelOperation;
 import dev.varve.internal.spark.session.OptimizationSwitches;
 import dev.varve.internal.table.TableState;
@@ -35,10 +35,10 @@ import org.apache.spark.sql.types.DateType;
  * Puts a constant in place of each column that an update clause does not assign, so that column pruning drops it from the
  * scan. The writer is told which columns each clause assigns, and each row brings its clause's number.
  */
-public final class NarrowUpdates extends Rule<LogicalPlan> {
+final class NarrowUpdates extends Rule<LogicalPlan> {
     private final SparkSession spark;
 
-    public NarrowUpdates(SparkSession spark) {
+    NarrowUpdates(SparkSession spark) {
         this.spark = spark;
     }
 

@@ -17,7 +17,7 @@ import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
 
 /** Sees what order or grouping a query needs of each Varve scan, and asks the scan for that and no more. */
-public final class RequestOrder extends Rule<LogicalPlan> {
+final class RequestOrder extends Rule<LogicalPlan> {
 
     @Override
     public LogicalPlan apply(LogicalPlan plan) {

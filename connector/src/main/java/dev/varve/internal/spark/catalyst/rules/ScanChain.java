@@ -5,12 +5,12 @@ import dev.varve.internal.metadata.PartitionField;
 import dev.varve.internal.spark.catalyst.Nodes;
 import dev.varve.internal.spark.catalyst.Plans;
 import dev.varve.internal.spark.catalyst.ScalaCollections;
+import dev.varve.internal.spark.catalyst.statements.SqlCondition;
 import dev.varve.internal.spark.scan.PlannedTasks;
 import dev.varve.internal.spark.scan.RowArrangement;
 import dev.varve.internal.spark.scan.VarveScan;
 import dev.varve.internal.spark.session.PartitionFunction;
 import dev.varve.internal.spark.session.TranslatedPredicate;
-import dev.varve.internal.table.TableState;
 import dev.varve.internal.types.Field;
 import dev.varve.internal.types.MetadataField;
 import java.util.ArrayList;
@@ -102,9 +102,7 @@ record ScanChain(List<LogicalPlan> steps, DataSourceV2ScanRelation relation, Var
                 conditions.add(filter.condition());
             }
         }
-        TableState table = scan.spec().table();
-        TranslatedPredicate translation = TranslatedPredicate.ofCatalyst(
-                conditions, table.schema(), table.layout().timeColumns());
+        TranslatedPredicate translation = SqlCondition.translate(conditions, scan.spec().table());
         return translation.exact() ? Optional.of(translation.filter()) : Optional.empty();
     }
 

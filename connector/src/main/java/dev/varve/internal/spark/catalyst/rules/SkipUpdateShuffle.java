@@ -19,7 +19,7 @@ import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
  * Removes the shuffle before the write of an update whose rows reach it fragment by fragment anyway, because whatever
  * they are joined with is broadcast. The writer accepts any distribution, so a wrong guess costs only more files.
  */
-public final class SkipUpdateShuffle extends Rule<LogicalPlan> {
+final class SkipUpdateShuffle extends Rule<LogicalPlan> {
     @Override
     public LogicalPlan apply(LogicalPlan plan) {
         if (plan instanceof WriteDelta write

@@ -16,7 +16,7 @@ import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
  * over the table, and then fail to plan the statement. It spares the target of an {@code UPDATE} in the same way. The
  * condition's own references keep their declared types, so its comparisons are still padded.
  */
-public final class UnpadDeleteTarget extends Rule<LogicalPlan> {
+final class UnpadDeleteTarget extends Rule<LogicalPlan> {
     @Override
     public LogicalPlan apply(LogicalPlan plan) {
         if (plan instanceof DeleteFromTable delete && delete.resolved()) {

@@ -1,4 +1,4 @@
-package dev.varve.internal.spark.session;
+package dev.varve.internal.spark.catalyst;
 
 import java.nio.ByteBuffer;
 import java.util.Arrays;

@@ -1,14 +1,17 @@
-package dev.varve.internal.spark.write;
+package dev.varve.internal.spark.catalyst.statements;
 
 import dev.varve.VarveException;
+import dev.varve.internal.data.RowCondition;
 import dev.varve.internal.data.SparkTypes;
 import dev.varve.internal.spark.catalyst.Plans;
 import dev.varve.internal.spark.catalyst.ScalaCollections;
+import dev.varve.internal.spark.session.TranslatedPredicate;
 import dev.varve.internal.table.TableState;
 import dev.varve.internal.types.Field;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.apache.spark.sql.Dataset;
@@ -66,6 +69,25 @@ public record SqlCondition(Expression expression, Map<Integer, Attribute> attrib
                     "Write it with SQL's own functions.");
         }
         return new SqlCondition(expression, attributes);
+    }
+
+    /** This condition as a filter on the table, which may pass more rows than the condition does. */
+    public TranslatedPredicate translate(TableState table) {
+        return translate(List.of(expression), table);
+    }
+
+    /** The conjunction of some Catalyst conditions as a filter on the table. */
+    public static TranslatedPredicate translate(List<Expression> conditions, TableState table) {
+        var pushed = conditions.stream()
+                .flatMap(condition -> Plans.conjuncts(condition).stream())
+                .map(Plans::pushable)
+                .toList();
+        TranslatedPredicate known = TranslatedPredicate.of(
+                pushed.stream().flatMap(Optional::stream).toList(),
+                table.schema(),
+                table.layout().timeColumns());
+        return new TranslatedPredicate(
+                known.filter(), known.exact() && pushed.stream().allMatch(Optional::isPresent));
     }
 
     /** The plan's filters as one expression, with the common subexpressions that the optimizer named put back. */

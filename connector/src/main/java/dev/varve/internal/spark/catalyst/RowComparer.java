@@ -1,4 +1,4 @@
-package dev.varve.internal.spark.rowlevel;
+package dev.varve.internal.spark.catalyst;
 
 import java.util.BitSet;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
@@ -6,12 +6,12 @@ import org.apache.spark.sql.types.StructType;
 import org.apache.spark.unsafe.array.ByteArrayMethods;
 
 /** Finds the cells in which two rows differ. It compares bytes, so it sees what SQL's equality would not: a case, a zero's sign. */
-final class RowComparer {
+public final class RowComparer {
     private final int[] ordinals;
     private final boolean[] inline;
 
     /** Compares column {@code ordinals[i]} of a new row with column {@code i} of a stored one. */
-    RowComparer(StructType newRow, int[] ordinals) {
+    public RowComparer(StructType newRow, int[] ordinals) {
         this.ordinals = ordinals;
         inline = new boolean[ordinals.length];
         for (int i = 0; i < ordinals.length; i++) {
@@ -19,7 +19,7 @@ final class RowComparer {
         }
     }
 
-    BitSet changed(UnsafeRow updated, UnsafeRow stored) {
+    public BitSet changed(UnsafeRow updated, UnsafeRow stored) {
         BitSet changed = new BitSet();
         for (int i = 0; i < ordinals.length; i++) {
             boolean same = (updated.isNullAt(ordinals[i]) || stored.isNullAt(i))

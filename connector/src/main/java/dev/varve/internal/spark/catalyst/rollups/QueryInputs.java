@@ -1,4 +1,4 @@
-package dev.varve.internal.spark.rollups;
+package dev.varve.internal.spark.catalyst.rollups;
 
 import dev.varve.internal.data.SparkTypes;
 import dev.varve.internal.scan.ContentVersions;
@@ -13,8 +13,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
@@ -34,21 +36,20 @@ import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 
 /** All that a query's result depends on besides the rows of its source. */
-final class QueryInputs {
+public final class QueryInputs {
     private final List<String> tracked = new ArrayList<>();
     private final Set<String> untracked = new TreeSet<>();
     private final LogicalPlan standIn;
     private final LogicalPlan optimized;
 
     /** Studies the query over a stand-in for the source, so that every other leaf of the plan is another input. */
-    QueryInputs(RollupQuery query, TableState source) {
-        SparkSession spark = query.spark();
+    public QueryInputs(SparkSession spark, String text, UnaryOperator<Dataset<Row>> query, TableState source) {
         Dataset<Row> empty = Plans.standIn(
                 spark, SparkTypes.readSchema(source, source.schema().fields()));
         standIn = empty.queryExecution().analyzed();
-        QueryExecution probe = query.over(empty).queryExecution();
+        QueryExecution probe = query.apply(empty).queryExecution();
         tracked.addAll(List.of(
-                query.text(),
+                text,
                 Sessions.zone(spark).normalized().getId(),
                 source.version().uuid()));
         Plans.withSubqueries(probe.analyzed()).forEach(this::inspect);
@@ -62,17 +63,22 @@ final class QueryInputs {
                 .forEach(tracked::add);
     }
 
-    /** The query's optimized plan, in which {@link #isStandIn} finds the source. */
-    LogicalPlan plan() {
-        return optimized;
+    /** How the query uses the source's event time. Empty if Varve does not understand the query. */
+    public Optional<TimeFlow> timeFlow(String eventColumn) {
+        return TimeFlow.of(optimized, this::isStandIn, eventColumn);
     }
 
-    List<String> tracked() {
+    public List<String> resultColumns() {
+        return List.of(optimized.schema().fieldNames());
+    }
+
+    /** A text for each input whose changes can be seen. The text changes whenever the input does. */
+    public List<String> tracked() {
         return tracked;
     }
 
     /** Descriptions of the inputs whose changes no metadata shows. */
-    Set<String> untracked() {
+    public Set<String> untracked() {
         return untracked;
     }
 
@@ -103,7 +109,7 @@ final class QueryInputs {
         }
     }
 
-    boolean isStandIn(LogicalPlan node) {
+    private boolean isStandIn(LogicalPlan node) {
         return node instanceof LogicalRDD rows
                 && rows.rdd().id() == ((LogicalRDD) standIn).rdd().id();
     }

@@ -1,4 +1,4 @@
-package dev.varve.internal.spark.rowlevel;
+package dev.varve.internal.spark.catalyst.statements;
 
 import dev.varve.internal.commit.conflicts.ReadSet;
 import dev.varve.internal.expressions.Filter;
@@ -27,7 +27,7 @@ import org.apache.spark.sql.connector.write.RowLevelOperation;
  * @param conditionColumns the ids of the columns that decide which rows it touches, and by which clause
  * @param readColumns the ids of the columns that it uses or assigns in those rows
  */
-record StatementDescription(
+public record StatementDescription(
         BitSet assigned,
         boolean replacesRows,
         boolean inserts,
@@ -37,7 +37,7 @@ record StatementDescription(
         Set<Integer> readColumns) {
 
     /** For a plan that is not understood: it may test, use and assign everything. */
-    static StatementDescription unknown(RowLevelOperation.Command command, List<Field> columns) {
+    public static StatementDescription unknown(RowLevelOperation.Command command, List<Field> columns) {
         BitSet all = new BitSet();
         all.set(0, command == RowLevelOperation.Command.DELETE ? 0 : columns.size());
         Set<Integer> ids = Stream.concat(
@@ -49,7 +49,7 @@ record StatementDescription(
     }
 
     /** The read set, given the rows that its scan could return and the columns that its options test. */
-    ReadSet readSet(TableState table, Filter scanned) {
+    public ReadSet readSet(TableState table, Filter scanned) {
         Set<Integer> tested = new HashSet<>(conditionColumns);
         tested.addAll(table.columnsOf(scanned));
         // A row that matched kept a source row from being inserted.

@@ -1,35 +1,26 @@
-package dev.varve.internal.spark.rowlevel;
+package dev.varve.internal.spark.catalyst.statements;
 
-import dev.varve.VarveException;
 import dev.varve.internal.spark.catalyst.Plans;
 import dev.varve.internal.spark.catalyst.ScalaCollections;
 import dev.varve.internal.types.Field;
 import dev.varve.internal.types.MetadataField;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.commons.lang3.StringUtils;
-import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.analysis.UnresolvedAttribute;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
-import org.apache.spark.sql.catalyst.plans.logical.Assignment;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.MergeRows;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.WriteDelta;
-import org.apache.spark.sql.catalyst.trees.Origin;
 import org.apache.spark.sql.catalyst.util.CharVarcharCodegenUtils;
 import org.apache.spark.sql.catalyst.util.RowDeltaUtils;
 import org.apache.spark.sql.connector.write.RowLevelOperationTable;
@@ -153,42 +144,7 @@ public final class StatementPlan {
                 usedBy(values));
     }
 
-    /** Spark drops an assignment to a metadata column from the plan in silence, so only the statement's text shows one. */
-    static void requireNoMetadataAssigned(SparkSession spark, WriteDelta write) {
-        Origin origin = write.origin();
-        if (origin.sqlText().isEmpty()
-                || origin.startIndex().isEmpty()
-                || origin.stopIndex().isEmpty()) {
-            return;
-        }
-        String text = StringUtils.substring(
-                origin.sqlText().get(),
-                (Integer) origin.startIndex().get(),
-                (Integer) origin.stopIndex().get() + 1);
-        if (Arrays.stream(MetadataField.values())
-                .noneMatch(column -> text.toLowerCase(Locale.ROOT).contains(column.columnName()))) {
-            return;
-        }
-        Plans.parse(spark, text)
-                .flatMap(node -> ScalaCollections.list(node.expressions()).stream())
-                .flatMap(Plans::nodes)
-                .flatMap(expression -> expression instanceof Assignment assignment
-                                && assignment.key() instanceof UnresolvedAttribute key
-                        ? Stream.of(ScalaCollections.list(key.nameParts()))
-                        : Stream.empty())
-                // A struct's member may have the name of a metadata column.
-                .filter(name -> name.size() == 1
-                        || ScalaCollections.list(((LogicalPlan) write.table()).output()).stream()
-                                .noneMatch(column -> column.name().equalsIgnoreCase(name.get(name.size() - 2))))
-                .flatMap(name -> MetadataField.named(name.get(name.size() - 1)).stream())
-                .findFirst()
-                .ifPresent(column -> {
-                    throw VarveException.of(
-                            "VARVE_READ_ONLY",
-                            "Cannot assign a value to " + column.columnName() + ": the table keeps that column itself.",
-                            "Leave the assignment out.");
-                });
-    }
+    
 
     private Set<Integer> usedBy(List<Expression> expressions) {
         Set<ExprId> used = expressions.stream()

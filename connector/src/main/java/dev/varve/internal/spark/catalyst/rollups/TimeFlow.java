@@ -1,4 +1,4 @@
-package dev.varve.internal.spark.rollups;
+package dev.varve.internal.spark.catalyst.rollups;
 
 import dev.varve.internal.spark.catalyst.Plans;
 import dev.varve.internal.spark.catalyst.ScalaCollections;
@@ -43,7 +43,7 @@ import org.apache.spark.sql.types.DataTypes;
  * @param results for each column of the query, the time that it holds, if it holds one
  * @param groupings for each aggregate and window, the times among the keys that it groups rows by
  */
-record TimeFlow(List<Optional<Expression>> results, List<List<Expression>> groupings) {
+public record TimeFlow(List<Optional<TimeExpression>> results, List<List<TimeExpression>> groupings) {
     /** A {@code WindowGroupLimit} only drops rows early that the window above it would drop. */
     private static final Set<String> ROW_BY_ROW = Set.of(
             "Filter",
@@ -63,10 +63,14 @@ record TimeFlow(List<Optional<Expression>> results, List<List<Expression>> group
     /** Empty if the query may combine or select rows in any other way than by such groups. */
     static Optional<TimeFlow> of(LogicalPlan query, Predicate<LogicalPlan> isSource, String eventColumn) {
         Tracer tracer = new Tracer(isSource, eventColumn, new ArrayList<>());
-        return tracer.trace(query).map(times -> new TimeFlow(outputs(query, times), tracer.groupings));
+        return tracer.trace(query).map(times -> new TimeFlow(
+                outputs(query, times).stream()
+                        .map(time -> time.map(TimeExpression::new))
+                        .toList(),
+                tracer.groupings));
     }
 
-    private record Tracer(Predicate<LogicalPlan> isSource, String eventColumn, List<List<Expression>> groupings) {
+    private record Tracer(Predicate<LogicalPlan> isSource, String eventColumn, List<List<TimeExpression>> groupings) {
         /** The columns of a node that hold times; empty if the node or one below it is not understood. */
         Optional<Map<ExprId, Expression>> trace(LogicalPlan node) {
             if (isSource.test(node)) {
@@ -159,8 +163,8 @@ record TimeFlow(List<Optional<Expression>> results, List<List<Expression>> group
         return result;
     }
 
-    private static List<Expression> timesAmong(List<Expression> values, Map<ExprId, Expression> times) {
-        return values.stream().flatMap(value -> time(value, times).stream()).toList();
+    private static List<TimeExpression> timesAmong(List<Expression> values, Map<ExprId, Expression> times) {
+        return values.stream().flatMap(value -> time(value, times).stream()).map(TimeExpression::new).toList();
     }
 
     /** The time that a value is, given the columns that hold times. */

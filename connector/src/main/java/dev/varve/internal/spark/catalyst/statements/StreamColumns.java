@@ -1,16 +1,15 @@
-package dev.varve.internal.spark.write;
+package dev.varve.internal.spark.catalyst.statements;
 
 import dev.varve.VarveException;
 import dev.varve.internal.data.SparkTypes;
-import dev.varve.internal.spark.catalog.VarveTable;
 import dev.varve.internal.spark.catalyst.Nodes;
 import dev.varve.internal.spark.catalyst.Plans;
 import dev.varve.internal.spark.catalyst.ScalaCollections;
-import dev.varve.internal.spark.session.PartitionFunctions;
 import dev.varve.internal.table.TableState;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.SparkSession;
@@ -20,6 +19,8 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.catalyst.plans.logical.AppendData;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.connector.catalog.Table;
+import org.apache.spark.sql.connector.catalog.TableCapability;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
 
@@ -28,10 +29,10 @@ import org.apache.spark.sql.types.StructType;
  * append: columns by name, safe casts, and the rules for NULL and for lengths.
  */
 public record StreamColumns(List<Expression> columns, List<Attribute> input) implements Serializable {
-    static StreamColumns of(SparkSession spark, TableState table, StructType incoming) {
+    public static StreamColumns of(SparkSession spark, TableState table, StructType incoming) {
         LogicalPlan rows = Plans.standIn(spark, incoming).queryExecution().analyzed();
         LogicalPlan append =
-                Nodes.append(Plans.relation(VarveTable.target(table), new PartitionFunctions(), null), rows, Map.of());
+                Nodes.append(DirectAccess.relation(new ColumnsOnly(table)), rows, Map.of());
         try {
             LogicalPlan resolved = ((AppendData) Plans.analyze(spark, append)).query();
             LogicalPlan optimized = spark.sessionState().optimizer().execute(resolved);
@@ -50,12 +51,31 @@ public record StreamColumns(List<Expression> columns, List<Attribute> input) imp
     }
 
     /** Whether rows of this type have the table's columns, with their types and in their order. */
-    public static boolean match(TableState table, StructType incoming) {
+    public static boolean alreadyFit(TableState table, StructType incoming) {
         return DataType.equalsIgnoreNullability(
                 SparkTypes.readSchema(table, table.schema().fields()), incoming);
     }
 
-    UnaryOperator<InternalRow> bind() {
+    public UnaryOperator<InternalRow> bind() {
         return UnsafeProjection.create(ScalaCollections.of(columns), ScalaCollections.of(input))::apply;
+    }
+
+    /** As much of a table as Spark needs in order to analyze an append. The append never runs. */
+    private record ColumnsOnly(TableState table) implements Table {
+        @Override
+        public String name() {
+            return table.name();
+        }
+
+        @Override
+        @SuppressWarnings("deprecation")
+        public StructType schema() {
+            return SparkTypes.declared(table.schema().fields());
+        }
+
+        @Override
+        public Set<TableCapability> capabilities() {
+            return Set.of(TableCapability.BATCH_WRITE);
+        }
     }
 }

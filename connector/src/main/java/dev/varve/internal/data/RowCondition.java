@@ -1,4 +1,4 @@
-package dev.varve.internal.spark.write;
+package dev.varve.internal.data;
 
 import dev.varve.internal.types.Field;
 import java.io.Serializable;
