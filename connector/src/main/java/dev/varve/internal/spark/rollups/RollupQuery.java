@@ -5,12 +5,11 @@ import dev.varve.internal.config.Options;
 import dev.varve.internal.data.SparkTypes;
 import dev.varve.internal.expressions.Filter;
 import dev.varve.internal.metadata.TimeRange;
+import dev.varve.internal.scan.RowArrangement;
 import dev.varve.internal.scan.TimeFilters;
 import dev.varve.internal.spark.catalyst.SqlText;
 import dev.varve.internal.spark.catalyst.statements.DirectAccess;
-import dev.varve.internal.spark.scan.RowArrangement;
 import dev.varve.internal.spark.scan.ScanSpec;
-import dev.varve.internal.spark.scan.VarveScan;
 import dev.varve.internal.spark.scan.VarveScanBuilder;
 import dev.varve.internal.table.TableState;
 import dev.varve.internal.types.Field;
@@ -81,7 +80,7 @@ record RollupQuery(SparkSession spark, String text) {
             SparkSession spark = SparkSession.active();
             ScanSpec start =
                     new ScanSpec(table, table.schema().fields(), rows, Filter.all(), new RowArrangement.Free());
-            return new VarveScanBuilder(spark, start, spec -> new VarveScan(spark, spec, Options.forRead(Map.of())));
+            return new VarveScanBuilder(spark, start, Options.forRead(Map.of()));
         }
     }
 }

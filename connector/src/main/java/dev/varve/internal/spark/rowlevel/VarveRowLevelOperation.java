@@ -7,9 +7,8 @@ import dev.varve.internal.config.ProtectingProperties;
 import dev.varve.internal.expressions.Filter;
 import dev.varve.internal.spark.catalyst.statements.RunningRowLevelStatement;
 import dev.varve.internal.spark.catalyst.statements.StatementDescription;
-import dev.varve.internal.spark.scan.RowArrangement;
+import dev.varve.internal.scan.RowArrangement;
 import dev.varve.internal.spark.scan.ScanSpec;
-import dev.varve.internal.spark.scan.VarveScan;
 import dev.varve.internal.spark.scan.VarveScanBuilder;
 import dev.varve.internal.spark.selection.NamedTable;
 import dev.varve.internal.spark.selection.Selection;
@@ -130,7 +129,7 @@ public final class VarveRowLevelOperation implements SupportsDelta {
                 selection.rows(),
                 Filter.all(),
                 new RowArrangement.ByFragment());
-        return new VarveScanBuilder(spark, start, spec -> new VarveScan(spark, spec, Options.forRead(Map.of())));
+        return new VarveScanBuilder(spark, start, Options.forRead(Map.of()));
     }
 
     @Override

@@ -4,7 +4,6 @@ import dev.varve.internal.data.SparkTypes;
 import dev.varve.internal.data.SparkValues;
 import dev.varve.internal.expressions.Filter;
 import dev.varve.internal.metadata.TimeColumns;
-import dev.varve.internal.spark.catalyst.Plans;
 import dev.varve.internal.types.Field;
 import dev.varve.internal.types.MetadataField;
 import dev.varve.internal.types.Schema;
@@ -67,17 +66,7 @@ public record TranslatedPredicate(Filter filter, boolean exact) {
                         all.exact);
     }
 
-    /** The conjunction of some Catalyst conditions on a table's columns. */
-    public static TranslatedPredicate ofCatalyst(
-            List<org.apache.spark.sql.catalyst.expressions.Expression> conditions, Schema schema, TimeColumns times) {
-        List<Optional<Predicate>> pushed = conditions.stream()
-                .flatMap(condition -> Plans.conjuncts(condition).stream())
-                .map(Plans::pushable)
-                .toList();
-        TranslatedPredicate known = of(pushed.stream().flatMap(Optional::stream).toList(), schema, times);
-        return new TranslatedPredicate(
-                known.filter, known.exact && pushed.stream().allMatch(Optional::isPresent));
-    }
+
 
     /** The column or struct member that Spark names. */
     public static Optional<Field> field(NamedReference reference, Schema schema) {
