@@ -16,7 +16,6 @@ import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.Source;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
-import com.tngtech.archunit.core.importer.ImportOption;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -93,16 +92,16 @@ class LayeringTest {
     private static final DescribedPredicate<JavaClass> NOT_ALLOWED =
             SPARK_OR_SCALA.and(not(describe("on the allow-list", LayeringTest::isAllowed)));
 
+    /** The connector's main classes, without the tests that share their packages. */
     private static final JavaClasses MAIN = new ClassFileImporter()
-            .withImportOption(new ImportOption.DoNotIncludeTests())
-            .importPackages(ROOT);
+            .importUrl(VarveException.class.getProtectionDomain().getCodeSource().getLocation());
 
     @Test
     void packagesHaveNoCycles() {
         slices().matching("dev.(**)").should().beFreeOfCycles().check(MAIN);
     }
 
-    /** Nor may these packages reach Spark through the packages that use it. */
+    /** The other packages, from {@code errors} up to {@code report}, may not use Spark even through these. */
     @Test
     void onlyTheDataAndSparkPackagesKnowSpark() {
         DescribedPredicate<JavaClass> usesSpark = resideInAnyPackage(DATA, SPARK, "dev.varve.spark..");
@@ -132,7 +131,7 @@ class LayeringTest {
                 .check(MAIN);
     }
 
-    /** They run on executors, which have no session. */
+    /** The data packages run on executors, which have no session. */
     @Test
     void theDataPackagesKnowNoSession() {
         noClasses()
@@ -171,7 +170,7 @@ class LayeringTest {
     }
 
     @Test
-    void everyFailureIsMadeSoThatSparkCanReadItsCode() {
+    void errorsAreCreatedByTheFactoryThatLetsSparkReadTheirCode() {
         noClasses()
                 .that()
                 .resideOutsideOfPackage(ROOT)
@@ -181,7 +180,7 @@ class LayeringTest {
     }
 
     @Test
-    void everyCommitOfASessionGoesWhereSparksCacheHearsOfIt() {
+    void sparkPackagesCommitOnlyThroughCommitsWhichRefreshesSparksCache() {
         noClasses()
                 .that()
                 .resideInAPackage(SPARK)
