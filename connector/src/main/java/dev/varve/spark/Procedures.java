@@ -27,12 +27,14 @@ public final class Procedures {
     private Procedures() {}
 
     /**
-     * Runs a procedure to its end, in the catalog that the argument {@code table} names, or else the current one.
+     * Runs a procedure and waits for it to finish. It runs in the catalog that the argument {@code table} names, or in
+     * the current catalog if that names none.
      *
      * @param spark a session that has the catalog
-     * @param procedure its name, such as {@code rewrite_data_files}
-     * @param arguments by name. Each value is of the argument's type, or text as for an option; null leaves it out.
-     * @return the rows that {@code CALL} would give
+     * @param procedure the procedure's name, such as {@code rewrite_data_files}
+     * @param arguments the arguments by name. A value has the argument's type, or is text as for an option. A null
+     *     value leaves the argument out.
+     * @return the rows that {@code CALL} would return
      */
     public static Dataset<Row> call(SparkSession spark, String procedure, Map<String, ?> arguments) {
         ComputedRows result = run(spark, Routine.named(procedure), arguments);
@@ -59,7 +61,7 @@ public final class Procedures {
             System.exit(2);
             return;
         }
-        // Under YARN, exiting with 0 before returning would count as a failure.
+        // Return normally on success. YARN counts a call to System.exit as a failure, even with the status 0.
         if (!succeeds(command)) {
             System.exit(1);
         }

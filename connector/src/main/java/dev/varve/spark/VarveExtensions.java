@@ -8,8 +8,8 @@ import scala.runtime.BoxedUnit;
 
 /**
  * Optional planner rules, for {@code spark.sql.extensions}. With them, updates read only the columns that they use, and
- * sorts, windows and joins use the order and partitions that tables already have. They also make up for
- * faults in Spark's handling of options and metadata columns.
+ * sorts, windows and joins use the order and partitions that tables already have. They also work around bugs in Spark's
+ * handling of options and metadata columns.
  */
 public final class VarveExtensions implements SparkSessionExtensionsProvider {
     /** Called by Spark. */

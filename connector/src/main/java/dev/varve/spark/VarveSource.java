@@ -34,7 +34,7 @@ public final class VarveSource implements TableProvider, DataSourceRegister, Cre
         return true;
     }
 
-    /** Spark 4 asks; Varve makes its own check. */
+    /** Spark 4 calls this. Varve checks the types itself when it converts the schema. */
     @SuppressWarnings("MissingOverride")
     public boolean supportsDataType(DataType type) {
         return true;

@@ -7,11 +7,11 @@ import java.util.Set;
 import java.util.function.Predicate;
 import org.apache.spark.sql.catalyst.InternalRow;
 
-/** A test of rows that runs on executors. */
+/** A condition on rows that the driver can send to executors. */
 public interface RowCondition extends Serializable {
-    /** The ids of the top-level columns that the test reads. */
+    /** The ids of the top-level columns that the condition reads. */
     Set<Integer> columns();
 
-    /** The test, for rows that hold {@code layout}, which includes those columns. */
+    /** Returns a predicate for rows that consist of these fields. The fields must include all of {@link #columns}. */
     Predicate<InternalRow> bind(List<Field> layout);
 }

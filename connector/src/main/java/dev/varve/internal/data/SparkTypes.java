@@ -33,7 +33,10 @@ import org.apache.spark.sql.types.UserDefinedType;
 import org.apache.spark.sql.types.YearMonthIntervalType;
 import org.jspecify.annotations.Nullable;
 
-/** Translates between Spark's types and the format's. Types that not every Spark version has go by their SQL names. */
+/**
+ * Converts between Spark's types and the format's types. A type that only some Spark versions have is handled by its
+ * SQL name, so that this class compiles against all of them.
+ */
 public final class SparkTypes {
     private static final ObjectMapper JSON = new ObjectMapper();
     private static final String COLLATE = " collate ";
@@ -53,19 +56,19 @@ public final class SparkTypes {
             Map.entry(Kind.TIMESTAMP_NTZ, DataTypes.TimestampNTZType),
             Map.entry(Kind.VOID, DataTypes.NullType));
 
-    /** What Spark knows of a field and the format does not: its metadata, and a user-defined type. Both are JSON. */
+    /** The parts of a Spark field that the format has no place for: its metadata and its user-defined type, as JSON. */
     @JsonInclude(JsonInclude.Include.NON_NULL)
     record Annotations(
             @Nullable String sparkMetadata, @Nullable String sparkUserType) {}
 
     private SparkTypes() {}
 
-    /** The columns as a catalog declares them, with {@code char}, {@code varchar} and user-defined types. */
+    /** The schema that a catalog shows. It keeps {@code char}, {@code varchar} and user-defined types. */
     public static StructType declared(List<Field> fields) {
         return new StructType(fields.stream().map(SparkTypes::declared).toArray(StructField[]::new));
     }
 
-    /** The columns as rows and vectors hold them. */
+    /** The schema of rows and vectors in memory. Every field is nullable, and text has no length limit. */
     public static StructType stored(List<Field> fields) {
         return new StructType(fields.stream()
                 .map(field -> new StructField(field.name(), stored(field.type()), true, Metadata.empty()))
@@ -85,7 +88,7 @@ public final class SparkTypes {
         };
     }
 
-    /** The fields of a Spark schema, all with the id 0. */
+    /** Converts a Spark schema to fields. Every field has the id 0 until a table assigns it one. */
     public static List<Field> fields(StructType schema) {
         return Arrays.stream(Conversions.restoreChars(schema).fields())
                 .map(SparkTypes::field)
@@ -227,7 +230,7 @@ public final class SparkTypes {
         }
     }
 
-    /** As {@link #stored}, but with booleans for the void type, which not every Spark's vectors and decoders take. */
+    /** Like {@link #stored}, but replaces void with boolean, because some Spark versions have no vectors of void. */
     public static DataType inVector(Type type) {
         return stored(withoutVoid(type));
     }
@@ -246,7 +249,7 @@ public final class SparkTypes {
                 : type.kind() == Type.Kind.VOID ? Type.of(Type.Kind.BOOLEAN) : type;
     }
 
-    /** Some columns of a table as a scan returns them. */
+    /** The schema that a scan of these columns returns. */
     public static StructType readSchema(TableState table, List<Field> columns) {
         return Conversions.charsToStrings(
                 declared(columns.stream().map(table::typed).toList()));

@@ -14,11 +14,13 @@ import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
-/** Translates between {@link Value}s and the objects that Spark's internal rows hold. Nothing passes through text. */
+/** Converts between {@link Value}s and the objects in Spark's internal rows, without going through text. */
 public final class SparkValues {
     private SparkValues() {}
 
-    /** A value that owns its bytes, so it outlives a reused row. */
+    /**
+     * Converts an object from an internal row. The bytes are copied, so the value stays valid if Spark reuses the row.
+     */
     public static Value of(@Nullable Object internal) {
         if (internal == null) {
             return Value.ofNull();
@@ -36,7 +38,7 @@ public final class SparkValues {
         return Value.of(((Number) internal).longValue());
     }
 
-    /** The cell of a vector of an ordered type. */
+    /** Reads one cell of a vector. The type must be an ordered one. */
     public static Value of(ColumnVector vector, int row, Type type) {
         if (vector.isNullAt(row)) {
             return Value.ofNull();
@@ -60,7 +62,7 @@ public final class SparkValues {
         };
     }
 
-    /** A cell that is not NULL, of a type for which {@link #isInteger} holds. */
+    /** Reads one cell as a long. The cell must not be NULL, and {@link #isInteger} must be true for the type. */
     public static long integer(ColumnVector vector, int row, Type type) {
         return switch (type.kind()) {
             case BYTE -> vector.getByte(row);
@@ -78,7 +80,7 @@ public final class SparkValues {
         return row;
     }
 
-    /** The value for people to read. Timestamps are in UTC. */
+    /** Formats a value for people to read. Timestamps are shown in UTC. */
     public static String text(Value value, Type type) {
         if (value instanceof Value.Int time && type.isTime()) {
             return switch (type.kind()) {

@@ -16,12 +16,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Builds the Catalyst nodes whose arguments differ between versions, for Spark 3.5 and 4.1. */
 public final class Nodes {
-    /** Whether Spark would filter the target of a row-level statement by the keys that match, as it does from 4.3 on. */
+    /** Whether Spark first filters the target of a row-level statement by the matching keys. Only 4.3 and later do. */
     public static final boolean FILTERS_TARGET_BY_MATCHES = false;
 
     private Nodes() {}
 
-    /** The statement without the copy of its condition that later lines keep for that filter. */
+    /** Returns the statement unchanged, because these versions of Spark have no such filter. */
     public static LogicalPlan withoutMatchFilter(WriteDelta statement) {
         return statement;
     }

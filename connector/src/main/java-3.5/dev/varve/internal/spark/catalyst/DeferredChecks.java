@@ -12,8 +12,11 @@ import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 import org.apache.spark.sql.types.StructType;
 
 /**
- * Spark 3.5 checks a write's columns before any injected rule runs, unless the table accepts any schema. So a table
- * loaded for a write claims to, until this rule swaps the real one in and lets another rule see the plan first.
+ * Lets a rule see a write before Spark 3.5 checks the write's columns.
+ *
+ * <p>Spark 3.5 makes that check before it runs any injected rule, unless the table accepts any schema. The catalog
+ * therefore returns a placeholder table that accepts any schema. This rule replaces the placeholder with the real
+ * table, and applies the other rule before Spark can make the check.
  */
 public final class DeferredChecks extends Rule<LogicalPlan> {
     private final Rule<LogicalPlan> early;
@@ -22,7 +25,7 @@ public final class DeferredChecks extends Rule<LogicalPlan> {
         this.early = early;
     }
 
-    /** The table to hand to the analyzer, which is a stand-in only if the session has this rule to replace it. */
+    /** Returns a placeholder for the table if the session has this rule to replace it. Otherwise returns the table. */
     public static Table forWrite(Table table) {
         return ScalaCollections.list(
                                 SparkSession.active().sessionState().analyzer().extendedResolutionRules())

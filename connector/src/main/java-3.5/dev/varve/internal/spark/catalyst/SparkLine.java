@@ -9,7 +9,7 @@ import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.rules.Rule;
 
-/** What Spark 3.5 lacks, or spells differently from Spark 4. */
+/** The calls that differ between Spark 3.5 and Spark 4, written for Spark 3.5. */
 public final class SparkLine {
     /** Whether Spark looks a catalog's tables up again before it runs a query that was defined earlier. */
     public static final boolean RELOADS_TABLES = false;

@@ -17,14 +17,16 @@ import org.jspecify.annotations.Nullable;
 /** Builds the Catalyst nodes whose arguments differ between versions, for Spark 4.3. */
 public final class Nodes {
     /**
-     * Whether Spark would run a row-level statement's join once more beforehand, to filter the target by the keys that match.
-     * Such a filter says nothing of the rows that would have matched, and a source can give other rows the second time.
+     * Whether Spark runs the join of a row-level statement an extra time, to filter the target by the matching keys.
+     *
+     * <p>Varve cannot use that filter. It does not describe the concurrently added rows that would have matched, and
+     * the source may return different rows when the join runs again.
      */
     public static final boolean FILTERS_TARGET_BY_MATCHES = true;
 
     private Nodes() {}
 
-    /** The statement without the copy of its condition that Spark keeps for that filter. */
+    /** Removes the copy of the statement's condition from which Spark would build that filter. */
     public static LogicalPlan withoutMatchFilter(WriteDelta statement) {
         return statement.groupFilterCondition().isEmpty()
                 ? statement

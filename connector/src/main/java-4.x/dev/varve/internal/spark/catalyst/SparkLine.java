@@ -10,7 +10,7 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.unsafe.types.VariantVal;
 
-/** What Spark 4 has, or spells, differently from Spark 3.5. */
+/** The calls that differ between Spark 3.5 and Spark 4, written for Spark 4. */
 public final class SparkLine {
     /** Whether Spark looks a catalog's tables up again before it runs a query that was defined earlier. */
     public static final boolean RELOADS_TABLES = true;
@@ -21,7 +21,7 @@ public final class SparkLine {
         return org.apache.spark.sql.classic.Dataset.ofRows((org.apache.spark.sql.classic.SparkSession) spark, plan);
     }
 
-    /** The two halves of a variant: its value, then its metadata. */
+    /** Returns the two byte arrays of a variant: its value, then its metadata. */
     public static byte[][] variant(SpecializedGetters row, int ordinal) {
         VariantVal variant = row.getVariant(ordinal);
         return new byte[][] {variant.getValue(), variant.getMetadata()};

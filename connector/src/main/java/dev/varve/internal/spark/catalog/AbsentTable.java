@@ -20,7 +20,7 @@ import org.apache.spark.sql.connector.write.WriteBuilder;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 
-/** A path that holds no table yet. A stream that writes to it creates one; anything else gets an error. */
+/** Stands for a path that holds no table yet. A streaming write creates the table, and any other use fails. */
 public final class AbsentTable implements SupportsRead, SupportsWrite {
     private final TableStore store;
     private final StructType schema;
@@ -56,7 +56,7 @@ public final class AbsentTable implements SupportsRead, SupportsWrite {
     @Override
     public WriteBuilder newWriteBuilder(LogicalWriteInfo info) {
         if (!store.exists()) {
-            // Options that only a table with rows or branches could honour are refused before there is one.
+            // Check the options first, so that a refused write does not leave an empty table behind.
             Options.forWrite(info.options().asCaseSensitiveMap()).requireSuitedTo(OptionUse.SINK);
             new NewTable(
                             SparkSession.active(),

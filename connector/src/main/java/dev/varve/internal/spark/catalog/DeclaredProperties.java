@@ -20,7 +20,7 @@ public final class DeclaredProperties {
 
     private DeclaredProperties() {}
 
-    /** The properties of a {@code CREATE TABLE}. */
+    /** Returns the table's own properties among those that Spark passes for a {@code CREATE TABLE}. */
     public static Map<String, String> ofStatement(String table, Map<String, String> given) {
         // Spark fills in its default source when the statement names none.
         String provider = given.getOrDefault(TableCatalog.PROP_PROVIDER, PROVIDER);
@@ -61,8 +61,11 @@ public final class DeclaredProperties {
     }
 
     /**
-     * The table, once it has the properties among the options of a write. For {@code toTable}, and for {@code saveAsTable}
-     * in the session catalog, Spark first creates the table without them, so a table that is still as it was created takes them.
+     * Applies the table properties among the options of a write, and returns the resulting table.
+     *
+     * <p>For {@code toTable}, and for {@code saveAsTable} in the session catalog, Spark creates the table without these
+     * properties and then writes to it. So they are set on a table that is still empty and at its first version. Any
+     * other table must already have them.
      */
     static TableState apply(SparkSession spark, TableState table, Map<String, String> options) {
         Map<String, String> asked = ofOptions(options);
@@ -77,7 +80,10 @@ public final class DeclaredProperties {
         return newest.schema().equals(table.schema()) ? newest : table;
     }
 
-    /** A job may repeat what it created the table with. Anything else would be ignored, so it is refused. */
+    /**
+     * Fails unless the table already has these properties and this partitioning. A job may repeat the settings that it
+     * created the table with, but different settings would be silently ignored.
+     */
     static void requireSame(TableState table, Map<String, String> properties, List<PartitionTerm> partitioning) {
         TableDefinition definition = table.definition();
         DefinitionEditor editor = DefinitionEditor.of(definition);

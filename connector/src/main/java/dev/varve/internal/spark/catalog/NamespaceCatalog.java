@@ -16,7 +16,7 @@ import org.apache.spark.sql.connector.catalog.NamespaceChange;
 import org.apache.spark.sql.connector.catalog.SupportsNamespaces;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 
-/** The namespaces of a warehouse, as a Spark catalog. */
+/** The part of the Spark catalog that manages the namespaces of a warehouse. */
 public class NamespaceCatalog extends PartitionFunctions implements SupportsNamespaces {
     private CaseInsensitiveStringMap options = CaseInsensitiveStringMap.empty();
 
@@ -93,7 +93,7 @@ public class NamespaceCatalog extends PartitionFunctions implements SupportsName
                 SparkSession.active(), options.getOrDefault("warehouse", ""), options.asCaseSensitiveMap());
     }
 
-    /** The warehouse, once it is known to have this namespace. */
+    /** Returns the warehouse, or fails if it does not have this namespace. */
     protected Warehouse existing(String[] namespace) throws NoSuchNamespaceException {
         Warehouse warehouse = warehouse();
         if (!warehouse.isNamespace(List.of(namespace))) {

@@ -62,7 +62,7 @@ public final class NewTable implements StagedTable, SupportsWrite {
     private List<NewFragment> added = List.of();
     private WriteOptions options = WriteOptions.of(Map.of());
 
-    /** What a statement says of the table that it creates. */
+    /** The columns, partitioning and properties that a statement gives its new table. */
     record Declaration(List<Field> columns, List<PartitionTerm> partitioning, Map<String, String> properties) {}
 
     NewTable(
@@ -120,7 +120,7 @@ public final class NewTable implements StagedTable, SupportsWrite {
                             + ": this write replaces the whole table, as saveAsTable does in overwrite mode.",
                     "Write to it with writeTo(...).overwritePartitions() or insertInto.");
         }
-        // Spark shows the options of saveAsTable only now, after it has staged the table.
+        // Spark passes the options of saveAsTable only now, after it has staged the table.
         definition = define.apply(DeclaredProperties.ofOptions(info.options().asCaseSensitiveMap()));
         store.checkWritable(TableSettings.of(definition).singleWriter());
         context = TaskContexts.writing(spark, name, store, definition);
@@ -143,7 +143,10 @@ public final class NewTable implements StagedTable, SupportsWrite {
         commit();
     }
 
-    /** Returns the table as committed. To read it again could fail, although it exists. */
+    /**
+     * Commits and returns the new table. Callers need not read it again, which could fail although the commit
+     * succeeded.
+     */
     TableState commit() {
         CommitContext by = options.commitContext(spark, TableVersion.MAIN);
         Operation operation =

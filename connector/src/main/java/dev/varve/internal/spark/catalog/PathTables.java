@@ -35,7 +35,9 @@ public final class PathTables {
         return table.schema();
     }
 
-    /** The table there; or, if there is none, a stand-in that a write can create with this schema. */
+    /**
+     * Opens the table at the path. If there is none, returns a placeholder that a write can create with this schema.
+     */
     @SuppressWarnings("deprecation")
     public static Table open(Map<String, String> options, StructType schema, Transform[] partitioning) {
         TablePath path = TablePath.of(SparkSession.active(), options);
@@ -87,7 +89,9 @@ public final class PathTables {
                 Conversions.charsToStrings(own));
     }
 
-    /** The session catalog would refuse a time transform only after the table had been made. */
+    /**
+     * Refuses a time transform first. The session catalog would refuse it too, but only after the table was created.
+     */
     private static void create(TablePath path, StructType schema, List<PartitionTerm> partitioning) {
         if (partitioning.stream().anyMatch(term -> term.kind().isTime())) {
             throw VarveException.of(

@@ -25,7 +25,7 @@ import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 
-/** {@code df.write.format("varve").save(path)} in each save mode, carried out as an ordinary write to a table. */
+/** Runs {@code df.write.format("varve").save(path)} in any save mode, as an ordinary write to a table. */
 public final class PathWrite {
     private final SparkSession spark;
     private final TablePath path;
@@ -71,7 +71,8 @@ public final class PathWrite {
 
     private void create(SaveMode mode) {
         NewTable table = newTable(null);
-        // A scoped overwrite checks its rows and records its hash, which takes a table to overwrite.
+        // Only an overwrite of an existing table checks its rows against its scope and records a source hash. Such a
+        // write therefore creates an empty table first.
         boolean scoped =
                 options.isScoped() || options.options().text("sourceDataHash").isPresent();
         try {
@@ -92,7 +93,7 @@ public final class PathWrite {
         write(TableState.latest(name(), store), mode);
     }
 
-    /** Whatever the write to it would refuse is refused before there is a table. */
+    /** Checks the options before the table is created, so that a refused write does not leave an empty table behind. */
     private void requireScopeFitsNewTable(SaveMode mode) {
         options.options().requireSuitedTo(mode == SaveMode.Overwrite ? OptionUse.OVERWRITE : OptionUse.APPEND);
         options.options().text("branch").ifPresent(branch -> Options.of(OptionUse.CREATE, Map.of("branch", branch)));
@@ -136,7 +137,10 @@ public final class PathWrite {
         return Conversions.partitionColumns(given).stream().map(this::term).toList();
     }
 
-    /** {@code partitionBy} takes only names, so a name that is no column may spell a transform: {@code `days(ts)`}. */
+    /**
+     * {@code partitionBy} takes only names. A name that matches no column is parsed as a transform, as in
+     * {@code `days(ts)`}.
+     */
     private PartitionTerm term(String name) {
         String text = ColumnReferences.unquote(name);
         return Arrays.stream(rows.schema().fieldNames()).anyMatch(text::equalsIgnoreCase)

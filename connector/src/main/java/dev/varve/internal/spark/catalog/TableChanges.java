@@ -44,12 +44,16 @@ public final class TableChanges {
         return edit(spark, table, edits(table, changes));
     }
 
-    /** The table as a statement {@code WITH SCHEMA EVOLUTION} needs it. Nothing is committed until its rows are. */
+    /**
+     * Applies the changes of a statement {@code WITH SCHEMA EVOLUTION} in memory. They commit together with its rows.
+     */
     static TableState evolve(TableState table, TableChange... changes) {
         return propose(table, edits(table, changes));
     }
 
-    /** The table with columns added and widened until it can take rows of this type. Nothing is committed until they are. */
+    /**
+     * Adds and widens columns in memory until the table can hold rows of this type. The change commits with the rows.
+     */
     public static TableState merge(TableState table, StructType incoming) {
         return propose(table, editor -> editor.merge(SparkTypes.fields(incoming)));
     }

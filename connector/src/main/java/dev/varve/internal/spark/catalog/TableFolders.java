@@ -19,7 +19,7 @@ import org.apache.hadoop.fs.Path;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Makes room for, moves and removes the folders of tables. */
+/** Checks, moves and removes the folders of tables. */
 public final class TableFolders {
 
     private static final Logger LOG = LoggerFactory.getLogger(TableFolders.class);
@@ -28,7 +28,7 @@ public final class TableFolders {
 
     private TableFolders() {}
 
-    /** A table owns its folder, and dropping it deletes everything there. So the folder must hold nobody else's files. */
+    /** Fails if the folder holds files that are not Varve's, because dropping the table would delete them. */
     static void requireVacant(String name, TableStore store) {
         Path root = new Path(store.paths().root());
         FileSystem fs = FileSystems.of(root, store.conf());
@@ -49,7 +49,10 @@ public final class TableFolders {
                 });
     }
 
-    /** Where it can, it moves the folder aside in one step, which ends the table and frees its name at once. */
+    /**
+     * Drops a table. If the file system renames folders atomically, the folder is renamed before it is deleted, so the
+     * table disappears and its name is free in one step.
+     */
     static void drop(TableStore store) {
         Path root = new Path(store.paths().root());
         FileSystem fs = FileSystems.of(root, store.conf());
@@ -61,13 +64,17 @@ public final class TableFolders {
         }
     }
 
-    /** Deletes the folders that drops have moved aside. One that stays is hidden, and the next drop beside it tries again. */
+    /**
+     * Deletes the folders that {@link #drop} has renamed. If a deletion fails, the folder stays hidden from the
+     * catalog, and the next drop in the namespace tries again.
+     */
     static void clearDropped(FileSystem fs, Path namespace) {
         try {
             for (FileStatus entry : children(fs, namespace)) {
                 Path folder = entry.getPath();
                 if (folder.getName().matches(DROPPED + "[0-9a-f-]{36}")) {
-                    // If the folder is a link, deleting only that would leave a table where it leads.
+                    // Delete the metadata first. If the folder is a symbolic link, deleting only the link would leave
+                    // the table at its target.
                     fs.delete(new Path(folder, TablePaths.METADATA), true);
                     if (!fs.delete(folder, true) && fs.exists(folder)) {
                         LOG.warn("Could not delete {}, which holds the files of a dropped table", folder);
@@ -101,7 +108,7 @@ public final class TableFolders {
         rename(fs, source, target, "rename");
     }
 
-    /** A call that fails may have taken effect all the same, so the outcome is looked up. */
+    /** A rename that throws may still have taken effect, so this method then checks whether the target exists. */
     private static void rename(FileSystem fs, Path source, Path target, String verb) {
         try {
             if (!fs.rename(source, target)) {
@@ -121,7 +128,7 @@ public final class TableFolders {
         }
     }
 
-    /** The entries of a folder; none if it does not exist. */
+    /** Lists a folder. The list is empty if the folder does not exist. */
     public static List<FileStatus> children(FileSystem fs, Path folder) {
         try {
             return List.of(fs.listStatus(folder));

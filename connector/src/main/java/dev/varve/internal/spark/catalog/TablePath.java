@@ -18,7 +18,7 @@ import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 /**
  * What the {@code path} option names: a folder, or a table of a Varve catalog, as in {@code save("lake.db.t")}.
  *
- * @param options all that were given, and the branch if the name has one
+ * @param options all the given options, plus the option {@code branch} if the name includes a branch
  * @param systemTable the last part of a name such as {@code lake.db.t.changes}
  */
 public record TablePath(String name, TableStore store, Map<String, String> options, Optional<String> systemTable) {
@@ -62,7 +62,8 @@ public record TablePath(String name, TableStore store, Map<String, String> optio
             WarehouseCatalog catalog, List<String> names, Map<String, String> options) {
         return catalog.lookUp(names).map(found -> {
             Map<String, String> all = new HashMap<>(options);
-            // Options that spell one name differently must agree, so a second spelling has the two compared.
+            // If the user gave a branch too, add this one in another letter case. Option parsing then checks that the
+            // two agree.
             found.branch().ifPresent(branch -> all.put(options.containsKey("branch") ? "BRANCH" : "branch", branch));
             return new TablePath(found.table().name(), found.table().store(), all, found.systemTable());
         });

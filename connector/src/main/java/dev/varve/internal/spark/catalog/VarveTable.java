@@ -56,15 +56,19 @@ public record VarveTable(NamedTable named, Route route)
 
     /** How Spark reached the table. */
     public enum Route {
-        /** Spark can evaluate the partition transforms, which it looks up in the table's catalog. */
+        /**
+         * Through a Varve catalog. Spark can evaluate the partition transforms, because it finds them in that catalog.
+         */
         VARVE_CATALOG,
         /**
-         * Through a Varve catalog, for a {@code DELETE}. It must not equal the table as queries see it: Spark would put cached rows
-         * in its place, and then fail to delete from those.
+         * Through a Varve catalog, as the target of a {@code DELETE}. This route makes the table unequal to the one
+         * that queries see. Otherwise Spark would replace the target with cached rows, and then fail to delete from
+         * them.
          */
         DELETE_TARGET,
+        /** Through Spark's session catalog. */
         SESSION_CATALOG,
-        /** Batch writes go through {@link PathWrite}. */
+        /** By its path. Batch writes go through {@link PathWrite}. */
         PATH
     }
 
@@ -73,7 +77,7 @@ public record VarveTable(NamedTable named, Route route)
         return new VarveTable(NamedTable.plain(state), Route.VARVE_CATALOG);
     }
 
-    /** This table with the columns that a statement will add and widen when it commits. */
+    /** Returns this table with a schema change that the statement will commit together with its rows. */
     public VarveTable evolved(TableState changed) {
         return new VarveTable(new NamedTable(changed, named.stored(), false), route);
     }
@@ -93,7 +97,10 @@ public record VarveTable(NamedTable named, Route route)
         return state().version().uuid();
     }
 
-    /** Spark puts the catalog's table in the place of one with a version before it runs a statement. Two kinds must stay. */
+    /**
+     * Before Spark runs a statement, it reloads from the catalog every table that reports a version. That would lose an
+     * uncommitted schema change or the {@code DELETE_TARGET} route, so those tables report none.
+     */
     @SuppressWarnings("MissingOverride") // Since Spark 4.1.
     public @Nullable String version() {
         return state().schemaChange() == null && route != Route.DELETE_TARGET
@@ -180,7 +187,7 @@ public record VarveTable(NamedTable named, Route route)
         Selection selection = named.forWrite(spark, given);
         WriteOptions options = new WriteOptions(selection.options());
         TableState table = DeclaredProperties.apply(spark, selection.table(), given);
-        // Only a stream's columns can differ here.
+        // Spark has already fitted a batch write to the table, so only a stream's columns can differ here.
         if (options.options().flag("mergeSchema") && !StreamColumns.alreadyFit(table, info.schema())) {
             table = TableChanges.merge(table.refreshed(), info.schema());
         }

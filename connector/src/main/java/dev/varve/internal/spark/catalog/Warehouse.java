@@ -48,7 +48,7 @@ public final class Warehouse {
         caseSensitive = SessionInternals.isCaseSensitive(spark);
     }
 
-    /** The table of this name, or where it would be. */
+    /** Returns the store for this name. The table need not exist. */
     public TableStore store(List<String> names) {
         TableStore exact = at(names.stream().reduce(root, Warehouse::child, (a, b) -> b));
         return caseSensitive || exact.exists() ? exact : at(folder(names));
@@ -60,7 +60,7 @@ public final class Warehouse {
                 || (isFolder(folder(names)) && enclosingTable(names).isEmpty());
     }
 
-    /** The first of a name's prefixes, itself included, that is a table. */
+    /** Returns the shortest prefix of the name that is a table. The whole name counts as a prefix. */
     public Optional<List<String>> enclosingTable(List<String> names) {
         return IntStream.rangeClosed(1, names.size())
                 .mapToObj(length -> names.subList(0, length))
@@ -68,7 +68,7 @@ public final class Warehouse {
                 .findFirst();
     }
 
-    /** The names of the tables, or else of the namespaces, directly in a namespace. */
+    /** Lists the tables directly in a namespace if {@code tables} is true, and otherwise the namespaces. */
     public List<String> list(List<String> namespace, boolean tables) {
         return folders(folder(namespace))
                 .filter(path -> at(path).exists() == tables)
@@ -89,7 +89,7 @@ public final class Warehouse {
         }
     }
 
-    /** Stores a namespace's properties, creating it if need be. */
+    /** Stores a namespace's properties. This creates the namespace if it does not exist. */
     public void save(List<String> namespace, Map<String, String> properties) {
         Path file = new Path(folder(namespace), PROPERTIES_FILE);
         try (OutputStream out = fs.create(file, true)) {
@@ -131,7 +131,10 @@ public final class Warehouse {
         return TableStore.at(folder.toString(), configuration);
     }
 
-    /** Follows the names down, taking an existing folder in another letter case where there is no exact one. */
+    /**
+     * Finds the folder of a name. Unless the session is case-sensitive, a part that has no exact match may match a
+     * folder in another letter case.
+     */
     private Path folder(List<String> names) {
         Path folder = root;
         for (String name : names) {
@@ -164,7 +167,7 @@ public final class Warehouse {
         }
     }
 
-    /** Escapes whatever would let a name leave its folder, or hide in it. */
+    /** Escapes the characters that would make the name refer to another folder, or to a hidden one. */
     private static Path child(Path parent, String name) {
         if (name.isEmpty()) {
             throw VarveException.of(

@@ -39,7 +39,10 @@ import org.jspecify.annotations.Nullable;
 public class WarehouseCatalog extends NamespaceCatalog implements StagingTableCatalog {
     private static final String BRANCH = "branch_";
 
-    /** Spark alters a table for {@code WITH SCHEMA EVOLUTION} while it analyzes the statement, and then loads it again. */
+    /**
+     * The tables with schema changes that are not committed yet. For {@code WITH SCHEMA EVOLUTION}, Spark alters a
+     * table while it analyzes the statement, and then loads the table again.
+     */
     private final QueryLocal<Identifier, VarveTable> evolved = new QueryLocal<>();
 
     /** What a name refers to. A branch and a system table are named as if their table were a namespace. */
@@ -159,7 +162,7 @@ public class WarehouseCatalog extends NamespaceCatalog implements StagingTableCa
     public void renameTable(Identifier from, Identifier given)
             throws NoSuchTableException, TableAlreadyExistsException {
         table(from);
-        // Spark passes the new name as it was typed: bare, with a namespace, or with this catalog too.
+        // Spark passes the new name as the user typed it. It may or may not include a namespace and this catalog.
         List<String> to = names(given);
         if (to.size() == 1) {
             to = Warehouse.append(List.of(from.namespace()), given.name());
@@ -180,7 +183,7 @@ public class WarehouseCatalog extends NamespaceCatalog implements StagingTableCa
                 .map(version -> new TableState(display(names), store, version, TableVersion.MAIN, false));
     }
 
-    /** Where a new table of this name would be. Refuses a place that is in use. */
+    /** Returns the store for a new table of this name. Fails if the folder is inside a table or holds other files. */
     public TableStore vacancy(List<String> names) {
         requireOutsideTables(names.subList(0, names.size() - 1));
         TableStore store = warehouse().store(names);

@@ -11,7 +11,7 @@ import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 
 /** The queries that {@code CACHE TABLE} and {@code cache()} have given to Spark. */
 public final class CachedQueries {
-    /** Spark's public methods find a query by one name of a table, or one version of it, and look into no subquery. */
+    /** A private method, because the public ones match only one name or version of a table and ignore subqueries. */
     private static final Method RECACHE = Arrays.stream(CacheManager.class.getDeclaredMethods())
             .filter(method -> method.getName().equals("recacheByCondition"))
             .findFirst()
@@ -23,7 +23,10 @@ public final class CachedQueries {
 
     private CachedQueries() {}
 
-    /** Drops the rows of every cached query that reads such a table, and plans it again. It stays marked as cached. */
+    /**
+     * Drops the cached rows of every query that reads a changed table, and plans the query again. The query stays in
+     * the cache, so Spark fills it again at the next use.
+     */
     public static void replan(SparkSession spark, java.util.function.Predicate<Table> changed) {
         scala.Function1<CachedData, Object> isStale = cached -> Plans.withSubqueries(cached.plan())
                 .anyMatch(node -> node instanceof DataSourceV2Relation relation && changed.test(relation.table()));

@@ -14,14 +14,17 @@ import org.apache.spark.sql.internal.SQLConf;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A session's settings for dates and timestamps in Parquet, which matter where a file does not state its calendar.
+ * A session's settings for reading dates and timestamps from a Parquet file that does not state its calendar.
  *
- * @param impalaZone the zone to shift INT96 timestamps by, if parquet-java did not write them
+ * @param impalaZone the zone by which to shift INT96 timestamps that parquet-java did not write
  */
 public record CalendarSettings(
         String datetimeMode, String int96Mode, @Nullable String impalaZone) implements Serializable {
 
-    /** In place of a zone: the calendar is unknown, so decoding must fail on a value for which that matters. */
+    /**
+     * Used in place of a zone when the calendar is unknown. Decoding then fails on a value that depends on the
+     * calendar.
+     */
     private static final String UNKNOWN = "unknown";
 
     public static CalendarSettings of(SparkSession spark) {
@@ -34,7 +37,7 @@ public record CalendarSettings(
                         : null);
     }
 
-    /** What Spark would do to the times of a file. */
+    /** Returns the adjustments that Spark would make to the dates and timestamps of this file. */
     public Rebase rebase(FileMetaData file) {
         Map<String, String> notes = file.getKeyValueMetaData();
         return new Rebase(
@@ -43,7 +46,7 @@ public record CalendarSettings(
                 String.valueOf(file.getCreatedBy()).startsWith("parquet-mr") ? null : impalaZone);
     }
 
-    /** What remains of a rebase once a file is known to hold no value for which an unknown calendar matters. */
+    /** Removes the check for an unknown calendar. Use it once the file is known to hold no value that depends on it. */
     public static Rebase settled(Rebase rebase) {
         return new Rebase(
                 UNKNOWN.equals(rebase.datetimes()) ? null : rebase.datetimes(),
@@ -51,14 +54,14 @@ public record CalendarSettings(
                 rebase.int96Shift());
     }
 
-    /** Whether a value of a type is a date or an instant so early that the two calendars may differ on it. */
+    /** Whether the value is a date or timestamp so early that the Julian and Gregorian calendars may disagree on it. */
     public static boolean isAncient(Type type, long stored) {
         return type.kind() == Type.Kind.DATE
                 ? stored < RebaseDateTime.lastSwitchJulianDay()
                 : type.kind() == Type.Kind.TIMESTAMP && stored < RebaseDateTime.lastSwitchJulianTs();
     }
 
-    /** Spark's name for what one member of a {@link Rebase} asks for. */
+    /** Returns the name of Spark's rebase mode for one of the zones in a {@link Rebase}. */
     static String mode(@Nullable String zone) {
         return zone == null ? "CORRECTED" : zone.equals(UNKNOWN) ? "EXCEPTION" : "LEGACY";
     }

@@ -28,7 +28,7 @@ import scala.Option;
 public final class Conversions {
     private Conversions() {}
 
-    /** The internal value that {@code try_cast} gives; empty if the text is not of the type. */
+    /** Casts the text as {@code try_cast} does, to Spark's internal form. Empty if it is not a value of the type. */
     public static Optional<Object> tryCast(String text, DataType type, ZoneId zone) {
         return Optional.ofNullable(new Cast(
                         new Literal(UTF8String.fromString(text), DataTypes.StringType),

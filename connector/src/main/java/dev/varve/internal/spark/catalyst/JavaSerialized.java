@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
 import scala.reflect.ClassTag;
 
 /**
- * A value on its way between the driver and a task, in Java's serialization. Results and broadcasts go through the
- * session's serializer, which may be Kryo, and that cannot write records.
+ * Carries a value between the driver and a task in Java's serialization. Spark sends results and broadcasts through the
+ * session's serializer. That may be Kryo, which cannot serialize records.
  */
 public final class JavaSerialized<T> implements WriterCommitMessage {
     private static final long serialVersionUID = 1L;
@@ -25,7 +25,7 @@ public final class JavaSerialized<T> implements WriterCommitMessage {
         buffer.get(bytes);
     }
 
-    /** What the tasks of a write reported. A task that failed has no message. */
+    /** Unpacks the commit messages of a write's tasks. A task that failed has no message. */
     public static <T> Stream<T> messages(@Nullable WriterCommitMessage[] messages, Class<T> type) {
         return Arrays.stream(messages)
                 .flatMap(message -> message instanceof JavaSerialized<?> packed

@@ -8,8 +8,10 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.rules.Rule;
 
 /**
- * Runs rules at the end of optimization, once scans and writes have been planned. No extension point lies that late,
- * so they join the session's extra optimizations, which Spark reads after it has built the injected rules.
+ * Registers rules that run at the end of optimization, after Spark has planned scans and writes.
+ *
+ * <p>Spark has no extension point that late. The constructor therefore adds the rules to the session's extra
+ * optimizations, which Spark reads after it has built the injected rules. This rule itself changes nothing.
  */
 public final class LateRules extends Rule<LogicalPlan> {
     public LateRules(SparkSession spark, List<Rule<LogicalPlan>> rules) {

@@ -15,11 +15,11 @@ import org.jspecify.annotations.Nullable;
 import scala.Option;
 
 /**
- * A field of any Parquet file, as Spark understands it, legacy layouts of lists and maps included.
+ * A field of any Parquet file, as Spark understands it. That includes the legacy encodings of lists and maps.
  *
- * @param id the id that the file's writer gave it
- * @param decoded the type that Spark's decoder gives it, which is BIGINT for a timestamp in nanoseconds
- * @param column absent unless it is a leaf
+ * @param id the field id that the file's writer gave it
+ * @param decoded the type that Spark's decoder returns, which is BIGINT for a timestamp in nanoseconds
+ * @param column null unless the field is a leaf
  * @param children a struct's members, a list's element, or a map's key and value
  */
 public record ParquetField(
@@ -32,7 +32,7 @@ public record ParquetField(
         List<ParquetField> children) {
     private static final ParquetToSparkSchemaConverter CONVERTER = converter();
 
-    /** The fields of a schema. Fails as Spark does on a type that it lacks. */
+    /** Returns the fields of a schema. Throws Spark's own error if Spark does not support one of the types. */
     public static List<ParquetField> of(MessageType schema) {
         return children(schema, CONVERTER.convertParquetColumn(schema, Option.empty()));
     }
@@ -41,7 +41,10 @@ public record ParquetField(
         return children.stream().filter(child -> child.name.equals(childName)).findFirst();
     }
 
-    /** Whether it is annotated with a type that not every Parquet release has a class for, such as {@code VARIANT}. */
+    /**
+     * Whether the field has this annotation. It compares names, because some Parquet releases have no class for
+     * annotations such as {@code VARIANT}.
+     */
     public boolean isAnnotated(String typeName) {
         return annotation != null && annotation.toString().startsWith(typeName);
     }
@@ -68,7 +71,7 @@ public record ParquetField(
         return fields;
     }
 
-    /** Its settings are fixed, since no session's may change what a table holds. */
+    /** The converter has fixed settings, so that a session's settings cannot change what a table holds. */
     private static ParquetToSparkSchemaConverter converter() {
         SQLConf conf = new SQLConf();
         conf.setConfString("spark.sql.caseSensitive", "true");

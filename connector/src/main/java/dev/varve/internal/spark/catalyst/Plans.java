@@ -48,7 +48,7 @@ public final class Plans {
         return DataSourceV2Relation.create(table, Option.apply(catalog), Option.apply(name));
     }
 
-    /** A relation with the same name and options as another, for a table with other columns. */
+    /** Copies a relation, keeping its name and options, with another table and that table's columns. */
     public static DataSourceV2Relation withColumnsOf(DataSourceV2Relation relation, Table table) {
         return copy(
                 relation,
@@ -68,7 +68,7 @@ public final class Plans {
         return copy(relation, Map.of(4, new CaseInsensitiveStringMap(options)));
     }
 
-    /** The options of an append or an overwrite; none for any other plan. */
+    /** Returns the options of an append or an overwrite, or an empty map for any other plan. */
     public static Map<String, String> writeOptions(LogicalPlan plan) {
         if (plan instanceof AppendData append) {
             return ScalaCollections.map(append.writeOptions());
@@ -80,12 +80,12 @@ public final class Plans {
                 : Map.of();
     }
 
-    /** An append or an overwrite with other options. */
+    /** Copies an append or an overwrite, with other options. */
     public static LogicalPlan withWriteOptions(LogicalPlan write, Map<String, String> options) {
         return copy(write, Map.of(write instanceof OverwriteByExpression ? 3 : 2, ScalaCollections.of(options)));
     }
 
-    /** The relation with another scan, and the grouping and order that this one delivers. */
+    /** Copies a relation, with another scan and with the grouping and order that the new scan delivers. */
     public static LogicalPlan withScan(
             DataSourceV2ScanRelation relation, Scan scan, List<Expression> keys, List<SortOrder> order) {
         return copy(
@@ -99,7 +99,7 @@ public final class Plans {
                         Option.apply(ScalaCollections.of(order))));
     }
 
-    /** The nodes of a statement as it was written; none if the text is not a whole statement. */
+    /** Parses a statement and returns its unresolved nodes. Returns none if the text is not a whole statement. */
     public static Stream<LogicalPlan> parse(SparkSession spark, String text) {
         try {
             return nodes(spark.sessionState().sqlParser().parsePlan(text));
@@ -124,7 +124,7 @@ public final class Plans {
                 ScalaCollections.list(expression.children()).stream().flatMap(Plans::nodes));
     }
 
-    /** A plan and all the nodes below it, those of subqueries too. */
+    /** A plan and all the nodes below it, including those of subqueries. */
     public static Stream<LogicalPlan> withSubqueries(LogicalPlan plan) {
         return Stream.concat(Stream.of(plan), ScalaCollections.list(plan.subqueriesAll()).stream())
                 .flatMap(Plans::nodes);
@@ -168,19 +168,22 @@ public final class Plans {
                 : List.of(condition);
     }
 
-    /** A condition as Spark would offer it to a source, if it can be. */
+    /** Translates a condition to the predicate that Spark would push to a source. Empty if Spark could not push it. */
     public static Optional<org.apache.spark.sql.connector.expressions.filter.Predicate> pushable(Expression condition) {
         Option<org.apache.spark.sql.connector.expressions.filter.Predicate> pushed =
                 DataSourceV2Strategy$.MODULE$.translateFilterV2(condition);
         return pushed.isDefined() ? Optional.of(pushed.get()) : Optional.empty();
     }
 
-    /** The sort within each task, over another child. */
+    /** Copies a sort as one that sorts within each task, over another child. */
     public static Sort localSort(Sort sort, LogicalPlan child) {
         return copy(sort, Map.of(1, false, 2, child));
     }
 
-    /** No rows of this type, in a plan that the optimizer cannot see to be empty. */
+    /**
+     * Returns an empty DataFrame of this type. The optimizer cannot tell that it is empty, so it keeps the plan above
+     * it.
+     */
     public static Dataset<Row> standIn(SparkSession spark, StructType type) {
         return spark.createDataFrame(
                 JavaSparkContext.fromSparkContext(spark.sparkContext()).<Row>emptyRDD(), type);
@@ -191,7 +194,10 @@ public final class Plans {
         return spark.sessionState().analyzer().executeAndCheck(plan, new QueryPlanningTracker(Option.empty()));
     }
 
-    /** An expression over a plan's output, in terms of the input of its projections. */
+    /**
+     * Rewrites an expression over a plan's output by replacing each alias of the plan's projections with its
+     * definition.
+     */
     public static Expression inlined(Expression expression, LogicalPlan plan) {
         Expression result = expression;
         for (LogicalPlan node : nodes(plan).toList()) {
@@ -213,7 +219,10 @@ public final class Plans {
         return expression.mapChildren(child -> inline(child, definitions));
     }
 
-    /** A node with other arguments at some positions. Later versions of Spark only add arguments at the end. */
+    /**
+     * Copies a node, replacing the constructor arguments at the given positions. The positions hold for every Spark
+     * version, because later versions only add arguments at the end.
+     */
     @SuppressWarnings("unchecked")
     public static <T extends LogicalPlan> T copy(T node, Map<Integer, Object> changes) {
         scala.Product arguments = node;

@@ -10,7 +10,10 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.QueryPlanningTracker;
 import org.apache.spark.sql.catalyst.QueryPlanningTracker$;
 
-/** Values that last for as long as Spark plans one query. Spark has a tracker for each query, and knows it on the planning thread. */
+/**
+ * Holds values for as long as Spark plans one query, much as a {@link ThreadLocal} holds them for one thread. A query
+ * is identified by the tracker that Spark sets on the planning thread.
+ */
 public final class QueryLocal<K, V> {
     private final Map<Object, Map<K, V>> byQuery =
             Collections.synchronizedMap(new ReferenceIdentityMap<>(ReferenceStrength.WEAK, ReferenceStrength.HARD));

@@ -5,7 +5,10 @@ import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.unsafe.array.ByteArrayMethods;
 
-/** Finds the cells in which two rows differ. It compares bytes, so it sees what SQL's equality would not: a case, a zero's sign. */
+/**
+ * Finds the cells in which two rows differ. It compares bytes, so it also sees differences that SQL's equality may
+ * ignore, such as letter case or the sign of a zero.
+ */
 public final class RowComparer {
     private final int[] ordinals;
     private final boolean[] inline;
@@ -30,7 +33,10 @@ public final class RowComparer {
         return changed;
     }
 
-    /** A field's word holds either its value, or its offset in the high half and its length in the low. */
+    /**
+     * A row has one 64-bit word for each field. The word holds a fixed-length value itself. For any other value, its
+     * high half is the offset and its low half is the length.
+     */
     private static boolean same(UnsafeRow a, long wordA, UnsafeRow b, long wordB, boolean inline) {
         return inline
                 ? wordA == wordB

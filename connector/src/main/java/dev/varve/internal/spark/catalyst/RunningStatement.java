@@ -17,10 +17,11 @@ import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.spark.sql.execution.SQLExecution;
 
 /**
- * The statement that this thread is running. Spark tells a connector little about a write, so the rest is read from here.
+ * The statement that this thread is running. Spark tells a connector little about a write, so Varve reads the rest from
+ * the statement's plan.
  */
 public record RunningStatement(QueryExecution execution) {
-    /** Empty if the thread runs none, as when a program executes a physical plan by itself. */
+    /** Empty if the thread runs no statement, as when a program executes a physical plan directly. */
     public static Optional<RunningStatement> of(SparkSession spark) {
         return Optional.ofNullable(spark.sparkContext().getLocalProperty(SQLExecution.EXECUTION_ID_KEY()))
                 .map(id -> SQLExecution.getQueryExecution(Long.parseLong(id)))
@@ -32,14 +33,14 @@ public record RunningStatement(QueryExecution execution) {
         return of(spark).stream().flatMap(RunningStatement::analyzed);
     }
 
-    /** Every node of the plan as it was analyzed, those of subqueries too. */
+    /** Every node of the analyzed plan, including those of subqueries. */
     public Stream<LogicalPlan> analyzed() {
         return Plans.withSubqueries(execution.analyzed());
     }
 
     /**
-     * Every node of the optimized plan, without the copies of its parts that Spark makes for runtime filters. Ask only
-     * once the statement is executing.
+     * Every node of the optimized plan, except the copies that Spark makes for runtime filters. Call this only once the
+     * statement is executing.
      */
     public Stream<LogicalPlan> optimized() {
         return withOwnSubqueries(execution.optimizedPlan());
@@ -55,13 +56,19 @@ public record RunningStatement(QueryExecution execution) {
                 .findFirst();
     }
 
-    /** Whether it is {@code FROM s INSERT ... INSERT ...}, or one of the statements into which Spark 3.5 splits that. */
+    /**
+     * Whether the statement is {@code FROM s INSERT ... INSERT ...}, or one of the parts into which Spark 3.5 splits
+     * it.
+     */
     public boolean insertsSeveralTimes() {
         return splitFrom().isPresent()
                 || analyzed().filter(V2WriteCommand.class::isInstance).count() > 1;
     }
 
-    /** The object that all parts of such a split statement share: its text, which the parser made anew for it. */
+    /**
+     * If this is a part of a split multi-insert, returns an object that identifies the whole statement. The object is
+     * the statement's text: the parser creates a new string for each statement, and all the parts share it.
+     */
     Optional<Object> splitFrom() {
         return Plans.nodes(execution.analyzed())
                 .takeWhile(node -> !SparkLine.RELOADS_TABLES)

@@ -7,7 +7,7 @@ import java.util.Map;
 import scala.collection.JavaConverters;
 import scala.collection.immutable.Seq;
 
-/** Converts between Java's collections and Scala's, by the calls that Scala 2.12 and 2.13 share. */
+/** Converts between Java's collections and Scala's, using only calls that Scala 2.12 and 2.13 both have. */
 @SuppressWarnings("deprecation")
 public final class ScalaCollections {
     private ScalaCollections() {}

@@ -8,9 +8,9 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.util.DateTimeUtils;
 import org.apache.spark.sql.internal.SQLConf;
 
-/** What Varve needs of a session, and Spark's public API gives only as unparsed text or not at all. */
+/** Reads the parts of a session that Spark's public API offers only as unparsed text, or not at all. */
 public final class SessionInternals {
-    /** For executors that take all the cores of a machine, which the driver cannot count. */
+    /** Used when executors take all the cores of their machines, because the driver cannot count those cores. */
     private static final int ASSUMED_CORES = 4;
 
     private SessionInternals() {}

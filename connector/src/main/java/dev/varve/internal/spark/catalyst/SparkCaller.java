@@ -7,8 +7,8 @@ import org.apache.spark.sql.catalyst.trees.CurrentOrigin;
 import org.apache.spark.sql.catalyst.trees.Origin;
 
 /**
- * Which part of Spark is calling. Spark makes the same call, with the same arguments, for purposes that need different
- * answers, so only the stack tells them apart.
+ * Finds out from the call stack which part of Spark is calling. Spark makes the same call with the same arguments for
+ * purposes that need different answers, so nothing else tells them apart.
  */
 public final class SparkCaller {
     private static final String SESSION_CATALOG = "org.apache.spark.sql.execution.datasources.v2.V2SessionCatalog";
@@ -22,7 +22,7 @@ public final class SparkCaller {
     public enum Purpose {
         /** {@code load}, of a batch or a stream. */
         READ,
-        /** {@code save}, which comes back with its rows. */
+        /** {@code save}. Spark calls again later with the rows. */
         SAVE,
         START_STREAMING_WRITE,
         CREATE_IN_SESSION_CATALOG,
@@ -72,7 +72,10 @@ public final class SparkCaller {
                 .filter(unused -> caller.endsWith(".DataFrameReader") || caller.endsWith(".DataStreamReader"));
     }
 
-    /** While Spark resolves a name, it knows where in the statement's text that name stands. */
+    /**
+     * Whether Spark is resolving the table of an {@code ALTER TABLE} or {@code COMMENT ON TABLE}, other than to rename
+     * or move it. While Spark resolves a name, it records the name's position in the statement's text.
+     */
     private static boolean isResolvingAlteredName() {
         Origin name = CurrentOrigin.get();
         if (name.sqlText().isEmpty()

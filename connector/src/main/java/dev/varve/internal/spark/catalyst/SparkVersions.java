@@ -11,9 +11,12 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.apache.commons.io.IOUtils;
 
-/** The versions of Spark that Varve's jars serve. Each uses Spark's internals, and would fail midway on another line. */
+/**
+ * The Spark versions that Varve's jars support. Each jar uses the internals of one Spark line, and on another line it
+ * would fail in the middle of a statement.
+ */
 public final class SparkVersions {
-    /** One jar, and the releases of one line that it serves. */
+    /** One jar, which supports the releases of one Spark line from {@code firstPatch} on. */
     record Jar(String line, int firstPatch, String artifact) {}
 
     private static final List<Jar> JARS = List.of(
@@ -25,7 +28,7 @@ public final class SparkVersions {
 
     private SparkVersions() {}
 
-    /** Fails unless this jar serves the running Spark. Every entry point calls it first. */
+    /** Fails unless this jar supports the running Spark. Every entry point calls it first. */
     public static void requireServed() {
         requireServed(THIS_LINE, running());
     }

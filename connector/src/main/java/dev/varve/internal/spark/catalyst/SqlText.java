@@ -33,11 +33,11 @@ public final class SqlText {
         }
     }
 
-    /** The parser's error, unless the text is exactly one query. */
+    /** Returns the parser's error, or empty if the text is exactly one query. */
     public static Optional<Exception> errorInQuery(SparkSession spark, String text) {
         try {
             spark.sessionState().sqlParser().parseQuery(text);
-            // On Spark 3.5 only this call insists on reaching the end of the text.
+            // On Spark 3.5, only this second call rejects text that follows the query.
             spark.sessionState().sqlParser().parsePlan(text);
             return Optional.empty();
         } catch (ParseException e) {

@@ -6,18 +6,20 @@ import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.types.StructType;
 
 /**
- * Works round Spark's handling of {@code CHAR} and {@code VARCHAR} in a stream. For a batch, Spark turns them into
- * annotated strings. For a stream it does not, and then rejects its own plan. Yet {@code DESCRIBE} and {@code ALTER TABLE}
- * need the declared types, and all of them ask the table in the same way, so only the stack tells them apart.
+ * Works around Spark's handling of {@code CHAR} and {@code VARCHAR} in a stream.
+ *
+ * <p>For a batch read, Spark converts these types to annotated strings. For a stream it does not, and then rejects its
+ * own plan, so the table must convert them. But {@code DESCRIBE} and {@code ALTER TABLE} need the declared types. All
+ * these callers ask for the schema in the same way, so only the call stack tells them apart.
  */
 public final class StreamSchemas {
-    /** The classes that make a stream's relation, in the Spark versions that are served. */
+    /** The classes that create a stream's relation, in the supported Spark versions. */
     private static final Pattern MAKES_STREAMS = Pattern.compile(
             "org\\.apache\\.spark\\.sql\\..*(RelationResolution|ResolveRelations|ResolveDataSource|DataSourceResolver|DataStreamReader).*");
 
     private StreamSchemas() {}
 
-    /** A table's declared columns, in the form that the code which is asking the table for them needs. */
+    /** Returns the schema with annotated strings if the caller may be creating a stream, and otherwise unchanged. */
     public static StructType forCaller(StructType declared) {
         return CharVarcharUtils.hasCharVarchar(declared)
                         && MAKES_STREAMS.matcher(caller()).matches()

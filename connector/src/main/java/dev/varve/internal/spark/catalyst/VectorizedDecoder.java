@@ -18,7 +18,7 @@ import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.jspecify.annotations.Nullable;
 import scala.Option;
 
-/** Spark's vectorized Parquet decoder, fed with pages of our choosing. */
+/** Runs Spark's vectorized Parquet decoder on pages that the caller has chosen and read. */
 public final class VectorizedDecoder {
     private static final Method INITIALIZE = Arrays.stream(VectorizedParquetRecordReader.class.getMethods())
             .filter(method ->
@@ -26,10 +26,13 @@ public final class VectorizedDecoder {
             .findFirst()
             .orElseThrow();
 
-    /** The decoder reads this many rows at a time, and has no method to change the number. */
+    /** The decoder's private field for the number of rows that it reads at a time. It has no setter. */
     private static final java.lang.reflect.Field BATCH_ROWS = batchRowsField();
 
-    /** Hides Hadoop's default files, which the decoder would otherwise parse anew for every file and never use. */
+    /**
+     * Hides Hadoop's default configuration files. The decoder would parse them again for every file, and never use
+     * them.
+     */
     private static final ClassLoader NO_RESOURCES = new ClassLoader(VectorizedDecoder.class.getClassLoader()) {
         @Override
         public java.net.@Nullable URL getResource(String name) {
@@ -58,7 +61,8 @@ public final class VectorizedDecoder {
             int batchRows,
             ImportMapping.Rebase rebase) {
         reader = new Reader(batchRows, rebase);
-        // The interface is package-private, and a class of ours in Spark's package would sit in another class loader.
+        // The interface is package-private, so it takes a proxy to implement it. Putting a class in Spark's package
+        // would not work, because that class may have a different class loader.
         Class<?> rowGroups = INITIALIZE.getParameterTypes()[2];
         Object proxy = Proxy.newProxyInstance(
                 rowGroups.getClassLoader(),
@@ -84,7 +88,7 @@ public final class VectorizedDecoder {
         pending = pages;
     }
 
-    /** Decodes some of the rows that are left, at most a batch, into vectors that the next call overwrites. */
+    /** Decodes the next rows, at most one batch of them. The next call overwrites the returned vectors. */
     public WritableColumnVector[] next(int rows) throws IOException {
         try {
             BATCH_ROWS.setInt(reader, rows);
@@ -105,7 +109,7 @@ public final class VectorizedDecoder {
         }
     }
 
-    /** Replaces the Spark types that the decoder would guess from the Parquet schema by the table's own. */
+    /** Decodes to the table's own types, in place of those that Spark would infer from the Parquet schema. */
     private static final class Reader extends VectorizedParquetRecordReader {
         private static final Method FIND_MISSING_COLUMNS = findMissingColumns();
 

@@ -26,11 +26,13 @@ import java.util.TreeMap;
 import java.util.regex.Pattern;
 import org.apache.spark.sql.SparkSession;
 
-/** The columns that folders named {@code column=value} stand for. */
+/** Derives columns and their values from folders named {@code column=value}. */
 final class HiveFolders {
     private static final String NULL = "__HIVE_DEFAULT_PARTITION__";
 
-    /** The types that a column may be given, narrowest first, with what their values look like. */
+    /**
+     * The types that can be inferred for a column, narrowest first, each with the pattern that its values must match.
+     */
     private static final List<Map.Entry<Kind, Pattern>> GUESSES = List.of(
             Map.entry(Kind.INT, Pattern.compile("[+-]?\\d+")),
             Map.entry(Kind.LONG, Pattern.compile("[+-]?\\d+")),
@@ -49,7 +51,10 @@ final class HiveFolders {
         infersTypes = SessionInternals.infersPartitionTypes(spark);
     }
 
-    /** The columns of the folders below the root, outermost first, each of the narrowest type that holds its values. */
+    /**
+     * Returns the columns that the folders below the root name, outermost first. Each gets the narrowest type that
+     * holds all its values.
+     */
     List<Field> columns(List<String> files) {
         Map<String, Set<String>> texts = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         List<String> names = new ArrayList<>();
@@ -65,8 +70,8 @@ final class HiveFolders {
     }
 
     /**
-     * By field id, the values that a file's folders give. A folder below the root overrides a column of the file, as in
-     * Spark. The root and the folders above it only supply columns of the table that the file lacks.
+     * Returns the values that a file's folders give to columns, by field id. A folder below the root overrides a column
+     * in the file, as it does in Spark. The root and the folders above it only supply columns that the file lacks.
      */
     Map<Integer, Value> constants(String file, List<Field> stored, List<Field> columns) {
         Map<Integer, Value> constants = new HashMap<>();

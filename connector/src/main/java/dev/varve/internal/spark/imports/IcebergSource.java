@@ -24,17 +24,17 @@ import org.apache.iceberg.util.SnapshotUtil;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 
-/** The current snapshot of an Iceberg table, and what of it an import has yet to add. */
+/** An Iceberg table to import. It finds the files of the current snapshot that have not been imported yet. */
 record IcebergSource(String name, Table table) {
     /**
-     * The files to add.
+     * The files that an import still has to add.
      *
-     * @param skipped how many files the snapshot had that was imported last
-     * @param compacted whether the source may have replaced some of them already, and so be about to delete them
+     * @param skipped the number of files in the snapshot that was imported last
+     * @param compacted whether the source may have compacted some of the files already, and so may soon delete them
      */
     record Pending(List<FileScanTask> files, long skipped, boolean compacted) {}
 
-    /** The table of that name in one of the session's catalogs; or at that location, or with that metadata file. */
+    /** Loads a table by its name in one of the session's catalogs, by its location, or from its metadata file. */
     static IcebergSource load(SparkSession spark, String text) {
         try {
             return new IcebergSource(
@@ -49,13 +49,16 @@ record IcebergSource(String name, Table table) {
         }
     }
 
-    /** What an import of the current snapshot leaves in the ledger. */
+    /** The keys that an import of the current snapshot records in the target's import ledger. */
     List<String> keys() {
         Snapshot current = table.currentSnapshot();
         return current == null ? List.of() : List.of(key(), key(current));
     }
 
-    /** Everything; or, after an earlier import, what has been appended since. Any other change cannot be followed. */
+    /**
+     * Returns all files for a first import, and otherwise the files appended since the last import. Fails if the source
+     * has had any change since then other than appends and compactions.
+     */
     Pending pending(ImportTarget target) {
         Snapshot current = table.currentSnapshot();
         if (!target.remembers(key())) {
@@ -118,14 +121,16 @@ record IcebergSource(String name, Table table) {
         return files;
     }
 
-    /** Iceberg's Spark classes differ between Spark versions, so its table is taken from one by reflection. */
+    /**
+     * Gets Iceberg's table from its Spark table by reflection, because Iceberg's Spark classes differ between versions.
+     */
     private static Table named(SparkSession spark, String text) throws ReflectiveOperationException {
         List<String> parts = SqlText.tableName(spark, text);
         Object sparkTable = SessionCatalogs.table(spark, text).orElse(null);
         if (sparkTable != null
                 && sparkTable.getClass().getName().startsWith("org.apache.iceberg.")
                 && sparkTable.getClass().getMethod("table").invoke(sparkTable) instanceof Table table) {
-            // A name that goes on past the table's selects a branch, a tag or a snapshot of it.
+            // If the name has a further part after the table's name, it selects a branch, a tag or a snapshot.
             if (table instanceof BaseMetadataTable
                     || !table.name()
                             .toLowerCase(Locale.ROOT)

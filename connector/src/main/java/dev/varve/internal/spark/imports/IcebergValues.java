@@ -30,7 +30,7 @@ import org.apache.spark.sql.types.Decimal;
 import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
-/** Turns a value of Iceberg's generic model into what Spark's internal rows hold. */
+/** Converts a value of Iceberg's generic data model to the form that Spark's internal rows hold. */
 @FunctionalInterface
 interface IcebergValues {
     /** Converts a value that is not null. */
@@ -41,10 +41,11 @@ interface IcebergValues {
     }
 
     /**
-     * The conversion of records to rows, by name. Refuses a field that the other side has no place for.
+     * Returns a converter from records to rows that matches fields by name. Fails if the target lacks one of the
+     * fields.
      *
-     * @param source how a refusal names the Iceberg table
-     * @param prefix how it names the struct, followed by a dot; empty for the table's columns
+     * @param source the name of the Iceberg table, for error messages
+     * @param prefix the name of the struct followed by a dot, for error messages; empty for the table's columns
      */
     static IcebergValues ofStruct(String source, String prefix, List<NestedField> from, List<Field> to) {
         int[] targets = new int[from.size()];

@@ -20,7 +20,9 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
 
-/** Gives a file the columns that {@code spark.read.parquet} would under a session's settings, all of them optional. */
+/**
+ * Infers a file's columns as {@code spark.read.parquet} would with the session's settings. Every column is optional.
+ */
 record SchemaInference(boolean binaryAsString, boolean infersNtz, boolean nanosAsLong) implements Serializable {
     private static final String SPARK_SCHEMA = "org.apache.spark.sql.parquet.row.metadata";
 
@@ -31,7 +33,10 @@ record SchemaInference(boolean binaryAsString, boolean infersNtz, boolean nanosA
                 SessionInternals.readsNanosAsLong(spark));
     }
 
-    /** The columns of all the files, each as wide as any file has it. Types that cannot be reconciled stay as the first has them. */
+    /**
+     * Merges the columns of all files, giving each column its widest type. If two types conflict, the first one is
+     * kept.
+     */
     static List<Field> union(List<List<Field>> schemas) {
         DefinitionEditor editor = DefinitionEditor.of(NewDefinition.create(schemas.get(0), List.of(), Map.of()));
         schemas.stream().distinct().forEach(editor::merge);
@@ -41,14 +46,15 @@ record SchemaInference(boolean binaryAsString, boolean infersNtz, boolean nanosA
     List<Field> columns(FileMetaData file) {
         List<Field> stored =
                 ParquetField.of(file.getSchema()).stream().map(this::field).toList();
-        // Other programs carry Spark's note along when they rewrite a file, whatever they change.
+        // Use Spark's recorded schema only if its names match. Other programs copy it unchanged when they rewrite a
+        // file with different columns.
         return noted(file)
                 .filter(noted -> names(noted).equals(names(stored)))
                 .map(noted -> relaxed(noted, false))
                 .orElse(stored);
     }
 
-    /** Spark notes its own schema in the files that it writes, with types that Parquet has no name for. */
+    /** Returns the schema that Spark records in the files it writes. It can have types that Parquet cannot express. */
     private static Optional<List<Field>> noted(FileMetaData file) {
         try {
             return Optional.ofNullable(file.getKeyValueMetaData().get(SPARK_SCHEMA))

@@ -40,7 +40,7 @@ final class RollupRoutines {
         WriteAuditPublish.requireOff(call.spark(), target.name(), target.version(), "materialize");
         RollupRecipe given = RollupRecipe.of(target, call.text("source"), call.text("query"));
         TableState source = call.table(given.source());
-        // The catalog's name is left out, since another session may call it something else.
+        // Store the source's name without its catalog, because another session may give the catalog a different name.
         String stored = source.name()
                 .substring(SqlText.quoteIfNeeded(call.catalog().name()).length() + 1);
         Rollup rollup =

@@ -26,10 +26,16 @@ import org.apache.spark.sql.SparkSession;
 /** Finds the partitions of a roll-up that have or had source rows. */
 record ImpliedPartitions(SparkSession spark, TableState source, TableState target, SourceTimeRanges slicing) {
     private static final int MAX_PARTITIONS = 100_000;
-    /** A fragment whose times reach over more partitions probably holds a stray row, so its times are read. */
+    /**
+     * A fragment whose time range spans more partitions than this probably holds a stray row. Its event times are read,
+     * so that the empty partitions in between are not built.
+     */
     private static final int MAX_PARTITIONS_OF_RANGE = 10_000;
 
-    /** In ascending order. A rollback leaves no trace in the source, but does in the target. */
+    /**
+     * Returns the partitions in ascending order. They include those that the roll-up has already built, because a
+     * rollback of the source leaves no record there of the rows that it removed.
+     */
     List<TimeKey> find(List<ContentVersions.Occupied> occupied) {
         SortedSet<TimeKey> keys = new TreeSet<>(Comparator.comparingInt(TimeKey::ordinal));
         WindowContents contents = new WindowContents(target, ScanScope.ALL);
@@ -61,7 +67,7 @@ record ImpliedPartitions(SparkSession spark, TableState source, TableState targe
         return ((double) times.max() - times.min()) / (one.toMicros() - one.fromMicros()) > MAX_PARTITIONS_OF_RANGE;
     }
 
-    /** The partitions of the rows of some fragments. */
+    /** Reads these source fragments, and returns the roll-up partitions that their rows belong to. */
     private List<TimeKey> read(List<Value> fragmentIds) {
         SourceTimeRanges slices = slicing;
         Field event = slices.event();

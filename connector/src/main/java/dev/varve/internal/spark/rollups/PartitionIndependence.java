@@ -16,13 +16,14 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Tells for which partitions a roll-up's query gives the same rows whether it sees their source rows alone or with
- * others. Times never fall, so it is enough to evaluate them on both sides of a partition's two ends.
+ * Decides for which partitions a roll-up's query gives the same rows whether it runs on that partition alone or
+ * together with others. A {@link TimeExpression} never decreases, so it is enough to evaluate it on both sides of the
+ * partition's start and end.
  */
 final class PartitionIndependence {
     private final SourceTimeRanges slicing;
     private final List<List<TimeExpression>> groupings;
-    /** What the query puts in the roll-up's partition column; empty if the query is not understood. */
+    /** The value that the query gives the roll-up's partition column. Empty if Varve does not understand the query. */
     private final Optional<TimeExpression> partitionTime;
 
     PartitionIndependence(QueryInputs query, SourceTimeRanges slicing, TableState target) {
@@ -39,7 +40,9 @@ final class PartitionIndependence {
                 .flatMap(time -> time.castTo(SparkTypes.stored(column.type()), slicing.zone()));
     }
 
-    /** Whether the partition's source rows share no group with others, and give only rows of that partition. */
+    /**
+     * Whether the partition's source rows are never grouped with other rows, and produce only rows of that partition.
+     */
     boolean holdsFor(TimeKey key) {
         if (partitionTime.isEmpty()) {
             return false;

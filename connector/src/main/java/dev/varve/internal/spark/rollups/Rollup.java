@@ -28,7 +28,9 @@ import org.apache.spark.sql.SparkSession;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Brings the partitions of a table up to date with a query over another, building only those whose inputs changed. */
+/**
+ * Brings a table up to date with a query over another table. It builds only the partitions whose inputs have changed.
+ */
 public final class Rollup {
     /** The columns of {@link #refresh}'s rows. */
     public static final String RESULT = "partition STRING, status STRING, rows BIGINT";
@@ -73,7 +75,10 @@ public final class Rollup {
         hashes = new SourceHashes(inputs.tracked(), new ContentVersions(source.layout(), source.list(ScanScope.ALL)));
     }
 
-    /** Considers these partitions, in ascending order, and returns a row for each. */
+    /**
+     * Builds the stale partitions among these keys, which must be in ascending order. Returns a status row for each
+     * key.
+     */
     public List<Row> refresh(List<TimeKey> keys, boolean dryRun) {
         keys.stream().limit(1).forEach(first -> slicing.target().check(TimeWindow.of(first), target.name()));
         WindowContents before = contents(keys);
@@ -112,7 +117,7 @@ public final class Rollup {
                 .find(hashes.source().occupied());
     }
 
-    /** Columns go by name if the query names only the target's, and else by position, as in an {@code INSERT}. */
+    /** Columns are matched by name if the target has all the query's columns, and otherwise by position. */
     static boolean goesByName(List<String> columns, TableState target) {
         return columns.stream()
                 .allMatch(name -> Schema.named(target.schema().fields(), name).isPresent());
@@ -127,13 +132,17 @@ public final class Rollup {
                 : WindowContents.of(target, new TimeWindow(keys.get(0), keys.get(keys.size() - 1)));
     }
 
-    /** Where runs are allowed, a hash that does not say otherwise may come from a run that mixed partitions. */
+    /**
+     * Returns the source hash of a partition. If the target allows windows, an earlier build may have run the query
+     * over several partitions at once. So the hash also records when a partition has to be built alone, and the result
+     * of such a build then counts as stale.
+     */
     private String hash(TimeKey key) {
         return hashes.of(
                 slicing.times(TimeWindow.of(key)), slicing.target().allowWindow() && !independence.holdsFor(key));
     }
 
-    /** Whether some of the partition's source rows may have been dropped, or the partition itself would be. */
+    /** Whether retention may have deleted some of the partition's source rows, or would delete the partition itself. */
     private boolean isFrozen(TimeKey key) {
         return keptFrom(source)
                         .filter(kept -> slicing.times(TimeWindow.of(key)).min() < kept)

@@ -25,9 +25,14 @@ import org.apache.spark.sql.connector.read.ScanBuilder;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 
-/** A user's query, in which the name {@code source} stands for rows of our choosing. */
+/**
+ * A roll-up's query. It reads its input under the name {@code source}, which this class binds to the rows to process.
+ */
 record RollupQuery(SparkSession spark, String text) {
-    /** Parsing it alone first proves that it is one whole query, which cannot escape the parentheses put around it. */
+    /**
+     * Parses the text by itself to check that it is exactly one query. Otherwise it could close the parentheses that
+     * {@link #over(Dataset)} puts around it.
+     */
     RollupQuery {
         SqlText.errorInQuery(spark, text).ifPresent(e -> {
             throw VarveException.of(
@@ -48,7 +53,7 @@ record RollupQuery(SparkSession spark, String text) {
         }
     }
 
-    /** The query over the rows of one version of a table whose event time lies in a range. */
+    /** Applies the query to the source rows whose event time lies in a range. */
     Dataset<Row> over(TableState source, Field event, TimeRange times) {
         return over(rows(spark, source, TimeFilters.between(event, times)));
     }

@@ -6,12 +6,12 @@ import dev.varve.internal.table.TableState;
 import java.util.Optional;
 import org.apache.spark.sql.SparkSession;
 
-/** What a roll-up is made from. The table remembers it in two properties. */
+/** The source and the query of a roll-up. The roll-up's table stores them in two properties. */
 public record RollupRecipe(String source, String query) {
     static final String SOURCE = "materialize.source";
     static final String QUERY = "materialize.query";
 
-    /** What a call gives, with whatever it leaves out taken from the table. */
+    /** Uses the source and query that the call gives, and takes a missing one from the table's properties. */
     public static RollupRecipe of(TableState target, Optional<String> source, Optional<String> query) {
         return new RollupRecipe(
                 source.orElseGet(() -> remembered(target, SOURCE, "source")),

@@ -7,9 +7,9 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.codec.digest.DigestUtils;
 
-/** Works out, from metadata alone, a hash of everything that one partition of a roll-up is computed from. */
+/** Computes a hash of all the inputs of one roll-up partition. It uses only metadata. */
 record SourceHashes(List<String> inputs, ContentVersions source) {
-    /** With {@code keptApart}, the hash also says that the query saw the rows of no other partition. */
+    /** With {@code keptApart}, the hash also records that the query saw no rows of any other partition. */
     String of(TimeRange times, boolean keptApart) {
         String content = source.within(times).text() + (keptApart ? " alone" : "");
         String parts = Stream.concat(inputs.stream(), Stream.of(content))

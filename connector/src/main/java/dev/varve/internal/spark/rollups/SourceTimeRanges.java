@@ -20,8 +20,8 @@ import java.time.ZoneOffset;
 import java.util.Locale;
 
 /**
- * Which event times of a source belong to which partition of a roll-up. Where one of the two columns is an instant and
- * the other a wall-clock time, the session's zone links them, as it does in a cast.
+ * Maps the event times of a source to the partitions of a roll-up. If one column holds instants and the other holds
+ * wall-clock times, the session's zone converts between them, as it does in a cast.
  */
 record SourceTimeRanges(Field event, TimeSpace target, ZoneId zone) implements Serializable {
     static SourceTimeRanges of(TableState source, TableState target, ZoneId zone) {
@@ -59,7 +59,10 @@ record SourceTimeRanges(Field event, TimeSpace target, ZoneId zone) implements S
         return new SourceTimeRanges(column, times, zone);
     }
 
-    /** The source's event times that lie in a window. It is reversed, and so empty, for an hour that the clocks skip. */
+    /**
+     * The source's event times that lie in a window. For an hour that the clocks skip, the range ends before it starts,
+     * and so is empty.
+     */
     TimeRange times(TimeWindow window) {
         return new TimeRange(
                 toSource(window.bounds().from()), toSource(window.bounds().to()) - 1);

@@ -104,7 +104,7 @@ final class FragmentUpdater implements AutoCloseable {
         }
     }
 
-    /** Reads the stored rows at the chunk's positions, to learn which cells differ and which rows move. */
+    /** Reads the stored rows at the chunk's positions, to find out which cells differ and which rows must move. */
     private void compareChunk() throws IOException {
         if (chunk.isEmpty()) {
             return;

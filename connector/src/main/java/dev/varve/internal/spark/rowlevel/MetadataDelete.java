@@ -17,13 +17,14 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.connector.expressions.filter.Predicate;
 
 /**
- * A {@code DELETE} or {@code TRUNCATE} that Spark hands over as a filter, in place of a plan. Spark passes neither the
- * target's options nor the conditions of a view with it, so those are taken from the running statement.
+ * A {@code DELETE} or {@code TRUNCATE} that Spark passes as a filter, without running a plan. Spark does not pass the
+ * target's options or the conditions of a view, so this class reads them from the running statement.
  */
 public record MetadataDelete(SparkSession spark, NamedTable named) {
     /**
-     * Whether to take it so. That pays where each fragment goes wholly or not at all, so that no data is read or written. It
-     * is the only way for a {@code DELETE} that has no condition or goes through a view, for which Spark makes no plan.
+     * Whether to run this {@code DELETE} as a filter. That is worthwhile if the filter matches either all or none of
+     * the rows of each fragment, because no data is then read or written. It is the only choice for a {@code DELETE}
+     * that has no condition or goes through a view, because Spark makes no row-level plan for those.
      */
     public boolean takes(Predicate[] predicates) {
         TranslatedPredicate condition = translate(named.state(), predicates);
@@ -44,14 +45,14 @@ public record MetadataDelete(SparkSession spark, NamedTable named) {
         if (delete.scan().isEmpty()) {
             run(predicates, delete.options(), Filter.all());
         } else if (delete.scan().get() instanceof VarveScan scan) {
-            // The scan has taken over the conditions of a view.
+            // Spark has pushed the conditions of any view into the scan.
             run(predicates, delete.options(), scan.spec().filter());
         } else {
             throw VarveRowLevelOperation.unseenStatement(named.state());
         }
     }
 
-    /** Deletes the rows that pass the predicates, the options and one more filter. */
+    /** Deletes the rows that pass the predicates, the options and the filter {@code within}. */
     public void run(Predicate[] predicates, Map<String, String> options, Filter within) {
         Selection selection = select(options);
         TableState table = selection.table();

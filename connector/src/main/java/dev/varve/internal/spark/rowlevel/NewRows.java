@@ -15,7 +15,7 @@ import org.apache.spark.sql.catalyst.expressions.JoinedRow;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 
-/** The rows that one task of a statement inserts or moves. A moved row brings its lineage along. */
+/** Writes the rows that one task of a statement inserts or moves. A moved row keeps its lineage columns. */
 final class NewRows {
     private final List<MetadataField> lineage;
     private final RowSink sink;
@@ -30,12 +30,12 @@ final class NewRows {
         noLineage = new GenericInternalRow(lineage.size());
     }
 
-    /** The columns that {@link #move} wants. */
+    /** The lineage columns that the caller must pass to {@link #move}. */
     List<MetadataField> lineage() {
         return lineage;
     }
 
-    /** The table's columns of a row, without any metadata columns after them. It is valid until the next call. */
+    /** Returns the table's columns of a row, without the metadata columns. The result is valid until the next call. */
     UnsafeRow pack(InternalRow row) {
         return columns.apply(row);
     }

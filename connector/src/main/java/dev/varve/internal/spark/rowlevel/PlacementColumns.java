@@ -9,11 +9,14 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
 
-/** The columns that place a row. When one changes in value, the row leaves its fragment. */
+/**
+ * The partition, sort and time columns, which decide where a row is stored. If an update changes one of them, the row
+ * moves to a new fragment.
+ */
 public final class PlacementColumns {
     private PlacementColumns() {}
 
-    /** Their ordinals, for fragments of any of these specs. */
+    /** Returns the ordinals of these columns for fragments that have any of the given specs. */
     public static BitSet of(TableStructure layout, List<PartitionSpec> specs) {
         Set<Integer> ids = new HashSet<>(layout.timeColumns().fieldIds());
         ids.addAll(layout.sortOrder().fields());

@@ -18,10 +18,10 @@ record RowLevelTaskResult(List<NewFragment> added, long inserted, List<Updated> 
         implements Serializable {
 
     /**
-     * The rows that left one fragment.
+     * The rows that were deleted from one fragment or moved out of it.
      *
-     * @param moved those of them that were written anew
-     * @param file absent if they are all its rows, and none was moved
+     * @param moved the rows among them that were written to a new fragment
+     * @param file the deletion file; null if the fragment lost all its rows and none of them was moved
      */
     record Removed(
             long fragmentId,
@@ -33,8 +33,8 @@ record RowLevelTaskResult(List<NewFragment> added, long inserted, List<Updated> 
      * The updates to one fragment.
      *
      * @param touched every row that matched
-     * @param moved those of them that were written anew
-     * @param rows how many of them count as updated
+     * @param moved the rows among them that were written to a new fragment
+     * @param rows how many of the matched rows count as updated
      */
     record Updated(FragmentChange change, RoaringBitmap touched, RoaringBitmap moved, long rows)
             implements Serializable {}

@@ -35,7 +35,7 @@ public final class RowLevelWrite implements DeltaWrite, RequiresDistributionAndO
         this.statement = statement;
     }
 
-    /** Rows come straight from the scan, fragment by fragment, unless a join has scattered them. */
+    /** Clusters by fragment only after a join. Without one, the scan already delivers the rows fragment by fragment. */
     @Override
     public Distribution requiredDistribution() {
         List<org.apache.spark.sql.connector.expressions.Expression> keys = new ArrayList<>();

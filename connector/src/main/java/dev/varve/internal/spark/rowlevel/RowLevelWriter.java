@@ -66,7 +66,9 @@ final class RowLevelWriter implements DeltaWriter<InternalRow> {
         return new JavaSerialized<>(new RowLevelTaskResult(newRows.finish(), inserted, updated, writeDeletions()));
     }
 
-    /** One file for each fragment that loses rows, be they deleted or moved. A fragment that is deleted whole needs none. */
+    /**
+     * Writes a deletion file for each fragment with deleted or moved rows. A fragment that is deleted whole needs none.
+     */
     private List<RowLevelTaskResult.Removed> writeDeletions() {
         Map<Long, RoaringBitmap> moved = new HashMap<>();
         updated.stream()

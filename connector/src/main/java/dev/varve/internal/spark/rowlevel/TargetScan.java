@@ -13,14 +13,17 @@ import java.util.stream.Collectors;
  * @param scan empty if Spark has proved that no row of the target matters
  */
 record TargetScan(Optional<VarveScan> scan) {
-    /** The fragments that it may return rows of, by id. */
+    /** The fragments from which the scan may return rows, by id. */
     Map<Long, LiveFragment> fragments() {
         return scan.stream()
                 .flatMap(read -> read.listing().fragments().stream())
                 .collect(Collectors.toMap(fragment -> fragment.fragment().id(), fragment -> fragment));
     }
 
-    /** The rows that could have mattered to the statement, had the table held them. Ask once the scan has run. */
+    /**
+     * A filter for the rows that could have affected the statement if the table had held them. Call this only after the
+     * scan has run, because it includes the runtime filter.
+     */
     Filter rows() {
         return scan.map(read -> Filter.and(read.spec().filter(), read.lastRuntimeFilter()))
                 .orElse(Filter.none());

@@ -5,10 +5,11 @@ import java.util.BitSet;
 import java.util.List;
 
 /**
- * How a writer treats the rows that a statement updates. Columns go by their ordinal in the table.
+ * How a writer treats the rows that a statement updates. Columns are identified by their ordinal in the table.
  *
- * @param clauses in a narrowed plan, the columns that each update clause assigns, which alone hold values; else empty
- * @param compared otherwise, the columns to compare with the stored row
+ * @param clauses the columns that each update clause assigns if the plan is narrowed, and otherwise empty. In a
+ *     narrowed plan, only these columns hold values.
+ * @param compared the columns to compare with the stored row if the plan is not narrowed
  * @param marksUnchanged whether a row counts as updated even if no cell differs
  */
 record UpdateRules(List<BitSet> clauses, BitSet compared, boolean marksUnchanged) implements Serializable {

@@ -33,7 +33,7 @@ import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 
 /** An {@code UPDATE}, {@code DELETE} or {@code MERGE} of a table. */
 public final class VarveRowLevelOperation implements SupportsDelta {
-    /** The metadata columns besides the two that identify a row. */
+    /** The metadata columns other than the fragment and the position, which identify a row. */
     static final List<MetadataField> LINEAGE = List.of(
             MetadataField.ROW_ID,
             MetadataField.CREATED_AT_VERSION,
@@ -50,12 +50,14 @@ public final class VarveRowLevelOperation implements SupportsDelta {
     private final NamedTable named;
     private final boolean hasFunctions;
     private final Command command;
-    /** The operation of the analyzed plan. It is this one, unless this one is its narrowed copy. */
+    /**
+     * The operation in the analyzed plan. A narrowed copy points to its original, and any other operation to itself.
+     */
     private final VarveRowLevelOperation analyzed;
 
     private final List<BitSet> narrowedClauses;
 
-    /** With {@code hasFunctions}, Spark can evaluate the partition transforms. */
+    /** {@code canEvaluateTransforms} says whether Spark can find the partition transforms in the table's catalog. */
     public VarveRowLevelOperation(SparkSession spark, NamedTable named, boolean hasFunctions, Command command) {
         this.spark = spark;
         this.named = named;
@@ -88,12 +90,12 @@ public final class VarveRowLevelOperation implements SupportsDelta {
         this.narrowedClauses = narrowedClauses;
     }
 
-    /** The operation for a plan in which each update clause gives values only to these columns. */
+    /** Copies this operation for a plan in which each update clause supplies only the columns that it assigns. */
     public VarveRowLevelOperation narrowed(List<BitSet> clauses) {
         return new VarveRowLevelOperation(this, clauses);
     }
 
-    /** The columns that each update clause assigns, if the plan has been narrowed; else none. */
+    /** The columns that each update clause assigns. The list is empty unless the plan has been narrowed. */
     public List<BitSet> narrowedClauses() {
         return narrowedClauses;
     }
@@ -114,7 +116,10 @@ public final class VarveRowLevelOperation implements SupportsDelta {
         return references(List.of(MetadataField.FRAGMENT, MetadataField.POSITION));
     }
 
-    /** Spark puts into the statement's scan only the metadata columns that are asked for here, whatever the statement uses. */
+    /**
+     * Asks for all the lineage columns, because Spark lets a statement use only the metadata columns that are listed
+     * here.
+     */
     @Override
     public NamedReference[] requiredMetadataAttributes() {
         return references(LINEAGE);
@@ -141,7 +146,7 @@ public final class VarveRowLevelOperation implements SupportsDelta {
                 .asCaseSensitiveMap());
         List<Field> columns = selection.table().schema().fields();
         if (command != Command.MERGE) {
-            // The commit would refuse it too, but only after all the work.
+            // The commit checks this too. Checking here fails the statement before it does any work.
             ProtectingProperties.of(selection.table().definition())
                     .checkRowsMayChange(selection.table().name(), command == Command.DELETE ? "delete from" : "update");
         }

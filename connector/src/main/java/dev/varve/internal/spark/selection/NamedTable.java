@@ -16,18 +16,21 @@ import java.util.Optional;
 import org.apache.spark.sql.SparkSession;
 
 /**
- * A table as a name refers to it. Every part of the name becomes an option: {@code t.branch_b} is the option {@code
- * branch}, and {@code VERSION AS OF} is {@code versionAsOf}. So parts that come by different routes are checked against
- * each other in one place, and none can be dropped.
+ * A table, together with the branch or version that its name selects.
+ *
+ * <p>Each part of the name becomes an option: {@code t.branch_b} becomes {@code branch}, and {@code VERSION AS OF}
+ * becomes {@code versionAsOf}. One piece of code then checks these options against those of the statement, so that none
+ * is silently ignored.
  *
  * @param state what the name referred to when Spark looked it up
  * @param stored the options that belong to the name
- * @param findsNewest whether it has to look for later commits itself, because Spark will not look the name up again
+ * @param findsNewest whether this object must look for later commits itself, because Spark will not look the name up
+ *     again
  */
 public record NamedTable(TableState state, Options stored, boolean findsNewest) {
     private static final List<String> TIME_TRAVEL = List.of("versionAsOf", "timestampAsOf", "snapshot-id");
 
-    /** So that all mentions of a table in one query see one version. */
+    /** The version of each table in the query being planned, so that all mentions of a table see the same version. */
     private static final QueryLocal<List<Object>, TableVersion> NEWEST = new QueryLocal<>();
 
     public static NamedTable of(SparkSession spark, TableState latest, Options stored, boolean findsNewest) {
@@ -39,12 +42,15 @@ public record NamedTable(TableState state, Options stored, boolean findsNewest) 
         return new NamedTable(state, Options.forRead(Map.of()), false);
     }
 
-    /** The same name at the newest version. */
+    /** Returns the same name at the newest version. */
     public NamedTable refreshed() {
         return isFixed() || !mayBeOutdated() ? this : new NamedTable(state.refreshed(), stored, false);
     }
 
-    /** For a read of the table's rows or changes, which Spark has planned with the columns of {@link #state}. */
+    /**
+     * Selects the rows or changes to read. Fails if the table no longer has the columns that Spark planned the read
+     * with.
+     */
     public Selection forRead(SparkSession spark, Map<String, String> given) {
         Selection selection = forMetadata(spark, given);
         TableState selected = selection.table();
@@ -59,18 +65,22 @@ public record NamedTable(TableState state, Options stored, boolean findsNewest) 
         return selection;
     }
 
-    /** For a read that does not depend on the table's columns. */
+    /** Selects the table for a read that does not depend on its columns. */
     public Selection forMetadata(SparkSession spark, Map<String, String> given) {
         Map<String, String> own = new HashMap<>(given);
         if (stored.text("timestampAsOf").isPresent()) {
-            // Spark 4 has made this option part of the name, and spelled the time in its own way.
+            // Spark 4 has already made this option part of the name. It formats the time differently, so the two would
+            // seem to conflict.
             own.keySet().removeIf("timestampAsOf"::equalsIgnoreCase);
         }
         Options options = Options.forRead(own).and(stored);
         return new Selection(resolve(spark, newest(), options), options, Sessions.zone(spark));
     }
 
-    /** For a write of new rows, which Spark has fitted to the columns of {@link #state}. */
+    /**
+     * Selects the target of an append or an overwrite. Spark has fitted the rows to the columns of {@link #state}, so a
+     * newer version is used only if it has the same columns.
+     */
     public Selection forWrite(SparkSession spark, Map<String, String> given) {
         TableState newest = newest();
         boolean fits = newest.schema().equals(state.schema())
@@ -78,7 +88,7 @@ public record NamedTable(TableState state, Options stored, boolean findsNewest) 
         return writable(spark, fits ? newest : state, Options.forWrite(given).and(stored));
     }
 
-    /** For an {@code UPDATE}, {@code DELETE}, {@code MERGE} or {@code TRUNCATE}. */
+    /** Selects the target of an {@code UPDATE}, {@code DELETE}, {@code MERGE} or {@code TRUNCATE}. */
     public Selection forStatement(SparkSession spark, OptionUse use, Map<String, String> given) {
         state.requireWritable();
         Selection selection =
@@ -99,12 +109,18 @@ public record NamedTable(TableState state, Options stored, boolean findsNewest) 
         return state.pinned() || state.schemaChange() != null;
     }
 
-    /** Even where Spark looks a name up again, it does so once for a DataFrame, which may be long before it is planned. */
+    /**
+     * Even a Spark version that looks names up again does so only once for a DataFrame, possibly long before it plans
+     * the query. So a later commit by this process also makes the state outdated.
+     */
     private boolean mayBeOutdated() {
         return findsNewest || Commits.isSuperseded(state.version());
     }
 
-    /** Outside the planning of a query, as when a stream starts, the state stays as it is. */
+    /**
+     * Returns the newest state while Spark plans a query. At other times, as when a stream starts, returns
+     * {@link #state}.
+     */
     private TableState newest() {
         List<Object> key = List.of(state.store().paths(), state.version().uuid(), findsNewest);
         return NEWEST.values()
@@ -116,7 +132,10 @@ public record NamedTable(TableState state, Options stored, boolean findsNewest) 
                 .orElse(state);
     }
 
-    /** A state that is pinned was pinned by these same options, since {@link Options#and} lets none of them change. */
+    /**
+     * Applies the branch and time travel options. A state that is already pinned needs no time travel: these same
+     * options pinned it, because {@link Options#and} does not let an option change.
+     */
     private static TableState resolve(SparkSession spark, TableState table, Options options) {
         List<String> travels = TIME_TRAVEL.stream()
                 .filter(name -> options.text(name).isPresent())
@@ -140,7 +159,8 @@ public record NamedTable(TableState state, Options stored, boolean findsNewest) 
         if (branch.isEmpty() || branch.get().equals(selected.ref())) {
             return selected;
         }
-        // A number or a time says when, and leaves the branch open. A ref or a snapshot says which rows.
+        // A version number or a time can be combined with any branch. A ref or a snapshot id already determines the
+        // rows, so it must agree with the branch.
         boolean namesRef =
                 options.text("versionAsOf").filter(selected.ref()::equals).isPresent();
         boolean namesSnapshot = options.text("snapshot-id").isPresent();
@@ -156,7 +176,7 @@ public record NamedTable(TableState state, Options stored, boolean findsNewest) 
         return namesSnapshot ? selected : selected.on(branch.get());
     }
 
-    /** Whether columns and members that were planned for are all still there, by name and with their types. */
+    /** Whether all the planned columns and struct members still exist, with the same names and types. */
     private static boolean hasAll(List<Field> present, List<Field> planned) {
         return planned.stream()
                 .allMatch(field -> present.stream()

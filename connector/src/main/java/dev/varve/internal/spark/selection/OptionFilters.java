@@ -16,7 +16,10 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
-/** The rows that read options select. Spark knows nothing of these, so the reader must apply them exactly. */
+/**
+ * Turns the time, window and lookback options of a read into a filter. Spark does not know about this filter, so the
+ * reader must apply it exactly.
+ */
 public final class OptionFilters {
     private OptionFilters() {}
 

@@ -6,10 +6,11 @@ import dev.varve.internal.table.TableState;
 import java.time.ZoneId;
 
 /**
- * The rows that a statement is about. Scans, writes, metadata deletes and row-level statements all start from one.
+ * The table and rows that a statement works on. Every scan, write, metadata delete and row-level statement starts from
+ * a selection.
  *
- * @param table at the version and on the branch that was asked for
- * @param options those stored with the table's name and those of the statement, together
+ * @param table the table at the requested version and on the requested branch
+ * @param options the options of the table's name, combined with those of the statement
  */
 public record Selection(TableState table, Options options, ZoneId zone) {
     /** The rows that the time, window and lookback options select. */

@@ -15,7 +15,9 @@ public final class WriteAuditPublish {
 
     private WriteAuditPublish() {}
 
-    /** Refuses an operation that can only change {@code main}, if the session means to keep that as it is. */
+    /**
+     * Fails if the session keeps writes off {@code main}. Operations that can only change {@code main} call this first.
+     */
     public static void requireOff(SparkSession spark, String tableName, TableVersion table, String operation) {
         Stream.of(BRANCH, ID)
                 .filter(name -> setting(spark, table, name).isPresent())
@@ -29,7 +31,7 @@ public final class WriteAuditPublish {
                 });
     }
 
-    /** A read follows the session's branch once that exists. */
+    /** A read uses the session's branch if that branch exists. */
     static TableState forRead(SparkSession spark, TableState table) {
         return setting(spark, table.version(), BRANCH)
                 .filter(table.version().refs()::containsKey)

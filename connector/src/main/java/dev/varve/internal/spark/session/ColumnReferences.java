@@ -3,7 +3,7 @@ package dev.varve.internal.spark.session;
 import org.apache.spark.sql.connector.expressions.Expressions;
 import org.apache.spark.sql.connector.expressions.NamedReference;
 
-/** Refers to columns by name. A name stays text, whatever it contains. */
+/** Builds references to columns. Names are always quoted, so Spark never parses a name as an expression. */
 public final class ColumnReferences {
     private ColumnReferences() {}
 

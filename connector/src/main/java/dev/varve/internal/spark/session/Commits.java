@@ -18,23 +18,29 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The one way in which a Spark session commits, so that nothing that Spark has cached outlives the rows that it came from. */
+/**
+ * Commits on behalf of a Spark session, and then refreshes Spark's cache. Every commit from Spark must go through this
+ * class. Otherwise cached queries would keep returning the old rows.
+ */
 public final class Commits {
     private static final Logger LOG = LoggerFactory.getLogger(Commits.class);
 
     private static final int REMEMBERED_TABLES = 1000;
 
-    /** By table, the last version that this process has committed. */
+    /** The last version that this process has committed to each table, by the table's UUID. */
     private static final Map<String, Long> LAST = Collections.synchronizedMap(new LRUMap<>(REMEMBERED_TABLES));
 
     private Commits() {}
 
-    /** Whether this process is known to have committed a later version. It costs no call to storage. */
+    /** Whether this process is known to have committed a later version. The check does not access storage. */
     public static boolean isSuperseded(TableVersion version) {
         return LAST.getOrDefault(version.uuid(), 0L) > version.version();
     }
 
-    /** As {@link Committer#commit}. A commit that fails has seen other commits, or may have landed, so it refreshes too. */
+    /**
+     * Calls {@link Committer#commit}. The cache is refreshed even after a failure, because another commit may have
+     * changed the table, or this commit may have succeeded after all.
+     */
     public static CommitResult commit(
             SparkSession spark,
             TableStore store,
@@ -50,7 +56,10 @@ public final class Commits {
         }
     }
 
-    /** Has Spark plan anew every cached query that reads the table, by whatever name. For changes that are no commit. */
+    /**
+     * Makes Spark plan again every cached query that reads the table, under any name. Call this directly after a change
+     * that is not a commit, such as a drop.
+     */
     public static void refreshCaches(SparkSession spark, TableStore store) {
         try {
             CachedQueries.replan(
@@ -59,7 +68,7 @@ public final class Commits {
                             && !ours.state().pinned()
                             && ours.state().store().paths().equals(store.paths()));
         } catch (RuntimeException e) {
-            // Spark takes a query out of its cache before it plans it anew, so no stale rows are left.
+            // Spark removes a query from its cache before it plans it again, so no stale rows are left.
             LOG.warn(
                     "A query of {} could not be planned again, and is no longer cached",
                     store.paths().root(),
@@ -72,7 +81,7 @@ public final class Commits {
         return new CommitContext(table.ref(), spark.sparkContext().applicationId(), null, 0);
     }
 
-    /** Commits an operation that was worked out from this state of the table. */
+    /** Commits an operation that was computed from this state of the table. */
     public static CommitResult commit(SparkSession spark, TableState table, Operation operation) {
         return commit(spark, table, operation, context(spark, table));
     }

@@ -13,7 +13,7 @@ import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.api.java.function.Function;
 import org.apache.spark.sql.SparkSession;
 
-/** Runs work that is no query as Spark jobs, each under a description that the UI shows. */
+/** Runs work other than queries as Spark jobs. Each job has a description that Spark's UI shows. */
 public final class Jobs {
     private static final String DESCRIPTION = "spark.job.description";
 
@@ -35,7 +35,7 @@ public final class Jobs {
                         .toList();
     }
 
-    /** Enough tasks to even out items of unlike cost. */
+    /** A number of tasks that is large enough to balance items of different cost. */
     public static int tasks(SparkSession spark) {
         return 4 * spark.sparkContext().defaultParallelism();
     }
@@ -59,7 +59,7 @@ public final class Jobs {
         }
     }
 
-    /** Lets a cancelled job stop between batches. */
+    /** Throws if the task was cancelled. Long-running work calls this between batches. */
     public static void stopIfKilled() {
         if (TaskContext.get().isInterrupted()) {
             throw new TaskKilledException();

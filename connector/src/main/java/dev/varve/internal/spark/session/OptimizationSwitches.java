@@ -2,7 +2,9 @@ package dev.varve.internal.spark.session;
 
 import org.apache.spark.sql.SparkSession;
 
-/** Session settings that turn an optimisation off, to compare results or to get round a fault. All default to on. */
+/**
+ * Session settings that turn an optimization off, to compare results or to work around a bug. All are on by default.
+ */
 public enum OptimizationSwitches {
     /** Pruning, skipping and filtering by the query's conditions. */
     PUSHDOWN("spark.varve.pushdown.enabled"),

@@ -13,8 +13,9 @@ import org.apache.spark.sql.types.DataTypes;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A partition transform as a function that Spark can evaluate and compare. Its canonical name holds the source type, and
- * Spark compares bucket counts itself, so two tables count as laid out alike only if they are.
+ * A partition transform as a function that Spark can evaluate and compare. The canonical name includes the source type,
+ * and Spark compares bucket counts itself. Spark therefore treats two tables as partitioned alike only if they really
+ * are.
  */
 public record PartitionFunction(PartitionField.Kind kind, Type source) implements ScalarFunction<Integer> {
     @Override

@@ -36,7 +36,10 @@ public final class PartitionTransforms {
         };
     }
 
-    /** The kind that a transform or function of this name has; {@code day} and {@code days} are the same. */
+    /**
+     * Returns the kind of the transform with this name. Singular and plural, such as {@code day} and {@code days}, both
+     * work.
+     */
     public static Optional<PartitionField.Kind> kind(String name) {
         return Arrays.stream(PartitionField.Kind.values())
                 .filter(kind ->
@@ -44,7 +47,7 @@ public final class PartitionTransforms {
                 .findFirst();
     }
 
-    /** Terms as {@code PARTITIONED BY} lists them. */
+    /** Parses a comma-separated list of terms, as in {@code PARTITIONED BY}. */
     public static List<PartitionTerm> parseAll(String text) {
         return TERM.matcher(text)
                 .results()
@@ -54,7 +57,7 @@ public final class PartitionTransforms {
                 .toList();
     }
 
-    /** One term as SQL spells it: {@code days(ts)}, {@code bucket(8, device)} or a column. */
+    /** Parses one term, such as {@code days(ts)}, {@code bucket(8, device)} or a column name. */
     public static PartitionTerm parse(String text) {
         Matcher call = CALL.matcher(text.strip());
         if (!call.matches()) {

@@ -8,7 +8,7 @@ import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.SparkSession;
 
-/** What Varve takes from a Spark session. */
+/** Reads Varve's settings from a Spark session. */
 public final class Sessions {
     private Sessions() {}
 
@@ -16,7 +16,10 @@ public final class Sessions {
         return SessionInternals.zone(spark);
     }
 
-    /** The table at a location, reached with the session's Hadoop settings and these options. */
+    /**
+     * Returns the store at a location. It uses the session's Hadoop settings and the file system settings among the
+     * options.
+     */
     public static TableStore store(SparkSession spark, String location, Map<String, String> options) {
         Configuration configuration = SessionInternals.hadoopConf(spark);
         options.forEach((name, value) -> {

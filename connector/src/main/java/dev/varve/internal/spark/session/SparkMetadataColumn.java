@@ -33,8 +33,8 @@ public record SparkMetadataColumn(Field field) implements MetadataColumn {
     }
 
     /**
-     * A row-level statement asks for every metadata column, so that its condition can use them, but its writer needs
-     * only those that say where the row is. Spark 4 then reads the others only if the statement uses them.
+     * A row-level statement asks for every metadata column, so that its condition can use them. Its writer needs only
+     * the fragment and the position. This metadata tells Spark 4 to read the others only if the statement uses them.
      */
     @SuppressWarnings("MissingOverride") // Since Spark 4.0.
     public @Nullable String metadataInJSON() {

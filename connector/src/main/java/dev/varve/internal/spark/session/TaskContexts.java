@@ -14,7 +14,7 @@ import dev.varve.internal.table.TableState;
 import java.util.Map;
 import org.apache.spark.sql.SparkSession;
 
-/** Gathers, on the driver, what tasks need of a session in order to read or write a table's files. */
+/** Collects on the driver the settings that tasks need in order to read or write a table's files. */
 public final class TaskContexts {
     private static final int LOCAL_READ_AHEAD = 256 << 10;
     private static final int REMOTE_READ_AHEAD = 4 << 20;

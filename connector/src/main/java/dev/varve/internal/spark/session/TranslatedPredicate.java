@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A Spark predicate as a {@link Filter}.
  *
- * @param exact whether the two pass the same rows. If not, the filter passes more.
+ * @param exact whether the filter passes the same rows as the predicate. If not, the filter passes more.
  */
 public record TranslatedPredicate(Filter filter, boolean exact) {
     private static final TranslatedPredicate UNKNOWN = new TranslatedPredicate(Filter.all(), false);
@@ -50,7 +50,7 @@ public record TranslatedPredicate(Filter filter, boolean exact) {
             "CONTAINS",
             Filter.Match.Where.ANYWHERE);
 
-    /** The conjunction of some predicates. */
+    /** Translates the conjunction of the predicates. */
     public static TranslatedPredicate of(List<Predicate> predicates, Schema schema, TimeColumns times) {
         TranslatedPredicate all = combine(
                 predicates.stream()
@@ -119,7 +119,8 @@ public record TranslatedPredicate(Filter filter, boolean exact) {
         }
         Field field = found.get();
         if (name.equals("IS_NULL") || name.equals("IS_NOT_NULL")) {
-            // Of a nested value Spark may read a part, and a part says nothing of whether the whole is NULL.
+            // Spark may read only some members of a nested value, and those do not show whether the whole value is
+            // NULL.
             return field.type().isOrdered()
                     ? new TranslatedPredicate(new Filter.IsNull(field.id(), name.equals("IS_NULL") == negated), true)
                     : UNKNOWN;
@@ -135,7 +136,10 @@ public record TranslatedPredicate(Filter filter, boolean exact) {
         return filter == null ? UNKNOWN : new TranslatedPredicate(filter, true);
     }
 
-    /** Spark casts both sides to one type, so another type here means a comparison that is not ours to judge. */
+    /**
+     * Spark casts both sides of a comparison to one type. If the literal has another type, the comparison is left to
+     * Spark.
+     */
     private static boolean fits(Literal<?> literal, Field field) {
         return literal.value() == null
                 || literal.dataType().equals(SparkTypes.stored(field.type()))

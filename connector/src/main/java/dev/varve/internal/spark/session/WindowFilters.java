@@ -21,7 +21,7 @@ import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
 import java.util.Optional;
 
-/** Windows of a table's partitions, as filters on its rows. */
+/** Converts windows of a table's partitions to filters on its rows. */
 public final class WindowFilters {
     private static final TimeRange ANY_TIME = new TimeRange(Long.MIN_VALUE, Long.MAX_VALUE);
 
@@ -40,7 +40,7 @@ public final class WindowFilters {
         TablePartitionSpace space = space(table);
         int column = space.field().sourceId();
         if (window instanceof TimeWindow times) {
-            // A read may name months of a table of days, so the window's own bounds decide.
+            // Use the window's own bounds, because a read may name months although the table is partitioned by days.
             return TimeFilters.between(
                     table.schema().field(column),
                     new TimeRange(times.bounds().fromMicros(), times.bounds().toMicros() - 1));
@@ -48,7 +48,10 @@ public final class WindowFilters {
         return new Filter.In(column, window.keys().stream().map(space::value).toList(), false);
     }
 
-    /** The window as a scope that also takes in the entries of its empty partitions, which have no times to test. */
+    /**
+     * Returns the window as a scope. Unlike the filter, it also matches the records of empty partitions, which have no
+     * times to test.
+     */
     public static ScanScope scope(TableState table, Window window) {
         FragmentPruner rows = FragmentPruner.of(table, filter(table, window));
         return new ScanScope() {
@@ -70,7 +73,7 @@ public final class WindowFilters {
         };
     }
 
-    /** The finished partitions before {@code now}, or before the time that {@code from} gives. */
+    /** Returns the finished partitions before the time {@code from}, or before the current time if that is absent. */
     public static Optional<TimeWindow> lookback(
             TableState table, long count, long offset, Optional<TimeInput> from, ZoneId zone) {
         if (!(space(table).space() instanceof TimeSpace times)) {

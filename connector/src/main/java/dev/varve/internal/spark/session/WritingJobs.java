@@ -10,7 +10,10 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.util.CollectionAccumulator;
 import org.apache.spark.util.TaskFailureListener;
 
-/** Runs Spark jobs whose tasks write files. The files of a job that succeeds join {@code outputs}; a failed job leaves none. */
+/**
+ * Runs Spark jobs whose tasks write files. If a job succeeds, its files are added to {@code outputs}. If it fails, they
+ * are deleted.
+ */
 public record WritingJobs(SparkSession spark, StartedFiles outputs) {
     /** Work for an executor that writes files. */
     public interface Work<T, R> extends Serializable {

@@ -11,7 +11,10 @@ import org.apache.spark.sql.connector.read.LocalScan;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
-/** Rows that the driver works out, as a scan. Cells are plain Java values: strings, numbers, instants, lists. */
+/**
+ * A scan of rows that the driver has computed. Cells are plain Java values, such as strings, numbers, instants and
+ * lists.
+ */
 public record ComputedRows(StructType readSchema, List<Row> values) implements LocalScan {
     @Override
     public InternalRow[] rows() {

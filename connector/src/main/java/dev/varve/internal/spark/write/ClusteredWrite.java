@@ -10,12 +10,14 @@ import org.apache.spark.sql.connector.write.RequiresDistributionAndOrdering;
 import org.apache.spark.sql.connector.write.streaming.StreamingDataWriterFactory;
 import org.jspecify.annotations.Nullable;
 
-/** A write of new rows. It asks Spark to cluster and sort them wherever Spark can evaluate the partition transforms. */
+/**
+ * A write of new rows. If Spark can evaluate the partition transforms, the write asks it to cluster and sort the rows.
+ */
 public abstract class ClusteredWrite implements RequiresDistributionAndOrdering {
     private final WriteContext context;
     private final boolean clustered;
 
-    /** Unless the write is {@code clustered}, rows come as they are and each writer sorts its own. */
+    /** If {@code clustered} is false, rows arrive in any order, and each writer sorts the rows that it receives. */
     protected ClusteredWrite(WriteContext context, boolean clustered) {
         this.context = context;
         this.clustered = clustered;

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** Commits a job's files, and deletes them afterwards only if it is certain that no version names them. */
+/** Commits a job's files. It deletes them only when it is certain that no version of the table refers to them. */
 public final class CommitAttempt {
     private final WriteContext context;
     private final StartedFiles outputs;
@@ -20,15 +20,15 @@ public final class CommitAttempt {
         outputs = new StartedFiles(context);
     }
 
-    /** Where files that the driver writes for this commit belong. */
+    /** Tracks the files that the driver writes for this commit. */
     public StartedFiles outputs() {
         return outputs;
     }
 
     /**
-     * Runs the commit. If it turns out to have been made before, the files are not needed and go.
+     * Runs the commit. If the same transaction was already committed, the files are not needed and are deleted.
      *
-     * @param commit must do nothing that can fail once it has committed, since its exception condemns the files
+     * @param commit must not fail after it has committed, because an exception lets {@link #abort} delete the files
      */
     public CommitResult run(Supplier<CommitResult> commit, Stream<String> files) {
         mayHaveLanded = true;
@@ -44,6 +44,7 @@ public final class CommitAttempt {
         return result;
     }
 
+    /** Deletes the files, unless the commit has succeeded or may have. */
     public void abort(Stream<String> files) {
         if (!mayHaveLanded) {
             outputs.discard();

@@ -17,7 +17,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 
-/** Deletes the rows that pass a filter, reading only the fragments that metadata cannot settle. */
+/** Deletes the rows that pass a filter. It reads a fragment only if metadata cannot tell which of its rows pass. */
 public final class FilterDelete {
     private FilterDelete() {}
 

@@ -19,7 +19,9 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.spark.sql.catalyst.InternalRow;
 
-/** Whether a row would lie in one of some partitions of a spec, whichever spec it was written under. */
+/**
+ * Tests whether a row belongs to one of the given partitions of a spec. The row may have been written under any spec.
+ */
 record InPartitions(PartitionSpec spec, List<List<Value>> partitions) implements RowCondition {
     @Override
     public Set<Integer> columns() {
@@ -39,7 +41,9 @@ record InPartitions(PartitionSpec spec, List<List<Value>> partitions) implements
         return set;
     }
 
-    /** A filter that every such row passes. A bucket cannot be put as one, so it may pass more. */
+    /**
+     * Returns a filter that all such rows pass. It may pass other rows too, because a filter cannot express a bucket.
+     */
     Filter filter(Schema schema) {
         List<Filter> fields = new ArrayList<>();
         for (int i = 0; i < spec.fields().size(); i++) {

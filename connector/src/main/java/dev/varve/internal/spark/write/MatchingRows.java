@@ -19,7 +19,10 @@ import org.roaringbitmap.RoaringBitmap;
 public final class MatchingRows {
     private MatchingRows() {}
 
-    /** The positions that pass the split's filters and the condition, if there is one. It may stop once it has {@code enough}. */
+    /**
+     * Returns the positions of the rows that pass the split's filters and the condition, if there is one. It may stop
+     * once it has found {@code enough} rows.
+     */
     public static RoaringBitmap in(ReadContext context, Split split, @Nullable RowCondition condition, int enough) {
         List<Field> columns = condition == null
                 ? List.of()

@@ -8,7 +8,10 @@ import dev.varve.internal.types.Value;
 import java.util.List;
 import java.util.Set;
 
-/** Some partitions of one spec. Fragments of other specs are judged by {@code others}, which must cover them. */
+/**
+ * The scope of some partitions of one spec. For fragments of other specs it asks {@code others}, which must match every
+ * fragment that may hold rows of these partitions.
+ */
 record PartitionScope(ScanScope others, int specId, Set<List<Value>> partitions) implements ScanScope {
     @Override
     public boolean mayMatch(ManifestBounds manifest) {

@@ -25,12 +25,15 @@ import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
-/** The rows that a commit takes away: whole fragments, which cost only metadata, and parts of others. */
+/**
+ * The rows that a commit removes. Removing a whole fragment changes only metadata. Removing a part takes a deletion
+ * file.
+ */
 public record RemovedRows(List<LiveFragment> whole, List<RowChange> partial) {
     /**
      * The rows that a task found in one fragment.
      *
-     * @param file absent if they are none or all of its live rows
+     * @param file the deletion file; null if the task found none or all of the fragment's live rows
      */
     private record Found(RoaringBitmap positions, @Nullable DeletionFile file) implements Serializable {}
 
@@ -46,7 +49,10 @@ public record RemovedRows(List<LiveFragment> whole, List<RowChange> partial) {
         }
     }
 
-    /** A Spark job reads the fragments for which metadata cannot decide. Its tasks also write the deletion files. */
+    /**
+     * Finds the rows. If metadata cannot decide for some fragments, a Spark job reads them and writes their deletion
+     * files.
+     */
     static RemovedRows find(SparkSession spark, TableState table, Criteria criteria, StartedFiles outputs) {
         RowCondition condition = criteria.condition();
         FragmentPruner pruner = FragmentPruner.of(table, criteria.filter());

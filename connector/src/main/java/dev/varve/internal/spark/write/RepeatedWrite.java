@@ -12,13 +12,17 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 
-/** Recognises an overwrite, not of a window, that would only put back what the same source gave before. */
+/**
+ * Detects an overwrite that would only write again what the same source produced before. Overwrites of a window are
+ * checked earlier, in {@link WriteOptions#changesNothing}.
+ */
 final class RepeatedWrite {
     private RepeatedWrite() {}
 
     /**
-     * Whether everything that it replaces or writes to carries the hash. A hash does not say under which condition it
-     * was recorded, so unless whole partitions are replaced, the number of rows must be the same too.
+     * Whether all the data that the overwrite replaces has this source hash, and the overwrite writes to no other
+     * partition. A hash does not record the condition of the overwrite that stored it. So unless whole partitions are
+     * replaced, the number of rows must be the same too.
      */
     static boolean is(TableState table, WriteMode mode, Overwrite overwrite, String hash) {
         List<LiveFragment> removed = overwrite.removed();

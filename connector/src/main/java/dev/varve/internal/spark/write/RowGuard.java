@@ -16,9 +16,9 @@ import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.InternalRow;
 
 /**
- * A condition that every row of a write must pass, or the write fails.
+ * A condition that every row of a write must pass. Otherwise the write fails.
  *
- * @param what how the error refers to the condition
+ * @param description how the error message refers to the condition
  */
 public record RowGuard(RowCondition condition, String code, String what) implements Serializable {
     Consumer<InternalRow> bind(WriteContext context) {

@@ -29,17 +29,23 @@ import org.apache.spark.sql.connector.read.Scan;
 import org.apache.spark.sql.connector.write.Write;
 
 /**
- * What a statement reads of the branch that it writes to: in a source, a subquery or the anti-join of a {@code MERGE} that
- * only inserts. The scan that finds the rows of a row-level statement is not counted here, as it judges each row by itself.
+ * What a statement reads from the branch that it writes to, for example in a source, in a subquery, or in the anti-join
+ * of an insert-only {@code MERGE}.
  *
- * @param oldest the earliest version that it read, from which conflicts are checked
+ * <p>The scan that finds the target rows of a row-level statement is not included. It decides about each row
+ * independently, so the statement has a separate read set for it.
+ *
+ * @param oldest the earliest version that the statement read. The commit checks for conflicts from this version on.
  */
 public record TableReads(TableState target, Optional<ReadSet> read, TableVersion oldest) {
     static TableReads none(TableState target) {
         return new TableReads(target, Optional.empty(), target.version());
     }
 
-    /** Finds the scans in the plan that is executing the write. What it does not understand has read everything. */
+    /**
+     * Finds the scans in the plan that is executing the write. If Varve does not understand the plan, it assumes that
+     * the statement has read the whole table.
+     */
     public static TableReads of(SparkSession spark, TableState target, Write write) {
         Optional<List<Scan>> found = RunningWrite.otherScans(spark, write, table -> isSameTable(target, table));
         if (found.isEmpty() || !found.get().stream().allMatch(SpecifiedScan.class::isInstance)) {
@@ -79,7 +85,10 @@ public record TableReads(TableState target, Optional<ReadSet> read, TableVersion
                 oldest);
     }
 
-    /** Every statement raises {@code _updated_at_version}, so to have read that stands for having read any column. */
+    /**
+     * Includes {@code _updated_at_version}, which every update raises. An update of any column then counts as a
+     * conflict.
+     */
     private static TableReads everything(TableState target) {
         Set<Integer> columns = Stream.concat(
                         target.schema().fields().stream(), Stream.of(MetadataField.UPDATED_AT_VERSION.field()))

@@ -76,7 +76,10 @@ final class TableWrite extends ClusteredWrite {
         };
     }
 
-    /** Each epoch is a transaction of the query, so one that is replayed after a restart commits nothing. */
+    /**
+     * Each epoch commits as a transaction of the streaming query. An epoch that is replayed after a restart commits
+     * nothing.
+     */
     @Override
     public StreamingWrite toStreaming() {
         options.options().requireSuitedTo(OptionUse.SINK);
@@ -110,7 +113,9 @@ final class TableWrite extends ClusteredWrite {
         };
     }
 
-    /** Spark looks transforms up in the table's catalog, so without one it can cluster only by plain columns. */
+    /**
+     * Spark looks transforms up in the table's catalog. Without a Varve catalog, it can cluster only by plain columns.
+     */
     private static boolean canCluster(TableState table, boolean hasFunctions, StructType incoming) {
         return StreamColumns.alreadyFit(table, incoming)
                 && (hasFunctions
@@ -118,7 +123,10 @@ final class TableWrite extends ClusteredWrite {
                                 .allMatch(field -> field.kind() == PartitionField.Kind.IDENTITY));
     }
 
-    /** An overwrite needs the newest rows. Once the table has been replaced, the version that the stream knows fails the commit. */
+    /**
+     * The state from which an epoch commits. An overwrite needs the newest state, to find the rows that it removes. But
+     * if the table has been replaced, the stream's original state is used, so that the commit fails.
+     */
     private TableState streamBase() {
         TableState newest = table.refreshed();
         return mode instanceof WriteMode.Appending
@@ -127,7 +135,10 @@ final class TableWrite extends ClusteredWrite {
                 : newest.with(table.schemaChange());
     }
 
-    /** Where no rule has widened the table, Spark has cast the rows down to it. That fails on an overflow, but rounds in silence. */
+    /**
+     * If no rule has widened the table's columns, Spark has cast the rows to the narrower types. Such a cast fails on
+     * an overflow, but it rounds silently, so this method refuses it.
+     */
     private void requireNoRounding() {
         if (RunningWrite.roundsValues(spark)) {
             throw VarveException.of(

@@ -13,7 +13,7 @@ import org.apache.spark.sql.connector.write.SupportsOverwriteV2;
 import org.apache.spark.sql.connector.write.Write;
 import org.apache.spark.sql.connector.write.WriteBuilder;
 
-/** Learns from Spark whether a write appends or overwrites, and what. */
+/** Builds a write. Spark tells it whether the write appends or overwrites, and which rows an overwrite replaces. */
 public final class VarveWriteBuilder implements SupportsOverwriteV2, SupportsDynamicOverwrite {
     private final SparkSession spark;
     private final TableState table;

@@ -21,10 +21,13 @@ public final class WindowContents {
     /**
      * One partition that has been written to.
      *
-     * @param hash that of the source that all its rows were computed from, unless something has changed them since
+     * @param hash the hash of the source that all its rows were computed from; empty if the rows have changed since
      */
     public record Partition(long rows, long contentVersion, Optional<String> hash) {
-        /** The marker of an overwrite has no say beside what that overwrite wrote. */
+        /**
+         * Adds the rows, and takes the later version and its hash. An overwrite records the removal of the old rows in
+         * the same version as the new rows, so on a tie the side with a hash wins.
+         */
         private Partition plus(Partition other) {
             Partition later = contentVersion > other.contentVersion
                             || (contentVersion == other.contentVersion && hash.isPresent())
@@ -80,7 +83,10 @@ public final class WindowContents {
         return Optional.ofNullable(partitions.get(space.value(key)));
     }
 
-    /** Whether the partition was computed from a source with this hash. Rows of another partitioning may lie in any. */
+    /**
+     * Whether the partition was computed from a source with this hash. False if some fragments have another
+     * partitioning, because their rows could belong to any partition.
+     */
     public boolean carries(PartitionKey key, String hash) {
         return !otherSpecs
                 && at(key).flatMap(Partition::hash).filter(hash::equals).isPresent();

@@ -12,7 +12,7 @@ import org.apache.spark.sql.connector.write.Write;
 import org.apache.spark.sql.connector.write.WriteBuilder;
 import org.apache.spark.sql.types.StructType;
 
-/** A table as the target of one write, which replaces a window and gives each partition a source hash of its own. */
+/** The target of a single write that replaces a window, and that gives each partition its own source hash. */
 public record WindowTarget(SparkSession spark, TableState table, WriteMode.InWindow mode) implements SupportsWrite {
     @Override
     public String name() {

@@ -13,9 +13,11 @@ import org.apache.spark.sql.connector.distributions.UnspecifiedDistribution;
 import org.apache.spark.sql.connector.expressions.Expression;
 import org.apache.spark.sql.connector.expressions.SortOrder;
 
-/** What a write asks of Spark, so that each partition goes to few tasks and arrives there in order. */
+/**
+ * The distribution and order that a write asks of Spark, so that each partition goes to few tasks and arrives sorted.
+ */
 public final class WriteDistribution {
-    /** Shuffled rows take about this many times the bytes that they do in Parquet. */
+    /** Rows take about this many times more bytes in a shuffle than in Parquet. */
     private static final int SHUFFLE_EXPANSION = 2;
 
     private WriteDistribution() {}
@@ -30,12 +32,18 @@ public final class WriteDistribution {
         return keys.isEmpty() ? Distributions.unspecified() : Distributions.clustered(keys.toArray(Expression[]::new));
     }
 
-    /** Large partitions are split, and small ones combined, towards this size. Spark takes none without a shuffle. */
+    /**
+     * The size towards which Spark splits large partitions and combines small ones. It must be 0 if there is no
+     * shuffle.
+     */
     public static long taskBytes(Distribution distribution, TableSettings settings) {
         return distribution instanceof UnspecifiedDistribution ? 0 : SHUFFLE_EXPANSION * settings.targetFragmentSize();
     }
 
-    /** Sorting by a time also sorts by its day, and spares the sort a function call in every comparison. */
+    /**
+     * Orders by the partition fields and then the sort columns. A time transform of the first sort column is left out:
+     * sorting by a time also sorts by its day, and this saves a function call in every comparison.
+     */
     static SortOrder[] order(TableStructure layout) {
         List<Integer> sortColumns = layout.sortOrder().fields();
         Stream<Expression> partitions = layout.spec().fields().stream()

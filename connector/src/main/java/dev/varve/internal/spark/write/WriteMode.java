@@ -28,7 +28,10 @@ import org.jspecify.annotations.Nullable;
 
 /** What a write does to the rows that are already there. */
 public sealed interface WriteMode {
-    /** The commit that adds these fragments to the table as {@code table} has it. */
+    /**
+     * Returns the operation that adds these fragments to this state of the table, and removes the rows that they
+     * replace.
+     */
     Operation operation(
             SparkSession spark,
             TableState table,
@@ -36,7 +39,7 @@ public sealed interface WriteMode {
             @Nullable String sourceDataHash,
             StartedFiles outputs);
 
-    /** What each new row must pass, if anything. */
+    /** The condition that each new row must pass, if there is one. */
     default Optional<RowGuard> guard(TableState table) {
         return Optional.empty();
     }
@@ -76,7 +79,7 @@ public sealed interface WriteMode {
         }
     }
 
-    /** Replaces the rows that pass a SQL condition, with rows that must pass it too. */
+    /** Replaces the rows that pass a SQL condition. The new rows must pass it too. */
     record Where(String text, SqlCondition condition) implements WriteMode {
         @Override
         public Operation operation(
@@ -135,9 +138,9 @@ public sealed interface WriteMode {
     }
 
     /**
-     * Replaces a run of partitions, and records those that get no row as computed and empty.
+     * Replaces the partitions of a window. A partition that gets no rows is recorded as computed and empty.
      *
-     * @param ownHashes source hashes that differ from partition to partition
+     * @param ownHashes the source hash of each partition, where the partitions have different hashes
      */
     record InWindow(dev.varve.partitioning.Window window, Map<PartitionKey, String> ownHashes) implements WriteMode {
         @Override
@@ -179,7 +182,10 @@ public sealed interface WriteMode {
             return window.keys().stream().allMatch(key -> contents.carries(key, sourceDataHash));
         }
 
-        /** The partitions that none of these fragments lies in. Any other field of the spec is NULL in them. */
+        /**
+         * The window's partitions that get none of these fragments. The other fields of the spec are NULL in the
+         * result.
+         */
         private List<FragmentPlacement> emptyAfter(TableState table, List<NewFragment> added) {
             TablePartitionSpace space = WindowFilters.space(table);
             PartitionSpec spec = table.layout().spec();

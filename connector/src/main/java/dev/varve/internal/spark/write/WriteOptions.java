@@ -46,7 +46,7 @@ public record WriteOptions(Options options) {
                 || isDynamic(options);
     }
 
-    /** The mode that Spark asked for, narrowed by the options. */
+    /** Returns the mode that Spark asked for, limited to the part of the table that the options name. */
     public WriteMode mode(SparkSession spark, TableState table, WriteMode asked) {
         boolean everything = asked.equals(new WriteMode.Matching(Filter.all()));
         Optional<String> window = options.text("window");
@@ -84,7 +84,7 @@ public record WriteOptions(Options options) {
         return new WriteMode.InWindow(partitions, Map.of());
     }
 
-    /** Whether this transaction has been committed before, or the window to replace already comes from this source. */
+    /** Whether this transaction is already committed, or the window to replace already has this source hash. */
     public boolean changesNothing(SparkSession spark, TableState table, WriteMode mode) {
         String hash = sourceDataHash();
         return commitContext(spark, table.ref()).isRecordedIn(table.version())

@@ -21,9 +21,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Opens the writers of new rows on executors.
  *
- * @param clustered whether Spark delivers rows by partition and in order; if not, each writer sorts its own
- * @param discarding whether the write is known to change nothing, so that no file need be written
- * @param stream absent for a batch write, whose rows Spark has already fitted to the table
+ * @param clustered whether Spark delivers the rows by partition and in order. If not, each writer sorts its rows.
+ * @param discarding whether the write is known to change nothing, so that the writers can drop their rows
+ * @param stream converts a stream's rows; null for a batch write, whose rows Spark has already fitted to the table
  */
 record WriterFactory(
         WriteContext context,

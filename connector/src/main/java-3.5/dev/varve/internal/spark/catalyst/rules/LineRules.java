@@ -2,7 +2,10 @@ package dev.varve.internal.spark.catalyst.rules;
 
 import org.apache.spark.sql.SparkSessionExtensions;
 
-/** The rules that only this line of Spark needs. Spark 3.5 has neither {@code WITH} options nor schema evolution. */
+/**
+ * Adds the rules that only one Spark line needs. Spark 3.5 needs none, because it has neither {@code WITH} options nor
+ * schema evolution.
+ */
 final class LineRules {
     private LineRules() {}
 

@@ -20,9 +20,11 @@ import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
 
 /**
- * Lets {@code MERGE WITH SCHEMA EVOLUTION} assign an {@code INT} to a {@code BIGINT}. Spark 4.1 would give the table's
- * column the source's type, be it wider or not. It does so only for a value that is a bare column, so a cast hides one that
- * the table can already hold.
+ * Lets {@code MERGE WITH SCHEMA EVOLUTION} assign a narrower value to a column, such as an {@code INT} to a
+ * {@code BIGINT}.
+ *
+ * <p>Spark 4.1 tries to change the table's column to the source's type, even if that type is narrower. It does so only
+ * when the value is a bare column. This rule therefore wraps the value in a cast if the table can already hold it.
  */
 final class AcceptNarrowerSource extends Rule<LogicalPlan> {
     @Override

@@ -28,9 +28,11 @@ import org.apache.spark.sql.catalyst.streaming.StreamingRelationV2;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 
 /**
- * Lets each mention of a table in a statement keep its own options. Spark 4.1 remembers the first mention by the table's
- * name alone, and gives its options to the later ones (SPARK-58330). So a mention with options is resolved here, ahead of
- * the others, and forgotten again.
+ * Lets each mention of a table in a statement keep its own options.
+ *
+ * <p>Spark 4.1 caches the first mention under the table's name alone, and gives its options to the later mentions
+ * (SPARK-58330). This rule resolves each mention that has options before Spark does, and keeps the result out of that
+ * cache.
  */
 final class KeepOptionsApart extends Rule<LogicalPlan> {
     private final SparkSession spark;
@@ -63,7 +65,7 @@ final class KeepOptionsApart extends Rule<LogicalPlan> {
         return rest;
     }
 
-    /** The node resolved, if the mention in it has options and turns out to read a Varve table. Otherwise the node. */
+    /** Resolves the node if its mention has options and reads a Varve table. Otherwise returns the node unchanged. */
     private LogicalPlan resolveAlone(LogicalPlan node, UnresolvedRelation mention) {
         Set<String> options =
                 mention.clearWritePrivileges().options().asCaseSensitiveMap().keySet();
@@ -92,7 +94,7 @@ final class KeepOptionsApart extends Rule<LogicalPlan> {
     private LogicalPlan resolve(LogicalPlan node) {
         Rule<LogicalPlan> resolveRelations = spark.sessionState().analyzer().ResolveRelations();
         LogicalPlan timed = node instanceof RelationTimeTravel ? node.mapExpressions(this::resolveTime) : node;
-        // The first pass finds a view, and the second the tables in it.
+        // The first pass resolves a view, and the second resolves the tables in that view.
         return resolveRelations.apply(resolveRelations.apply(timed));
     }
 

@@ -2,7 +2,7 @@ package dev.varve.internal.spark.catalyst.rules;
 
 import org.apache.spark.sql.SparkSessionExtensions;
 
-/** The rules that only this line of Spark needs. */
+/** Adds the rules that only Spark 4 needs. */
 final class LineRules {
     private LineRules() {}
 

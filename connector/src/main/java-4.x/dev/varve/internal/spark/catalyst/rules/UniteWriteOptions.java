@@ -11,8 +11,8 @@ import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 
 /**
- * Lets a write with options go through a view that has options of its own. Spark fails an assertion unless the two sets are
- * equal, so this rule gives both sets to both.
+ * Lets a write with options go through a view that has options of its own. Spark fails an assertion unless the two have
+ * equal options, so this rule gives each of them the combined options.
  */
 final class UniteWriteOptions extends Rule<LogicalPlan> {
     @Override
@@ -27,7 +27,7 @@ final class UniteWriteOptions extends Rule<LogicalPlan> {
         if (ofWrite.isEmpty() || ofView.isEmpty() || ofWrite.equals(ofView)) {
             return plan;
         }
-        // Refuses an option to which the two give different values.
+        // This call fails if the write and the view give one option different values.
         Options.forWrite(ofWrite).and(Options.forWrite(ofView));
         Map<String, String> both = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         both.putAll(ofView);

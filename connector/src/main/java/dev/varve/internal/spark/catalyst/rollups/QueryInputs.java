@@ -35,14 +35,14 @@ import org.apache.spark.sql.execution.LogicalRDD;
 import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 
-/** All that a query's result depends on besides the rows of its source. */
+/** Everything that the result of a roll-up's query depends on, other than the rows of its source. */
 public final class QueryInputs {
     private final List<String> tracked = new ArrayList<>();
     private final Set<String> untracked = new TreeSet<>();
     private final LogicalPlan standIn;
     private final LogicalPlan optimized;
 
-    /** Studies the query over a stand-in for the source, so that every other leaf of the plan is another input. */
+    /** Plans the query over an empty placeholder for the source. Every other leaf of the plan is then another input. */
     public QueryInputs(SparkSession spark, String text, UnaryOperator<Dataset<Row>> query, TableState source) {
         Dataset<Row> empty = Plans.standIn(
                 spark, SparkTypes.readSchema(source, source.schema().fields()));
@@ -53,7 +53,7 @@ public final class QueryInputs {
                 Sessions.zone(spark).normalized().getId(),
                 source.version().uuid()));
         Plans.withSubqueries(probe.analyzed()).forEach(this::inspect);
-        // Renaming or replacing a column changes what the query means, and changes no row.
+        // Track the columns that the query uses. Renaming or replacing one changes the result without changing any row.
         optimized = probe.optimizedPlan();
         Set<String> used = usedNames(optimized);
         source.schema().fields().stream()
@@ -72,12 +72,12 @@ public final class QueryInputs {
         return List.of(optimized.schema().fieldNames());
     }
 
-    /** A text for each input whose changes can be seen. The text changes whenever the input does. */
+    /** One text for each input whose changes Varve can detect. The text changes whenever the input does. */
     public List<String> tracked() {
         return tracked;
     }
 
-    /** Descriptions of the inputs whose changes no metadata shows. */
+    /** Descriptions of the inputs whose changes Varve cannot detect. */
     public Set<String> untracked() {
         return untracked;
     }
@@ -132,7 +132,7 @@ public final class QueryInputs {
                 || (value.nodePatterns().contains(TreePattern.CURRENT_LIKE()) && !(value instanceof CurrentTimeZone));
     }
 
-    /** A node with no expressions, such as a union, uses whatever its children give it. */
+    /** The names of the columns that the plan uses. A node with no expressions, such as a union, uses all its input. */
     private static Set<String> usedNames(LogicalPlan optimized) {
         Stream<Attribute> used = Plans.withSubqueries(optimized)
                 .flatMap(node -> node.expressions().isEmpty()

@@ -11,7 +11,9 @@ import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 import scala.Option;
 
-/** An expression of the event time alone, such as {@code date(ts)}, that never falls as the event time rises. */
+/**
+ * An expression that depends only on the event time and never decreases as that increases, such as {@code date(ts)}.
+ */
 public record TimeExpression(Expression expression) {
     /** Empty for the struct that {@code window(ts, duration)} gives, which cannot be cast to a time. */
     public Optional<TimeExpression> castTo(DataType type, ZoneId zone) {
@@ -25,7 +27,7 @@ public record TimeExpression(Expression expression) {
         return expression.eval(new GenericInternalRow(new Object[] {eventTime}));
     }
 
-    /** Whether its value at the later event time is greater than at the earlier. */
+    /** Whether the expression has a greater value at the later event time than at the earlier one. */
     public boolean rises(Object earlier, Object later) {
         Object before = evaluate(earlier);
         Object after = evaluate(later);

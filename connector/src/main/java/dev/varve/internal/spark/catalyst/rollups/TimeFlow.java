@@ -35,16 +35,19 @@ import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 
 /**
- * Follows the source's event time through a query's plan, to learn whether the query keeps rows of different times apart.
+ * Follows the source's event time through a query's plan, to find out whether the query keeps rows of different times
+ * apart.
  *
- * <p>A <em>time</em> here is an expression of the event time alone that never falls as the event time rises, such as
- * {@code date(ts)}. Its input is field 0 of a row.
+ * <p>In this class, a <em>time</em> is a {@link TimeExpression}. It reads the event time from field 0 of its input row.
  *
  * @param results for each column of the query, the time that it holds, if it holds one
- * @param groupings for each aggregate and window, the times among the keys that it groups rows by
+ * @param groupings for each aggregate and window function, the grouping keys that are times
  */
 public record TimeFlow(List<Optional<TimeExpression>> results, List<List<TimeExpression>> groupings) {
-    /** A {@code WindowGroupLimit} only drops rows early that the window above it would drop. */
+    /**
+     * The nodes that treat each row independently. A {@code WindowGroupLimit} counts as one, because it only drops rows
+     * that would be dropped after the window function above it anyway.
+     */
     private static final Set<String> ROW_BY_ROW = Set.of(
             "Filter",
             "Generate",
@@ -60,7 +63,7 @@ public record TimeFlow(List<Optional<TimeExpression>> results, List<List<TimeExp
     private static final Set<DataType> TIME_TYPES =
             Set.of(DataTypes.DateType, DataTypes.TimestampType, DataTypes.TimestampNTZType);
 
-    /** Empty if the query may combine or select rows in any other way than by such groups. */
+    /** Empty if the query may combine or select source rows by anything other than aggregates and window functions. */
     static Optional<TimeFlow> of(LogicalPlan query, Predicate<LogicalPlan> isSource, String eventColumn) {
         Tracer tracer = new Tracer(isSource, eventColumn, new ArrayList<>());
         return tracer.trace(query).map(times -> new TimeFlow(
@@ -71,7 +74,7 @@ public record TimeFlow(List<Optional<TimeExpression>> results, List<List<TimeExp
     }
 
     private record Tracer(Predicate<LogicalPlan> isSource, String eventColumn, List<List<TimeExpression>> groupings) {
-        /** The columns of a node that hold times; empty if the node or one below it is not understood. */
+        /** Returns the node's columns that hold times. Empty if Varve does not understand the node or one below it. */
         Optional<Map<ExprId, Expression>> trace(LogicalPlan node) {
             if (isSource.test(node)) {
                 return Optional.of(ScalaCollections.list(node.output()).stream()
@@ -108,7 +111,8 @@ public record TimeFlow(List<Optional<TimeExpression>> results, List<List<TimeExp
                                         .toList())
                                 .toList()));
             } else if (node instanceof Join join) {
-                // An outer join that keeps the other side's rows asks whether any source row matches, of any time.
+                // An outer join that keeps the other side's rows is not allowed. Its result depends on whether any
+                // source row matches, whatever that row's time.
                 Set<String> allowed = readsSource(join.left()) ? KEEP_LEFT_ROWS_APART : KEEP_RIGHT_ROWS_APART;
                 return Optional.of(times)
                         .filter(unused -> allowed.contains(((scala.Product) join.joinType()).productPrefix()));
@@ -167,14 +171,14 @@ public record TimeFlow(List<Optional<TimeExpression>> results, List<List<TimeExp
         return values.stream().flatMap(value -> time(value, times).stream()).map(TimeExpression::new).toList();
     }
 
-    /** The time that a value is, given the columns that hold times. */
+    /** Returns the value as a time, or empty if it is not one. {@code times} has the columns that hold times. */
     private static Optional<Expression> time(Expression value, Map<ExprId, Expression> times) {
         if (value instanceof Attribute column) {
             return Optional.ofNullable(times.get(column.exprId()));
         } else if (value instanceof Alias alias) {
             return isTumblingWindow(alias) ? substitute(alias.child(), times) : time(alias.child(), times);
         } else if (value instanceof AggregateExpression aggregate) {
-            // The least or greatest time of a group is that of one of its rows.
+            // The minimum or maximum time of a group is the time of one of its rows.
             boolean extreme =
                     aggregate.aggregateFunction() instanceof Min || aggregate.aggregateFunction() instanceof Max;
             return extreme && aggregate.filter().isEmpty()
@@ -200,7 +204,7 @@ public record TimeFlow(List<Optional<TimeExpression>> results, List<List<TimeExp
                 : withArguments(value, argument -> substitute(argument, times));
     }
 
-    /** A function with each argument but its constants replaced; empty if one of them cannot be. */
+    /** Replaces every argument of a function that is not a constant. Empty if one of them has no replacement. */
     private static Optional<Expression> withArguments(
             Expression function, Function<Expression, Optional<Expression>> replacement) {
         List<Expression> given = ScalaCollections.list(function.children());

@@ -35,8 +35,8 @@ import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 
 /**
- * Lets every row-level statement use metadata columns. Spark manages most by itself, but fails on a {@code MERGE} that
- * inserts, and on a table with a {@code CHAR} or {@code VARCHAR} column.
+ * Lets every row-level statement use metadata columns. Without this rule, Spark fails on a {@code MERGE} that inserts,
+ * and on a table with a {@code CHAR} or {@code VARCHAR} column.
  */
 final class BindMetadataColumns extends Rule<LogicalPlan> {
     @Override
@@ -48,8 +48,8 @@ final class BindMetadataColumns extends Rule<LogicalPlan> {
                 && usesMetadataColumns(merge)
                 && EliminateSubqueryAliases.apply(merge.targetTable()) instanceof DataSourceV2Relation target
                 && target.table() instanceof VarveTable) {
-            // In its next round Spark would add the metadata columns to the target, and demand a value for each in an
-            // insert.
+            // Rewrite the MERGE now. In its next pass Spark would add the metadata columns to the target, and then
+            // require an insert clause to give a value for each of them.
             LogicalPlan rewritten =
                     RewriteMergeIntoTable.apply(ResolveTimeZone.apply(ResolveRowLevelCommandAssignments.apply(merge)));
             return rewritten instanceof MergeIntoTable ? rewritten : apply(rewritten);
@@ -64,7 +64,8 @@ final class BindMetadataColumns extends Rule<LogicalPlan> {
         } else if (plan instanceof WriteDelta write
                 && write.table() instanceof DataSourceV2Relation target
                 && write.operation() instanceof VarveRowLevelOperation) {
-            // The target's scan takes no such filter, and Spark leaves metadata columns in its condition unbound.
+            // Remove Spark's filter by matching keys. The target's scan does not accept it, and Spark leaves the
+            // metadata columns in its condition unbound.
             return bindStrays(Nodes.withoutMatchFilter(write), target);
         }
         return Plans.mapChildren(plan, this::apply);
@@ -78,7 +79,11 @@ final class BindMetadataColumns extends Rule<LogicalPlan> {
                                 isMetadata(column) && !merge.inputSet().contains(column));
     }
 
-    /** Spark copies a target that has columns of limited length, and the copy has metadata columns of its own. */
+    /**
+     * Points each unbound reference to a metadata column at the target's column of that name. Such references arise
+     * because Spark copies a target that has {@code CHAR} or {@code VARCHAR} columns, and the copy's metadata columns
+     * get new ids.
+     */
     private static LogicalPlan bindStrays(LogicalPlan statement, DataSourceV2Relation target) {
         if (Plans.nodes(statement)
                 .flatMap(node -> ScalaCollections.list(node.expressions()).stream())

@@ -20,7 +20,7 @@ import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 
-/** Serves windows, aggregates and joins from the partitions of a scan, with no shuffle. */
+/** Asks scans to group their rows by partition, so that window functions, aggregates and joins need no shuffle. */
 final class GroupRequests {
     private GroupRequests() {}
 
@@ -41,7 +41,7 @@ final class GroupRequests {
                 .map(child -> aggregate.withNewChildren(ScalaCollections.of(List.of(child))));
     }
 
-    /** Both sides are grouped by the partition fields that they have alike on the join's keys. */
+    /** Groups both sides by the partition fields that apply the same transform to a pair of join keys. */
     static Optional<LogicalPlan> join(Join join) {
         Optional<ScanChain> left = ScanChain.at(join.left());
         Optional<ScanChain> right = ScanChain.at(join.right());
@@ -95,7 +95,9 @@ final class GroupRequests {
         return first.flatMap(a -> second.map(b -> join.withNewChildren(ScalaCollections.of(List.of(a, b)))));
     }
 
-    /** The partition fields that are computed from these keys, so that equal keys share a partition. */
+    /**
+     * The partition fields that are computed from these keys. Rows with equal keys have equal values in these fields.
+     */
     private static List<PartitionField> fieldsOf(ScanChain chain, List<Expression> keys) {
         Set<Integer> columns = keys.stream()
                 .flatMap(key -> chain.column(key).stream())
@@ -114,11 +116,11 @@ final class GroupRequests {
         }
         VarveScan scan = chain.scan();
         List<Integer> wanted = chain.ascendingPrefix(needed);
-        // Part of an order spares Spark no sort, so it is not worth a merge.
+        // Spark still sorts if the scan delivers only a part of the order, so merging for that part would be wasted.
         boolean fits = wanted.size() == needed.size() && isCertified(scan, fields, wanted);
         VarveScan grouped =
                 scan.arranged(new RowArrangement.Grouped(fields, fits ? wanted : List.of()));
-        // A few large groups would leave most of the cluster idle; a shuffle is then the lesser cost.
+        // A few large groups would leave most of the cluster idle. A shuffle costs less than that.
         boolean parallel = 2 * grouped.plan().tasks().size()
                 >= Math.min(
                         scan.input().sizing().parallelism(),
@@ -126,7 +128,7 @@ final class GroupRequests {
         return parallel ? Optional.of(chain.over(grouped)) : Optional.empty();
     }
 
-    /** A plain partition column is constant in each group, so a certificate need not mention it. */
+    /** An identity partition column is constant within each group, so a sort certificate need not include it. */
     private static boolean isCertified(VarveScan scan, List<PartitionField> fields, List<Integer> wanted) {
         List<Integer> varying = wanted.stream()
                 .filter(id -> fields.stream()

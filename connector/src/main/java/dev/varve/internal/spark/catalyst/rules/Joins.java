@@ -6,7 +6,7 @@ import org.apache.spark.sql.catalyst.plans.logical.HintInfo;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.internal.SQLConf;
 
-/** What the rules need to foresee of Spark's choice of join. */
+/** Predicts how Spark will run a join. */
 final class Joins {
     private Joins() {}
 

@@ -13,8 +13,8 @@ import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 
 /**
- * Honours {@code mergeSchema} on catalog tables. It must run before Spark checks the write's columns against the table's,
- * so it looks the table up itself.
+ * Applies the option {@code mergeSchema} to catalog tables. The rule must run before Spark checks the write's columns
+ * against the table's. Spark may not have resolved the table by then, so the rule resolves it.
  */
 final class MergeSchema extends Rule<LogicalPlan> {
     private final SparkSession spark;
@@ -41,7 +41,7 @@ final class MergeSchema extends Rule<LogicalPlan> {
                 || !Options.forWrite(options(plan)).flag("mergeSchema")) {
             return plan;
         }
-        // writeTo hands its rows over as they were written, with nothing resolved.
+        // writeTo passes its query unresolved.
         LogicalPlan rows = spark.sessionState().analyzer().execute(write.query());
         if (table.state().schemaChange() != null || !rows.resolved()) {
             return plan;

@@ -32,8 +32,11 @@ import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.DateType;
 
 /**
- * Puts a constant in place of each column that an update clause does not assign, so that column pruning drops it from the
- * scan. The writer is told which columns each clause assigns, and each row brings its clause's number.
+ * Keeps an update from reading the columns that it does not use.
+ *
+ * <p>The rule replaces each column that an update clause does not assign with a constant, so that Spark prunes the
+ * column from the scan. It tells the writer which columns each clause assigns, and adds the number of its clause to
+ * each row.
  */
 final class NarrowUpdates extends Rule<LogicalPlan> {
     private final SparkSession spark;
@@ -71,7 +74,10 @@ final class NarrowUpdates extends Rule<LogicalPlan> {
                 .withNewTable(Plans.withTable(target, narrowed));
     }
 
-    /** A row that moves is written whole. An older spec matters only while some manifest still has it. */
+    /**
+     * Whether a clause may move a row to another fragment. The writer needs every column of such a row. An older
+     * partition spec counts only while some manifest still uses it.
+     */
     private static boolean mayMove(TableState table, List<BitSet> clauses) {
         List<PartitionSpec> live = table.store().manifests(table.snapshot()).stream()
                 .map(manifest -> manifest.bounds().specId())
@@ -99,7 +105,7 @@ final class NarrowUpdates extends Rule<LogicalPlan> {
                 .toList();
         return query.mapExpressions(expression -> {
             if (expression instanceof Attribute column && values.contains(column)) {
-                // Generated code would not expect the constant in a NOT NULL column.
+                // The constant is NULL, which generated code would not expect in a NOT NULL column.
                 return column.withNullability(true);
             }
             if (!(expression instanceof MergeRows.Keep keep)

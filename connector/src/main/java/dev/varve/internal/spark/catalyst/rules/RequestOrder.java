@@ -16,7 +16,7 @@ import org.apache.spark.sql.catalyst.plans.logical.Sort;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
 
-/** Sees what order or grouping a query needs of each Varve scan, and asks the scan for that and no more. */
+/** Finds the order or grouping that a query needs from each Varve scan, and asks the scan for only that. */
 final class RequestOrder extends Rule<LogicalPlan> {
 
     @Override
@@ -29,7 +29,7 @@ final class RequestOrder extends Rule<LogicalPlan> {
                 : plan;
     }
 
-    /** {@code limit} is how many of this node's first rows are wanted, if not all. */
+    /** If the query needs only this node's first rows, {@code limit} is their number. */
     private static LogicalPlan visit(LogicalPlan node, OptionalInt limit) {
         Optional<LogicalPlan> served = Optional.empty();
         if (node instanceof Sort sort) {

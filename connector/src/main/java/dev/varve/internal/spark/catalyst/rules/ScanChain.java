@@ -25,13 +25,16 @@ import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
 
 /**
- * A Varve scan under nothing but projections and filters, which pass its rows on in their tasks and their order.
+ * A Varve scan and the projections and filters directly above it. These steps keep each row in its task, and keep the
+ * order of the rows.
  *
- * @param steps from the top down
+ * @param steps the projections and filters, from the top down
  */
 record ScanChain(List<LogicalPlan> steps, DataSourceV2ScanRelation relation, VarveScan scan) {
 
-    /** The chain that starts at this node, if its scan has not been given an arrangement yet. */
+    /**
+     * Returns the chain that starts at this node. Empty if there is none, or if its scan already has an arrangement.
+     */
     static Optional<ScanChain> at(LogicalPlan plan) {
         List<LogicalPlan> steps = new ArrayList<>();
         LogicalPlan node = plan;
@@ -45,13 +48,16 @@ record ScanChain(List<LogicalPlan> steps, DataSourceV2ScanRelation relation, Var
                 : Optional.empty();
     }
 
-    /** A nondeterministic value may depend on the task that computes it. */
+    /** A nondeterministic step ends the chain, because its values may depend on the task that computes them. */
     private static boolean keepsRows(LogicalPlan node) {
         return (node instanceof Project || node instanceof org.apache.spark.sql.catalyst.plans.logical.Filter)
                 && ScalaCollections.list(node.expressions()).stream().allMatch(Expression::deterministic);
     }
 
-    /** The table column that an expression above the chain is, under whatever name. */
+    /**
+     * Returns the table column that an expression above the chain refers to, following aliases. Empty for any other
+     * expression, for a metadata column, and for a column whose type has no order.
+     */
     Optional<Field> column(Expression expression) {
         Expression current = expression;
         for (LogicalPlan step : steps) {
@@ -88,7 +94,10 @@ record ScanChain(List<LogicalPlan> steps, DataSourceV2ScanRelation relation, Var
                 .toList();
     }
 
-    /** Whether the scan's reader can do the work of the chain's filters: they sit right on the scan, which knows each exactly. */
+    /**
+     * Whether the scan's reader can apply the chain's filters itself. That requires the filters to be directly above
+     * the scan, and the scan to know every condition exactly.
+     */
     boolean scanCanFilter() {
         for (int i = 0; i < steps.size(); i++) {
             if (steps.get(i) instanceof org.apache.spark.sql.catalyst.plans.logical.Filter filter
@@ -103,7 +112,9 @@ record ScanChain(List<LogicalPlan> steps, DataSourceV2ScanRelation relation, Var
         return Plans.pushable(condition).filter(scan::filtersImply).isPresent();
     }
 
-    /** The chain over another scan of the same columns, with the order and grouping that this one reports. */
+    /**
+     * Rebuilds the chain over another scan of the same columns, with the order and grouping that the new scan reports.
+     */
     LogicalPlan over(VarveScan other) {
         ScanPlan planned = other.plan();
         List<SortOrder> order =

@@ -16,8 +16,8 @@ import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
 
 /**
- * Removes the shuffle before the write of an update whose rows reach it fragment by fragment anyway, because whatever
- * they are joined with is broadcast. The writer accepts any distribution, so a wrong guess costs only more files.
+ * Removes the shuffle before an update's write if the rows already arrive fragment by fragment. They do when the other
+ * side of every join is broadcast. The writer accepts any distribution, so a wrong guess only produces more files.
  */
 final class SkipUpdateShuffle extends Rule<LogicalPlan> {
     @Override

@@ -12,13 +12,14 @@ import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Sort;
 
-/** Serves {@code ORDER BY}, {@code SORT BY} and top-N from a scan. */
+/** Asks scans to deliver their rows in the order of an {@code ORDER BY}, a {@code SORT BY} or a top-N query. */
 final class SortRequests {
     private SortRequests() {}
 
     /**
-     * Tasks over ascending key ranges turn a global sort into a local one, which Spark drops when the scan delivers every
-     * key. With only the leading keys delivered, the local sort stays and the shuffle still goes.
+     * For a global sort, asks for tasks that cover ascending key ranges, so that a sort within each task is enough.
+     * Spark drops that sort too if the scan delivers the order of every key. If the scan delivers only the leading
+     * keys, that sort stays, but the shuffle is still saved.
      */
     static Optional<LogicalPlan> sort(Sort sort, ScanChain chain) {
         List<Integer> asked = chain.ascendingPrefix(ScalaCollections.list(sort.order()));
@@ -40,7 +41,10 @@ final class SortRequests {
                 Plans.localSort(sort, chain.over(scan.arranged(new RowArrangement.Ranges(order)))));
     }
 
-    /** Spark pushes a top-N only where no filter is left above the scan; here the scan takes the filter over. */
+    /**
+     * Pushes a top-N into the scan, which then applies the filters too. Spark itself pushes a top-N only when no filter
+     * remains above the scan.
+     */
     static Optional<LogicalPlan> top(Sort sort, ScanChain chain, int limit) {
         SortOrder first = sort.order().head();
         return chain.column(first.child())
@@ -54,7 +58,10 @@ final class SortRequests {
                 .map(top -> sort.withNewChildren(ScalaCollections.of(List.of(chain.over(chain.scan().cutTo(top))))));
     }
 
-    /** The longest prefix of {@code wanted} that fragments holding most of the rows certify. The rest are sorted apart. */
+    /**
+     * Returns the longest prefix of {@code wanted} for which at least half of the rows are in fragments with a matching
+     * sort certificate. The reader sorts the other fragments itself.
+     */
     static List<Integer> certifiedPrefix(VarveScan scan, List<Integer> wanted) {
         List<LiveFragment> fragments = scan.listing().fragments();
         long rows = fragments.stream()

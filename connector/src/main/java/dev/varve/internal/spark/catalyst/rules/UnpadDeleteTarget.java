@@ -12,9 +12,11 @@ import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 
 /**
- * Keeps Spark from padding the {@code CHAR} columns of the table that a {@code DELETE} names. It would put a projection
- * over the table, and then fail to plan the statement. It spares the target of an {@code UPDATE} in the same way. The
- * condition's own references keep their declared types, so its comparisons are still padded.
+ * Keeps Spark from padding the {@code CHAR} columns of a {@code DELETE}'s target.
+ *
+ * <p>Spark would pad them in a projection over the table, and then fail to plan the statement. This rule removes the
+ * declared types from the target's columns, as Spark itself does for an {@code UPDATE}. The references in the condition
+ * keep their declared types, so comparisons are still padded.
  */
 final class UnpadDeleteTarget extends Rule<LogicalPlan> {
     @Override

@@ -16,10 +16,11 @@ import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
 
 /**
- * The target of the running {@code DELETE} or {@code TRUNCATE}, which Spark does not pass along with a filter.
+ * The target of the running {@code DELETE} or {@code TRUNCATE}. When Spark asks a table to delete by a filter, it does
+ * not pass these details.
  *
- * @param options those that the statement gives its target
- * @param scan present if Spark has planned a scan of the target, and so pushed the conditions of any view into it
+ * @param options the options that the statement gives its target
+ * @param scan the target's scan, if Spark has planned one. Spark has then pushed the conditions of any view into it.
  */
 public record RunningDelete(Map<String, String> options, Optional<Scan> scan) {
     /** Whether the statement is a {@code DELETE} that Spark has not rewritten as a row-level plan. */

@@ -44,7 +44,10 @@ public record RunningRowLevelStatement(WriteDelta write) {
         return StatementPlan.of(write, columns).map(StatementPlan::describe);
     }
 
-    /** Spark drops an assignment to a metadata column from the plan in silence, so only the statement's text shows one. */
+    /**
+     * Fails if the statement assigns a value to a metadata column. Spark silently drops such an assignment from the
+     * plan, so this method looks for it in the statement's text.
+     */
     public void requireNoMetadataAssigned(SparkSession spark) {
         Origin origin = write.origin();
         if (origin.sqlText().isEmpty()

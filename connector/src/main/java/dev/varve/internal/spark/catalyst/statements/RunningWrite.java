@@ -29,8 +29,8 @@ public final class RunningWrite {
     private RunningWrite() {}
 
     /**
-     * The scans through which the statement reads the table that it writes to, apart from those of {@link #targetScans}.
-     * Empty if they cannot be known, because the statement is not found or may read the table in another way.
+     * Returns the scans through which the statement reads the table that it writes to, except the {@link #targetScans}.
+     * Empty if they cannot be known, because the statement is not found or may read the table without a scan.
      */
     public static Optional<List<Scan>> otherScans(SparkSession spark, Write write, Predicate<Table> isTarget) {
         RunningStatement statement = executing(spark, write).orElse(null);

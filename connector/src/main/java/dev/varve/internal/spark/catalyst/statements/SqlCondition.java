@@ -35,7 +35,7 @@ import org.apache.spark.sql.types.StructType;
 /**
  * A condition that the user wrote in SQL, analyzed against a table's columns.
  *
- * @param attributes by field id, how the expression refers to each column that it reads
+ * @param attributes the attribute of each column that the expression reads, by field id
  */
 public record SqlCondition(Expression expression, Map<Integer, Attribute> attributes) implements RowCondition {
 
@@ -90,7 +90,10 @@ public record SqlCondition(Expression expression, Map<Integer, Attribute> attrib
                 known.filter(), known.exact() && pushed.stream().allMatch(Optional::isPresent));
     }
 
-    /** The plan's filters as one expression, with the common subexpressions that the optimizer named put back. */
+    /**
+     * Combines the plan's filters into one expression, and inlines the common subexpressions that the optimizer
+     * extracted.
+     */
     private static Expression condition(LogicalPlan plan) {
         Expression condition = new Literal(!(plan instanceof LocalRelation), DataTypes.BooleanType);
         for (LogicalPlan node : Plans.nodes(plan).toList()) {

@@ -16,16 +16,16 @@ import java.util.stream.Stream;
 import org.apache.spark.sql.connector.write.RowLevelOperation;
 
 /**
- * What an {@code UPDATE}, {@code DELETE} or {@code MERGE} does with the rows of its target. {@link TableReads} has what else it
- * reads of the table.
+ * What an {@code UPDATE}, {@code DELETE} or {@code MERGE} does with the rows of its target. {@code TableReads} covers
+ * the statement's other reads of the table.
  *
  * @param assigned the ordinals of the columns that any clause assigns
- * @param replacesRows whether a clause assigns every column. Such a statement says "make the row this", and leaves no trace on
- *     a row that already is.
- * @param skipsMatches whether a row can match the source of a {@code MERGE} and still be left alone
- * @param joins whether rows may pass through a join, which scatters those of one fragment
- * @param conditionColumns the ids of the columns that decide which rows it touches, and by which clause
- * @param readColumns the ids of the columns that it uses or assigns in those rows
+ * @param replacesRows whether a clause assigns every column. Such a statement does not count a row as updated if the
+ *     row already has the new values.
+ * @param skipsMatches whether a row can match the source of a {@code MERGE} and still be left unchanged
+ * @param joins whether rows may pass through a join, which spreads the rows of one fragment over several tasks
+ * @param conditionColumns the ids of the columns that decide which rows the statement changes, and by which clause
+ * @param readColumns the ids of the columns that the statement uses or assigns in those rows
  */
 public record StatementDescription(
         BitSet assigned,
@@ -36,7 +36,7 @@ public record StatementDescription(
         Set<Integer> conditionColumns,
         Set<Integer> readColumns) {
 
-    /** For a plan that is not understood: it may test, use and assign everything. */
+    /** Describes a plan that Varve does not understand, by assuming that it tests, uses and assigns every column. */
     public static StatementDescription unknown(RowLevelOperation.Command command, List<Field> columns) {
         BitSet all = new BitSet();
         all.set(0, command == RowLevelOperation.Command.DELETE ? 0 : columns.size());
@@ -48,11 +48,12 @@ public record StatementDescription(
         return new StatementDescription(all, false, merges, merges, true, ids, ids);
     }
 
-    /** The read set, given the rows that its scan could return and the columns that its options test. */
+    /** Returns what the statement read. {@code scanned} passes every row that the target's scan could have returned. */
     public ReadSet readSet(TableState table, Filter scanned) {
         Set<Integer> tested = new HashSet<>(conditionColumns);
         tested.addAll(table.columnsOf(scanned));
-        // A row that matched kept a source row from being inserted.
+        // If the statement inserts, a matching row matters even when left unchanged: it kept a source row from being
+        // inserted.
         return new ReadSet(FragmentPruner.of(table, scanned), tested, readColumns, inserts, inserts && skipsMatches);
     }
 }

@@ -42,7 +42,7 @@ public final class StatementPlan {
         this.target = target;
     }
 
-    /** Empty unless the plan has a shape that is understood. */
+    /** Empty unless Varve understands the shape of the plan. */
     public static Optional<StatementPlan> of(WriteDelta write, List<Field> columns) {
         return Plans.nodes(write.query())
                 .flatMap(node -> node instanceof DataSourceV2Relation relation
@@ -85,7 +85,7 @@ public final class StatementPlan {
                 .toList();
     }
 
-    /** The ordinals of the columns to which an update's output gives anything but their own value. */
+    /** The ordinals of the columns that an update's output sets to anything other than their current value. */
     public BitSet assigned(List<Expression> output) {
         BitSet assigned = new BitSet();
         for (int column = 0; column < columns.size(); column++) {
@@ -94,14 +94,14 @@ public final class StatementPlan {
         return assigned;
     }
 
-    /** Where in an output a column's new value is. */
+    /** The position of a column's new value in an output. */
     public int outputOrdinal(int column) {
         return (Integer) write.projections().rowProjection().get().colOrdinals().apply(column);
     }
 
     /**
-     * Where in an output the metadata row's values are. The writer has no use for them, so a narrowed plan tells it each row's
-     * clause in the first.
+     * The positions of the metadata columns in an output. The writer does not need their values, so a narrowed plan
+     * uses the first of them to carry the number of each row's clause.
      */
     public List<Integer> metadataOrdinals() {
         return ScalaCollections.list(
@@ -115,7 +115,8 @@ public final class StatementPlan {
         BitSet assigned = new BitSet();
         assignments().forEach(assigned::or);
         List<Expression> conditions = new ArrayList<>(List.of(write.condition()));
-        // Whatever lies between the scan and the clauses counts as a condition, unless it only passes a column on.
+        // Every expression between the scan and the clauses counts as a condition, unless it only passes a column
+        // through.
         Plans.nodes(write.query())
                 .skip(1)
                 .filter(node -> !node.children().isEmpty())
@@ -162,7 +163,10 @@ public final class StatementPlan {
                 .collect(Collectors.toSet());
     }
 
-    /** Spark wraps even an unassigned column in its checks of length and of NULL, which a stored value has passed. */
+    /**
+     * Whether the value is the column's current value. Spark wraps even an unassigned column in checks for length and
+     * NULL. A stored value has already passed those checks, so they are ignored.
+     */
     private boolean isItself(Expression value, int column) {
         Expression inner = unaliased(value);
         if (inner instanceof org.apache.spark.sql.catalyst.expressions.objects.AssertNotNull check) {

@@ -25,8 +25,8 @@ import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
 
 /**
- * Turns a stream's rows into a table's. Spark hands them to a sink unchecked, so this applies what it would to a batch
- * append: columns by name, safe casts, and the rules for NULL and for lengths.
+ * Converts a stream's rows to the columns of a table. Spark passes them to a sink unchecked, so this class applies the
+ * rules of a batch append: it matches columns by name, adds safe casts, and checks for NULL and for length.
  */
 public record StreamColumns(List<Expression> columns, List<Attribute> input) implements Serializable {
     public static StreamColumns of(SparkSession spark, TableState table, StructType incoming) {
