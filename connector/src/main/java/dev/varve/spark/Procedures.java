@@ -45,10 +45,10 @@ public final class Procedures {
      * Runs the procedure that the command line names and prints its rows. The exit status is 0 on success, 1 if the
      * procedure fails or {@code verify} finds a fault, and 2 if the command line is wrong.
      *
-     * @param words the procedure, then {@code --name value} for each argument; or {@code --help}
+     * @param args the procedure, then {@code --name value} for each argument; or {@code --help}
      */
-    public static void main(String[] words) {
-        List<String> given = List.of(words);
+    public static void main(String[] args) {
+        List<String> given = List.of(args);
         CommandLine command;
         try {
             if (given.isEmpty() || given.contains("--help") || given.contains("-h")) {

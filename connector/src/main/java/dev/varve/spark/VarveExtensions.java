@@ -17,7 +17,7 @@ public final class VarveExtensions implements SparkSessionExtensionsProvider {
 
     @Override
     public BoxedUnit apply(SparkSessionExtensions extensions) {
-        SparkVersions.requireServed();
+        SparkVersions.requireSupported();
         PlannerRules.addTo(extensions);
         return BoxedUnit.UNIT;
     }

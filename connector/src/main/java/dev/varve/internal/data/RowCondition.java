@@ -13,5 +13,5 @@ public interface RowCondition extends Serializable {
     Set<Integer> columns();
 
     /** Returns a predicate for rows that consist of these fields. The fields must include all of {@link #columns}. */
-    Predicate<InternalRow> bind(List<Field> layout);
+    Predicate<InternalRow> bind(List<Field> fields);
 }

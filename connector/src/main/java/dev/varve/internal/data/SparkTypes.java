@@ -42,7 +42,7 @@ public final class SparkTypes {
     private static final String COLLATE = " collate ";
     private static final String INTERVAL = "interval ";
     private static final Pattern SIZED = Pattern.compile("(char|varchar|time)\\((\\d+)\\)");
-    private static final Map<Kind, DataType> PLAIN = Map.ofEntries(
+    private static final Map<Kind, DataType> SIMPLE_TYPES = Map.ofEntries(
             Map.entry(Kind.BOOLEAN, DataTypes.BooleanType),
             Map.entry(Kind.BYTE, DataTypes.ByteType),
             Map.entry(Kind.SHORT, DataTypes.ShortType),
@@ -140,14 +140,14 @@ public final class SparkTypes {
             Kind kind = type instanceof DayTimeIntervalType ? Kind.DAY_TIME_INTERVAL : Kind.YEAR_MONTH_INTERVAL;
             return new Type(kind, 0, 0, type.typeName().substring(INTERVAL.length()), List.of());
         }
-        return PLAIN.entrySet().stream()
+        return SIMPLE_TYPES.entrySet().stream()
                 .filter(plain -> plain.getValue().equals(type))
                 .map(plain -> Type.of(plain.getKey()))
                 .findFirst()
-                .orElseGet(() -> named(column, type));
+                .orElseGet(() -> typeFromSqlName(column, type));
     }
 
-    private static Type named(String column, DataType type) {
+    private static Type typeFromSqlName(String column, DataType type) {
         String[] name = type.typeName().split(COLLATE, 2);
         String collation = name.length == 2 && !name[1].equals("UTF8_BINARY") ? name[1] : null;
         Matcher sized = SIZED.matcher(name[0]);
@@ -198,7 +198,7 @@ public final class SparkTypes {
             return field.annotations() == null
                     ? new Annotations(null, null)
                     : JSON.readValue(field.annotations(), Annotations.class);
-        } catch (JsonProcessingException anotherEngines) {
+        } catch (JsonProcessingException notSparkAnnotations) {
             return new Annotations(null, null);
         }
     }
@@ -210,7 +210,7 @@ public final class SparkTypes {
             case CHAR, VARCHAR, TIME -> parse(type.kind() + "(" + type.precision() + ")");
             case YEAR_MONTH_INTERVAL, DAY_TIME_INTERVAL -> parse(INTERVAL + type.qualifier());
             case VARIANT -> parse("variant");
-            default -> requireNonNull(PLAIN.get(type.kind()));
+            default -> requireNonNull(SIMPLE_TYPES.get(type.kind()));
         };
     }
 

@@ -19,10 +19,10 @@ import org.apache.spark.sql.types.StructType;
  * table, and applies the other rule before Spark can make the check.
  */
 public final class DeferredChecks extends Rule<LogicalPlan> {
-    private final Rule<LogicalPlan> early;
+    private final Rule<LogicalPlan> beforeChecks;
 
-    DeferredChecks(Rule<LogicalPlan> early) {
-        this.early = early;
+    DeferredChecks(Rule<LogicalPlan> beforeChecks) {
+        this.beforeChecks = beforeChecks;
     }
 
     /** Returns a placeholder for the table if the session has this rule to replace it. Otherwise returns the table. */
@@ -31,25 +31,25 @@ public final class DeferredChecks extends Rule<LogicalPlan> {
                                 SparkSession.active().sessionState().analyzer().extendedResolutionRules())
                         .stream()
                         .anyMatch(DeferredChecks.class::isInstance)
-                ? new Unchecked(table)
+                ? new AnySchemaTable(table)
                 : table;
     }
 
     @Override
     public LogicalPlan apply(LogicalPlan plan) {
-        if (plan instanceof DataSourceV2Relation relation && relation.table() instanceof Unchecked unchecked) {
-            return Plans.withTable(relation, unchecked.table());
+        if (plan instanceof DataSourceV2Relation relation && relation.table() instanceof AnySchemaTable placeholder) {
+            return Plans.withTable(relation, placeholder.table());
         } else if (plan instanceof V2WriteCommand write
                 && write.table() instanceof DataSourceV2Relation relation
-                && relation.table() instanceof Unchecked) {
+                && relation.table() instanceof AnySchemaTable) {
             return write.query().resolved()
-                    ? early.apply((LogicalPlan) write.withNewTable((DataSourceV2Relation) apply(relation)))
+                    ? beforeChecks.apply((LogicalPlan) write.withNewTable((DataSourceV2Relation) apply(relation)))
                     : plan;
         }
         return Plans.mapChildren(plan, this::apply);
     }
 
-    private record Unchecked(Table table) implements Table {
+    private record AnySchemaTable(Table table) implements Table {
         @Override
         public String name() {
             return table.name();

@@ -22,7 +22,7 @@ public class NamespaceCatalog extends PartitionFunctions implements SupportsName
 
     @Override
     public void initialize(String catalogName, CaseInsensitiveStringMap given) {
-        SparkVersions.requireServed();
+        SparkVersions.requireSupported();
         super.initialize(catalogName, given);
         if (given.getOrDefault("warehouse", "").isBlank()) {
             throw VarveException.of(
@@ -40,14 +40,14 @@ public class NamespaceCatalog extends PartitionFunctions implements SupportsName
 
     @Override
     public String[][] listNamespaces(String[] parent) throws NoSuchNamespaceException {
-        return existing(parent).list(List.of(parent), false).stream()
+        return requireNamespace(parent).list(List.of(parent), false).stream()
                 .map(name -> Warehouse.append(List.of(parent), name).toArray(String[]::new))
                 .toArray(String[][]::new);
     }
 
     @Override
     public Map<String, String> loadNamespaceMetadata(String[] namespace) throws NoSuchNamespaceException {
-        return existing(namespace).properties(List.of(namespace));
+        return requireNamespace(namespace).properties(List.of(namespace));
     }
 
     @Override
@@ -76,7 +76,7 @@ public class NamespaceCatalog extends PartitionFunctions implements SupportsName
     @Override
     public boolean dropNamespace(String[] namespace, boolean cascade)
             throws NoSuchNamespaceException, NonEmptyNamespaceException {
-        Warehouse warehouse = existing(namespace);
+        Warehouse warehouse = requireNamespace(namespace);
         List<String> names = List.of(namespace);
         if (names.isEmpty()
                 || (!cascade
@@ -94,7 +94,7 @@ public class NamespaceCatalog extends PartitionFunctions implements SupportsName
     }
 
     /** Returns the warehouse, or fails if it does not have this namespace. */
-    protected Warehouse existing(String[] namespace) throws NoSuchNamespaceException {
+    protected Warehouse requireNamespace(String[] namespace) throws NoSuchNamespaceException {
         Warehouse warehouse = warehouse();
         if (!warehouse.isNamespace(List.of(namespace))) {
             throw new NoSuchNamespaceException(namespace);

@@ -54,7 +54,7 @@ public final class NewTable implements StagedTable, SupportsWrite {
     private final String name;
     private final TableStore store;
     private final @Nullable TableVersion replaced;
-    private final Function<Map<String, String>, TableDefinition> define;
+    private final Function<Map<String, String>, TableDefinition> buildDefinition;
     private TableDefinition definition;
     private WriteContext context;
     private CommitAttempt attempt;
@@ -75,7 +75,7 @@ public final class NewTable implements StagedTable, SupportsWrite {
         this.name = name;
         this.store = store;
         this.replaced = replaced;
-        define = fromOptions -> {
+        buildDefinition = fromOptions -> {
             Map<String, String> all = new HashMap<>(declaration.properties());
             fromOptions.forEach(
                     (key, value) -> all.merge(key, value, (declared, given) -> requireEqual(key, declared, given)));
@@ -83,7 +83,7 @@ public final class NewTable implements StagedTable, SupportsWrite {
                     ? NewDefinition.create(declaration.columns(), declaration.partitioning(), all)
                     : NewDefinition.replace(replaced.definition(), declaration.columns(), declaration.partitioning(), all);
         };
-        definition = define.apply(Map.of());
+        definition = buildDefinition.apply(Map.of());
         if (replaced == null) {
             TableFolders.requireVacant(name, store);
         } else {
@@ -121,7 +121,7 @@ public final class NewTable implements StagedTable, SupportsWrite {
                     "Write to it with writeTo(...).overwritePartitions() or insertInto.");
         }
         // Spark passes the options of saveAsTable only now, after it has staged the table.
-        definition = define.apply(DeclaredProperties.ofOptions(info.options().asCaseSensitiveMap()));
+        definition = buildDefinition.apply(DeclaredProperties.ofOptions(info.options().asCaseSensitiveMap()));
         store.checkWritable(TableSettings.of(definition).singleWriter());
         context = TaskContexts.writing(spark, name, store, definition);
         attempt = new CommitAttempt(context);
@@ -148,13 +148,13 @@ public final class NewTable implements StagedTable, SupportsWrite {
      * succeeded.
      */
     TableState commit() {
-        CommitContext by = options.commitContext(spark, TableVersion.MAIN);
+        CommitContext commitContext = options.commitContext(spark, TableVersion.MAIN);
         Operation operation =
                 replaced == null ? new CreateTable(definition, added) : new ReplaceTable(definition, added);
         CommitResult result = attempt.run(
                 () -> reads.isPresent()
-                        ? reads.get().commit(spark, operation, by)
-                        : Commits.commit(spark, store, replaced, operation, by),
+                        ? reads.get().commit(spark, operation, commitContext)
+                        : Commits.commit(spark, store, replaced, operation, commitContext),
                 CommitAttempt.paths(added));
         return new TableState(name, store, result.version(), TableVersion.MAIN, false);
     }

@@ -63,7 +63,7 @@ public final class PathWrite {
                     "Cannot create a table at " + name() + ": there is one already.",
                     "Use mode(\"append\") or mode(\"overwrite\"), or another path.");
         } else if (mode == SaveMode.Overwrite && options.options().flag("overwriteSchema")) {
-            fill(newTable(existing.get()));
+            writeAndCommit(newTable(existing.get()));
         } else if (mode != SaveMode.Ignore) {
             write(new TableState(name(), store, existing.get(), TableVersion.MAIN, false), mode);
         }
@@ -80,7 +80,7 @@ public final class PathWrite {
                 requireScopeFitsNewTable(mode);
                 table.commitStagedChanges();
             } else {
-                fill(table);
+                writeAndCommit(table);
                 return;
             }
         } catch (VarveException e) {
@@ -108,7 +108,7 @@ public final class PathWrite {
                 new NewTable.Declaration(SparkTypes.fields(rows.schema().asNullable()), partitioning(), DeclaredProperties.ofOptions(given)));
     }
 
-    private void fill(NewTable table) {
+    private void writeAndCommit(NewTable table) {
         try {
             DirectAccess.append(table, rows, given);
             table.commitStagedChanges();

@@ -48,21 +48,21 @@ public final class TableChanges {
      * Applies the changes of a statement {@code WITH SCHEMA EVOLUTION} in memory. They commit together with its rows.
      */
     static TableState evolve(TableState table, TableChange... changes) {
-        return propose(table, edits(table, changes));
+        return withUncommittedEdits(table, edits(table, changes));
     }
 
     /**
      * Adds and widens columns in memory until the table can hold rows of this type. The change commits with the rows.
      */
     public static TableState merge(TableState table, StructType incoming) {
-        return propose(table, editor -> editor.merge(SparkTypes.fields(incoming)));
+        return withUncommittedEdits(table, editor -> editor.merge(SparkTypes.fields(incoming)));
     }
 
     private static Consumer<DefinitionEditor> edits(TableState table, TableChange... changes) {
         return editor -> Arrays.stream(changes).forEach(change -> apply(table, editor, change));
     }
 
-    private static TableState propose(TableState table, Consumer<DefinitionEditor> edits) {
+    private static TableState withUncommittedEdits(TableState table, Consumer<DefinitionEditor> edits) {
         TableDefinition before = table.requireWritable().version().definition();
         DefinitionEditor editor = DefinitionEditor.of(before);
         edits.accept(editor);
@@ -72,7 +72,7 @@ public final class TableChanges {
 
     /** Commits the edits, unless they change nothing. */
     public static TableState edit(SparkSession spark, TableState table, Consumer<DefinitionEditor> edits) {
-        SchemaChange change = propose(table, edits).schemaChange();
+        SchemaChange change = withUncommittedEdits(table, edits).schemaChange();
         return change == null
                 ? table
                 : table.at(Commits.commit(spark, table.with(null).on(TableVersion.MAIN), new AlterTable(change.after()))

@@ -23,8 +23,8 @@ import org.slf4j.LoggerFactory;
 public final class TableFolders {
 
     private static final Logger LOG = LoggerFactory.getLogger(TableFolders.class);
-    private static final String DROPPED = "_dropped-";
-    private static final Set<String> MOVES_FOLDERS_WHOLE = Set.of("file", "hdfs", "viewfs", "webhdfs", "swebhdfs");
+    private static final String DROPPED_PREFIX = "_dropped-";
+    private static final Set<String> ATOMIC_RENAME_SCHEMES = Set.of("file", "hdfs", "viewfs", "webhdfs", "swebhdfs");
 
     private TableFolders() {}
 
@@ -36,7 +36,7 @@ public final class TableFolders {
                 .flatMap(folder -> children(fs, folder.isEmpty() ? root : new Path(root, folder)).stream()
                         .map(FileStatus::getPath)
                         .map(Path::getName)
-                        .filter(child -> !child.startsWith(".") && !child.startsWith(DROPPED))
+                        .filter(child -> !child.startsWith(".") && !child.startsWith(DROPPED_PREFIX))
                         .map(folder::concat))
                 .filter(path -> !TablePaths.isOwn(path))
                 .findFirst()
@@ -56,8 +56,8 @@ public final class TableFolders {
     static void drop(TableStore store) {
         Path root = new Path(store.paths().root());
         FileSystem fs = FileSystems.of(root, store.conf());
-        if (MOVES_FOLDERS_WHOLE.contains(fs.getUri().getScheme())) {
-            rename(fs, root, new Path(root.getParent(), DROPPED + UUID.randomUUID()), "remove");
+        if (ATOMIC_RENAME_SCHEMES.contains(fs.getUri().getScheme())) {
+            rename(fs, root, new Path(root.getParent(), DROPPED_PREFIX + UUID.randomUUID()), "remove");
             clearDropped(fs, root.getParent());
         } else {
             GradualDrop.run(store);
@@ -72,7 +72,7 @@ public final class TableFolders {
         try {
             for (FileStatus entry : children(fs, namespace)) {
                 Path folder = entry.getPath();
-                if (folder.getName().matches(DROPPED + "[0-9a-f-]{36}")) {
+                if (folder.getName().matches(DROPPED_PREFIX + "[0-9a-f-]{36}")) {
                     // Delete the metadata first. If the folder is a symbolic link, deleting only the link would leave
                     // the table at its target.
                     fs.delete(new Path(folder, TablePaths.METADATA), true);
@@ -82,7 +82,7 @@ public final class TableFolders {
                 }
             }
         } catch (IOException | VarveException e) {
-            LOG.warn("Could not delete the files of dropped tables, in {}/{}*", namespace, DROPPED, e);
+            LOG.warn("Could not delete the files of dropped tables, in {}/{}*", namespace, DROPPED_PREFIX, e);
         }
     }
 

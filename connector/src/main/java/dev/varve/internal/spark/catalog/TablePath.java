@@ -23,7 +23,7 @@ import org.apache.spark.sql.util.CaseInsensitiveStringMap;
  */
 public record TablePath(String name, TableStore store, Map<String, String> options, Optional<String> systemTable) {
     public static TablePath of(SparkSession spark, Map<String, String> options) {
-        SparkVersions.requireServed();
+        SparkVersions.requireSupported();
         String path = new CaseInsensitiveStringMap(options).getOrDefault("path", "");
         if (path.isBlank()) {
             throw VarveException.of(

@@ -202,7 +202,7 @@ public record VarveTable(NamedTable named, Route route)
 
     @Override
     public boolean canDeleteWhere(Predicate[] predicates) {
-        return new MetadataDelete(SparkSession.active(), named).takes(predicates);
+        return new MetadataDelete(SparkSession.active(), named).canDelete(predicates);
     }
 
     @Override

@@ -37,7 +37,7 @@ import org.jspecify.annotations.Nullable;
 /** The tables of a warehouse, as a Spark catalog. Nothing is cached, so each query sees the newest commit. */
 @SuppressWarnings("deprecation")
 public class WarehouseCatalog extends NamespaceCatalog implements StagingTableCatalog {
-    private static final String BRANCH = "branch_";
+    private static final String BRANCH_PREFIX = "branch_";
 
     /**
      * The tables with schema changes that are not committed yet. For {@code WITH SCHEMA EVOLUTION}, Spark alters a
@@ -46,7 +46,7 @@ public class WarehouseCatalog extends NamespaceCatalog implements StagingTableCa
     private final QueryLocal<Identifier, VarveTable> evolved = new QueryLocal<>();
 
     /** What a name refers to. A branch and a system table are named as if their table were a namespace. */
-    record Found(TableState table, Optional<String> branch, Optional<String> systemTable) {
+    record ResolvedName(TableState table, Optional<String> branch, Optional<String> systemTable) {
         boolean isWholeTable() {
             return branch.isEmpty() && systemTable.isEmpty();
         }
@@ -54,7 +54,7 @@ public class WarehouseCatalog extends NamespaceCatalog implements StagingTableCa
 
     @Override
     public Identifier[] listTables(String[] namespace) throws NoSuchNamespaceException {
-        return existing(namespace).list(List.of(namespace), true).stream()
+        return requireNamespace(namespace).list(List.of(namespace), true).stream()
                 .map(table -> Identifier.of(namespace, table))
                 .toArray(Identifier[]::new);
     }
@@ -68,8 +68,8 @@ public class WarehouseCatalog extends NamespaceCatalog implements StagingTableCa
     @Override
     public Table loadTable(Identifier name, Set<TableWritePrivilege> privileges) throws NoSuchTableException {
         Table table = loadTable(name);
-        return privileges.equals(Set.of(TableWritePrivilege.DELETE)) && table instanceof VarveTable ours
-                ? new VarveTable(ours.named(), VarveTable.Route.DELETE_TARGET)
+        return privileges.equals(Set.of(TableWritePrivilege.DELETE)) && table instanceof VarveTable varveTable
+                ? new VarveTable(varveTable.named(), VarveTable.Route.DELETE_TARGET)
                 : table;
     }
 
@@ -133,7 +133,7 @@ public class WarehouseCatalog extends NamespaceCatalog implements StagingTableCa
     @Override
     public boolean tableExists(Identifier name) {
         return warehouse().store(names(name)).exists()
-                || part(names(name))
+                || findBranchOrSystemTable(names(name))
                         .filter(found -> found.branch()
                                 .map(found.table().version().refs()::containsKey)
                                 .orElse(true))
@@ -145,7 +145,7 @@ public class WarehouseCatalog extends NamespaceCatalog implements StagingTableCa
         Warehouse warehouse = warehouse();
         TableStore store = warehouse.store(names(name));
         if (!store.exists()) {
-            part(names(name)).ifPresent(this::requireWholeTable);
+            findBranchOrSystemTable(names(name)).ifPresent(this::requireWholeTable);
             return false;
         }
         warehouse.dropTable(names(name));
@@ -191,28 +191,28 @@ public class WarehouseCatalog extends NamespaceCatalog implements StagingTableCa
         return store;
     }
 
-    Optional<Found> lookUp(List<String> names) {
+    Optional<ResolvedName> lookUp(List<String> names) {
         return find(names)
-                .map(table -> new Found(table, Optional.empty(), Optional.empty()))
-                .or(() -> part(names));
+                .map(table -> new ResolvedName(table, Optional.empty(), Optional.empty()))
+                .or(() -> findBranchOrSystemTable(names));
     }
 
-    private Optional<Found> part(List<String> names) {
+    private Optional<ResolvedName> findBranchOrSystemTable(List<String> names) {
         String last = names.get(names.size() - 1);
         Optional<String> branch = Optional.of(last)
-                .filter(text -> text.regionMatches(true, 0, BRANCH, 0, BRANCH.length()))
-                .map(text -> text.substring(BRANCH.length()));
+                .filter(text -> text.regionMatches(true, 0, BRANCH_PREFIX, 0, BRANCH_PREFIX.length()))
+                .map(text -> text.substring(BRANCH_PREFIX.length()));
         Optional<String> systemTable = Optional.of(last).filter(SystemTables::exists);
         return names.size() == 1 || (branch.isEmpty() && systemTable.isEmpty())
                 ? Optional.empty()
-                : find(names.subList(0, names.size() - 1)).map(table -> new Found(table, branch, systemTable));
+                : find(names.subList(0, names.size() - 1)).map(table -> new ResolvedName(table, branch, systemTable));
     }
 
     private TableState table(Identifier name) throws NoSuchTableException {
         return requireWholeTable(lookUp(names(name)).orElseThrow(() -> new NoSuchTableException(name)));
     }
 
-    private TableState requireWholeTable(Found found) {
+    private TableState requireWholeTable(ResolvedName found) {
         if (!found.isWholeTable()) {
             throw VarveException.of(
                     "VARVE_UNSUPPORTED_STATEMENT",
@@ -224,7 +224,7 @@ public class WarehouseCatalog extends NamespaceCatalog implements StagingTableCa
     }
 
     private Table load(Identifier name, Map<String, String> timeTravel) throws NoSuchTableException {
-        Found found = lookUp(names(name)).orElseThrow(() -> new NoSuchTableException(name));
+        ResolvedName found = lookUp(names(name)).orElseThrow(() -> new NoSuchTableException(name));
         Map<String, String> parts = new HashMap<>(timeTravel);
         found.branch().ifPresent(branch -> parts.put("branch", branch));
         NamedTable named =

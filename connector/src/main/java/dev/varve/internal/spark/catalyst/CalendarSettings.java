@@ -39,10 +39,10 @@ public record CalendarSettings(
 
     /** Returns the adjustments that Spark would make to the dates and timestamps of this file. */
     public Rebase rebase(FileMetaData file) {
-        Map<String, String> notes = file.getKeyValueMetaData();
+        Map<String, String> fileMetadata = file.getKeyValueMetaData();
         return new Rebase(
-                zone(DataSourceUtils.datetimeRebaseSpec(notes::get, datetimeMode)),
-                zone(DataSourceUtils.int96RebaseSpec(notes::get, int96Mode)),
+                zone(DataSourceUtils.datetimeRebaseSpec(fileMetadata::get, datetimeMode)),
+                zone(DataSourceUtils.int96RebaseSpec(fileMetadata::get, int96Mode)),
                 String.valueOf(file.getCreatedBy()).startsWith("parquet-mr") ? null : impalaZone);
     }
 

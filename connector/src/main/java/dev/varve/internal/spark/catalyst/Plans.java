@@ -184,7 +184,7 @@ public final class Plans {
      * Returns an empty DataFrame of this type. The optimizer cannot tell that it is empty, so it keeps the plan above
      * it.
      */
-    public static Dataset<Row> standIn(SparkSession spark, StructType type) {
+    public static Dataset<Row> placeholder(SparkSession spark, StructType type) {
         return spark.createDataFrame(
                 JavaSparkContext.fromSparkContext(spark.sparkContext()).<Row>emptyRDD(), type);
     }

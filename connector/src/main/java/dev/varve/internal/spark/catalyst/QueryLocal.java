@@ -25,7 +25,7 @@ public final class QueryLocal<K, V> {
             return Optional.empty();
         }
         Object query = RunningStatement.of(SparkSession.active())
-                .flatMap(RunningStatement::splitFrom)
+                .flatMap(RunningStatement::multiInsertIdentity)
                 .orElseGet(tracker::get);
         return Optional.of(byQuery.computeIfAbsent(query, unused -> new HashMap<>()));
     }

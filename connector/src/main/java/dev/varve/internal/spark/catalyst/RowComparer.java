@@ -11,14 +11,14 @@ import org.apache.spark.unsafe.array.ByteArrayMethods;
  */
 public final class RowComparer {
     private final int[] ordinals;
-    private final boolean[] inline;
+    private final boolean[] fixedLength;
 
     /** Compares column {@code ordinals[i]} of a new row with column {@code i} of a stored one. */
     public RowComparer(StructType newRow, int[] ordinals) {
         this.ordinals = ordinals;
-        inline = new boolean[ordinals.length];
+        fixedLength = new boolean[ordinals.length];
         for (int i = 0; i < ordinals.length; i++) {
-            inline[i] = UnsafeRow.isFixedLength(newRow.fields()[ordinals[i]].dataType());
+            fixedLength[i] = UnsafeRow.isFixedLength(newRow.fields()[ordinals[i]].dataType());
         }
     }
 
@@ -27,7 +27,7 @@ public final class RowComparer {
         for (int i = 0; i < ordinals.length; i++) {
             boolean same = (updated.isNullAt(ordinals[i]) || stored.isNullAt(i))
                     ? updated.isNullAt(ordinals[i]) == stored.isNullAt(i)
-                    : same(updated, updated.getLong(ordinals[i]), stored, stored.getLong(i), inline[i]);
+                    : same(updated, updated.getLong(ordinals[i]), stored, stored.getLong(i), fixedLength[i]);
             changed.set(ordinals[i], !same);
         }
         return changed;
@@ -37,8 +37,8 @@ public final class RowComparer {
      * A row has one 64-bit word for each field. The word holds a fixed-length value itself. For any other value, its
      * high half is the offset and its low half is the length.
      */
-    private static boolean same(UnsafeRow a, long wordA, UnsafeRow b, long wordB, boolean inline) {
-        return inline
+    private static boolean same(UnsafeRow a, long wordA, UnsafeRow b, long wordB, boolean fixedLength) {
+        return fixedLength
                 ? wordA == wordB
                 : (int) wordA == (int) wordB
                         && ByteArrayMethods.arrayEquals(

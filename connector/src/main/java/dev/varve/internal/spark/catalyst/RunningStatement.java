@@ -61,7 +61,7 @@ public record RunningStatement(QueryExecution execution) {
      * it.
      */
     public boolean insertsSeveralTimes() {
-        return splitFrom().isPresent()
+        return multiInsertIdentity().isPresent()
                 || analyzed().filter(V2WriteCommand.class::isInstance).count() > 1;
     }
 
@@ -69,7 +69,7 @@ public record RunningStatement(QueryExecution execution) {
      * If this is a part of a split multi-insert, returns an object that identifies the whole statement. The object is
      * the statement's text: the parser creates a new string for each statement, and all the parts share it.
      */
-    Optional<Object> splitFrom() {
+    Optional<Object> multiInsertIdentity() {
         return Plans.nodes(execution.analyzed())
                 .takeWhile(node -> !SparkLine.RELOADS_TABLES)
                 .map(node -> node.origin().sqlText())

@@ -12,11 +12,11 @@ import org.apache.spark.sql.catalyst.trees.Origin;
  */
 public final class SparkCaller {
     private static final String SESSION_CATALOG = "org.apache.spark.sql.execution.datasources.v2.V2SessionCatalog";
-    private static final String GAP = "(?:\\s|/\\*.*?\\*/|--[^\\n]*\\n)+";
+    private static final String SPACE_OR_COMMENT = "(?:\\s|/\\*.*?\\*/|--[^\\n]*\\n)+";
     private static final Pattern BEFORE_ALTERED_NAME =
-            Pattern.compile("(?is)\\b(?:ALTER|COMMENT" + GAP + "ON)" + GAP + "TABLE" + GAP + "\\z");
-    private static final Pattern CHANGE_OF_NAME =
-            Pattern.compile("(?is)" + GAP + "(?:RENAME" + GAP + "TO|SET" + GAP + "LOCATION)\\b");
+            Pattern.compile("(?is)\\b(?:ALTER|COMMENT" + SPACE_OR_COMMENT + "ON)" + SPACE_OR_COMMENT + "TABLE" + SPACE_OR_COMMENT + "\\z");
+    private static final Pattern RENAME_OR_MOVE =
+            Pattern.compile("(?is)" + SPACE_OR_COMMENT + "(?:RENAME" + SPACE_OR_COMMENT + "TO|SET" + SPACE_OR_COMMENT + "LOCATION)\\b");
 
     /** Why Spark asks the {@code varve} format for a table. */
     public enum Purpose {
@@ -88,7 +88,7 @@ public final class SparkCaller {
                         .matcher(StringUtils.left(
                                 text, (Integer) name.startIndex().get()))
                         .find()
-                && !CHANGE_OF_NAME
+                && !RENAME_OR_MOVE
                         .matcher(StringUtils.substring(
                                 text, (Integer) name.stopIndex().get() + 1))
                         .lookingAt();

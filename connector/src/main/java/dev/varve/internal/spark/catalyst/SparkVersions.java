@@ -29,8 +29,8 @@ public final class SparkVersions {
     private SparkVersions() {}
 
     /** Fails unless this jar supports the running Spark. Every entry point calls it first. */
-    public static void requireServed() {
-        requireServed(THIS_LINE, running());
+    public static void requireSupported() {
+        requireSupported(THIS_LINE, running());
     }
 
     /** The version of the running Spark, such as {@code 4.1.0}. */
@@ -42,7 +42,7 @@ public final class SparkVersions {
         return scala.util.Properties.versionNumberString();
     }
 
-    static void requireServed(String line, String sparkVersion) {
+    static void requireSupported(String line, String sparkVersion) {
         Matcher version = VERSION.matcher(sparkVersion);
         Optional<Jar> serving = JARS.stream()
                 .filter(jar -> version.matches()

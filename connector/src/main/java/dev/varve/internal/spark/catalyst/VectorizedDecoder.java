@@ -69,14 +69,14 @@ public final class VectorizedDecoder {
                 new Class<?>[] {rowGroups},
                 (self, method, arguments) -> method.getName().equals("readNextRowGroup") ? pending : null);
         Thread thread = Thread.currentThread();
-        ClassLoader usual = thread.getContextClassLoader();
+        ClassLoader previousLoader = thread.getContextClassLoader();
         thread.setContextClassLoader(NO_RESOURCES);
         try {
             INITIALIZE.invoke(reader, fileSchema, new MessageType("none"), proxy, Integer.MAX_VALUE);
         } catch (ReflectiveOperationException e) {
             throw new LinkageError("Spark's Parquet decoder has changed", e);
         } finally {
-            thread.setContextClassLoader(usual);
+            thread.setContextClassLoader(previousLoader);
         }
         ColumnarBatch batch = reader.request(requested, types);
         vectors = new WritableColumnVector[batch.numCols()];

@@ -33,7 +33,7 @@ final class HiveFolders {
     /**
      * The types that can be inferred for a column, narrowest first, each with the pattern that its values must match.
      */
-    private static final List<Map.Entry<Kind, Pattern>> GUESSES = List.of(
+    private static final List<Map.Entry<Kind, Pattern>> INFERRED_TYPES = List.of(
             Map.entry(Kind.INT, Pattern.compile("[+-]?\\d+")),
             Map.entry(Kind.LONG, Pattern.compile("[+-]?\\d+")),
             Map.entry(Kind.DOUBLE, Pattern.compile("[+-]?(\\d{1,15}|\\d*\\.\\d+([eE][+-]?\\d+)?)")),
@@ -58,14 +58,14 @@ final class HiveFolders {
     List<Field> columns(List<String> files) {
         Map<String, Set<String>> texts = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         List<String> names = new ArrayList<>();
-        files.forEach(file -> below(file).forEach((name, text) -> {
+        files.forEach(file -> valuesBelowRoot(file).forEach((name, text) -> {
             if (!texts.containsKey(name)) {
                 names.add(name);
             }
             texts.computeIfAbsent(name, unused -> new HashSet<>()).add(text);
         }));
         return names.stream()
-                .map(name -> Field.optional(0, name, guess(requireNonNull(texts.get(name)))))
+                .map(name -> Field.optional(0, name, inferType(requireNonNull(texts.get(name)))))
                 .toList();
     }
 
@@ -75,11 +75,11 @@ final class HiveFolders {
      */
     Map<Integer, Value> constants(String file, List<Field> stored, List<Field> columns) {
         Map<Integer, Value> constants = new HashMap<>();
-        pairs(file.equals(root) ? folderOf(file) : root)
+        parseFolders(file.equals(root) ? folderOf(file) : root)
                 .forEach((name, text) -> Schema.named(columns, name)
                         .filter(column -> Schema.named(stored, name).isEmpty())
                         .ifPresent(column -> constants.put(column.id(), value(file, column, text))));
-        below(file).forEach((name, text) -> {
+        valuesBelowRoot(file).forEach((name, text) -> {
             Field column = Schema.named(columns, name)
                     .orElseThrow(() ->
                             ImportErrors.noSuchColumn(file, ColumnReferences.quote(name) + ", which a folder names"));
@@ -88,15 +88,15 @@ final class HiveFolders {
         return constants;
     }
 
-    private Map<String, String> below(String file) {
-        return pairs(folderOf(file.substring(root.length())));
+    private Map<String, String> valuesBelowRoot(String file) {
+        return parseFolders(folderOf(file.substring(root.length())));
     }
 
     private static String folderOf(String file) {
         return file.substring(0, file.lastIndexOf('/') + 1);
     }
 
-    private static Map<String, String> pairs(String folders) {
+    private static Map<String, String> parseFolders(String folders) {
         Map<String, String> pairs = new LinkedHashMap<>();
         for (String folder : folders.split("/", -1)) {
             int equals = folder.indexOf('=');
@@ -109,14 +109,14 @@ final class HiveFolders {
         return pairs;
     }
 
-    private Type guess(Set<String> texts) {
+    private Type inferType(Set<String> texts) {
         List<String> present = texts.stream().filter(text -> !text.equals(NULL)).toList();
-        return Type.of(GUESSES.stream()
-                .filter(guess -> infersTypes
+        return Type.of(INFERRED_TYPES.stream()
+                .filter(candidate -> infersTypes
                         && !present.isEmpty()
                         && present.stream()
-                                .allMatch(text -> guess.getValue().matcher(text).matches()
-                                        && parse(Type.of(guess.getKey()), text).isPresent()))
+                                .allMatch(text -> candidate.getValue().matcher(text).matches()
+                                        && parse(Type.of(candidate.getKey()), text).isPresent()))
                 .map(Map.Entry::getKey)
                 .findFirst()
                 .orElse(Kind.STRING));

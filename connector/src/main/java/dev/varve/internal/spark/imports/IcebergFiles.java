@@ -161,7 +161,7 @@ final class IcebergFiles {
                 deletes.filter(reader.project(deletes.requiredSchema())
                         .idToConstant(partition(file))
                         .build()),
-                record -> (InternalRow) rows.present(record))) {
+                record -> (InternalRow) rows.convertNonNull(record))) {
             task.copy(path, live.iterator());
         }
     }

@@ -41,7 +41,7 @@ record IcebergSource(String name, Table table) {
                     text,
                     text.contains("/") && !text.contains("`")
                             ? new HadoopTables(SessionInternals.hadoopConf(spark)).load(text)
-                            : named(spark, text));
+                            : loadFromCatalog(spark, text));
         } catch (VarveException e) {
             throw e;
         } catch (Exception e) {
@@ -66,7 +66,7 @@ record IcebergSource(String name, Table table) {
                     current == null ? List.of() : list(table.newScan().planFiles()), 0, false);
         }
         if (current == null) {
-            throw changed(target);
+            throw sourceChanged(target);
         }
         boolean compacted = false;
         for (Snapshot snapshot : SnapshotUtil.ancestorsOf(current.snapshotId(), table::snapshot)) {
@@ -78,7 +78,7 @@ record IcebergSource(String name, Table table) {
                                         .fromSnapshotExclusive(snapshot.snapshotId())
                                         .toSnapshot(current.snapshotId())
                                         .planFiles()),
-                        dataFiles(snapshot),
+                        dataFileCount(snapshot),
                         compacted);
             } else if (DataOperations.REPLACE.equals(snapshot.operation())) {
                 compacted = true;
@@ -86,10 +86,10 @@ record IcebergSource(String name, Table table) {
                 break;
             }
         }
-        throw changed(target);
+        throw sourceChanged(target);
     }
 
-    private VarveException changed(ImportTarget target) {
+    private VarveException sourceChanged(ImportTarget target) {
         return VarveException.of(
                 "VARVE_SOURCE_CHANGED",
                 "Cannot import " + name + " into " + target.name()
@@ -105,7 +105,7 @@ record IcebergSource(String name, Table table) {
         return key() + "\n" + snapshot.snapshotId();
     }
 
-    private static long dataFiles(Snapshot snapshot) {
+    private static long dataFileCount(Snapshot snapshot) {
         return Long.parseLong(Objects.requireNonNullElse(snapshot.summary(), Map.<String, String>of())
                 .getOrDefault(SnapshotSummary.TOTAL_DATA_FILES_PROP, "0"));
     }
@@ -124,7 +124,7 @@ record IcebergSource(String name, Table table) {
     /**
      * Gets Iceberg's table from its Spark table by reflection, because Iceberg's Spark classes differ between versions.
      */
-    private static Table named(SparkSession spark, String text) throws ReflectiveOperationException {
+    private static Table loadFromCatalog(SparkSession spark, String text) throws ReflectiveOperationException {
         List<String> parts = SqlText.tableName(spark, text);
         Object sparkTable = SessionCatalogs.table(spark, text).orElse(null);
         if (sparkTable != null

@@ -34,10 +34,10 @@ import org.jspecify.annotations.Nullable;
 @FunctionalInterface
 interface IcebergValues {
     /** Converts a value that is not null. */
-    Object present(Object value);
+    Object convertNonNull(Object value);
 
     default @Nullable Object convert(@Nullable Object value) {
-        return value == null ? null : present(value);
+        return value == null ? null : convertNonNull(value);
     }
 
     /**

@@ -48,18 +48,18 @@ record SchemaInference(boolean binaryAsString, boolean infersNtz, boolean nanosA
                 ParquetField.of(file.getSchema()).stream().map(this::field).toList();
         // Use Spark's recorded schema only if its names match. Other programs copy it unchanged when they rewrite a
         // file with different columns.
-        return noted(file)
-                .filter(noted -> names(noted).equals(names(stored)))
-                .map(noted -> relaxed(noted, false))
+        return recordedSchema(file)
+                .filter(recorded -> names(recorded).equals(names(stored)))
+                .map(recorded -> makeOptional(recorded, false))
                 .orElse(stored);
     }
 
     /** Returns the schema that Spark records in the files it writes. It can have types that Parquet cannot express. */
-    private static Optional<List<Field>> noted(FileMetaData file) {
+    private static Optional<List<Field>> recordedSchema(FileMetaData file) {
         try {
             return Optional.ofNullable(file.getKeyValueMetaData().get(SPARK_SCHEMA))
                     .map(json -> SparkTypes.fields((StructType) DataType.fromJson(json)));
-        } catch (Exception ofAnotherRelease) {
+        } catch (Exception unreadableSchema) {
             return Optional.empty();
         }
     }
@@ -68,19 +68,19 @@ record SchemaInference(boolean binaryAsString, boolean infersNtz, boolean nanosA
         return fields.stream().map(Field::name).toList();
     }
 
-    private static List<Field> relaxed(List<Field> fields, boolean ofMap) {
-        List<Field> relaxed = new ArrayList<>();
+    private static List<Field> makeOptional(List<Field> fields, boolean isMap) {
+        List<Field> optional = new ArrayList<>();
         for (Field field : fields) {
             Type type = field.type();
             if (type.isNested()) {
-                type = Type.nested(type.kind(), relaxed(type.children(), type.kind() == Kind.MAP));
+                type = Type.nested(type.kind(), makeOptional(type.children(), type.kind() == Kind.MAP));
             } else if (type.isText()) {
                 type = new Type(Kind.STRING, 0, 0, type.qualifier(), List.of());
             }
-            relaxed.add(
-                    new Field(0, field.name(), type, ofMap && relaxed.isEmpty(), field.comment(), field.annotations()));
+            optional.add(
+                    new Field(0, field.name(), type, isMap && optional.isEmpty(), field.comment(), field.annotations()));
         }
-        return relaxed;
+        return optional;
     }
 
     private Field field(ParquetField stored) {
@@ -88,7 +88,7 @@ record SchemaInference(boolean binaryAsString, boolean infersNtz, boolean nanosA
         if (type.isNested()) {
             type = Type.nested(
                     type.kind(),
-                    relaxed(stored.children().stream().map(this::field).toList(), type.kind() == Kind.MAP));
+                    makeOptional(stored.children().stream().map(this::field).toList(), type.kind() == Kind.MAP));
         } else if (nanosAsLong && ImportedTypes.isInNanos(stored)) {
             type = Type.of(Kind.LONG);
         } else if (!infersNtz && type.kind() == Kind.TIMESTAMP_NTZ) {

@@ -45,10 +45,10 @@ final class RollupRoutines {
                 .substring(SqlText.quoteIfNeeded(call.catalog().name()).length() + 1);
         Rollup rollup =
                 new Rollup(call.spark(), target, source, new RollupRecipe(stored, given.query()), call.flag("force"));
-        return rollup.refresh(asked(call, target).orElseGet(rollup::implied), call.flag("dry_run"));
+        return rollup.refresh(requestedPartitions(call, target).orElseGet(rollup::impliedPartitions), call.flag("dry_run"));
     }
 
-    private static Optional<List<TimeKey>> asked(Invocation call, TableState target) {
+    private static Optional<List<TimeKey>> requestedPartitions(Invocation call, TableState target) {
         Optional<Long> lookback = call.number("lookback");
         if (lookback.isPresent()
                 ? call.text("window").isPresent()

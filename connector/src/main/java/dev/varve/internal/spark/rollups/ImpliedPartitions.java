@@ -24,7 +24,7 @@ import java.util.TreeSet;
 import org.apache.spark.sql.SparkSession;
 
 /** Finds the partitions of a roll-up that have or had source rows. */
-record ImpliedPartitions(SparkSession spark, TableState source, TableState target, SourceTimeRanges slicing) {
+record ImpliedPartitions(SparkSession spark, TableState source, TableState target, SourceTimeRanges timeRanges) {
     private static final int MAX_PARTITIONS = 100_000;
     /**
      * A fragment whose time range spans more partitions than this probably holds a stray row. Its event times are read,
@@ -43,50 +43,50 @@ record ImpliedPartitions(SparkSession spark, TableState source, TableState targe
                 .filter(key ->
                         contents.at(key).flatMap(WindowContents.Partition::hash).isPresent())
                 .forEach(key -> add(keys, (TimeKey) key));
-        List<Value> sparse = new ArrayList<>();
+        List<Value> fragmentsToRead = new ArrayList<>();
         for (ContentVersions.Occupied range : occupied) {
-            if (isLong(range.times())) {
-                range.fragmentId().ifPresent(id -> sparse.add(Value.of(id)));
+            if (spansManyPartitions(range.times())) {
+                range.fragmentId().ifPresent(id -> fragmentsToRead.add(Value.of(id)));
             } else {
-                TimeKey last = slicing.key(range.times().max());
-                for (TimeKey key = slicing.key(range.times().min());
+                TimeKey last = timeRanges.key(range.times().max());
+                for (TimeKey key = timeRanges.key(range.times().min());
                         key.ordinal() <= last.ordinal();
                         key = key.plus(1)) {
                     add(keys, key);
                 }
             }
         }
-        if (!sparse.isEmpty()) {
-            read(sparse).forEach(key -> add(keys, key));
+        if (!fragmentsToRead.isEmpty()) {
+            readPartitions(fragmentsToRead).forEach(key -> add(keys, key));
         }
         return List.copyOf(keys);
     }
 
-    private boolean isLong(TimeRange times) {
-        TimeBounds one = new TimeKey(slicing.target().granularity(), 0).bounds();
+    private boolean spansManyPartitions(TimeRange times) {
+        TimeBounds one = new TimeKey(timeRanges.target().granularity(), 0).bounds();
         return ((double) times.max() - times.min()) / (one.toMicros() - one.fromMicros()) > MAX_PARTITIONS_OF_RANGE;
     }
 
     /** Reads these source fragments, and returns the roll-up partitions that their rows belong to. */
-    private List<TimeKey> read(List<Value> fragmentIds) {
-        SourceTimeRanges slices = slicing;
-        Field event = slices.event();
+    private List<TimeKey> readPartitions(List<Value> fragmentIds) {
+        SourceTimeRanges serializableRanges = timeRanges;
+        Field event = serializableRanges.event();
         Filter rows = Filter.and(
                 new Filter.In(MetadataField.FRAGMENT.id(), fragmentIds, false), new Filter.IsNull(event.id(), true));
         return Conversions.internalRows(
                         RollupQuery.rows(spark, source, rows).selectExpr(ColumnReferences.quote(event.name())))
-                .map(row -> slices.key(TimeRange.micros(
+                .map(row -> serializableRanges.key(TimeRange.micros(
                                 event.type(), event.type().kind() == Type.Kind.DATE ? row.getInt(0) : row.getLong(0)))
                         .ordinal())
                 .distinct()
                 .collect()
                 .stream()
-                .map(ordinal -> new TimeKey(slices.target().granularity(), ordinal))
+                .map(ordinal -> new TimeKey(serializableRanges.target().granularity(), ordinal))
                 .toList();
     }
 
     private void add(Set<TimeKey> keys, TimeKey key) {
-        TimeKey start = slicing.target().start();
+        TimeKey start = timeRanges.target().start();
         if ((start == null || key.ordinal() >= start.ordinal()) && keys.add(key) && keys.size() > MAX_PARTITIONS) {
             throw VarveException.of(
                     "VARVE_WINDOW_REQUIRED",

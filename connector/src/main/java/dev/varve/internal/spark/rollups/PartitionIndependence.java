@@ -21,23 +21,23 @@ import java.util.Optional;
  * partition's start and end.
  */
 final class PartitionIndependence {
-    private final SourceTimeRanges slicing;
+    private final SourceTimeRanges timeRanges;
     private final List<List<TimeExpression>> groupings;
     /** The value that the query gives the roll-up's partition column. Empty if Varve does not understand the query. */
     private final Optional<TimeExpression> partitionTime;
 
-    PartitionIndependence(QueryInputs query, SourceTimeRanges slicing, TableState target) {
-        this.slicing = slicing;
-        Optional<TimeFlow> flow = query.timeFlow(slicing.event().name());
+    PartitionIndependence(QueryInputs query, SourceTimeRanges timeRanges, TableState target) {
+        this.timeRanges = timeRanges;
+        Optional<TimeFlow> flow = query.timeFlow(timeRanges.event().name());
         groupings = flow.map(TimeFlow::groupings).orElse(List.of());
         Field column = target.schema().field(WindowFilters.space(target).field().sourceId());
         List<String> names = query.resultColumns();
-        int position = Rollup.goesByName(names, target)
+        int position = Rollup.matchesColumnsByName(names, target)
                 ? names.stream().map(column.name()::equalsIgnoreCase).toList().indexOf(true)
                 : target.schema().fields().indexOf(column);
         partitionTime = flow.filter(unused -> position >= 0 && position < names.size())
                 .flatMap(found -> found.results().get(position))
-                .flatMap(time -> time.castTo(SparkTypes.stored(column.type()), slicing.zone()));
+                .flatMap(time -> time.castTo(SparkTypes.stored(column.type()), timeRanges.zone()));
     }
 
     /**
@@ -47,33 +47,33 @@ final class PartitionIndependence {
         if (partitionTime.isEmpty()) {
             return false;
         }
-        TimeRange times = slicing.times(TimeWindow.of(key));
-        long unit = slicing.event().type().kind() == Type.Kind.DATE ? TimeRange.MICROS_PER_DAY : 1;
+        TimeRange times = timeRanges.times(TimeWindow.of(key));
+        long unit = timeRanges.event().type().kind() == Type.Kind.DATE ? TimeRange.MICROS_PER_DAY : 1;
         long first = -Math.floorDiv(-times.min(), unit);
         long last = Math.floorDiv(times.max(), unit);
         return first > last
-                || (liesIn(key, first)
-                        && liesIn(key, last)
+                || (mapsToPartition(key, first)
+                        && mapsToPartition(key, last)
                         && groupings.stream()
                                 .allMatch(keys -> keys.stream()
-                                        .anyMatch(time -> risesAfter(time, first - 1) && risesAfter(time, last))));
+                                        .anyMatch(time -> increasesAfter(time, first - 1) && increasesAfter(time, last))));
     }
 
-    private boolean liesIn(TimeKey key, long eventTime) {
+    private boolean mapsToPartition(TimeKey key, long eventTime) {
         if (!(partitionTime.orElseThrow().evaluate(internal(eventTime)) instanceof Number stored)) {
             return false;
         }
-        long micros = stored.longValue() * (slicing.target().type() == TimeType.DATE ? TimeRange.MICROS_PER_DAY : 1);
+        long micros = stored.longValue() * (timeRanges.target().type() == TimeType.DATE ? TimeRange.MICROS_PER_DAY : 1);
         return key.bounds().fromMicros() <= micros && micros < key.bounds().toMicros();
     }
 
-    private boolean risesAfter(TimeExpression time, long eventTime) {
-        return time.rises(internal(eventTime), internal(eventTime + 1));
+    private boolean increasesAfter(TimeExpression time, long eventTime) {
+        return time.increases(internal(eventTime), internal(eventTime + 1));
     }
 
     /** An event time as Spark holds it: days in an int for a date, and otherwise microseconds in a long. */
     private Object internal(long eventTime) {
-        return slicing.event().type().kind() == Type.Kind.DATE
+        return timeRanges.event().type().kind() == Type.Kind.DATE
                 ? (Object) Math.toIntExact(eventTime)
                 : (Object) eventTime;
     }

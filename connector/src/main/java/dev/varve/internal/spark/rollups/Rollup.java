@@ -40,7 +40,7 @@ public final class Rollup {
     private final SparkSession spark;
     private final TableState source;
     private final RollupRecipe recipe;
-    private final SourceTimeRanges slicing;
+    private final SourceTimeRanges timeRanges;
     private final RollupQuery query;
     private final SourceHashes hashes;
     private final PartitionIndependence independence;
@@ -61,7 +61,7 @@ public final class Rollup {
                     "Cannot materialize " + target.name() + " from itself.",
                     "Name another table as the source.");
         }
-        slicing = SourceTimeRanges.of(source, target, Sessions.zone(spark));
+        timeRanges = SourceTimeRanges.of(source, target, Sessions.zone(spark));
         query = new RollupQuery(spark, recipe.query());
         QueryInputs inputs = new QueryInputs(spark, query.text(), query::over, source);
         if (!force && !inputs.untracked().isEmpty()) {
@@ -71,7 +71,7 @@ public final class Rollup {
                             + String.join(", ", inputs.untracked()) + ".",
                     "Keep those inputs in Varve tables, or pass force => true to build every partition asked for.");
         }
-        independence = new PartitionIndependence(inputs, slicing, target);
+        independence = new PartitionIndependence(inputs, timeRanges, target);
         hashes = new SourceHashes(inputs.tracked(), new ContentVersions(source.layout(), source.list(ScanScope.ALL)));
     }
 
@@ -80,11 +80,11 @@ public final class Rollup {
      * key.
      */
     public List<Row> refresh(List<TimeKey> keys, boolean dryRun) {
-        keys.stream().limit(1).forEach(first -> slicing.target().check(TimeWindow.of(first), target.name()));
+        keys.stream().limit(1).forEach(first -> timeRanges.target().check(TimeWindow.of(first), target.name()));
         WindowContents before = contents(keys);
         Set<TimeKey> frozen = keys.stream().filter(this::isFrozen).collect(Collectors.toSet());
         List<TimeKey> stale = keys.stream()
-                .filter(key -> !frozen.contains(key) && (force || !before.carries(key, hash(key))))
+                .filter(key -> !frozen.contains(key) && (force || !before.hasSourceHash(key, hash(key))))
                 .toList();
         if (!stale.stream().allMatch(independence::holdsFor)) {
             LOG.warn(
@@ -93,8 +93,8 @@ public final class Rollup {
                     target.name());
         }
         if (!dryRun) {
-            runs(stale).forEach(this::build);
-            target = recipe.remember(spark, target.refreshed());
+            groupIntoWindows(stale).forEach(this::build);
+            target = recipe.saveIn(spark, target.refreshed());
         }
         WindowContents after = contents(keys);
         Set<TimeKey> built = Set.copyOf(stale);
@@ -112,13 +112,13 @@ public final class Rollup {
     }
 
     /** The partitions that have or had source rows, in ascending order. */
-    public List<TimeKey> implied() {
-        return new ImpliedPartitions(spark, source, target, slicing)
+    public List<TimeKey> impliedPartitions() {
+        return new ImpliedPartitions(spark, source, target, timeRanges)
                 .find(hashes.source().occupied());
     }
 
     /** Columns are matched by name if the target has all the query's columns, and otherwise by position. */
-    static boolean goesByName(List<String> columns, TableState target) {
+    static boolean matchesColumnsByName(List<String> columns, TableState target) {
         return columns.stream()
                 .allMatch(name -> Schema.named(target.schema().fields(), name).isPresent());
     }
@@ -139,43 +139,43 @@ public final class Rollup {
      */
     private String hash(TimeKey key) {
         return hashes.of(
-                slicing.times(TimeWindow.of(key)), slicing.target().allowWindow() && !independence.holdsFor(key));
+                timeRanges.times(TimeWindow.of(key)), timeRanges.target().allowWindow() && !independence.holdsFor(key));
     }
 
     /** Whether retention may have deleted some of the partition's source rows, or would delete the partition itself. */
     private boolean isFrozen(TimeKey key) {
-        return keptFrom(source)
-                        .filter(kept -> slicing.times(TimeWindow.of(key)).min() < kept)
+        return retentionCutoff(source)
+                        .filter(cutoff -> timeRanges.times(TimeWindow.of(key)).min() < cutoff)
                         .isPresent()
-                || keptFrom(target)
-                        .filter(kept -> key.bounds().toMicros() <= kept)
+                || retentionCutoff(target)
+                        .filter(cutoff -> key.bounds().toMicros() <= cutoff)
                         .isPresent();
     }
 
-    private Optional<Long> keptFrom(TableState table) {
+    private Optional<Long> retentionCutoff(TableState table) {
         return DataRetention.cutoff(table.version().definition(), now).map(DataRetention::micros);
     }
 
-    private List<TimeWindow> runs(List<TimeKey> keys) {
-        List<TimeWindow> runs = new ArrayList<>();
+    private List<TimeWindow> groupIntoWindows(List<TimeKey> keys) {
+        List<TimeWindow> windows = new ArrayList<>();
         for (TimeKey key : keys) {
-            boolean extendsLast = slicing.target().allowWindow()
-                    && !runs.isEmpty()
-                    && runs.get(runs.size() - 1).last().plus(1).equals(key)
+            boolean extendsLast = timeRanges.target().allowWindow()
+                    && !windows.isEmpty()
+                    && windows.get(windows.size() - 1).last().plus(1).equals(key)
                     && independence.holdsFor(key)
                     && independence.holdsFor(key.plus(-1));
-            runs.add(new TimeWindow(extendsLast ? runs.remove(runs.size() - 1).first() : key, key));
+            windows.add(new TimeWindow(extendsLast ? windows.remove(windows.size() - 1).first() : key, key));
         }
-        return runs;
+        return windows;
     }
 
     private void build(TimeWindow window) {
         target = target.refreshed();
-        Dataset<Row> rows = query.over(source, slicing.event(), slicing.times(window));
+        Dataset<Row> rows = query.over(source, timeRanges.event(), timeRanges.times(window));
         WriteMode.InWindow mode = new WriteMode.InWindow(
                 window, window.keys().stream().collect(Collectors.toMap(key -> key, this::hash)));
         WindowTarget table = new WindowTarget(spark, target, mode);
-        if (goesByName(List.of(rows.columns()), target)) {
+        if (matchesColumnsByName(List.of(rows.columns()), target)) {
             DirectAccess.append(table, rows, Map.of());
         } else {
             DirectAccess.appendByPosition(table, rows, Map.of());

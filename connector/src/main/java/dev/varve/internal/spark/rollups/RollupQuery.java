@@ -60,10 +60,10 @@ record RollupQuery(SparkSession spark, String text) {
 
     /** The rows of one version of a table that pass a filter. */
     static Dataset<Row> rows(SparkSession spark, TableState source, Filter filter) {
-        return DirectAccess.read(spark, new Slice(source, filter));
+        return DirectAccess.read(spark, new FilteredTable(source, filter));
     }
 
-    private record Slice(TableState table, Filter rows) implements SupportsRead {
+    private record FilteredTable(TableState table, Filter rows) implements SupportsRead {
         @Override
         public String name() {
             return table.name();

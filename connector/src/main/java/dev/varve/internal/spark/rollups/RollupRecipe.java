@@ -14,18 +14,18 @@ public record RollupRecipe(String source, String query) {
     /** Uses the source and query that the call gives, and takes a missing one from the table's properties. */
     public static RollupRecipe of(TableState target, Optional<String> source, Optional<String> query) {
         return new RollupRecipe(
-                source.orElseGet(() -> remembered(target, SOURCE, "source")),
-                query.orElseGet(() -> remembered(target, QUERY, "query"))
+                source.orElseGet(() -> storedProperty(target, SOURCE, "source")),
+                query.orElseGet(() -> storedProperty(target, QUERY, "query"))
                         .replaceFirst("[\\s;]+\\z", "")
                         .strip());
     }
 
-    TableState remember(SparkSession spark, TableState target) {
+    TableState saveIn(SparkSession spark, TableState target) {
         return TableChanges.edit(
                 spark, target, editor -> editor.setProperty(SOURCE, source).setProperty(QUERY, query));
     }
 
-    private static String remembered(TableState target, String property, String argument) {
+    private static String storedProperty(TableState target, String property, String argument) {
         return Optional.ofNullable(target.version().properties().get(property))
                 .orElseThrow(() -> VarveException.of(
                         "VARVE_INVALID_ARGUMENT",

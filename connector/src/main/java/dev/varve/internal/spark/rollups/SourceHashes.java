@@ -9,9 +9,9 @@ import org.apache.commons.codec.digest.DigestUtils;
 
 /** Computes a hash of all the inputs of one roll-up partition. It uses only metadata. */
 record SourceHashes(List<String> inputs, ContentVersions source) {
-    /** With {@code keptApart}, the hash also records that the query saw no rows of any other partition. */
-    String of(TimeRange times, boolean keptApart) {
-        String content = source.within(times).text() + (keptApart ? " alone" : "");
+    /** With {@code builtAlone}, the hash also records that the query saw no rows of any other partition. */
+    String of(TimeRange times, boolean builtAlone) {
+        String content = source.within(times).text() + (builtAlone ? " alone" : "");
         String parts = Stream.concat(inputs.stream(), Stream.of(content))
                 .map(part -> part.length() + ":" + part)
                 .collect(Collectors.joining());

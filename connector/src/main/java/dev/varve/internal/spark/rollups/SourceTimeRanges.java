@@ -30,13 +30,13 @@ record SourceTimeRanges(Field event, TimeSpace target, ZoneId zone) implements S
                         .map(TablePartitionSpace::space)
                         .orElse(null)
                 instanceof TimeSpace times)) {
-            throw refusal(
+            throw cannotSlice(
                     source,
                     target,
                     "the target is not partitioned by time",
                     "Partition it by years, months, days, hours or a DATE column.");
         } else if (event == null) {
-            throw refusal(
+            throw cannotSlice(
                     source,
                     target,
                     "the source has no event time",
@@ -45,15 +45,15 @@ record SourceTimeRanges(Field event, TimeSpace target, ZoneId zone) implements S
         Field column = source.schema().field(event);
         Granularity finest = column.type().kind() == Type.Kind.DATE ? Granularity.DAY : Granularity.HOUR;
         if (source.version().properties().containsKey(RollupRecipe.QUERY)
-                && WindowFilters.space(source).space() instanceof TimeSpace rolled) {
-            finest = rolled.granularity();
+                && WindowFilters.space(source).space() instanceof TimeSpace sourceSpace) {
+            finest = sourceSpace.granularity();
         }
         if (times.granularity().compareTo(finest) > 0) {
-            throw refusal(
+            throw cannotSlice(
                     source,
                     target,
-                    "a row of the source stands for a whole " + word(finest) + ", and the target is partitioned by "
-                            + word(times.granularity()),
+                    "a row of the source stands for a whole " + unitName(finest) + ", and the target is partitioned by "
+                            + unitName(times.granularity()),
                     "Build the target from a finer source.");
         }
         return new SourceTimeRanges(column, times, zone);
@@ -92,11 +92,11 @@ record SourceTimeRanges(Field event, TimeSpace target, ZoneId zone) implements S
                 : time.atZone(from).withZoneSameInstant(to).toLocalDateTime();
     }
 
-    private static String word(Granularity granularity) {
+    private static String unitName(Granularity granularity) {
         return granularity.name().toLowerCase(Locale.ROOT);
     }
 
-    private static VarveException refusal(TableState source, TableState target, String cause, String remedy) {
+    private static VarveException cannotSlice(TableState source, TableState target, String cause, String remedy) {
         return VarveException.of(
                 "VARVE_CANNOT_SLICE",
                 "Cannot slice " + source.name() + " by the partitions of " + target.name() + ": " + cause + ".",

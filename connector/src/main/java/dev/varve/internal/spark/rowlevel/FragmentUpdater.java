@@ -33,8 +33,8 @@ final class FragmentUpdater implements AutoCloseable {
     private final UpdateRules rules;
     private final NewRows newRows;
     private final OpenFragment fragment;
-    private final OverlayWriter cells;
-    private final BitSet moving;
+    private final OverlayWriter overlayWriter;
+    private final BitSet placementColumns;
     private final RoaringBitmapWriter<RoaringBitmap> touched =
             RoaringBitmapWriter.writer().get();
     private final RoaringBitmap moved = new RoaringBitmap();
@@ -50,9 +50,9 @@ final class FragmentUpdater implements AutoCloseable {
         rules = statement.rules();
         this.newRows = newRows;
         fragment = new OpenFragment(statement.reading(), target.fragment());
-        cells = new OverlayWriter(context, outputs, fragment);
-        moving = PlacementColumns.of(context.layout(), List.of(context.layout().spec(target.specId())));
-        cells.expect(rules.clauses());
+        overlayWriter = new OverlayWriter(context, outputs, fragment);
+        placementColumns = PlacementColumns.of(context.layout(), List.of(context.layout().spec(target.specId())));
+        overlayWriter.expect(rules.clauses());
     }
 
     long fragmentId() {
@@ -82,7 +82,7 @@ final class FragmentUpdater implements AutoCloseable {
 
     RowLevelTaskResult.Updated finish() throws IOException {
         compareChunk();
-        FragmentChange change = cells.finish(rules.marksUnchanged() ? unchanged : new RoaringBitmap());
+        FragmentChange change = overlayWriter.finish(rules.marksUnchanged() ? unchanged : new RoaringBitmap());
         RoaringBitmap all = touched.get();
         return new RowLevelTaskResult.Updated(
                 change,
@@ -100,7 +100,7 @@ final class FragmentUpdater implements AutoCloseable {
         if (changed.isEmpty()) {
             unchanged.add(position);
         } else {
-            cells.write(position, row, changed);
+            overlayWriter.write(position, row, changed);
         }
     }
 
@@ -131,14 +131,14 @@ final class FragmentUpdater implements AutoCloseable {
                 UnsafeRow row = chunk.get(changes.size());
                 BitSet changed = comparer.changed(row, pack.apply(batch.getRow(i)));
                 changes.add(changed);
-                if (changed.intersects(moving)) {
+                if (changed.intersects(placementColumns)) {
                     newRows.move(row, lineage.getRow(i));
                     moved.add(stored.position(i));
                 }
             }
         }
-        cells.expect(changes.stream()
-                .filter(changed -> !changed.intersects(moving))
+        overlayWriter.expect(changes.stream()
+                .filter(changed -> !changed.intersects(placementColumns))
                 .distinct()
                 .toList());
         int[] positions = chunkPositions.toArray();

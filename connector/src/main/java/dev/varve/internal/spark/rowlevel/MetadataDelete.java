@@ -26,7 +26,7 @@ public record MetadataDelete(SparkSession spark, NamedTable named) {
      * the rows of each fragment, because no data is then read or written. It is the only choice for a {@code DELETE}
      * that has no condition or goes through a view, because Spark makes no row-level plan for those.
      */
-    public boolean takes(Predicate[] predicates) {
+    public boolean canDelete(Predicate[] predicates) {
         TranslatedPredicate condition = translate(named.state(), predicates);
         if (!condition.exact()
                 || condition.filter().isAll()
@@ -41,14 +41,14 @@ public record MetadataDelete(SparkSession spark, NamedTable named) {
 
     public void run(Predicate[] predicates) {
         RunningDelete delete =
-                RunningDelete.executing(spark).orElseThrow(() -> VarveRowLevelOperation.unseenStatement(named.state()));
+                RunningDelete.executing(spark).orElseThrow(() -> VarveRowLevelOperation.noRunningStatement(named.state()));
         if (delete.scan().isEmpty()) {
             run(predicates, delete.options(), Filter.all());
         } else if (delete.scan().get() instanceof VarveScan scan) {
             // Spark has pushed the conditions of any view into the scan.
             run(predicates, delete.options(), scan.spec().filter());
         } else {
-            throw VarveRowLevelOperation.unseenStatement(named.state());
+            throw VarveRowLevelOperation.noRunningStatement(named.state());
         }
     }
 

@@ -44,8 +44,8 @@ final class NewRows {
         sink.write(joined.apply(pack(row), noLineage));
     }
 
-    void move(UnsafeRow packed, InternalRow itsLineage) throws IOException {
-        sink.write(joined.apply(packed, itsLineage));
+    void move(UnsafeRow packed, InternalRow lineageValues) throws IOException {
+        sink.write(joined.apply(packed, lineageValues));
     }
 
     List<NewFragment> finish() throws IOException {

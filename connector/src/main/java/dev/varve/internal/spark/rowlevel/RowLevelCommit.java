@@ -36,7 +36,7 @@ final class RowLevelCommit implements DeltaBatchWrite {
     private final StatementDescription statement;
     private final TargetScan scan;
     private final TableReads otherReads;
-    private final CommitContext committer;
+    private final CommitContext commitContext;
     private final TableState table;
     private final WriteContext context;
     private final CommitAttempt attempt;
@@ -47,13 +47,13 @@ final class RowLevelCommit implements DeltaBatchWrite {
             StatementDescription statement,
             TargetScan scan,
             TableReads otherReads,
-            CommitContext committer) {
+            CommitContext commitContext) {
         this.spark = spark;
         this.operation = operation;
         this.statement = statement;
         this.scan = scan;
         this.otherReads = otherReads;
-        this.committer = committer;
+        this.commitContext = commitContext;
         table = otherReads.target();
         context = TaskContexts.writing(spark, table.name(), table.store(), table.definition());
         attempt = new CommitAttempt(context);
@@ -80,9 +80,9 @@ final class RowLevelCommit implements DeltaBatchWrite {
         RowDelta delta = delta(results);
         boolean changesRows = !delta.added().isEmpty()
                 || delta.counts().updated() + delta.counts().deleted() > 0;
-        if (changesRows || table.schemaChange() != null || committer.txnAppId() != null) {
+        if (changesRows || table.schemaChange() != null || commitContext.txnAppId() != null) {
             attempt.run(
-                    () -> otherReads.commit(spark, delta, committer),
+                    () -> otherReads.commit(spark, delta, commitContext),
                     results.stream().flatMap(RowLevelTaskResult::paths));
         }
     }

@@ -42,7 +42,7 @@ public final class RowLevelWrite implements DeltaWrite, RequiresDistributionAndO
         if (statement.joins()) {
             keys.add(operation.rowId()[0]);
         }
-        if (inserts() && operation.hasFunctions()) {
+        if (inserts() && operation.canEvaluateTransforms()) {
             keys.addAll(WriteDistribution.partitions(selection.table().layout()));
         }
         return WriteDistribution.by(keys);
@@ -79,7 +79,7 @@ public final class RowLevelWrite implements DeltaWrite, RequiresDistributionAndO
     @Override
     public DeltaBatchWrite toBatch() {
         Optional<VarveScan> scan = RunningWrite.targetScans(spark, this)
-                .orElseThrow(() -> VarveRowLevelOperation.unseenStatement(selection.table()))
+                .orElseThrow(() -> VarveRowLevelOperation.noRunningStatement(selection.table()))
                 .stream()
                 .filter(VarveScan.class::isInstance)
                 .map(VarveScan.class::cast)

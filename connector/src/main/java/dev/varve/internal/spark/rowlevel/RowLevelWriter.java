@@ -78,12 +78,12 @@ final class RowLevelWriter implements DeltaWriter<InternalRow> {
         return Stream.concat(deleted.keySet().stream(), moved.keySet().stream())
                 .distinct()
                 .map(id -> {
-                    RoaringBitmap itsMoved = moved.getOrDefault(id, new RoaringBitmap());
-                    RoaringBitmap gone = RoaringBitmap.or(itsMoved, deleted.getOrDefault(id, new RoaringBitmap()));
-                    gone.runOptimize();
-                    boolean whole = itsMoved.isEmpty()
-                            && gone.getCardinality() == target(id).fragment().liveRows();
-                    return new RowLevelTaskResult.Removed(id, gone, itsMoved, whole ? null : outputs.deletions(gone));
+                    RoaringBitmap movedRows = moved.getOrDefault(id, new RoaringBitmap());
+                    RoaringBitmap removedRows = RoaringBitmap.or(movedRows, deleted.getOrDefault(id, new RoaringBitmap()));
+                    removedRows.runOptimize();
+                    boolean whole = movedRows.isEmpty()
+                            && removedRows.getCardinality() == target(id).fragment().liveRows();
+                    return new RowLevelTaskResult.Removed(id, removedRows, movedRows, whole ? null : outputs.deletions(removedRows));
                 })
                 .toList();
     }

@@ -22,7 +22,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.plans.logical.Command;
 import org.apache.spark.sql.connector.expressions.NamedReference;
 import org.apache.spark.sql.connector.read.ScanBuilder;
 import org.apache.spark.sql.connector.write.DeltaWrite;
@@ -41,14 +40,14 @@ public final class VarveRowLevelOperation implements SupportsDelta {
             MetadataField.INSERT_TIME);
 
     /** Spark adds columns of these names to a statement's rows, and finds them again by name. */
-    private static final Pattern SPARKS_COLUMNS =
+    private static final Pattern RESERVED_COLUMNS =
             Pattern.compile("(?i)__row_operation|__original_row_id_(_fragment|_position)");
 
-    private static final Pattern SPARKS_MERGE_COLUMNS = Pattern.compile("(?i)__row_(id|from_source|from_target)");
+    private static final Pattern RESERVED_MERGE_COLUMNS = Pattern.compile("(?i)__row_(id|from_source|from_target)");
 
     private final SparkSession spark;
     private final NamedTable named;
-    private final boolean hasFunctions;
+    private final boolean canEvaluateTransforms;
     private final Command command;
     /**
      * The operation in the analyzed plan. A narrowed copy points to its original, and any other operation to itself.
@@ -58,19 +57,19 @@ public final class VarveRowLevelOperation implements SupportsDelta {
     private final List<BitSet> narrowedClauses;
 
     /** {@code canEvaluateTransforms} says whether Spark can find the partition transforms in the table's catalog. */
-    public VarveRowLevelOperation(SparkSession spark, NamedTable named, boolean hasFunctions, Command command) {
+    public VarveRowLevelOperation(SparkSession spark, NamedTable named, boolean canEvaluateTransforms, Command command) {
         this.spark = spark;
         this.named = named;
-        this.hasFunctions = hasFunctions;
+        this.canEvaluateTransforms = canEvaluateTransforms;
         this.command = command;
         analyzed = this;
         narrowedClauses = List.of();
         named.state().requireWritable().schema().fields().stream()
                 .map(Field::name)
                 .filter(name -> (command != Command.DELETE
-                                && SPARKS_COLUMNS.matcher(name).matches())
+                                && RESERVED_COLUMNS.matcher(name).matches())
                         || (command == Command.MERGE
-                                && SPARKS_MERGE_COLUMNS.matcher(name).matches()))
+                                && RESERVED_MERGE_COLUMNS.matcher(name).matches()))
                 .findFirst()
                 .ifPresent(name -> {
                     throw VarveException.of(
@@ -84,7 +83,7 @@ public final class VarveRowLevelOperation implements SupportsDelta {
     private VarveRowLevelOperation(VarveRowLevelOperation analyzed, List<BitSet> narrowedClauses) {
         spark = analyzed.spark;
         named = analyzed.named;
-        hasFunctions = analyzed.hasFunctions;
+        canEvaluateTransforms = analyzed.canEvaluateTransforms;
         command = analyzed.command;
         this.analyzed = analyzed;
         this.narrowedClauses = narrowedClauses;
@@ -171,11 +170,11 @@ public final class VarveRowLevelOperation implements SupportsDelta {
         return description();
     }
 
-    boolean hasFunctions() {
-        return hasFunctions;
+    boolean canEvaluateTransforms() {
+        return canEvaluateTransforms;
     }
 
-    static VarveException unseenStatement(TableState table) {
+    static VarveException noRunningStatement(TableState table) {
         return VarveException.of(
                 "VARVE_UNSUPPORTED_STATEMENT",
                 "Cannot change rows of " + table.name()

@@ -59,7 +59,7 @@ public record NamedTable(TableState state, Options stored, boolean findsNewest) 
                     "VARVE_UNSUPPORTED_OPTION",
                     "Cannot read that version of " + state.name() + " by an option: it had other columns.",
                     "Use VERSION AS OF.");
-        } else if (!hasAll(selected.schema().fields(), state.schema().fields())) {
+        } else if (!hasAllFields(selected.schema().fields(), state.schema().fields())) {
             throw columnsChanged();
         }
         return selection;
@@ -137,11 +137,11 @@ public record NamedTable(TableState state, Options stored, boolean findsNewest) 
      * options pinned it, because {@link Options#and} does not let an option change.
      */
     private static TableState resolve(SparkSession spark, TableState table, Options options) {
-        List<String> travels = TIME_TRAVEL.stream()
+        List<String> timeTravelOptions = TIME_TRAVEL.stream()
                 .filter(name -> options.text(name).isPresent())
                 .toList();
-        if (travels.size() > 1) {
-            throw disagreement(table, String.join(" and ", travels));
+        if (timeTravelOptions.size() > 1) {
+            throw conflictingVersions(table, String.join(" and ", timeTravelOptions));
         }
         Optional<String> branch = options.text("branch");
         TableState selected = table;
@@ -171,20 +171,20 @@ public record NamedTable(TableState state, Options stored, boolean findsNewest) 
                                         .on(branch.get())
                                         .snapshot()
                                         .id())) {
-            throw disagreement(table, "branch and " + travels.get(0));
+            throw conflictingVersions(table, "branch and " + timeTravelOptions.get(0));
         }
         return namesSnapshot ? selected : selected.on(branch.get());
     }
 
     /** Whether all the planned columns and struct members still exist, with the same names and types. */
-    private static boolean hasAll(List<Field> present, List<Field> planned) {
+    private static boolean hasAllFields(List<Field> present, List<Field> planned) {
         return planned.stream()
                 .allMatch(field -> present.stream()
                         .anyMatch(now -> now.name().equals(field.name())
                                 && (now.required() || !field.required())
                                 && (field.type().isNested()
                                         ? now.type().kind() == field.type().kind()
-                                                && hasAll(
+                                                && hasAllFields(
                                                         now.type().children(),
                                                         field.type().children())
                                         : now.type().equals(field.type()))));
@@ -198,7 +198,7 @@ public record NamedTable(TableState state, Options stored, boolean findsNewest) 
                 "Define it again.");
     }
 
-    private static VarveException disagreement(TableState table, String options) {
+    private static VarveException conflictingVersions(TableState table, String options) {
         return VarveException.of(
                 "VARVE_CONFLICTING_OPTIONS",
                 "The options " + options + " name different versions of " + table.name() + ".",

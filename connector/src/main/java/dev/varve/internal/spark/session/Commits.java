@@ -28,13 +28,13 @@ public final class Commits {
     private static final int REMEMBERED_TABLES = 1000;
 
     /** The last version that this process has committed to each table, by the table's UUID. */
-    private static final Map<String, Long> LAST = Collections.synchronizedMap(new LRUMap<>(REMEMBERED_TABLES));
+    private static final Map<String, Long> LAST_COMMITTED = Collections.synchronizedMap(new LRUMap<>(REMEMBERED_TABLES));
 
     private Commits() {}
 
     /** Whether this process is known to have committed a later version. The check does not access storage. */
     public static boolean isSuperseded(TableVersion version) {
-        return LAST.getOrDefault(version.uuid(), 0L) > version.version();
+        return LAST_COMMITTED.getOrDefault(version.uuid(), 0L) > version.version();
     }
 
     /**
@@ -49,7 +49,7 @@ public final class Commits {
             CommitContext context) {
         try {
             CommitResult result = Committer.commit(store, base, operation, context);
-            LAST.put(result.version().uuid(), result.version().version());
+            LAST_COMMITTED.put(result.version().uuid(), result.version().version());
             return result;
         } finally {
             refreshCaches(spark, store);
@@ -64,9 +64,9 @@ public final class Commits {
         try {
             CachedQueries.replan(
                     spark,
-                    table -> table instanceof BackedByTable ours
-                            && !ours.state().pinned()
-                            && ours.state().store().paths().equals(store.paths()));
+                    table -> table instanceof BackedByTable varveTable
+                            && !varveTable.state().pinned()
+                            && varveTable.state().store().paths().equals(store.paths()));
         } catch (RuntimeException e) {
             // Spark removes a query from its cache before it plans it again, so no stale rows are left.
             LOG.warn(

@@ -62,7 +62,7 @@ public record TranslatedPredicate(Filter filter, boolean exact) {
                 ? all
                 : new TranslatedPredicate(
                         all.filter.map(leaf ->
-                                leaf.fieldId() == MetadataField.INSERT_TIME.id() ? about(declared, leaf) : leaf),
+                                leaf.fieldId() == MetadataField.INSERT_TIME.id() ? withFieldId(declared, leaf) : leaf),
                         all.exact);
     }
 
@@ -127,12 +127,12 @@ public record TranslatedPredicate(Filter filter, boolean exact) {
         }
         List<Value> values = new ArrayList<>();
         for (Expression operand : children.subList(1, children.size())) {
-            if (!field.type().isOrdered() || !(operand instanceof Literal<?> literal) || !fits(literal, field)) {
+            if (!field.type().isOrdered() || !(operand instanceof Literal<?> literal) || !hasMatchingType(literal, field)) {
                 return UNKNOWN;
             }
             values.add(SparkValues.of(literal.value()));
         }
-        Filter filter = test(name, field.id(), values, negated);
+        Filter filter = comparison(name, field.id(), values, negated);
         return filter == null ? UNKNOWN : new TranslatedPredicate(filter, true);
     }
 
@@ -140,7 +140,7 @@ public record TranslatedPredicate(Filter filter, boolean exact) {
      * Spark casts both sides of a comparison to one type. If the literal has another type, the comparison is left to
      * Spark.
      */
-    private static boolean fits(Literal<?> literal, Field field) {
+    private static boolean hasMatchingType(Literal<?> literal, Field field) {
         return literal.value() == null
                 || literal.dataType().equals(SparkTypes.stored(field.type()))
                 || (literal.dataType() instanceof DecimalType && field.type().kind() == Type.Kind.DECIMAL)
@@ -148,11 +148,11 @@ public record TranslatedPredicate(Filter filter, boolean exact) {
                         && (literal.dataType() instanceof DateType || literal.dataType() instanceof TimestampNTZType));
     }
 
-    private static @Nullable Filter test(String name, int id, List<Value> values, boolean negated) {
+    private static @Nullable Filter comparison(String name, int id, List<Value> values, boolean negated) {
         List<Value> present = values.stream().filter(value -> !value.isNull()).toList();
         boolean hasNull = present.size() < values.size();
         if (name.equals("<>")) {
-            return test("=", id, values, !negated);
+            return comparison("=", id, values, !negated);
         } else if ((name.equals("=") || name.equals("IN")) && !values.isEmpty()) {
             return present.isEmpty() || (negated && hasNull) ? Filter.none() : new Filter.In(id, present, negated);
         } else if (name.equals("<=>")) {
@@ -171,7 +171,7 @@ public record TranslatedPredicate(Filter filter, boolean exact) {
                 : null;
     }
 
-    private static Filter about(int fieldId, Filter.Leaf leaf) {
+    private static Filter withFieldId(int fieldId, Filter.Leaf leaf) {
         if (leaf instanceof Filter.Compare compare) {
             return new Filter.Compare(fieldId, compare.op(), compare.value());
         } else if (leaf instanceof Filter.In in) {

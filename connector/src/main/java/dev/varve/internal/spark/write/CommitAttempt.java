@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 public final class CommitAttempt {
     private final WriteContext context;
     private final StartedFiles outputs;
-    private volatile boolean mayHaveLanded;
+    private volatile boolean mayHaveCommitted;
 
     public CommitAttempt(WriteContext context) {
         this.context = context;
@@ -31,22 +31,22 @@ public final class CommitAttempt {
      * @param commit must not fail after it has committed, because an exception lets {@link #abort} delete the files
      */
     public CommitResult run(Supplier<CommitResult> commit, Stream<String> files) {
-        mayHaveLanded = true;
+        mayHaveCommitted = true;
         CommitResult result;
         try {
             result = commit.get();
         } catch (RuntimeException e) {
-            mayHaveLanded = ErrorKind.COMMIT_UNKNOWN.matches(e);
+            mayHaveCommitted = ErrorKind.COMMIT_UNKNOWN.matches(e);
             throw e;
         }
-        mayHaveLanded = result.applied();
+        mayHaveCommitted = result.applied();
         abort(files);
         return result;
     }
 
     /** Deletes the files, unless the commit has succeeded or may have. */
     public void abort(Stream<String> files) {
-        if (!mayHaveLanded) {
+        if (!mayHaveCommitted) {
             outputs.discard();
             StartedFiles.delete(context.files(), files);
         }

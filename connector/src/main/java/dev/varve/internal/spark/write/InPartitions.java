@@ -29,8 +29,8 @@ record InPartitions(PartitionSpec spec, List<List<Value>> partitions) implements
     }
 
     @Override
-    public Predicate<InternalRow> bind(List<Field> layout) {
-        Function<InternalRow, List<Value>> partitioner = RowKeys.partition(spec, layout);
+    public Predicate<InternalRow> bind(List<Field> fields) {
+        Function<InternalRow, List<Value>> partitioner = RowKeys.partition(spec, fields);
         Set<List<Value>> wanted = asSet();
         return row -> wanted.contains(partitioner.apply(row));
     }

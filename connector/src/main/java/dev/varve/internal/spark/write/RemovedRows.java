@@ -57,14 +57,14 @@ public record RemovedRows(List<LiveFragment> whole, List<RowChange> partial) {
         RowCondition condition = criteria.condition();
         FragmentPruner pruner = FragmentPruner.of(table, criteria.filter());
         List<LiveFragment> whole = new ArrayList<>();
-        List<LiveFragment> unsure = new ArrayList<>();
+        List<LiveFragment> undecided = new ArrayList<>();
         for (LiveFragment fragment : table.list(criteria.scope()).fragments()) {
-            (pruner.residual(fragment).isAll() && criteria.knownToPass().test(fragment) ? whole : unsure).add(fragment);
+            (pruner.residual(fragment).isAll() && criteria.knownToPass().test(fragment) ? whole : undecided).add(fragment);
         }
         List<RowChange> partial = new ArrayList<>();
-        if (!unsure.isEmpty()) {
+        if (!undecided.isEmpty()) {
             ReadContext context = TaskContexts.reading(spark, table);
-            List<Split> splits = unsure.stream()
+            List<Split> splits = undecided.stream()
                     .map(fragment -> Split.whole(fragment.fragment()).requiring(pruner.residual(fragment)))
                     .toList();
             List<Found> found = new WritingJobs(spark, outputs)
@@ -74,7 +74,7 @@ public record RemovedRows(List<LiveFragment> whole, List<RowChange> partial) {
                             Jobs.tasks(spark),
                             (split, files) -> search(context, split, condition, files));
             for (int i = 0; i < found.size(); i++) {
-                LiveFragment fragment = unsure.get(i);
+                LiveFragment fragment = undecided.get(i);
                 DeletionFile file = found.get(i).file();
                 if (file != null) {
                     FragmentFiles files = new FragmentFiles(List.of(), List.of(), List.of(file));
@@ -94,8 +94,8 @@ public record RemovedRows(List<LiveFragment> whole, List<RowChange> partial) {
     private static Found search(
             ReadContext context, Split split, @Nullable RowCondition condition, StartedFiles outputs) {
         RoaringBitmap positions = MatchingRows.in(context, split, condition, Integer.MAX_VALUE);
-        boolean some = !positions.isEmpty()
+        boolean isPartial = !positions.isEmpty()
                 && positions.getCardinality() < split.fragment().liveRows();
-        return new Found(positions, some ? outputs.deletions(positions) : null);
+        return new Found(positions, isPartial ? outputs.deletions(positions) : null);
     }
 }

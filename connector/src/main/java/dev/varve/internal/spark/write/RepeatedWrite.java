@@ -24,7 +24,7 @@ final class RepeatedWrite {
      * partition. A hash does not record the condition of the overwrite that stored it. So unless whole partitions are
      * replaced, the number of rows must be the same too.
      */
-    static boolean is(TableState table, WriteMode mode, Overwrite overwrite, String hash) {
+    static boolean isRepeat(TableState table, WriteMode mode, Overwrite overwrite, String hash) {
         List<LiveFragment> removed = overwrite.removed();
         if (removed.isEmpty()
                 || !overwrite.partlyDeleted().isEmpty()
@@ -36,8 +36,8 @@ final class RepeatedWrite {
                         live -> live.placement().partitionOnly(), LiveFragment::contentVersion, Math::min));
         long newest = Collections.max(written.values());
         boolean untouchedSince = table.list(overwrite.scope()).empties().stream()
-                .allMatch(marker -> marker.contentVersion()
-                        <= written.getOrDefault(marker.placement().partitionOnly(), newest));
+                .allMatch(empty -> empty.contentVersion()
+                        <= written.getOrDefault(empty.placement().partitionOnly(), newest));
         boolean wholePartitions = mode instanceof WriteMode.Dynamic
                 || table.layout().spec().fields().stream()
                         .filter(field -> field.kind() == PartitionField.Kind.IDENTITY)

@@ -20,7 +20,7 @@ import org.apache.spark.sql.catalyst.InternalRow;
  *
  * @param description how the error message refers to the condition
  */
-public record RowGuard(RowCondition condition, String code, String what) implements Serializable {
+public record RowGuard(RowCondition condition, String code, String description) implements Serializable {
     Consumer<InternalRow> bind(WriteContext context) {
         Predicate<InternalRow> test = condition.bind(context.columns());
         List<Field> shown = context.columns().stream()
@@ -39,7 +39,7 @@ public record RowGuard(RowCondition condition, String code, String what) impleme
                 throw VarveException.of(
                         code,
                         "Cannot write the row with " + described + " to " + context.tableName() + ": it lies outside "
-                                + what + ". Nothing was changed.",
+                                + description + ". Nothing was changed.",
                         "Filter the rows that you write, or replace more.");
             }
         };

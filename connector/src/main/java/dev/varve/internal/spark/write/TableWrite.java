@@ -33,13 +33,13 @@ final class TableWrite extends ClusteredWrite {
     TableWrite(
             SparkSession spark,
             TableState table,
-            boolean hasFunctions,
+            boolean canEvaluateTransforms,
             WriteMode mode,
             WriteOptions options,
             LogicalWriteInfo info) {
         super(
                 TaskContexts.writing(spark, table.name(), table.store(), table.definition()),
-                canCluster(table, hasFunctions, info.schema()));
+                canCluster(table, canEvaluateTransforms, info.schema()));
         this.spark = spark;
         this.table = table;
         this.mode = mode;
@@ -50,7 +50,7 @@ final class TableWrite extends ClusteredWrite {
     @Override
     public BatchWrite toBatch() {
         CommitAttempt attempt = new CommitAttempt(context());
-        boolean needless = options.changesNothing(spark, table, mode);
+        boolean changesNothing = options.changesNothing(spark, table, mode);
         TableReads reads = TableReads.of(spark, table, this);
         if (options.options().flag("mergeSchema")) {
             requireNoRounding();
@@ -58,12 +58,12 @@ final class TableWrite extends ClusteredWrite {
         return new BatchWrite() {
             @Override
             public DataWriterFactory createBatchWriterFactory(PhysicalWriteInfo info) {
-                return writers(mode.guard(table).orElse(null), needless);
+                return writers(mode.guard(table).orElse(null), changesNothing);
             }
 
             @Override
             public void commit(WriterCommitMessage[] messages) {
-                if (!needless) {
+                if (!changesNothing) {
                     commitFragments(
                             attempt, reads, WrittenFragments.of(messages), options.commitContext(spark, table.ref()));
                 }
@@ -116,9 +116,9 @@ final class TableWrite extends ClusteredWrite {
     /**
      * Spark looks transforms up in the table's catalog. Without a Varve catalog, it can cluster only by plain columns.
      */
-    private static boolean canCluster(TableState table, boolean hasFunctions, StructType incoming) {
+    private static boolean canCluster(TableState table, boolean canEvaluateTransforms, StructType incoming) {
         return StreamColumns.alreadyFit(table, incoming)
-                && (hasFunctions
+                && (canEvaluateTransforms
                         || table.layout().spec().fields().stream()
                                 .allMatch(field -> field.kind() == PartitionField.Kind.IDENTITY));
     }
@@ -159,7 +159,7 @@ final class TableWrite extends ClusteredWrite {
         if (hash != null
                 && !(mode instanceof WriteMode.InWindow)
                 && operation instanceof Overwrite overwrite
-                && RepeatedWrite.is(base, mode, overwrite, hash)) {
+                && RepeatedWrite.isRepeat(base, mode, overwrite, hash)) {
             attempt.abort(CommitAttempt.paths(added));
             return;
         }

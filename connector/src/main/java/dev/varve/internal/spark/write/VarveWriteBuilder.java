@@ -17,16 +17,16 @@ import org.apache.spark.sql.connector.write.WriteBuilder;
 public final class VarveWriteBuilder implements SupportsOverwriteV2, SupportsDynamicOverwrite {
     private final SparkSession spark;
     private final TableState table;
-    private final boolean hasFunctions;
+    private final boolean canEvaluateTransforms;
     private final WriteOptions options;
     private final LogicalWriteInfo info;
     private WriteMode mode = new WriteMode.Appending();
 
     public VarveWriteBuilder(
-            SparkSession spark, TableState table, boolean hasFunctions, WriteOptions options, LogicalWriteInfo info) {
+            SparkSession spark, TableState table, boolean canEvaluateTransforms, WriteOptions options, LogicalWriteInfo info) {
         this.spark = spark;
         this.table = table;
-        this.hasFunctions = hasFunctions;
+        this.canEvaluateTransforms = canEvaluateTransforms;
         this.options = options;
         this.info = info;
     }
@@ -54,6 +54,6 @@ public final class VarveWriteBuilder implements SupportsOverwriteV2, SupportsDyn
 
     @Override
     public Write build() {
-        return new TableWrite(spark, table, hasFunctions, options.mode(spark, table, mode), options, info);
+        return new TableWrite(spark, table, canEvaluateTransforms, options.mode(spark, table, mode), options, info);
     }
 }

@@ -39,7 +39,7 @@ public final class WindowContents {
 
     private final Map<Value, Partition> partitions = new HashMap<>();
     private final TablePartitionSpace space;
-    private final boolean otherSpecs;
+    private final boolean hasOtherSpecs;
 
     public WindowContents(TableState table, ScanScope scope) {
         space = WindowFilters.space(table);
@@ -66,7 +66,7 @@ public final class WindowContents {
                         all.stream().allMatch(live -> live.sourceDataHash().equals(partition.hash))
                                 ? partition
                                 : new Partition(partition.rows, partition.contentVersion, Optional.empty())));
-        otherSpecs = fragments.values().stream().mapToInt(List::size).sum()
+        hasOtherSpecs = fragments.values().stream().mapToInt(List::size).sum()
                 < listing.fragments().size();
     }
 
@@ -87,8 +87,8 @@ public final class WindowContents {
      * Whether the partition was computed from a source with this hash. False if some fragments have another
      * partitioning, because their rows could belong to any partition.
      */
-    public boolean carries(PartitionKey key, String hash) {
-        return !otherSpecs
+    public boolean hasSourceHash(PartitionKey key, String hash) {
+        return !hasOtherSpecs
                 && at(key).flatMap(Partition::hash).filter(hash::equals).isPresent();
     }
 }

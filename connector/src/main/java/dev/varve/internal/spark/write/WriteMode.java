@@ -140,9 +140,9 @@ public sealed interface WriteMode {
     /**
      * Replaces the partitions of a window. A partition that gets no rows is recorded as computed and empty.
      *
-     * @param ownHashes the source hash of each partition, where the partitions have different hashes
+     * @param partitionHashes the source hash of each partition, where the partitions have different hashes
      */
-    record InWindow(dev.varve.partitioning.Window window, Map<PartitionKey, String> ownHashes) implements WriteMode {
+    record InWindow(dev.varve.partitioning.Window window, Map<PartitionKey, String> partitionHashes) implements WriteMode {
         @Override
         public Operation operation(
                 SparkSession spark,
@@ -158,10 +158,10 @@ public sealed interface WriteMode {
                     added,
                     removal.whole(),
                     removal.partial(),
-                    emptyAfter(table, added),
+                    emptyPartitions(table, added),
                     (FragmentPlacement partition) -> space.valueIn(table.layout(), partition)
                             .flatMap(space::key)
-                            .map(ownHashes::get)
+                            .map(partitionHashes::get)
                             .or(() -> Optional.ofNullable(sourceDataHash)),
                     scope,
                     table.columnsOf(filter));
@@ -179,14 +179,14 @@ public sealed interface WriteMode {
         /** Whether every partition was computed from a source with this hash. */
         boolean isFresh(TableState table, String sourceDataHash) {
             WindowContents contents = WindowContents.of(table, window);
-            return window.keys().stream().allMatch(key -> contents.carries(key, sourceDataHash));
+            return window.keys().stream().allMatch(key -> contents.hasSourceHash(key, sourceDataHash));
         }
 
         /**
          * The window's partitions that get none of these fragments. The other fields of the spec are NULL in the
          * result.
          */
-        private List<FragmentPlacement> emptyAfter(TableState table, List<NewFragment> added) {
+        private List<FragmentPlacement> emptyPartitions(TableState table, List<NewFragment> added) {
             TablePartitionSpace space = WindowFilters.space(table);
             PartitionSpec spec = table.layout().spec();
             Set<Value> filled = added.stream()

@@ -10,7 +10,7 @@ class SparkVersionsTest {
     @ParameterizedTest
     @CsvSource({"3.5, 3.5.3", "3.5, 3.5.10", "3.5, 3.5.5-amzn-1", "4.1, 4.1.0", "4.3, 4.3.0-SNAPSHOT"})
     void aJarServesItsOwnLine(String line, String spark) {
-        assertThatCode(() -> SparkVersions.requireServed(line, spark)).doesNotThrowAnyException();
+        assertThatCode(() -> SparkVersions.requireSupported(line, spark)).doesNotThrowAnyException();
     }
 
     @ParameterizedTest
@@ -25,6 +25,6 @@ class SparkVersionsTest {
     })
     void anyOtherSparkIsRefusedWithTheJarThatServesIt(String line, String spark, String remedy) {
         Refusals.assertRefused(
-                () -> SparkVersions.requireServed(line, spark), "VARVE_UNSUPPORTED_SPARK", spark, remedy);
+                () -> SparkVersions.requireSupported(line, spark), "VARVE_UNSUPPORTED_SPARK", spark, remedy);
     }
 }

@@ -33,12 +33,12 @@ final class AcceptNarrowerSource extends Rule<LogicalPlan> {
                 && merge.withSchemaEvolution()
                 && EliminateSubqueryAliases.apply(merge.targetTable()) instanceof DataSourceV2Relation target
                 && target.table() instanceof VarveTable table) {
-            return merge.mapExpressions(expression -> hide(expression, table.state()));
+            return merge.mapExpressions(expression -> castNarrowerValues(expression, table.state()));
         }
         return plan.resolved() ? plan : Plans.mapChildren(plan, this::apply);
     }
 
-    private static Expression hide(Expression expression, TableState table) {
+    private static Expression castNarrowerValues(Expression expression, TableState table) {
         if (expression instanceof Assignment assignment
                 && assignment.resolved()
                 && assignment.key() instanceof Attribute column
@@ -55,6 +55,6 @@ final class AcceptNarrowerSource extends Rule<LogicalPlan> {
                             scala.Option.apply(SQLConf.get().sessionLocalTimeZone()),
                             EvalMode.ANSI()));
         }
-        return expression instanceof MergeAction ? expression.mapChildren(child -> hide(child, table)) : expression;
+        return expression instanceof MergeAction ? expression.mapChildren(child -> castNarrowerValues(child, table)) : expression;
     }
 }

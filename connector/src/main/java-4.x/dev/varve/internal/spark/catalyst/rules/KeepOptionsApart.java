@@ -73,18 +73,18 @@ final class KeepOptionsApart extends Rule<LogicalPlan> {
             return node;
         }
         LogicalPlan resolved = withEmptyCache(AnalysisContext.get().relationCache(), () -> resolve(node));
-        if (Plans.withSubqueries(resolved).noneMatch(KeepOptionsApart::isOurs)) {
+        if (Plans.withSubqueries(resolved).noneMatch(KeepOptionsApart::readsVarveTable)) {
             return node;
         }
-        List<String> ours = options.stream()
+        List<String> varveOptions = options.stream()
                 .filter(name -> OptionNames.ours(name).isPresent())
                 .toList();
-        if (!ours.isEmpty()
+        if (!varveOptions.isEmpty()
                 && EliminateSubqueryAliases.apply(resolved)
                         instanceof org.apache.spark.sql.catalyst.plans.logical.View) {
             throw VarveException.of(
                     "VARVE_UNSUPPORTED_OPTION",
-                    "Cannot give the options " + ours + " to the view " + mention.tableName()
+                    "Cannot give the options " + varveOptions + " to the view " + mention.tableName()
                             + ": Spark would not pass them on to its table.",
                     "Give them to the table, or to the read that defines the view.");
         }
@@ -119,7 +119,7 @@ final class KeepOptionsApart extends Rule<LogicalPlan> {
                                 && !table.options().isEmpty());
     }
 
-    private static boolean isOurs(LogicalPlan node) {
+    private static boolean readsVarveTable(LogicalPlan node) {
         return (node instanceof DataSourceV2Relation batch && batch.table() instanceof BackedByTable)
                 || (node instanceof StreamingRelationV2 stream && stream.table() instanceof BackedByTable);
     }

@@ -22,16 +22,16 @@ final class UniteWriteOptions extends Rule<LogicalPlan> {
                 || !(relation.table() instanceof VarveTable)) {
             return plan;
         }
-        Map<String, String> ofWrite = Plans.writeOptions(plan);
-        Map<String, String> ofView = relation.options().asCaseSensitiveMap();
-        if (ofWrite.isEmpty() || ofView.isEmpty() || ofWrite.equals(ofView)) {
+        Map<String, String> writeOptions = Plans.writeOptions(plan);
+        Map<String, String> viewOptions = relation.options().asCaseSensitiveMap();
+        if (writeOptions.isEmpty() || viewOptions.isEmpty() || writeOptions.equals(viewOptions)) {
             return plan;
         }
         // This call fails if the write and the view give one option different values.
-        Options.forWrite(ofWrite).and(Options.forWrite(ofView));
-        Map<String, String> both = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-        both.putAll(ofView);
-        both.putAll(ofWrite);
-        return Plans.withWriteOptions((LogicalPlan) write.withNewTable(Plans.withOptions(relation, both)), both);
+        Options.forWrite(writeOptions).and(Options.forWrite(viewOptions));
+        Map<String, String> combined = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        combined.putAll(viewOptions);
+        combined.putAll(writeOptions);
+        return Plans.withWriteOptions((LogicalPlan) write.withNewTable(Plans.withOptions(relation, combined)), combined);
     }
 }

@@ -39,22 +39,22 @@ import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 public final class QueryInputs {
     private final List<String> tracked = new ArrayList<>();
     private final Set<String> untracked = new TreeSet<>();
-    private final LogicalPlan standIn;
+    private final LogicalPlan placeholder;
     private final LogicalPlan optimized;
 
     /** Plans the query over an empty placeholder for the source. Every other leaf of the plan is then another input. */
     public QueryInputs(SparkSession spark, String text, UnaryOperator<Dataset<Row>> query, TableState source) {
-        Dataset<Row> empty = Plans.standIn(
+        Dataset<Row> empty = Plans.placeholder(
                 spark, SparkTypes.readSchema(source, source.schema().fields()));
-        standIn = empty.queryExecution().analyzed();
-        QueryExecution probe = query.apply(empty).queryExecution();
+        placeholder = empty.queryExecution().analyzed();
+        QueryExecution execution = query.apply(empty).queryExecution();
         tracked.addAll(List.of(
                 text,
                 Sessions.zone(spark).normalized().getId(),
                 source.version().uuid()));
-        Plans.withSubqueries(probe.analyzed()).forEach(this::inspect);
+        Plans.withSubqueries(execution.analyzed()).forEach(this::inspect);
         // Track the columns that the query uses. Renaming or replacing one changes the result without changing any row.
-        optimized = probe.optimizedPlan();
+        optimized = execution.optimizedPlan();
         Set<String> used = usedNames(optimized);
         source.schema().fields().stream()
                 .filter(column -> used.contains(column.name().toLowerCase(Locale.ROOT)))
@@ -65,7 +65,7 @@ public final class QueryInputs {
 
     /** How the query uses the source's event time. Empty if Varve does not understand the query. */
     public Optional<TimeFlow> timeFlow(String eventColumn) {
-        return TimeFlow.of(optimized, this::isStandIn, eventColumn);
+        return TimeFlow.of(optimized, this::isPlaceholder, eventColumn);
     }
 
     public List<String> resultColumns() {
@@ -85,10 +85,10 @@ public final class QueryInputs {
     private void inspect(LogicalPlan node) {
         ScalaCollections.list(node.expressions()).stream()
                 .flatMap(Plans::nodes)
-                .filter(QueryInputs::varies)
+                .filter(QueryInputs::mayChangeBetweenRuns)
                 .forEach(value -> untracked.add(value.prettyName() + "()"));
         if (node instanceof org.apache.spark.sql.catalyst.plans.logical.View view
-                && Plans.nodes(view).noneMatch(this::isStandIn)) {
+                && Plans.nodes(view).noneMatch(this::isPlaceholder)) {
             Plans.withSubqueries(view.child().canonicalized())
                     .forEach(part -> tracked.add(part.simpleString(Integer.MAX_VALUE)));
             view.desc().viewText().foreach(tracked::add);
@@ -104,14 +104,14 @@ public final class QueryInputs {
             tracked.add(newest.version().uuid() + " "
                     + ContentVersions.Content.of(newest.list(ScanScope.ALL)).text() + " "
                     + newest.schema().id());
-        } else if (node.children().isEmpty() && !isStandIn(node) && !isConstant(node)) {
+        } else if (node.children().isEmpty() && !isPlaceholder(node) && !isConstant(node)) {
             untracked.add(node instanceof NamedRelation named ? named.name() : node.simpleString(1));
         }
     }
 
-    private boolean isStandIn(LogicalPlan node) {
+    private boolean isPlaceholder(LogicalPlan node) {
         return node instanceof LogicalRDD rows
-                && rows.rdd().id() == ((LogicalRDD) standIn).rdd().id();
+                && rows.rdd().id() == ((LogicalRDD) placeholder).rdd().id();
     }
 
     private static boolean isConstant(LogicalPlan leaf) {
@@ -125,7 +125,7 @@ public final class QueryInputs {
                 .contains(leaf.nodeName());
     }
 
-    private static boolean varies(Expression value) {
+    private static boolean mayChangeBetweenRuns(Expression value) {
         return value instanceof Nondeterministic
                 || value instanceof UserDefinedExpression
                 || value.nodeName().equals("VariableReference")

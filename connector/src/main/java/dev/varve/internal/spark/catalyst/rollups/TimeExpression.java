@@ -28,7 +28,7 @@ public record TimeExpression(Expression expression) {
     }
 
     /** Whether the expression has a greater value at the later event time than at the earlier one. */
-    public boolean rises(Object earlier, Object later) {
+    public boolean increases(Object earlier, Object later) {
         Object before = evaluate(earlier);
         Object after = evaluate(later);
         return before != null

@@ -90,20 +90,20 @@ public record TimeFlow(List<Optional<TimeExpression>> results, List<List<TimeExp
             List<LogicalPlan> inputs = ScalaCollections.list(node.children()).stream()
                     .filter(this::readsSource)
                     .toList();
-            return inputs.size() == 1 ? trace(inputs.get(0)).flatMap(times -> through(node, times)) : Optional.empty();
+            return inputs.size() == 1 ? trace(inputs.get(0)).flatMap(times -> traceThrough(node, times)) : Optional.empty();
         }
 
-        private Optional<Map<ExprId, Expression>> through(LogicalPlan node, Map<ExprId, Expression> times) {
+        private Optional<Map<ExprId, Expression>> traceThrough(LogicalPlan node, Map<ExprId, Expression> times) {
             if (node instanceof Project project) {
-                return Optional.of(named(ScalaCollections.list(project.projectList()), times));
+                return Optional.of(timesByColumn(ScalaCollections.list(project.projectList()), times));
             } else if (node instanceof Aggregate aggregate) {
                 groupings.add(timesAmong(ScalaCollections.list(aggregate.groupingExpressions()), times));
-                return Optional.of(named(ScalaCollections.list(aggregate.aggregateExpressions()), times));
+                return Optional.of(timesByColumn(ScalaCollections.list(aggregate.aggregateExpressions()), times));
             } else if (node instanceof org.apache.spark.sql.catalyst.plans.logical.Window window) {
                 groupings.add(timesAmong(ScalaCollections.list(window.partitionSpec()), times));
                 return Optional.of(times);
             } else if (node instanceof Expand expand) {
-                return Optional.of(agreed(
+                return Optional.of(commonTimes(
                         expand,
                         ScalaCollections.list(expand.projections()).stream()
                                 .map(projection -> ScalaCollections.list(projection).stream()
@@ -129,7 +129,7 @@ public record TimeFlow(List<Optional<TimeExpression>> results, List<List<TimeExp
                 }
                 branches.add(outputs(branch, times.get()));
             }
-            return Optional.of(agreed(union, branches));
+            return Optional.of(commonTimes(union, branches));
         }
 
         private boolean readsSource(LogicalPlan plan) {
@@ -144,7 +144,7 @@ public record TimeFlow(List<Optional<TimeExpression>> results, List<List<TimeExp
     }
 
     /** The columns of a node that hold the same time in each of its branches. */
-    private static Map<ExprId, Expression> agreed(LogicalPlan node, List<List<Optional<Expression>>> branches) {
+    private static Map<ExprId, Expression> commonTimes(LogicalPlan node, List<List<Optional<Expression>>> branches) {
         Map<ExprId, Expression> times = new HashMap<>();
         List<Attribute> columns = ScalaCollections.list(node.output());
         for (int i = 0; i < columns.size(); i++) {
@@ -160,7 +160,7 @@ public record TimeFlow(List<Optional<TimeExpression>> results, List<List<TimeExp
         return times;
     }
 
-    private static Map<ExprId, Expression> named(List<NamedExpression> columns, Map<ExprId, Expression> times) {
+    private static Map<ExprId, Expression> timesByColumn(List<NamedExpression> columns, Map<ExprId, Expression> times) {
         Map<ExprId, Expression> result = new HashMap<>();
         columns.forEach(
                 column -> time((Expression) column, times).ifPresent(time -> result.put(column.exprId(), time)));

@@ -56,17 +56,17 @@ final class BindMetadataColumns extends Rule<LogicalPlan> {
         } else if ((plan instanceof DeleteFromTable || plan instanceof UpdateTable || plan instanceof MergeIntoTable)
                 && EliminateSubqueryAliases.apply(plan.children().head()) instanceof DataSourceV2Relation target
                 && target.table() instanceof VarveTable) {
-            return bindStrays(plan, target);
+            return bindUnboundColumns(plan, target);
         } else if (plan instanceof V2WriteCommand write
                 && write.table() instanceof DataSourceV2Relation target
                 && target.table() instanceof VarveTable) {
-            return bindStrays(plan, target);
+            return bindUnboundColumns(plan, target);
         } else if (plan instanceof WriteDelta write
                 && write.table() instanceof DataSourceV2Relation target
                 && write.operation() instanceof VarveRowLevelOperation) {
             // Remove Spark's filter by matching keys. The target's scan does not accept it, and Spark leaves the
             // metadata columns in its condition unbound.
-            return bindStrays(Nodes.withoutMatchFilter(write), target);
+            return bindUnboundColumns(Nodes.withoutMatchFilter(write), target);
         }
         return Plans.mapChildren(plan, this::apply);
     }
@@ -84,14 +84,14 @@ final class BindMetadataColumns extends Rule<LogicalPlan> {
      * because Spark copies a target that has {@code CHAR} or {@code VARCHAR} columns, and the copy's metadata columns
      * get new ids.
      */
-    private static LogicalPlan bindStrays(LogicalPlan statement, DataSourceV2Relation target) {
+    private static LogicalPlan bindUnboundColumns(LogicalPlan statement, DataSourceV2Relation target) {
         if (Plans.nodes(statement)
                 .flatMap(node -> ScalaCollections.list(node.expressions()).stream())
                 .flatMap(Plans::nodes)
                 .noneMatch(value -> value instanceof AttributeReference column && isMetadata(column))) {
             return statement;
         }
-        Map<String, Attribute> own = new HashMap<>();
+        Map<String, Attribute> targetColumns = new HashMap<>();
         Set<ExprId> bound = new HashSet<>();
         Plans.withSubqueries(statement).filter(node -> node.resolved()).forEach(node -> {
             if (node instanceof DataSourceV2Relation relation) {
@@ -104,7 +104,7 @@ final class BindMetadataColumns extends Rule<LogicalPlan> {
                         .head()
                         .exprId()
                         .equals(target.output().head().exprId())) {
-                    columns.forEach(column -> own.putIfAbsent(column.name(), column));
+                    columns.forEach(column -> targetColumns.putIfAbsent(column.name(), column));
                 }
             } else if (!(node instanceof Project)) {
                 ScalaCollections.list(node.producedAttributes().toSeq()).forEach(column -> bound.add(column.exprId()));
@@ -117,7 +117,7 @@ final class BindMetadataColumns extends Rule<LogicalPlan> {
         return replace(
                 statement,
                 column -> isMetadata(column) && !bound.contains(column.exprId())
-                        ? own.getOrDefault(column.name(), column)
+                        ? targetColumns.getOrDefault(column.name(), column)
                         : column);
     }
 

@@ -30,14 +30,14 @@ final class GroupRequests {
                         keys.stream().map(ScanChain::ascending), ScalaCollections.list(window.orderSpec()).stream())
                 .toList();
         return ScanChain.at(window.child())
-                .flatMap(chain -> group(chain, fieldsOf(chain, keys), order))
+                .flatMap(chain -> group(chain, partitionFieldsOf(chain, keys), order))
                 .map(child -> window.withNewChildren(ScalaCollections.of(List.of(child))));
     }
 
     static Optional<LogicalPlan> aggregate(Aggregate aggregate) {
         return ScanChain.at(aggregate.child())
                 .flatMap(chain -> group(
-                        chain, fieldsOf(chain, ScalaCollections.list(aggregate.groupingExpressions())), List.of()))
+                        chain, partitionFieldsOf(chain, ScalaCollections.list(aggregate.groupingExpressions())), List.of()))
                 .map(child -> aggregate.withNewChildren(ScalaCollections.of(List.of(child))));
     }
 
@@ -72,8 +72,8 @@ final class GroupRequests {
         List<PartitionField> leftFields = new ArrayList<>();
         List<PartitionField> rightFields = new ArrayList<>();
         for (int i = 0; i < leftKeys.size(); i++) {
-            for (PartitionField a : fieldsOf(left.get(), List.of(leftKeys.get(i)))) {
-                for (PartitionField b : fieldsOf(right.get(), List.of(rightKeys.get(i)))) {
+            for (PartitionField a : partitionFieldsOf(left.get(), List.of(leftKeys.get(i)))) {
+                for (PartitionField b : partitionFieldsOf(right.get(), List.of(rightKeys.get(i)))) {
                     if (a.kind() == b.kind()
                             && a.buckets() == b.buckets()
                             && !leftFields.contains(a)
@@ -98,7 +98,7 @@ final class GroupRequests {
     /**
      * The partition fields that are computed from these keys. Rows with equal keys have equal values in these fields.
      */
-    private static List<PartitionField> fieldsOf(ScanChain chain, List<Expression> keys) {
+    private static List<PartitionField> partitionFieldsOf(ScanChain chain, List<Expression> keys) {
         Set<Integer> columns = keys.stream()
                 .flatMap(key -> chain.column(key).stream())
                 .map(Field::id)
@@ -117,9 +117,9 @@ final class GroupRequests {
         VarveScan scan = chain.scan();
         List<Integer> wanted = chain.ascendingPrefix(needed);
         // Spark still sorts if the scan delivers only a part of the order, so merging for that part would be wasted.
-        boolean fits = wanted.size() == needed.size() && isCertified(scan, fields, wanted);
+        boolean deliversOrder = wanted.size() == needed.size() && isCertified(scan, fields, wanted);
         VarveScan grouped =
-                scan.arranged(new RowArrangement.Grouped(fields, fits ? wanted : List.of()));
+                scan.arranged(new RowArrangement.Grouped(fields, deliversOrder ? wanted : List.of()));
         // A few large groups would leave most of the cluster idle. A shuffle costs less than that.
         boolean parallel = 2 * grouped.plan().tasks().size()
                 >= Math.min(

@@ -89,7 +89,7 @@ final class NarrowUpdates extends Rule<LogicalPlan> {
 
     private static LogicalPlan narrow(LogicalPlan query, StatementPlan statement, List<BitSet> clauses, int columns) {
         if (query instanceof Project project) {
-            List<Expression> output = blank(statement.outputs().get(0), statement, clauses, columns);
+            List<Expression> output = replaceUnassigned(statement.outputs().get(0), statement, clauses, columns);
             List<NamedExpression> named = new ArrayList<>(ScalaCollections.list(project.projectList()));
             for (int i = 0; i < named.size(); i++) {
                 named.set(
@@ -109,16 +109,16 @@ final class NarrowUpdates extends Rule<LogicalPlan> {
                 return column.withNullability(true);
             }
             if (!(expression instanceof MergeRows.Keep keep)
-                    || !StatementPlan.is(ScalaCollections.list(keep.output()), RowDeltaUtils.UPDATE_OPERATION())) {
+                    || !StatementPlan.hasOperation(ScalaCollections.list(keep.output()), RowDeltaUtils.UPDATE_OPERATION())) {
                 return expression;
             }
-            List<Expression> output = blank(ScalaCollections.list(keep.output()), statement, clauses, columns);
+            List<Expression> output = replaceUnassigned(ScalaCollections.list(keep.output()), statement, clauses, columns);
             output.add(0, keep.condition());
             return keep.withNewChildren(ScalaCollections.of(output));
         });
     }
 
-    private static List<Expression> blank(
+    private static List<Expression> replaceUnassigned(
             List<Expression> original, StatementPlan statement, List<BitSet> clauses, int columns) {
         BitSet assigned = statement.assigned(original);
         List<Expression> output = new ArrayList<>(original);

@@ -31,22 +31,22 @@ final class RequestOrder extends Rule<LogicalPlan> {
 
     /** If the query needs only this node's first rows, {@code limit} is their number. */
     private static LogicalPlan visit(LogicalPlan node, OptionalInt limit) {
-        Optional<LogicalPlan> served = Optional.empty();
+        Optional<LogicalPlan> rewritten = Optional.empty();
         if (node instanceof Sort sort) {
-            served = ScanChain.at(sort.child())
+            rewritten = ScanChain.at(sort.child())
                     .flatMap(chain -> sort.global() && limit.isPresent()
                             ? SortRequests.top(sort, chain, limit.getAsInt())
                             : SortRequests.sort(sort, chain));
         } else if (node instanceof org.apache.spark.sql.catalyst.plans.logical.Window window) {
-            served = GroupRequests.window(window);
+            rewritten = GroupRequests.window(window);
         } else if (node instanceof Aggregate aggregate) {
-            served = GroupRequests.aggregate(aggregate);
+            rewritten = GroupRequests.aggregate(aggregate);
         } else if (node instanceof Join join) {
-            served = GroupRequests.join(join);
+            rewritten = GroupRequests.join(join);
         }
-        OptionalInt below = node instanceof LocalLimit cut && cut.limitExpr() instanceof Literal rows
+        OptionalInt childLimit = node instanceof LocalLimit localLimit && localLimit.limitExpr() instanceof Literal rows
                 ? OptionalInt.of((Integer) rows.value())
                 : node instanceof Project ? limit : OptionalInt.empty();
-        return served.orElseGet(() -> Plans.mapChildren(node, child -> visit(child, below)));
+        return rewritten.orElseGet(() -> Plans.mapChildren(node, child -> visit(child, childLimit)));
     }
 }

@@ -42,7 +42,7 @@ public record SqlCondition(Expression expression, Map<Integer, Attribute> attrib
     public static SqlCondition parse(SparkSession spark, TableState table, String text) {
         List<Field> columns = table.schema().fields();
         StructType type = SparkTypes.readSchema(table, columns).asNullable();
-        Dataset<Row> rows = Plans.standIn(spark, type);
+        Dataset<Row> rows = Plans.placeholder(spark, type);
         LogicalPlan analyzed = rows.where(text).queryExecution().analyzed();
         if (Plans.nodes(analyzed).anyMatch(node -> Plans.hasSubquery(node) || !node.deterministic())) {
             throw VarveException.of(
@@ -73,15 +73,7 @@ public record SqlCondition(Expression expression, Map<Integer, Attribute> attrib
 
     /** This condition as a filter on the table, which may pass more rows than the condition does. */
     public TranslatedPredicate translate(TableState table) {
-        return translate(List.of(expression), table);
-    }
-
-    /** The conjunction of some Catalyst conditions as a filter on the table. */
-    public static TranslatedPredicate translate(List<Expression> conditions, TableState table) {
-        var pushed = conditions.stream()
-                .flatMap(condition -> Plans.conjuncts(condition).stream())
-                .map(Plans::pushable)
-                .toList();
+        var pushed = Plans.conjuncts(expression).stream().map(Plans::pushable).toList();
         TranslatedPredicate known = TranslatedPredicate.of(
                 pushed.stream().flatMap(Optional::stream).toList(),
                 table.schema(),
@@ -110,8 +102,8 @@ public record SqlCondition(Expression expression, Map<Integer, Attribute> attrib
     }
 
     @Override
-    public Predicate<InternalRow> bind(List<Field> layout) {
-        List<Attribute> input = layout.stream()
+    public Predicate<InternalRow> bind(List<Field> fields) {
+        List<Attribute> input = fields.stream()
                 .map(field -> attributes.getOrDefault(
                         field.id(),
                         new AttributeReference(

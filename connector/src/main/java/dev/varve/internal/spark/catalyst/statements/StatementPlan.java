@@ -53,7 +53,7 @@ public final class StatementPlan {
                 .map(relation -> new StatementPlan(write, columns, ScalaCollections.list(relation.output())))
                 .filter(plan -> !plan.outputs().isEmpty()
                         && plan.outputs().stream()
-                                .allMatch(output -> OPERATIONS.stream().anyMatch(operation -> is(output, operation))));
+                                .allMatch(output -> OPERATIONS.stream().anyMatch(operation -> hasOperation(output, operation))));
     }
 
     /** The rows that the statement hands to the writer, one list of expressions for each of its clauses. */
@@ -72,7 +72,7 @@ public final class StatementPlan {
     }
 
     /** Whether an output of {@link #outputs} has this operation code. */
-    public static boolean is(List<Expression> output, int operation) {
+    public static boolean hasOperation(List<Expression> output, int operation) {
         return unaliased(output.get(0)) instanceof Literal code
                 && Integer.valueOf(operation).equals(code.value());
     }
@@ -80,7 +80,7 @@ public final class StatementPlan {
     /** For each update clause in turn, the ordinals of the columns that it assigns. */
     public List<BitSet> assignments() {
         return outputs().stream()
-                .filter(output -> is(output, RowDeltaUtils.UPDATE_OPERATION()))
+                .filter(output -> hasOperation(output, RowDeltaUtils.UPDATE_OPERATION()))
                 .map(this::assigned)
                 .toList();
     }
@@ -89,7 +89,7 @@ public final class StatementPlan {
     public BitSet assigned(List<Expression> output) {
         BitSet assigned = new BitSet();
         for (int column = 0; column < columns.size(); column++) {
-            assigned.set(column, !isItself(output.get(outputOrdinal(column)), column));
+            assigned.set(column, !isCurrentValue(output.get(outputOrdinal(column)), column));
         }
         return assigned;
     }
@@ -126,7 +126,7 @@ public final class StatementPlan {
         List<Expression> values =
                 new ArrayList<>(assigned.stream().mapToObj(target::get).toList());
         outputs().stream()
-                .filter(output -> is(output, RowDeltaUtils.UPDATE_OPERATION()))
+                .filter(output -> hasOperation(output, RowDeltaUtils.UPDATE_OPERATION()))
                 .forEach(output ->
                         assigned(output).stream().forEach(column -> values.add(output.get(outputOrdinal(column)))));
         boolean skipsMatches = false;
@@ -138,16 +138,16 @@ public final class StatementPlan {
         return new StatementDescription(
                 assigned,
                 assignments().stream().anyMatch(clause -> clause.cardinality() == columns.size()),
-                outputs().stream().anyMatch(output -> is(output, RowDeltaUtils.INSERT_OPERATION())),
+                outputs().stream().anyMatch(output -> hasOperation(output, RowDeltaUtils.INSERT_OPERATION())),
                 skipsMatches,
                 Plans.nodes(write.query()).anyMatch(node -> node instanceof Join || Plans.hasSubquery(node)),
-                usedBy(conditions),
-                usedBy(values));
+                columnIdsUsedBy(conditions),
+                columnIdsUsedBy(values));
     }
 
     
 
-    private Set<Integer> usedBy(List<Expression> expressions) {
+    private Set<Integer> columnIdsUsedBy(List<Expression> expressions) {
         Set<ExprId> used = expressions.stream()
                 .flatMap(expression ->
                         ScalaCollections.list(expression.references().toSeq()).stream())
@@ -167,15 +167,15 @@ public final class StatementPlan {
      * Whether the value is the column's current value. Spark wraps even an unassigned column in checks for length and
      * NULL. A stored value has already passed those checks, so they are ignored.
      */
-    private boolean isItself(Expression value, int column) {
+    private boolean isCurrentValue(Expression value, int column) {
         Expression inner = unaliased(value);
         if (inner instanceof org.apache.spark.sql.catalyst.expressions.objects.AssertNotNull check) {
-            return isItself(check.child(), column);
+            return isCurrentValue(check.child(), column);
         } else if (inner instanceof org.apache.spark.sql.catalyst.expressions.objects.StaticInvoke call
                 && call.staticObject() == CharVarcharCodegenUtils.class
                 && call.arguments().apply(1) instanceof Literal length
                 && length.value().equals(columns.get(column).type().precision())) {
-            return isItself(call.arguments().head(), column);
+            return isCurrentValue(call.arguments().head(), column);
         }
         return inner instanceof Attribute attribute
                 && attribute.exprId().equals(target.get(column).exprId());
