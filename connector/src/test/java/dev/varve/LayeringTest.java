@@ -45,6 +45,7 @@ class LayeringTest {
             "org.apache.spark.SparkThrowable",
             "org.apache.spark.TaskContext",
             "org.apache.spark.TaskKilledException",
+            "org.apache.spark.sql.DataFrameReader",
             "org.apache.spark.sql.Dataset",
             "org.apache.spark.sql.Row",
             "org.apache.spark.sql.RowFactory",

@@ -17,17 +17,15 @@ import scala.Option;
 /**
  * A field of any Parquet file, as Spark understands it. That includes the legacy encodings of lists and maps.
  *
- * @param id the field id that the file's writer gave it
+ * @param stored the field as the file's schema declares it
  * @param decoded the type that Spark's decoder returns, which is BIGINT for a timestamp in nanoseconds
  * @param column null unless the field is a leaf
  * @param children a struct's members, a list's element, or a map's key and value
  */
 public record ParquetField(
         String name,
-        @Nullable Integer id,
+        org.apache.parquet.schema.Type stored,
         DataType decoded,
-        @Nullable LogicalTypeAnnotation annotation,
-        boolean required,
         @Nullable ColumnDescriptor column,
         List<ParquetField> children) {
     private static final ParquetToSparkSchemaConverter CONVERTER = converter();
@@ -35,6 +33,19 @@ public record ParquetField(
     /** Returns the fields of a schema. Throws Spark's own error if Spark does not support one of the types. */
     public static List<ParquetField> of(MessageType schema) {
         return children(schema, CONVERTER.convertParquetColumn(schema, Option.empty()));
+    }
+
+    /** The field id that the file's writer gave it, if any. */
+    public @Nullable Integer id() {
+        return stored.getId() == null ? null : stored.getId().intValue();
+    }
+
+    public @Nullable LogicalTypeAnnotation annotation() {
+        return stored.getLogicalTypeAnnotation();
+    }
+
+    public boolean required() {
+        return !stored.isRepetition(org.apache.parquet.schema.Type.Repetition.OPTIONAL);
     }
 
     public Optional<ParquetField> child(String childName) {
@@ -46,6 +57,7 @@ public record ParquetField(
      * annotations such as {@code VARIANT}.
      */
     public boolean isAnnotated(String typeName) {
+        LogicalTypeAnnotation annotation = annotation();
         return annotation != null && annotation.toString().startsWith(typeName);
     }
 
@@ -61,10 +73,8 @@ public record ParquetField(
                     schema.getType(ScalaCollections.list(column.path()).toArray(String[]::new));
             fields.add(new ParquetField(
                     name,
-                    stored.getId() == null ? null : stored.getId().intValue(),
+                    stored,
                     column.sparkType(),
-                    stored.getLogicalTypeAnnotation(),
-                    !stored.isRepetition(org.apache.parquet.schema.Type.Repetition.OPTIONAL),
                     column.isPrimitive() ? column.descriptor().get() : null,
                     children(schema, column)));
         }

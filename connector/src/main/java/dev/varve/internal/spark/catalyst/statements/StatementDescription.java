@@ -24,8 +24,6 @@ import org.apache.spark.sql.connector.write.RowLevelOperation;
  *     row already has the new values.
  * @param skipsMatches whether a row can match the source of a {@code MERGE} and still be left unchanged
  * @param joins whether rows may pass through a join, which spreads the rows of one fragment over several tasks
- * @param conditionColumns the ids of the columns that decide which rows the statement changes, and by which clause
- * @param readColumns the ids of the columns that the statement uses or assigns in those rows
  */
 public record StatementDescription(
         BitSet assigned,
@@ -33,8 +31,14 @@ public record StatementDescription(
         boolean inserts,
         boolean skipsMatches,
         boolean joins,
-        Set<Integer> conditionColumns,
-        Set<Integer> readColumns) {
+        UsedColumns used) {
+    /**
+     * The ids of the target's columns that a statement uses.
+     *
+     * @param inConditions the columns that decide which rows the statement changes, and by which clause
+     * @param inValues the columns that the statement reads or assigns in those rows
+     */
+    public record UsedColumns(Set<Integer> inConditions, Set<Integer> inValues) {}
 
     /** Describes a plan that Varve does not understand, by assuming that it tests, uses and assigns every column. */
     public static StatementDescription unknown(RowLevelOperation.Command command, List<Field> columns) {
@@ -45,15 +49,15 @@ public record StatementDescription(
                         Arrays.stream(MetadataField.values()).map(MetadataField::id))
                 .collect(Collectors.toSet());
         boolean merges = command == RowLevelOperation.Command.MERGE;
-        return new StatementDescription(all, false, merges, merges, true, ids, ids);
+        return new StatementDescription(all, false, merges, merges, true, new UsedColumns(ids, ids));
     }
 
     /** Returns what the statement read. {@code scanned} passes every row that the target's scan could have returned. */
     public ReadSet readSet(TableState table, Filter scanned) {
-        Set<Integer> tested = new HashSet<>(conditionColumns);
+        Set<Integer> tested = new HashSet<>(used.inConditions());
         tested.addAll(table.columnsOf(scanned));
         // If the statement inserts, a matching row matters even when left unchanged: it kept a source row from being
         // inserted.
-        return new ReadSet(FragmentPruner.of(table, scanned), tested, readColumns, inserts, inserts && skipsMatches);
+        return new ReadSet(FragmentPruner.of(table, scanned), tested, used.inValues(), inserts, inserts && skipsMatches);
     }
 }

@@ -141,8 +141,7 @@ public final class StatementPlan {
                 outputs().stream().anyMatch(output -> hasOperation(output, RowDeltaUtils.INSERT_OPERATION())),
                 skipsMatches,
                 Plans.nodes(write.query()).anyMatch(node -> node instanceof Join || Plans.hasSubquery(node)),
-                columnIdsUsedBy(conditions),
-                columnIdsUsedBy(values));
+                new StatementDescription.UsedColumns(columnIdsUsedBy(conditions), columnIdsUsedBy(values)));
     }
 
     
