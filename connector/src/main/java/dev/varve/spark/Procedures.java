@@ -1,6 +1,7 @@
 package dev.varve.spark;
 
 import dev.varve.VarveException;
+import dev.varve.internal.spark.catalyst.SessionInternals;
 import dev.varve.internal.spark.procedures.CommandLine;
 import dev.varve.internal.spark.procedures.Invocation;
 import dev.varve.internal.spark.procedures.Parameter;
@@ -26,12 +27,14 @@ public final class Procedures {
     private Procedures() {}
 
     /**
-     * Runs a procedure to its end, in the catalog that the argument {@code table} names, or else the current one.
+     * Runs a procedure and waits for it to finish. It runs in the catalog that the argument {@code table} names, or in
+     * the current catalog if that names none.
      *
      * @param spark a session that has the catalog
-     * @param procedure its name, such as {@code rewrite_data_files}
-     * @param arguments by name. Each value is of the argument's type, or text as for an option; null leaves it out.
-     * @return the rows that {@code CALL} would give
+     * @param procedure the procedure's name, such as {@code rewrite_data_files}
+     * @param arguments the arguments by name. A value has the argument's type, or is text as for an option. A null
+     *     value leaves the argument out.
+     * @return the rows that {@code CALL} would return
      */
     public static Dataset<Row> call(SparkSession spark, String procedure, Map<String, ?> arguments) {
         ComputedRows result = run(spark, Routine.named(procedure), arguments);
@@ -42,10 +45,10 @@ public final class Procedures {
      * Runs the procedure that the command line names and prints its rows. The exit status is 0 on success, 1 if the
      * procedure fails or {@code verify} finds a fault, and 2 if the command line is wrong.
      *
-     * @param words the procedure, then {@code --name value} for each argument; or {@code --help}
+     * @param args the procedure, then {@code --name value} for each argument; or {@code --help}
      */
-    public static void main(String[] words) {
-        List<String> given = List.of(words);
+    public static void main(String[] args) {
+        List<String> given = List.of(args);
         CommandLine command;
         try {
             if (given.isEmpty() || given.contains("--help") || given.contains("-h")) {
@@ -58,7 +61,7 @@ public final class Procedures {
             System.exit(2);
             return;
         }
-        // Under YARN, exiting with 0 before returning would count as a failure.
+        // Return normally on success. YARN counts a call to System.exit as a failure, even with the status 0.
         if (!succeeds(command)) {
             System.exit(1);
         }
@@ -89,7 +92,7 @@ public final class Procedures {
             }
         });
         routine.requireMandatory(arguments);
-        return spark.withActive(() ->
+        return SessionInternals.withActive(spark, () ->
                 routine.run(spark, Invocation.catalogOf(spark, String.valueOf(arguments.get("table"))), arguments));
     }
 }

@@ -2,6 +2,7 @@ package dev.varve.internal.spark.catalog;
 
 import dev.varve.VarveException;
 import dev.varve.internal.spark.catalyst.SparkVersions;
+import dev.varve.internal.spark.catalyst.SqlText;
 import dev.varve.internal.spark.session.PartitionFunctions;
 import java.util.List;
 import java.util.Map;
@@ -11,18 +12,17 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.analysis.NamespaceAlreadyExistsException;
 import org.apache.spark.sql.catalyst.analysis.NoSuchNamespaceException;
 import org.apache.spark.sql.catalyst.analysis.NonEmptyNamespaceException;
-import org.apache.spark.sql.catalyst.util.QuotingUtils;
 import org.apache.spark.sql.connector.catalog.NamespaceChange;
 import org.apache.spark.sql.connector.catalog.SupportsNamespaces;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 
-/** The namespaces of a warehouse, as a Spark catalog. */
+/** The part of the Spark catalog that manages the namespaces of a warehouse. */
 public class NamespaceCatalog extends PartitionFunctions implements SupportsNamespaces {
     private CaseInsensitiveStringMap options = CaseInsensitiveStringMap.empty();
 
     @Override
     public void initialize(String catalogName, CaseInsensitiveStringMap given) {
-        SparkVersions.requireServed();
+        SparkVersions.requireSupported();
         super.initialize(catalogName, given);
         if (given.getOrDefault("warehouse", "").isBlank()) {
             throw VarveException.of(
@@ -40,14 +40,14 @@ public class NamespaceCatalog extends PartitionFunctions implements SupportsName
 
     @Override
     public String[][] listNamespaces(String[] parent) throws NoSuchNamespaceException {
-        return existing(parent).list(List.of(parent), false).stream()
+        return requireNamespace(parent).list(List.of(parent), false).stream()
                 .map(name -> Warehouse.append(List.of(parent), name).toArray(String[]::new))
                 .toArray(String[][]::new);
     }
 
     @Override
     public Map<String, String> loadNamespaceMetadata(String[] namespace) throws NoSuchNamespaceException {
-        return existing(namespace).properties(List.of(namespace));
+        return requireNamespace(namespace).properties(List.of(namespace));
     }
 
     @Override
@@ -76,7 +76,7 @@ public class NamespaceCatalog extends PartitionFunctions implements SupportsName
     @Override
     public boolean dropNamespace(String[] namespace, boolean cascade)
             throws NoSuchNamespaceException, NonEmptyNamespaceException {
-        Warehouse warehouse = existing(namespace);
+        Warehouse warehouse = requireNamespace(namespace);
         List<String> names = List.of(namespace);
         if (names.isEmpty()
                 || (!cascade
@@ -93,8 +93,8 @@ public class NamespaceCatalog extends PartitionFunctions implements SupportsName
                 SparkSession.active(), options.getOrDefault("warehouse", ""), options.asCaseSensitiveMap());
     }
 
-    /** The warehouse, once it is known to have this namespace. */
-    protected Warehouse existing(String[] namespace) throws NoSuchNamespaceException {
+    /** Returns the warehouse, or fails if it does not have this namespace. */
+    protected Warehouse requireNamespace(String[] namespace) throws NoSuchNamespaceException {
         Warehouse warehouse = warehouse();
         if (!warehouse.isNamespace(List.of(namespace))) {
             throw new NoSuchNamespaceException(namespace);
@@ -113,7 +113,7 @@ public class NamespaceCatalog extends PartitionFunctions implements SupportsName
 
     public String display(List<String> names) {
         return Stream.concat(Stream.of(name()), names.stream())
-                .map(QuotingUtils::quoteIfNeeded)
+                .map(SqlText::quoteIfNeeded)
                 .collect(Collectors.joining("."));
     }
 

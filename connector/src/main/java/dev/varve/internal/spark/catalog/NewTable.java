@@ -54,7 +54,7 @@ public final class NewTable implements StagedTable, SupportsWrite {
     private final String name;
     private final TableStore store;
     private final @Nullable TableVersion replaced;
-    private final Function<Map<String, String>, TableDefinition> define;
+    private final Function<Map<String, String>, TableDefinition> buildDefinition;
     private TableDefinition definition;
     private WriteContext context;
     private CommitAttempt attempt;
@@ -62,27 +62,28 @@ public final class NewTable implements StagedTable, SupportsWrite {
     private List<NewFragment> added = List.of();
     private WriteOptions options = WriteOptions.of(Map.of());
 
-    public NewTable(
+    /** The columns, partitioning and properties that a statement gives its new table. */
+    record Declaration(List<Field> columns, List<PartitionTerm> partitioning, Map<String, String> properties) {}
+
+    NewTable(
             SparkSession spark,
             String name,
             TableStore store,
             @Nullable TableVersion replaced,
-            List<Field> columns,
-            List<PartitionTerm> partitioning,
-            Map<String, String> properties) {
+            Declaration declaration) {
         this.spark = spark;
         this.name = name;
         this.store = store;
         this.replaced = replaced;
-        define = fromOptions -> {
-            Map<String, String> all = new HashMap<>(properties);
+        buildDefinition = fromOptions -> {
+            Map<String, String> all = new HashMap<>(declaration.properties());
             fromOptions.forEach(
                     (key, value) -> all.merge(key, value, (declared, given) -> requireEqual(key, declared, given)));
             return replaced == null
-                    ? NewDefinition.create(columns, partitioning, all)
-                    : NewDefinition.replace(replaced.definition(), columns, partitioning, all);
+                    ? NewDefinition.create(declaration.columns(), declaration.partitioning(), all)
+                    : NewDefinition.replace(replaced.definition(), declaration.columns(), declaration.partitioning(), all);
         };
-        definition = define.apply(Map.of());
+        definition = buildDefinition.apply(Map.of());
         if (replaced == null) {
             TableFolders.requireVacant(name, store);
         } else {
@@ -119,8 +120,8 @@ public final class NewTable implements StagedTable, SupportsWrite {
                             + ": this write replaces the whole table, as saveAsTable does in overwrite mode.",
                     "Write to it with writeTo(...).overwritePartitions() or insertInto.");
         }
-        // Spark shows the options of saveAsTable only now, after it has staged the table.
-        definition = define.apply(DeclaredProperties.ofOptions(info.options().asCaseSensitiveMap()));
+        // Spark passes the options of saveAsTable only now, after it has staged the table.
+        definition = buildDefinition.apply(DeclaredProperties.ofOptions(info.options().asCaseSensitiveMap()));
         store.checkWritable(TableSettings.of(definition).singleWriter());
         context = TaskContexts.writing(spark, name, store, definition);
         attempt = new CommitAttempt(context);
@@ -142,15 +143,18 @@ public final class NewTable implements StagedTable, SupportsWrite {
         commit();
     }
 
-    /** Returns the table as committed. To read it again could fail, although it exists. */
+    /**
+     * Commits and returns the new table. Callers need not read it again, which could fail although the commit
+     * succeeded.
+     */
     TableState commit() {
-        CommitContext by = options.commitContext(spark, TableVersion.MAIN);
+        CommitContext commitContext = options.commitContext(spark, TableVersion.MAIN);
         Operation operation =
                 replaced == null ? new CreateTable(definition, added) : new ReplaceTable(definition, added);
         CommitResult result = attempt.run(
                 () -> reads.isPresent()
-                        ? reads.get().commit(spark, operation, by)
-                        : Commits.commit(spark, store, replaced, operation, by),
+                        ? reads.get().commit(spark, operation, commitContext)
+                        : Commits.commit(spark, store, replaced, operation, commitContext),
                 CommitAttempt.paths(added));
         return new TableState(name, store, result.version(), TableVersion.MAIN, false);
     }

@@ -7,22 +7,22 @@ import org.apache.spark.sql.catalyst.trees.CurrentOrigin;
 import org.apache.spark.sql.catalyst.trees.Origin;
 
 /**
- * Which part of Spark is calling. Spark makes the same call, with the same arguments, for purposes that need different
- * answers, so only the stack tells them apart.
+ * Finds out from the call stack which part of Spark is calling. Spark makes the same call with the same arguments for
+ * purposes that need different answers, so nothing else tells them apart.
  */
 public final class SparkCaller {
     private static final String SESSION_CATALOG = "org.apache.spark.sql.execution.datasources.v2.V2SessionCatalog";
-    private static final String GAP = "(?:\\s|/\\*.*?\\*/|--[^\\n]*\\n)+";
+    private static final String SPACE_OR_COMMENT = "(?:\\s|/\\*.*?\\*/|--[^\\n]*\\n)+";
     private static final Pattern BEFORE_ALTERED_NAME =
-            Pattern.compile("(?is)\\b(?:ALTER|COMMENT" + GAP + "ON)" + GAP + "TABLE" + GAP + "\\z");
-    private static final Pattern CHANGE_OF_NAME =
-            Pattern.compile("(?is)" + GAP + "(?:RENAME" + GAP + "TO|SET" + GAP + "LOCATION)\\b");
+            Pattern.compile("(?is)\\b(?:ALTER|COMMENT" + SPACE_OR_COMMENT + "ON)" + SPACE_OR_COMMENT + "TABLE" + SPACE_OR_COMMENT + "\\z");
+    private static final Pattern RENAME_OR_MOVE =
+            Pattern.compile("(?is)" + SPACE_OR_COMMENT + "(?:RENAME" + SPACE_OR_COMMENT + "TO|SET" + SPACE_OR_COMMENT + "LOCATION)\\b");
 
     /** Why Spark asks the {@code varve} format for a table. */
     public enum Purpose {
         /** {@code load}, of a batch or a stream. */
         READ,
-        /** {@code save}, which comes back with its rows. */
+        /** {@code save}. Spark calls again later with the rows. */
         SAVE,
         START_STREAMING_WRITE,
         CREATE_IN_SESSION_CATALOG,
@@ -72,7 +72,10 @@ public final class SparkCaller {
                 .filter(unused -> caller.endsWith(".DataFrameReader") || caller.endsWith(".DataStreamReader"));
     }
 
-    /** While Spark resolves a name, it knows where in the statement's text that name stands. */
+    /**
+     * Whether Spark is resolving the table of an {@code ALTER TABLE} or {@code COMMENT ON TABLE}, other than to rename
+     * or move it. While Spark resolves a name, it records the name's position in the statement's text.
+     */
     private static boolean isResolvingAlteredName() {
         Origin name = CurrentOrigin.get();
         if (name.sqlText().isEmpty()
@@ -85,7 +88,7 @@ public final class SparkCaller {
                         .matcher(StringUtils.left(
                                 text, (Integer) name.startIndex().get()))
                         .find()
-                && !CHANGE_OF_NAME
+                && !RENAME_OR_MOVE
                         .matcher(StringUtils.substring(
                                 text, (Integer) name.stopIndex().get() + 1))
                         .lookingAt();

@@ -4,7 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.varve.internal.data.SparkTypes;
 import dev.varve.internal.data.SparkValues;
-import dev.varve.internal.spark.catalyst.Casts;
+import dev.varve.internal.spark.catalyst.Conversions;
+import dev.varve.internal.spark.catalyst.SessionInternals;
 import dev.varve.internal.spark.session.ColumnReferences;
 import dev.varve.internal.spark.session.Sessions;
 import dev.varve.internal.types.Field;
@@ -24,14 +25,15 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.catalog.ExternalCatalogUtils;
 
-/** The columns that folders named {@code column=value} stand for. */
+/** Derives columns and their values from folders named {@code column=value}. */
 final class HiveFolders {
     private static final String NULL = "__HIVE_DEFAULT_PARTITION__";
 
-    /** The types that a column may be given, narrowest first, with what their values look like. */
-    private static final List<Map.Entry<Kind, Pattern>> GUESSES = List.of(
+    /**
+     * The types that can be inferred for a column, narrowest first, each with the pattern that its values must match.
+     */
+    private static final List<Map.Entry<Kind, Pattern>> INFERRED_TYPES = List.of(
             Map.entry(Kind.INT, Pattern.compile("[+-]?\\d+")),
             Map.entry(Kind.LONG, Pattern.compile("[+-]?\\d+")),
             Map.entry(Kind.DOUBLE, Pattern.compile("[+-]?(\\d{1,15}|\\d*\\.\\d+([eE][+-]?\\d+)?)")),
@@ -46,35 +48,38 @@ final class HiveFolders {
     HiveFolders(SparkSession spark, String root) {
         this.root = root;
         zone = Sessions.zone(spark);
-        infersTypes = spark.sessionState().conf().partitionColumnTypeInferenceEnabled();
+        infersTypes = SessionInternals.infersPartitionTypes(spark);
     }
 
-    /** The columns of the folders below the root, outermost first, each of the narrowest type that holds its values. */
+    /**
+     * Returns the columns that the folders below the root name, outermost first. Each gets the narrowest type that
+     * holds all its values.
+     */
     List<Field> columns(List<String> files) {
         Map<String, Set<String>> texts = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         List<String> names = new ArrayList<>();
-        files.forEach(file -> below(file).forEach((name, text) -> {
+        files.forEach(file -> valuesBelowRoot(file).forEach((name, text) -> {
             if (!texts.containsKey(name)) {
                 names.add(name);
             }
             texts.computeIfAbsent(name, unused -> new HashSet<>()).add(text);
         }));
         return names.stream()
-                .map(name -> Field.optional(0, name, guess(requireNonNull(texts.get(name)))))
+                .map(name -> Field.optional(0, name, inferType(requireNonNull(texts.get(name)))))
                 .toList();
     }
 
     /**
-     * By field id, the values that a file's folders give. A folder below the root overrides a column of the file, as in
-     * Spark. The root and the folders above it only supply columns of the table that the file lacks.
+     * Returns the values that a file's folders give to columns, by field id. A folder below the root overrides a column
+     * in the file, as it does in Spark. The root and the folders above it only supply columns that the file lacks.
      */
     Map<Integer, Value> constants(String file, List<Field> stored, List<Field> columns) {
         Map<Integer, Value> constants = new HashMap<>();
-        pairs(file.equals(root) ? folderOf(file) : root)
+        parseFolders(file.equals(root) ? folderOf(file) : root)
                 .forEach((name, text) -> Schema.named(columns, name)
                         .filter(column -> Schema.named(stored, name).isEmpty())
                         .ifPresent(column -> constants.put(column.id(), value(file, column, text))));
-        below(file).forEach((name, text) -> {
+        valuesBelowRoot(file).forEach((name, text) -> {
             Field column = Schema.named(columns, name)
                     .orElseThrow(() ->
                             ImportErrors.noSuchColumn(file, ColumnReferences.quote(name) + ", which a folder names"));
@@ -83,35 +88,35 @@ final class HiveFolders {
         return constants;
     }
 
-    private Map<String, String> below(String file) {
-        return pairs(folderOf(file.substring(root.length())));
+    private Map<String, String> valuesBelowRoot(String file) {
+        return parseFolders(folderOf(file.substring(root.length())));
     }
 
     private static String folderOf(String file) {
         return file.substring(0, file.lastIndexOf('/') + 1);
     }
 
-    private static Map<String, String> pairs(String folders) {
+    private static Map<String, String> parseFolders(String folders) {
         Map<String, String> pairs = new LinkedHashMap<>();
         for (String folder : folders.split("/", -1)) {
             int equals = folder.indexOf('=');
             if (equals > 0) {
                 pairs.put(
-                        ExternalCatalogUtils.unescapePathName(folder.substring(0, equals)),
-                        ExternalCatalogUtils.unescapePathName(folder.substring(equals + 1)));
+                        Conversions.unescapeFolderName(folder.substring(0, equals)),
+                        Conversions.unescapeFolderName(folder.substring(equals + 1)));
             }
         }
         return pairs;
     }
 
-    private Type guess(Set<String> texts) {
+    private Type inferType(Set<String> texts) {
         List<String> present = texts.stream().filter(text -> !text.equals(NULL)).toList();
-        return Type.of(GUESSES.stream()
-                .filter(guess -> infersTypes
+        return Type.of(INFERRED_TYPES.stream()
+                .filter(candidate -> infersTypes
                         && !present.isEmpty()
                         && present.stream()
-                                .allMatch(text -> guess.getValue().matcher(text).matches()
-                                        && parse(Type.of(guess.getKey()), text).isPresent()))
+                                .allMatch(text -> candidate.getValue().matcher(text).matches()
+                                        && parse(Type.of(candidate.getKey()), text).isPresent()))
                 .map(Map.Entry::getKey)
                 .findFirst()
                 .orElse(Kind.STRING));
@@ -135,7 +140,7 @@ final class HiveFolders {
         return parsed.computeIfAbsent(
                 List.of(type, text),
                 unused -> type.isOrdered()
-                        ? Casts.fromText(text, SparkTypes.stored(type), zone).map(SparkValues::of)
+                        ? Conversions.tryCast(text, SparkTypes.stored(type), zone).map(SparkValues::of)
                         : Optional.empty());
     }
 }

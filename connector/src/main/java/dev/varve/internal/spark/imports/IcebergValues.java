@@ -1,5 +1,6 @@
 package dev.varve.internal.spark.imports;
 
+import dev.varve.internal.spark.catalyst.Conversions;
 import dev.varve.internal.spark.session.ColumnReferences;
 import dev.varve.internal.types.Field;
 import dev.varve.internal.types.Schema;
@@ -24,27 +25,27 @@ import org.apache.iceberg.util.ByteBuffers;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.util.ArrayBasedMapData;
-import org.apache.spark.sql.catalyst.util.DateTimeUtils;
 import org.apache.spark.sql.catalyst.util.GenericArrayData;
 import org.apache.spark.sql.types.Decimal;
 import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
-/** Turns a value of Iceberg's generic model into what Spark's internal rows hold. */
+/** Converts a value of Iceberg's generic data model to the form that Spark's internal rows hold. */
 @FunctionalInterface
 interface IcebergValues {
     /** Converts a value that is not null. */
-    Object present(Object value);
+    Object convertNonNull(Object value);
 
     default @Nullable Object convert(@Nullable Object value) {
-        return value == null ? null : present(value);
+        return value == null ? null : convertNonNull(value);
     }
 
     /**
-     * The conversion of records to rows, by name. Refuses a field that the other side has no place for.
+     * Returns a converter from records to rows that matches fields by name. Fails if the target lacks one of the
+     * fields.
      *
-     * @param source how a refusal names the Iceberg table
-     * @param prefix how it names the struct, followed by a dot; empty for the table's columns
+     * @param source the name of the Iceberg table, for error messages
+     * @param prefix the name of the struct followed by a dot, for error messages; empty for the table's columns
      */
     static IcebergValues ofStruct(String source, String prefix, List<NestedField> from, List<Field> to) {
         int[] targets = new int[from.size()];
@@ -87,8 +88,8 @@ interface IcebergValues {
             case BINARY -> value -> value instanceof ByteBuffer bytes ? ByteBuffers.toByteArray(bytes) : value;
             case DATE -> value -> (int) ((LocalDate) value).toEpochDay();
             case TIME -> value -> ((LocalTime) value).toNanoOfDay();
-            case TIMESTAMP -> value -> DateTimeUtils.instantToMicros(((OffsetDateTime) value).toInstant());
-            case TIMESTAMP_NTZ -> value -> DateTimeUtils.localDateTimeToMicros((LocalDateTime) value);
+            case TIMESTAMP -> value -> Conversions.micros(((OffsetDateTime) value).toInstant());
+            case TIMESTAMP_NTZ -> value -> Conversions.micros((LocalDateTime) value);
             case STRUCT, LIST, MAP ->
                 from.isNested()
                         ? ofNested(

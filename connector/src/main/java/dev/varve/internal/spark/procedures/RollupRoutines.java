@@ -2,6 +2,7 @@ package dev.varve.internal.spark.procedures;
 
 import dev.varve.VarveException;
 import dev.varve.internal.config.TimeInput;
+import dev.varve.internal.spark.catalyst.SqlText;
 import dev.varve.internal.spark.rollups.Rollup;
 import dev.varve.internal.spark.rollups.RollupRecipe;
 import dev.varve.internal.spark.selection.WriteAuditPublish;
@@ -13,7 +14,6 @@ import dev.varve.partitioning.TimeWindow;
 import java.util.List;
 import java.util.Optional;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.catalyst.util.QuotingUtils;
 
 /** The procedure that keeps roll-ups up to date. */
 final class RollupRoutines {
@@ -40,15 +40,15 @@ final class RollupRoutines {
         WriteAuditPublish.requireOff(call.spark(), target.name(), target.version(), "materialize");
         RollupRecipe given = RollupRecipe.of(target, call.text("source"), call.text("query"));
         TableState source = call.table(given.source());
-        // The catalog's name is left out, since another session may call it something else.
+        // Store the source's name without its catalog, because another session may give the catalog a different name.
         String stored = source.name()
-                .substring(QuotingUtils.quoteIfNeeded(call.catalog().name()).length() + 1);
+                .substring(SqlText.quoteIfNeeded(call.catalog().name()).length() + 1);
         Rollup rollup =
                 new Rollup(call.spark(), target, source, new RollupRecipe(stored, given.query()), call.flag("force"));
-        return rollup.refresh(asked(call, target).orElseGet(rollup::implied), call.flag("dry_run"));
+        return rollup.refresh(requestedPartitions(call, target).orElseGet(rollup::impliedPartitions), call.flag("dry_run"));
     }
 
-    private static Optional<List<TimeKey>> asked(Invocation call, TableState target) {
+    private static Optional<List<TimeKey>> requestedPartitions(Invocation call, TableState target) {
         Optional<Long> lookback = call.number("lookback");
         if (lookback.isPresent()
                 ? call.text("window").isPresent()

@@ -7,11 +7,10 @@ import dev.varve.internal.expressions.Filter;
 import dev.varve.internal.metadata.TimeRange;
 import dev.varve.internal.scan.RowArrangement;
 import dev.varve.internal.scan.TimeFilters;
-import dev.varve.internal.spark.catalyst.Plans;
-import dev.varve.internal.spark.catalyst.SparkLine;
+import dev.varve.internal.spark.catalyst.SqlText;
+import dev.varve.internal.spark.catalyst.statements.DirectAccess;
 import dev.varve.internal.spark.scan.ScanSpec;
 import dev.varve.internal.spark.scan.VarveScanBuilder;
-import dev.varve.internal.spark.session.PartitionFunctions;
 import dev.varve.internal.table.TableState;
 import dev.varve.internal.types.Field;
 import java.util.Map;
@@ -20,28 +19,28 @@ import java.util.UUID;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.parser.ParseException;
 import org.apache.spark.sql.connector.catalog.SupportsRead;
 import org.apache.spark.sql.connector.catalog.TableCapability;
 import org.apache.spark.sql.connector.read.ScanBuilder;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 
-/** A user's query, in which the name {@code source} stands for rows of our choosing. */
+/**
+ * A roll-up's query. It reads its input under the name {@code source}, which this class binds to the rows to process.
+ */
 record RollupQuery(SparkSession spark, String text) {
-    /** Parsing it alone first proves that it is one whole query, which cannot escape the parentheses put around it. */
+    /**
+     * Parses the text by itself to check that it is exactly one query. Otherwise it could close the parentheses that
+     * {@link #over(Dataset)} puts around it.
+     */
     RollupQuery {
-        try {
-            spark.sessionState().sqlParser().parseQuery(text);
-            // On Spark 3.5 only this call insists on reaching the end of the text.
-            spark.sessionState().sqlParser().parsePlan(text);
-        } catch (ParseException e) {
+        SqlText.errorInQuery(spark, text).ifPresent(e -> {
             throw VarveException.of(
                     "VARVE_INVALID_ARGUMENT",
                     "The query of a roll-up is not one SELECT statement: " + e.getMessage(),
                     "Correct it.",
                     e);
-        }
+        });
     }
 
     Dataset<Row> over(Dataset<Row> source) {
@@ -54,17 +53,17 @@ record RollupQuery(SparkSession spark, String text) {
         }
     }
 
-    /** The query over the rows of one version of a table whose event time lies in a range. */
+    /** Applies the query to the source rows whose event time lies in a range. */
     Dataset<Row> over(TableState source, Field event, TimeRange times) {
         return over(rows(spark, source, TimeFilters.between(event, times)));
     }
 
     /** The rows of one version of a table that pass a filter. */
     static Dataset<Row> rows(SparkSession spark, TableState source, Filter filter) {
-        return SparkLine.dataset(spark, Plans.relation(new Slice(source, filter), new PartitionFunctions(), null));
+        return DirectAccess.read(spark, new FilteredTable(source, filter));
     }
 
-    private record Slice(TableState table, Filter rows) implements SupportsRead {
+    private record FilteredTable(TableState table, Filter rows) implements SupportsRead {
         @Override
         public String name() {
             return table.name();

@@ -2,6 +2,7 @@ package dev.varve.internal.spark.rollups;
 
 import dev.varve.VarveException;
 import dev.varve.internal.metadata.TimeRange;
+import dev.varve.internal.spark.catalyst.Conversions;
 import dev.varve.internal.spark.session.WindowFilters;
 import dev.varve.internal.table.TablePartitionSpace;
 import dev.varve.internal.table.TableState;
@@ -17,11 +18,10 @@ import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.Locale;
-import org.apache.spark.sql.catalyst.util.DateTimeUtils;
 
 /**
- * Which event times of a source belong to which partition of a roll-up. Where one of the two columns is an instant and
- * the other a wall-clock time, the session's zone links them, as it does in a cast.
+ * Maps the event times of a source to the partitions of a roll-up. If one column holds instants and the other holds
+ * wall-clock times, the session's zone converts between them, as it does in a cast.
  */
 record SourceTimeRanges(Field event, TimeSpace target, ZoneId zone) implements Serializable {
     static SourceTimeRanges of(TableState source, TableState target, ZoneId zone) {
@@ -30,13 +30,13 @@ record SourceTimeRanges(Field event, TimeSpace target, ZoneId zone) implements S
                         .map(TablePartitionSpace::space)
                         .orElse(null)
                 instanceof TimeSpace times)) {
-            throw refusal(
+            throw cannotSlice(
                     source,
                     target,
                     "the target is not partitioned by time",
                     "Partition it by years, months, days, hours or a DATE column.");
         } else if (event == null) {
-            throw refusal(
+            throw cannotSlice(
                     source,
                     target,
                     "the source has no event time",
@@ -45,21 +45,24 @@ record SourceTimeRanges(Field event, TimeSpace target, ZoneId zone) implements S
         Field column = source.schema().field(event);
         Granularity finest = column.type().kind() == Type.Kind.DATE ? Granularity.DAY : Granularity.HOUR;
         if (source.version().properties().containsKey(RollupRecipe.QUERY)
-                && WindowFilters.space(source).space() instanceof TimeSpace rolled) {
-            finest = rolled.granularity();
+                && WindowFilters.space(source).space() instanceof TimeSpace sourceSpace) {
+            finest = sourceSpace.granularity();
         }
         if (times.granularity().compareTo(finest) > 0) {
-            throw refusal(
+            throw cannotSlice(
                     source,
                     target,
-                    "a row of the source stands for a whole " + word(finest) + ", and the target is partitioned by "
-                            + word(times.granularity()),
+                    "a row of the source stands for a whole " + unitName(finest) + ", and the target is partitioned by "
+                            + unitName(times.granularity()),
                     "Build the target from a finer source.");
         }
         return new SourceTimeRanges(column, times, zone);
     }
 
-    /** The source's event times that lie in a window. It is reversed, and so empty, for an hour that the clocks skip. */
+    /**
+     * The source's event times that lie in a window. For an hour that the clocks skip, the range ends before it starts,
+     * and so is empty.
+     */
     TimeRange times(TimeWindow window) {
         return new TimeRange(
                 toSource(window.bounds().from()), toSource(window.bounds().to()) - 1);
@@ -67,12 +70,12 @@ record SourceTimeRanges(Field event, TimeSpace target, ZoneId zone) implements S
 
     /** The partition that holds an event time. */
     TimeKey key(long micros) {
-        LocalDateTime stored = DateTimeUtils.microsToLocalDateTime(micros);
+        LocalDateTime stored = Conversions.localDateTime(micros);
         return TimeKey.containing(target.granularity(), shift(stored, sourceZone(), targetZone()));
     }
 
     private long toSource(LocalDateTime bound) {
-        return DateTimeUtils.localDateTimeToMicros(shift(bound, targetZone(), sourceZone()));
+        return Conversions.micros(shift(bound, targetZone(), sourceZone()));
     }
 
     private ZoneId sourceZone() {
@@ -89,11 +92,11 @@ record SourceTimeRanges(Field event, TimeSpace target, ZoneId zone) implements S
                 : time.atZone(from).withZoneSameInstant(to).toLocalDateTime();
     }
 
-    private static String word(Granularity granularity) {
+    private static String unitName(Granularity granularity) {
         return granularity.name().toLowerCase(Locale.ROOT);
     }
 
-    private static VarveException refusal(TableState source, TableState target, String cause, String remedy) {
+    private static VarveException cannotSlice(TableState source, TableState target, String cause, String remedy) {
         return VarveException.of(
                 "VARVE_CANNOT_SLICE",
                 "Cannot slice " + source.name() + " by the partitions of " + target.name() + ": " + cause + ".",

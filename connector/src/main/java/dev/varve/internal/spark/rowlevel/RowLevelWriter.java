@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.varve.internal.data.writing.StartedFiles;
 import dev.varve.internal.metadata.TableStructure;
-import dev.varve.internal.spark.session.JavaSerialized;
+import dev.varve.internal.spark.catalyst.JavaSerialized;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -66,7 +66,9 @@ final class RowLevelWriter implements DeltaWriter<InternalRow> {
         return new JavaSerialized<>(new RowLevelTaskResult(newRows.finish(), inserted, updated, writeDeletions()));
     }
 
-    /** One file for each fragment that loses rows, be they deleted or moved. A fragment that is deleted whole needs none. */
+    /**
+     * Writes a deletion file for each fragment with deleted or moved rows. A fragment that is deleted whole needs none.
+     */
     private List<RowLevelTaskResult.Removed> writeDeletions() {
         Map<Long, RoaringBitmap> moved = new HashMap<>();
         updated.stream()
@@ -76,12 +78,12 @@ final class RowLevelWriter implements DeltaWriter<InternalRow> {
         return Stream.concat(deleted.keySet().stream(), moved.keySet().stream())
                 .distinct()
                 .map(id -> {
-                    RoaringBitmap itsMoved = moved.getOrDefault(id, new RoaringBitmap());
-                    RoaringBitmap gone = RoaringBitmap.or(itsMoved, deleted.getOrDefault(id, new RoaringBitmap()));
-                    gone.runOptimize();
-                    boolean whole = itsMoved.isEmpty()
-                            && gone.getCardinality() == target(id).fragment().liveRows();
-                    return new RowLevelTaskResult.Removed(id, gone, itsMoved, whole ? null : outputs.deletions(gone));
+                    RoaringBitmap movedRows = moved.getOrDefault(id, new RoaringBitmap());
+                    RoaringBitmap removedRows = RoaringBitmap.or(movedRows, deleted.getOrDefault(id, new RoaringBitmap()));
+                    removedRows.runOptimize();
+                    boolean whole = movedRows.isEmpty()
+                            && removedRows.getCardinality() == target(id).fragment().liveRows();
+                    return new RowLevelTaskResult.Removed(id, removedRows, movedRows, whole ? null : outputs.deletions(removedRows));
                 })
                 .toList();
     }

@@ -4,7 +4,6 @@ import dev.varve.internal.data.SparkTypes;
 import dev.varve.internal.data.SparkValues;
 import dev.varve.internal.expressions.Filter;
 import dev.varve.internal.metadata.TimeColumns;
-import dev.varve.internal.spark.catalyst.Plans;
 import dev.varve.internal.types.Field;
 import dev.varve.internal.types.MetadataField;
 import dev.varve.internal.types.Schema;
@@ -27,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A Spark predicate as a {@link Filter}.
  *
- * @param exact whether the two pass the same rows. If not, the filter passes more.
+ * @param exact whether the filter passes the same rows as the predicate. If not, the filter passes more.
  */
 public record TranslatedPredicate(Filter filter, boolean exact) {
     private static final TranslatedPredicate UNKNOWN = new TranslatedPredicate(Filter.all(), false);
@@ -51,7 +50,7 @@ public record TranslatedPredicate(Filter filter, boolean exact) {
             "CONTAINS",
             Filter.Match.Where.ANYWHERE);
 
-    /** The conjunction of some predicates. */
+    /** Translates the conjunction of the predicates. */
     public static TranslatedPredicate of(List<Predicate> predicates, Schema schema, TimeColumns times) {
         TranslatedPredicate all = combine(
                 predicates.stream()
@@ -63,21 +62,11 @@ public record TranslatedPredicate(Filter filter, boolean exact) {
                 ? all
                 : new TranslatedPredicate(
                         all.filter.map(leaf ->
-                                leaf.fieldId() == MetadataField.INSERT_TIME.id() ? about(declared, leaf) : leaf),
+                                leaf.fieldId() == MetadataField.INSERT_TIME.id() ? withFieldId(declared, leaf) : leaf),
                         all.exact);
     }
 
-    /** The conjunction of some Catalyst conditions on a table's columns. */
-    public static TranslatedPredicate ofCatalyst(
-            List<org.apache.spark.sql.catalyst.expressions.Expression> conditions, Schema schema, TimeColumns times) {
-        List<Optional<Predicate>> pushed = conditions.stream()
-                .flatMap(condition -> Plans.conjuncts(condition).stream())
-                .map(Plans::pushable)
-                .toList();
-        TranslatedPredicate known = of(pushed.stream().flatMap(Optional::stream).toList(), schema, times);
-        return new TranslatedPredicate(
-                known.filter, known.exact && pushed.stream().allMatch(Optional::isPresent));
-    }
+
 
     /** The column or struct member that Spark names. */
     public static Optional<Field> field(NamedReference reference, Schema schema) {
@@ -130,24 +119,28 @@ public record TranslatedPredicate(Filter filter, boolean exact) {
         }
         Field field = found.get();
         if (name.equals("IS_NULL") || name.equals("IS_NOT_NULL")) {
-            // Of a nested value Spark may read a part, and a part says nothing of whether the whole is NULL.
+            // Spark may read only some members of a nested value, and those do not show whether the whole value is
+            // NULL.
             return field.type().isOrdered()
                     ? new TranslatedPredicate(new Filter.IsNull(field.id(), name.equals("IS_NULL") == negated), true)
                     : UNKNOWN;
         }
         List<Value> values = new ArrayList<>();
         for (Expression operand : children.subList(1, children.size())) {
-            if (!field.type().isOrdered() || !(operand instanceof Literal<?> literal) || !fits(literal, field)) {
+            if (!field.type().isOrdered() || !(operand instanceof Literal<?> literal) || !hasMatchingType(literal, field)) {
                 return UNKNOWN;
             }
             values.add(SparkValues.of(literal.value()));
         }
-        Filter filter = test(name, field.id(), values, negated);
+        Filter filter = comparison(name, field.id(), values, negated);
         return filter == null ? UNKNOWN : new TranslatedPredicate(filter, true);
     }
 
-    /** Spark casts both sides to one type, so another type here means a comparison that is not ours to judge. */
-    private static boolean fits(Literal<?> literal, Field field) {
+    /**
+     * Spark casts both sides of a comparison to one type. If the literal has another type, the comparison is left to
+     * Spark.
+     */
+    private static boolean hasMatchingType(Literal<?> literal, Field field) {
         return literal.value() == null
                 || literal.dataType().equals(SparkTypes.stored(field.type()))
                 || (literal.dataType() instanceof DecimalType && field.type().kind() == Type.Kind.DECIMAL)
@@ -155,11 +148,11 @@ public record TranslatedPredicate(Filter filter, boolean exact) {
                         && (literal.dataType() instanceof DateType || literal.dataType() instanceof TimestampNTZType));
     }
 
-    private static @Nullable Filter test(String name, int id, List<Value> values, boolean negated) {
+    private static @Nullable Filter comparison(String name, int id, List<Value> values, boolean negated) {
         List<Value> present = values.stream().filter(value -> !value.isNull()).toList();
         boolean hasNull = present.size() < values.size();
         if (name.equals("<>")) {
-            return test("=", id, values, !negated);
+            return comparison("=", id, values, !negated);
         } else if ((name.equals("=") || name.equals("IN")) && !values.isEmpty()) {
             return present.isEmpty() || (negated && hasNull) ? Filter.none() : new Filter.In(id, present, negated);
         } else if (name.equals("<=>")) {
@@ -178,7 +171,7 @@ public record TranslatedPredicate(Filter filter, boolean exact) {
                 : null;
     }
 
-    private static Filter about(int fieldId, Filter.Leaf leaf) {
+    private static Filter withFieldId(int fieldId, Filter.Leaf leaf) {
         if (leaf instanceof Filter.Compare compare) {
             return new Filter.Compare(fieldId, compare.op(), compare.value());
         } else if (leaf instanceof Filter.In in) {

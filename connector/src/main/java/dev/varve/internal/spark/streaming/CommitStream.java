@@ -6,6 +6,7 @@ import dev.varve.VarveException;
 import dev.varve.internal.config.OptionUse;
 import dev.varve.internal.config.Options;
 import dev.varve.internal.expressions.Filter;
+import dev.varve.internal.spark.catalyst.SparkVersions;
 import dev.varve.internal.spark.readers.ReaderFactory;
 import dev.varve.internal.spark.selection.OptionFilters;
 import dev.varve.internal.spark.session.Sessions;
@@ -48,8 +49,7 @@ public final class CommitStream implements MicroBatchStream, SupportsTriggerAvai
      * If a stream uses any metadata column, Spark 4.1 expects all of them after the table's columns, but does not tell
      * the source. Spark ignores extra columns, so on that version the stream always delivers the metadata columns.
      */
-    private static final boolean ALWAYS_READ_METADATA_COLUMNS =
-            org.apache.spark.package$.MODULE$.SPARK_VERSION().startsWith("4.1.");
+    private static final boolean ALWAYS_READ_METADATA_COLUMNS = SparkVersions.running().startsWith("4.1.");
 
     private final SparkSession spark;
     private final TableState table;

@@ -1,5 +1,6 @@
 package dev.varve.internal.spark.write;
 
+import dev.varve.internal.data.RowCondition;
 import dev.varve.internal.data.writing.RowKeys;
 import dev.varve.internal.expressions.Filter;
 import dev.varve.internal.metadata.PartitionField;
@@ -18,7 +19,9 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.spark.sql.catalyst.InternalRow;
 
-/** Whether a row would lie in one of some partitions of a spec, whichever spec it was written under. */
+/**
+ * Tests whether a row belongs to one of the given partitions of a spec. The row may have been written under any spec.
+ */
 record InPartitions(PartitionSpec spec, List<List<Value>> partitions) implements RowCondition {
     @Override
     public Set<Integer> columns() {
@@ -26,8 +29,8 @@ record InPartitions(PartitionSpec spec, List<List<Value>> partitions) implements
     }
 
     @Override
-    public Predicate<InternalRow> bind(List<Field> layout) {
-        Function<InternalRow, List<Value>> partitioner = RowKeys.partition(spec, layout);
+    public Predicate<InternalRow> bind(List<Field> fields) {
+        Function<InternalRow, List<Value>> partitioner = RowKeys.partition(spec, fields);
         Set<List<Value>> wanted = asSet();
         return row -> wanted.contains(partitioner.apply(row));
     }
@@ -38,7 +41,9 @@ record InPartitions(PartitionSpec spec, List<List<Value>> partitions) implements
         return set;
     }
 
-    /** A filter that every such row passes. A bucket cannot be put as one, so it may pass more. */
+    /**
+     * Returns a filter that all such rows pass. It may pass other rows too, because a filter cannot express a bucket.
+     */
     Filter filter(Schema schema) {
         List<Filter> fields = new ArrayList<>();
         for (int i = 0; i < spec.fields().size(); i++) {

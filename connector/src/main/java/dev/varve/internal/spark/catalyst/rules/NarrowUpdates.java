@@ -3,8 +3,8 @@ package dev.varve.internal.spark.catalyst.rules;
 import dev.varve.internal.metadata.PartitionSpec;
 import dev.varve.internal.spark.catalyst.Plans;
 import dev.varve.internal.spark.catalyst.ScalaCollections;
+import dev.varve.internal.spark.catalyst.statements.StatementPlan;
 import dev.varve.internal.spark.rowlevel.PlacementColumns;
-import dev.varve.internal.spark.rowlevel.StatementPlan;
 import dev.varve.internal.spark.rowlevel.VarveRowLevelOperation;
 import dev.varve.internal.spark.session.OptimizationSwitches;
 import dev.varve.internal.table.TableState;
@@ -32,13 +32,16 @@ import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.DateType;
 
 /**
- * Puts a constant in place of each column that an update clause does not assign, so that column pruning drops it from the
- * scan. The writer is told which columns each clause assigns, and each row brings its clause's number.
+ * Keeps an update from reading the columns that it does not use.
+ *
+ * <p>The rule replaces each column that an update clause does not assign with a constant, so that Spark prunes the
+ * column from the scan. It tells the writer which columns each clause assigns, and adds the number of its clause to
+ * each row.
  */
-public final class NarrowUpdates extends Rule<LogicalPlan> {
+final class NarrowUpdates extends Rule<LogicalPlan> {
     private final SparkSession spark;
 
-    public NarrowUpdates(SparkSession spark) {
+    NarrowUpdates(SparkSession spark) {
         this.spark = spark;
     }
 
@@ -71,7 +74,10 @@ public final class NarrowUpdates extends Rule<LogicalPlan> {
                 .withNewTable(Plans.withTable(target, narrowed));
     }
 
-    /** A row that moves is written whole. An older spec matters only while some manifest still has it. */
+    /**
+     * Whether a clause may move a row to another fragment. The writer needs every column of such a row. An older
+     * partition spec counts only while some manifest still uses it.
+     */
     private static boolean mayMove(TableState table, List<BitSet> clauses) {
         List<PartitionSpec> live = table.store().manifests(table.snapshot()).stream()
                 .map(manifest -> manifest.bounds().specId())
@@ -83,7 +89,7 @@ public final class NarrowUpdates extends Rule<LogicalPlan> {
 
     private static LogicalPlan narrow(LogicalPlan query, StatementPlan statement, List<BitSet> clauses, int columns) {
         if (query instanceof Project project) {
-            List<Expression> output = blank(statement.outputs().get(0), statement, clauses, columns);
+            List<Expression> output = replaceUnassigned(statement.outputs().get(0), statement, clauses, columns);
             List<NamedExpression> named = new ArrayList<>(ScalaCollections.list(project.projectList()));
             for (int i = 0; i < named.size(); i++) {
                 named.set(
@@ -99,20 +105,20 @@ public final class NarrowUpdates extends Rule<LogicalPlan> {
                 .toList();
         return query.mapExpressions(expression -> {
             if (expression instanceof Attribute column && values.contains(column)) {
-                // Generated code would not expect the constant in a NOT NULL column.
+                // The constant is NULL, which generated code would not expect in a NOT NULL column.
                 return column.withNullability(true);
             }
             if (!(expression instanceof MergeRows.Keep keep)
-                    || !StatementPlan.is(ScalaCollections.list(keep.output()), RowDeltaUtils.UPDATE_OPERATION())) {
+                    || !StatementPlan.hasOperation(ScalaCollections.list(keep.output()), RowDeltaUtils.UPDATE_OPERATION())) {
                 return expression;
             }
-            List<Expression> output = blank(ScalaCollections.list(keep.output()), statement, clauses, columns);
+            List<Expression> output = replaceUnassigned(ScalaCollections.list(keep.output()), statement, clauses, columns);
             output.add(0, keep.condition());
             return keep.withNewChildren(ScalaCollections.of(output));
         });
     }
 
-    private static List<Expression> blank(
+    private static List<Expression> replaceUnassigned(
             List<Expression> original, StatementPlan statement, List<BitSet> clauses, int columns) {
         BitSet assigned = statement.assigned(original);
         List<Expression> output = new ArrayList<>(original);

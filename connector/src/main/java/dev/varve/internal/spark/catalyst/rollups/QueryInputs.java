@@ -1,4 +1,4 @@
-package dev.varve.internal.spark.rollups;
+package dev.varve.internal.spark.catalyst.rollups;
 
 import dev.varve.internal.data.SparkTypes;
 import dev.varve.internal.scan.ContentVersions;
@@ -13,8 +13,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
@@ -33,27 +35,26 @@ import org.apache.spark.sql.execution.LogicalRDD;
 import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 
-/** All that a query's result depends on besides the rows of its source. */
-final class QueryInputs {
+/** Everything that the result of a roll-up's query depends on, other than the rows of its source. */
+public final class QueryInputs {
     private final List<String> tracked = new ArrayList<>();
     private final Set<String> untracked = new TreeSet<>();
-    private final LogicalPlan standIn;
+    private final LogicalPlan placeholder;
     private final LogicalPlan optimized;
 
-    /** Studies the query over a stand-in for the source, so that every other leaf of the plan is another input. */
-    QueryInputs(RollupQuery query, TableState source) {
-        SparkSession spark = query.spark();
-        Dataset<Row> empty = Plans.standIn(
+    /** Plans the query over an empty placeholder for the source. Every other leaf of the plan is then another input. */
+    public QueryInputs(SparkSession spark, String text, UnaryOperator<Dataset<Row>> query, TableState source) {
+        Dataset<Row> empty = Plans.placeholder(
                 spark, SparkTypes.readSchema(source, source.schema().fields()));
-        standIn = empty.queryExecution().analyzed();
-        QueryExecution probe = query.over(empty).queryExecution();
+        placeholder = empty.queryExecution().analyzed();
+        QueryExecution execution = query.apply(empty).queryExecution();
         tracked.addAll(List.of(
-                query.text(),
+                text,
                 Sessions.zone(spark).normalized().getId(),
                 source.version().uuid()));
-        Plans.withSubqueries(probe.analyzed()).forEach(this::inspect);
-        // Renaming or replacing a column changes what the query means, and changes no row.
-        optimized = probe.optimizedPlan();
+        Plans.withSubqueries(execution.analyzed()).forEach(this::inspect);
+        // Track the columns that the query uses. Renaming or replacing one changes the result without changing any row.
+        optimized = execution.optimizedPlan();
         Set<String> used = usedNames(optimized);
         source.schema().fields().stream()
                 .filter(column -> used.contains(column.name().toLowerCase(Locale.ROOT)))
@@ -62,27 +63,32 @@ final class QueryInputs {
                 .forEach(tracked::add);
     }
 
-    /** The query's optimized plan, in which {@link #isStandIn} finds the source. */
-    LogicalPlan plan() {
-        return optimized;
+    /** How the query uses the source's event time. Empty if Varve does not understand the query. */
+    public Optional<TimeFlow> timeFlow(String eventColumn) {
+        return TimeFlow.of(optimized, this::isPlaceholder, eventColumn);
     }
 
-    List<String> tracked() {
+    public List<String> resultColumns() {
+        return List.of(optimized.schema().fieldNames());
+    }
+
+    /** One text for each input whose changes Varve can detect. The text changes whenever the input does. */
+    public List<String> tracked() {
         return tracked;
     }
 
-    /** Descriptions of the inputs whose changes no metadata shows. */
-    Set<String> untracked() {
+    /** Descriptions of the inputs whose changes Varve cannot detect. */
+    public Set<String> untracked() {
         return untracked;
     }
 
     private void inspect(LogicalPlan node) {
         ScalaCollections.list(node.expressions()).stream()
                 .flatMap(Plans::nodes)
-                .filter(QueryInputs::varies)
+                .filter(QueryInputs::mayChangeBetweenRuns)
                 .forEach(value -> untracked.add(value.prettyName() + "()"));
         if (node instanceof org.apache.spark.sql.catalyst.plans.logical.View view
-                && Plans.nodes(view).noneMatch(this::isStandIn)) {
+                && Plans.nodes(view).noneMatch(this::isPlaceholder)) {
             Plans.withSubqueries(view.child().canonicalized())
                     .forEach(part -> tracked.add(part.simpleString(Integer.MAX_VALUE)));
             view.desc().viewText().foreach(tracked::add);
@@ -98,14 +104,14 @@ final class QueryInputs {
             tracked.add(newest.version().uuid() + " "
                     + ContentVersions.Content.of(newest.list(ScanScope.ALL)).text() + " "
                     + newest.schema().id());
-        } else if (node.children().isEmpty() && !isStandIn(node) && !isConstant(node)) {
+        } else if (node.children().isEmpty() && !isPlaceholder(node) && !isConstant(node)) {
             untracked.add(node instanceof NamedRelation named ? named.name() : node.simpleString(1));
         }
     }
 
-    boolean isStandIn(LogicalPlan node) {
+    private boolean isPlaceholder(LogicalPlan node) {
         return node instanceof LogicalRDD rows
-                && rows.rdd().id() == ((LogicalRDD) standIn).rdd().id();
+                && rows.rdd().id() == ((LogicalRDD) placeholder).rdd().id();
     }
 
     private static boolean isConstant(LogicalPlan leaf) {
@@ -119,14 +125,14 @@ final class QueryInputs {
                 .contains(leaf.nodeName());
     }
 
-    private static boolean varies(Expression value) {
+    private static boolean mayChangeBetweenRuns(Expression value) {
         return value instanceof Nondeterministic
                 || value instanceof UserDefinedExpression
                 || value.nodeName().equals("VariableReference")
                 || (value.nodePatterns().contains(TreePattern.CURRENT_LIKE()) && !(value instanceof CurrentTimeZone));
     }
 
-    /** A node with no expressions, such as a union, uses whatever its children give it. */
+    /** The names of the columns that the plan uses. A node with no expressions, such as a union, uses all its input. */
     private static Set<String> usedNames(LogicalPlan optimized) {
         Stream<Attribute> used = Plans.withSubqueries(optimized)
                 .flatMap(node -> node.expressions().isEmpty()

@@ -1,35 +1,26 @@
-package dev.varve.internal.spark.rowlevel;
+package dev.varve.internal.spark.catalyst.statements;
 
-import dev.varve.VarveException;
 import dev.varve.internal.spark.catalyst.Plans;
 import dev.varve.internal.spark.catalyst.ScalaCollections;
 import dev.varve.internal.types.Field;
 import dev.varve.internal.types.MetadataField;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.commons.lang3.StringUtils;
-import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.analysis.UnresolvedAttribute;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
-import org.apache.spark.sql.catalyst.plans.logical.Assignment;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.MergeRows;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.WriteDelta;
-import org.apache.spark.sql.catalyst.trees.Origin;
 import org.apache.spark.sql.catalyst.util.CharVarcharCodegenUtils;
 import org.apache.spark.sql.catalyst.util.RowDeltaUtils;
 import org.apache.spark.sql.connector.write.RowLevelOperationTable;
@@ -51,7 +42,7 @@ public final class StatementPlan {
         this.target = target;
     }
 
-    /** Empty unless the plan has a shape that is understood. */
+    /** Empty unless Varve understands the shape of the plan. */
     public static Optional<StatementPlan> of(WriteDelta write, List<Field> columns) {
         return Plans.nodes(write.query())
                 .flatMap(node -> node instanceof DataSourceV2Relation relation
@@ -62,7 +53,7 @@ public final class StatementPlan {
                 .map(relation -> new StatementPlan(write, columns, ScalaCollections.list(relation.output())))
                 .filter(plan -> !plan.outputs().isEmpty()
                         && plan.outputs().stream()
-                                .allMatch(output -> OPERATIONS.stream().anyMatch(operation -> is(output, operation))));
+                                .allMatch(output -> OPERATIONS.stream().anyMatch(operation -> hasOperation(output, operation))));
     }
 
     /** The rows that the statement hands to the writer, one list of expressions for each of its clauses. */
@@ -81,7 +72,7 @@ public final class StatementPlan {
     }
 
     /** Whether an output of {@link #outputs} has this operation code. */
-    public static boolean is(List<Expression> output, int operation) {
+    public static boolean hasOperation(List<Expression> output, int operation) {
         return unaliased(output.get(0)) instanceof Literal code
                 && Integer.valueOf(operation).equals(code.value());
     }
@@ -89,28 +80,28 @@ public final class StatementPlan {
     /** For each update clause in turn, the ordinals of the columns that it assigns. */
     public List<BitSet> assignments() {
         return outputs().stream()
-                .filter(output -> is(output, RowDeltaUtils.UPDATE_OPERATION()))
+                .filter(output -> hasOperation(output, RowDeltaUtils.UPDATE_OPERATION()))
                 .map(this::assigned)
                 .toList();
     }
 
-    /** The ordinals of the columns to which an update's output gives anything but their own value. */
+    /** The ordinals of the columns that an update's output sets to anything other than their current value. */
     public BitSet assigned(List<Expression> output) {
         BitSet assigned = new BitSet();
         for (int column = 0; column < columns.size(); column++) {
-            assigned.set(column, !isItself(output.get(outputOrdinal(column)), column));
+            assigned.set(column, !isCurrentValue(output.get(outputOrdinal(column)), column));
         }
         return assigned;
     }
 
-    /** Where in an output a column's new value is. */
+    /** The position of a column's new value in an output. */
     public int outputOrdinal(int column) {
         return (Integer) write.projections().rowProjection().get().colOrdinals().apply(column);
     }
 
     /**
-     * Where in an output the metadata row's values are. The writer has no use for them, so a narrowed plan tells it each row's
-     * clause in the first.
+     * The positions of the metadata columns in an output. The writer does not need their values, so a narrowed plan
+     * uses the first of them to carry the number of each row's clause.
      */
     public List<Integer> metadataOrdinals() {
         return ScalaCollections.list(
@@ -124,7 +115,8 @@ public final class StatementPlan {
         BitSet assigned = new BitSet();
         assignments().forEach(assigned::or);
         List<Expression> conditions = new ArrayList<>(List.of(write.condition()));
-        // Whatever lies between the scan and the clauses counts as a condition, unless it only passes a column on.
+        // Every expression between the scan and the clauses counts as a condition, unless it only passes a column
+        // through.
         Plans.nodes(write.query())
                 .skip(1)
                 .filter(node -> !node.children().isEmpty())
@@ -134,7 +126,7 @@ public final class StatementPlan {
         List<Expression> values =
                 new ArrayList<>(assigned.stream().mapToObj(target::get).toList());
         outputs().stream()
-                .filter(output -> is(output, RowDeltaUtils.UPDATE_OPERATION()))
+                .filter(output -> hasOperation(output, RowDeltaUtils.UPDATE_OPERATION()))
                 .forEach(output ->
                         assigned(output).stream().forEach(column -> values.add(output.get(outputOrdinal(column)))));
         boolean skipsMatches = false;
@@ -146,51 +138,15 @@ public final class StatementPlan {
         return new StatementDescription(
                 assigned,
                 assignments().stream().anyMatch(clause -> clause.cardinality() == columns.size()),
-                outputs().stream().anyMatch(output -> is(output, RowDeltaUtils.INSERT_OPERATION())),
+                outputs().stream().anyMatch(output -> hasOperation(output, RowDeltaUtils.INSERT_OPERATION())),
                 skipsMatches,
                 Plans.nodes(write.query()).anyMatch(node -> node instanceof Join || Plans.hasSubquery(node)),
-                usedBy(conditions),
-                usedBy(values));
+                new StatementDescription.UsedColumns(columnIdsUsedBy(conditions), columnIdsUsedBy(values)));
     }
 
-    /** Spark drops an assignment to a metadata column from the plan in silence, so only the statement's text shows one. */
-    static void requireNoMetadataAssigned(SparkSession spark, WriteDelta write) {
-        Origin origin = write.origin();
-        if (origin.sqlText().isEmpty()
-                || origin.startIndex().isEmpty()
-                || origin.stopIndex().isEmpty()) {
-            return;
-        }
-        String text = StringUtils.substring(
-                origin.sqlText().get(),
-                (Integer) origin.startIndex().get(),
-                (Integer) origin.stopIndex().get() + 1);
-        if (Arrays.stream(MetadataField.values())
-                .noneMatch(column -> text.toLowerCase(Locale.ROOT).contains(column.columnName()))) {
-            return;
-        }
-        Plans.parse(spark, text)
-                .flatMap(node -> ScalaCollections.list(node.expressions()).stream())
-                .flatMap(Plans::nodes)
-                .flatMap(expression -> expression instanceof Assignment assignment
-                                && assignment.key() instanceof UnresolvedAttribute key
-                        ? Stream.of(ScalaCollections.list(key.nameParts()))
-                        : Stream.empty())
-                // A struct's member may have the name of a metadata column.
-                .filter(name -> name.size() == 1
-                        || ScalaCollections.list(((LogicalPlan) write.table()).output()).stream()
-                                .noneMatch(column -> column.name().equalsIgnoreCase(name.get(name.size() - 2))))
-                .flatMap(name -> MetadataField.named(name.get(name.size() - 1)).stream())
-                .findFirst()
-                .ifPresent(column -> {
-                    throw VarveException.of(
-                            "VARVE_READ_ONLY",
-                            "Cannot assign a value to " + column.columnName() + ": the table keeps that column itself.",
-                            "Leave the assignment out.");
-                });
-    }
+    
 
-    private Set<Integer> usedBy(List<Expression> expressions) {
+    private Set<Integer> columnIdsUsedBy(List<Expression> expressions) {
         Set<ExprId> used = expressions.stream()
                 .flatMap(expression ->
                         ScalaCollections.list(expression.references().toSeq()).stream())
@@ -206,16 +162,19 @@ public final class StatementPlan {
                 .collect(Collectors.toSet());
     }
 
-    /** Spark wraps even an unassigned column in its checks of length and of NULL, which a stored value has passed. */
-    private boolean isItself(Expression value, int column) {
+    /**
+     * Whether the value is the column's current value. Spark wraps even an unassigned column in checks for length and
+     * NULL. A stored value has already passed those checks, so they are ignored.
+     */
+    private boolean isCurrentValue(Expression value, int column) {
         Expression inner = unaliased(value);
         if (inner instanceof org.apache.spark.sql.catalyst.expressions.objects.AssertNotNull check) {
-            return isItself(check.child(), column);
+            return isCurrentValue(check.child(), column);
         } else if (inner instanceof org.apache.spark.sql.catalyst.expressions.objects.StaticInvoke call
                 && call.staticObject() == CharVarcharCodegenUtils.class
                 && call.arguments().apply(1) instanceof Literal length
                 && length.value().equals(columns.get(column).type().precision())) {
-            return isItself(call.arguments().head(), column);
+            return isCurrentValue(call.arguments().head(), column);
         }
         return inner instanceof Attribute attribute
                 && attribute.exprId().equals(target.get(column).exprId());

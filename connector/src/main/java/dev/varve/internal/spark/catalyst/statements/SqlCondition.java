@@ -1,14 +1,17 @@
-package dev.varve.internal.spark.write;
+package dev.varve.internal.spark.catalyst.statements;
 
 import dev.varve.VarveException;
+import dev.varve.internal.data.RowCondition;
 import dev.varve.internal.data.SparkTypes;
 import dev.varve.internal.spark.catalyst.Plans;
 import dev.varve.internal.spark.catalyst.ScalaCollections;
+import dev.varve.internal.spark.session.TranslatedPredicate;
 import dev.varve.internal.table.TableState;
 import dev.varve.internal.types.Field;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.apache.spark.sql.Dataset;
@@ -32,14 +35,14 @@ import org.apache.spark.sql.types.StructType;
 /**
  * A condition that the user wrote in SQL, analyzed against a table's columns.
  *
- * @param attributes by field id, how the expression refers to each column that it reads
+ * @param attributes the attribute of each column that the expression reads, by field id
  */
 public record SqlCondition(Expression expression, Map<Integer, Attribute> attributes) implements RowCondition {
 
     public static SqlCondition parse(SparkSession spark, TableState table, String text) {
         List<Field> columns = table.schema().fields();
         StructType type = SparkTypes.readSchema(table, columns).asNullable();
-        Dataset<Row> rows = Plans.standIn(spark, type);
+        Dataset<Row> rows = Plans.placeholder(spark, type);
         LogicalPlan analyzed = rows.where(text).queryExecution().analyzed();
         if (Plans.nodes(analyzed).anyMatch(node -> Plans.hasSubquery(node) || !node.deterministic())) {
             throw VarveException.of(
@@ -68,7 +71,21 @@ public record SqlCondition(Expression expression, Map<Integer, Attribute> attrib
         return new SqlCondition(expression, attributes);
     }
 
-    /** The plan's filters as one expression, with the common subexpressions that the optimizer named put back. */
+    /** This condition as a filter on the table, which may pass more rows than the condition does. */
+    public TranslatedPredicate translate(TableState table) {
+        var pushed = Plans.conjuncts(expression).stream().map(Plans::pushable).toList();
+        TranslatedPredicate known = TranslatedPredicate.of(
+                pushed.stream().flatMap(Optional::stream).toList(),
+                table.schema(),
+                table.layout().timeColumns());
+        return new TranslatedPredicate(
+                known.filter(), known.exact() && pushed.stream().allMatch(Optional::isPresent));
+    }
+
+    /**
+     * Combines the plan's filters into one expression, and inlines the common subexpressions that the optimizer
+     * extracted.
+     */
     private static Expression condition(LogicalPlan plan) {
         Expression condition = new Literal(!(plan instanceof LocalRelation), DataTypes.BooleanType);
         for (LogicalPlan node : Plans.nodes(plan).toList()) {
@@ -85,8 +102,8 @@ public record SqlCondition(Expression expression, Map<Integer, Attribute> attrib
     }
 
     @Override
-    public Predicate<InternalRow> bind(List<Field> layout) {
-        List<Attribute> input = layout.stream()
+    public Predicate<InternalRow> bind(List<Field> fields) {
+        List<Attribute> input = fields.stream()
                 .map(field -> attributes.getOrDefault(
                         field.id(),
                         new AttributeReference(

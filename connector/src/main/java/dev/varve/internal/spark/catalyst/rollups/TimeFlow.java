@@ -1,4 +1,4 @@
-package dev.varve.internal.spark.rollups;
+package dev.varve.internal.spark.catalyst.rollups;
 
 import dev.varve.internal.spark.catalyst.Plans;
 import dev.varve.internal.spark.catalyst.ScalaCollections;
@@ -35,16 +35,19 @@ import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 
 /**
- * Follows the source's event time through a query's plan, to learn whether the query keeps rows of different times apart.
+ * Follows the source's event time through a query's plan, to find out whether the query keeps rows of different times
+ * apart.
  *
- * <p>A <em>time</em> here is an expression of the event time alone that never falls as the event time rises, such as
- * {@code date(ts)}. Its input is field 0 of a row.
+ * <p>In this class, a <em>time</em> is a {@link TimeExpression}. It reads the event time from field 0 of its input row.
  *
  * @param results for each column of the query, the time that it holds, if it holds one
- * @param groupings for each aggregate and window, the times among the keys that it groups rows by
+ * @param groupings for each aggregate and window function, the grouping keys that are times
  */
-record TimeFlow(List<Optional<Expression>> results, List<List<Expression>> groupings) {
-    /** A {@code WindowGroupLimit} only drops rows early that the window above it would drop. */
+public record TimeFlow(List<Optional<TimeExpression>> results, List<List<TimeExpression>> groupings) {
+    /**
+     * The nodes that treat each row independently. A {@code WindowGroupLimit} counts as one, because it only drops rows
+     * that would be dropped after the window function above it anyway.
+     */
     private static final Set<String> ROW_BY_ROW = Set.of(
             "Filter",
             "Generate",
@@ -60,14 +63,18 @@ record TimeFlow(List<Optional<Expression>> results, List<List<Expression>> group
     private static final Set<DataType> TIME_TYPES =
             Set.of(DataTypes.DateType, DataTypes.TimestampType, DataTypes.TimestampNTZType);
 
-    /** Empty if the query may combine or select rows in any other way than by such groups. */
+    /** Empty if the query may combine or select source rows by anything other than aggregates and window functions. */
     static Optional<TimeFlow> of(LogicalPlan query, Predicate<LogicalPlan> isSource, String eventColumn) {
         Tracer tracer = new Tracer(isSource, eventColumn, new ArrayList<>());
-        return tracer.trace(query).map(times -> new TimeFlow(outputs(query, times), tracer.groupings));
+        return tracer.trace(query).map(times -> new TimeFlow(
+                outputs(query, times).stream()
+                        .map(time -> time.map(TimeExpression::new))
+                        .toList(),
+                tracer.groupings));
     }
 
-    private record Tracer(Predicate<LogicalPlan> isSource, String eventColumn, List<List<Expression>> groupings) {
-        /** The columns of a node that hold times; empty if the node or one below it is not understood. */
+    private record Tracer(Predicate<LogicalPlan> isSource, String eventColumn, List<List<TimeExpression>> groupings) {
+        /** Returns the node's columns that hold times. Empty if Varve does not understand the node or one below it. */
         Optional<Map<ExprId, Expression>> trace(LogicalPlan node) {
             if (isSource.test(node)) {
                 return Optional.of(ScalaCollections.list(node.output()).stream()
@@ -83,20 +90,20 @@ record TimeFlow(List<Optional<Expression>> results, List<List<Expression>> group
             List<LogicalPlan> inputs = ScalaCollections.list(node.children()).stream()
                     .filter(this::readsSource)
                     .toList();
-            return inputs.size() == 1 ? trace(inputs.get(0)).flatMap(times -> through(node, times)) : Optional.empty();
+            return inputs.size() == 1 ? trace(inputs.get(0)).flatMap(times -> traceThrough(node, times)) : Optional.empty();
         }
 
-        private Optional<Map<ExprId, Expression>> through(LogicalPlan node, Map<ExprId, Expression> times) {
+        private Optional<Map<ExprId, Expression>> traceThrough(LogicalPlan node, Map<ExprId, Expression> times) {
             if (node instanceof Project project) {
-                return Optional.of(named(ScalaCollections.list(project.projectList()), times));
+                return Optional.of(timesByColumn(ScalaCollections.list(project.projectList()), times));
             } else if (node instanceof Aggregate aggregate) {
                 groupings.add(timesAmong(ScalaCollections.list(aggregate.groupingExpressions()), times));
-                return Optional.of(named(ScalaCollections.list(aggregate.aggregateExpressions()), times));
+                return Optional.of(timesByColumn(ScalaCollections.list(aggregate.aggregateExpressions()), times));
             } else if (node instanceof org.apache.spark.sql.catalyst.plans.logical.Window window) {
                 groupings.add(timesAmong(ScalaCollections.list(window.partitionSpec()), times));
                 return Optional.of(times);
             } else if (node instanceof Expand expand) {
-                return Optional.of(agreed(
+                return Optional.of(commonTimes(
                         expand,
                         ScalaCollections.list(expand.projections()).stream()
                                 .map(projection -> ScalaCollections.list(projection).stream()
@@ -104,7 +111,8 @@ record TimeFlow(List<Optional<Expression>> results, List<List<Expression>> group
                                         .toList())
                                 .toList()));
             } else if (node instanceof Join join) {
-                // An outer join that keeps the other side's rows asks whether any source row matches, of any time.
+                // An outer join that keeps the other side's rows is not allowed. Its result depends on whether any
+                // source row matches, whatever that row's time.
                 Set<String> allowed = readsSource(join.left()) ? KEEP_LEFT_ROWS_APART : KEEP_RIGHT_ROWS_APART;
                 return Optional.of(times)
                         .filter(unused -> allowed.contains(((scala.Product) join.joinType()).productPrefix()));
@@ -121,7 +129,7 @@ record TimeFlow(List<Optional<Expression>> results, List<List<Expression>> group
                 }
                 branches.add(outputs(branch, times.get()));
             }
-            return Optional.of(agreed(union, branches));
+            return Optional.of(commonTimes(union, branches));
         }
 
         private boolean readsSource(LogicalPlan plan) {
@@ -136,7 +144,7 @@ record TimeFlow(List<Optional<Expression>> results, List<List<Expression>> group
     }
 
     /** The columns of a node that hold the same time in each of its branches. */
-    private static Map<ExprId, Expression> agreed(LogicalPlan node, List<List<Optional<Expression>>> branches) {
+    private static Map<ExprId, Expression> commonTimes(LogicalPlan node, List<List<Optional<Expression>>> branches) {
         Map<ExprId, Expression> times = new HashMap<>();
         List<Attribute> columns = ScalaCollections.list(node.output());
         for (int i = 0; i < columns.size(); i++) {
@@ -152,25 +160,25 @@ record TimeFlow(List<Optional<Expression>> results, List<List<Expression>> group
         return times;
     }
 
-    private static Map<ExprId, Expression> named(List<NamedExpression> columns, Map<ExprId, Expression> times) {
+    private static Map<ExprId, Expression> timesByColumn(List<NamedExpression> columns, Map<ExprId, Expression> times) {
         Map<ExprId, Expression> result = new HashMap<>();
         columns.forEach(
                 column -> time((Expression) column, times).ifPresent(time -> result.put(column.exprId(), time)));
         return result;
     }
 
-    private static List<Expression> timesAmong(List<Expression> values, Map<ExprId, Expression> times) {
-        return values.stream().flatMap(value -> time(value, times).stream()).toList();
+    private static List<TimeExpression> timesAmong(List<Expression> values, Map<ExprId, Expression> times) {
+        return values.stream().flatMap(value -> time(value, times).stream()).map(TimeExpression::new).toList();
     }
 
-    /** The time that a value is, given the columns that hold times. */
+    /** Returns the value as a time, or empty if it is not one. {@code times} has the columns that hold times. */
     private static Optional<Expression> time(Expression value, Map<ExprId, Expression> times) {
         if (value instanceof Attribute column) {
             return Optional.ofNullable(times.get(column.exprId()));
         } else if (value instanceof Alias alias) {
             return isTumblingWindow(alias) ? substitute(alias.child(), times) : time(alias.child(), times);
         } else if (value instanceof AggregateExpression aggregate) {
-            // The least or greatest time of a group is that of one of its rows.
+            // The minimum or maximum time of a group is the time of one of its rows.
             boolean extreme =
                     aggregate.aggregateFunction() instanceof Min || aggregate.aggregateFunction() instanceof Max;
             return extreme && aggregate.filter().isEmpty()
@@ -196,7 +204,7 @@ record TimeFlow(List<Optional<Expression>> results, List<List<Expression>> group
                 : withArguments(value, argument -> substitute(argument, times));
     }
 
-    /** A function with each argument but its constants replaced; empty if one of them cannot be. */
+    /** Replaces every argument of a function that is not a constant. Empty if one of them has no replacement. */
     private static Optional<Expression> withArguments(
             Expression function, Function<Expression, Optional<Expression>> replacement) {
         List<Expression> given = ScalaCollections.list(function.children());
