@@ -1,11 +1,16 @@
 package dev.varve.internal.commit;
 
 import dev.varve.internal.metadata.FragmentPlacement;
+import dev.varve.internal.metadata.manifests.ChangeWithStats;
+import dev.varve.internal.metadata.manifests.EmptyAndRemovalEntries;
 import dev.varve.internal.metadata.manifests.EntryWithStats;
 import dev.varve.internal.metadata.manifests.FragmentWithChanges;
 import dev.varve.internal.metadata.manifests.ManifestEntry;
+import dev.varve.internal.metadata.manifests.ManifestEntry.ChangeEntry;
+import dev.varve.internal.metadata.manifests.ManifestEntry.FragmentEntry;
+import dev.varve.internal.metadata.manifests.ManifestEntry.RemovalEntry;
+import dev.varve.internal.metadata.manifests.ManifestEntry.WithoutFiles;
 import dev.varve.internal.metadata.manifests.ManifestFile;
-import dev.varve.internal.metadata.manifests.RemovalEntries;
 import dev.varve.internal.storage.ParallelReads;
 import dev.varve.internal.types.Schema;
 import java.util.ArrayList;
@@ -55,27 +60,23 @@ public final class ManifestRewrite {
         List<List<ManifestFile>> groups = groups();
         Set<ManifestFile> superseded = groups.stream().flatMap(List::stream).collect(Collectors.toSet());
         load(superseded.stream());
-        NavigableMap<Long, FragmentPlacement> restated = new TreeMap<>();
-        entriesOf(superseded)
-                .map(EntryWithStats::entry)
-                .filter(entry -> entry.fragment() != null)
-                .forEach(entry -> restated.put(entry.fragmentId(), entry.placement()));
-
-        List<ManifestFile> related = manifests.stream()
-                .filter(manifest -> manifest.content() == ManifestFile.Content.CHANGES && manifest.mayHoldAny(restated))
+        Map<Long, List<ChangeWithStats>> changes = new HashMap<>();
+        NavigableMap<Long, FragmentPlacement> rewrittenFragments = fragmentsIn(superseded);
+        List<ManifestFile> changeManifests = manifests.stream()
+                .filter(manifest -> manifest.content() == ManifestFile.Content.CHANGES && manifest.mayHoldAny(rewrittenFragments))
                 .toList();
-        load(related.stream());
-        Map<Long, List<EntryWithStats>> changes = new HashMap<>();
-        for (ManifestFile manifest : related) {
-            entriesOf(List.of(manifest))
-                    .filter(change -> restated.containsKey(change.entry().fragmentId()))
-                    .forEach(change -> {
-                        changes.computeIfAbsent(change.entry().fragmentId(), id -> new ArrayList<>())
-                                .add(change);
-                        if (superseded.add(manifest)) {
-                            groups.add(List.of(manifest));
-                        }
-                    });
+        load(changeManifests.stream());
+        for (ManifestFile manifest : changeManifests) {
+            entriesOf(List.of(manifest)).forEach(each -> {
+                if (each.entry() instanceof ChangeEntry change && rewrittenFragments.containsKey(change.fragmentId())) {
+                    changes.computeIfAbsent(change.fragmentId(), id -> new ArrayList<>())
+                            .add(new ChangeWithStats(change, each.stats()));
+                    // The change moves into its fragment's entry, so this manifest must be rewritten without it.
+                    if (superseded.add(manifest)) {
+                        groups.add(List.of(manifest));
+                    }
+                }
+            });
         }
 
         List<ManifestFile> result = new ArrayList<>(manifests);
@@ -86,6 +87,20 @@ public final class ManifestRewrite {
         return result;
     }
 
+    private NavigableMap<Long, FragmentPlacement> fragmentsIn(Collection<ManifestFile> loaded) {
+        NavigableMap<Long, FragmentPlacement> fragments = new TreeMap<>();
+        entriesOf(loaded).forEach(each -> {
+            if (each.entry() instanceof FragmentEntry fragment) {
+                fragments.put(fragment.fragmentId(), fragment.placement());
+            }
+        });
+        return fragments;
+    }
+
+    /**
+     * The manifests to rewrite, in groups that are each merged. A manifest that is not due to be merged forms a group of
+     * its own if one of its entries is replaced, or if changes are folded into it.
+     */
     private List<List<ManifestFile>> groups() {
         List<List<ManifestFile>> groups =
                 new ArrayList<>(everything ? List.of(manifests) : ManifestMergePolicy.due(manifests));
@@ -100,46 +115,49 @@ public final class ManifestRewrite {
         return groups;
     }
 
-    private List<EntryWithStats> carry(List<ManifestFile> group, Map<Long, List<EntryWithStats>> folded) {
+    /**
+     * The entries of the manifests that replace a group.
+     *
+     * @param folded by fragment id, the changes that move into their fragment's entry
+     */
+    private List<EntryWithStats> carry(List<ManifestFile> group, Map<Long, List<ChangeWithStats>> folded) {
         Schema schema = next.definition().layout().schema();
         List<EntryWithStats> carried = new ArrayList<>();
-        RemovalEntries vacancies = new RemovalEntries();
+        EmptyAndRemovalEntries vacancies = new EmptyAndRemovalEntries();
         entriesOf(group).forEach(each -> {
             ManifestEntry entry = each.entry();
-            if (!entry.hasFiles()) {
-                vacancies.add(entry.carried());
-            } else if (entry.fragment() != null) {
-                List<EntryWithStats> replacement = replacements.get(entry.fragmentId());
-                carried.addAll(
-                        replacement != null
-                                ? replacement
-                                : List.of(new FragmentWithChanges(
-                                                each, folded.getOrDefault(entry.fragmentId(), List.of()))
-                                        .folded(schema)));
-            } else if (!folded.containsKey(entry.fragmentId())) {
-                carried.add(new EntryWithStats(entry.carried(), each.stats()));
+            if (entry instanceof WithoutFiles withoutFiles) {
+                vacancies.add(withoutFiles.carriedOver());
+            } else if (entry instanceof FragmentEntry fragment) {
+                List<EntryWithStats> replacement = replacements.get(fragment.fragmentId());
+                if (replacement != null) {
+                    carried.addAll(replacement);
+                } else {
+                    List<ChangeWithStats> changes = folded.getOrDefault(fragment.fragmentId(), List.of());
+                    carried.add(new FragmentWithChanges(fragment, each.stats(), changes).folded(schema));
+                }
+            } else if (entry instanceof ChangeEntry change && !folded.containsKey(change.fragmentId())) {
+                carried.add(new EntryWithStats(change.carriedOver(), each.stats()));
             }
         });
         carried.forEach(each ->
                 vacancies.supersede(each.entry().placement(), each.entry().contentVersion()));
-        List<ManifestEntry> vacant =
+        List<WithoutFiles> vacant =
                 forgetEmptyPartitions ? discreet(vacancies.entries(), carried) : vacancies.entries();
         vacant.forEach(entry -> carried.add(EntryWithStats.bare(entry)));
         return carried;
     }
 
     /** The markers that share a partition with fragments, each saying no more of values and times than those do. */
-    private static List<ManifestEntry> discreet(List<ManifestEntry> vacant, List<EntryWithStats> fragments) {
+    private static List<WithoutFiles> discreet(List<WithoutFiles> vacant, List<EntryWithStats> fragments) {
         Map<FragmentPlacement, FragmentPlacement> occupied = FragmentPlacement.byPartition(
                 fragments.stream().map(each -> each.entry().placement()));
-        List<ManifestEntry> kept = new ArrayList<>();
-        for (ManifestEntry entry : vacant) {
+        List<WithoutFiles> kept = new ArrayList<>();
+        for (WithoutFiles entry : vacant) {
             FragmentPlacement placement = occupied.get(entry.placement().partitionOnly());
             if (placement != null) {
                 kept.add(
-                        entry.removed() == null
-                                ? entry
-                                : ManifestEntry.marker(placement, entry.removed(), entry.stamp()));
+                        entry instanceof RemovalEntry removal ? new RemovalEntry(placement, removal.fragments(), removal.rows(), removal.stamp()) : entry);
             }
         }
         return kept;

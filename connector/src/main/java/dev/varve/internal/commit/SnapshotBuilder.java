@@ -12,13 +12,16 @@ import dev.varve.internal.metadata.RowChange;
 import dev.varve.internal.metadata.Snapshot;
 import dev.varve.internal.metadata.SnapshotSummary;
 import dev.varve.internal.metadata.TableVersion;
+import dev.varve.internal.metadata.manifests.EmptyAndRemovalEntries;
 import dev.varve.internal.metadata.manifests.EntryStats;
 import dev.varve.internal.metadata.manifests.EntryWithStats;
 import dev.varve.internal.metadata.manifests.FragmentWithChanges;
 import dev.varve.internal.metadata.manifests.ManifestEntry;
+import dev.varve.internal.metadata.manifests.ManifestEntry.ChangeEntry;
+import dev.varve.internal.metadata.manifests.ManifestEntry.FragmentEntry;
+import dev.varve.internal.metadata.manifests.ManifestEntry.RemovalEntry;
 import dev.varve.internal.metadata.manifests.ManifestEntry.Stamp;
 import dev.varve.internal.metadata.manifests.ManifestFile;
-import dev.varve.internal.metadata.manifests.RemovalEntries;
 import dev.varve.internal.table.FragmentLookup;
 import dev.varve.internal.table.ImportedSources;
 import dev.varve.internal.table.RefErrors;
@@ -43,7 +46,7 @@ public final class SnapshotBuilder {
     private final Map<String, Long> transactions;
     private final ManifestRewrite rewrite;
     private final List<EntryWithStats> entries = new ArrayList<>();
-    private final RemovalEntries vacancies = new RemovalEntries();
+    private final EmptyAndRemovalEntries vacancies = new EmptyAndRemovalEntries();
     private final Set<Integer> changedFields = new TreeSet<>();
     private final Map<Long, ManifestFile> holders = new HashMap<>();
     private final List<String> newFiles = new ArrayList<>();
@@ -110,7 +113,7 @@ public final class SnapshotBuilder {
         for (NewFragment fragment : fragments) {
             checkPlacement(fragment.placement());
             if (fragment.rows() != 0) {
-                entries.add(new EntryWithStats(ManifestEntry.added(fragment, stamp), EntryStats.of(fragment.stats())));
+                entries.add(new EntryWithStats(FragmentEntry.added(fragment, stamp), EntryStats.of(fragment.stats())));
                 if (fragment.file().imported() == null) {
                     newFiles.add(fragment.file().path());
                 }
@@ -147,8 +150,7 @@ public final class SnapshotBuilder {
             if (!gone.contains(change.fragmentId()) && !change.files().isEmpty()) {
                 FragmentPlacement placement =
                         Objects.requireNonNull(current.get(change.fragmentId())).placement();
-                ManifestEntry entry = ManifestEntry.changed(
-                        placement, new ManifestEntry.Change(change.fragmentId(), change.files()), stamp);
+                ManifestEntry entry = new ChangeEntry(ManifestEntry.Status.ADDED, placement, change.fragmentId(), change.files(), stamp);
                 entries.add(new EntryWithStats(entry, EntryStats.of(change.stats())));
                 change.files().valueFiles().forEach(file -> changedFields.addAll(file.fields()));
                 bring(change.files());
@@ -187,14 +189,11 @@ public final class SnapshotBuilder {
 
     /** Leaves word in a removed fragment's partition of when its rows last changed. */
     public void mark(FragmentWithChanges removed, Stamp stamp) {
-        vacate(ManifestEntry.marker(
-                removed.placement(),
-                new ManifestEntry.Removed(1, removed.fragment().liveRows()),
-                stamp));
+        vacate(new RemovalEntry(removed.placement(), 1, removed.fragment().liveRows(), stamp));
     }
 
     /** Adds a marker or an empty entry. */
-    public void vacate(ManifestEntry entry) {
+    public void vacate(ManifestEntry.WithoutFiles entry) {
         checkPlacement(entry.placement());
         vacancies.add(entry);
     }

@@ -246,7 +246,8 @@ public final class VersionBuilder {
                 0,
                 rows,
                 content.summary().totalFragments(),
-                List.of());
+                List.of(),
+                false);
         advance(
                 branch,
                 operation,

@@ -9,7 +9,6 @@ import dev.varve.internal.metadata.Ref;
 import dev.varve.internal.metadata.Snapshot;
 import dev.varve.internal.metadata.TableVersion;
 import dev.varve.internal.metadata.manifests.EntryWithStats;
-import dev.varve.internal.metadata.manifests.ManifestEntry;
 import dev.varve.internal.metadata.manifests.ManifestFile;
 import dev.varve.internal.storage.FolderListing;
 import dev.varve.internal.storage.ParallelReads;
@@ -122,9 +121,7 @@ public final class ReachableFiles {
     }
 
     static Stream<FragmentFiles.Listed> files(List<EntryWithStats> entries) {
-        return entries.stream()
-                .map(EntryWithStats::entry)
-                .filter(ManifestEntry::hasFiles)
+        return EntryWithStats.withFiles(entries)
                 .flatMap(entry -> entry.files().all().stream());
     }
 

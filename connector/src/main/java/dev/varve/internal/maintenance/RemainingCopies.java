@@ -5,6 +5,7 @@ import dev.varve.internal.metadata.OperationKind;
 import dev.varve.internal.metadata.Ref;
 import dev.varve.internal.metadata.Snapshot;
 import dev.varve.internal.metadata.TableVersion;
+import dev.varve.internal.metadata.manifests.ManifestEntry;
 import dev.varve.internal.storage.FolderListing;
 import dev.varve.internal.storage.ParallelReads;
 import dev.varve.internal.storage.TableStore;
@@ -75,7 +76,7 @@ public final class RemainingCopies {
                     .toList();
             others.stream().filter(FragmentFiles.Listed::imported).forEach(file -> imported.add(file.path()));
             if (!others.isEmpty()
-                    || entries.stream().anyMatch(each -> !each.entry().hasFiles())) {
+                    || entries.stream().anyMatch(each -> each.entry() instanceof ManifestEntry.WithoutFiles)) {
                 holding.add(manifest.file().path());
             }
         });

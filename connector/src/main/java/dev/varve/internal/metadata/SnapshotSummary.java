@@ -26,25 +26,4 @@ public record SnapshotSummary(
         FileErrors.require(totalRows >= 0 && totalFragments >= 0, "a snapshot has a negative total");
         changedFields = List.copyOf(changedFields);
     }
-
-    public SnapshotSummary(
-            @Nullable String applicationId,
-            long addedRows,
-            long updatedRows,
-            long deletedRows,
-            long movedRows,
-            long totalRows,
-            long totalFragments,
-            List<Integer> changedFields) {
-        this(
-                applicationId,
-                addedRows,
-                updatedRows,
-                deletedRows,
-                movedRows,
-                totalRows,
-                totalFragments,
-                changedFields,
-                false);
-    }
 }

@@ -2,6 +2,7 @@ package dev.varve.internal.table;
 
 import dev.varve.internal.metadata.FragmentPlacement;
 import dev.varve.internal.metadata.manifests.ManifestEntry;
+import dev.varve.internal.metadata.manifests.ManifestEntry.EmptyEntry;
 import java.util.Optional;
 
 /**
@@ -18,12 +19,12 @@ public record EmptyPartitionRecord(
         long contentVersion,
         long updated,
         boolean computed) {
-    static EmptyPartitionRecord of(ManifestEntry entry) {
+    static EmptyPartitionRecord of(ManifestEntry.WithoutFiles entry) {
         return new EmptyPartitionRecord(
                 entry.placement(),
-                Optional.ofNullable(entry.sourceDataHash()),
+                Optional.ofNullable(entry.stamp().sourceDataHash()),
                 entry.contentVersion(),
-                entry.updated(),
-                entry.removed() == null);
+                entry.stamp().updated(),
+                entry instanceof EmptyEntry);
     }
 }

@@ -7,6 +7,7 @@ import dev.varve.internal.metadata.LiveFragment;
 import dev.varve.internal.metadata.Snapshot;
 import dev.varve.internal.metadata.manifests.EntryWithStats;
 import dev.varve.internal.metadata.manifests.FragmentWithChanges;
+import dev.varve.internal.metadata.manifests.ManifestEntry;
 import dev.varve.internal.metadata.manifests.ManifestFile;
 import dev.varve.internal.storage.ParallelReads;
 import dev.varve.internal.storage.TableStore;
@@ -39,13 +40,13 @@ public record FragmentDiff(
                 .filter(manifest -> scope.mayMatch(manifest.bounds()))
                 .toList();
         NavigableMap<Long, FragmentPlacement> candidates = new TreeMap<>();
-        ParallelReads.forEach(
-                unshared,
-                store::entries,
-                (manifest, entries) -> entries.stream()
-                        .map(EntryWithStats::entry)
-                        .filter(entry -> entry.hasFiles() && scope.mayMatch(entry.placement()))
-                        .forEach(entry -> candidates.put(entry.fragmentId(), entry.placement())));
+        ParallelReads.forEach(unshared, store::entries, (manifest, entries) -> {
+            for (EntryWithStats each : entries) {
+                if (each.entry() instanceof ManifestEntry.WithFiles entry && scope.mayMatch(entry.placement())) {
+                    candidates.put(entry.fragmentId(), entry.placement());
+                }
+            }
+        });
         Map<Long, FragmentWithChanges> old =
                 FragmentLookup.of(store, first, candidates).fragments();
         Map<Long, FragmentWithChanges> current =

@@ -3,8 +3,8 @@ package dev.varve.internal.table;
 import dev.varve.internal.errors.FileErrors;
 import dev.varve.internal.metadata.LiveFragment;
 import dev.varve.internal.metadata.Snapshot;
+import dev.varve.internal.metadata.manifests.EmptyAndRemovalEntries;
 import dev.varve.internal.metadata.manifests.ManifestFile;
-import dev.varve.internal.metadata.manifests.RemovalEntries;
 import dev.varve.internal.storage.TableStore;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -34,7 +34,7 @@ public record FragmentListing(
                 .filter(manifest -> scope.mayMatch(manifest.bounds()))
                 .toList();
         List<LiveFragment> fragments = new ArrayList<>();
-        RemovalEntries vacancies = new RemovalEntries();
+        EmptyAndRemovalEntries vacancies = new EmptyAndRemovalEntries();
         ManifestWalk.over(
                 store,
                 read,

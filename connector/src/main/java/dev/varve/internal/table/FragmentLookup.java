@@ -2,6 +2,7 @@ package dev.varve.internal.table;
 
 import dev.varve.internal.metadata.FragmentPlacement;
 import dev.varve.internal.metadata.manifests.FragmentWithChanges;
+import dev.varve.internal.metadata.manifests.ManifestEntry;
 import dev.varve.internal.metadata.manifests.ManifestFile;
 import dev.varve.internal.storage.TableStore;
 import java.util.HashMap;
@@ -26,7 +27,7 @@ public record FragmentLookup(Map<Long, FragmentWithChanges> fragments, Map<Long,
                 manifests.stream()
                         .filter(manifest -> manifest.mayHoldAny(wanted))
                         .toList(),
-                entry -> entry.hasFiles() && wanted.containsKey(entry.fragmentId()),
+                entry -> entry instanceof ManifestEntry.WithFiles withFiles && wanted.containsKey(withFiles.fragmentId()),
                 (fragment, manifest) -> {
                     found.fragments.put(fragment.fragment().id(), fragment);
                     found.holders.put(fragment.fragment().id(), manifest);

@@ -1,9 +1,12 @@
 package dev.varve.internal.table;
 
 import dev.varve.internal.errors.FileErrors;
+import dev.varve.internal.metadata.manifests.ChangeWithStats;
 import dev.varve.internal.metadata.manifests.EntryWithStats;
 import dev.varve.internal.metadata.manifests.FragmentWithChanges;
 import dev.varve.internal.metadata.manifests.ManifestEntry;
+import dev.varve.internal.metadata.manifests.ManifestEntry.ChangeEntry;
+import dev.varve.internal.metadata.manifests.ManifestEntry.FragmentEntry;
 import dev.varve.internal.metadata.manifests.ManifestFile;
 import dev.varve.internal.storage.ParallelReads;
 import dev.varve.internal.storage.TableStore;
@@ -31,8 +34,8 @@ final class ManifestWalk {
             List<ManifestFile> manifests,
             Predicate<ManifestEntry> wanted,
             BiConsumer<FragmentWithChanges, ManifestFile> fragments,
-            Consumer<ManifestEntry> vacancies) {
-        Map<Long, List<EntryWithStats>> changes = new HashMap<>();
+            Consumer<ManifestEntry.WithoutFiles> vacancies) {
+        Map<Long, List<ChangeWithStats>> changes = new HashMap<>();
         List<ManifestFile> changesFirst = manifests.stream()
                 .sorted(Comparator.comparing(manifest -> manifest.content() == ManifestFile.Content.DATA))
                 .toList();
@@ -42,14 +45,13 @@ final class ManifestWalk {
                 if (!wanted.test(entry)) {
                     continue;
                 }
-                if (!entry.hasFiles()) {
-                    vacancies.accept(entry);
-                } else if (entry.change() != null) {
-                    changes.computeIfAbsent(entry.fragmentId(), id -> new ArrayList<>())
-                            .add(each);
-                } else {
-                    FragmentWithChanges merged =
-                            new FragmentWithChanges(each, changes.getOrDefault(entry.fragmentId(), List.of()));
+                if (entry instanceof ManifestEntry.WithoutFiles withoutFiles) {
+                    vacancies.accept(withoutFiles);
+                } else if (entry instanceof ChangeEntry change) {
+                    changes.computeIfAbsent(change.fragmentId(), id -> new ArrayList<>())
+                            .add(new ChangeWithStats(change, each.stats()));
+                } else if (entry instanceof FragmentEntry fragment) {
+                    FragmentWithChanges merged = new FragmentWithChanges(fragment, each.stats(), changes.getOrDefault(fragment.fragmentId(), List.of()));
                     if (merged.fragment().liveRows() < 0) {
                         throw FileErrors.corrupt(
                                 store.files().name(manifest.file().path()),

@@ -267,7 +267,7 @@ public final class TestTable {
                 listing(day(day)).fragments(),
                 List.of(),
                 withRows ? List.of() : List.of(placement(day)),
-                hash,
+                Overwrite.sameHash(hash),
                 day(day),
                 Set.of(TS));
     }

@@ -6,7 +6,7 @@ import dev.varve.internal.commit.SnapshotBuilder;
 import dev.varve.internal.commit.VersionBuilder;
 import dev.varve.internal.metadata.NewFragment;
 import dev.varve.internal.metadata.OperationKind;
-import dev.varve.internal.metadata.manifests.ManifestEntry;
+import dev.varve.internal.metadata.manifests.ManifestEntry.Stamp;
 import java.util.List;
 
 /** Adds fragments. It conflicts with no change to rows, unless it is wrapped in {@link WithExtraReads}. */
@@ -16,7 +16,7 @@ public record Append(List<NewFragment> added) implements Operation {
     public void applyTo(VersionBuilder next) {
         DefinitionCheck.checkValuesFit(next);
         SnapshotBuilder edit = SnapshotBuilder.ofBranch(next);
-        edit.add(added, ManifestEntry.Stamp.inherited(null));
+        edit.add(added, Stamp.inherited(null));
         edit.finishWrite(OperationKind.APPEND);
     }
 }

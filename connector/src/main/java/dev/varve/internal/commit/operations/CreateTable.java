@@ -7,7 +7,7 @@ import dev.varve.internal.metadata.NewFragment;
 import dev.varve.internal.metadata.OperationKind;
 import dev.varve.internal.metadata.TableDefinition;
 import dev.varve.internal.metadata.TableVersion;
-import dev.varve.internal.metadata.manifests.ManifestEntry;
+import dev.varve.internal.metadata.manifests.ManifestEntry.Stamp;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +31,7 @@ public record CreateTable(
         }
         next.define(definition.layout(), definition.properties(), definition.counters());
         SnapshotBuilder edit = SnapshotBuilder.ofNothing(next, null);
-        edit.add(added, ManifestEntry.Stamp.inherited(null));
+        edit.add(added, Stamp.inherited(null));
         if (ledgerId != null) {
             edit.recordImports(ledgerId);
         }

@@ -8,7 +8,7 @@ import dev.varve.internal.commit.conflicts.ConflictErrors;
 import dev.varve.internal.metadata.NewFragment;
 import dev.varve.internal.metadata.OperationKind;
 import dev.varve.internal.metadata.TableVersion;
-import dev.varve.internal.metadata.manifests.ManifestEntry;
+import dev.varve.internal.metadata.manifests.ManifestEntry.Stamp;
 import dev.varve.internal.table.ImportedSources;
 import java.util.List;
 import java.util.Optional;
@@ -33,7 +33,7 @@ public record Import(List<NewFragment> added, long ledgerId) implements Operatio
         }
         DefinitionCheck.checkValuesFit(next);
         SnapshotBuilder edit = SnapshotBuilder.ofBranch(next);
-        edit.add(added, ManifestEntry.Stamp.inherited(null));
+        edit.add(added, Stamp.inherited(null));
         edit.recordImports(ledgerId);
         edit.finishWrite(OperationKind.IMPORT);
     }

@@ -12,7 +12,9 @@ import dev.varve.internal.metadata.LiveFragment;
 import dev.varve.internal.metadata.NewFragment;
 import dev.varve.internal.metadata.OperationKind;
 import dev.varve.internal.metadata.RowChange;
-import dev.varve.internal.metadata.manifests.ManifestEntry;
+import dev.varve.internal.metadata.manifests.ManifestEntry.EmptyEntry;
+import dev.varve.internal.metadata.manifests.ManifestEntry.RemovalEntry;
+import dev.varve.internal.metadata.manifests.ManifestEntry.Stamp;
 import dev.varve.internal.table.EmptyPartitionRecord;
 import dev.varve.internal.table.FragmentListing;
 import dev.varve.internal.table.ScanScope;
@@ -40,23 +42,9 @@ public record Overwrite(
         ScanScope scope,
         Set<Integer> conditionColumns)
         implements Operation {
-    /** With the same hash, or none, for every partition. */
-    public Overwrite(
-            List<NewFragment> added,
-            List<LiveFragment> removed,
-            List<RowChange> partlyDeleted,
-            List<FragmentPlacement> empties,
-            @Nullable String sourceDataHash,
-            ScanScope scope,
-            Set<Integer> conditionColumns) {
-        this(
-                added,
-                removed,
-                partlyDeleted,
-                empties,
-                partition -> Optional.ofNullable(sourceDataHash),
-                scope,
-                conditionColumns);
+    /** A {@link #sourceDataHash} that gives every partition the same hash, or none. */
+    public static Function<FragmentPlacement, Optional<String>> sameHash(@Nullable String hash) {
+        return partition -> Optional.ofNullable(hash);
     }
 
     @Override
@@ -67,11 +55,11 @@ public record Overwrite(
     @Override
     public void applyTo(VersionBuilder next) {
         DefinitionCheck.checkValuesFit(next);
-        ManifestEntry.Stamp stamp = ManifestEntry.Stamp.inherited(null);
+        Stamp stamp = Stamp.inherited(null);
         SnapshotBuilder edit = SnapshotBuilder.ofBranch(next);
         edit.change(partlyDeleted, removed, stamp);
         added.forEach(fragment -> edit.add(List.of(fragment), stamp(fragment.placement())));
-        empties.forEach(partition -> edit.vacate(ManifestEntry.computedEmpty(partition, stamp(partition))));
+        empties.forEach(partition -> edit.vacate(EmptyEntry.added(partition, stamp(partition))));
         if (conditionColumns.isEmpty()) {
             // Whole partitions are replaced, so those that were computed and empty no longer count as computed.
             ScanScope whole = new FootprintScope(
@@ -79,13 +67,13 @@ public record Overwrite(
             FragmentListing.of(next.store(), next.branch(next.context().ref()), whole).empties().stream()
                     .filter(EmptyPartitionRecord::computed)
                     .forEach(empty -> edit.vacate(
-                            ManifestEntry.marker(empty.placement(), new ManifestEntry.Removed(0, 0), stamp)));
+                            new RemovalEntry(empty.placement(), 0, 0, stamp)));
         }
         edit.finishWrite(OperationKind.OVERWRITE);
     }
 
-    private ManifestEntry.Stamp stamp(FragmentPlacement partition) {
-        return ManifestEntry.Stamp.inherited(sourceDataHash.apply(partition).orElse(null));
+    private Stamp stamp(FragmentPlacement partition) {
+        return Stamp.inherited(sourceDataHash.apply(partition).orElse(null));
     }
 
     private ReadSet read() {

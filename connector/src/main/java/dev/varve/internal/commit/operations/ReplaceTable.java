@@ -11,7 +11,7 @@ import dev.varve.internal.metadata.NewFragment;
 import dev.varve.internal.metadata.OperationKind;
 import dev.varve.internal.metadata.TableDefinition;
 import dev.varve.internal.metadata.TableVersion;
-import dev.varve.internal.metadata.manifests.ManifestEntry;
+import dev.varve.internal.metadata.manifests.ManifestEntry.Stamp;
 import dev.varve.internal.table.ScanScope;
 import java.util.List;
 import java.util.Optional;
@@ -44,7 +44,7 @@ public record ReplaceTable(TableDefinition definition, List<NewFragment> added) 
         next.define(definition.layout(), definition.properties(), definition.counters());
         next.beginGeneration();
         SnapshotBuilder edit = SnapshotBuilder.ofNothing(next, next.head().main());
-        edit.add(added, ManifestEntry.Stamp.inherited(null));
+        edit.add(added, Stamp.inherited(null));
         edit.finishWrite(OperationKind.REPLACE);
     }
 }

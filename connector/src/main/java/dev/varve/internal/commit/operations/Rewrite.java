@@ -16,7 +16,7 @@ import dev.varve.internal.metadata.OperationKind;
 import dev.varve.internal.metadata.RowLineage;
 import dev.varve.internal.metadata.manifests.EntryWithStats;
 import dev.varve.internal.metadata.manifests.FragmentWithChanges;
-import dev.varve.internal.metadata.manifests.ManifestEntry;
+import dev.varve.internal.metadata.manifests.ManifestEntry.Stamp;
 import dev.varve.internal.types.MetadataField;
 import java.util.List;
 import java.util.Map;
@@ -77,7 +77,7 @@ public record Rewrite(List<Compaction> compactions, List<Fold> folds) implements
     }
 
     private static void compact(SnapshotBuilder edit, List<FragmentWithChanges> inputs, List<NewFragment> outputs) {
-        Map<FragmentPlacement, ManifestEntry.Stamp> stamps = inputs.stream()
+        Map<FragmentPlacement, Stamp> stamps = inputs.stream()
                 .collect(Collectors.toMap(
                         input -> input.placement().partitionOnly(), FragmentWithChanges::stamp, Rewrite::later));
         Set<FragmentPlacement> written = outputs.stream()
@@ -85,10 +85,10 @@ public record Rewrite(List<Compaction> compactions, List<Fold> folds) implements
                 .collect(Collectors.toSet());
         // Rows that change partition, as when the spec has changed, may come from any input.
         boolean repartitions = !written.equals(stamps.keySet());
-        ManifestEntry.Stamp latest = stamps.values().stream()
+        Stamp latest = stamps.values().stream()
                 .reduce(Rewrite::later)
                 .orElseThrow(() -> new IllegalArgumentException("a compaction has no input"));
-        ManifestEntry.Stamp mixed = new ManifestEntry.Stamp(latest.contentVersion(), latest.updated(), null);
+        Stamp mixed = new Stamp(latest.contentVersion(), latest.updated(), null);
         for (NewFragment output : outputs) {
             if (output.arrivesAtCommit() || !output.file().fields().contains(MetadataField.ROW_ID.id())) {
                 throw new IllegalArgumentException("a compacted fragment does not keep its rows' lineage");
@@ -102,7 +102,7 @@ public record Rewrite(List<Compaction> compactions, List<Fold> folds) implements
         for (FragmentWithChanges input : inputs) {
             edit.remove(input);
             if (!written.contains(input.placement().partitionOnly())) {
-                edit.mark(input, new ManifestEntry.Stamp(input.contentVersion(), input.updated(), null));
+                edit.mark(input, new Stamp(input.contentVersion(), input.updated(), null));
             }
         }
     }
@@ -130,7 +130,7 @@ public record Rewrite(List<Compaction> compactions, List<Fold> folds) implements
                 fold.stats());
     }
 
-    private static ManifestEntry.Stamp later(ManifestEntry.Stamp a, ManifestEntry.Stamp b) {
+    private static Stamp later(Stamp a, Stamp b) {
         return a.contentVersion() >= b.contentVersion() ? a : b;
     }
 }

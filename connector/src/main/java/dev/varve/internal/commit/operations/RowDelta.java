@@ -11,7 +11,7 @@ import dev.varve.internal.metadata.LiveFragment;
 import dev.varve.internal.metadata.NewFragment;
 import dev.varve.internal.metadata.OperationKind;
 import dev.varve.internal.metadata.RowChange;
-import dev.varve.internal.metadata.manifests.ManifestEntry;
+import dev.varve.internal.metadata.manifests.ManifestEntry.Stamp;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -48,7 +48,7 @@ public record RowDelta(
     @Override
     public void applyTo(VersionBuilder next) {
         DefinitionCheck.checkValuesFit(next);
-        ManifestEntry.Stamp stamp = ManifestEntry.Stamp.inherited(null);
+        Stamp stamp = Stamp.inherited(null);
         SnapshotBuilder edit = SnapshotBuilder.ofBranch(next);
         edit.change(changes, removed, stamp);
         edit.add(added, stamp);

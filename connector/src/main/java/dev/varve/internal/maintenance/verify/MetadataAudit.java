@@ -156,9 +156,7 @@ public final class MetadataAudit {
         Map<String, Long> owners = new HashMap<>();
         reach.forEachManifest(manifest -> true, (manifest, entries) -> {
             checkManifest(manifest, entries, newest);
-            entries.stream()
-                    .map(EntryWithStats::entry)
-                    .filter(ManifestEntry::hasFiles)
+            EntryWithStats.withFiles(entries)
                     .forEach(entry -> entry.files().all().forEach(file -> {
                         Long fragment = entry.fragmentId();
                         Long owner = file.imported() ? fragment : owners.computeIfAbsent(file.path(), path -> fragment);
@@ -211,7 +209,7 @@ public final class MetadataAudit {
                 "The table has no partition spec that fits it.");
         for (EntryWithStats each : entries) {
             ManifestEntry entry = each.entry();
-            Long fragment = entry.hasFiles() ? entry.fragmentId() : null;
+            Long fragment = entry instanceof ManifestEntry.WithFiles withFiles ? withFiles.fragmentId() : null;
             expect(
                     IntStream.range(0, summaries.size())
                             .allMatch(i -> holds(
@@ -224,8 +222,7 @@ public final class MetadataAudit {
             expect(
                     entry.contentVersion() >= manifest.minSequenceNumber()
                             && entry.contentVersion() <= manifest.sequenceNumber()
-                            && (fragment == null
-                                    || entry.files()
+                            && (!(entry instanceof ManifestEntry.WithFiles withFiles) || withFiles.files()
                                             .valueFiles()
                                             .allMatch(file -> file.dataVersion() >= 0
                                                     && file.dataVersion() <= manifest.sequenceNumber())),
@@ -293,8 +290,7 @@ public final class MetadataAudit {
                 .collect(Collectors.toMap(live -> live.fragment().id(), LiveFragment::placement));
         for (ManifestFile manifest : store.manifests(snapshot)) {
             if (manifest.content() == ManifestFile.Content.CHANGES) {
-                store.entries(manifest).stream()
-                        .map(EntryWithStats::entry)
+                EntryWithStats.withFiles(store.entries(manifest))
                         .forEach(change -> expect(
                                 change.placement().equals(placements.get(change.fragmentId())),
                                 TableFault.Kind.MANIFEST,

@@ -8,7 +8,8 @@ import dev.varve.internal.metadata.FragmentPlacement;
 import dev.varve.internal.metadata.RowLineage;
 import dev.varve.internal.metadata.SortCertificate;
 import dev.varve.internal.metadata.TimeRange;
-import dev.varve.internal.metadata.manifests.ManifestEntry;
+import dev.varve.internal.metadata.manifests.ManifestEntry.FragmentEntry;
+import dev.varve.internal.metadata.manifests.ManifestEntry.Stamp;
 import dev.varve.internal.types.Value;
 import java.util.List;
 import java.util.Objects;
@@ -26,10 +27,7 @@ record CompactEntry(String path, List<Value> partition, List<Value> first, List<
     private static final TimeRange NO_RANGE = new TimeRange(0, 0);
     private static final SortCertificate NO_CERTIFICATE = new SortCertificate(List.of(), List.of(), List.of(), null);
 
-    static boolean isPlain(ManifestEntry entry) {
-        if (entry.fragment() == null) {
-            return false;
-        }
+    static boolean supports(FragmentEntry entry) {
         FragmentFiles files = entry.files();
         return files.data().size() == 1
                 && files.overlays().isEmpty()
@@ -37,8 +35,8 @@ record CompactEntry(String path, List<Value> partition, List<Value> first, List<
                 && files.data().get(0).imported() == null;
     }
 
-    static CompactEntry of(ManifestEntry entry) {
-        Fragment fragment = Objects.requireNonNull(entry.fragment());
+    static CompactEntry of(FragmentEntry entry) {
+        Fragment fragment = entry.fragment();
         DataFile file = fragment.files().data().get(0);
         RowLineage lineage = fragment.lineage();
         TimeRange event = Objects.requireNonNullElse(entry.placement().eventTime(), NO_RANGE);
@@ -57,7 +55,7 @@ record CompactEntry(String path, List<Value> partition, List<Value> first, List<
             lineage.updatedAt(),
             lineage.insertTime(),
             entry.contentVersion(),
-            entry.updated(),
+            entry.stamp().updated(),
             event.min(),
             event.max(),
             insert.min(),
@@ -69,14 +67,14 @@ record CompactEntry(String path, List<Value> partition, List<Value> first, List<
     }
 
     /** Whether {@code template} supplies all the rest of {@code entry}, of which this is the part that varies. */
-    boolean restores(ManifestEntry entry, ManifestEntry template) {
+    boolean restores(FragmentEntry entry, FragmentEntry template) {
         SortCertificate certificate = Objects.requireNonNullElse(template.certificate(), NO_CERTIFICATE);
         return certificate.fields().size() == first.size() && complete(template).equals(entry);
     }
 
     /** The whole entry. It shares with the template what is equal, which matters when a million are held. */
-    ManifestEntry complete(ManifestEntry template) {
-        Fragment like = Objects.requireNonNull(template.fragment());
+    FragmentEntry complete(FragmentEntry template) {
+        Fragment like = template.fragment();
         DataFile likeFile = like.files().data().get(0);
         ByteRange footer = new ByteRange(numbers[3], Math.toIntExact(numbers[4]), Math.toIntExact(numbers[5]));
         DataFile file =
@@ -90,7 +88,11 @@ record CompactEntry(String path, List<Value> partition, List<Value> first, List<
                 range(near.eventTime(), numbers[13], numbers[14]),
                 range(near.insertTime(), numbers[15], numbers[16]));
         SortCertificate order = template.certificate();
-        return new ManifestEntry(
+        Stamp stamp = template.stamp();
+        if (stamp.contentVersion() != numbers[11] || stamp.updated() != numbers[12]) {
+            stamp = new Stamp(numbers[11], numbers[12], stamp.sourceDataHash());
+        }
+        return new FragmentEntry(
                 template.status(),
                 placement,
                 template.arrivesAtCommit(),
@@ -99,15 +101,11 @@ record CompactEntry(String path, List<Value> partition, List<Value> first, List<
                         Math.toIntExact(numbers[1]),
                         new FragmentFiles(List.of(file), List.of(), List.of()),
                         lineage),
-                null,
-                null,
                 order == null
                         ? null
                         : new SortCertificate(
                                 order.fields(), first, last, order.maxSortKeyTime() == null ? null : numbers[17]),
-                numbers[11],
-                numbers[12],
-                template.sourceDataHash());
+                stamp);
     }
 
     private static @Nullable TimeRange range(@Nullable TimeRange like, long min, long max) {

@@ -11,6 +11,7 @@ import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
 import com.fasterxml.jackson.databind.annotation.JsonSerialize;
 import dev.varve.internal.errors.FileErrors;
 import dev.varve.internal.metadata.manifests.ManifestEntry;
+import dev.varve.internal.metadata.manifests.ManifestEntry.FragmentEntry;
 import dev.varve.internal.types.Value;
 import dev.varve.internal.types.ValueJson;
 import java.io.IOException;
@@ -28,19 +29,21 @@ record EntryArrayJson(List<ManifestEntry> entries) {
     static final class Writer extends JsonSerializer<EntryArrayJson> {
         @Override
         public void serialize(EntryArrayJson array, JsonGenerator out, SerializerProvider provider) throws IOException {
-            ManifestEntry template = null;
+            FragmentEntry template = null;
             long[] before = new long[CompactEntry.NUMBERS];
             out.writeStartArray();
             for (ManifestEntry entry : array.entries) {
-                CompactEntry plain = CompactEntry.isPlain(entry) ? CompactEntry.of(entry) : null;
-                if (plain != null && template != null && plain.restores(entry, template)) {
-                    writeDifferences(out, plain, before);
-                } else {
-                    provider.defaultSerializeValue(entry, out);
-                }
-                if (plain != null) {
-                    template = entry;
+                if (entry instanceof FragmentEntry fragment && CompactEntry.supports(fragment)) {
+                    CompactEntry plain = CompactEntry.of(fragment);
+                    if (template != null && plain.restores(fragment, template)) {
+                        writeDifferences(out, plain, before);
+                    } else {
+                        provider.defaultSerializeValue(EntryJson.of(entry), out);
+                    }
+                    template = fragment;
                     before = plain.numbers();
+                } else {
+                    provider.defaultSerializeValue(EntryJson.of(entry), out);
                 }
             }
             out.writeEndArray();
@@ -68,7 +71,7 @@ record EntryArrayJson(List<ManifestEntry> entries) {
         public EntryArrayJson deserialize(JsonParser in, DeserializationContext context) throws IOException {
             FileErrors.require(in.isExpectedStartArrayToken(), "its entries are no array");
             List<ManifestEntry> entries = new ArrayList<>();
-            ManifestEntry template = null;
+            FragmentEntry template = null;
             long[] numbers = new long[CompactEntry.NUMBERS];
             while (in.nextToken() != JsonToken.END_ARRAY) {
                 if (template != null && in.isExpectedStartArrayToken()) {
@@ -76,11 +79,11 @@ record EntryArrayJson(List<ManifestEntry> entries) {
                     entries.add(template);
                     continue;
                 }
-                ManifestEntry entry = context.readValue(in, ManifestEntry.class);
+                ManifestEntry entry = context.readValue(in, EntryJson.class).toEntry();
                 entries.add(entry);
-                if (CompactEntry.isPlain(entry)) {
-                    template = entry;
-                    numbers = CompactEntry.of(entry).numbers();
+                if (entry instanceof FragmentEntry fragment && CompactEntry.supports(fragment)) {
+                    template = fragment;
+                    numbers = CompactEntry.of(fragment).numbers();
                 }
             }
             return new EntryArrayJson(entries);

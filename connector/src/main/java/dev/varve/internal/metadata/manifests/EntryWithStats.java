@@ -1,8 +1,19 @@
 package dev.varve.internal.metadata.manifests;
 
+import java.util.List;
+import java.util.stream.Stream;
+
 /** A manifest entry together with its statistics, which the file keeps apart. */
 public record EntryWithStats(ManifestEntry entry, EntryStats stats) {
     public static EntryWithStats bare(ManifestEntry entry) {
         return new EntryWithStats(entry, EntryStats.NONE);
+    }
+
+    /** The fragments and the changes among {@code entries}. */
+    public static Stream<ManifestEntry.WithFiles> withFiles(List<EntryWithStats> entries) {
+        return entries.stream()
+                .map(EntryWithStats::entry)
+                .filter(ManifestEntry.WithFiles.class::isInstance)
+                .map(ManifestEntry.WithFiles.class::cast);
     }
 }

@@ -7,6 +7,8 @@ import dev.varve.internal.metadata.FragmentFiles;
 import dev.varve.internal.metadata.FragmentPlacement;
 import dev.varve.internal.metadata.LiveFragment;
 import dev.varve.internal.metadata.SortCertificate;
+import dev.varve.internal.metadata.manifests.ManifestEntry.FragmentEntry;
+import dev.varve.internal.metadata.manifests.ManifestEntry.Stamp;
 import dev.varve.internal.types.Field;
 import dev.varve.internal.types.MetadataField;
 import dev.varve.internal.types.Schema;
@@ -14,7 +16,6 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -23,14 +24,16 @@ import java.util.stream.Stream;
 
 /** A fragment's entry with the changes that were committed after it was written. */
 public final class FragmentWithChanges implements LiveFragment {
-    private final EntryWithStats base;
-    private final List<EntryWithStats> changes;
+    private final FragmentEntry base;
+    private final EntryStats baseStats;
+    private final List<ChangeWithStats> changes;
     private final Fragment fragment;
 
     /** Attaches {@code changes}, in any order, to the entry of their fragment. */
-    public FragmentWithChanges(EntryWithStats base, List<EntryWithStats> changes) {
+    public FragmentWithChanges(FragmentEntry base, EntryStats baseStats, List<ChangeWithStats> changes) {
         this.base = base;
-        Fragment stored = Objects.requireNonNull(base.entry().fragment());
+        this.baseStats = baseStats;
+        Fragment stored = base.fragment();
         if (changes.isEmpty()) {
             this.changes = List.of();
             this.fragment = stored;
@@ -39,8 +42,7 @@ public final class FragmentWithChanges implements LiveFragment {
         this.changes = changes.stream()
                 .sorted(Comparator.comparingLong(change -> change.entry().contentVersion()))
                 .toList();
-        List<FragmentFiles> parts = Stream.concat(Stream.of(base), this.changes.stream())
-                .map(part -> part.entry().files())
+        List<FragmentFiles> parts = Stream.concat(Stream.of(base.files()), this.changes.stream().map(change -> change.entry().files()))
                 .toList();
         FragmentFiles files = new FragmentFiles(
                 parts.stream().flatMap(part -> part.data().stream()).toList(),
@@ -56,12 +58,12 @@ public final class FragmentWithChanges implements LiveFragment {
 
     @Override
     public FragmentPlacement placement() {
-        return base.entry().placement();
+        return base.placement();
     }
 
     @Override
     public Optional<SortCertificate> certificate() {
-        Optional<SortCertificate> stored = Optional.ofNullable(base.entry().certificate());
+        Optional<SortCertificate> stored = Optional.ofNullable(base.certificate());
         if (changes.isEmpty()) {
             return stored;
         }
@@ -77,11 +79,11 @@ public final class FragmentWithChanges implements LiveFragment {
         if (MetadataField.isReserved(columnId)) {
             return Optional.empty();
         }
-        FragmentFiles stored = base.entry().files();
+        FragmentFiles stored = base.files();
         ColumnStats merged = inData(stored, columnId) || inOverlay(stored, columnId)
-                ? base.stats().get(fieldId)
+                ? baseStats.get(fieldId)
                 : ColumnStats.allNull(fragment.rows());
-        for (EntryWithStats change : changes) {
+        for (ChangeWithStats change : changes) {
             if (inData(change.entry().files(), columnId)) {
                 ColumnStats whole = change.stats().get(fieldId);
                 merged = whole == null ? null : whole.inexact();
@@ -96,27 +98,28 @@ public final class FragmentWithChanges implements LiveFragment {
 
     @Override
     public long contentVersion() {
-        return newest().contentVersion();
+        return stamp().contentVersion();
     }
 
     @Override
     public long updated() {
-        return newest().updated();
+        return stamp().updated();
     }
 
     @Override
     public Optional<String> sourceDataHash() {
-        return Optional.ofNullable(newest().sourceDataHash());
+        return Optional.ofNullable(stamp().sourceDataHash());
     }
 
-    public ManifestEntry.Stamp stamp() {
-        return newest().stamp();
+    /** The stamp of the newest change, or the fragment's own if there is no change. */
+    public Stamp stamp() {
+        return changes.isEmpty() ? base.stamp() : changes.get(changes.size() - 1).entry().stamp();
     }
 
     /** One entry that says all that this does about the fields of {@code schema}. */
     public EntryWithStats folded(Schema schema) {
         if (changes.isEmpty()) {
-            return new EntryWithStats(base.entry().carried(), base.stats());
+            return new EntryWithStats(base.carriedOver(), baseStats);
         }
         return restated(fragment, schema, column -> false, Map.of());
     }
@@ -138,7 +141,7 @@ public final class FragmentWithChanges implements LiveFragment {
             });
         }
         return new EntryWithStats(
-                ManifestEntry.existing(placement(), rewritten, certificate().orElse(null), stamp()),
+                FragmentEntry.existing(placement(), rewritten, certificate().orElse(null), stamp()),
                 EntryStats.of(merged));
     }
 
@@ -147,9 +150,7 @@ public final class FragmentWithChanges implements LiveFragment {
         return "fragment " + fragment.id();
     }
 
-    private ManifestEntry newest() {
-        return (changes.isEmpty() ? base : changes.get(changes.size() - 1)).entry();
-    }
+    
 
     private static boolean inData(FragmentFiles files, Integer columnId) {
         for (DataFile file : files.data()) {

@@ -6,6 +6,11 @@ import dev.varve.internal.metadata.Fragment;
 import dev.varve.internal.metadata.FragmentPlacement;
 import dev.varve.internal.metadata.RowLineage;
 import dev.varve.internal.metadata.TimeRange;
+import dev.varve.internal.metadata.manifests.ManifestEntry.ChangeEntry;
+import dev.varve.internal.metadata.manifests.ManifestEntry.EmptyEntry;
+import dev.varve.internal.metadata.manifests.ManifestEntry.FragmentEntry;
+import dev.varve.internal.metadata.manifests.ManifestEntry.RemovalEntry;
+import dev.varve.internal.metadata.manifests.ManifestEntry.Stamp;
 import java.util.List;
 
 /** Gives a manifest's entries, taken in order, the numbers that were unknown until its commit. */
@@ -26,25 +31,27 @@ public final class InheritedNumbers {
 
     public ManifestEntry resolve(ManifestEntry entry) {
         if (entry.status() == ManifestEntry.Status.EXISTING) {
-            FileErrors.require(entry.contentVersion() >= 0 && !entry.arrivesAtCommit(), "an existing entry inherits");
+            boolean arrivesAtCommit = entry instanceof FragmentEntry fragment && fragment.arrivesAtCommit();
+            FileErrors.require(entry.contentVersion() >= 0 && !arrivesAtCommit, "an existing entry inherits");
             return entry;
         }
-        Fragment fragment = entry.fragment();
-        ManifestEntry.Change change = entry.change();
-        return new ManifestEntry(
-                entry.status(),
-                entry.arrivesAtCommit() ? entry.placement().covering(arrival) : entry.placement(),
-                false,
-                fragment == null ? null : resolve(fragment),
-                change == null
-                        ? null
-                        : new ManifestEntry.Change(
-                                change.fragmentId(), change.files().inheriting(version)),
-                entry.removed(),
-                entry.certificate(),
-                or(entry.contentVersion(), version),
-                or(entry.updated(), time),
-                entry.sourceDataHash());
+        Stamp stored = entry.stamp();
+        Stamp stamp = new Stamp(or(stored.contentVersion(), version), or(stored.updated(), time), stored.sourceDataHash());
+        FragmentPlacement placement = entry.placement();
+        if (entry instanceof FragmentEntry fragment) {
+            return new FragmentEntry(
+                    entry.status(),
+                    fragment.arrivesAtCommit() ? placement.covering(arrival) : placement,
+                    false,
+                    resolve(fragment.fragment()),
+                    fragment.certificate(),
+                    stamp);
+        } else if (entry instanceof ChangeEntry change) {
+            return new ChangeEntry(entry.status(), placement, change.fragmentId(), change.files().inheriting(version), stamp);
+        } else if (entry instanceof RemovalEntry removal) {
+            return new RemovalEntry(placement, removal.fragments(), removal.rows(), stamp);
+        }
+        return new EmptyEntry(entry.status(), placement, stamp);
     }
 
     private Fragment resolve(Fragment fragment) {

@@ -1,7 +1,8 @@
 package dev.varve.internal.metadata.manifests;
 
-import dev.varve.internal.metadata.Fragment;
 import dev.varve.internal.metadata.Overlay;
+import dev.varve.internal.metadata.manifests.ManifestEntry.FragmentEntry;
+import dev.varve.internal.metadata.manifests.ManifestEntry.RemovalEntry;
 import java.util.List;
 
 /**
@@ -27,16 +28,17 @@ public record ManifestCounts(
         long existingRows = 0;
         long deletedRows = 0;
         for (ManifestEntry entry : entries) {
-            ManifestEntry.Removed removed = entry.removed();
-            if (removed != null) {
-                deletedFiles += removed.fragments();
-                deletedRows += removed.rows();
-            } else if (entry.hasFiles() && entry.status() == ManifestEntry.Status.ADDED) {
-                addedFiles++;
-                addedRows += rows(entry);
-            } else if (entry.hasFiles()) {
-                existingFiles++;
-                existingRows += rows(entry);
+            if (entry instanceof RemovalEntry removal) {
+                deletedFiles += removal.fragments();
+                deletedRows += removal.rows();
+            } else if (entry instanceof ManifestEntry.WithFiles withFiles) {
+                if (entry.status() == ManifestEntry.Status.ADDED) {
+                    addedFiles++;
+                    addedRows += rows(withFiles);
+                } else {
+                    existingFiles++;
+                    existingRows += rows(withFiles);
+                }
             }
         }
         return new ManifestCounts(
@@ -47,10 +49,9 @@ public record ManifestCounts(
         return addedFiles + existingFiles;
     }
 
-    private static long rows(ManifestEntry entry) {
-        Fragment fragment = entry.fragment();
-        return fragment != null
-                ? fragment.rows()
+    private static long rows(ManifestEntry.WithFiles entry) {
+        return entry instanceof FragmentEntry fragment
+                ? fragment.fragment().rows()
                 : entry.files().deletedRows()
                         + entry.files().overlays().stream()
                                 .mapToLong(Overlay::rows)

@@ -5,6 +5,7 @@ import dev.varve.internal.metadata.DataFile;
 import dev.varve.internal.metadata.FileRef;
 import dev.varve.internal.metadata.IdCounters;
 import dev.varve.internal.metadata.TimeRange;
+import dev.varve.internal.metadata.manifests.ManifestEntry.FragmentEntry;
 import java.util.List;
 
 /** A manifest that is written but not committed. Any attempt to commit may list it, each with its own numbers. */
@@ -38,15 +39,15 @@ public final class ManifestDraft {
         long minVersion = version;
         boolean arrives = false;
         for (ManifestEntry entry : entries) {
-            if (entry.hasFiles()) {
-                long id = entry.fragmentId() == DataFile.INHERITED ? nextId++ : entry.fragmentId();
+            if (entry instanceof ManifestEntry.WithFiles withFiles) {
+                long id = withFiles.fragmentId() == DataFile.INHERITED ? nextId++ : withFiles.fragmentId();
                 minId = Math.min(minId, id);
                 maxId = Math.max(maxId, id);
             }
             if (entry.contentVersion() != DataFile.INHERITED) {
                 minVersion = Math.min(minVersion, entry.contentVersion());
             }
-            arrives |= entry.arrivesAtCommit();
+            arrives |= entry instanceof FragmentEntry fragment && fragment.arrivesAtCommit();
         }
         TimeRange insertTime = TimeRange.union(bounds.insertTime(), arrives ? new TimeRange(time, time) : null);
         return new ManifestFile(

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.annotation.JsonPropertyOrder;
 import dev.varve.internal.errors.FileErrors;
 import dev.varve.internal.metadata.FileRef;
 import dev.varve.internal.metadata.FragmentPlacement;
+import dev.varve.internal.metadata.manifests.ManifestEntry.ChangeEntry;
 import java.util.NavigableMap;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -38,7 +39,7 @@ public record ManifestFile(
         CHANGES;
 
         public static Content of(ManifestEntry entry) {
-            return entry.change() == null ? DATA : CHANGES;
+            return entry instanceof ChangeEntry ? CHANGES : DATA;
         }
     }
 
@@ -79,9 +80,9 @@ public record ManifestFile(
     public boolean describes(ManifestEntry entry) {
         return Content.of(entry) == content
                 && bounds.mayHold(entry.placement())
-                && (!entry.hasFiles()
+                && (!(entry instanceof ManifestEntry.WithFiles withFiles)
                         || (fragmentIds != null
-                                && fragmentIds.min <= entry.fragmentId()
-                                && entry.fragmentId() <= fragmentIds.max));
+                                && fragmentIds.min <= withFiles.fragmentId()
+                                && withFiles.fragmentId() <= fragmentIds.max));
     }
 }

@@ -2,7 +2,7 @@ package dev.varve.internal.spark.systemtables;
 
 import dev.varve.internal.metadata.FragmentPlacement;
 import dev.varve.internal.metadata.LiveFragment;
-import dev.varve.internal.metadata.manifests.ManifestEntry;
+import dev.varve.internal.metadata.manifests.ManifestEntry.Stamp;
 import dev.varve.internal.table.EmptyPartitionRecord;
 import dev.varve.internal.table.FragmentListing;
 import dev.varve.internal.table.ScanScope;
@@ -70,18 +70,18 @@ final class PartitionsTable {
             @Nullable EmptyPartitionRecord empty) {
         FragmentPlacement times =
                 fragments.stream().map(LiveFragment::placement).reduce(partition, FragmentPlacement::covering);
-        ManifestEntry.Stamp last = Stream.concat(
+        Stamp last = Stream.concat(
                         fragments.stream()
-                                .map(live -> new ManifestEntry.Stamp(
+                                .map(live -> new Stamp(
                                         live.contentVersion(),
                                         live.updated(),
                                         live.sourceDataHash().orElse(null))),
                         Stream.ofNullable(empty)
-                                .map(entry -> new ManifestEntry.Stamp(
+                                .map(entry -> new Stamp(
                                         entry.contentVersion(),
                                         entry.updated(),
                                         entry.sourceDataHash().orElse(null))))
-                .max(Comparator.comparingLong(ManifestEntry.Stamp::contentVersion))
+                .max(Comparator.comparingLong(Stamp::contentVersion))
                 .orElseThrow();
         return ComputedRows.row(
                 Labels.partition(table.layout(), partition),

@@ -68,7 +68,7 @@ public sealed interface WriteMode {
                     removal.whole(),
                     removal.partial(),
                     List.of(),
-                    sourceDataHash,
+                    Overwrite.sameHash(sourceDataHash),
                     scope,
                     table.columnsOf(filter));
         }
@@ -94,7 +94,7 @@ public sealed interface WriteMode {
                     fragment -> known.exact(),
                     outputs);
             return new Overwrite(
-                    added, removal.whole(), removal.partial(), List.of(), sourceDataHash, scope, condition.columns());
+                    added, removal.whole(), removal.partial(), List.of(), Overwrite.sameHash(sourceDataHash), scope, condition.columns());
         }
 
         @Override
@@ -137,7 +137,7 @@ public sealed interface WriteMode {
                     fragment -> fragment.placement().specId() == spec.id(),
                     outputs);
             return new Overwrite(
-                    added, removal.whole(), removal.partial(), List.of(), sourceDataHash, scope, written.columns());
+                    added, removal.whole(), removal.partial(), List.of(), Overwrite.sameHash(sourceDataHash), scope, written.columns());
         }
     }
 

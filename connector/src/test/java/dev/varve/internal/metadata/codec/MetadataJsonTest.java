@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.varve.internal.errors.FileErrors;
 import dev.varve.internal.metadata.ByteRange;
 import dev.varve.internal.metadata.ColumnStats;
 import dev.varve.internal.metadata.DataFile;
@@ -36,7 +37,12 @@ import dev.varve.internal.metadata.manifests.ManifestBounds;
 import dev.varve.internal.metadata.manifests.ManifestCounts;
 import dev.varve.internal.metadata.manifests.ManifestDraft;
 import dev.varve.internal.metadata.manifests.ManifestEntry;
+import dev.varve.internal.metadata.manifests.ManifestEntry.ChangeEntry;
+import dev.varve.internal.metadata.manifests.ManifestEntry.EmptyEntry;
+import dev.varve.internal.metadata.manifests.ManifestEntry.FragmentEntry;
+import dev.varve.internal.metadata.manifests.ManifestEntry.RemovalEntry;
 import dev.varve.internal.metadata.manifests.ManifestEntry.Stamp;
+import dev.varve.internal.metadata.manifests.ManifestEntry.Status;
 import dev.varve.internal.metadata.manifests.ManifestFile;
 import dev.varve.internal.metadata.manifests.ManifestList;
 import dev.varve.internal.types.Field;
@@ -89,7 +95,7 @@ class MetadataJsonTest {
                 data, List.of(new Overlay(file(2), EXTENT, 1)), List.of(new DeletionFile("data/d", EXTENT, deleted)));
         SortCertificate certificate =
                 new SortCertificate(List.of(1, 2), VALUES.subList(0, 2), VALUES.subList(2, 4), null);
-        return ManifestEntry.existing(
+        return FragmentEntry.existing(
                 PLACEMENT, new Fragment(7, 5, files, new RowLineage(1, 2, 3, 4, spilled)), certificate, STAMP);
     }
 
@@ -100,10 +106,10 @@ class MetadataJsonTest {
         }
         int rowId = MetadataField.ROW_ID.id();
         return List.of(
-                EntryWithStats.bare(ManifestEntry.computedEmpty(PLACEMENT, STAMP)),
+                EntryWithStats.bare(EmptyEntry.added(PLACEMENT, STAMP)),
                 new EntryWithStats(
                         entry(List.of(file(5, 1, 2, 3, 9, rowId), file()), 1, List.of(rowId)), EntryStats.of(stats)),
-                EntryWithStats.bare(ManifestEntry.marker(PLACEMENT, new ManifestEntry.Removed(2, 9), STAMP)));
+                EntryWithStats.bare(new RemovalEntry(PLACEMENT, 2, 9, STAMP)));
     }
 
     private static ManifestFile listed(List<EntryWithStats> entries) {
@@ -137,7 +143,7 @@ class MetadataJsonTest {
                 "merge",
                 true,
                 new FileRef("l", 1, -2),
-                new SnapshotSummary("app", 1, 2, 3, 4, 5, 6, List.of(1)),
+                new SnapshotSummary("app", 1, 2, 3, 4, 5, 6, List.of(1), false),
                 Map.of("job", 0L));
         return new TableVersion(
                 1,
@@ -248,7 +254,7 @@ class MetadataJsonTest {
             entries.add(
                     rarely.getAsBoolean()
                             ? entries().get(i % 3).entry()
-                            : ManifestEntry.existing(
+                            : FragmentEntry.existing(
                                     new FragmentPlacement(0, key, range.get(), range.get()),
                                     new Fragment(
                                             random.nextLong(),
@@ -261,7 +267,7 @@ class MetadataJsonTest {
         byte[] json = Json.write(new EntryArrayJson(entries));
 
         assertThat(Json.MAPPER.readValue(json, EntryArrayJson.class).entries()).isEqualTo(entries);
-        assertThat(json.length).isLessThan(Json.write(entries).length * 4 / 5);
+        assertThat(json.length).isLessThan(Json.write(entries.stream().map(EntryJson::of).toList()).length * 4 / 5);
     }
 
     @Test
@@ -316,8 +322,47 @@ class MetadataJsonTest {
                 .hasMessageContaining("exactly one data file");
         assertThatThrownBy(() -> entry(List.of(file(rowId), file(rowId)), 0, List.of(rowId)))
                 .hasMessageContaining("exactly one data file");
-        assertThatThrownBy(() -> new ManifestEntry(
-                        ManifestEntry.Status.ADDED, PLACEMENT, false, null, null, null, null, 1, 1, null))
-                .hasMessageContaining("event-time range");
+        assertThatThrownBy(() -> new EmptyEntry(Status.ADDED, PLACEMENT, STAMP)).hasMessageContaining("event-time range");
+    }
+
+    @Test
+    void everyKindOfEntryKeepsItsStoredForm() throws IOException {
+        String json = """
+                [{"status":"EXISTING","placement":{"spec-id":0},"content-version":3,"updated":30},\
+                {"status":"DELETED","placement":{"spec-id":0},"removed":{"fragments":2,"rows":9},\
+                "content-version":3,"updated":30,"source-data-hash":"h"},\
+                {"status":"ADDED","placement":{"spec-id":0},"change":{"fragment-id":7,"files":{"deletions":\
+                [{"path":"d","bitmap":[1,2,3],"rows":1}]}},"content-version":-1,"updated":-1},\
+                {"status":"ADDED","placement":{"spec-id":0},"arrives-at-commit":true,"fragment":{"id":7,"rows":5,\
+                "files":{"data":[{"path":"f","size":9,"footer":[1,2,3],"fields":"1","data-version":3}]},\
+                "lineage":{"first-row-id":1,"created-at":2,"updated-at":3,"insert-time":4}},\
+                "certificate":{"fields":[1],"first":[1],"last":[2]},"content-version":3,"updated":30}]""";
+        EntryArrayJson array = Json.MAPPER.readValue(json, EntryArrayJson.class);
+
+        assertThat(array.entries())
+                .hasExactlyElementsOfTypes(EmptyEntry.class, RemovalEntry.class, ChangeEntry.class, FragmentEntry.class);
+        assertThat(Json.write(array)).asString(StandardCharsets.UTF_8).isEqualTo(json);
+    }
+
+    @Test
+    void aStoredEntryThatBreaksAnInvariantIsDamaged() {
+        Map<String, String> reasons = Map.of(
+                "'updated':1", "a required part is absent",
+                "'status':'DELETED'", "has the status DELETED",
+                "'status':'ADDED','removed':{}", "has the status DELETED",
+                "'status':'DELETED','removed':{},'change':{}", "an entry is of two kinds",
+                "'status':'ADDED','arrives-at-commit':true", "without a fragment describes rows",
+                "'status':'ADDED','certificate':{}", "without a fragment describes rows",
+                "'status':'ADDED','change':{}", "a required part is absent",
+                "'status':'ADDED','change':{'files':{}}", "a change has no fragment or no file",
+                "'status':'ADDED','fragment':{'files':{}}", "a fragment has no data file");
+
+        reasons.forEach((members, reason) -> {
+            String json = ("[{'placement':{}," + members + "}]").replace('\'', '"');
+            assertRefused(
+                    () -> FileErrors.decoding("m", () -> Json.MAPPER.readValue(json, EntryArrayJson.class)),
+                    "VARVE_CORRUPT_FILE",
+                    reason);
+        });
     }
 }

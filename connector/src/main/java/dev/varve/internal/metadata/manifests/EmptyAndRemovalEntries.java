@@ -1,0 +1,48 @@
+package dev.varve.internal.metadata.manifests;
+
+import dev.varve.internal.metadata.FragmentPlacement;
+import dev.varve.internal.metadata.manifests.ManifestEntry.EmptyEntry;
+import dev.varve.internal.metadata.manifests.ManifestEntry.RemovalEntry;
+import dev.varve.internal.metadata.manifests.ManifestEntry.WithoutFiles;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Reduces the markers and empty entries among some entries to at most one for each partition. */
+public final class EmptyAndRemovalEntries {
+    private final Map<FragmentPlacement, WithoutFiles> newest = new LinkedHashMap<>();
+
+    /** Takes a marker or an empty entry. The later of two prevails, and two markers cover each other's times. */
+    public void add(WithoutFiles entry) {
+        newest.merge(entry.placement().partitionOnly(), entry, EmptyAndRemovalEntries::combine);
+    }
+
+    /** Takes note of a fragment: a partition that has been written to since it was computed is no longer empty. */
+    public void supersede(FragmentPlacement placement, long contentVersion) {
+        if (!newest.isEmpty()) {
+            newest.computeIfPresent(
+                    placement.partitionOnly(),
+                    (partition, entry) ->
+                            entry instanceof EmptyEntry && entry.contentVersion() <= contentVersion ? null : entry);
+        }
+    }
+
+    public List<WithoutFiles> entries() {
+        return List.copyOf(newest.values());
+    }
+
+    private static WithoutFiles combine(WithoutFiles a, WithoutFiles b) {
+        WithoutFiles later = a.contentVersion() > b.contentVersion()
+                        || (a.contentVersion() == b.contentVersion() && a instanceof EmptyEntry)
+                ? a
+                : b;
+        if (a instanceof RemovalEntry first && b instanceof RemovalEntry second) {
+            return new RemovalEntry(
+                    a.placement().covering(b.placement()),
+                    first.fragments() + second.fragments(),
+                    first.rows() + second.rows(),
+                    later.stamp());
+        }
+        return later;
+    }
+}
