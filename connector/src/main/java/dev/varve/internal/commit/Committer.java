@@ -27,7 +27,7 @@ public final class Committer {
     private final Operation operation;
     private final CommitContext context;
     private final StagedManifests staged;
-    private final @Nullable MissedCommits missed;
+    private final @Nullable MissedCommits missedCommits;
     private final boolean readUntouchedRows;
     private boolean publishing;
 
@@ -42,7 +42,7 @@ public final class Committer {
         this.context = context;
         staged = new StagedManifests(store);
         Footprint footprint = operation.footprint().orElse(null);
-        missed = base == null || footprint == null ? null : new MissedCommits(store, base, context.ref(), footprint);
+        missedCommits = base == null || footprint == null ? null : new MissedCommits(store, base, context.ref(), footprint);
         readUntouchedRows = footprint != null && footprint.readUntouchedRows();
     }
 
@@ -124,7 +124,7 @@ public final class Committer {
                 return head;
             }
             check(head);
-            if (missed == null || !missed.checkUpTo(head) || round == MAX_CATCH_UPS) {
+            if (missedCommits == null || !missedCommits.checkUpTo(head) || round == MAX_CATCH_UPS) {
                 return head;
             }
         }
@@ -144,7 +144,7 @@ public final class Committer {
                     store, "the table's files were put back from version " + read.version() + " to " + head.version());
         }
         if (head.generation() != read.generation()) {
-            throw ConflictErrors.withFirst(
+            throw ConflictErrors.withFirstVersion(
                     store,
                     read,
                     head,
@@ -153,12 +153,12 @@ public final class Committer {
         }
         for (Requirement requirement : operation.requirements(read, context.ref())) {
             if (!requirement.holds(head)) {
-                throw ConflictErrors.withFirst(
+                throw ConflictErrors.withFirstVersion(
                         store,
                         read,
                         head,
                         version -> !requirement.holds(version),
-                        requirement.breach() + " (" + requirement.type() + ")");
+                        requirement.violation() + " (" + requirement.type() + ")");
             }
         }
     }

@@ -27,17 +27,17 @@ public final class DefinitionCheck {
     /** Values written while a field was optional or absent may be NULL. */
     public static void checkValuesFit(VersionBuilder next) {
         Schema written = next.base().layout().schema();
-        Function<TableVersion, Optional<Field>> tightened =
+        Function<TableVersion, Optional<Field>> newlyRequired =
                 version -> version.layout().currentSchemaId() == written.id()
                         ? Optional.empty()
-                        : tightened(written.fields(), version.layout().schema().fields());
-        Optional<Field> field = tightened.apply(next.head());
+                        : findNewlyRequired(written.fields(), version.layout().schema().fields());
+        Optional<Field> field = newlyRequired.apply(next.head());
         if (field.isPresent()) {
-            throw ConflictErrors.withFirst(
+            throw ConflictErrors.withFirstVersion(
                     next.store(),
                     next.base(),
                     next.head(),
-                    version -> tightened.apply(version).isPresent(),
+                    version -> newlyRequired.apply(version).isPresent(),
                     "made `" + field.get().name() + "` NOT NULL");
         }
     }
@@ -49,7 +49,7 @@ public final class DefinitionCheck {
                 || !version.layout().specs().equals(read.specs())
                 || !version.layout().sortOrders().equals(read.sortOrders());
         if (differs.test(next.head())) {
-            throw ConflictErrors.withFirst(
+            throw ConflictErrors.withFirstVersion(
                     next.store(),
                     next.base(),
                     next.head(),
@@ -64,7 +64,7 @@ public final class DefinitionCheck {
                 version -> !version.layout().equals(next.base().layout())
                         || !version.properties().equals(next.base().properties());
         if (differs.test(next.head()) && !isConsistent(next.definition())) {
-            throw ConflictErrors.withFirst(
+            throw ConflictErrors.withFirstVersion(
                     next.store(),
                     next.base(),
                     next.head(),
@@ -81,7 +81,7 @@ public final class DefinitionCheck {
         }
     }
 
-    private static Optional<Field> tightened(List<Field> written, List<Field> current) {
+    private static Optional<Field> findNewlyRequired(List<Field> written, List<Field> current) {
         Map<Integer, Field> byId = written.stream().collect(Collectors.toMap(Field::id, field -> field));
         for (Field field : current) {
             Field old = byId.get(field.id());
@@ -90,7 +90,7 @@ public final class DefinitionCheck {
             }
             Optional<Field> inner = old == null
                     ? Optional.empty()
-                    : tightened(old.type().children(), field.type().children());
+                    : findNewlyRequired(old.type().children(), field.type().children());
             if (inner.isPresent()) {
                 return inner;
             }

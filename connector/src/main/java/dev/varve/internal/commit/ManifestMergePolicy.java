@@ -13,17 +13,17 @@ import java.util.stream.Collectors;
 final class ManifestMergePolicy {
     private static final int FAN_IN = 8;
     private static final int MAX_FAN_IN = 64;
-    private static final int FULL = StagedManifests.MAX_ENTRIES / 2;
-    private static final int FOLD_COST = 4;
+    private static final int FULL_ENTRIES = StagedManifests.MAX_ENTRIES / 2;
+    private static final int MAX_FOLD_COST_RATIO = 4;
 
     private record Tier(ManifestFile.Content content, int specId, int level) {}
 
     private ManifestMergePolicy() {}
 
     /** Groups of manifests, each to be rewritten as one. */
-    static List<List<ManifestFile>> due(List<ManifestFile> manifests) {
+    static List<List<ManifestFile>> groupsToMerge(List<ManifestFile> manifests) {
         return manifests.stream()
-                .filter(manifest -> manifest.counts().entries() < FULL)
+                .filter(manifest -> manifest.counts().entries() < FULL_ENTRIES)
                 .collect(Collectors.groupingBy(ManifestMergePolicy::tier, LinkedHashMap::new, Collectors.toList()))
                 .values()
                 .stream()
@@ -38,7 +38,7 @@ final class ManifestMergePolicy {
                 .filter(manifest -> manifest.content() == ManifestFile.Content.DATA
                         && changes.stream().anyMatch(manifest::mayShareFragment))
                 .toList();
-        return bytes(targets) <= FOLD_COST * bytes(changes) ? targets : List.of();
+        return bytes(targets) <= MAX_FOLD_COST_RATIO * bytes(changes) ? targets : List.of();
     }
 
     private static Tier tier(ManifestFile manifest) {

@@ -35,8 +35,8 @@ public final class ManifestRewrite {
     private final List<ManifestFile> manifests;
     private final Map<Long, List<EntryWithStats>> replacements = new HashMap<>();
     private final Set<ManifestFile> edited = new LinkedHashSet<>();
-    private final Map<ManifestFile, List<EntryWithStats>> read = new HashMap<>();
-    private boolean everything;
+    private final Map<ManifestFile, List<EntryWithStats>> loadedEntries = new HashMap<>();
+    private boolean mergeAll;
     private boolean forgetEmptyPartitions;
 
     ManifestRewrite(VersionBuilder next, List<ManifestFile> manifests) {
@@ -44,14 +44,14 @@ public final class ManifestRewrite {
         this.manifests = manifests;
     }
 
-    void replace(ManifestFile holder, long fragmentId, List<EntryWithStats> replacement) {
-        edited.add(holder);
+    void replace(ManifestFile manifest, long fragmentId, List<EntryWithStats> replacement) {
+        edited.add(manifest);
         replacements.put(fragmentId, replacement);
     }
 
     /** Rewrites all manifests as one group, not just those that are due. */
     public void includeAll(boolean forgetEmpty) {
-        everything = true;
+        mergeAll = true;
         forgetEmptyPartitions = forgetEmpty;
     }
 
@@ -82,7 +82,7 @@ public final class ManifestRewrite {
         List<ManifestFile> result = new ArrayList<>(manifests);
         result.removeAll(superseded);
         for (List<ManifestFile> group : groups) {
-            next.staged().writeManifests(carry(group, changes)).forEach(draft -> result.add(next.list(draft)));
+            next.staged().writeManifests(rewrittenEntries(group, changes)).forEach(draft -> result.add(next.list(draft)));
         }
         return result;
     }
@@ -103,10 +103,10 @@ public final class ManifestRewrite {
      */
     private List<List<ManifestFile>> groups() {
         List<List<ManifestFile>> groups =
-                new ArrayList<>(everything ? List.of(manifests) : ManifestMergePolicy.due(manifests));
+                new ArrayList<>(mergeAll ? List.of(manifests) : ManifestMergePolicy.groupsToMerge(manifests));
         Set<ManifestFile> alone = new LinkedHashSet<>(edited);
         for (List<ManifestFile> group : groups) {
-            if (!everything && group.get(0).content() == ManifestFile.Content.CHANGES) {
+            if (!mergeAll && group.get(0).content() == ManifestFile.Content.CHANGES) {
                 alone.addAll(ManifestMergePolicy.foldTargets(group, manifests));
             }
         }
@@ -120,40 +120,40 @@ public final class ManifestRewrite {
      *
      * @param folded by fragment id, the changes that move into their fragment's entry
      */
-    private List<EntryWithStats> carry(List<ManifestFile> group, Map<Long, List<ChangeWithStats>> folded) {
+    private List<EntryWithStats> rewrittenEntries(List<ManifestFile> group, Map<Long, List<ChangeWithStats>> folded) {
         Schema schema = next.definition().layout().schema();
-        List<EntryWithStats> carried = new ArrayList<>();
-        EmptyAndRemovalEntries vacancies = new EmptyAndRemovalEntries();
+        List<EntryWithStats> rewritten = new ArrayList<>();
+        EmptyAndRemovalEntries emptyAndRemovalEntries = new EmptyAndRemovalEntries();
         entriesOf(group).forEach(each -> {
             ManifestEntry entry = each.entry();
             if (entry instanceof WithoutFiles withoutFiles) {
-                vacancies.add(withoutFiles.carriedOver());
+                emptyAndRemovalEntries.add(withoutFiles.carriedOver());
             } else if (entry instanceof FragmentEntry fragment) {
                 List<EntryWithStats> replacement = replacements.get(fragment.fragmentId());
                 if (replacement != null) {
-                    carried.addAll(replacement);
+                    rewritten.addAll(replacement);
                 } else {
                     List<ChangeWithStats> changes = folded.getOrDefault(fragment.fragmentId(), List.of());
-                    carried.add(new FragmentWithChanges(fragment, each.stats(), changes).folded(schema));
+                    rewritten.add(new FragmentWithChanges(fragment, each.stats(), changes).toSingleEntry(schema));
                 }
             } else if (entry instanceof ChangeEntry change && !folded.containsKey(change.fragmentId())) {
-                carried.add(new EntryWithStats(change.carriedOver(), each.stats()));
+                rewritten.add(new EntryWithStats(change.carriedOver(), each.stats()));
             }
         });
-        carried.forEach(each ->
-                vacancies.supersede(each.entry().placement(), each.entry().contentVersion()));
-        List<WithoutFiles> vacant =
-                forgetEmptyPartitions ? discreet(vacancies.entries(), carried) : vacancies.entries();
-        vacant.forEach(entry -> carried.add(EntryWithStats.bare(entry)));
-        return carried;
+        rewritten.forEach(each ->
+                emptyAndRemovalEntries.dropEmptyEntryUpTo(each.entry().placement(), each.entry().contentVersion()));
+        List<WithoutFiles> recordsWithoutFiles =
+                forgetEmptyPartitions ? limitToOccupiedPartitions(emptyAndRemovalEntries.entries(), rewritten) : emptyAndRemovalEntries.entries();
+        recordsWithoutFiles.forEach(entry -> rewritten.add(EntryWithStats.withoutStats(entry)));
+        return rewritten;
     }
 
     /** The markers that share a partition with fragments, each saying no more of values and times than those do. */
-    private static List<WithoutFiles> discreet(List<WithoutFiles> vacant, List<EntryWithStats> fragments) {
+    private static List<WithoutFiles> limitToOccupiedPartitions(List<WithoutFiles> recordsWithoutFiles, List<EntryWithStats> fragments) {
         Map<FragmentPlacement, FragmentPlacement> occupied = FragmentPlacement.byPartition(
                 fragments.stream().map(each -> each.entry().placement()));
         List<WithoutFiles> kept = new ArrayList<>();
-        for (WithoutFiles entry : vacant) {
+        for (WithoutFiles entry : recordsWithoutFiles) {
             FragmentPlacement placement = occupied.get(entry.placement().partitionOnly());
             if (placement != null) {
                 kept.add(
@@ -165,10 +165,10 @@ public final class ManifestRewrite {
 
     private void load(Stream<ManifestFile> wanted) {
         ParallelReads.forEach(
-                wanted.filter(manifest -> !read.containsKey(manifest)).toList(), next.store()::entries, read::put);
+                wanted.filter(manifest -> !loadedEntries.containsKey(manifest)).toList(), next.store()::entries, loadedEntries::put);
     }
 
     private Stream<EntryWithStats> entriesOf(Collection<ManifestFile> loaded) {
-        return loaded.stream().flatMap(manifest -> Objects.requireNonNull(read.get(manifest)).stream());
+        return loaded.stream().flatMap(manifest -> Objects.requireNonNull(loadedEntries.get(manifest)).stream());
     }
 }

@@ -25,7 +25,7 @@ final class NewFileCheck {
     /** Asks storage only where the fence cannot decide. A file whose name has no time is not one that Varve has just written. */
     static void checkFence(TableStore store, OrphanFence fence, Collection<String> paths) {
         boolean plausible = fence.cutoff() < Micros.of(Instant.now().plus(IMPLAUSIBLE_LEAD));
-        List<String> doubtful = new ArrayList<>();
+        List<String> toLookUp = new ArrayList<>();
         for (String path : paths) {
             TablePaths.begun(path).ifPresent(begun -> {
                 if (plausible && begun <= fence.cutoff()) {
@@ -33,12 +33,12 @@ final class NewFileCheck {
                             store,
                             "remove_orphan_files took files begun up to " + Micros.instant(fence.cutoff())
                                     + " for orphans, and " + path + " was begun at " + Micros.instant(begun));
-                } else if (!fence.spares(begun)) {
-                    doubtful.add(path);
+                } else if (!fence.isSafeFromRemoval(begun)) {
+                    toLookUp.add(path);
                 }
             });
         }
-        ParallelReads.forEach(doubtful, store.files()::exists, (path, exists) -> requirePresent(store, path, exists));
+        ParallelReads.forEach(toLookUp, store.files()::exists, (path, exists) -> requirePresent(store, path, exists));
     }
 
     /** A table that does not exist has no fence, but another may have been created and dropped in its folder meanwhile. */

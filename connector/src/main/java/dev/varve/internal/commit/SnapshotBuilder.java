@@ -1,5 +1,6 @@
 package dev.varve.internal.commit;
 
+import dev.varve.internal.metadata.SnapshotSummary.ChangedRows;
 import dev.varve.internal.commit.conflicts.ConflictErrors;
 import dev.varve.internal.metadata.FileRef;
 import dev.varve.internal.metadata.FragmentChange;
@@ -46,9 +47,9 @@ public final class SnapshotBuilder {
     private final Map<String, Long> transactions;
     private final ManifestRewrite rewrite;
     private final List<EntryWithStats> entries = new ArrayList<>();
-    private final EmptyAndRemovalEntries vacancies = new EmptyAndRemovalEntries();
+    private final EmptyAndRemovalEntries emptyAndRemovalEntries = new EmptyAndRemovalEntries();
     private final Set<Integer> changedFields = new TreeSet<>();
-    private final Map<Long, ManifestFile> holders = new HashMap<>();
+    private final Map<Long, ManifestFile> manifestByFragment = new HashMap<>();
     private final List<String> newFiles = new ArrayList<>();
     private long totalRows;
     private long totalFragments;
@@ -81,14 +82,14 @@ public final class SnapshotBuilder {
     }
 
     /** Starts main afresh, in place of {@code previous}. */
-    public static SnapshotBuilder ofNothing(VersionBuilder next, @Nullable Snapshot previous) {
-        SnapshotBuilder edit = new SnapshotBuilder(
+    public static SnapshotBuilder ofEmptyMain(VersionBuilder next, @Nullable Snapshot previous) {
+        SnapshotBuilder builder = new SnapshotBuilder(
                 next, TableVersion.MAIN, null, previous == null ? Map.of() : previous.transactions());
-        edit.transactions.remove(ImportedSources.TRANSACTION);
-        edit.removedRows = previous == null ? 0 : previous.summary().totalRows();
-        edit.rowsChanged = edit.removedRows > 0;
-        edit.changesStoredRows = edit.rowsChanged;
-        return edit;
+        builder.transactions.remove(ImportedSources.TRANSACTION);
+        builder.removedRows = previous == null ? 0 : previous.summary().totalRows();
+        builder.rowsChanged = builder.removedRows > 0;
+        builder.changesStoredRows = builder.rowsChanged;
+        return builder;
     }
 
     public ManifestRewrite manifests() {
@@ -96,7 +97,7 @@ public final class SnapshotBuilder {
     }
 
     /** The fragments that {@code targets} have become, by id. */
-    public Map<Long, FragmentWithChanges> current(Stream<LiveFragment> targets) {
+    public Map<Long, FragmentWithChanges> lookUp(Stream<LiveFragment> targets) {
         NavigableMap<Long, FragmentPlacement> wanted = new TreeMap<>();
         targets.forEach(target -> wanted.put(target.fragment().id(), target.placement()));
         FragmentLookup found = FragmentLookup.of(next.store(), manifests, wanted);
@@ -105,7 +106,7 @@ public final class SnapshotBuilder {
                 throw ConflictErrors.because(next.store(), "another commit removed or compacted fragment " + id);
             }
         }
-        holders.putAll(found.holders());
+        manifestByFragment.putAll(found.manifestByFragment());
         return found.fragments();
     }
 
@@ -128,8 +129,8 @@ public final class SnapshotBuilder {
     /** Applies a statement. A fragment of which no row is left, counting what others have deleted meanwhile, is removed. */
     public void change(List<RowChange> changes, List<LiveFragment> removed, Stamp stamp) {
         Map<Long, FragmentWithChanges> current =
-                current(Stream.concat(changes.stream().map(RowChange::target), removed.stream()));
-        Set<Long> gone =
+                lookUp(Stream.concat(changes.stream().map(RowChange::target), removed.stream()));
+        Set<Long> removedIds =
                 removed.stream().map(target -> target.fragment().id()).collect(Collectors.toCollection(TreeSet::new));
         Map<Long, Long> deleted = changes.stream()
                 .map(RowChange::change)
@@ -141,44 +142,44 @@ public final class SnapshotBuilder {
                 throw new IllegalArgumentException(
                         "it deletes " + rows + " rows of fragment " + id + ", which has " + live);
             } else if (rows == live) {
-                gone.add(id);
+                removedIds.add(id);
             }
         });
         for (RowChange each : changes) {
             FragmentChange change = each.change();
             movedRows += each.moved().getLongCardinality();
-            if (!gone.contains(change.fragmentId()) && !change.files().isEmpty()) {
+            if (!removedIds.contains(change.fragmentId()) && !change.files().isEmpty()) {
                 FragmentPlacement placement =
                         Objects.requireNonNull(current.get(change.fragmentId())).placement();
                 ManifestEntry entry = new ChangeEntry(ManifestEntry.Status.ADDED, placement, change.fragmentId(), change.files(), stamp);
                 entries.add(new EntryWithStats(entry, EntryStats.of(change.stats())));
                 change.files().valueFiles().forEach(file -> changedFields.addAll(file.fields()));
-                bring(change.files());
-                subtract(change.files().deletedRows());
+                registerNewFiles(change.files());
+                countRemovedRows(change.files().deletedRows());
             }
         }
-        for (long id : gone) {
+        for (long id : removedIds) {
             FragmentWithChanges fragment = Objects.requireNonNull(current.get(id));
             remove(fragment);
-            mark(fragment, stamp);
+            recordRemoval(fragment, stamp);
         }
     }
 
-    /** Removes a fragment that {@link #current} gave, and its changes with it. */
+    /** Removes a fragment that {@link #lookUp} gave, and its changes with it. */
     public void remove(FragmentWithChanges fragment) {
         replace(fragment, List.of());
         totalFragments--;
-        subtract(fragment.fragment().liveRows());
+        countRemovedRows(fragment.fragment().liveRows());
     }
 
-    /** Puts other entries in the place of a fragment that {@link #current} gave. */
+    /** Puts other entries in the place of a fragment that {@link #lookUp} gave. */
     public void replace(FragmentWithChanges fragment, List<EntryWithStats> replacement) {
         long id = fragment.fragment().id();
-        rewrite.replace(Objects.requireNonNull(holders.get(id)), id, replacement);
+        rewrite.replace(Objects.requireNonNull(manifestByFragment.get(id)), id, replacement);
     }
 
     /** Notes files of an existing fragment that no version names yet. */
-    public void bring(FragmentFiles files) {
+    public void registerNewFiles(FragmentFiles files) {
         files.all().forEach(file -> newFiles.add(file.path()));
     }
 
@@ -188,14 +189,14 @@ public final class SnapshotBuilder {
     }
 
     /** Leaves word in a removed fragment's partition of when its rows last changed. */
-    public void mark(FragmentWithChanges removed, Stamp stamp) {
-        vacate(new RemovalEntry(removed.placement(), 1, removed.fragment().liveRows(), stamp));
+    public void recordRemoval(FragmentWithChanges removed, Stamp stamp) {
+        addEntryWithoutFiles(new RemovalEntry(removed.placement(), 1, removed.fragment().liveRows(), stamp));
     }
 
     /** Adds a marker or an empty entry. */
-    public void vacate(ManifestEntry.WithoutFiles entry) {
+    public void addEntryWithoutFiles(ManifestEntry.WithoutFiles entry) {
         checkPlacement(entry.placement());
-        vacancies.add(entry);
+        emptyAndRemovalEntries.add(entry);
     }
 
     /** Ends an edit by a statement that only adds and removes rows. */
@@ -225,7 +226,7 @@ public final class SnapshotBuilder {
 
     private void finish(OperationKind operation, RowCounts counts, boolean changed) {
         next.checkNewFiles(newFiles);
-        vacancies.entries().forEach(entry -> entries.add(EntryWithStats.bare(entry)));
+        emptyAndRemovalEntries.entries().forEach(entry -> entries.add(EntryWithStats.withoutStats(entry)));
         List<ManifestFile> listed = rewrite.run();
         next.staged().writeManifests(entries).forEach(draft -> listed.add(next.list(draft)));
         FileRef list = null;
@@ -236,10 +237,7 @@ public final class SnapshotBuilder {
         }
         SnapshotSummary summary = new SnapshotSummary(
                 next.context().applicationId(),
-                counts.inserted(),
-                counts.updated(),
-                counts.deleted(),
-                movedRows,
+                new ChangedRows(counts.inserted(), counts.updated(), counts.deleted(), movedRows),
                 totalRows,
                 totalFragments,
                 List.copyOf(changedFields),
@@ -247,7 +245,7 @@ public final class SnapshotBuilder {
         next.advance(branch, operation, changed, list, summary, transactions);
     }
 
-    private void subtract(long rows) {
+    private void countRemovedRows(long rows) {
         removedRows += rows;
         totalRows -= rows;
         changesStoredRows = true;

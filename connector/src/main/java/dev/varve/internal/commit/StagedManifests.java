@@ -33,8 +33,8 @@ public final class StagedManifests {
 
     private final TableStore store;
     private final Map<List<ManifestEntry>, Written> manifests = new HashMap<>();
-    private final Set<String> all = new HashSet<>();
-    private final Set<String> used = new HashSet<>();
+    private final Set<String> writtenPaths = new HashSet<>();
+    private final Set<String> usedPaths = new HashSet<>();
 
     StagedManifests(TableStore store) {
         this.store = store;
@@ -42,16 +42,16 @@ public final class StagedManifests {
 
     /** No version names the manifests of earlier attempts, so those that an orphan removal may have chosen are not reused. */
     void beginAttempt(OrphanFence fence) {
-        used.clear();
+        usedPaths.clear();
         manifests
                 .values()
                 .removeIf(written ->
-                        !fence.spares(TablePaths.begun(written.path()).orElseThrow()));
+                        !fence.isSafeFromRemoval(TablePaths.begun(written.path()).orElseThrow()));
     }
 
     /** Writes entries as manifests of one content and spec each. Too many for one are divided evenly, by time. */
     List<ManifestDraft> writeManifests(List<EntryWithStats> entries) {
-        Map<List<Object>, List<EntryWithStats>> kinds = entries.stream()
+        Map<List<Object>, List<EntryWithStats>> groups = entries.stream()
                 .collect(Collectors.groupingBy(
                         each -> List.of(
                                 ManifestFile.Content.of(each.entry()),
@@ -59,14 +59,14 @@ public final class StagedManifests {
                         LinkedHashMap::new,
                         Collectors.toCollection(ArrayList::new)));
         List<ManifestDraft> drafts = new ArrayList<>();
-        for (List<EntryWithStats> kind : kinds.values()) {
-            long size = kind.size();
+        for (List<EntryWithStats> group : groups.values()) {
+            long size = group.size();
             long parts = (size + MAX_ENTRIES - 1) / MAX_ENTRIES;
             if (parts > 1) {
-                kind.sort(BY_TIME);
+                group.sort(BY_TIME);
             }
             for (int part = 0; part < parts; part++) {
-                drafts.add(writeManifest(kind.subList((int) (size * part / parts), (int) (size * (part + 1) / parts))));
+                drafts.add(writeManifest(group.subList((int) (size * part / parts), (int) (size * (part + 1) / parts))));
             }
         }
         return drafts;
@@ -78,11 +78,11 @@ public final class StagedManifests {
 
     /** Removes what only the attempts that lost had a use for. */
     void discardUnused() {
-        all.stream().filter(path -> !used.contains(path)).forEach(store.files()::discard);
+        writtenPaths.stream().filter(path -> !usedPaths.contains(path)).forEach(store.files()::discard);
     }
 
     void discardAll() {
-        all.forEach(store.files()::discard);
+        writtenPaths.forEach(store.files()::discard);
     }
 
     private ManifestDraft writeManifest(List<EntryWithStats> content) {
@@ -91,13 +91,13 @@ public final class StagedManifests {
                     FileRef file = write(store.paths().newManifest(), EncodedManifest.encode(content));
                     return new Written(file.path(), new ManifestDraft(file, entries));
                 });
-        used.add(written.path());
+        usedPaths.add(written.path());
         return written.draft();
     }
 
     private FileRef write(String path, byte[] bytes) {
-        all.add(path);
-        used.add(path);
+        writtenPaths.add(path);
+        usedPaths.add(path);
         store.files().write(path, bytes);
         return FileRef.of(path, bytes);
     }

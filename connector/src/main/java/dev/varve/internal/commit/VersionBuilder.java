@@ -1,5 +1,6 @@
 package dev.varve.internal.commit;
 
+import dev.varve.internal.metadata.SnapshotSummary.ChangedRows;
 import dev.varve.VarveException;
 import dev.varve.internal.commit.conflicts.Footprint;
 import dev.varve.internal.config.ProtectingProperties;
@@ -118,7 +119,7 @@ public final class VersionBuilder {
         if (definition != null) {
             readerFeatures.addAll(Features.toReadAcross(definition.layout().schema(), layout.schema()));
         }
-        IdCounters drawn = definition == null ? counters : definition.counters();
+        IdCounters current = definition == null ? counters : definition.counters();
         layout.schemas().forEach(this::offerSchema);
         if (!layout.schema().equals(schemas.get(layout.currentSchemaId()))) {
             throw new IllegalArgumentException("two schemas have the id " + layout.currentSchemaId());
@@ -127,10 +128,10 @@ public final class VersionBuilder {
                 layout,
                 properties,
                 new IdCounters(
-                        Math.max(drawn.lastFieldId(), counters.lastFieldId()),
-                        Math.max(drawn.lastPartitionFieldId(), counters.lastPartitionFieldId()),
-                        Math.max(drawn.nextFragmentId(), counters.nextFragmentId()),
-                        Math.max(drawn.nextRowId(), counters.nextRowId())));
+                        Math.max(current.lastFieldId(), counters.lastFieldId()),
+                        Math.max(current.lastPartitionFieldId(), counters.lastPartitionFieldId()),
+                        Math.max(current.nextFragmentId(), counters.nextFragmentId()),
+                        Math.max(current.nextRowId(), counters.nextRowId())));
     }
 
     public void checkWritable() {
@@ -240,10 +241,7 @@ public final class VersionBuilder {
         long growth = rows - from.summary().totalRows();
         SnapshotSummary summary = new SnapshotSummary(
                 context.applicationId(),
-                Math.max(0, growth),
-                0,
-                Math.max(0, -growth),
-                0,
+                new ChangedRows(Math.max(0, growth), 0, Math.max(0, -growth), 0),
                 rows,
                 content.summary().totalFragments(),
                 List.of(),
@@ -293,10 +291,10 @@ public final class VersionBuilder {
     }
 
     /** The refusal of a change to the definition that came through a branch other than main. */
-    public VarveException notOnMain(String participle) {
+    public VarveException notOnMain(String action) {
         return VarveException.of(
                 "VARVE_INVALID_REF",
-                "The table at " + store().paths().root() + " cannot be " + participle + " through the branch '"
+                "The table at " + store().paths().root() + " cannot be " + action + " through the branch '"
                         + context().ref() + "': all branches share one definition.",
                 "Do it on main.");
     }

@@ -22,13 +22,13 @@ final class ColumnLists {
         return read(
                 subject,
                 text,
-                item -> ColumnNames.typed(columns, item)
-                        .orElseGet(() -> ColumnNames.findTyped(columns, withoutDirection(subject, item), subject)));
+                item -> ColumnNames.parse(columns, item)
+                        .orElseGet(() -> ColumnNames.parseRequired(columns, withoutDirection(subject, item), subject)));
     }
 
     static List<Field> bloomFilters(List<Field> columns, String text) {
         String subject = TableProperties.subject(TableProperties.BLOOM_FILTER_COLUMNS);
-        return read(subject, text, item -> ColumnNames.findTyped(columns, item, subject));
+        return read(subject, text, item -> ColumnNames.parseRequired(columns, item, subject));
     }
 
     private static List<Field> read(String subject, String text, Function<String, Field> lookup) {

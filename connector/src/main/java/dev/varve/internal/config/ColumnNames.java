@@ -11,7 +11,7 @@ import java.util.stream.Collectors;
 /** Reads and writes column names in text. A dot is part of a name, never a step into a struct. */
 public final class ColumnNames {
     private static final Pattern PLAIN = Pattern.compile("(?!(?i:none)$)[\\p{L}_][\\p{L}\\p{N}_]*");
-    private static final int LISTED = 30;
+    private static final int MAX_LISTED = 30;
 
     private ColumnNames() {}
 
@@ -29,13 +29,13 @@ public final class ColumnNames {
     }
 
     /** The column that typed text names, with or without quotes and surrounding spaces. */
-    static Optional<Field> typed(List<Field> columns, String text) {
+    static Optional<Field> parse(List<Field> columns, String text) {
         return Schema.named(columns, ListParser.unquote(text)).or(() -> Schema.named(columns, text));
     }
 
-    /** As {@link #typed}, for a column that {@code subject} cannot do without. */
-    static Field findTyped(List<Field> columns, String text, String subject) {
-        return typed(columns, text).orElseThrow(() -> missing(columns, ListParser.unquote(text), subject));
+    /** As {@link #parse}, for a column that {@code subject} cannot do without. */
+    static Field parseRequired(List<Field> columns, String text, String subject) {
+        return parse(columns, text).orElseThrow(() -> missing(columns, ListParser.unquote(text), subject));
     }
 
     /** The column of this name, in any letter case, that {@code subject} cannot do without. */
@@ -45,9 +45,9 @@ public final class ColumnNames {
 
     /** The remedy for a name that is not among {@code siblings}. */
     static String choices(List<Field> siblings) {
-        int more = siblings.size() - LISTED;
+        int more = siblings.size() - MAX_LISTED;
         return "Use one of: "
-                + (more > 0 ? list(siblings.subList(0, LISTED)) + " and " + more + " more." : list(siblings) + ".");
+                + (more > 0 ? list(siblings.subList(0, MAX_LISTED)) + " and " + more + " more." : list(siblings) + ".");
     }
 
     private static VarveException missing(List<Field> columns, String name, String subject) {

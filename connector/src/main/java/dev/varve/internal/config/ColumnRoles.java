@@ -76,7 +76,7 @@ public record ColumnRoles(TimeColumns timeColumns, List<Integer> sortOrder, List
         if (text == null) {
             return null;
         }
-        Field column = ColumnNames.findTyped(columns, text, subject(property));
+        Field column = ColumnNames.parseRequired(columns, text, subject(property));
         if (!column.type().isTime()) {
             throw VarveException.of(
                     TableProperties.INVALID,

@@ -72,19 +72,19 @@ public record DeclaredPartitionValues(PartitionField field, Field column, List<V
     }
 
     private static Value parse(String what, Type type, String item) {
-        String misfit = "does not fit " + TypeNames.of(type);
+        String doesNotFit = "does not fit " + TypeNames.of(type);
         String remedy = "List values of the column's type.";
         if (type.isText()) {
-            int spare = type.precision() - item.codePointCount(0, item.length());
-            if (type.kind() != Type.Kind.STRING && spare < 0) {
-                throw ValueParser.refusal(what, item, misfit, remedy);
+            int padding = type.precision() - item.codePointCount(0, item.length());
+            if (type.kind() != Type.Kind.STRING && padding < 0) {
+                throw ValueParser.refusal(what, item, doesNotFit, remedy);
             }
-            return Value.of(type.kind() == Type.Kind.CHAR ? item + " ".repeat(spare) : item);
+            return Value.of(type.kind() == Type.Kind.CHAR ? item + " ".repeat(padding) : item);
         }
         if (type.kind() == Type.Kind.DATE) {
             LocalDateTime time = TimeInput.parse(what, item).wallClock();
             if (!time.toLocalTime().equals(LocalTime.MIDNIGHT)) {
-                throw ValueParser.refusal(what, item, misfit, remedy);
+                throw ValueParser.refusal(what, item, doesNotFit, remedy);
             }
             return Value.of(time.toLocalDate().toEpochDay());
         }
@@ -101,7 +101,7 @@ public record DeclaredPartitionValues(PartitionField field, Field column, List<V
         };
         long number = ValueParser.number(what, item);
         if (BigInteger.valueOf(number).bitLength() >= bits) {
-            throw ValueParser.refusal(what, item, misfit, remedy);
+            throw ValueParser.refusal(what, item, doesNotFit, remedy);
         }
         return Value.of(number);
     }

@@ -15,7 +15,7 @@ final class DurationParser {
     private DurationParser() {}
 
     static Duration parse(String what, String text) {
-        String words = spelledOut(ValueParser.word(text));
+        String words = normalize(ValueParser.word(text));
         if (words.equals("0")) {
             return Duration.ZERO;
         }
@@ -37,7 +37,7 @@ final class DurationParser {
     }
 
     /** Brings the SQL and ISO forms to a run of numbers and units. */
-    private static String spelledOut(String words) {
+    private static String normalize(String words) {
         Matcher iso = ISO.matcher(words);
         if (iso.matches()) {
             String clock = iso.group(2) == null ? "" : iso.group(2);

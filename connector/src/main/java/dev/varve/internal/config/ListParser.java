@@ -8,7 +8,7 @@ import java.util.regex.Pattern;
 /** Reads a comma-separated list. An item may stand in backticks or quotes, within which that mark is doubled. */
 final class ListParser {
     private static final String QUOTES = "`'\"";
-    private static final Pattern MARGINS = Pattern.compile("^[\\h\\v\\uFEFF]+|[\\h\\v]+\\z");
+    private static final Pattern SURROUNDING_SPACE = Pattern.compile("^[\\h\\v\\uFEFF]+|[\\h\\v]+\\z");
     private static final Pattern BRACKETED = Pattern.compile("\\[([^\\[\\]]*)]|\\(([^()]*)\\)");
 
     private ListParser() {}
@@ -47,7 +47,7 @@ final class ListParser {
 
     /** Also removes the no-break spaces and byte order marks that come with pasted text. */
     static String trim(String text) {
-        return MARGINS.matcher(text).replaceAll("");
+        return SURROUNDING_SPACE.matcher(text).replaceAll("");
     }
 
     private static boolean isQuoted(String item) {

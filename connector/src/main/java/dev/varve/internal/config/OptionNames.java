@@ -24,7 +24,7 @@ public final class OptionNames {
             Map.entry("overwrite-mode", "partitionOverwriteMode"));
 
     /** How guesses such as {@code eventTimeStart} begin, which are too far off to count as slips. */
-    private static final Map<String, String> READ_STEMS = Map.of(
+    private static final Map<String, String> READ_OPTIONS_BY_PREFIX = Map.of(
             "eventtime", "eventTimeFrom' or 'eventTimeTo",
             "inserttime", "insertTimeFrom' or 'insertTimeTo",
             "lookback", "lookback",
@@ -48,20 +48,20 @@ public final class OptionNames {
     }
 
     /** Refuses a name that is nearly that of an option of these uses. */
-    static void requireNoNearMiss(String name, Set<OptionUse> uses) {
+    static void requireNotMisspelled(String name, Set<OptionUse> uses) {
         List<String> names = honouredBy(uses);
         boolean isWrite = OptionUse.writes().containsAll(uses);
-        Optional<String> meant = SpellingSuggestions.of(name, names)
+        Optional<String> suggestion = SpellingSuggestions.of(name, names)
                 .or(() -> SpellingSuggestions.of(name, SYNONYMS.keySet())
                         .map(SYNONYMS::get)
                         .filter(names::contains))
-                .or(() -> isWrite ? TableProperties.meantBy(name) : guessedAtBy(name));
-        if (meant.isPresent()) {
+                .or(() -> isWrite ? TableProperties.suggestionFor(name) : suggestByPrefix(name));
+        if (suggestion.isPresent()) {
             throw VarveException.of(
                     "VARVE_UNKNOWN_OPTION",
                     "There is no " + (isWrite ? "write" : "read") + " option '" + name
                             + "', so it would have no effect.",
-                    "Write '" + meant.get() + "'.");
+                    "Write '" + suggestion.get() + "'.");
         }
     }
 
@@ -72,9 +72,9 @@ public final class OptionNames {
                 .toList();
     }
 
-    private static Optional<String> guessedAtBy(String name) {
-        return READ_STEMS.entrySet().stream()
-                .filter(stem -> SpellingSuggestions.letters(name).startsWith(stem.getKey()))
+    private static Optional<String> suggestByPrefix(String name) {
+        return READ_OPTIONS_BY_PREFIX.entrySet().stream()
+                .filter(prefix -> SpellingSuggestions.normalize(name).startsWith(prefix.getKey()))
                 .map(Map.Entry::getValue)
                 .findFirst();
     }

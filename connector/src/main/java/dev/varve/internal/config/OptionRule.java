@@ -26,14 +26,14 @@ import java.util.stream.Stream;
  * new kind starts by refusing everything.
  *
  * @param ignoredBy those to which the options say nothing, so that the rows are the same with and without them
- * @param harmless the value, if any, with which such an option asks for nothing
+ * @param noOpValue the value, if any, with which such an option asks for nothing
  * @param remedy what to do when one is refused
  */
 record OptionRule(
         List<String> names,
         Set<OptionUse> honouredBy,
         Set<OptionUse> ignoredBy,
-        Optional<Boolean> harmless,
+        Optional<Boolean> noOpValue,
         String remedy) {
     private static final OptionUse[] READS = OptionUse.reads().toArray(OptionUse[]::new);
     private static final OptionUse[] WRITES = OptionUse.writes().toArray(OptionUse[]::new);
@@ -62,7 +62,7 @@ record OptionRule(
                     .honoured(QUERY)
                     .ignored(WRITES)
                     .ignored(UPDATE_OR_DELETE, MERGE)
-                    .unless(false),
+                    .withNoOpValue(false),
             of(
                             "A write goes to the newest version of the table, or of the 'branch' that it names. A stream begins at its 'startingVersion'.",
                             "versionAsOf",
@@ -77,7 +77,7 @@ record OptionRule(
                             "readChangeFeed")
                     .honoured(CHANGES, CHANGES_STREAM)
                     .ignored(WRITES)
-                    .unless(false),
+                    .withNoOpValue(false),
             of(USE_FEED, "startingVersion")
                     .honoured(STREAM, CHANGES, CHANGES_STREAM)
                     .ignored(WRITES),
@@ -87,7 +87,7 @@ record OptionRule(
             of(USE_FEED, "insertsOnly")
                     .honoured(STREAM, CHANGES, CHANGES_STREAM)
                     .ignored(WRITES)
-                    .unless(false),
+                    .withNoOpValue(false),
             of("Use readStream.", "maxFilesPerTrigger", "maxBytesPerTrigger")
                     .honoured(STREAM, CHANGES_STREAM)
                     .ignored(QUERY, CHANGES, SYSTEM_TABLE, UPDATE_OR_DELETE, MERGE)
@@ -95,7 +95,7 @@ record OptionRule(
             of("Use ORDER BY, or readStream.", "withEventTimeOrder")
                     .honoured(STREAM, CHANGES_STREAM)
                     .ignored(WRITES)
-                    .unless(false),
+                    .withNoOpValue(false),
             of(
                             "Overwrite a table that exists, as writeTo(...).overwrite(lit(true)) and mode(\"overwrite\").save(path) do.",
                             "replaceWhere",
@@ -110,14 +110,14 @@ record OptionRule(
                     .honoured(APPEND, OVERWRITE, SINK)
                     .ignored(READS)
                     .ignored(CREATE, UPDATE_OR_DELETE)
-                    .unless(false),
+                    .withNoOpValue(false),
             of(
                             "Replace a catalog table with CREATE OR REPLACE TABLE, or with saveAsTable in overwrite mode.",
                             "overwriteSchema")
                     .honoured(CREATE)
                     .ignored(READS)
                     .ignored(APPEND, SINK, UPDATE_OR_DELETE, MERGE)
-                    .unless(false),
+                    .withNoOpValue(false),
             of("Leave them out: a stream records each batch under its own id.", "txnAppId", "txnVersion")
                     .honoured(APPEND, OVERWRITE, CREATE, UPDATE_OR_DELETE, MERGE)
                     .ignored(READS),
@@ -143,7 +143,7 @@ record OptionRule(
                             "streaming-skip-delete-snapshots",
                             "streaming-skip-overwrite-snapshots")
                     .ignored(WRITES)
-                    .unless(false),
+                    .withNoOpValue(false),
             of("Use 'maxFilesPerTrigger' or 'maxBytesPerTrigger'.", "streaming-max-rows-per-micro-batch")
                     .ignored(WRITES),
             of("Select rows with a filter.", "excludeRegex", "scan-task-set-id", "file-scan-task-set-id")
@@ -160,21 +160,21 @@ record OptionRule(
             of("Call rewrite_data_files.", "rewritten-file-scan-task-set-id").ignored(READS),
             of("Call rewrite_data_files to rearrange rows.", "dataChange")
                     .ignored(READS)
-                    .unless(true));
+                    .withNoOpValue(true));
 
     /** The rule for a name, whatever its letter case and punctuation. */
-    static Optional<OptionRule> about(String name) {
+    static Optional<OptionRule> forName(String name) {
         return ALL.stream()
                 .filter(rule -> rule.names.stream()
-                        .map(SpellingSuggestions::letters)
-                        .anyMatch(SpellingSuggestions.letters(name)::equals))
+                        .map(SpellingSuggestions::normalize)
+                        .anyMatch(SpellingSuggestions.normalize(name)::equals))
                 .findFirst();
     }
 
     /** Fails unless at least one of the uses, one of which the statement will turn out to be, takes the option. */
     void check(String name, String value, Set<OptionUse> uses) {
         if (uses.stream().anyMatch(use -> honouredBy.contains(use) || ignoredBy.contains(use))
-                || harmless.filter(flag -> flag == ValueParser.flag(Options.subject(name), value))
+                || noOpValue.filter(flag -> flag == ValueParser.flag(Options.subject(name), value))
                         .isPresent()) {
             return;
         }
@@ -192,14 +192,14 @@ record OptionRule(
     }
 
     private OptionRule honoured(OptionUse... uses) {
-        return new OptionRule(names, plus(honouredBy, uses), ignoredBy, harmless, remedy);
+        return new OptionRule(names, plus(honouredBy, uses), ignoredBy, noOpValue, remedy);
     }
 
     private OptionRule ignored(OptionUse... uses) {
-        return new OptionRule(names, honouredBy, plus(ignoredBy, uses), harmless, remedy);
+        return new OptionRule(names, honouredBy, plus(ignoredBy, uses), noOpValue, remedy);
     }
 
-    private OptionRule unless(boolean value) {
+    private OptionRule withNoOpValue(boolean value) {
         return new OptionRule(names, honouredBy, ignoredBy, Optional.of(value), remedy);
     }
 

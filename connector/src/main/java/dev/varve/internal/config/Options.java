@@ -49,7 +49,7 @@ public final class Options implements Serializable {
     /** Refuses the options that this kind of statement cannot honour. */
     public Options requireSuitedTo(OptionUse use) {
         values.forEach(
-                (name, value) -> OptionRule.about(name).ifPresent(rule -> rule.check(name, value, EnumSet.of(use))));
+                (name, value) -> OptionRule.forName(name).ifPresent(rule -> rule.check(name, value, EnumSet.of(use))));
         return this;
     }
 
@@ -59,9 +59,9 @@ public final class Options implements Serializable {
             // PySpark passes None as null.
             if (text != null) {
                 Optional<String> ours = OptionNames.ours(name);
-                OptionRule.about(ours.orElse(name)).ifPresent(rule -> rule.check(name, text, uses));
+                OptionRule.forName(ours.orElse(name)).ifPresent(rule -> rule.check(name, text, uses));
                 if (ours.isEmpty() && !TableProperties.isKnown(name)) {
-                    OptionNames.requireNoNearMiss(name, uses);
+                    OptionNames.requireNotMisspelled(name, uses);
                 }
                 options.put(ours.orElse(name), name, text);
             }

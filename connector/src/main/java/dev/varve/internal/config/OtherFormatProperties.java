@@ -11,7 +11,7 @@ import org.slf4j.LoggerFactory;
 /** Receives the properties of Delta and Iceberg, which statements written for those formats bring along. */
 final class OtherFormatProperties {
     private static final Logger LOG = LoggerFactory.getLogger(OtherFormatProperties.class);
-    private static final Pattern PEERS =
+    private static final Pattern OTHER_FORMAT_NAMES =
             Pattern.compile("(delta|write|read|commit|history|gc|compatibility|hoodie)\\..*|format-version");
     private static final String WRITE_AUDIT_PUBLISH = "write.wap.enabled";
 
@@ -40,7 +40,7 @@ final class OtherFormatProperties {
     private OtherFormatProperties() {}
 
     /** Checks a property that is being set, and warns of one that will have no effect. */
-    static void receive(String name, String value) {
+    static void check(String name, String value) {
         find(UNENFORCEABLE, name).ifPresent(consequence -> {
             throw VarveException.of(
                     TableProperties.INVALID,
@@ -54,7 +54,7 @@ final class OtherFormatProperties {
         String lower = name.strip().toLowerCase(Locale.ROOT);
         if (ProtectingProperties.check(name, value)
                 || lower.equals(WRITE_AUDIT_PUBLISH)
-                || !PEERS.matcher(lower).matches()) {
+                || !OTHER_FORMAT_NAMES.matcher(lower).matches()) {
             return Optional.empty();
         }
         return Optional.of(TableProperties.subject(name) + " is stored, but has no effect on a Varve table."

@@ -7,26 +7,26 @@ import java.util.Optional;
 
 /** Finds the name that a mistyped one was meant to be. */
 final class SpellingSuggestions {
-    private static final int LETTERS_PER_SLIP = 5;
-    private static final int MOST_SLIPS = 2;
+    private static final int LETTERS_PER_EDIT = 5;
+    private static final int MAX_EDITS = 2;
 
     private SpellingSuggestions() {}
 
     /** The closest of {@code names} within a few slips, fewer if it is short. Case and punctuation do not count. */
     static Optional<String> of(String typed, Collection<String> names) {
-        String letters = letters(typed);
+        String normalized = normalize(typed);
         return names.stream()
-                .filter(name -> isNear(letters, letters(name)))
-                .min(Comparator.comparingInt(name -> distance(letters, letters(name))));
+                .filter(name -> isNear(normalized, normalize(name)))
+                .min(Comparator.comparingInt(name -> distance(normalized, normalize(name))));
     }
 
     /** The lower-case letters and digits of a name, less a leading {@code varve}. */
-    static String letters(String name) {
+    static String normalize(String name) {
         return name.toLowerCase(Locale.ROOT).replaceAll("[^\\p{L}\\p{N}]", "").replaceFirst("^varve", "");
     }
 
     private static boolean isNear(String typed, String name) {
-        return distance(typed, name) <= Math.min(MOST_SLIPS, name.length() / LETTERS_PER_SLIP)
+        return distance(typed, name) <= Math.min(MAX_EDITS, name.length() / LETTERS_PER_EDIT)
                 || name.equals(typed + "column")
                 || name.equals(typed + "columns");
     }

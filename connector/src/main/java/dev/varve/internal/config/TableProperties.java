@@ -64,7 +64,7 @@ public final class TableProperties {
     }
 
     /** The property that an unknown name was probably meant to be. */
-    static Optional<String> meantBy(String name) {
+    static Optional<String> suggestionFor(String name) {
         int dot = name.indexOf('.');
         return SpellingSuggestions.of(name, NAMES)
                 .or(() -> SpellingSuggestions.of(dot < 0 ? name : name.substring(0, dot), List.of(PARTITION_VALUES))
@@ -76,7 +76,7 @@ public final class TableProperties {
         Map<String, String> stored = new HashMap<>();
         properties.forEach((name, text) -> {
             String key = canonicalName(name, columns);
-            OtherFormatProperties.receive(key, text);
+            OtherFormatProperties.check(key, text);
             String value = canonicalValue(key, text);
             String other = stored.put(key, value);
             if (other != null && !other.equals(value)) {
@@ -91,12 +91,12 @@ public final class TableProperties {
 
     public static String canonicalName(String name, List<Field> columns) {
         if (!isKnown(name)) {
-            Optional<String> meant = meantBy(name);
-            if (meant.isPresent()) {
+            Optional<String> suggestion = suggestionFor(name);
+            if (suggestion.isPresent()) {
                 throw VarveException.of(
                         "VARVE_UNKNOWN_PROPERTY",
                         "There is no table property '" + name + "', so it would have no effect.",
-                        "Write '" + meant.get() + "'.");
+                        "Write '" + suggestion.get() + "'.");
             }
             return name;
         }
@@ -106,7 +106,7 @@ public final class TableProperties {
         }
         String column = name.stripLeading().substring(PARTITION_VALUES.length());
         return PARTITION_VALUES
-                + ColumnNames.findTyped(columns, column, subject(name)).name();
+                + ColumnNames.parseRequired(columns, column, subject(name)).name();
     }
 
     private static String canonicalValue(String key, String text) {

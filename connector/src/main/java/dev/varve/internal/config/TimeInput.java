@@ -29,10 +29,10 @@ public record TimeInput(LocalDateTime wallClock, @Nullable ZoneId zone) implemen
     private static final String CLOCK = "(?:(?:T|,? )(?<hour>\\d{1,2})(?::(?<minute>\\d{1,2})"
             + "(?::(?<second>\\d{1,2})(?:[.,](?<fraction>\\d{1,9}))?)?)?(?: ?(?<half>[AP]M))?"
             + "(?: ?(?<zone>[A-Z+-][\\w/:+-]*)(?:\\[[\\w/:+-]+])?)?)?";
-    private static final List<Pattern> SHAPES = List.of(
-            shape("(?<year>\\d{4})([-/.])(?<month>\\d{1,2})\\2(?<day>\\d{1,2})"),
-            shape("(?<day>\\d{1,2})[ -](?<month>[A-Z]{3,9}),?[ -](?<year>\\d{4})"),
-            shape("(?<month>[A-Z]{3,9}) (?<day>\\d{1,2}),? (?<year>\\d{4})"));
+    private static final List<Pattern> PATTERNS = List.of(
+            withTimeOfDay("(?<year>\\d{4})([-/.])(?<month>\\d{1,2})\\2(?<day>\\d{1,2})"),
+            withTimeOfDay("(?<day>\\d{1,2})[ -](?<month>[A-Z]{3,9}),?[ -](?<year>\\d{4})"),
+            withTimeOfDay("(?<month>[A-Z]{3,9}) (?<day>\\d{1,2}),? (?<year>\\d{4})"));
     private static final Pattern YEAR_LAST = Pattern.compile("\\d{1,2}[-/.]\\d{1,2}[-/.]\\d{2,4}\\b.*");
 
     /**
@@ -46,8 +46,8 @@ public record TimeInput(LocalDateTime wallClock, @Nullable ZoneId zone) implemen
                 .replaceFirst("(?i)^(?:DATE|TIMESTAMP(?:_NTZ|_LTZ)?) ?'(.*)'$", "$1")
                 .replaceFirst("^\\d{4}$", "$0-1")
                 .replaceFirst("^\\d{4}-\\d{1,2}$", "$0-1");
-        for (Pattern shape : SHAPES) {
-            Matcher parts = shape.matcher(time);
+        for (Pattern pattern : PATTERNS) {
+            Matcher parts = pattern.matcher(time);
             if (parts.matches()) {
                 try {
                     return new TimeInput(LocalDateTime.of(date(parts), clock(parts)), zoneOf(parts.group("zone")));
@@ -87,7 +87,7 @@ public record TimeInput(LocalDateTime wallClock, @Nullable ZoneId zone) implemen
         return instant.getEpochSecond() * 1_000_000 + instant.getNano() / 1_000;
     }
 
-    private static Pattern shape(String date) {
+    private static Pattern withTimeOfDay(String date) {
         return Pattern.compile(date + CLOCK, Pattern.CASE_INSENSITIVE);
     }
 

@@ -33,10 +33,10 @@ public final class FileErrors {
                 "If the version being read has just expired, run the query again. Otherwise restore the file from a backup.");
     }
 
-    public static VarveException unsupported(String path, String need) {
+    public static VarveException unsupported(String path, String requirement) {
         return VarveException.of(
                 "VARVE_UNSUPPORTED_FORMAT",
-                path + " needs " + need + ", which this release of Varve does not support.",
+                path + " needs " + requirement + ", which this release of Varve does not support.",
                 "Upgrade Varve.");
     }
 
@@ -52,9 +52,9 @@ public final class FileErrors {
     }
 
     /** Checks an invariant of the format. */
-    public static void require(boolean holds, String otherwise) {
-        if (!holds) {
-            throw new IllegalArgumentException(otherwise);
+    public static void require(boolean condition, String problem) {
+        if (!condition) {
+            throw new IllegalArgumentException(problem);
         }
     }
 

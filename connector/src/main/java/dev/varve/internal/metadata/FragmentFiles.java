@@ -104,9 +104,9 @@ public record FragmentFiles(List<DataFile> data, List<Overlay> overlays, List<De
 
     /** The overlays that lie above a top-level column's {@link #base}, newest first. */
     public List<Overlay> overlaysOf(int fieldId) {
-        long floor = base(fieldId).map(DataFile::dataVersion).orElse(Long.MIN_VALUE);
+        long baseVersion = base(fieldId).map(DataFile::dataVersion).orElse(Long.MIN_VALUE);
         return overlays.stream()
-                .filter(overlay -> overlay.file().dataVersion() > floor
+                .filter(overlay -> overlay.file().dataVersion() > baseVersion
                         && overlay.file().fields().contains(fieldId))
                 .sorted(Comparator.comparingLong(overlay -> -overlay.file().dataVersion()))
                 .toList();

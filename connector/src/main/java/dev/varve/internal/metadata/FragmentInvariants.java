@@ -22,12 +22,12 @@ public final class FragmentInvariants {
             }
         }
         List<Integer> spilled = fragment.lineage().spilled();
-        boolean once = spilledColumns == spilled.size()
+        boolean eachInOneFile = spilledColumns == spilled.size()
                 && (spilled.isEmpty()
                         || fragment.files()
                                 .spilledFields()
                                 .equals(spilled.stream().distinct().sorted().toList()));
-        require(once, "a spilled lineage column is not in exactly one data file");
+        require(eachInOneFile, "a spilled lineage column is not in exactly one data file");
         if (certificate != null) {
             int width = certificate.fields().size();
             require(
@@ -59,7 +59,7 @@ public final class FragmentInvariants {
                 "a data file has no path, or its footer lies outside it");
     }
 
-    private static boolean isWithin(ByteRange extent, long size) {
-        return extent.offset() >= 0 && extent.length() >= 0 && extent.offset() <= size - extent.length();
+    private static boolean isWithin(ByteRange range, long size) {
+        return range.offset() >= 0 && range.length() >= 0 && range.offset() <= size - range.length();
     }
 }

@@ -22,7 +22,7 @@ public record OrphanFence(long cutoff, long unknownUntil) {
     }
 
     /** Whether no removal so far can have chosen a file that was begun at a time. */
-    public boolean spares(long begun) {
+    public boolean isSafeFromRemoval(long begun) {
         return begun > cutoff && begun > unknownUntil;
     }
 }

@@ -7,20 +7,23 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a commit did, and what the ref holds after it.
  *
- * @param movedRows those of the updated rows that were deleted and written anew
  * @param changedFields the top-level columns that were given new values in place
  * @param readUntouchedRows whether the statement's result depended on rows that it left as they were
  */
 public record SnapshotSummary(
         @Nullable String applicationId,
-        long addedRows,
-        long updatedRows,
-        long deletedRows,
-        long movedRows,
+        ChangedRows changedRows,
         long totalRows,
         long totalFragments,
         List<Integer> changedFields,
         boolean readUntouchedRows) {
+
+    /**
+     * How many rows the commit added, updated and deleted.
+     *
+     * @param moved how many of the updated rows were deleted from one fragment and written to another
+     */
+    public record ChangedRows(long added, long updated, long deleted, long moved) {}
 
     public SnapshotSummary {
         FileErrors.require(totalRows >= 0 && totalFragments >= 0, "a snapshot has a negative total");

@@ -55,18 +55,18 @@ public record TableVersion(
      * keeps the schema and time columns of its snapshot.
      */
     public TableStructure layout(Ref ref) {
-        TableStructure now = layout();
+        TableStructure current = layout();
         Snapshot snapshot = ref.snapshot();
         if (ref.kind() == Ref.Kind.BRANCH && fits(snapshot)) {
-            return now;
+            return current;
         }
         return new TableStructure(
-                now.schemas(),
+                current.schemas(),
                 snapshot.schemaId(),
-                now.specs(),
-                now.defaultSpecId(),
-                now.sortOrders(),
-                now.defaultSortOrderId(),
+                current.specs(),
+                current.defaultSpecId(),
+                current.sortOrders(),
+                current.defaultSortOrderId(),
                 snapshot.timeColumns());
     }
 

@@ -59,7 +59,7 @@ sealed interface ExclusiveCreate {
     }
 
     /** Writes the bytes beside their target. */
-    private static Path stage(FileSystem fs, Path target, byte[] bytes) throws NotSent {
+    private static Path writeTemporary(FileSystem fs, Path target, byte[] bytes) throws NotSent {
         Path temporary = target.suffix("." + UUID.randomUUID() + ".tmp");
         try {
             TableFiles.write(fs, temporary, bytes);
@@ -94,13 +94,13 @@ sealed interface ExclusiveCreate {
 
         @Override
         public boolean create(Path target, byte[] bytes) throws IOException {
-            Path temporary = stage(fs, target, bytes);
+            Path temporary = writeTemporary(fs, target, bytes);
             try {
                 java.nio.file.Path staged = local.pathToFile(temporary).toPath();
                 java.nio.file.Path root = staged.resolveSibling("..").normalize();
                 java.nio.file.Path version = local.pathToFile(target).toPath();
                 LocalFolders.syncTable(root, version.endsWith(TablePaths.versionFile(0)));
-                if (!place(version, staged)) {
+                if (!linkOrMove(version, staged)) {
                     return false;
                 }
                 finish(target);
@@ -120,7 +120,7 @@ sealed interface ExclusiveCreate {
             LocalFolders.sync(local.pathToFile(target.getParent()).toPath());
         }
 
-        private boolean place(java.nio.file.Path version, java.nio.file.Path staged) throws IOException {
+        private boolean linkOrMove(java.nio.file.Path version, java.nio.file.Path staged) throws IOException {
             try {
                 linker.link(version, staged);
                 return true;
@@ -144,7 +144,7 @@ sealed interface ExclusiveCreate {
     record Rename(FileSystem fs) implements ExclusiveCreate {
         @Override
         public boolean create(Path target, byte[] bytes) throws IOException {
-            Path temporary = stage(fs, target, bytes);
+            Path temporary = writeTemporary(fs, target, bytes);
             boolean renamed = false;
             try {
                 renamed = !fs.exists(target) && fs.rename(temporary, target);

@@ -26,7 +26,7 @@ public final class GradualDrop {
     private static final Logger LOG = LoggerFactory.getLogger(GradualDrop.class);
 
     private final TableStore store;
-    private final FolderListing stored;
+    private final FolderListing listing;
     private final FileSystem fs;
     private final List<Path> files = new ArrayList<>();
     /** Each comes after those within it. */
@@ -34,7 +34,7 @@ public final class GradualDrop {
 
     private GradualDrop(TableStore store) {
         this.store = store;
-        stored = new FolderListing(store);
+        listing = new FolderListing(store);
         fs = FileSystems.of(new Path(store.paths().root()), store.conf());
     }
 
@@ -42,20 +42,20 @@ public final class GradualDrop {
     public static void run(TableStore store) {
         GradualDrop drop = new GradualDrop(store);
         drop.folders.add(store.paths().resolve(TablePaths.FLOOR));
-        drop.survey(new Path(store.paths().root()), "");
+        drop.listRecursively(new Path(store.paths().root()), "");
         drop.deleteVersions();
         drop.deleteRest();
     }
 
-    private void survey(Path folder, String prefix) {
+    private void listRecursively(Path folder, String prefix) {
         try {
             for (FileStatus entry : fs.listStatus(folder)) {
                 String relative = prefix + entry.getPath().getName();
-                if (recurs(relative)) {
+                if (isReusableName(relative)) {
                     continue;
                 }
                 if (entry.isDirectory()) {
-                    survey(entry.getPath(), relative + "/");
+                    listRecursively(entry.getPath(), relative + "/");
                 } else {
                     files.add(entry.getPath());
                 }
@@ -67,7 +67,7 @@ public final class GradualDrop {
     }
 
     /** Whether the next table in the folder may have an entry of this name. */
-    private static boolean recurs(String relative) {
+    private static boolean isReusableName(String relative) {
         return relative.equals(TablePaths.HINT)
                 || relative.equals(TablePaths.FLOOR)
                 || relative.matches(TablePaths.METADATA + "/" + VersionLog.VERSION_NAME.pattern());
@@ -75,24 +75,24 @@ public final class GradualDrop {
 
     /** Starts over if a writer has added a version meanwhile. */
     private void deleteVersions() {
-        NavigableMap<Long, FolderListing.Stored> versions = stored.versions();
-        Optional<String> table = versions.isEmpty() ? Optional.empty() : uuid(versions.lastKey());
+        NavigableMap<Long, FolderListing.Stored> versions = listing.versions();
+        Optional<String> tableUuid = versions.isEmpty() ? Optional.empty() : uuid(versions.lastKey());
         while (!versions.isEmpty()) {
             long newest = versions.lastKey();
             if (versions.size() > 1) {
                 // Without the floor, a reader could take a gap for the end.
                 store.raiseFloor(newest);
-                stored.delete(paths(versions.headMap(newest).values()));
+                listing.delete(paths(versions.headMap(newest).values()));
             }
-            stored.delete(List.of(TablePaths.HINT));
-            stored.delete(paths(stored.list(TablePaths.FLOOR)));
+            listing.delete(List.of(TablePaths.HINT));
+            listing.delete(paths(listing.list(TablePaths.FLOOR)));
             VarveException failure = null;
             try {
-                stored.delete(List.of(TablePaths.versionFile(newest)));
+                listing.delete(List.of(TablePaths.versionFile(newest)));
             } catch (VarveException e) {
                 failure = e;
             }
-            versions = remaining(table, failure != null);
+            versions = remaining(tableUuid, failure != null);
             if (failure != null && versions.containsKey(newest)) {
                 throw failure;
             }
@@ -100,14 +100,14 @@ public final class GradualDrop {
     }
 
     /** The versions in the folder, unless they are another table's. Nobody commits to a table whose UUID is unreadable. */
-    private NavigableMap<Long, FolderListing.Stored> remaining(Optional<String> table, boolean deletionFailed) {
+    private NavigableMap<Long, FolderListing.Stored> remaining(Optional<String> tableUuid, boolean deletionFailed) {
         try {
-            NavigableMap<Long, FolderListing.Stored> versions = stored.versions();
-            boolean ours = !versions.isEmpty()
-                    && (table.isPresent() || deletionFailed)
-                    && uuid(versions.firstKey()).equals(table)
-                    && uuid(versions.lastKey()).equals(table);
-            return ours ? versions : new TreeMap<>();
+            NavigableMap<Long, FolderListing.Stored> versions = listing.versions();
+            boolean sameTable = !versions.isEmpty()
+                    && (tableUuid.isPresent() || deletionFailed)
+                    && uuid(versions.firstKey()).equals(tableUuid)
+                    && uuid(versions.lastKey()).equals(tableUuid);
+            return sameTable ? versions : new TreeMap<>();
         } catch (VarveException e) {
             throw ErrorKind.COMMIT_UNKNOWN.error(
                     "It is not known whether the table at " + store.paths().root() + " was dropped: " + e.getMessage(),
@@ -129,7 +129,7 @@ public final class GradualDrop {
 
     private void deleteRest() {
         try {
-            ParallelReads.forEach(files, stored::delete, (path, deleted) -> {});
+            ParallelReads.forEach(files, listing::delete, (path, deleted) -> {});
         } catch (VarveException e) {
             LOG.warn(
                     "The table at {} is dropped, but some of its files are left",

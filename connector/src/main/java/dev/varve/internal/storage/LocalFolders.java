@@ -13,14 +13,14 @@ import java.util.regex.Pattern;
 final class LocalFolders {
     private static final Pattern UNSUPPORTED =
             Pattern.compile("Invalid argument|not supported|not implemented|not permitted");
-    private static final List<String> OF_A_TABLE = List.of(
+    private static final List<String> TABLE_FOLDERS = List.of(
             TablePaths.DATA, FolderListing.MANIFESTS, TablePaths.IMPORTS, TablePaths.FLOOR, TablePaths.METADATA);
 
     private LocalFolders() {}
 
     /** Syncs the folders of a table, and for a new one also those that lead to it. */
     static void syncTable(Path root, boolean isNew) throws IOException {
-        for (String folder : OF_A_TABLE) {
+        for (String folder : TABLE_FOLDERS) {
             sync(root.resolve(folder));
         }
         sync(root);

@@ -13,10 +13,10 @@ final class MetadataCache {
             new MetadataCache(Math.min(Runtime.getRuntime().maxMemory() / 8, 1L << 30));
     static final MetadataCache NONE = new MetadataCache(0);
 
-    private record Held(List<?> items, long bytes) {}
+    private record Entry(List<?> items, long bytes) {}
 
     private final long capacity;
-    private final Map<Object, Held> held = new LinkedHashMap<>(16, 0.75f, true);
+    private final Map<Object, Entry> entries = new LinkedHashMap<>(16, 0.75f, true);
     private long bytes;
 
     MetadataCache(long capacity) {
@@ -31,22 +31,22 @@ final class MetadataCache {
     @SuppressWarnings("unchecked")
     <T> List<T> get(Object key, Supplier<List<T>> load, ToLongFunction<List<T>> weigh) {
         synchronized (this) {
-            Held found = held.get(key);
+            Entry found = entries.get(key);
             if (found != null) {
                 return (List<T>) found.items();
             }
         }
         List<T> items = load.get();
-        keep(key, new Held(items, weigh.applyAsLong(items)));
+        put(key, new Entry(items, weigh.applyAsLong(items)));
         return items;
     }
 
-    private synchronized void keep(Object key, Held loaded) {
-        if (loaded.bytes() > capacity || held.putIfAbsent(key, loaded) != null) {
+    private synchronized void put(Object key, Entry loaded) {
+        if (loaded.bytes() > capacity || entries.putIfAbsent(key, loaded) != null) {
             return;
         }
         bytes += loaded.bytes();
-        for (Iterator<Held> oldest = held.values().iterator(); bytes > capacity; ) {
+        for (Iterator<Entry> oldest = entries.values().iterator(); bytes > capacity; ) {
             bytes -= oldest.next().bytes();
             oldest.remove();
         }

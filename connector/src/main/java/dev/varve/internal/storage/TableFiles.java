@@ -186,18 +186,18 @@ public final class TableFiles {
         }
     }
 
-    private RoaringBitmap bitmap(String relative, ByteRange extent, long positions, int fragmentRows) {
+    private RoaringBitmap bitmap(String relative, ByteRange range, long positions, int fragmentRows) {
         Path path = paths.resolve(relative);
         byte[] bytes;
         try (FSDataInputStream in = fs.open(path)) {
-            in.seek(extent.offset());
-            bytes = in.readNBytes(extent.length());
+            in.seek(range.offset());
+            bytes = in.readNBytes(range.length());
         } catch (EOFException e) {
             throw FileErrors.corrupt(path.toString(), "it is cut off");
         } catch (IOException e) {
             throw isAbsence(fs, path, e) ? FileErrors.missing(path.toString()) : failure("read", path, e);
         }
-        if (!ByteRange.of(extent.offset(), bytes).equals(extent)) {
+        if (!ByteRange.of(range.offset(), bytes).equals(range)) {
             throw FileErrors.corrupt(path.toString(), "the checksum of its bitmap does not match");
         }
         RoaringBitmap bitmap = Bitmaps.decode(bytes, fragmentRows, path.toString());

@@ -88,15 +88,15 @@ final class VersionLog {
 
     void raiseFloor(long floor) {
         files.overwrite(TablePaths.FLOOR + "/" + floor, new byte[0]);
-        long[] markers = numbers(files.list(TablePaths.FLOOR).orElse(List.of()), FLOOR_NAME)
+        long[] floors = numbers(files.list(TablePaths.FLOOR).orElse(List.of()), FLOOR_NAME)
                 .sorted()
                 .toArray();
-        for (int i = 0; i < markers.length - 1; i++) {
-            files.discard(TablePaths.FLOOR + "/" + markers[i]);
+        for (int i = 0; i < floors.length - 1; i++) {
+            files.discard(TablePaths.FLOOR + "/" + floors[i]);
         }
     }
 
-    void leaveHint(TableVersion version) {
+    void writeHint(TableVersion version) {
         try {
             files.overwrite(TablePaths.HINT, new VersionHint(version.uuid(), version.version()).encode());
         } catch (RuntimeException e) {

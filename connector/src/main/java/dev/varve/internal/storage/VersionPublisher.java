@@ -17,9 +17,9 @@ public final class VersionPublisher {
 
     private enum Outcome {
         CREATED,
-        LOST,
+        LOST_RACE,
         FAILED,
-        STRAY
+        TABLE_DROPPED
     }
 
     private final TablePaths paths;
@@ -52,7 +52,7 @@ public final class VersionPublisher {
                 outcome = confirm(version);
             }
             if (outcome == Outcome.CREATED) {
-                log.leaveHint(version);
+                log.writeHint(version);
             }
         } catch (IOException | RuntimeException | Error e) {
             throw ErrorKind.COMMIT_UNKNOWN.error(
@@ -63,12 +63,12 @@ public final class VersionPublisher {
         }
         return switch (outcome) {
             case CREATED -> true;
-            case LOST -> false;
+            case LOST_RACE -> false;
             case FAILED ->
                 throw failure instanceof ExclusiveCreate.HardLink.Unsupported
                         ? TableStore.unsafe(paths, "its mount has no hard links, and")
                         : TableFiles.failure("create", target, Objects.requireNonNull(failure));
-            case STRAY -> throw TableStore.replaced(paths.root());
+            case TABLE_DROPPED -> throw TableStore.replaced(paths.root());
         };
     }
 
@@ -81,7 +81,7 @@ public final class VersionPublisher {
                 if (exclusive.create(target, bytes)) {
                     return Outcome.CREATED;
                 } else if (exclusive.isImmediate()) {
-                    return Outcome.LOST;
+                    return Outcome.LOST_RACE;
                 }
             } catch (IOException | RuntimeException e) {
                 failure = e;
@@ -99,7 +99,7 @@ public final class VersionPublisher {
             }
             requireUnexpired(version, log.floor());
             if (found.isPresent()) {
-                return Outcome.LOST;
+                return Outcome.LOST_RACE;
             }
             boolean refused = failure instanceof AccessDeniedException || failure instanceof AccessControlException;
             if (exclusive.isImmediate() || (refused && tries == 1)) {
@@ -127,13 +127,13 @@ public final class VersionPublisher {
         if (parent.isEmpty() && log.lists(previous)) {
             throw new IllegalStateException("version " + previous + " exists but could not be read.");
         }
-        String stray = TablePaths.versionFile(version.version());
-        files.discard(stray);
-        if (files.exists(stray)) {
+        String versionFile = TablePaths.versionFile(version.version());
+        files.discard(versionFile);
+        if (files.exists(versionFile)) {
             throw new IllegalStateException(
                     "the table was dropped meanwhile, and the version's file could not be removed.");
         }
-        return Outcome.STRAY;
+        return Outcome.TABLE_DROPPED;
     }
 
     private static void requireUnexpired(TableVersion version, long floor) {

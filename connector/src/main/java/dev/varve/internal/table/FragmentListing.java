@@ -34,7 +34,7 @@ public record FragmentListing(
                 .filter(manifest -> scope.mayMatch(manifest.bounds()))
                 .toList();
         List<LiveFragment> fragments = new ArrayList<>();
-        EmptyAndRemovalEntries vacancies = new EmptyAndRemovalEntries();
+        EmptyAndRemovalEntries emptyAndRemovalEntries = new EmptyAndRemovalEntries();
         ManifestWalk.over(
                 store,
                 read,
@@ -44,7 +44,7 @@ public record FragmentListing(
                         fragments.add(fragment);
                     }
                 },
-                vacancies::add);
+                emptyAndRemovalEntries::add);
         fragments.sort(Comparator.comparingLong(fragment -> fragment.fragment().id()));
         long previous = -1;
         for (LiveFragment fragment : fragments) {
@@ -56,7 +56,7 @@ public record FragmentListing(
                         "its manifests list " + fragment + " twice");
             }
             previous = fragment.fragment().id();
-            vacancies.supersede(fragment.placement(), fragment.contentVersion());
+            emptyAndRemovalEntries.dropEmptyEntryUpTo(fragment.placement(), fragment.contentVersion());
         }
         long listed = all.stream()
                 .filter(manifest -> manifest.content() == ManifestFile.Content.DATA)
@@ -64,7 +64,7 @@ public record FragmentListing(
                 .sum();
         return new FragmentListing(
                 Collections.unmodifiableList(fragments),
-                vacancies.entries().stream().map(EmptyPartitionRecord::of).toList(),
+                emptyAndRemovalEntries.entries().stream().map(EmptyPartitionRecord::of).toList(),
                 read.size(),
                 all.size() - read.size(),
                 Math.toIntExact(listed - fragments.size()));

@@ -14,9 +14,9 @@ import java.util.NavigableMap;
  * Particular fragments as a snapshot has them.
  *
  * @param fragments by id, those that were found
- * @param holders by id, the manifest that lists each
+ * @param manifestByFragment by id, the manifest that lists each
  */
-public record FragmentLookup(Map<Long, FragmentWithChanges> fragments, Map<Long, ManifestFile> holders) {
+public record FragmentLookup(Map<Long, FragmentWithChanges> fragments, Map<Long, ManifestFile> manifestByFragment) {
 
     /** Opens only the manifests whose ids and times allow for one of {@code wanted}. */
     public static FragmentLookup of(
@@ -30,9 +30,9 @@ public record FragmentLookup(Map<Long, FragmentWithChanges> fragments, Map<Long,
                 entry -> entry instanceof ManifestEntry.WithFiles withFiles && wanted.containsKey(withFiles.fragmentId()),
                 (fragment, manifest) -> {
                     found.fragments.put(fragment.fragment().id(), fragment);
-                    found.holders.put(fragment.fragment().id(), manifest);
+                    found.manifestByFragment.put(fragment.fragment().id(), manifest);
                 },
-                vacancy -> {});
+                withoutFiles -> {});
         return found;
     }
 }

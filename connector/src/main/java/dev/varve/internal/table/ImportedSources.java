@@ -34,7 +34,7 @@ public final class ImportedSources {
     private static final int RANDOM_BITS = 24;
     private static final int MAX_BYTES = 1 << 30;
 
-    private record Part(List<Long> earlier, List<UUID> keys) {}
+    private record LedgerFile(List<Long> earlier, List<UUID> keys) {}
 
     private final TableFiles files;
     private final List<Long> ids = new ArrayList<>();
@@ -50,9 +50,9 @@ public final class ImportedSources {
         ImportedSources ledger = new ImportedSources(store.files());
         Long newest = snapshot == null ? null : snapshot.transactions().get(TRANSACTION);
         if (newest != null) {
-            Part part = ledger.read(newest);
-            ParallelReads.forEach(part.earlier(), ledger::read, (id, earlier) -> ledger.add(id, earlier));
-            ledger.add(newest, part);
+            LedgerFile file = ledger.read(newest);
+            ParallelReads.forEach(file.earlier(), ledger::read, (id, earlier) -> ledger.add(id, earlier));
+            ledger.add(newest, file);
         }
         return ledger;
     }
@@ -89,26 +89,26 @@ public final class ImportedSources {
         return TablePaths.IMPORTS + "/" + id + ".ledger";
     }
 
-    private void add(long id, Part part) {
+    private void add(long id, LedgerFile file) {
         ids.add(id);
-        part.keys().forEach(key -> keys.put(key, id));
+        file.keys().forEach(key -> keys.put(key, id));
     }
 
-    private Part read(long id) {
+    private LedgerFile read(long id) {
         String name = files.name(path(id));
         byte[] bytes = files.readIfPresent(path(id), MAX_BYTES).orElseThrow(() -> FileErrors.missing(name));
         ByteBuffer in = ByteBuffer.wrap(bytes);
         if (bytes.length < 2 * Integer.BYTES || in.getInt() != checksum(bytes)) {
             throw FileErrors.corrupt(name, "its checksum does not match");
         }
-        Part part = new Part(new ArrayList<>(), new ArrayList<>());
+        LedgerFile file = new LedgerFile(new ArrayList<>(), new ArrayList<>());
         for (int left = in.getInt(); left > 0; left--) {
-            part.earlier().add(in.getLong());
+            file.earlier().add(in.getLong());
         }
         while (in.hasRemaining()) {
-            part.keys().add(new UUID(in.getLong(), in.getLong()));
+            file.keys().add(new UUID(in.getLong(), in.getLong()));
         }
-        return part;
+        return file;
     }
 
     private static int checksum(byte[] file) {

@@ -27,14 +27,14 @@ final class ManifestWalk {
      * Visits the entries that {@code wanted} accepts, which must judge a fragment and its changes alike.
      *
      * @param fragments gets each fragment and the manifest that lists it
-     * @param vacancies gets the markers and empty entries
+     * @param emptyAndRemovalEntries gets the markers and empty entries
      */
     static void over(
             TableStore store,
             List<ManifestFile> manifests,
             Predicate<ManifestEntry> wanted,
             BiConsumer<FragmentWithChanges, ManifestFile> fragments,
-            Consumer<ManifestEntry.WithoutFiles> vacancies) {
+            Consumer<ManifestEntry.WithoutFiles> emptyAndRemovalEntries) {
         Map<Long, List<ChangeWithStats>> changes = new HashMap<>();
         List<ManifestFile> changesFirst = manifests.stream()
                 .sorted(Comparator.comparing(manifest -> manifest.content() == ManifestFile.Content.DATA))
@@ -46,7 +46,7 @@ final class ManifestWalk {
                     continue;
                 }
                 if (entry instanceof ManifestEntry.WithoutFiles withoutFiles) {
-                    vacancies.accept(withoutFiles);
+                    emptyAndRemovalEntries.accept(withoutFiles);
                 } else if (entry instanceof ChangeEntry change) {
                     changes.computeIfAbsent(change.fragmentId(), id -> new ArrayList<>())
                             .add(new ChangeWithStats(change, each.stats()));

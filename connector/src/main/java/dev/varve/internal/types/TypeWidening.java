@@ -32,7 +32,7 @@ public final class TypeWidening {
     }
 
     /** The type that a column of type {@code current} takes on to receive values of type {@code incoming}. */
-    public static Type toHold(Type current, Type incoming) {
+    public static Type widenToHold(Type current, Type incoming) {
         if (current.kind() == Kind.DECIMAL && incoming.kind() == Kind.DECIMAL) {
             int scale = Math.max(current.scale(), incoming.scale());
             int precision = Math.max(wholeDigits(current), wholeDigits(incoming)) + scale;

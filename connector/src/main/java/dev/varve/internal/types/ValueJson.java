@@ -39,14 +39,14 @@ public final class ValueJson {
     public static Value read(JsonParser in) throws IOException {
         return switch (in.currentToken()) {
             case VALUE_NUMBER_INT -> Value.of(in.getLongValue());
-            case VALUE_STRING -> tagged(in.getText());
+            case VALUE_STRING -> parsePrefixed(in.getText());
             case VALUE_TRUE, VALUE_FALSE -> new Value.Bool(in.getBooleanValue());
             case VALUE_NULL -> Value.ofNull();
             default -> throw new IllegalArgumentException("'" + in.getText() + "' is not a value");
         };
     }
 
-    private static Value tagged(String text) {
+    private static Value parsePrefixed(String text) {
         if (text.length() < 2 || text.charAt(1) != ':') {
             throw new IllegalArgumentException("a value has no prefix");
         }

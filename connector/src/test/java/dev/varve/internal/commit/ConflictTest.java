@@ -214,7 +214,7 @@ class ConflictTest {
     }
 
     @Test
-    void anUpdateMindsNewRowsFromAStatementThatReadTheTable() {
+    void anUpdateConflictsWithNewRowsFromAStatementThatReadTheTable() {
         String deed = "added rows that this statement could match";
         race(table.update(0, A, 1), upsert(2), insertingMerge(2), table.overwrite(2, null, true));
 
@@ -223,7 +223,7 @@ class ConflictTest {
     }
 
     @Test
-    void anUpdateThatMissedAnAppendMindsLaterCommitsThatReliedOnIt() {
+    void anUpdateThatMissedAnAppendConflictsWithLaterCommitsThatReliedOnIt() {
         // Neither an append that the update cannot match, nor a change to older rows, ties the three together.
         race(table.update(0, A, 1), append(2), upsert(2));
         race(table.update(0, A, 1), append(1), table.update(0, B, 1), table.delete(1, 1), new RewriteManifests(false));
@@ -310,7 +310,7 @@ class ConflictTest {
     }
 
     @Test
-    void onlyStatementsThatInsertOrOverwriteMindPlainAppends() {
+    void onlyStatementsThatInsertOrOverwriteConflictWithPlainAppends() {
         race(table.update(0, A, 1), append(1), new Import(TestTable.fragments(1), 0), append(1));
         race(insertingMerge(1), append(2), table.compact(1));
         loses(insertingMerge(1), append(1), "added rows that this statement could match");

@@ -1,5 +1,6 @@
 package dev.varve.internal.commit;
 
+import dev.varve.internal.metadata.SnapshotSummary.ChangedRows;
 import static dev.varve.Refusals.assertRefused;
 import static dev.varve.internal.commit.TestTable.A;
 import static dev.varve.internal.commit.TestTable.B;
@@ -77,7 +78,7 @@ class OperationsTest {
         assertThat(List.of(last.contentVersion(), last.updated())).containsExactly(2L, time);
         assertThat(last.stats(A, A)).contains(TestTable.stats(0, 99, 100));
         assertThat(version.definition().counters()).isEqualTo(new IdCounters(B, 1000, 5, 500));
-        assertThat(version.main().summary()).isEqualTo(new SnapshotSummary(null, 200, 0, 0, 0, 500, 5, List.of(), false));
+        assertThat(version.main().summary()).isEqualTo(new SnapshotSummary(null, new ChangedRows(200, 0, 0, 0), 500, 5, List.of(), false));
     }
 
     @Test
@@ -96,7 +97,7 @@ class OperationsTest {
         assertThat(updated.certificate().orElseThrow().fields()).containsExactly(TS);
         assertThat(updated.contentVersion()).isEqualTo(1);
         assertThat(table.fragment(1).contentVersion()).isZero();
-        assertThat(version.main().summary()).isEqualTo(new SnapshotSummary(null, 0, 2, 0, 0, 200, 2, List.of(A), false));
+        assertThat(version.main().summary()).isEqualTo(new SnapshotSummary(null, new ChangedRows(0, 2, 0, 0), 200, 2, List.of(A), false));
     }
 
     @Test
@@ -138,7 +139,7 @@ class OperationsTest {
     }
 
     @Test
-    void aFragmentThatTwoDeletesEmptyTogetherGoesWithItsChangesAndLeavesAMarker() {
+    void aFragmentEmptiedByTwoDeletesIsRemovedWithItsChangesAndLeavesARemovalEntry() {
         TableVersion base = table.create(1, 2).latest();
         RowDelta upper = table.delete(0, IntStream.range(50, 100).toArray());
         table.commit(table.delete(0, IntStream.range(0, 50).toArray()));
@@ -148,7 +149,7 @@ class OperationsTest {
         assertThat(table.store.manifests(version.main()))
                 .extracting(ManifestFile::content)
                 .containsOnly(ManifestFile.Content.DATA);
-        assertThat(version.main().summary()).isEqualTo(new SnapshotSummary(null, 0, 0, 50, 0, 100, 1, List.of(), false));
+        assertThat(version.main().summary()).isEqualTo(new SnapshotSummary(null, new ChangedRows(0, 0, 50, 0), 100, 1, List.of(), false));
         assertThat(table.listing(ScanScope.ALL).empties())
                 .extracting(EmptyPartitionRecord::contentVersion, EmptyPartitionRecord::computed)
                 .containsExactly(tuple(2L, false));
@@ -169,7 +170,7 @@ class OperationsTest {
                 .containsExactly(Optional.of("h2"));
 
         table.commit(
-                new Overwrite(List.of(), table.live(), List.of(), List.of(), Overwrite.sameHash(null), ScanScope.ALL, Set.of()));
+                new Overwrite(List.of(), table.live(), List.of(), List.of(), Overwrite.sameHash(null), new Overwrite.Condition(ScanScope.ALL, Set.of())));
         assertThat(table.listing(ScanScope.ALL).empties())
                 .extracting(EmptyPartitionRecord::sourceDataHash, EmptyPartitionRecord::computed)
                 .containsExactly(tuple(Optional.empty(), false), tuple(Optional.empty(), false));

@@ -93,7 +93,7 @@ class RefsTest {
     @Test
     void aFastForwardDoesNotUndoTheEmptyingOfABranch() {
         table.commit(
-                new Overwrite(List.of(), table.live(), List.of(), List.of(), Overwrite.sameHash(null), ScanScope.ALL, Set.of()));
+                new Overwrite(List.of(), table.live(), List.of(), List.of(), Overwrite.sameHash(null), new Overwrite.Condition(ScanScope.ALL, Set.of())));
         long empty = table.commit(new RewriteManifests(true)).version();
         table.commit(new CreateRef("dev", Ref.Kind.BRANCH, table.append(2).version()));
         table.commit(new Rollback(empty));

@@ -268,8 +268,7 @@ public final class TestTable {
                 List.of(),
                 withRows ? List.of() : List.of(placement(day)),
                 Overwrite.sameHash(hash),
-                day(day),
-                Set.of(TS));
+                new Overwrite.Condition(day(day), Set.of(TS)));
     }
 
     /** Compacts the fragments of a day into one. */

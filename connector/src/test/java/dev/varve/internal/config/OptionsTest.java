@@ -86,7 +86,7 @@ class OptionsTest {
     }
 
     @Test
-    void aForeignFlagPassesWhenItAsksForNothing() {
+    void aFlagOfAnotherFormatPassesWhenItAsksForNothing() {
         assertThat(Options.forRead(Map.of("ignoreDeletes", "false")).flag("insertsOnly"))
                 .isFalse();
         assertThat(Options.forWrite(Map.of("dataChange", "true")).flag("dataChange"))

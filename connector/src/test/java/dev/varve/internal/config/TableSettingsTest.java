@@ -66,7 +66,7 @@ class TableSettingsTest {
 
     @Test
     void ourPropertiesAreStoredCanonicallyAndOthersAsTheyAre() {
-        Map<String, String> foreign = Map.of(
+        Map<String, String> otherFormats = Map.of(
                 "Owner",
                 " Ann ",
                 "comment",
@@ -77,11 +77,11 @@ class TableSettingsTest {
                 "1",
                 "delta.appendOnly",
                 "true");
-        assertThat(events(foreign).properties()).isEqualTo(foreign);
+        assertThat(events(otherFormats).properties()).isEqualTo(otherFormats);
         assertThat(events(Map.of("SINGLE-WRITER", "On", "Isolation-Level", "SERIALIZABLE"))
                         .properties())
                 .isEqualTo(Map.of("single-writer", "true", "isolation-level", "serializable"));
-        assertThat(foreign.keySet()).noneMatch(TableProperties::isKnown);
+        assertThat(otherFormats.keySet()).noneMatch(TableProperties::isKnown);
         assertThat(List.of("SORT-ORDER", "Partition-Values.x")).allMatch(TableProperties::isKnown);
     }
 

@@ -14,27 +14,27 @@ import java.util.stream.LongStream;
 public final class ConflictErrors {
     private ConflictErrors() {}
 
-    /** Blames one commit. {@code deed} completes the sentence "version 7 ...". */
-    static VarveException with(TableStore store, TableVersion culprit, String deed) {
-        String details = culprit.committedSnapshot()
+    /** Blames one commit. {@code description} completes the sentence "version 7 ...". */
+    static VarveException withVersion(TableStore store, TableVersion conflicting, String description) {
+        String details = conflicting.committedSnapshot()
                 .map(snapshot -> snapshot.operation()
                         + Optional.ofNullable(snapshot.summary().applicationId())
                                 .map(id -> " by " + id)
                                 .orElse("") + ", ")
                 .orElse("");
-        Instant time = Micros.instant(culprit.committedAt());
-        return because(store, "version " + culprit.version() + " (" + details + "at " + time + ") " + deed);
+        Instant time = Micros.instant(conflicting.committedAt());
+        return because(store, "version " + conflicting.version() + " (" + details + "at " + time + ") " + description);
     }
 
-    /** Blames the first commit after {@code base} of which {@code guilty} is true, as it is of {@code head}. */
-    public static VarveException withFirst(
-            TableStore store, TableVersion base, TableVersion head, Predicate<TableVersion> guilty, String deed) {
-        TableVersion culprit = LongStream.range(Math.max(base.version() + 1, store.floor()), head.version())
+    /** Blames the first commit after {@code base} of which {@code conflicts} is true, as it is of {@code head}. */
+    public static VarveException withFirstVersion(
+            TableStore store, TableVersion base, TableVersion head, Predicate<TableVersion> conflicts, String description) {
+        TableVersion conflicting = LongStream.range(Math.max(base.version() + 1, store.floor()), head.version())
                 .mapToObj(store::read)
-                .filter(guilty)
+                .filter(conflicts)
                 .findFirst()
                 .orElse(head);
-        return with(store, culprit, deed);
+        return withVersion(store, conflicting, description);
     }
 
     public static VarveException because(TableStore store, String reason) {

@@ -25,7 +25,7 @@ import org.roaringbitmap.RoaringBitmap;
 /**
  * Decides whether what one missed commit did to one fragment invalidates an operation.
  *
- * @param mindsNewRows whether rows added to the operation's scope are a conflict
+ * @param newRowsConflict whether rows added to the operation's scope are a conflict
  * @param schema names the columns in a message
  * @param before the branch before the missed commit
  */
@@ -33,43 +33,43 @@ record ConflictRules(
         TableFiles files,
         Footprint footprint,
         ScanScope scope,
-        boolean mindsNewRows,
+        boolean newRowsConflict,
         Schema schema,
         Snapshot before,
         Snapshot after) {
 
     /** What the missed commit did, if that is a conflict. */
     Optional<String> conflict(FragmentDiff diff) {
-        Footprint.Touch touch = footprint.touches().get(diff.id());
+        Footprint.TouchedFragment touched = footprint.touchedFragments().get(diff.id());
         boolean maintenance = after.follows(before) && !after.rowsChanged();
         LiveFragment old = diff.before();
         LiveFragment current = diff.after();
-        if (current == null && touch != null && !touch.rows().isEmpty()) {
+        if (current == null && touched != null && !touched.rows().isEmpty()) {
             return Optional.of((maintenance ? "compacted" : "deleted or moved") + " rows of fragment " + diff.id()
                     + " that this statement touches");
         } else if (maintenance) {
-            return inPositions(diff);
+            return positionConflict(diff);
         } else if (current == null) {
-            return departure(Objects.requireNonNull(old));
+            return removedRowsConflict(Objects.requireNonNull(old));
         } else if (old == null) {
-            return arrival(current);
+            return addedRowsConflict(current);
         }
         // Only a rollback or a fast-forward takes files away; losing one changes what gaining it had changed.
         FragmentFiles changed = diff.gained().plus(diff.lost());
         boolean restoresRows = !diff.lost().deletions().isEmpty();
-        if (restoresRows && (touch != null || scope.mayMatch(current))) {
+        if (restoresRows && (touched != null || scope.mayMatch(current))) {
             return Optional.of("restored deleted rows of fragment " + diff.id());
         }
-        Optional<String> inRows = touch == null ? Optional.empty() : inTouchedRows(touch, changed, current.fragment());
-        return inRows.or(() -> inCondition(changed, old, current))
-                .or(() -> diff.gained().deletions().isEmpty() ? Optional.empty() : departure(old));
+        Optional<String> rowConflict = touched == null ? Optional.empty() : touchedRowsConflict(touched, changed, current.fragment());
+        return rowConflict.or(() -> conditionConflict(changed, old, current))
+                .or(() -> diff.gained().deletions().isEmpty() ? Optional.empty() : removedRowsConflict(old));
     }
 
     /** A compaction changes where rows are stored and nothing else about them. A fold does not even change that. */
-    private Optional<String> inPositions(FragmentDiff diff) {
+    private Optional<String> positionConflict(FragmentDiff diff) {
         ReadSet read = footprint.read();
         boolean compacted = diff.before() == null || diff.after() == null;
-        return when(
+        return conflictIf(
                 compacted
                         && read != null
                         && read.testsPositions()
@@ -81,62 +81,62 @@ record ConflictRules(
     }
 
     /** The missed commit took rows that the operation does not touch out of a fragment. */
-    private Optional<String> departure(LiveFragment old) {
+    private Optional<String> removedRowsConflict(LiveFragment old) {
         ReadSet read = footprint.read();
-        return when(
+        return conflictIf(
                 read != null && read.dependsOnUntouchedRows() && scope.mayMatch(old),
                 "deleted or moved rows that this statement could have read, in fragment "
                         + old.fragment().id());
     }
 
-    private Optional<String> arrival(LiveFragment added) {
+    private Optional<String> addedRowsConflict(LiveFragment added) {
         RowLineage lineage = added.fragment().lineage();
         boolean mayHoldOlderRows = lineage.createdAt() <= before.id()
                 || (lineage.spilled().contains(MetadataField.ROW_ID.id())
-                        && (lineage.createdAt() != after.id() || after.summary().movedRows() > 0));
-        return when(
-                (mindsNewRows || mayHoldOlderRows) && scope.mayMatch(added),
+                        && (lineage.createdAt() != after.id() || after.summary().changedRows().moved() > 0));
+        return conflictIf(
+                (newRowsConflict || mayHoldOlderRows) && scope.mayMatch(added),
                 (mayHoldOlderRows ? "moved or restored" : "added")
                         + " rows that this statement could match, in fragment "
                         + added.fragment().id());
     }
 
-    private Optional<String> inTouchedRows(Footprint.Touch touch, FragmentFiles changed, Fragment fragment) {
+    private Optional<String> touchedRowsConflict(Footprint.TouchedFragment touched, FragmentFiles changed, Fragment fragment) {
         String where = " of fragment " + fragment.id() + " that this statement touches";
         for (DeletionFile file : changed.deletions()) {
-            if (RoaringBitmap.intersects(touch.rows(), files.positions(file, fragment.rows()))) {
+            if (RoaringBitmap.intersects(touched.rows(), files.positions(file, fragment.rows()))) {
                 return Optional.of("deleted or moved rows" + where);
             }
         }
         Set<Integer> columns = new TreeSet<>();
         changed.data()
-                .forEach(file -> collect(touch, file, () -> RoaringBitmap.bitmapOfRange(0, fragment.rows()), columns));
+                .forEach(file -> addConflictingColumns(touched, file, () -> RoaringBitmap.bitmapOfRange(0, fragment.rows()), columns));
         changed.overlays()
                 .forEach(overlay ->
-                        collect(touch, overlay.file(), () -> files.coverage(overlay, fragment.rows()), columns));
-        return when(!columns.isEmpty(), "changed " + names(columns) + " in rows" + where);
+                        addConflictingColumns(touched, overlay.file(), () -> files.coverage(overlay, fragment.rows()), columns));
+        return conflictIf(!columns.isEmpty(), "changed " + names(columns) + " in rows" + where);
     }
 
     /** Adds the columns of a missed file that clash with a touch. Its coverage is read only if that decides. */
-    private void collect(Footprint.Touch touch, DataFile file, Supplier<RoaringBitmap> coverage, Set<Integer> clashes) {
-        file.fields().stream().filter(touch.writtenWhole()::contains).forEach(clashes::add);
+    private void addConflictingColumns(Footprint.TouchedFragment touched, DataFile file, Supplier<RoaringBitmap> coverage, Set<Integer> conflicting) {
+        file.fields().stream().filter(touched.writtenWhole()::contains).forEach(conflicting::add);
         ReadSet read = footprint.read();
         List<Integer> used = columnsChangedBy(file)
-                .filter(column -> touch.written().contains(column) || (read != null && read.uses(column)))
+                .filter(column -> touched.written().contains(column) || (read != null && read.uses(column)))
                 .toList();
-        if (used.isEmpty() && touch.copied().isEmpty()) {
+        if (used.isEmpty() && touched.copied().isEmpty()) {
             return;
         }
         RoaringBitmap covered = coverage.get();
-        if (RoaringBitmap.intersects(covered, touch.copied())) {
+        if (RoaringBitmap.intersects(covered, touched.copied())) {
             // A file with no column only marks rows as updated.
-            clashes.addAll(file.fields().isEmpty() ? columnsChangedBy(file).toList() : file.fields());
-        } else if (RoaringBitmap.intersects(covered, touch.rows())) {
-            clashes.addAll(used);
+            conflicting.addAll(file.fields().isEmpty() ? columnsChangedBy(file).toList() : file.fields());
+        } else if (RoaringBitmap.intersects(covered, touched.rows())) {
+            conflicting.addAll(used);
         }
     }
 
-    private Optional<String> inCondition(FragmentFiles changed, LiveFragment old, LiveFragment current) {
+    private Optional<String> conditionConflict(FragmentFiles changed, LiveFragment old, LiveFragment current) {
         ReadSet read = footprint.read();
         if (read == null) {
             return Optional.empty();
@@ -145,7 +145,7 @@ record ConflictRules(
                 .flatMap(ConflictRules::columnsChangedBy)
                 .filter(read.conditionColumns()::contains)
                 .collect(Collectors.toCollection(TreeSet::new));
-        return when(
+        return conflictIf(
                 !columns.isEmpty() && (scope.mayMatch(old) || scope.mayMatch(current)),
                 "changed " + names(columns) + ", which this statement's condition tests, in fragment "
                         + current.fragment().id());
@@ -164,7 +164,7 @@ record ConflictRules(
                 .collect(Collectors.joining(", "));
     }
 
-    private static Optional<String> when(boolean conflicts, String deed) {
-        return conflicts ? Optional.of(deed) : Optional.empty();
+    private static Optional<String> conflictIf(boolean conflicts, String description) {
+        return conflicts ? Optional.of(description) : Optional.empty();
     }
 }

@@ -15,9 +15,9 @@ import org.roaringbitmap.RoaringBitmap;
  * The rows and cells that an operation depends on.
  *
  * @param read absent if it chose its rows by no condition, as compaction does
- * @param touches by fragment id
+ * @param touchedFragments by fragment id
  */
-public record Footprint(@Nullable ReadSet read, Map<Long, Touch> touches) {
+public record Footprint(@Nullable ReadSet read, Map<Long, TouchedFragment> touchedFragments) {
 
     /**
      * What the operation does to one fragment.
@@ -27,7 +27,7 @@ public record Footprint(@Nullable ReadSet read, Map<Long, Touch> touches) {
      * @param written the columns that it gives new values in place
      * @param writtenWhole those of them that it writes as a data file, which covers every row
      */
-    record Touch(
+    record TouchedFragment(
             FragmentPlacement placement,
             RoaringBitmap rows,
             RoaringBitmap copied,
@@ -38,27 +38,27 @@ public record Footprint(@Nullable ReadSet read, Map<Long, Touch> touches) {
     public static Footprint ofStatement(ReadSet read, List<RowChange> changes, List<LiveFragment> removed) {
         Footprint footprint = new Footprint(read, new HashMap<>());
         for (RowChange change : changes) {
-            Touch touch = footprint.touch(change.target());
-            touch.rows.or(change.touched());
-            touch.rows.or(change.moved());
-            touch.copied.or(change.moved());
+            TouchedFragment touched = footprint.touchedFragment(change.target());
+            touched.rows.or(change.touched());
+            touched.rows.or(change.moved());
+            touched.copied.or(change.moved());
             if (change.change().files().isEmpty()) {
-                touch.unchanged.or(change.touched());
+                touched.unchanged.or(change.touched());
             }
-            change.change().files().valueFiles().forEach(file -> touch.written.addAll(file.fields()));
-            change.change().files().data().forEach(file -> touch.writtenWhole.addAll(file.fields()));
+            change.change().files().valueFiles().forEach(file -> touched.written.addAll(file.fields()));
+            change.change().files().data().forEach(file -> touched.writtenWhole.addAll(file.fields()));
         }
         removed.forEach(
-                target -> footprint.touch(target).rows.add(0L, target.fragment().rows()));
+                target -> footprint.touchedFragment(target).rows.add(0L, target.fragment().rows()));
         return footprint;
     }
 
     public static Footprint ofCompaction(List<LiveFragment> inputs) {
         Footprint footprint = new Footprint(null, new HashMap<>());
         for (LiveFragment input : inputs) {
-            Touch touch = footprint.touch(input);
-            touch.rows.add(0L, input.fragment().rows());
-            touch.copied.or(touch.rows);
+            TouchedFragment touched = footprint.touchedFragment(input);
+            touched.rows.add(0L, input.fragment().rows());
+            touched.copied.or(touched.rows);
         }
         return footprint;
     }
@@ -70,13 +70,13 @@ public record Footprint(@Nullable ReadSet read, Map<Long, Touch> touches) {
     public boolean readUntouchedRows() {
         return read != null
                 && (read.dependsOnUntouchedRows()
-                        || (read.inserts() && touches.values().stream().anyMatch(touch -> !touch.unchanged.isEmpty())));
+                        || (read.inserts() && touchedFragments.values().stream().anyMatch(touched -> !touched.unchanged.isEmpty())));
     }
 
-    private Touch touch(LiveFragment target) {
-        return touches.computeIfAbsent(
+    private TouchedFragment touchedFragment(LiveFragment target) {
+        return touchedFragments.computeIfAbsent(
                 target.fragment().id(),
-                id -> new Touch(
+                id -> new TouchedFragment(
                         target.placement(),
                         new RoaringBitmap(),
                         new RoaringBitmap(),

@@ -19,33 +19,33 @@ public final class FootprintScope implements ScanScope {
 
     public FootprintScope(Footprint footprint, TableStructure read) {
         condition = footprint.read() == null ? null : footprint.read().scope();
-        touched = footprint.touches().values().stream()
-                .map(Footprint.Touch::placement)
+        touched = footprint.touchedFragments().values().stream()
+                .map(Footprint.TouchedFragment::placement)
                 .collect(Collectors.toSet());
         knownSpecs = read.specs().stream().map(PartitionSpec::id).collect(Collectors.toSet());
     }
 
     @Override
     public boolean mayMatch(ManifestBounds manifest) {
-        return condition(manifest.specId(), scope -> scope.mayMatch(manifest))
+        return conditionMayMatch(manifest.specId(), scope -> scope.mayMatch(manifest))
                 || touched.stream().anyMatch(manifest::mayHold);
     }
 
     @Override
     public boolean mayMatch(FragmentPlacement placement) {
-        return touched.contains(placement) || condition(placement.specId(), scope -> scope.mayMatch(placement));
+        return touched.contains(placement) || conditionMayMatch(placement.specId(), scope -> scope.mayMatch(placement));
     }
 
     /** Judges by the condition alone. */
     @Override
     public boolean mayMatch(LiveFragment fragment) {
-        return condition(
+        return conditionMayMatch(
                 fragment.placement().specId(),
                 scope -> scope.mayMatch(fragment.placement()) && scope.mayMatch(fragment));
     }
 
     /** A condition cannot judge partitions of a spec that was added after it was built. */
-    private boolean condition(int specId, Predicate<ScanScope> test) {
+    private boolean conditionMayMatch(int specId, Predicate<ScanScope> test) {
         return condition != null && (!knownSpecs.contains(specId) || test.test(condition));
     }
 }

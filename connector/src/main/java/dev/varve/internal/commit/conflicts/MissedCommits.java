@@ -20,9 +20,9 @@ public final class MissedCommits {
     private final Footprint footprint;
     private final FootprintScope scope;
     /** Whether rows that others add to the scope can be a conflict. */
-    private final boolean mindsNewRows;
+    private final boolean newRowsConflict;
 
-    private final boolean mindsPlainAppends;
+    private final boolean plainAppendsConflict;
     private final UnseenAppends appends;
     private TableVersion checked;
 
@@ -32,8 +32,8 @@ public final class MissedCommits {
         this.footprint = footprint;
         scope = new FootprintScope(footprint, base.layout());
         ReadSet read = footprint.read();
-        mindsNewRows = read != null && !TableSettings.of(base.definition()).snapshotIsolation();
-        mindsPlainAppends = mindsNewRows && read != null && read.inserts();
+        newRowsConflict = read != null && !TableSettings.of(base.definition()).snapshotIsolation();
+        plainAppendsConflict = newRowsConflict && read != null && read.inserts();
         appends = new UnseenAppends(store, scope);
         checked = base;
     }
@@ -65,26 +65,26 @@ public final class MissedCommits {
         Snapshot before =
                 checked.snapshot(ref).orElseThrow(() -> RefErrors.absent(store, checked, ref, Ref.Kind.BRANCH));
         Snapshot after = missed.snapshot(ref)
-                .orElseThrow(() -> ConflictErrors.with(store, missed, "deleted the branch '" + ref + "'"));
+                .orElseThrow(() -> ConflictErrors.withVersion(store, missed, "deleted the branch '" + ref + "'"));
         if (Objects.equals(before.manifestList(), after.manifestList())) {
             return;
-        } else if (isPlainAppend(before, after) && !mindsPlainAppends) {
-            if (mindsNewRows) {
+        } else if (isPlainAppend(before, after) && !plainAppendsConflict) {
+            if (newRowsConflict) {
                 appends.add(before, after);
             }
             return;
         }
         ConflictRules rules = new ConflictRules(
-                store.files(), footprint, scope, mindsNewRows, missed.layout().schema(), before, after);
+                store.files(), footprint, scope, newRowsConflict, missed.layout().schema(), before, after);
         for (FragmentDiff diff : FragmentDiff.between(store, before, after, scope)) {
-            Optional<String> deed = rules.conflict(diff);
-            if (deed.isPresent()) {
-                throw ConflictErrors.with(store, missed, deed.get());
+            Optional<String> description = rules.conflict(diff);
+            if (description.isPresent()) {
+                throw ConflictErrors.withVersion(store, missed, description.get());
             }
         }
         if (after.rowsChanged() || !after.follows(before)) {
-            appends.conflict(before, after).ifPresent(deed -> {
-                throw ConflictErrors.with(store, missed, deed);
+            appends.conflict(before, after).ifPresent(description -> {
+                throw ConflictErrors.withVersion(store, missed, description);
             });
         }
     }

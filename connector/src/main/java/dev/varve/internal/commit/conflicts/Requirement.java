@@ -28,7 +28,7 @@ public sealed interface Requirement {
     boolean holds(@Nullable TableVersion version);
 
     /** What a commit did that made it false. */
-    String breach();
+    String violation();
 
     default String type() {
         return getClass().getAnnotation(JsonTypeName.class).value();
@@ -58,7 +58,7 @@ public sealed interface Requirement {
         }
 
         @Override
-        public String breach() {
+        public String violation() {
             return "created the table";
         }
     }
@@ -71,7 +71,7 @@ public sealed interface Requirement {
         }
 
         @Override
-        public String breach() {
+        public String violation() {
             return "belongs to another table";
         }
     }
@@ -87,7 +87,7 @@ public sealed interface Requirement {
         }
 
         @Override
-        public String breach() {
+        public String violation() {
             return (snapshotId == null ? "created '" : "moved or deleted '") + ref + "'";
         }
     }
@@ -101,7 +101,7 @@ public sealed interface Requirement {
         }
 
         @Override
-        public String breach() {
+        public String violation() {
             return "added a column";
         }
     }
@@ -115,7 +115,7 @@ public sealed interface Requirement {
         }
 
         @Override
-        public String breach() {
+        public String violation() {
             return "changed the schema";
         }
     }
@@ -129,7 +129,7 @@ public sealed interface Requirement {
         }
 
         @Override
-        public String breach() {
+        public String violation() {
             return "added a partition field";
         }
     }
@@ -142,7 +142,7 @@ public sealed interface Requirement {
         }
 
         @Override
-        public String breach() {
+        public String violation() {
             return "changed the partitioning";
         }
     }
@@ -156,7 +156,7 @@ public sealed interface Requirement {
         }
 
         @Override
-        public String breach() {
+        public String violation() {
             return "changed the sort order";
         }
     }

@@ -15,8 +15,8 @@ public record Append(List<NewFragment> added) implements Operation {
     @Override
     public void applyTo(VersionBuilder next) {
         DefinitionCheck.checkValuesFit(next);
-        SnapshotBuilder edit = SnapshotBuilder.ofBranch(next);
-        edit.add(added, Stamp.inherited(null));
-        edit.finishWrite(OperationKind.APPEND);
+        SnapshotBuilder builder = SnapshotBuilder.ofBranch(next);
+        builder.add(added, Stamp.inherited(null));
+        builder.finishWrite(OperationKind.APPEND);
     }
 }

@@ -30,12 +30,12 @@ public record CreateTable(
             throw next.notOnMain("created");
         }
         next.define(definition.layout(), definition.properties(), definition.counters());
-        SnapshotBuilder edit = SnapshotBuilder.ofNothing(next, null);
-        edit.add(added, Stamp.inherited(null));
+        SnapshotBuilder builder = SnapshotBuilder.ofEmptyMain(next, null);
+        builder.add(added, Stamp.inherited(null));
         if (ledgerId != null) {
-            edit.recordImports(ledgerId);
+            builder.recordImports(ledgerId);
         }
-        edit.finishWrite(OperationKind.CREATE);
+        builder.finishWrite(OperationKind.CREATE);
     }
 
     @Override

@@ -63,8 +63,8 @@ public record FastForward(String source) implements Operation {
     private static boolean keptEveryRow(Snapshot snapshot) {
         return !snapshot.rowsChanged()
                 || (!snapshot.wasMadeBy(OperationKind.ROLLBACK, OperationKind.FAST_FORWARD)
-                        && snapshot.summary().deletedRows() == 0
-                        && snapshot.summary().updatedRows() == 0);
+                        && snapshot.summary().changedRows().deleted() == 0
+                        && snapshot.summary().changedRows().updated() == 0);
     }
 
     /**
@@ -74,15 +74,15 @@ public record FastForward(String source) implements Operation {
     private static Optional<List<Snapshot>> commitsAhead(VersionBuilder next, Snapshot descendant, Snapshot ancestor) {
         List<Snapshot> ahead = new ArrayList<>();
         FileRef content = ancestor.manifestList();
-        Snapshot theirs = descendant;
-        Snapshot ours = ancestor;
-        while (theirs.id() != ours.id() && (content == null || !content.equals(theirs.manifestList()))) {
-            if (theirs.id() > ours.id()) {
-                ahead.add(theirs);
-                theirs = parent(next, theirs);
+        Snapshot sourceSnapshot = descendant;
+        Snapshot branchSnapshot = ancestor;
+        while (sourceSnapshot.id() != branchSnapshot.id() && (content == null || !content.equals(sourceSnapshot.manifestList()))) {
+            if (sourceSnapshot.id() > branchSnapshot.id()) {
+                ahead.add(sourceSnapshot);
+                sourceSnapshot = parent(next, sourceSnapshot);
             } else {
-                ours = parent(next, ours);
-                if (!Objects.equals(content, ours.manifestList())) {
+                branchSnapshot = parent(next, branchSnapshot);
+                if (!Objects.equals(content, branchSnapshot.manifestList())) {
                     return Optional.empty();
                 }
             }

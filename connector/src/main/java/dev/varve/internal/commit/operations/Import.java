@@ -28,13 +28,13 @@ public record Import(List<NewFragment> added, long ledgerId) implements Operatio
                         .map(snapshot -> snapshot.transactions().get(ImportedSources.TRANSACTION));
         Predicate<TableVersion> differs = version -> !ledger.apply(version).equals(ledger.apply(next.base()));
         if (differs.test(next.head())) {
-            throw ConflictErrors.withFirst(
+            throw ConflictErrors.withFirstVersion(
                     next.store(), next.base(), next.head(), differs, "imported files, or undid an import");
         }
         DefinitionCheck.checkValuesFit(next);
-        SnapshotBuilder edit = SnapshotBuilder.ofBranch(next);
-        edit.add(added, Stamp.inherited(null));
-        edit.recordImports(ledgerId);
-        edit.finishWrite(OperationKind.IMPORT);
+        SnapshotBuilder builder = SnapshotBuilder.ofBranch(next);
+        builder.add(added, Stamp.inherited(null));
+        builder.recordImports(ledgerId);
+        builder.finishWrite(OperationKind.IMPORT);
     }
 }

@@ -39,9 +39,14 @@ public record Overwrite(
         List<RowChange> partlyDeleted,
         List<FragmentPlacement> empties,
         Function<FragmentPlacement, Optional<String>> sourceDataHash,
-        ScanScope scope,
-        Set<Integer> conditionColumns)
+        Condition condition)
         implements Operation {
+    /**
+     * The condition that selects the rows to replace.
+     *
+     * @param columns the top-level columns that it tests; empty if whole partitions are replaced
+     */
+    public record Condition(ScanScope scope, Set<Integer> columns) {}
     /** A {@link #sourceDataHash} that gives every partition the same hash, or none. */
     public static Function<FragmentPlacement, Optional<String>> sameHash(@Nullable String hash) {
         return partition -> Optional.ofNullable(hash);
@@ -56,20 +61,20 @@ public record Overwrite(
     public void applyTo(VersionBuilder next) {
         DefinitionCheck.checkValuesFit(next);
         Stamp stamp = Stamp.inherited(null);
-        SnapshotBuilder edit = SnapshotBuilder.ofBranch(next);
-        edit.change(partlyDeleted, removed, stamp);
-        added.forEach(fragment -> edit.add(List.of(fragment), stamp(fragment.placement())));
-        empties.forEach(partition -> edit.vacate(EmptyEntry.added(partition, stamp(partition))));
-        if (conditionColumns.isEmpty()) {
+        SnapshotBuilder builder = SnapshotBuilder.ofBranch(next);
+        builder.change(partlyDeleted, removed, stamp);
+        added.forEach(fragment -> builder.add(List.of(fragment), stamp(fragment.placement())));
+        empties.forEach(partition -> builder.addEntryWithoutFiles(EmptyEntry.added(partition, stamp(partition))));
+        if (condition.columns().isEmpty()) {
             // Whole partitions are replaced, so those that were computed and empty no longer count as computed.
             ScanScope whole = new FootprintScope(
                     new Footprint(read(), Map.of()), next.base().layout());
             FragmentListing.of(next.store(), next.branch(next.context().ref()), whole).empties().stream()
                     .filter(EmptyPartitionRecord::computed)
-                    .forEach(empty -> edit.vacate(
+                    .forEach(empty -> builder.addEntryWithoutFiles(
                             new RemovalEntry(empty.placement(), 0, 0, stamp)));
         }
-        edit.finishWrite(OperationKind.OVERWRITE);
+        builder.finishWrite(OperationKind.OVERWRITE);
     }
 
     private Stamp stamp(FragmentPlacement partition) {
@@ -77,6 +82,6 @@ public record Overwrite(
     }
 
     private ReadSet read() {
-        return new ReadSet(scope, conditionColumns, Set.of(), true);
+        return new ReadSet(condition.scope(), condition.columns(), Set.of(), true);
     }
 }

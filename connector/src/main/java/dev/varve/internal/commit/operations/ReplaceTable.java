@@ -43,8 +43,8 @@ public record ReplaceTable(TableDefinition definition, List<NewFragment> added) 
         DefinitionCheck.checkNoIdWasTaken(next);
         next.define(definition.layout(), definition.properties(), definition.counters());
         next.beginGeneration();
-        SnapshotBuilder edit = SnapshotBuilder.ofNothing(next, next.head().main());
-        edit.add(added, Stamp.inherited(null));
-        edit.finishWrite(OperationKind.REPLACE);
+        SnapshotBuilder builder = SnapshotBuilder.ofEmptyMain(next, next.head().main());
+        builder.add(added, Stamp.inherited(null));
+        builder.finishWrite(OperationKind.REPLACE);
     }
 }

@@ -53,30 +53,30 @@ public record Rewrite(List<Compaction> compactions, List<Fold> folds) implements
 
     @Override
     public void applyTo(VersionBuilder next) {
-        SnapshotBuilder edit = SnapshotBuilder.ofBranch(next);
+        SnapshotBuilder builder = SnapshotBuilder.ofBranch(next);
         List<LiveFragment> targets =
                 Stream.concat(inputs(), folds.stream().map(Fold::target)).toList();
-        Map<Long, FragmentWithChanges> current = edit.current(targets.stream());
+        Map<Long, FragmentWithChanges> current = builder.lookUp(targets.stream());
         if (current.size() != targets.size()) {
             throw new IllegalArgumentException("it rewrites a fragment twice");
         }
         Function<LiveFragment, FragmentWithChanges> now =
                 target -> Objects.requireNonNull(current.get(target.fragment().id()));
         compactions.forEach(compaction ->
-                compact(edit, compaction.inputs().stream().map(now).toList(), compaction.outputs()));
+                compact(builder, compaction.inputs().stream().map(now).toList(), compaction.outputs()));
         folds.forEach(fold ->
-                edit.replace(now.apply(fold.target()), List.of(fold(next, fold, now.apply(fold.target())))));
+                builder.replace(now.apply(fold.target()), List.of(fold(next, fold, now.apply(fold.target())))));
         folds.forEach(
-                fold -> edit.bring(fold.files().minus(fold.target().fragment().files())));
+                fold -> builder.registerNewFiles(fold.files().minus(fold.target().fragment().files())));
         next.announceFeaturesOfNewFiles();
-        edit.finishMaintenance(OperationKind.REWRITE);
+        builder.finishMaintenance(OperationKind.REWRITE);
     }
 
     private Stream<LiveFragment> inputs() {
         return compactions.stream().flatMap(compaction -> compaction.inputs().stream());
     }
 
-    private static void compact(SnapshotBuilder edit, List<FragmentWithChanges> inputs, List<NewFragment> outputs) {
+    private static void compact(SnapshotBuilder builder, List<FragmentWithChanges> inputs, List<NewFragment> outputs) {
         Map<FragmentPlacement, Stamp> stamps = inputs.stream()
                 .collect(Collectors.toMap(
                         input -> input.placement().partitionOnly(), FragmentWithChanges::stamp, Rewrite::later));
@@ -93,16 +93,16 @@ public record Rewrite(List<Compaction> compactions, List<Fold> folds) implements
             if (output.arrivesAtCommit() || !output.file().fields().contains(MetadataField.ROW_ID.id())) {
                 throw new IllegalArgumentException("a compacted fragment does not keep its rows' lineage");
             }
-            edit.add(
+            builder.add(
                     List.of(output),
                     repartitions
                             ? mixed
                             : stamps.getOrDefault(output.placement().partitionOnly(), mixed));
         }
         for (FragmentWithChanges input : inputs) {
-            edit.remove(input);
+            builder.remove(input);
             if (!written.contains(input.placement().partitionOnly())) {
-                edit.mark(input, new Stamp(input.contentVersion(), input.updated(), null));
+                builder.recordRemoval(input, new Stamp(input.contentVersion(), input.updated(), null));
             }
         }
     }
@@ -123,7 +123,7 @@ public record Rewrite(List<Compaction> compactions, List<Fold> folds) implements
         RowLineage old = fragment.lineage();
         RowLineage lineage = new RowLineage(
                 old.firstRowId(), old.createdAt(), old.updatedAt(), old.insertTime(), files.spilledFields());
-        return current.restated(
+        return current.withNewFiles(
                 new Fragment(fragment.id(), fragment.rows(), files, lineage),
                 next.definition().layout().schema(),
                 column -> newer.valueFiles().noneMatch(file -> file.fields().contains(column)),

@@ -19,8 +19,8 @@ public record RewriteManifests(boolean forgetEmptyPartitions) implements Operati
 
     @Override
     public void applyTo(VersionBuilder next) {
-        SnapshotBuilder edit = SnapshotBuilder.ofBranch(next);
-        edit.manifests().includeAll(forgetEmptyPartitions);
-        edit.finishMaintenance(OperationKind.REWRITE_MANIFESTS);
+        SnapshotBuilder builder = SnapshotBuilder.ofBranch(next);
+        builder.manifests().includeAll(forgetEmptyPartitions);
+        builder.finishMaintenance(OperationKind.REWRITE_MANIFESTS);
     }
 }

@@ -49,9 +49,9 @@ public record RowDelta(
     public void applyTo(VersionBuilder next) {
         DefinitionCheck.checkValuesFit(next);
         Stamp stamp = Stamp.inherited(null);
-        SnapshotBuilder edit = SnapshotBuilder.ofBranch(next);
-        edit.change(changes, removed, stamp);
-        edit.add(added, stamp);
-        edit.finishWrite(operation, counts);
+        SnapshotBuilder builder = SnapshotBuilder.ofBranch(next);
+        builder.change(changes, removed, stamp);
+        builder.add(added, stamp);
+        builder.finishWrite(operation, counts);
     }
 }

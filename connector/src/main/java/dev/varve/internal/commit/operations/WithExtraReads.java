@@ -27,7 +27,7 @@ public record WithExtraReads(ReadSet read, Operation operation) implements Opera
     @Override
     public Optional<Footprint> footprint() {
         Footprint own = operation.footprint().orElseGet(() -> new Footprint(null, Map.of()));
-        return Optional.of(new Footprint(own.read() == null ? read : both(own.read(), read), own.touches()));
+        return Optional.of(new Footprint(own.read() == null ? read : union(own.read(), read), own.touchedFragments()));
     }
 
     @Override
@@ -35,9 +35,9 @@ public record WithExtraReads(ReadSet read, Operation operation) implements Opera
         operation.applyTo(next);
     }
 
-    private static ReadSet both(ReadSet a, ReadSet b) {
+    private static ReadSet union(ReadSet a, ReadSet b) {
         return new ReadSet(
-                new Either(a.scope(), b.scope()),
+                new UnionScope(a.scope(), b.scope()),
                 union(a.conditionColumns(), b.conditionColumns()),
                 union(a.readColumns(), b.readColumns()),
                 a.inserts() || b.inserts(),
@@ -48,7 +48,7 @@ public record WithExtraReads(ReadSet read, Operation operation) implements Opera
         return Stream.concat(a.stream(), b.stream()).collect(Collectors.toSet());
     }
 
-    private record Either(ScanScope a, ScanScope b) implements ScanScope {
+    private record UnionScope(ScanScope a, ScanScope b) implements ScanScope {
         @Override
         public boolean mayMatch(ManifestBounds manifest) {
             return a.mayMatch(manifest) || b.mayMatch(manifest);

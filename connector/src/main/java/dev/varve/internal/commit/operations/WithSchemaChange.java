@@ -38,19 +38,19 @@ public record WithSchemaChange(SchemaChange change, Operation write) implements 
         if (head.layout().schema().fields().equals(after.layout().schema().fields())) {
             return;
         }
-        if (hasMoved(head)) {
-            throw ConflictErrors.withFirst(
+        if (structureChanged(head)) {
+            throw ConflictErrors.withFirstVersion(
                     next.store(),
                     next.base(),
                     head,
-                    this::hasMoved,
+                    this::structureChanged,
                     "changed the schema, the partitioning or the sort order");
         }
         next.define(after.layout(), head.properties(), after.counters());
         DefinitionCheck.checkCombination(next);
     }
 
-    private boolean hasMoved(TableVersion version) {
+    private boolean structureChanged(TableVersion version) {
         return !ids(version.layout()).equals(ids(change.before().layout()));
     }
 

@@ -11,7 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Partition terms bound to their columns. The fields' own ids mean nothing until they are {@link #numbered}. */
+/** Partition terms bound to their columns. The fields' own ids mean nothing until they are {@link #withIds}. */
 record BoundPartitionTerms(List<PartitionField> fields) {
     static BoundPartitionTerms resolve(List<Field> columns, List<PartitionTerm> terms) {
         List<PartitionField> fields = new ArrayList<>();
@@ -43,7 +43,7 @@ record BoundPartitionTerms(List<PartitionField> fields) {
     }
 
     /** The fields with their ids. One that an earlier spec has keeps its id. */
-    List<PartitionField> numbered(List<PartitionSpec> earlier, int lastId) {
+    List<PartitionField> withIds(List<PartitionSpec> earlier, int lastId) {
         List<PartitionField> numbered = new ArrayList<>();
         int fresh = lastId + 1;
         for (PartitionField field : fields) {

@@ -34,16 +34,16 @@ record DefinitionDraft(
     }
 
     /** Checks the properties and adds this shape to those of {@code base}. */
-    TableDefinition following(TableDefinition base) {
+    TableDefinition applyTo(TableDefinition base) {
         ColumnRoles roles = roles();
         IdCounters counters = base.counters();
         List<Schema> schemas = new ArrayList<>(base.layout().schemas());
         List<PartitionSpec> specs = new ArrayList<>(base.layout().specs());
         List<SortSpec> orders = new ArrayList<>(base.layout().sortOrders());
-        List<PartitionField> fields = partitioning.numbered(specs, counters.lastPartitionFieldId());
-        int schemaId = intern(schemas, Schema::id, id -> new Schema(id, columns));
-        int specId = intern(specs, PartitionSpec::id, id -> new PartitionSpec(id, fields));
-        int orderId = intern(orders, SortSpec::id, id -> new SortSpec(id, roles.sortOrder()));
+        List<PartitionField> fields = partitioning.withIds(specs, counters.lastPartitionFieldId());
+        int schemaId = findOrAdd(schemas, Schema::id, id -> new Schema(id, columns));
+        int specId = findOrAdd(specs, PartitionSpec::id, id -> new PartitionSpec(id, fields));
+        int orderId = findOrAdd(orders, SortSpec::id, id -> new SortSpec(id, roles.sortOrder()));
         int lastPartitionFieldId =
                 fields.stream().mapToInt(PartitionField::id).reduce(counters.lastPartitionFieldId(), Math::max);
         TableDefinition definition = new TableDefinition(
@@ -56,11 +56,11 @@ record DefinitionDraft(
     }
 
     /** The id of the known shape that equals the wanted one, which is added if there is none. */
-    private static <T> int intern(List<T> known, ToIntFunction<T> idOf, IntFunction<T> wanted) {
+    private static <T> int findOrAdd(List<T> known, ToIntFunction<T> idOf, IntFunction<T> wanted) {
         int next = 0;
-        for (T shape : known) {
-            int id = idOf.applyAsInt(shape);
-            if (shape.equals(wanted.apply(id))) {
+        for (T candidate : known) {
+            int id = idOf.applyAsInt(candidate);
+            if (candidate.equals(wanted.apply(id))) {
                 return id;
             }
             next = Math.max(next, id + 1);

@@ -181,7 +181,7 @@ public final class DefinitionEditor {
 
     /** The changed definition, which equals the original if nothing changed. */
     public TableDefinition build() {
-        return draft().following(base);
+        return draft().applyTo(base);
     }
 
     private DefinitionDraft draft() {

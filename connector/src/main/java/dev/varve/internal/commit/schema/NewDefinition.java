@@ -35,6 +35,6 @@ public final class NewDefinition {
         SchemaRules.check(fields);
         BoundPartitionTerms resolved = BoundPartitionTerms.resolve(fields, partitioning);
         Map<String, String> stored = TableProperties.canonical(properties, fields);
-        return new DefinitionDraft(fields, ids.last(), resolved, stored, resolved.timeSource()).following(old);
+        return new DefinitionDraft(fields, ids.last(), resolved, stored, resolved.timeSource()).applyTo(old);
     }
 }

@@ -31,7 +31,7 @@ final class SchemaMerge {
         if (current.kind() == Type.Kind.VOID) {
             editor.widen(path, incoming);
         } else if (!current.isNested()) {
-            editor.widen(path, TypeWidening.toHold(current, incoming));
+            editor.widen(path, TypeWidening.widenToHold(current, incoming));
         } else if (current.kind() == incoming.kind()) {
             List<Field> children = incoming.children();
             // A map's key never changes, unless it is VOID, which only an empty map can have.

@@ -36,11 +36,11 @@ final class SchemaRules {
         Map<String, String> seen = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         for (Field field : siblings) {
             String name = ColumnNames.quote(field.name());
-            String twin = seen.put(field.name(), name);
-            if (twin != null) {
+            String duplicate = seen.put(field.name(), name);
+            if (duplicate != null) {
                 throw VarveException.of(
                         CODE,
-                        owner + " would have two " + noun + "s of one name: " + twin + " and " + name + ".",
+                        owner + " would have two " + noun + "s of one name: " + duplicate + " and " + name + ".",
                         "Choose names that differ in more than letter case.");
             }
             if (field.type().isNested()) {

@@ -33,7 +33,7 @@ public final class Bitmaps {
     public static RoaringBitmap decode(byte[] bytes, int fragmentRows, String pathForErrors) {
         return FileErrors.decoding(pathForErrors, () -> {
             FileErrors.require(bytes.length > 1, "its bitmap is cut off");
-            Ascending positions = new Ascending(fragmentRows);
+            CheckedPositions positions = new CheckedPositions(fragmentRows);
             switch (bytes[0]) {
                 case ROARING -> readRoaring(bytes, positions);
                 // A gap never takes more bytes than the positions that it advances by.
@@ -59,7 +59,7 @@ public final class Bitmaps {
         return out.toByteArray();
     }
 
-    private static void readGaps(byte[] varints, Ascending positions) {
+    private static void readGaps(byte[] varints, CheckedPositions positions) {
         long gap = 0;
         int shift = 0;
         for (byte part : varints) {
@@ -76,7 +76,7 @@ public final class Bitmaps {
     }
 
     /** Roaring trusts what it deserializes, so the positions are checked and copied to a bitmap that is surely sound. */
-    private static void readRoaring(byte[] bytes, Ascending positions) throws IOException {
+    private static void readRoaring(byte[] bytes, CheckedPositions positions) throws IOException {
         RoaringBitmap stored = new RoaringBitmap();
         stored.deserialize(ByteBuffer.wrap(bytes, 1, bytes.length - 1));
         FileErrors.require(stored.serializedSizeInBytes() == bytes.length - 1, "its bitmap has the wrong length");
@@ -85,13 +85,13 @@ public final class Bitmaps {
         }
     }
 
-    private static final class Ascending {
+    private static final class CheckedPositions {
         private final RoaringBitmapWriter<RoaringBitmap> writer =
                 RoaringBitmapWriter.writer().get();
         private final int rows;
         private long last = -1;
 
-        Ascending(int rows) {
+        CheckedPositions(int rows) {
             this.rows = rows;
         }
 

@@ -67,27 +67,27 @@ record CompactEntry(String path, List<Value> partition, List<Value> first, List<
     }
 
     /** Whether {@code template} supplies all the rest of {@code entry}, of which this is the part that varies. */
-    boolean restores(FragmentEntry entry, FragmentEntry template) {
+    boolean roundTrips(FragmentEntry entry, FragmentEntry template) {
         SortCertificate certificate = Objects.requireNonNullElse(template.certificate(), NO_CERTIFICATE);
-        return certificate.fields().size() == first.size() && complete(template).equals(entry);
+        return certificate.fields().size() == first.size() && toEntry(template).equals(entry);
     }
 
     /** The whole entry. It shares with the template what is equal, which matters when a million are held. */
-    FragmentEntry complete(FragmentEntry template) {
-        Fragment like = template.fragment();
-        DataFile likeFile = like.files().data().get(0);
+    FragmentEntry toEntry(FragmentEntry template) {
+        Fragment templateFragment = template.fragment();
+        DataFile templateFile = templateFragment.files().data().get(0);
         ByteRange footer = new ByteRange(numbers[3], Math.toIntExact(numbers[4]), Math.toIntExact(numbers[5]));
         DataFile file =
-                new DataFile(path, numbers[2], footer, likeFile.fields(), numbers[6], likeFile.statement(), null);
+                new DataFile(path, numbers[2], footer, templateFile.fields(), numbers[6], templateFile.statement(), null);
         RowLineage lineage = new RowLineage(
-                numbers[7], numbers[8], numbers[9], numbers[10], like.lineage().spilled());
-        FragmentPlacement near = template.placement();
+                numbers[7], numbers[8], numbers[9], numbers[10], templateFragment.lineage().spilled());
+        FragmentPlacement templatePlacement = template.placement();
         FragmentPlacement placement = new FragmentPlacement(
-                near.specId(),
-                partition.equals(near.partition()) ? near.partition() : partition,
-                range(near.eventTime(), numbers[13], numbers[14]),
-                range(near.insertTime(), numbers[15], numbers[16]));
-        SortCertificate order = template.certificate();
+                templatePlacement.specId(),
+                partition.equals(templatePlacement.partition()) ? templatePlacement.partition() : partition,
+                range(templatePlacement.eventTime(), numbers[13], numbers[14]),
+                range(templatePlacement.insertTime(), numbers[15], numbers[16]));
+        SortCertificate templateCertificate = template.certificate();
         Stamp stamp = template.stamp();
         if (stamp.contentVersion() != numbers[11] || stamp.updated() != numbers[12]) {
             stamp = new Stamp(numbers[11], numbers[12], stamp.sourceDataHash());
@@ -101,14 +101,14 @@ record CompactEntry(String path, List<Value> partition, List<Value> first, List<
                         Math.toIntExact(numbers[1]),
                         new FragmentFiles(List.of(file), List.of(), List.of()),
                         lineage),
-                order == null
+                templateCertificate == null
                         ? null
                         : new SortCertificate(
-                                order.fields(), first, last, order.maxSortKeyTime() == null ? null : numbers[17]),
+                                templateCertificate.fields(), first, last, templateCertificate.maxSortKeyTime() == null ? null : numbers[17]),
                 stamp);
     }
 
-    private static @Nullable TimeRange range(@Nullable TimeRange like, long min, long max) {
-        return like == null || (like.min() == min && like.max() == max) ? like : new TimeRange(min, max);
+    private static @Nullable TimeRange range(@Nullable TimeRange template, long min, long max) {
+        return template == null || (template.min() == min && template.max() == max) ? template : new TimeRange(min, max);
     }
 }

@@ -78,10 +78,10 @@ public final class EncodedManifest {
             FileErrors.require(
                     ManifestCounts.of(stored).equals(listed.counts()), "its counts differ from the manifest list's");
 
-            InheritedNumbers inheritance = new InheritedNumbers(listed);
+            InheritedNumbers inherited = new InheritedNumbers(listed);
             List<EntryWithStats> entries = new ArrayList<>(stored.size());
             for (ManifestEntry each : stored) {
-                ManifestEntry entry = inheritance.resolve(each);
+                ManifestEntry entry = inherited.resolve(each);
                 FileErrors.require(listed.describes(entry), "an entry lies outside what the manifest list says of it");
                 entries.add(new EntryWithStats(entry, stats.of(entries.size())));
             }

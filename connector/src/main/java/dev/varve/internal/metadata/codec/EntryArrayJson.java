@@ -30,18 +30,18 @@ record EntryArrayJson(List<ManifestEntry> entries) {
         @Override
         public void serialize(EntryArrayJson array, JsonGenerator out, SerializerProvider provider) throws IOException {
             FragmentEntry template = null;
-            long[] before = new long[CompactEntry.NUMBERS];
+            long[] previous = new long[CompactEntry.NUMBERS];
             out.writeStartArray();
             for (ManifestEntry entry : array.entries) {
                 if (entry instanceof FragmentEntry fragment && CompactEntry.supports(fragment)) {
-                    CompactEntry plain = CompactEntry.of(fragment);
-                    if (template != null && plain.restores(fragment, template)) {
-                        writeDifferences(out, plain, before);
+                    CompactEntry compact = CompactEntry.of(fragment);
+                    if (template != null && compact.roundTrips(fragment, template)) {
+                        writeDifferences(out, compact, previous);
                     } else {
                         provider.defaultSerializeValue(EntryJson.of(entry), out);
                     }
                     template = fragment;
-                    before = plain.numbers();
+                    previous = compact.numbers();
                 } else {
                     provider.defaultSerializeValue(EntryJson.of(entry), out);
                 }
@@ -49,18 +49,18 @@ record EntryArrayJson(List<ManifestEntry> entries) {
             out.writeEndArray();
         }
 
-        private static void writeDifferences(JsonGenerator out, CompactEntry plain, long[] before) throws IOException {
+        private static void writeDifferences(JsonGenerator out, CompactEntry compact, long[] previous) throws IOException {
             out.writeStartArray();
-            out.writeString(plain.path());
-            for (List<Value> values : List.of(plain.partition(), plain.first(), plain.last())) {
+            out.writeString(compact.path());
+            for (List<Value> values : List.of(compact.partition(), compact.first(), compact.last())) {
                 out.writeStartArray();
                 for (Value value : values) {
                     ValueJson.write(out, value);
                 }
                 out.writeEndArray();
             }
-            for (int i = 0; i < before.length; i++) {
-                out.writeNumber(plain.numbers()[i] - before[i]);
+            for (int i = 0; i < previous.length; i++) {
+                out.writeNumber(compact.numbers()[i] - previous[i]);
             }
             out.writeEndArray();
         }
@@ -75,7 +75,7 @@ record EntryArrayJson(List<ManifestEntry> entries) {
             long[] numbers = new long[CompactEntry.NUMBERS];
             while (in.nextToken() != JsonToken.END_ARRAY) {
                 if (template != null && in.isExpectedStartArrayToken()) {
-                    template = readDifferences(in, numbers).complete(template);
+                    template = readDifferences(in, numbers).toEntry(template);
                     entries.add(template);
                     continue;
                 }
@@ -91,13 +91,13 @@ record EntryArrayJson(List<ManifestEntry> entries) {
 
         /** Advances {@code numbers} in place. */
         private static CompactEntry readDifferences(JsonParser in, long[] numbers) throws IOException {
-            CompactEntry plain = new CompactEntry(in.nextTextValue(), values(in), values(in), values(in), numbers);
+            CompactEntry compact = new CompactEntry(in.nextTextValue(), values(in), values(in), values(in), numbers);
             for (int i = 0; i < numbers.length; i++) {
                 FileErrors.require(in.nextToken() == JsonToken.VALUE_NUMBER_INT, "an entry lacks a number");
                 numbers[i] += in.getLongValue();
             }
             FileErrors.require(in.nextToken() == JsonToken.END_ARRAY, "an entry is too long");
-            return plain;
+            return compact;
         }
 
         private static List<Value> values(JsonParser in) throws IOException {

@@ -1,5 +1,6 @@
 package dev.varve.internal.metadata.codec;
 
+import dev.varve.internal.metadata.SnapshotSummary;
 import com.fasterxml.jackson.annotation.JsonAutoDetect;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonInclude.Include;
@@ -40,7 +41,9 @@ final class Json {
                 .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
                 .registerModule(new SimpleModule()
                         .addSerializer(Value.class, new ValueJson.Writer())
-                        .addDeserializer(Value.class, new ValueJson.Reader()));
+                        .addDeserializer(Value.class, new ValueJson.Reader())
+                        .addSerializer(SnapshotSummary.class, new SummaryJson.Writer())
+                        .addDeserializer(SnapshotSummary.class, new SummaryJson.Reader()));
         for (Class<?> collection : List.of(List.class, Map.class)) {
             mapper.configOverride(collection)
                     .setIncludeAsProperty(JsonInclude.Value.construct(Include.NON_EMPTY, Include.ALWAYS))

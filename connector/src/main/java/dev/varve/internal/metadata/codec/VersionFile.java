@@ -10,7 +10,7 @@ import java.util.List;
 public final class VersionFile {
     public static final int MAX_BYTES = 64 << 20;
 
-    private record Needs(int formatVersion, List<String> readerFeatures) {}
+    private record ReaderRequirements(int formatVersion, List<String> readerFeatures) {}
 
     private VersionFile() {}
 
@@ -30,11 +30,11 @@ public final class VersionFile {
     public static TableVersion decode(byte[] bytes, long expected, String path) {
         return FileErrors.decoding(path, () -> {
             // Before the checksum, which a later format may compute in another way.
-            Needs needs = Json.MAPPER.readValue(bytes, Needs.class);
-            if (needs.formatVersion() > TableVersion.FORMAT_VERSION) {
-                throw FileErrors.unsupported(path, "format version " + needs.formatVersion());
+            ReaderRequirements requirements = Json.MAPPER.readValue(bytes, ReaderRequirements.class);
+            if (requirements.formatVersion() > TableVersion.FORMAT_VERSION) {
+                throw FileErrors.unsupported(path, "format version " + requirements.formatVersion());
             }
-            Features.checkReadable(needs.readerFeatures(), path);
+            Features.checkReadable(requirements.readerFeatures(), path);
             TableVersion version = ChecksummedJson.read(bytes, TableVersion.class);
             FileErrors.require(version.formatVersion() == TableVersion.FORMAT_VERSION, "it has no format version");
             FileErrors.require(version.version() == expected, "it holds version " + version.version());

@@ -18,7 +18,7 @@ public final class EmptyAndRemovalEntries {
     }
 
     /** Takes note of a fragment: a partition that has been written to since it was computed is no longer empty. */
-    public void supersede(FragmentPlacement placement, long contentVersion) {
+    public void dropEmptyEntryUpTo(FragmentPlacement placement, long contentVersion) {
         if (!newest.isEmpty()) {
             newest.computeIfPresent(
                     placement.partitionOnly(),

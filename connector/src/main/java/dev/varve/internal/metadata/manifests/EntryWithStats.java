@@ -5,7 +5,7 @@ import java.util.stream.Stream;
 
 /** A manifest entry together with its statistics, which the file keeps apart. */
 public record EntryWithStats(ManifestEntry entry, EntryStats stats) {
-    public static EntryWithStats bare(ManifestEntry entry) {
+    public static EntryWithStats withoutStats(ManifestEntry entry) {
         return new EntryWithStats(entry, EntryStats.NONE);
     }
 

@@ -117,24 +117,24 @@ public final class FragmentWithChanges implements LiveFragment {
     }
 
     /** One entry that says all that this does about the fields of {@code schema}. */
-    public EntryWithStats folded(Schema schema) {
+    public EntryWithStats toSingleEntry(Schema schema) {
         if (changes.isEmpty()) {
             return new EntryWithStats(base.carriedOver(), baseStats);
         }
-        return restated(fragment, schema, column -> false, Map.of());
+        return withNewFiles(fragment, schema, column -> false, Map.of());
     }
 
     /**
      * An entry for the same rows in other files.
      *
-     * @param measured the top-level columns whose statistics are taken from {@code stats} where it has them
+     * @param isRewritten the top-level columns whose statistics are taken from {@code stats} where it has them
      */
-    public EntryWithStats restated(
-            Fragment rewritten, Schema schema, Predicate<Integer> measured, Map<Integer, ColumnStats> stats) {
+    public EntryWithStats withNewFiles(
+            Fragment rewritten, Schema schema, Predicate<Integer> isRewritten, Map<Integer, ColumnStats> stats) {
         Map<Integer, ColumnStats> merged = new HashMap<>();
         for (Field column : schema.fields()) {
             column.tree().map(Field::id).forEach(fieldId -> {
-                ColumnStats fresh = measured.test(column.id()) ? stats.get(fieldId) : null;
+                ColumnStats fresh = isRewritten.test(column.id()) ? stats.get(fieldId) : null;
                 Optional.ofNullable(fresh)
                         .or(() -> stats(column.id(), fieldId))
                         .ifPresent(known -> merged.put(fieldId, known));

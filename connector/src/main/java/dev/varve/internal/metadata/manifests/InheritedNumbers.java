@@ -17,14 +17,14 @@ import java.util.List;
 public final class InheritedNumbers {
     private final long version;
     private final long time;
-    private final FragmentPlacement arrival;
+    private final FragmentPlacement commitTimePlacement;
     private long nextFragmentId;
     private long nextRowId;
 
     public InheritedNumbers(ManifestFile listed) {
         version = listed.sequenceNumber();
         time = listed.committedAt();
-        arrival = new FragmentPlacement(listed.bounds().specId(), List.of(), null, new TimeRange(time, time));
+        commitTimePlacement = new FragmentPlacement(listed.bounds().specId(), List.of(), null, new TimeRange(time, time));
         nextFragmentId = listed.firstFragmentId();
         nextRowId = listed.firstRowId();
     }
@@ -36,12 +36,12 @@ public final class InheritedNumbers {
             return entry;
         }
         Stamp stored = entry.stamp();
-        Stamp stamp = new Stamp(or(stored.contentVersion(), version), or(stored.updated(), time), stored.sourceDataHash());
+        Stamp stamp = new Stamp(statedOr(stored.contentVersion(), version), statedOr(stored.updated(), time), stored.sourceDataHash());
         FragmentPlacement placement = entry.placement();
         if (entry instanceof FragmentEntry fragment) {
             return new FragmentEntry(
                     entry.status(),
-                    fragment.arrivesAtCommit() ? placement.covering(arrival) : placement,
+                    fragment.arrivesAtCommit() ? placement.covering(commitTimePlacement) : placement,
                     false,
                     resolve(fragment.fragment()),
                     fragment.certificate(),
@@ -57,13 +57,13 @@ public final class InheritedNumbers {
     private Fragment resolve(Fragment fragment) {
         RowLineage stored = fragment.lineage();
         RowLineage lineage = new RowLineage(
-                or(stored.firstRowId(), nextRowId),
-                or(stored.createdAt(), version),
-                or(stored.updatedAt(), version),
-                or(stored.insertTime(), time),
+                statedOr(stored.firstRowId(), nextRowId),
+                statedOr(stored.createdAt(), version),
+                statedOr(stored.updatedAt(), version),
+                statedOr(stored.insertTime(), time),
                 stored.spilled());
         Fragment resolved = new Fragment(
-                or(fragment.id(), nextFragmentId),
+                statedOr(fragment.id(), nextFragmentId),
                 fragment.rows(),
                 fragment.files().inheriting(version),
                 lineage);
@@ -72,7 +72,7 @@ public final class InheritedNumbers {
         return resolved;
     }
 
-    private static long or(long stated, long inherited) {
+    private static long statedOr(long stated, long inherited) {
         return stated == DataFile.INHERITED ? inherited : stated;
     }
 }

@@ -37,7 +37,7 @@ public final class ManifestDraft {
         long minId = Long.MAX_VALUE;
         long maxId = Long.MIN_VALUE;
         long minVersion = version;
-        boolean arrives = false;
+        boolean anyArrivesAtCommit = false;
         for (ManifestEntry entry : entries) {
             if (entry instanceof ManifestEntry.WithFiles withFiles) {
                 long id = withFiles.fragmentId() == DataFile.INHERITED ? nextId++ : withFiles.fragmentId();
@@ -47,9 +47,9 @@ public final class ManifestDraft {
             if (entry.contentVersion() != DataFile.INHERITED) {
                 minVersion = Math.min(minVersion, entry.contentVersion());
             }
-            arrives |= entry instanceof FragmentEntry fragment && fragment.arrivesAtCommit();
+            anyArrivesAtCommit |= entry instanceof FragmentEntry fragment && fragment.arrivesAtCommit();
         }
-        TimeRange insertTime = TimeRange.union(bounds.insertTime(), arrives ? new TimeRange(time, time) : null);
+        TimeRange insertTime = TimeRange.union(bounds.insertTime(), anyArrivesAtCommit ? new TimeRange(time, time) : null);
         return new ManifestFile(
                 file,
                 content,

@@ -171,6 +171,6 @@ public sealed interface ManifestEntry {
 
     /** Checks that an entry has the status {@code DELETED} if and only if it is a removal entry. */
     static void checkStatus(Status status, boolean isRemovalEntry) {
-        require((status == Status.DELETED) == isRemovalEntry, "only a marker has the status DELETED");
+        require((status == Status.DELETED) == isRemovalEntry, "only a removal entry has the status DELETED");
     }
 }

@@ -30,9 +30,9 @@ final class HistoryTables {
                     Micros.instant(snapshot.committedAt()),
                     snapshot.operation(),
                     summary.applicationId(),
-                    summary.addedRows(),
-                    summary.updatedRows(),
-                    summary.deletedRows(),
+                    summary.changedRows().added(),
+                    summary.changedRows().updated(),
+                    summary.changedRows().deleted(),
                     summary.totalRows(),
                     Labels.columns(table.schema(), summary.changedFields()));
         });

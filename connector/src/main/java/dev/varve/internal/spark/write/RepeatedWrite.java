@@ -31,7 +31,7 @@ final class RepeatedWrite {
                 .collect(Collectors.toMap(
                         live -> live.placement().partitionOnly(), LiveFragment::contentVersion, Math::min));
         long newest = Collections.max(written.values());
-        boolean untouchedSince = table.list(overwrite.scope()).empties().stream()
+        boolean untouchedSince = table.list(overwrite.condition().scope()).empties().stream()
                 .allMatch(marker -> marker.contentVersion()
                         <= written.getOrDefault(marker.placement().partitionOnly(), newest));
         boolean wholePartitions = mode instanceof WriteMode.Dynamic
@@ -39,7 +39,7 @@ final class RepeatedWrite {
                         .filter(field -> field.kind() == PartitionField.Kind.IDENTITY)
                         .map(PartitionField::sourceId)
                         .toList()
-                        .containsAll(overwrite.conditionColumns());
+                        .containsAll(overwrite.condition().columns());
         return untouchedSince
                 && overwrite.added().stream()
                         .allMatch(added -> written.containsKey(added.placement().partitionOnly()))

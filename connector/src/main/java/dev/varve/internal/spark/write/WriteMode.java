@@ -69,8 +69,7 @@ public sealed interface WriteMode {
                     removal.partial(),
                     List.of(),
                     Overwrite.sameHash(sourceDataHash),
-                    scope,
-                    table.columnsOf(filter));
+                    new Overwrite.Condition(scope, table.columnsOf(filter)));
         }
     }
 
@@ -94,7 +93,7 @@ public sealed interface WriteMode {
                     fragment -> known.exact(),
                     outputs);
             return new Overwrite(
-                    added, removal.whole(), removal.partial(), List.of(), Overwrite.sameHash(sourceDataHash), scope, condition.columns());
+                    added, removal.whole(), removal.partial(), List.of(), Overwrite.sameHash(sourceDataHash), new Overwrite.Condition(scope, condition.columns()));
         }
 
         @Override
@@ -137,7 +136,7 @@ public sealed interface WriteMode {
                     fragment -> fragment.placement().specId() == spec.id(),
                     outputs);
             return new Overwrite(
-                    added, removal.whole(), removal.partial(), List.of(), Overwrite.sameHash(sourceDataHash), scope, written.columns());
+                    added, removal.whole(), removal.partial(), List.of(), Overwrite.sameHash(sourceDataHash), new Overwrite.Condition(scope, written.columns()));
         }
     }
 
@@ -167,8 +166,7 @@ public sealed interface WriteMode {
                             .flatMap(space::key)
                             .map(ownHashes::get)
                             .or(() -> Optional.ofNullable(sourceDataHash)),
-                    scope,
-                    table.columnsOf(filter));
+                    new Overwrite.Condition(scope, table.columnsOf(filter)));
         }
 
         @Override

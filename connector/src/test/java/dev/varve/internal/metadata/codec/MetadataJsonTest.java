@@ -1,5 +1,6 @@
 package dev.varve.internal.metadata.codec;
 
+import dev.varve.internal.metadata.SnapshotSummary.ChangedRows;
 import static dev.varve.Refusals.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -106,10 +107,10 @@ class MetadataJsonTest {
         }
         int rowId = MetadataField.ROW_ID.id();
         return List.of(
-                EntryWithStats.bare(EmptyEntry.added(PLACEMENT, STAMP)),
+                EntryWithStats.withoutStats(EmptyEntry.added(PLACEMENT, STAMP)),
                 new EntryWithStats(
                         entry(List.of(file(5, 1, 2, 3, 9, rowId), file()), 1, List.of(rowId)), EntryStats.of(stats)),
-                EntryWithStats.bare(new RemovalEntry(PLACEMENT, 2, 9, STAMP)));
+                EntryWithStats.withoutStats(new RemovalEntry(PLACEMENT, 2, 9, STAMP)));
     }
 
     private static ManifestFile listed(List<EntryWithStats> entries) {
@@ -143,7 +144,7 @@ class MetadataJsonTest {
                 "merge",
                 true,
                 new FileRef("l", 1, -2),
-                new SnapshotSummary("app", 1, 2, 3, 4, 5, 6, List.of(1), false),
+                new SnapshotSummary("app", new ChangedRows(1, 2, 3, 4), 5, 6, List.of(1), false),
                 Map.of("job", 0L));
         return new TableVersion(
                 1,
@@ -342,6 +343,17 @@ class MetadataJsonTest {
         assertThat(array.entries())
                 .hasExactlyElementsOfTypes(EmptyEntry.class, RemovalEntry.class, ChangeEntry.class, FragmentEntry.class);
         assertThat(Json.write(array)).asString(StandardCharsets.UTF_8).isEqualTo(json);
+    }
+
+    @Test
+    void aSummaryKeepsItsStoredForm() throws IOException {
+        String json = """
+                {"application-id":"app","added-rows":1,"updated-rows":2,"deleted-rows":3,"moved-rows":4,\
+                "total-rows":5,"total-fragments":6,"changed-fields":[7],"read-untouched-rows":true}""";
+        SnapshotSummary summary = new SnapshotSummary("app", new ChangedRows(1, 2, 3, 4), 5, 6, List.of(7), true);
+
+        assertThat(Json.MAPPER.readValue(json, SnapshotSummary.class)).isEqualTo(summary);
+        assertThat(Json.write(summary)).asString(StandardCharsets.UTF_8).isEqualTo(json);
     }
 
     @Test
