@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
  * Who commits, and to which branch.
  *
  * @param applicationId shown in the table's history
- * @param txnAppId if present, a write of rows is applied only if the branch has no transaction of this application at
- *     {@code txnVersion} or later
+ * @param txnAppId if present, the write is skipped when the branch already records this application with
+ *     {@code txnVersion} or a later version
  */
 public record CommitContext(
         String ref,

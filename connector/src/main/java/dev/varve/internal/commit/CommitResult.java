@@ -5,7 +5,8 @@ import dev.varve.internal.metadata.TableVersion;
 /**
  * The outcome of a commit that did not fail.
  *
- * @param version the version that it made, or else the newest
- * @param applied false if its transaction was already recorded, so that nothing refers to its files
+ * @param version the version that the commit made, or the newest version if it was not applied
+ * @param applied false if the commit was skipped because its transaction was already recorded. No version then refers
+ *     to its files.
  */
 public record CommitResult(TableVersion version, boolean applied) {}

@@ -15,7 +15,10 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** Commits operations: checks each against the newest version, makes the next, and starts over if another writer was first. */
+/**
+ * Commits an operation. It checks the operation against the newest version, builds the next version and publishes it.
+ * If another writer publishes first, it starts over.
+ */
 public final class Committer {
     private static final int MAX_ATTEMPTS = 200;
     private static final int MAX_CATCH_UPS = 8;
@@ -47,8 +50,8 @@ public final class Committer {
     }
 
     /**
-     * Commits an operation. {@code VARVE_COMMIT_UNKNOWN} or an {@link Error} means that it may have landed; any other exception, that it did
-     * not. The operation's own files are never deleted here.
+     * Commits an operation. After {@code VARVE_COMMIT_UNKNOWN} or an {@link Error}, the commit may have succeeded.
+     * After any other exception, it did not. This method never deletes the operation's own files.
      *
      * @param base the version that the statement read; null only to create the table
      */
@@ -113,7 +116,10 @@ public final class Committer {
         return Optional.empty();
     }
 
-    /** The newest version, checked. Checking takes time, in which a busy table moves on, so it looks again afterwards. */
+    /**
+     * Reads the newest version and checks the operation against it. A busy table gets more commits during the check, so
+     * this repeats, a limited number of times, until there is no new commit.
+     */
     private @Nullable TableVersion catchUp() {
         for (int round = 1; ; round++) {
             TableVersion head = store.latestIfExists().orElse(null);
@@ -163,7 +169,9 @@ public final class Committer {
         }
     }
 
-    /** Waits for a random multiple of the time that an attempt takes, which suits a disk and an object store alike. */
+    /**
+     * Waits for a random multiple of the duration of the last attempt, so the delay adapts to the speed of the storage.
+     */
     private static void backOff(int attempt, long attemptNanos) {
         long factor = Math.min(MAX_BACKOFF_FACTOR, 1L << Math.min(attempt - 1, 30));
         try {

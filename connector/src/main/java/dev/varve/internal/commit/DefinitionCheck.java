@@ -16,15 +16,17 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /**
- * Checks that work done under the definition that a statement read is still sound under the newest.
+ * Checks that a statement's work is still valid if another commit has changed the table's definition.
  *
- * <p>Most changes leave it so. Files name fields by id, and types only widen. A fragment keeps its own spec and certificate,
- * so a value assigned in place needs no move when its column joins a later spec or sort order.
+ *
+ * <p>Most changes do no harm. Files refer to fields by id, and types only widen. A fragment keeps its own partition
+ * spec and sort certificate, so a row that was updated in place need not move when the updated column becomes part of a
+ * later spec or sort order.
  */
 public final class DefinitionCheck {
     private DefinitionCheck() {}
 
-    /** Values written while a field was optional or absent may be NULL. */
+    /** Fails if another commit made a field NOT NULL. The statement may have written NULL to that field. */
     public static void checkValuesFit(VersionBuilder next) {
         Schema written = next.base().layout().schema();
         Function<TableVersion, Optional<Field>> newlyRequired =
@@ -42,7 +44,10 @@ public final class DefinitionCheck {
         }
     }
 
-    /** A schema, spec or sort order that was added and abandoned again moves no default, yet its id is taken. */
+    /**
+     * Fails if another commit added a schema, a partition spec or a sort order. Comparing the current ids is not
+     * enough: a change that was undone again leaves them as they were, but has still used up an id.
+     */
     public static void checkNoIdWasTaken(VersionBuilder next) {
         TableStructure read = next.base().layout();
         Predicate<TableVersion> differs = version -> version.layout().lastSchemaId() != read.lastSchemaId()
@@ -58,7 +63,10 @@ public final class DefinitionCheck {
         }
     }
 
-    /** Properties name columns, so a change to them and a change to the layout, each valid alone, may not be together. */
+    /**
+     * Fails if this change and another commit's change are invalid together. That can happen although each is valid
+     * alone, because properties refer to columns.
+     */
     public static void checkCombination(VersionBuilder next) {
         Predicate<TableVersion> differs =
                 version -> !version.layout().equals(next.base().layout())

@@ -6,9 +6,10 @@ import java.util.List;
 import java.util.stream.Collectors;
 
 /**
- * Chooses the manifests that a commit merges. They are tiered by their number of entries, and a tier is merged when it has
- * eight, so an entry is rewritten at most four times and a list names few manifests that are not full. The members of a
- * tier were committed one after another, which keeps merged manifests close in time.
+ * Chooses the manifests that a commit merges. Manifests are grouped into tiers by their number of entries, and a tier
+ * is merged when it has eight manifests. As a result, an entry is rewritten at most four times, and a snapshot has few
+ * small manifests. The manifests of a tier were committed one after another, so a merged manifest covers a short
+ * period.
  */
 final class ManifestMergePolicy {
     private static final int FAN_IN = 8;
@@ -32,7 +33,10 @@ final class ManifestMergePolicy {
                 .toList();
     }
 
-    /** The data manifests to fold a group of changes into; none if rewriting them would cost far more than merging it. */
+    /**
+     * Chooses the data manifests into which a group of change manifests is folded. It chooses none if they are much
+     * larger than the changes, because merging the changes alone is then far cheaper.
+     */
     static List<ManifestFile> foldTargets(List<ManifestFile> changes, List<ManifestFile> manifests) {
         List<ManifestFile> targets = manifests.stream()
                 .filter(manifest -> manifest.content() == ManifestFile.Content.DATA

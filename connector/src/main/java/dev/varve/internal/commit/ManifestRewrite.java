@@ -27,8 +27,9 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Rewrites those of a branch's manifests that must change or are due to be merged. Whenever a fragment's entry is rewritten,
- * all its changes are folded into it, so that a change is always newer than the entry that it applies to.
+ * Rewrites the manifests of a branch that have a replaced entry or are due to be merged. When it rewrites a fragment's
+ * entry, it folds all the fragment's changes into that entry. A change is therefore always newer than the entry that it
+ * applies to.
  */
 public final class ManifestRewrite {
     private final VersionBuilder next;
@@ -55,7 +56,7 @@ public final class ManifestRewrite {
         forgetEmptyPartitions = forgetEmpty;
     }
 
-    /** The manifests that hold the branch's existing entries afterwards. */
+    /** Writes the new manifests, and returns all manifests that now hold the branch's existing entries. */
     List<ManifestFile> run() {
         List<List<ManifestFile>> groups = groups();
         Set<ManifestFile> superseded = groups.stream().flatMap(List::stream).collect(Collectors.toSet());
@@ -148,7 +149,10 @@ public final class ManifestRewrite {
         return rewritten;
     }
 
-    /** The markers that share a partition with fragments, each saying no more of values and times than those do. */
+    /**
+     * Drops the entries of partitions that have no fragment. Each remaining removal entry takes the time ranges of its
+     * partition's fragments, so that it reveals nothing about the removed rows.
+     */
     private static List<WithoutFiles> limitToOccupiedPartitions(List<WithoutFiles> recordsWithoutFiles, List<EntryWithStats> fragments) {
         Map<FragmentPlacement, FragmentPlacement> occupied = FragmentPlacement.byPartition(
                 fragments.stream().map(each -> each.entry().placement()));

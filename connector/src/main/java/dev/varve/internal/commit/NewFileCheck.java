@@ -15,14 +15,23 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** Keeps a commit from naming a file that was deleted, or is about to be, because no version named it yet. */
+/**
+ * Stops a commit whose new files were deleted, or are about to be. An orphan removal or a drop can delete them, because
+ * no version refers to them before the commit.
+ */
 final class NewFileCheck {
-    /** A cut-off this far ahead comes from a clock that was wrong, and must not stop all writes until it has passed. */
+    /**
+     * A cut-off this far in the future must come from a wrong clock. Enforcing it would block all writes until that
+     * time, so the check then looks for the files instead.
+     */
     private static final Duration IMPLAUSIBLE_LEAD = Duration.ofHours(1);
 
     private NewFileCheck() {}
 
-    /** Asks storage only where the fence cannot decide. A file whose name has no time is not one that Varve has just written. */
+    /**
+     * Checks new files against the orphan fence, and asks the storage only about those that the fence cannot decide. A
+     * file with no time in its name is skipped, because Varve has not just written it.
+     */
     static void checkFence(TableStore store, OrphanFence fence, Collection<String> paths) {
         boolean plausible = fence.cutoff() < Micros.of(Instant.now().plus(IMPLAUSIBLE_LEAD));
         List<String> toLookUp = new ArrayList<>();
@@ -41,7 +50,10 @@ final class NewFileCheck {
         ParallelReads.forEach(toLookUp, store.files()::exists, (path, exists) -> requirePresent(store, path, exists));
     }
 
-    /** A table that does not exist has no fence, but another may have been created and dropped in its folder meanwhile. */
+    /**
+     * Checks that the files of a new table still exist. A new table has no fence, but someone may have created and
+     * dropped another table in the same folder meanwhile, which deletes these files too.
+     */
     static void checkNewTable(TableStore store, Collection<String> paths) {
         List<String> written = paths.stream()
                 .filter(path -> TablePaths.begun(path).isPresent())

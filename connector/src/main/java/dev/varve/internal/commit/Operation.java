@@ -6,19 +6,25 @@ import dev.varve.internal.metadata.TableVersion;
 import java.util.List;
 import java.util.Optional;
 
-/** A change to a table, worked out from one version and applied to whichever is the newest when it commits. */
+/**
+ * A change to a table. It is computed from one version, the base, and applied to the version that is newest when it
+ * commits.
+ */
 public interface Operation {
-    /** Whether it makes version 0. Every other operation needs the version that it was worked out from. */
+    /** Whether the operation creates version 0. Every other operation needs a base version. */
     default boolean createsTable() {
         return false;
     }
 
-    /** What must still hold of the newest version, besides the table's UUID. */
+    /** The conditions that the newest version must meet. The committer checks the table's UUID itself. */
     default List<Requirement> requirements(TableVersion base, String ref) {
         return List.of();
     }
 
-    /** The rows that commits since the base must have left alone; empty if it depends on none. */
+    /**
+     * The rows that the operation depends on; empty if there are none. The commit fails if another commit has changed
+     * them since the base.
+     */
     default Optional<Footprint> footprint() {
         return Optional.empty();
     }

@@ -81,7 +81,7 @@ public final class SnapshotBuilder {
         return new SnapshotBuilder(next, branch, current, current.transactions());
     }
 
-    /** Starts main afresh, in place of {@code previous}. */
+    /** Starts from an empty main branch. The rows of {@code previous} count as removed. */
     public static SnapshotBuilder ofEmptyMain(VersionBuilder next, @Nullable Snapshot previous) {
         SnapshotBuilder builder = new SnapshotBuilder(
                 next, TableVersion.MAIN, null, previous == null ? Map.of() : previous.transactions());
@@ -96,7 +96,7 @@ public final class SnapshotBuilder {
         return rewrite;
     }
 
-    /** The fragments that {@code targets} have become, by id. */
+    /** Finds the current state of each target, by id. It fails with a conflict if another commit removed one. */
     public Map<Long, FragmentWithChanges> lookUp(Stream<LiveFragment> targets) {
         NavigableMap<Long, FragmentPlacement> wanted = new TreeMap<>();
         targets.forEach(target -> wanted.put(target.fragment().id(), target.placement()));
@@ -126,7 +126,10 @@ public final class SnapshotBuilder {
         }
     }
 
-    /** Applies a statement. A fragment of which no row is left, counting what others have deleted meanwhile, is removed. */
+    /**
+     * Applies a statement's changes and removals. A fragment with no row left is removed, also if other commits deleted
+     * some of its rows meanwhile.
+     */
     public void change(List<RowChange> changes, List<LiveFragment> removed, Stamp stamp) {
         Map<Long, FragmentWithChanges> current =
                 lookUp(Stream.concat(changes.stream().map(RowChange::target), removed.stream()));
@@ -165,20 +168,20 @@ public final class SnapshotBuilder {
         }
     }
 
-    /** Removes a fragment that {@link #lookUp} gave, and its changes with it. */
+    /** Removes a fragment and its changes. The fragment must come from {@link #lookUp}. */
     public void remove(FragmentWithChanges fragment) {
         replace(fragment, List.of());
         totalFragments--;
         countRemovedRows(fragment.fragment().liveRows());
     }
 
-    /** Puts other entries in the place of a fragment that {@link #lookUp} gave. */
+    /** Replaces the entry of a fragment with other entries. The fragment must come from {@link #lookUp}. */
     public void replace(FragmentWithChanges fragment, List<EntryWithStats> replacement) {
         long id = fragment.fragment().id();
         rewrite.replace(Objects.requireNonNull(manifestByFragment.get(id)), id, replacement);
     }
 
-    /** Notes files of an existing fragment that no version names yet. */
+    /** Registers new files of an existing fragment, so that the commit checks that no orphan removal deletes them. */
     public void registerNewFiles(FragmentFiles files) {
         files.all().forEach(file -> newFiles.add(file.path()));
     }
@@ -188,18 +191,18 @@ public final class SnapshotBuilder {
         transactions.put(ImportedSources.TRANSACTION, ledgerId);
     }
 
-    /** Leaves word in a removed fragment's partition of when its rows last changed. */
+    /** Adds a removal entry for a removed fragment, so that its partition still records when its rows last changed. */
     public void recordRemoval(FragmentWithChanges removed, Stamp stamp) {
         addEntryWithoutFiles(new RemovalEntry(removed.placement(), 1, removed.fragment().liveRows(), stamp));
     }
 
-    /** Adds a marker or an empty entry. */
+    /** Adds a removal entry or an empty entry. */
     public void addEntryWithoutFiles(ManifestEntry.WithoutFiles entry) {
         checkPlacement(entry.placement());
         emptyAndRemovalEntries.add(entry);
     }
 
-    /** Ends an edit by a statement that only adds and removes rows. */
+    /** Builds the snapshot of a statement that only adds and removes rows. */
     public void finishWrite(OperationKind operation) {
         finishWrite(operation, new RowCounts(addedRows, 0, removedRows));
     }
@@ -216,7 +219,7 @@ public final class SnapshotBuilder {
         finish(operation, counts, rowsChanged);
     }
 
-    /** Ends an edit that leaves the branch with the same rows. */
+    /** Builds the snapshot of a maintenance operation, which must leave the branch with the same rows. */
     public void finishMaintenance(OperationKind operation) {
         if (addedRows != removedRows) {
             throw new IllegalArgumentException("it replaces " + removedRows + " rows by " + addedRows);

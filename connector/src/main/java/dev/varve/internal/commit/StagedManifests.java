@@ -40,7 +40,10 @@ public final class StagedManifests {
         this.store = store;
     }
 
-    /** No version names the manifests of earlier attempts, so those that an orphan removal may have chosen are not reused. */
+    /**
+     * Starts an attempt. An orphan removal may delete the manifests of earlier attempts, because no version refers to
+     * them. Those that the fence does not show to be safe are not reused.
+     */
     void beginAttempt(OrphanFence fence) {
         usedPaths.clear();
         manifests
@@ -49,7 +52,10 @@ public final class StagedManifests {
                         !fence.isSafeFromRemoval(TablePaths.begun(written.path()).orElseThrow()));
     }
 
-    /** Writes entries as manifests of one content and spec each. Too many for one are divided evenly, by time. */
+    /**
+     * Writes the entries to manifests, separately for each content type and partition spec. A group that is too large
+     * for one manifest is sorted by time and split evenly.
+     */
     List<ManifestDraft> writeManifests(List<EntryWithStats> entries) {
         Map<List<Object>, List<EntryWithStats>> groups = entries.stream()
                 .collect(Collectors.groupingBy(
@@ -76,7 +82,7 @@ public final class StagedManifests {
         return write(store.paths().newManifestList(), ManifestListFile.encode(new ManifestList(listed)));
     }
 
-    /** Removes what only the attempts that lost had a use for. */
+    /** Deletes the files that only failed attempts used. */
     void discardUnused() {
         writtenPaths.stream().filter(path -> !usedPaths.contains(path)).forEach(store.files()::discard);
     }

@@ -38,7 +38,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The version that one attempt to commit is building. It starts as a copy of the newest. */
+/** Builds the next version during one attempt to commit. It starts as a copy of the newest version. */
 public final class VersionBuilder {
     private final TableStore store;
     private final @Nullable TableVersion base;
@@ -114,7 +114,7 @@ public final class VersionBuilder {
         return Objects.requireNonNull(definition);
     }
 
-    /** Sets the definition. No counter falls, since commits after the base may have drawn on them. */
+    /** Sets the definition. It never lowers an id counter, because commits after the base may have taken more ids. */
     public void define(TableStructure layout, Map<String, String> properties, IdCounters counters) {
         if (definition != null) {
             readerFeatures.addAll(Features.toReadAcross(definition.layout().schema(), layout.schema()));
@@ -142,13 +142,16 @@ public final class VersionBuilder {
         return store.publisher(isSingleWriter());
     }
 
-    /** The commit that sets the promise is covered by it, and so is the one that withdraws it. */
+    /**
+     * Whether the old or the new definition sets {@code single-writer}. This lets both the commit that sets the
+     * property and the commit that unsets it run on storage that needs it.
+     */
     private boolean isSingleWriter() {
         return TableSettings.of(definition()).singleWriter()
                 || (head != null && TableSettings.of(head.definition()).singleWriter());
     }
 
-    /** Makes every file that is being written for the previous definition uncommittable. */
+    /** Starts a new generation. Statements that began under the previous definition can then no longer commit. */
     public void beginGeneration() {
         generation = version;
     }
@@ -157,7 +160,7 @@ public final class VersionBuilder {
         orphanFence = orphanFence.raisedTo(cutoff);
     }
 
-    /** Fails unless the files that this version is the first to name are safe from deletion. */
+    /** Fails if one of the commit's new files was deleted, or may be deleted by an orphan removal. */
     void checkNewFiles(Collection<String> paths) {
         if (head == null) {
             NewFileCheck.checkNewTable(store, paths);
@@ -166,18 +169,21 @@ public final class VersionBuilder {
         }
     }
 
-    /** Refuses to remove or change rows if the newest version forbids it, whatever definition this one brings. */
+    /**
+     * Fails if the newest version is append-only. It ignores this commit's own definition, so a commit cannot lift the
+     * protection and remove rows at once.
+     */
     public void checkRowsMayChange(String action) {
         ProtectingProperties.of(head().definition())
                 .checkRowsMayChange(store.paths().root(), action);
     }
 
-    /** Announces the features that files written under the definition, as it now stands, may use. */
+    /** Records the reader features that files written under the current definition may need. */
     public void announceFeaturesOfNewFiles() {
         readerFeatures.addAll(Features.toReadFilesOf(definition().layout().schema()));
     }
 
-    /** Keeps a schema if a ref turns out to need it. */
+    /** Makes a schema available to the new version, which keeps it only if a ref or an export needs it. */
     public void offerSchema(Schema schema) {
         schemas.putIfAbsent(schema.id(), schema);
     }
@@ -190,7 +196,7 @@ public final class VersionBuilder {
         return exports;
     }
 
-    /** Where a branch is now. */
+    /** The current snapshot of a branch. */
     public Snapshot branch(String name) {
         Ref ref = refs.get(name);
         if (ref == null || ref.kind() != Ref.Kind.BRANCH) {
@@ -199,7 +205,7 @@ public final class VersionBuilder {
         return ref.snapshot();
     }
 
-    /** Lists a manifest in this version, which numbers its added fragments. */
+    /** Builds a manifest's record for this version, and assigns ids to its added fragments and rows. */
     ManifestFile list(ManifestDraft draft) {
         TableDefinition before = definition();
         definition = new TableDefinition(before.layout(), before.properties(), draft.advance(before.counters()));
@@ -290,7 +296,7 @@ public final class VersionBuilder {
                 orphanFence);
     }
 
-    /** The refusal of a change to the definition that came through a branch other than main. */
+    /** The error for an attempt to change the definition on a branch other than main. */
     public VarveException notOnMain(String action) {
         return VarveException.of(
                 "VARVE_INVALID_REF",

@@ -8,7 +8,7 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/** Reads and writes column names in text. A dot is part of a name, never a step into a struct. */
+/** Parses and formats column names. A dot is an ordinary character of a name; it does not select a struct member. */
 public final class ColumnNames {
     private static final Pattern PLAIN = Pattern.compile("(?!(?i:none)$)[\\p{L}_][\\p{L}\\p{N}_]*");
     private static final int MAX_LISTED = 30;
@@ -28,22 +28,25 @@ public final class ColumnNames {
         return fields.stream().map(field -> quote(field.name())).collect(Collectors.joining(", "));
     }
 
-    /** The column that typed text names, with or without quotes and surrounding spaces. */
+    /** Finds the column that a user's text names. The text may have quotes and surrounding spaces. */
     static Optional<Field> parse(List<Field> columns, String text) {
         return Schema.named(columns, ListParser.unquote(text)).or(() -> Schema.named(columns, text));
     }
 
-    /** As {@link #parse}, for a column that {@code subject} cannot do without. */
+    /** Like {@link #parse}, but fails if there is no such column. The error message begins with {@code subject}. */
     static Field parseRequired(List<Field> columns, String text, String subject) {
         return parse(columns, text).orElseThrow(() -> missing(columns, ListParser.unquote(text), subject));
     }
 
-    /** The column of this name, in any letter case, that {@code subject} cannot do without. */
+    /**
+     * Finds a column by name, ignoring letter case. If there is none, it fails with a message that begins with
+     * {@code subject}.
+     */
     public static Field find(List<Field> columns, String name, String subject) {
         return Schema.named(columns, name).orElseThrow(() -> missing(columns, name, subject));
     }
 
-    /** The remedy for a name that is not among {@code siblings}. */
+    /** The remedy sentence of an error about an unknown column. It lists the valid names. */
     static String choices(List<Field> siblings) {
         int more = siblings.size() - MAX_LISTED;
         return "Use one of: "

@@ -9,12 +9,12 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * The way from a table's columns down to one field.
+ * The path from a table's top-level columns down to one field.
  *
- * @param steps the fields passed, the target last; empty for the table itself
+ * @param steps the fields on the path, ending with the target; empty for the table itself
  */
 public record ColumnPath(List<Field> columns, List<Field> steps) {
-    /** Follows {@code names}, in any letter case, for as long as they exist. */
+    /** Follows {@code names}, ignoring letter case, and stops at the first name that does not exist. */
     public static ColumnPath walk(List<Field> columns, List<String> names) {
         List<Field> steps = new ArrayList<>();
         List<Field> level = columns;
@@ -54,7 +54,10 @@ public record ColumnPath(List<Field> columns, List<Field> steps) {
         return steps.isEmpty() ? columns : field().type().children();
     }
 
-    /** Whether the children are the user's to name and arrange, which those of a list or a map are not. */
+    /**
+     * Whether users may add, rename and reorder the children. They may in a table or a struct, but not in a list or a
+     * map.
+     */
     public boolean isStruct() {
         return steps.isEmpty() || field().type().kind() == Type.Kind.STRUCT;
     }
@@ -69,14 +72,14 @@ public record ColumnPath(List<Field> columns, List<Field> steps) {
         return !steps.isEmpty() && (isMapKey() || parent().isWithinMapKey());
     }
 
-    /** The table's columns with other children here. */
+    /** Returns the table's columns with the children of this field replaced. */
     public List<Field> withChildren(List<Field> children) {
         return steps.isEmpty()
                 ? children
                 : with(field().withType(Type.nested(field().type().kind(), children)));
     }
 
-    /** The table's columns with another field here. */
+    /** Returns the table's columns with this field replaced. */
     public List<Field> with(Field replacement) {
         return parent().withChildren(parent().children().stream()
                 .map(sibling -> sibling.id() == field().id() ? replacement : sibling)
@@ -90,7 +93,10 @@ public record ColumnPath(List<Field> columns, List<Field> steps) {
                 .toList();
     }
 
-    /** The table's columns with {@code child} put among {@code others} as the children here. */
+    /**
+     * Returns the table's columns with the children of this field set to {@code others}, plus {@code child} at the
+     * given position.
+     */
     public List<Field> withChild(List<Field> others, Field child, ColumnPosition position) {
         int index = position instanceof ColumnPosition.First ? 0 : others.size();
         if (position instanceof ColumnPosition.After after) {

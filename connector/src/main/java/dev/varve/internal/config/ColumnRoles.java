@@ -19,7 +19,9 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The columns that a table's properties give a job, by field id. */
+/**
+ * The field ids of the columns that a table's properties name: its time columns, sort columns and bloom filter columns.
+ */
 public record ColumnRoles(TimeColumns timeColumns, List<Integer> sortOrder, List<Integer> bloomFilters) {
     public static ColumnRoles resolve(
             List<Field> columns, Map<String, String> properties, @Nullable Integer defaultEventTime) {
@@ -40,7 +42,10 @@ public record ColumnRoles(TimeColumns timeColumns, List<Integer> sortOrder, List
         return ids(ColumnLists.bloomFilters(columns, properties.getOrDefault(BLOOM_FILTER_COLUMNS, "")));
     }
 
-    /** The properties as they read once the top-level {@code column} bears the name that it has in {@code renamed}. */
+    /**
+     * Rewrites the properties that name a top-level column after that column is renamed. {@code renamed} holds the
+     * table's columns after the rename.
+     */
     public Map<String, String> afterRename(Map<String, String> properties, Field column, List<Field> renamed) {
         Schema schema = new Schema(0, renamed);
         Map<String, String> rewritten = new HashMap<>(properties);

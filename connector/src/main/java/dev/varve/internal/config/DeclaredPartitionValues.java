@@ -20,7 +20,7 @@ import java.util.List;
 /**
  * One {@code partition-values.<column>} property.
  *
- * @param values the declared values in order, as a writer sees them
+ * @param values the declared values in order, in the form in which writers store them (CHAR values are padded)
  */
 public record DeclaredPartitionValues(PartitionField field, Field column, List<Value> values) implements Serializable {
     /** Every such property of a table, in the order of its partitioning. */
@@ -36,7 +36,10 @@ public record DeclaredPartitionValues(PartitionField field, Field column, List<V
         return declared;
     }
 
-    /** A value's key. It is spelled as a cast to STRING spells it, so a row filter holds however Spark compares. */
+    /**
+     * Formats a value as a partition key. The text equals Spark's cast to STRING, so a row filter gives the same result
+     * whether Spark compares text or values.
+     */
     public String text(Value value) {
         if (value instanceof Value.Int number) {
             return column.type().kind() == Type.Kind.DATE

@@ -36,7 +36,7 @@ final class DurationParser {
         return Duration.ofMillis(millis.longValue());
     }
 
-    /** Brings the SQL and ISO forms to a run of numbers and units. */
+    /** Rewrites the SQL and ISO forms as a sequence of numbers and units. */
     private static String normalize(String words) {
         Matcher iso = ISO.matcher(words);
         if (iso.matches()) {

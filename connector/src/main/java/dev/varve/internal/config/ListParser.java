@@ -5,7 +5,10 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Reads a comma-separated list. An item may stand in backticks or quotes, within which that mark is doubled. */
+/**
+ * Parses a comma-separated list. An item may be enclosed in backticks or quotes. Inside it, the enclosing character is
+ * written twice.
+ */
 final class ListParser {
     private static final String QUOTES = "`'\"";
     private static final Pattern SURROUNDING_SPACE = Pattern.compile("^[\\h\\v\\uFEFF]+|[\\h\\v]+\\z");
@@ -35,7 +38,7 @@ final class ListParser {
         return items;
     }
 
-    /** The text without the space, and the one pair of quotes, around it. */
+    /** Removes surrounding space, and then one pair of enclosing quotes if there is one. */
     static String unquote(String text) {
         String item = trim(text);
         if (!isQuoted(item) || closingQuote(item) != item.length() - 1) {
@@ -45,7 +48,7 @@ final class ListParser {
         return item.substring(1, item.length() - 1).replace(quote + quote, quote);
     }
 
-    /** Also removes the no-break spaces and byte order marks that come with pasted text. */
+    /** Removes surrounding space, including the no-break spaces and byte order marks that pasted text often has. */
     static String trim(String text) {
         return SURROUNDING_SPACE.matcher(text).replaceAll("");
     }

@@ -9,7 +9,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Finds the option that a name stands for, or was meant to. */
+/** Resolves option names and their synonyms, and suggests the right name for a misspelled one. */
 public final class OptionNames {
     /** Iceberg's name for {@code timestampAsOf}, which takes milliseconds since 1970. */
     static final String AS_OF_MILLIS = "as-of-timestamp";
@@ -23,7 +23,10 @@ public final class OptionNames {
             Map.entry("merge-schema", "mergeSchema"),
             Map.entry("overwrite-mode", "partitionOverwriteMode"));
 
-    /** How guesses such as {@code eventTimeStart} begin, which are too far off to count as slips. */
+    /**
+     * Suggestions by prefix, for wrong names such as {@code eventTimeStart} that are too different to count as
+     * misspellings.
+     */
     private static final Map<String, String> READ_OPTIONS_BY_PREFIX = Map.of(
             "eventtime", "eventTimeFrom' or 'eventTimeTo",
             "inserttime", "insertTimeFrom' or 'insertTimeTo",
@@ -34,12 +37,12 @@ public final class OptionNames {
 
     private OptionNames() {}
 
-    /** Every option that something honours, under Varve's name. */
+    /** Varve's names of all options that at least one kind of statement supports. */
     public static List<String> all() {
         return honouredBy(EnumSet.allOf(OptionUse.class));
     }
 
-    /** Varve's name for an option, if it is one that something honours. */
+    /** Varve's name for an option or one of its synonyms; empty if no kind of statement supports the option. */
     public static Optional<String> ours(String name) {
         return Stream.concat(all().stream(), SYNONYMS.keySet().stream())
                 .filter(name.strip()::equalsIgnoreCase)
@@ -47,7 +50,7 @@ public final class OptionNames {
                 .map(known -> SYNONYMS.getOrDefault(known, known));
     }
 
-    /** Refuses a name that is nearly that of an option of these uses. */
+    /** Fails if the name looks like a misspelling of an option that one of these uses supports. */
     static void requireNotMisspelled(String name, Set<OptionUse> uses) {
         List<String> names = honouredBy(uses);
         boolean isWrite = OptionUse.writes().containsAll(uses);

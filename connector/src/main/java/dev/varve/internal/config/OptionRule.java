@@ -22,12 +22,13 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * What each kind of statement does with some options. A kind that neither honours nor ignores them refuses them, so a
- * new kind starts by refusing everything.
+ * Says which kinds of statement honour a group of options, and which ignore it. Every other kind refuses the options,
+ * so a newly added kind refuses all options until it is listed here.
  *
- * @param ignoredBy those to which the options say nothing, so that the rows are the same with and without them
- * @param noOpValue the value, if any, with which such an option asks for nothing
- * @param remedy what to do when one is refused
+ * @param ignoredBy the kinds of statement for which the options cannot affect the rows
+ * @param noOpValue the value, if any, with which the option requests nothing. Every kind of statement accepts that
+ *     value.
+ * @param remedy the advice in the error for a refused option
  */
 record OptionRule(
         List<String> names,
@@ -41,7 +42,10 @@ record OptionRule(
     private static final String USE_FEED =
             "Read the change feed (t.changes, or readChangeFeed on a path), or use readStream.";
 
-    /** Varve's own options, and then those of Delta and Iceberg that would select or replace rows there. */
+    /**
+     * Varve's own options come first. They are followed by the options that select or replace rows in Delta or Iceberg,
+     * which would give wrong rows if Varve ignored them.
+     */
     static final List<OptionRule> ALL = List.of(
             of(
                             "Say what an overwrite replaces with 'window' or 'replaceWhere', and filter a system table on its columns.",
@@ -171,7 +175,10 @@ record OptionRule(
                 .findFirst();
     }
 
-    /** Fails unless at least one of the uses, one of which the statement will turn out to be, takes the option. */
+    /**
+     * Fails unless at least one of {@code uses} honours or ignores the option. The caller passes several uses if it
+     * does not yet know the kind of the statement.
+     */
     void check(String name, String value, Set<OptionUse> uses) {
         if (uses.stream().anyMatch(use -> honouredBy.contains(use) || ignoredBy.contains(use))
                 || noOpValue.filter(flag -> flag == ValueParser.flag(Options.subject(name), value))

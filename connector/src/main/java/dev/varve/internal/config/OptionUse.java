@@ -3,7 +3,7 @@ package dev.varve.internal.config;
 import java.util.EnumSet;
 import java.util.Set;
 
-/** What options can be given to. */
+/** The kinds of statement that take options. */
 public enum OptionUse {
     QUERY("A batch read"),
     STREAM("A stream"),
@@ -33,7 +33,7 @@ public enum OptionUse {
         return EnumSet.range(APPEND, SINK);
     }
 
-    /** How a message about it begins. */
+    /** The words with which an error message names this kind of statement. */
     String subject() {
         return subject;
     }

@@ -14,8 +14,8 @@ import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The options of one statement, by name in any letter case. A name that is nearly one of Varve's is refused, and so is
- * an option that the statement cannot honour: see {@link OptionRule}. Other names pass.
+ * The options of one statement. Names ignore letter case. A misspelling of one of Varve's options is refused, and so is
+ * an option that the statement cannot honour (see {@link OptionRule}). Any other name is accepted.
  */
 public final class Options implements Serializable {
     private static final long serialVersionUID = 1L;
@@ -38,7 +38,10 @@ public final class Options implements Serializable {
         return of(EnumSet.of(use), options);
     }
 
-    /** These options and those of Varve's that are stored with a table's name. The two may not disagree. */
+    /**
+     * Adds those of Varve's options that are stored with the table's name. It fails if an option has different values
+     * in the two.
+     */
     public Options and(Options stored) {
         Options both = new Options();
         both.values.putAll(values);
@@ -69,7 +72,10 @@ public final class Options implements Serializable {
         return options;
     }
 
-    /** The value without surrounding space. A blank value is present: ignoring it could widen an overwrite. */
+    /**
+     * The value without surrounding space. A blank value counts as present, because ignoring it could make an overwrite
+     * replace more rows than the user meant.
+     */
     public Optional<String> text(String name) {
         return Optional.ofNullable(values.get(name));
     }

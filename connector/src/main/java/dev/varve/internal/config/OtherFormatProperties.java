@@ -8,19 +8,19 @@ import java.util.regex.Pattern;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Receives the properties of Delta and Iceberg, which statements written for those formats bring along. */
+/** Checks Delta and Iceberg table properties, which appear in statements that were written for those formats. */
 final class OtherFormatProperties {
     private static final Logger LOG = LoggerFactory.getLogger(OtherFormatProperties.class);
     private static final Pattern OTHER_FORMAT_NAMES =
             Pattern.compile("(delta|write|read|commit|history|gc|compatibility|hoodie)\\..*|format-version");
     private static final String WRITE_AUDIT_PUBLISH = "write.wap.enabled";
 
-    /** By prefix, the protections that Varve cannot give, each with what its absence would mean. */
+    /** The prefixes of properties that ask for a protection that Varve lacks, each with the reason to refuse it. */
     private static final Map<String, String> UNENFORCEABLE = Map.of(
             "delta.constraints.", "Varve has no CHECK constraints, so it would store rows that break this one",
             "encryption.key-id", "Varve does not encrypt, so it would store the rows in the clear");
 
-    /** By prefix, what does the same job in Varve. */
+    /** The prefixes of properties that have an equivalent in Varve, each with the name of that equivalent. */
     private static final Map<String, String> COUNTERPARTS = Map.ofEntries(
             Map.entry("write.target-file-size-bytes", TableProperties.TARGET_FRAGMENT_SIZE),
             Map.entry("delta.targetfilesize", TableProperties.TARGET_FRAGMENT_SIZE),

@@ -14,8 +14,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * What the properties of Delta and Iceberg that protect data demand of a table. They only ever make Varve keep more. A stored
- * value that cannot be read counts as the strictest, so the table stays usable and loses nothing until it is corrected.
+ * Reads the Delta and Iceberg properties that protect data, which Varve honours too. They can only make Varve keep more
+ * data, never less. If a stored value is invalid, the strictest value is used, so the table stays usable and loses
+ * nothing until the user corrects it.
  */
 public final class ProtectingProperties {
     private static final Logger LOG = LoggerFactory.getLogger(ProtectingProperties.class);
@@ -59,7 +60,7 @@ public final class ProtectingProperties {
         return new ProtectingProperties(definition.properties());
     }
 
-    /** Whether a property is one of these. If so, a value that cannot be read is refused. */
+    /** Returns whether the property is a protecting one. It fails if the property is one and its value is invalid. */
     static boolean check(String name, String value) {
         Optional<Rule<?>> rule = Stream.<Rule<?>>concat(
                         Stream.of(APPEND_ONLY, GC_ENABLED, MIN_SNAPSHOTS, SNAPSHOT_AGE, LOG_RETENTION, FILE_RETENTION),
@@ -75,7 +76,9 @@ public final class ProtectingProperties {
         return read(APPEND_ONLY);
     }
 
-    /** Refuses an append-only table. {@code action} completes "Cannot ... the table", as {@code delete from} does. */
+    /**
+     * Fails if the table is append-only. {@code action} is the verb of the error message, such as {@code delete from}.
+     */
     public void checkRowsMayChange(String table, String action) {
         if (appendOnly()) {
             throw refusal(action, table, APPEND_ONLY, "allows rows only to be added");
@@ -87,7 +90,7 @@ public final class ProtectingProperties {
         return !read(GC_ENABLED);
     }
 
-    /** Refuses a table that {@link #keepsAllFiles}. {@code action} is as for {@link #checkRowsMayChange}. */
+    /** Fails if the table {@link #keepsAllFiles}. {@code action} is the verb of the error message. */
     public void checkFilesMayGo(String table, String action) {
         if (keepsAllFiles()) {
             throw refusal(action, table, GC_ENABLED, "forbids deleting its files");
@@ -99,12 +102,12 @@ public final class ProtectingProperties {
         return read(MIN_SNAPSHOTS);
     }
 
-    /** How far back every moment must stay readable; zero if no property says. */
+    /** The period for which time travel must stay possible; zero if no property sets one. */
     public Duration minimumHistory() {
         return Collections.max(List.of(read(SNAPSHOT_AGE), read(LOG_RETENTION), read(FILE_RETENTION)));
     }
 
-    /** How old a file that no version names must be before it may go; zero if no property says. */
+    /** The age that an orphan file must reach before it may be deleted; zero if no property sets one. */
     public Duration minimumOrphanAge() {
         return read(FILE_RETENTION);
     }
@@ -113,7 +116,7 @@ public final class ProtectingProperties {
         return SERIALIZABLE.stream().anyMatch(this::read);
     }
 
-    /** Names are matched in any letter case, so a property may be there twice. */
+    /** Names ignore letter case, so a table can have a property twice. The stricter value is used. */
     private <T> T read(Rule<T> rule) {
         return properties.entrySet().stream()
                 .filter(property ->

@@ -12,7 +12,10 @@ final class SpellingSuggestions {
 
     private SpellingSuggestions() {}
 
-    /** The closest of {@code names} within a few slips, fewer if it is short. Case and punctuation do not count. */
+    /**
+     * Finds the closest name that is at most two edits away; short names allow fewer edits. Letter case and punctuation
+     * are ignored.
+     */
     static Optional<String> of(String typed, Collection<String> names) {
         String normalized = normalize(typed);
         return names.stream()
@@ -20,7 +23,7 @@ final class SpellingSuggestions {
                 .min(Comparator.comparingInt(name -> distance(normalized, normalize(name))));
     }
 
-    /** The lower-case letters and digits of a name, less a leading {@code varve}. */
+    /** Keeps only the letters and digits of a name, in lower case, and removes a leading {@code varve}. */
     static String normalize(String name) {
         return name.toLowerCase(Locale.ROOT).replaceAll("[^\\p{L}\\p{N}]", "").replaceFirst("^varve", "");
     }

@@ -16,7 +16,7 @@ public final class TableProperties {
     public static final String SORT_ORDER = "sort-order";
     public static final String ALLOW_WINDOW = "allow-window";
     public static final String PARTITION_START = "partition-start";
-    /** A prefix, which a column's name follows. */
+    /** The prefix of the properties {@code partition-values.<column>}. */
     public static final String PARTITION_VALUES = "partition-values.";
 
     public static final String BLOOM_FILTER_COLUMNS = "bloom-filter-columns";
@@ -58,7 +58,7 @@ public final class TableProperties {
         return NAMES.contains(lower) || lower.startsWith(PARTITION_VALUES);
     }
 
-    /** How a message about the property begins. */
+    /** The words with which an error message names the property. */
     public static String subject(String name) {
         return "The table property '" + name + "'";
     }
@@ -71,7 +71,10 @@ public final class TableProperties {
                         .map(prefix -> prefix + (dot < 0 ? "<column>" : name.substring(dot + 1))));
     }
 
-    /** The properties as they are stored. Those that are not Varve's stay as they are. */
+    /**
+     * Validates properties and converts them to their stored spelling. Properties that are not Varve's are kept
+     * unchanged.
+     */
     public static Map<String, String> canonical(Map<String, String> properties, List<Field> columns) {
         Map<String, String> stored = new HashMap<>();
         properties.forEach((name, text) -> {

@@ -19,7 +19,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A time as someone typed it.
+ * A time that a user has entered as text.
  *
  * @param zone the offset or zone that came with it, if any
  */
@@ -36,8 +36,8 @@ public record TimeInput(LocalDateTime wallClock, @Nullable ZoneId zone) implemen
     private static final Pattern YEAR_LAST = Pattern.compile("\\d{1,2}[-/.]\\d{1,2}[-/.]\\d{2,4}\\b.*");
 
     /**
-     * Reads a date with its year first or its month named, then perhaps a time of day and a zone. A year or a month
-     * alone stands for its first day.
+     * Parses a date, optionally followed by a time of day and a zone. The date must start with the year or spell out
+     * the month. A year or a month alone means its first day.
      *
      * @param what how a message about the value begins, such as {@code The option 'eventTimeFrom'}
      */
@@ -73,8 +73,8 @@ public record TimeInput(LocalDateTime wallClock, @Nullable ZoneId zone) implemen
     }
 
     /**
-     * The value to compare with a {@code DATE} or {@code TIMESTAMP_NTZ}: the wall clock as written. A time with a zone
-     * is an instant, and gives the session's wall clock at that instant, as a cast from {@code TIMESTAMP} does.
+     * The value to compare with a {@code DATE} or {@code TIMESTAMP_NTZ}. A time without a zone is used as written. A
+     * time with a zone is converted to the session's zone, as a cast from {@code TIMESTAMP} does.
      */
     public long localMicros(ZoneId sessionZone) {
         LocalDateTime local = zone == null
@@ -115,7 +115,7 @@ public record TimeInput(LocalDateTime wallClock, @Nullable ZoneId zone) implemen
         return LocalTime.of(hour, number(parts, "minute"), number(parts, "second"), Integer.parseInt(nanos));
     }
 
-    /** Abbreviations such as {@code IST} name several zones, and {@link ZoneId#of} knows none of those. */
+    /** Ambiguous abbreviations such as {@code IST} are refused, because {@link ZoneId#of} does not accept them. */
     private static @Nullable ZoneId zoneOf(@Nullable String name) {
         if (name == null) {
             return null;

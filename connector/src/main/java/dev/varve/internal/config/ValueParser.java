@@ -8,12 +8,18 @@ import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Reads flags, numbers, sizes and choices as people type them. {@code what} names the value's place in messages. */
+/**
+ * Parses the flags, numbers, sizes and choices that users enter. The parameter {@code what} names the option or
+ * property in error messages.
+ */
 public final class ValueParser {
     private static final String DIGITS = "\\d{1,30}|[1-9]\\d{0,2}(?:[,_]\\d{3}){1,9}";
     private static final Pattern NUMBER = Pattern.compile("([+-]?(?:" + DIGITS + "))(?:\\.0)?");
 
-    /** Three decimals, or a comma before a unit, mean different things in different countries. */
+    /**
+     * Does not match sizes such as {@code 1.500 MB} and {@code 1,5 MB}, which mean different things in different
+     * countries.
+     */
     private static final Pattern SIZE = Pattern.compile("(?<bytes>" + DIGITS + ")(?:\\.0)? ?(?:b|bytes?)?"
             + "|(?<amount>\\d{1,20}(?:\\.\\d{1,2})?) ?(?<unit>[kmgt])i?b?");
 

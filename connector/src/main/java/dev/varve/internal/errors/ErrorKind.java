@@ -3,10 +3,12 @@ package dev.varve.internal.errors;
 import dev.varve.VarveException;
 import org.jspecify.annotations.Nullable;
 
-/** The errors that Varve itself reacts to. Every other error only travels to the user, and needs no entry here. */
+/**
+ * The errors that Varve's own code catches and acts on. An error that is only shown to the user needs no entry here.
+ */
 public enum ErrorKind {
     CONFLICT("VARVE_CONFLICT"),
-    /** The commit may have landed, so its files must stay. */
+    /** The commit may have succeeded, so the writer must not delete its files. */
     COMMIT_UNKNOWN("VARVE_COMMIT_UNKNOWN"),
     TABLE_EXISTS("VARVE_TABLE_EXISTS"),
     VERSION_EXPIRED("VARVE_VERSION_EXPIRED"),

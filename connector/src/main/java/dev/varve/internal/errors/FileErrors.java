@@ -5,10 +5,10 @@ import dev.varve.VarveException;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
-/** The failures of reading a table's files. Each names the file. */
+/** The errors for a table file that is damaged, missing or in an unsupported format. Each error names the file. */
 public final class FileErrors {
 
-    /** Turns bytes into records, and fails in any way if they are not what they should be. */
+    /** Decodes the bytes of a file. It may throw any exception if the bytes are invalid. */
     @FunctionalInterface
     public interface Decoding<T> {
         T run() throws IOException;
@@ -40,7 +40,7 @@ public final class FileErrors {
                 "Upgrade Varve.");
     }
 
-    /** Runs a decoding, and reports whatever goes wrong in it as damage to the file. */
+    /** Runs a decoding. Any exception other than a {@link VarveException} is reported as damage to the file. */
     public static <T> T decoding(String path, Decoding<T> decoding) {
         try {
             return decoding.run();
@@ -51,7 +51,10 @@ public final class FileErrors {
         }
     }
 
-    /** Checks an invariant of the format. */
+    /**
+     * Checks a rule of the format. The exception becomes a corrupt-file error inside {@link #decoding}, and an
+     * invalid-commit error inside a commit.
+     */
     public static void require(boolean condition, String problem) {
         if (!condition) {
             throw new IllegalArgumentException(problem);

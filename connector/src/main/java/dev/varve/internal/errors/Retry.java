@@ -10,7 +10,7 @@ import java.util.function.Predicate;
  * @param isTransient which failures are worth another attempt; any other is thrown at once
  */
 public record Retry(int attempts, Predicate<RuntimeException> isTransient) {
-    /** Repeats after no failure, until {@link #on} names some. */
+    /** Returns a policy that treats no failure as transient. Use {@link #on} to add the failures to retry. */
     public static Retry upTo(int attempts) {
         return new Retry(attempts, failure -> false);
     }
@@ -28,7 +28,10 @@ public record Retry(int attempts, Predicate<RuntimeException> isTransient) {
                 .orElseGet(() -> work.apply(attempts));
     }
 
-    /** The first result that is present; empty if every attempt came back empty or failed in a transient way. */
+    /**
+     * Repeats the work until it returns a value. The result is empty if every attempt returned nothing or failed with a
+     * transient error.
+     */
     public <T> Optional<T> untilPresent(IntFunction<Optional<T>> work) {
         for (int attempt = 1; attempt <= attempts; attempt++) {
             try {

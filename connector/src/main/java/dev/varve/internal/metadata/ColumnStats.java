@@ -7,13 +7,13 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What is known of one field's values in one fragment. Kept for ordered types outside lists and maps.
+ * The statistics of one field in one fragment. They are kept for ordered types outside lists and maps.
  *
- * @param lower at most every value that is neither NULL nor NaN; absent if unknown or there is none
- * @param upper at least every such value; absent if unknown or there is none
+ * @param lower a lower bound of the values other than NULL and NaN; absent if it is unknown or there is no such value
+ * @param upper an upper bound of the same values; absent in the same cases
  * @param values how many cells are not NULL, NaN included
- * @param exact whether the bounds are values that occur and the counts are true. Otherwise bounds may be wide and
- *     counts high, but a count of zero still means none.
+ * @param exact whether both bounds occur in the data and the counts are accurate. If not, the bounds may be too wide
+ *     and the counts too high, but a count of zero is still reliable.
  */
 public record ColumnStats(
         @Nullable Value lower, @Nullable Value upper, long values, long nulls, long nans, boolean exact)
@@ -25,7 +25,7 @@ public record ColumnStats(
         return new ColumnStats(null, null, 0, rows, 0, true);
     }
 
-    /** Statistics that hold for any mixture of the cells of both. */
+    /** Returns inexact statistics that are valid for any mixture of the cells that the two describe. */
     public ColumnStats widen(ColumnStats other) {
         Value low = lower;
         Value high = upper;
@@ -43,7 +43,7 @@ public record ColumnStats(
         return new ColumnStats(lower, upper, values, nulls, nans, false);
     }
 
-    /** These statistics with any long bound of bytes cut short, which makes them inexact. */
+    /** Truncates long text and binary bounds. If a bound is truncated, the result is inexact. */
     public ColumnStats shortened() {
         Value low = lower instanceof Value.Bytes bytes && bytes.value().length > BOUND_BYTES
                 ? new Value.Bytes(Arrays.copyOf(bytes.value(), BOUND_BYTES))
@@ -55,7 +55,10 @@ public record ColumnStats(
                 low, high, values, nulls, nans, exact && Objects.equals(low, lower) && Objects.equals(high, upper));
     }
 
-    /** A prefix with its last byte raised. It need not be valid UTF-8, since bounds are compared as bytes. */
+    /**
+     * Returns a short upper bound: a prefix with its last byte incremented. It need not be valid UTF-8, because bounds
+     * are compared as bytes.
+     */
     private static @Nullable Value shortBoundAbove(byte[] bytes) {
         for (int last = BOUND_BYTES - 1; last >= 0; last--) {
             if (bytes[last] != (byte) 0xFF) {

@@ -10,10 +10,11 @@ import org.jspecify.annotations.Nullable;
  * A Parquet file that holds some top-level columns of a fragment.
  *
  * @param footer the file's tail: page indexes, bloom filters and the footer, up to the last byte
- * @param fields the ids of its top-level columns, spilled lineage included
- * @param dataVersion decides which file a cell comes from: the greatest wins. {@link #INHERITED} until committed.
- * @param statement whether an {@code UPDATE} or {@code MERGE} wrote it, so that it counts towards
- *     {@code _updated_at_version}
+ * @param fields the ids of its top-level columns, including hidden lineage columns
+ * @param dataVersion if several files hold the same cell, readers use the file with the greatest data version. It is
+ *     {@link #INHERITED} until the file is committed.
+ * @param statement whether an {@code UPDATE} or {@code MERGE} wrote the file. Only such a file advances the
+ *     {@code _updated_at_version} of its rows.
  * @param imported how to read a file that another program wrote
  */
 public record DataFile(
@@ -29,14 +30,14 @@ public record DataFile(
         @Nullable ImportMapping imported)
         implements Serializable {
 
-    /** Stands for a number that the commit supplies. */
+    /** A placeholder for a number that is not known until the commit, such as a version or an id. */
     public static final long INHERITED = -1;
 
     public DataFile {
         fields = List.copyOf(fields);
     }
 
-    /** This file, with {@code version} as its data version unless it states one. */
+    /** Replaces an {@link #INHERITED} data version with {@code version}. */
     DataFile inheriting(long version) {
         return dataVersion == INHERITED ? new DataFile(path, size, footer, fields, version, statement, imported) : this;
     }

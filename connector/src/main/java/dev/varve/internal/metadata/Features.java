@@ -8,14 +8,17 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * What a program must know to use a table, beyond format 1 as first released. A feature is announced by the first commit
- * that uses it, and stays for the life of the table, since a rollback can bring back any file.
+ * Additions to format 1 that a reader or writer must understand to use a table. The first commit that uses a feature
+ * records it in the version file. It is never removed, because a rollback can bring back any older file.
  */
 public final class Features {
     /** Files may hold a {@code TIME} in nanoseconds, which a reader that expects microseconds would get wrong. */
     public static final String TIME_NANOSECONDS = "time-nanoseconds";
 
-    /** A list's element, or a map's key or value, has had two ids, so older files hold it under the id that it had as {@code VOID}. */
+    /**
+     * The element of a list, or the key or value of a map, was widened from {@code VOID} and got a new id. Older files
+     * still hold it under the old id.
+     */
     public static final String WIDENED_VOID_PARTS = "widened-void-parts";
 
     private static final Set<String> KNOWN_TO_READ = Set.of(TIME_NANOSECONDS, WIDENED_VOID_PARTS);
@@ -33,7 +36,7 @@ public final class Features {
         return nanoseconds ? List.of(TIME_NANOSECONDS) : List.of();
     }
 
-    /** The features needed to read, under a later schema, the files of an earlier one. */
+    /** The features that a reader needs to read files of the earlier schema with the later schema. */
     public static List<String> toReadAcross(Schema earlier, Schema later) {
         boolean widened = earlier.fields().stream()
                 .flatMap(Field::tree)

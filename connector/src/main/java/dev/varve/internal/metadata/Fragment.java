@@ -3,7 +3,8 @@ package dev.varve.internal.metadata;
 import java.io.Serializable;
 
 /**
- * Rows that keep their positions for life, and all that an executor needs to read them.
+ * A group of rows, with everything that an executor needs to read them. A row keeps its position for as long as the
+ * fragment exists.
  *
  * @param rows the physical rows, deleted ones included
  */

@@ -4,9 +4,11 @@ import java.io.Serializable;
 import java.util.Map;
 
 /**
- * What a task has written for an existing fragment. Changes of one statement to one fragment cover different cells.
+ * The files that one task has written for an existing fragment. If one statement makes several changes to a fragment,
+ * they never cover the same cell.
  *
- * @param stats by field id, of the new values; a field of the files that is missing here is unknown
+ * @param stats the statistics of the new values, by field id. If the files hold a field that is missing here, its
+ *     statistics are unknown.
  */
 public record FragmentChange(long fragmentId, FragmentFiles files, Map<Integer, ColumnStats> stats)
         implements Serializable {

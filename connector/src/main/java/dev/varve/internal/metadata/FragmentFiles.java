@@ -14,7 +14,10 @@ import java.util.stream.Stream;
 public record FragmentFiles(List<DataFile> data, List<Overlay> overlays, List<DeletionFile> deletions)
         implements Serializable {
 
-    /** A file in the role that {@code t.files} shows: {@code data}, {@code overlay} or {@code deletion}. */
+    /**
+     * One file of a fragment. Its kind is {@code data}, {@code overlay} or {@code deletion}, as {@code t.files} shows
+     * it.
+     */
     public record Listed(String kind, String path, long size, List<Integer> fields, boolean imported) {}
 
     public FragmentFiles {
@@ -23,7 +26,7 @@ public record FragmentFiles(List<DataFile> data, List<Overlay> overlays, List<De
         deletions = List.copyOf(deletions);
     }
 
-    /** Every file. Whatever deletes or checks files must take them from here. */
+    /** Lists every file. Code that deletes or checks files must use this list, so that it misses no kind of file. */
     public List<Listed> all() {
         List<Listed> all = new ArrayList<>();
         data.forEach(file -> all.add(listed("data", file)));
@@ -95,14 +98,17 @@ public record FragmentFiles(List<DataFile> data, List<Overlay> overlays, List<De
                 concat(data, newer.data), concat(overlays, newer.overlays), concat(deletions, newer.deletions));
     }
 
-    /** The data file that a top-level column's cells come from where no newer overlay covers them. */
+    /**
+     * The newest data file that holds a top-level column. Readers take a cell from it unless a newer overlay covers the
+     * cell.
+     */
     public Optional<DataFile> base(int fieldId) {
         return data.stream()
                 .filter(file -> file.fields().contains(fieldId))
                 .max(Comparator.comparingLong(DataFile::dataVersion));
     }
 
-    /** The overlays that lie above a top-level column's {@link #base}, newest first. */
+    /** The overlays of a top-level column that are newer than its {@link #base}, newest first. */
     public List<Overlay> overlaysOf(int fieldId) {
         long baseVersion = base(fieldId).map(DataFile::dataVersion).orElse(Long.MIN_VALUE);
         return overlays.stream()

@@ -6,7 +6,7 @@ import dev.varve.internal.types.MetadataField;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What must hold of every fragment. Nothing here depends on the values in its rows. */
+/** Checks the format's rules for the metadata of a fragment. It does not look at the values in the rows. */
 public final class FragmentInvariants {
     private FragmentInvariants() {}
 

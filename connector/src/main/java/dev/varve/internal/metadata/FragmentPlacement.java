@@ -9,10 +9,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where a fragment lies. No statement changes this: a row whose partition or times change moves to another fragment.
+ * The partition and the time ranges of a fragment. No statement changes them: if a row's partition or times change, the
+ * row moves to another fragment.
  *
  * @param partition one value for each field of the spec
- * @param eventTime covers every begin and end; absent if all are NULL or the table has no event time
+ * @param eventTime covers the begin and end time of every row; absent if all are NULL or the table has no event time
  * @param insertTime absent if all are NULL
  */
 public record FragmentPlacement(
@@ -24,7 +25,7 @@ public record FragmentPlacement(
         partition = List.copyOf(partition);
     }
 
-    /** This placement without its time ranges: equal for all entries of one partition. */
+    /** Drops the time ranges. The result is equal for all entries of one partition, so it can serve as a map key. */
     public FragmentPlacement partitionOnly() {
         return new FragmentPlacement(specId, partition, null, null);
     }
@@ -38,7 +39,7 @@ public record FragmentPlacement(
                 TimeRange.union(insertTime, other.insertTime));
     }
 
-    /** For each partition, a placement that covers all those given in it. */
+    /** Groups placements by partition, and merges each group into one placement that covers all its time ranges. */
     public static Map<FragmentPlacement, FragmentPlacement> byPartition(Stream<FragmentPlacement> placements) {
         return placements.collect(Collectors.toMap(
                 FragmentPlacement::partitionOnly, placement -> placement, FragmentPlacement::covering));

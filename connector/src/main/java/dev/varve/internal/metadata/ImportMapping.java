@@ -7,7 +7,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives field ids to a Parquet file that has none of Varve's.
+ * Maps the columns of an imported Parquet file to the table's field ids.
  *
  * @param names the file's columns
  * @param constants by field id, the values of columns that the file leaves out, such as Hive-style partitions
@@ -18,12 +18,13 @@ public record ImportMapping(
         Map<Integer, Value> constants,
         @Nullable Rebase rebase) implements Serializable {
     /**
-     * How stored times become the table's. It is settled at import, so that no later session's settings change a row.
-     * Each member is a time zone's id, and is absent if that step is not taken.
+     * How to convert the file's dates and timestamps when reading them. The import fixes this, so the Spark settings of
+     * a later reader cannot change a row. Each member is the id of the time zone to convert in, and is absent if that
+     * conversion is not needed.
      *
-     * @param datetimes where dates and 64-bit timestamps were written in the Julian calendar
-     * @param int96 the same for INT96 timestamps
-     * @param int96Shift where INT96 timestamps are wall-clock times, as Impala writes them
+     * @param datetimes present if dates and 64-bit timestamps were written in the Julian calendar
+     * @param int96 present if INT96 timestamps were written in the Julian calendar
+     * @param int96Shift present if INT96 timestamps are wall-clock times, as Impala writes them
      */
     public record Rebase(
             @Nullable String datetimes,

@@ -8,12 +8,12 @@ public interface LiveFragment {
 
     FragmentPlacement placement();
 
-    /** The certified order, already cut before any column that has been changed since. */
+    /** The order of the rows. It ends before the first sort column that a change has given new values. */
     Optional<SortCertificate> certificate();
 
     /**
-     * Statistics that hold for the merged values of a field; empty if unknown. A column in no file is all NULL. They are
-     * exact only if no deletion or later file has touched the field.
+     * The statistics of a field with all changes applied; empty if they are unknown. A column that no file holds is all
+     * NULL. The statistics are exact only if no row was deleted and no later file changed the field.
      *
      * @param columnId the top-level column that is, or contains, the field
      */

@@ -5,11 +5,11 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A fragment that a task has written and no commit has numbered yet.
+ * A fragment that a task has written but that is not committed yet, and so has no id.
  *
- * @param placement its insert time covers only the rows that state one
+ * @param placement its insert-time range covers only the rows that have an insert time of their own
  * @param arrivesAtCommit whether some row takes the commit's time as its insert time
- * @param stats by field id; a field of the file that is missing here is unknown
+ * @param stats the statistics by field id. If the file holds a field that is missing here, its statistics are unknown.
  */
 public record NewFragment(
         FragmentPlacement placement,

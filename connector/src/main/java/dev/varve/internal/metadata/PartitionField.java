@@ -33,7 +33,10 @@ public record PartitionField(
         }
     }
 
-    /** The partition of a source value. A time's is the number of whole units since 1970, negative before. */
+    /**
+     * Computes the partition value of a source value. For a time field it is the number of whole units since 1970, and
+     * is negative for earlier times.
+     */
     public Value apply(Type sourceType, Value source) {
         if (source.isNull() || kind == Kind.IDENTITY) {
             return source;
@@ -51,7 +54,8 @@ public record PartitionField(
                 yield (date.getYear() - 1970) * 12 + date.getMonthValue() - 1;
             }
             case DAYS -> (int) day;
-            // The last 47,000 years on either side of a timestamp's range share a partition.
+            // Hours overflow an int in the outermost 47,000 years of the timestamp range. Those times go to the first
+            // or the last partition.
             case HOURS ->
                 (int) Math.max(Integer.MIN_VALUE, Math.min(Integer.MAX_VALUE, Math.floorDiv(source, MICROS_PER_HOUR)));
             case BUCKET -> bucketOfHash(MurmurHash3.hash32(Long.reverseBytes(source), 0));

@@ -5,8 +5,8 @@ import java.io.Serializable;
 import java.util.List;
 
 /**
- * Where a fragment's rows came from. The inline values hold for every row, unless the matching field is spilled and its
- * hidden column has a value for the row.
+ * The ids, versions and insert time of a fragment's rows. The values here apply to every row, unless the field is
+ * spilled: then a hidden column stores it, and a value in that column takes precedence.
  *
  * @param firstRowId the row id at position 0; each later position adds one
  * @param insertTime in microseconds; unused if the table declares an insert-time column

@@ -15,9 +15,9 @@ import org.jspecify.annotations.Nullable;
  * @param generation the {@link TableVersion#generation} that its rows belong to
  * @param committedAt in microseconds
  * @param operation the stored name of an {@link OperationKind}, or one that only a later release knows
- * @param rowsChanged false if it holds the same rows as its parent, as after maintenance
+ * @param rowsChanged false if it holds the same rows as its parent, as it does after maintenance
  * @param manifestList absent if there is no manifest
- * @param transactions by application id, the greatest transaction version that its rows include
+ * @param transactions for each application id, the greatest transaction version that was committed to these rows
  */
 public record Snapshot(
         long id,
@@ -40,7 +40,10 @@ public record Snapshot(
         transactions = Collections.unmodifiableMap(new TreeMap<>(transactions));
     }
 
-    /** Whether one commit led from {@code other} to this, so that the operation and summary describe the difference. */
+    /**
+     * Whether {@code other} is this snapshot's parent. Only then do the operation and the summary describe the
+     * difference between the two.
+     */
     public boolean follows(Snapshot other) {
         return parentId != null && parentId == other.id;
     }

@@ -8,7 +8,8 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A writer's word that a fragment's physical rows ascend, nulls first, by these top-level columns.
+ * The writer's guarantee that a fragment's physical rows are sorted by these top-level columns, ascending with nulls
+ * first.
  *
  * @param first the key at position 0, whether or not that row is still live
  * @param last the key at the last position
@@ -33,7 +34,10 @@ public record SortCertificate(
                 && fields.subList(0, order.size()).equals(order);
     }
 
-    /** What remains true once these columns have been given new values: the part before the first of them. */
+    /**
+     * Shortens the certificate so that it ends before the first changed column. The result is empty if the leading
+     * column changed.
+     */
     public Optional<SortCertificate> cutBefore(Collection<Integer> changed) {
         int kept = 0;
         while (kept < fields.size() && !changed.contains(fields.get(kept))) {

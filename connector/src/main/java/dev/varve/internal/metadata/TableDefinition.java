@@ -5,7 +5,7 @@ import java.util.Collections;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** All that a user declares about a table, with the counters from which its ids came. */
+/** Everything that a user declares about a table, and the counters from which new ids are taken. */
 public record TableDefinition(TableStructure layout, Map<String, String> properties, IdCounters counters)
         implements Serializable {
     public TableDefinition {

@@ -5,7 +5,7 @@ import java.io.Serializable;
 import java.util.List;
 import java.util.NoSuchElementException;
 
-/** The shape of a table: its schemas, partition specs and sort orders, which of them are in force, and its clocks. */
+/** A table's schemas, partition specs and sort orders, the ids of the current ones, and its time columns. */
 public record TableStructure(
         List<Schema> schemas,
         int currentSchemaId,

@@ -11,13 +11,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * A table after one commit: the content of a version file. It holds no history.
  *
- * @param readerFeatures what a reader must know, or else refuse the table
- * @param writerFeatures the same for a writer
+ * @param readerFeatures the features that a reader must support; otherwise it must refuse the table
+ * @param writerFeatures the features that a writer must support; otherwise it must not write
  * @param committedAt in microseconds; rises strictly from version to version
- * @param generation the version that created or replaced the table, or last changed its time columns. Files written for
- *     one generation mean nothing in another.
+ * @param generation the version that created or replaced the table, or last changed its time columns. Files that were
+ *     written for one generation cannot be committed to another.
  * @param exports by name, the snapshots whose files an export still uses
- * @param orphanFence absent if the version's writer does not keep it
+ * @param orphanFence absent if the program that wrote this version does not store the fence
  */
 public record TableVersion(
         int formatVersion,
@@ -51,8 +51,8 @@ public record TableVersion(
     }
 
     /**
-     * The layout to read a ref with. A branch follows the table's definition. A tag, or a branch of another generation,
-     * keeps the schema and time columns of its snapshot.
+     * The structure with which to read a ref. A branch uses the table's current structure. A tag, or a branch of
+     * another generation, uses the schema and the time columns of its snapshot.
      */
     public TableStructure layout(Ref ref) {
         TableStructure current = layout();
@@ -70,7 +70,9 @@ public record TableVersion(
                 snapshot.timeColumns());
     }
 
-    /** Whether the table's definition describes a snapshot's rows. */
+    /**
+     * Whether the current definition applies to a snapshot: the snapshot is of the current generation, or has no rows.
+     */
     public boolean fits(Snapshot snapshot) {
         return snapshot.generation() == generation || snapshot.summary().totalRows() == 0;
     }

@@ -6,7 +6,10 @@ import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The field ids of a table's clocks. Each is a top-level column of a time type. */
+/**
+ * The field ids of a table's event-time, event-end-time and insert-time columns. Each is a top-level date or timestamp
+ * column.
+ */
 public record TimeColumns(
         @Nullable Integer event,
         @Nullable Integer eventEnd,

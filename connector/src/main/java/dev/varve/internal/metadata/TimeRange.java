@@ -20,7 +20,7 @@ public record TimeRange(long min, long max) implements Serializable {
                 : null;
     }
 
-    /** The range that covers both; absent stands for "no time at all". */
+    /** The smallest range that covers both. A null range contains no time. */
     public static @Nullable TimeRange union(@Nullable TimeRange a, @Nullable TimeRange b) {
         if (a == null || b == null) {
             return a == null ? b : a;
@@ -28,12 +28,15 @@ public record TimeRange(long min, long max) implements Serializable {
         return new TimeRange(Math.min(a.min, b.min), Math.max(a.max, b.max));
     }
 
-    /** Whether {@code inner} lies within {@code outer}; absent stands for "no time at all". */
+    /** Whether {@code inner} lies within {@code outer}. A null range contains no time. */
     public static boolean covers(@Nullable TimeRange outer, @Nullable TimeRange inner) {
         return inner == null || (outer != null && outer.min <= inner.min && inner.max <= outer.max);
     }
 
-    /** A time column's stored value in microseconds. A date too far off for that becomes the least or greatest long. */
+    /**
+     * Converts the stored value of a time column to microseconds. A date that would overflow becomes the least or the
+     * greatest long.
+     */
     public static long micros(Type type, long stored) {
         if (type.kind() != Type.Kind.DATE) {
             return stored;

@@ -12,7 +12,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** What must hold of every version, whether it is about to be written or has just been read. */
+/** Checks the format's rules for a version, both before it is written and after it is read. */
 final class VersionInvariants {
     private static final int MAX_NESTING = 100;
 

@@ -12,11 +12,11 @@ import org.apache.hadoop.fs.FilterFileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.RawLocalFileSystem;
 
-/** A way to create a file only if it is absent, and whole or not at all. */
+/** Creates a file only if it does not exist yet. The file appears complete or not at all. */
 sealed interface ExclusiveCreate {
     String CONDITIONAL_PUT = "fs.option.create.conditional.overwrite";
 
-    /** A failure before anything was asked that could create the file. */
+    /** A failure that happened before any request that could create the file was sent. */
     final class NotSent extends IOException {
         private static final long serialVersionUID = 1L;
 
@@ -28,15 +28,18 @@ sealed interface ExclusiveCreate {
     /** Returns false if the file exists. */
     boolean create(Path target, byte[] bytes) throws IOException;
 
-    /** Whether a call is one attempt that is over when it ends. A remote one may be repeated, or take effect later. */
+    /**
+     * Whether the outcome is final when {@link #create} returns or throws. On remote storage it is not: the client may
+     * repeat a request, and a request may take effect later.
+     */
     default boolean isImmediate() {
         return false;
     }
 
-    /** Makes a file durable that exists although its {@link #create} failed. */
+    /** Makes the file durable. The caller uses this when {@link #create} failed but the file exists. */
     default void finish(Path target) throws IOException {}
 
-    /** The way that is safe against other processes on this storage, if there is one. */
+    /** Chooses the method that is safe against other processes on this storage; empty if there is none. */
     static Optional<ExclusiveCreate> on(FileSystem fs, Path root, boolean singleWriter) {
         if (Set.of("hdfs", "webhdfs", "swebhdfs")
                 .contains(String.valueOf(fs.getUri().getScheme()))) {
@@ -58,7 +61,7 @@ sealed interface ExclusiveCreate {
                 : Optional.empty();
     }
 
-    /** Writes the bytes beside their target. */
+    /** Writes the bytes to a temporary file in the target's folder. */
     private static Path writeTemporary(FileSystem fs, Path target, byte[] bytes) throws NotSent {
         Path temporary = target.suffix("." + UUID.randomUUID() + ".tmp");
         try {
@@ -71,10 +74,10 @@ sealed interface ExclusiveCreate {
     }
 
     /**
-     * A local rename overwrites its target; a hard link does not. The target is a version file, and all that it may name is
-     * made durable first.
+     * Creates a version file on a local disk with a hard link, because a local rename would overwrite an existing file.
+     * It first syncs the table's folders, so that the files that the version refers to survive a power cut.
      *
-     * @param singleWriter whether a rename will do on a mount that has no hard links
+     * @param singleWriter whether it may fall back to a rename on a mount that has no hard links
      */
     record HardLink(FileSystem fs, RawLocalFileSystem local, boolean singleWriter, Linker linker)
             implements ExclusiveCreate {
@@ -125,7 +128,7 @@ sealed interface ExclusiveCreate {
                 linker.link(version, staged);
                 return true;
             } catch (java.nio.file.FileAlreadyExistsException e) {
-                // Over NFS, a link that is sent twice fails on its own first success.
+                // NFS may send the request twice. The second then fails because the first succeeded.
                 return Files.isSameFile(version, staged);
             } catch (IOException | UnsupportedOperationException e) {
                 if (singleWriter) {
@@ -166,7 +169,7 @@ sealed interface ExclusiveCreate {
             try (FSDataOutputStream out = builder.build()) {
                 writeOrAbort(out, bytes);
             } catch (IOException e) {
-                // By name, because the S3A classes are not on every class path.
+                // Compare the class name, because the S3A classes are not on every class path.
                 if (e instanceof org.apache.hadoop.fs.FileAlreadyExistsException
                         || e.getClass().getSimpleName().equals("RemoteFileChangedException")) {
                     return false;
@@ -176,7 +179,7 @@ sealed interface ExclusiveCreate {
             return true;
         }
 
-        /** Closing the stream would upload the part that was written. */
+        /** Aborts the stream after a failure, because closing it would upload a partial file. */
         private static void writeOrAbort(FSDataOutputStream out, byte[] bytes) throws IOException {
             try {
                 out.write(bytes);

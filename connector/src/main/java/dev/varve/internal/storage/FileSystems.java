@@ -14,7 +14,10 @@ import org.apache.hadoop.fs.permission.FsPermission;
 public final class FileSystems {
     private FileSystems() {}
 
-    /** As Hadoop's, but a local one writes no {@code .crc} files: a table's files carry their own checksums. */
+    /**
+     * Returns Hadoop's file system for the path. A local one is set up to write no {@code .crc} files, because a
+     * table's files have their own checksums.
+     */
     public static FileSystem of(Path path, Configuration conf) {
         try {
             FileSystem found = path.getFileSystem(conf);
@@ -30,7 +33,10 @@ public final class FileSystems {
         }
     }
 
-    /** Without its native library, Hadoop starts a {@code chmod} process for every file and folder that it creates. */
+    /**
+     * Sets permissions through Java. Without its native library, Hadoop would start a {@code chmod} process for every
+     * file and folder that it creates.
+     */
     static class Local extends RawLocalFileSystem {
         private static final boolean POSIX = java.nio.file.FileSystems.getDefault()
                 .supportedFileAttributeViews()

@@ -16,7 +16,7 @@ import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 
-/** A table's files as the storage has them, whatever the metadata says. Only maintenance needs this view. */
+/** Lists and deletes the files in a table's folders, whether or not the metadata refers to them. */
 public final class FolderListing {
 
     public static final String MANIFESTS = TablePaths.METADATA + "/manifests";
@@ -65,7 +65,7 @@ public final class FolderListing {
         return versions;
     }
 
-    /** What writers that died while publishing a version have left. */
+    /** The temporary files of writers that died while publishing a version. */
     public List<Stored> unpublishedVersions() {
         return list(TablePaths.METADATA).stream()
                 .filter(file -> file.path().endsWith(".tmp"))
@@ -91,7 +91,10 @@ public final class FolderListing {
         }
     }
 
-    /** Deletes files in parallel. If it returns, they are all gone; one that was gone already is no failure. */
+    /**
+     * Deletes files in parallel. If the method returns, all of them are gone. A file that was already gone is not an
+     * error.
+     */
     public void delete(Collection<String> relative) {
         ParallelReads.forEach(
                 relative.stream().map(store.paths()::resolve).toList(), this::delete, (path, deleted) -> {});

@@ -19,8 +19,10 @@ import org.slf4j.LoggerFactory;
 /**
  * Drops a table file by file, for storage that cannot move a folder in one step.
  *
- * <p>The table ends when its newest version is deleted. Until then it reads as that version, and no other table can be
- * created in its place. After that only files which were listed beforehand are deleted, under names that never recur.
+ *
+ * <p>The table ceases to exist when its newest version is deleted. Until then, readers see that version, and nobody can
+ * create another table in the folder. After that, the drop deletes only files that it listed beforehand and whose names
+ * are never reused, so it cannot damage a new table in the same folder.
  */
 public final class GradualDrop {
     private static final Logger LOG = LoggerFactory.getLogger(GradualDrop.class);
@@ -29,7 +31,7 @@ public final class GradualDrop {
     private final FolderListing listing;
     private final FileSystem fs;
     private final List<Path> files = new ArrayList<>();
-    /** Each comes after those within it. */
+    /** Each folder comes after its subfolders, which is the order of deletion. */
     private final List<Path> folders = new ArrayList<>();
 
     private GradualDrop(TableStore store) {
@@ -38,7 +40,10 @@ public final class GradualDrop {
         fs = FileSystems.of(new Path(store.paths().root()), store.conf());
     }
 
-    /** Any exception but {@link ErrorKind#COMMIT_UNKNOWN} means that the table is still there, perhaps without its history. */
+    /**
+     * Drops the table. After any exception other than {@link ErrorKind#COMMIT_UNKNOWN}, the table still exists, but may
+     * have lost its history.
+     */
     public static void run(TableStore store) {
         GradualDrop drop = new GradualDrop(store);
         drop.folders.add(store.paths().resolve(TablePaths.FLOOR));
@@ -73,14 +78,14 @@ public final class GradualDrop {
                 || relative.matches(TablePaths.METADATA + "/" + VersionLog.VERSION_NAME.pattern());
     }
 
-    /** Starts over if a writer has added a version meanwhile. */
+    /** Deletes the version files, the newest last. It starts over if a writer has added a version meanwhile. */
     private void deleteVersions() {
         NavigableMap<Long, FolderListing.Stored> versions = listing.versions();
         Optional<String> tableUuid = versions.isEmpty() ? Optional.empty() : uuid(versions.lastKey());
         while (!versions.isEmpty()) {
             long newest = versions.lastKey();
             if (versions.size() > 1) {
-                // Without the floor, a reader could take a gap for the end.
+                // Raise the floor first. Otherwise a reader could take the version before a deleted one for the newest.
                 store.raiseFloor(newest);
                 listing.delete(paths(versions.headMap(newest).values()));
             }
@@ -99,7 +104,11 @@ public final class GradualDrop {
         }
     }
 
-    /** The versions in the folder, unless they are another table's. Nobody commits to a table whose UUID is unreadable. */
+    /**
+     * Lists the remaining versions of the table that is being dropped; empty if the folder now holds another table. If
+     * the table's UUID was unreadable and the deletion succeeded, the result is empty too, because nobody can have
+     * committed to such a table.
+     */
     private NavigableMap<Long, FolderListing.Stored> remaining(Optional<String> tableUuid, boolean deletionFailed) {
         try {
             NavigableMap<Long, FolderListing.Stored> versions = listing.versions();

@@ -9,7 +9,7 @@ import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.regex.Pattern;
 
-/** Makes the names in local folders survive a power cut. Syncing a file does that only for its content. */
+/** Syncs local folders, so that the names of new files survive a power cut. Syncing a file saves only its content. */
 final class LocalFolders {
     private static final Pattern UNSUPPORTED =
             Pattern.compile("Invalid argument|not supported|not implemented|not permitted");
@@ -24,7 +24,7 @@ final class LocalFolders {
             sync(root.resolve(folder));
         }
         sync(root);
-        // A folder that this user cannot write to has no new entry.
+        // Stop at a folder that this user cannot write to, because the table cannot have added an entry to it.
         for (Path above = root.getParent();
                 isNew && above != null && Files.isWritable(above) && Files.isReadable(above);
                 above = above.getParent()) {

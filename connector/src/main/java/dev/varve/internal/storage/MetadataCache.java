@@ -7,7 +7,9 @@ import java.util.Map;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 
-/** Decoded manifests and manifest lists, which never change. The least recently used make way when it is full. */
+/**
+ * Caches decoded manifests and manifest lists, which never change. When it is full, it evicts the least recently used.
+ */
 final class MetadataCache {
     static final MetadataCache SHARED =
             new MetadataCache(Math.min(Runtime.getRuntime().maxMemory() / 8, 1L << 30));

@@ -14,7 +14,10 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 
-/** Reads files on shared threads and hands the results over in order, with a bounded number waiting. */
+/**
+ * Reads files on a shared thread pool and passes the results to the caller in order. It reads only a limited number of
+ * files ahead.
+ */
 public final class ParallelReads {
     private static final int THREADS =
             Math.min(32, Math.max(8, Runtime.getRuntime().availableProcessors()));

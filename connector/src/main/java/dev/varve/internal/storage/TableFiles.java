@@ -135,7 +135,10 @@ public final class TableFiles {
         return paths.resolve(relative).toString();
     }
 
-    /** Leaves no part of the file behind if it fails. Hadoop reports a failed write to a local disk as an {@link Error}. */
+    /**
+     * Writes a new file, and deletes it again if the write fails. It also catches {@link FSError}, which is how Hadoop
+     * reports a failed write to a local disk.
+     */
     static void write(FileSystem fs, Path path, byte[] bytes) throws IOException {
         FSDataOutputStream created = fs.create(path, false);
         try (FSDataOutputStream out = created) {
@@ -173,8 +176,9 @@ public final class TableFiles {
     }
 
     /**
-     * Whether a file could not be opened because it does not exist. Java reports every local file that it cannot open as not
-     * found, and adds the reason in brackets, in the system's language. So after such a message storage is asked.
+     * Whether opening a file failed because the file does not exist. Java throws {@link FileNotFoundException} for any
+     * local file that it cannot open, and appends the reason in brackets, in the system's language. After such a
+     * message, this method asks the storage whether the file exists.
      */
     public static boolean isAbsence(FileSystem fs, Path path, IOException failure) {
         try {

@@ -32,7 +32,10 @@ public final class TablePaths implements Serializable {
         root = qualifiedRoot;
     }
 
-    /** Whether Varve could have made this entry of a table's root, or of one of its two folders. */
+    /**
+     * Whether Varve could have created this file or folder. The path is directly in the table's root, or in
+     * {@code data} or {@code metadata}.
+     */
     public static boolean isOwn(String relative) {
         return OWN.matcher(relative).matches();
     }
@@ -58,7 +61,7 @@ public final class TablePaths implements Serializable {
         return new Path(root.endsWith("/") ? root + relative : root + "/" + relative);
     }
 
-    /** Only an imported file may lie outside the table. */
+    /** Resolves the path of a data file. Only an imported file may lie outside the table. */
     public Path resolve(DataFile file) {
         boolean absolute = file.path().startsWith("/") || file.path().contains(":/");
         return file.imported() != null && absolute ? new Path(file.path()) : resolve(file.path());
@@ -85,7 +88,10 @@ public final class TablePaths implements Serializable {
                 : OptionalLong.empty();
     }
 
-    /** A UUID of version 8 that ends in the time. It starts at random, which spreads the load on an object store. */
+    /**
+     * Returns a version 8 UUID that ends with the current time. Its first half is random, which spreads the load on an
+     * object store.
+     */
     private static UUID timedName() {
         long random = UUID.randomUUID().getMostSignificantBits();
         return new UUID((random & ~0xF000L) | 0x8000L, Long.MIN_VALUE | Micros.of(Instant.now()));

@@ -17,7 +17,10 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 
-/** The metadata of the table at one location. It remembers no version, so each call sees what other processes committed. */
+/**
+ * Reads and publishes the metadata of the table at one location. It does not cache versions, so each call sees what
+ * other processes have committed.
+ */
 public final class TableStore {
     private static final int BYTES_PER_RECORD = 800;
     private static final int BYTES_PER_STORED_BYTE = 4;
@@ -72,7 +75,7 @@ public final class TableStore {
         return files;
     }
 
-    /** Whether there is a version file, sound or not. */
+    /** Whether a version file exists, even a damaged one. */
     public boolean exists() {
         return log.exists();
     }
@@ -106,7 +109,7 @@ public final class TableStore {
                     "The table at " + paths.root() + " has no version " + version + ".",
                     "Choose one from " + floor + " to " + latest + ".");
         }
-        // It may have been committed since the first look.
+        // Read again, because the version may have been committed after the first read.
         return log.read(version).orElseThrow(() -> FileErrors.missing(files.name(TablePaths.versionFile(version))));
     }
 
@@ -142,12 +145,15 @@ public final class TableStore {
         return log.floor();
     }
 
-    /** Declares the versions before {@code floor}, which must exist, expired. The floor never falls. */
+    /**
+     * Marks all versions before {@code floor} as expired. The version {@code floor} must exist. The floor is never
+     * lowered.
+     */
     public void raiseFloor(long floor) {
         log.raiseFloor(floor);
     }
 
-    /** Frees the space of the hint, which the next commit writes again. */
+    /** Deletes the version hint to free its space. The next commit writes it again. */
     public void discardHint() {
         files.discard(TablePaths.HINT);
     }
@@ -164,7 +170,7 @@ public final class TableStore {
                 manifests -> weight(list, manifests));
     }
 
-    /** The entries of a manifest, with nothing left to inherit. */
+    /** Reads the entries of a manifest, with all inherited numbers filled in. */
     public List<EntryWithStats> entries(ManifestFile manifest) {
         FileRef file = manifest.file();
         return cache.get(
@@ -173,7 +179,7 @@ public final class TableStore {
                 entries -> weight(file, entries));
     }
 
-    /** Refuses, before any file is written, to write a table where commits would not be safe. */
+    /** Fails if commits would not be safe on this storage. Writers call this before they write any file. */
     public void checkWritable(boolean singleWriter) {
         exclusiveCreate(singleWriter);
     }
@@ -182,7 +188,7 @@ public final class TableStore {
         return new VersionPublisher(paths, files, log, exclusiveCreate(singleWriter));
     }
 
-    /** The failure of a statement that finds another table, or none, where it read one. */
+    /** The error for a statement whose table was dropped while it ran, whether or not another table took its place. */
     public static VarveException replaced(String location) {
         return VarveException.of(
                 "VARVE_TABLE_REPLACED",

@@ -15,7 +15,10 @@ import java.util.stream.LongStream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Finds and reads the version files of a table, with the hint and the floor that spare it a listing of them. */
+/**
+ * Finds and reads the version files of a table. It uses the version hint and the floor (the oldest version that has not
+ * expired) to avoid listing them.
+ */
 final class VersionLog {
     private static final Logger LOG = LoggerFactory.getLogger(VersionLog.class);
     static final Pattern VERSION_NAME = Pattern.compile("(0|[1-9][0-9]{0,17})\\.json");
@@ -72,7 +75,8 @@ final class VersionLog {
 
     /** The oldest version that has not expired. */
     long floor() {
-        // A listing that overlaps the replacement of one marker by the next may show neither.
+        // The floor is the name of an empty file. A listing that runs while one such file replaces another may show
+        // neither, so list again.
         for (int i = 0; i < FLOOR_LISTINGS; i++) {
             Optional<List<String>> names = files.list(TablePaths.FLOOR);
             if (names.isEmpty()) {
@@ -105,8 +109,9 @@ final class VersionLog {
     }
 
     /**
-     * The last of the unbroken run of versions from {@code start}. A gap that expiry made is told from the end by the floor,
-     * which is raised before anything is deleted and is therefore read last.
+     * Finds the newest version by trying consecutive numbers from {@code start}. A missing file means either the end of
+     * the log or an expired version, and the floor says which. Expiry raises the floor before it deletes anything, so
+     * this method must read the floor last.
      */
     private Optional<TableVersion> probeFrom(long start) {
         long newest = start;

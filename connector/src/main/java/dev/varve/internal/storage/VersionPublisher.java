@@ -11,7 +11,10 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.security.AccessControlException;
 import org.jspecify.annotations.Nullable;
 
-/** Makes a version visible, and finds out for certain whether it did, or says that it cannot. */
+/**
+ * Creates the file of a new version, which is the step that commits it. If the storage reports a failure, the publisher
+ * finds out whether the file was created, or else reports the outcome as unknown.
+ */
 public final class VersionPublisher {
     private static final int REMOTE_TRIES = 3;
 
@@ -36,8 +39,8 @@ public final class VersionPublisher {
     }
 
     /**
-     * Returns whether the version is committed, and false if another writer took its number. Any exception but {@link
-     * ErrorKind#COMMIT_UNKNOWN} means that it is not committed and never will be.
+     * Returns true if the version is committed, and false if another writer took its number. After any exception other
+     * than {@link ErrorKind#COMMIT_UNKNOWN}, the version is not committed and never will be.
      */
     public boolean publish(TableVersion version) {
         byte[] bytes = VersionFile.encode(version);
@@ -72,7 +75,10 @@ public final class VersionPublisher {
         };
     }
 
-    /** Sending the same bytes again is harmless, and settles a request that may still be under way. */
+    /**
+     * Creates the version file, and retries on remote storage. Sending the same bytes again is harmless, and it decides
+     * the outcome even if an earlier request is still in flight.
+     */
     private Outcome create(TableVersion version, Path target, byte[] bytes) {
         boolean sent = false;
         for (int tries = 1; tries <= REMOTE_TRIES; tries++) {
@@ -109,7 +115,10 @@ public final class VersionPublisher {
         throw new IllegalStateException("the storage did not confirm the write, and may yet carry it out.", failure);
     }
 
-    /** A writer that stalled may have found its number free only because of an expiry, or because the table was dropped. */
+    /**
+     * Checks that the new file really continues the table. If this writer stalled, its version number may have been
+     * free only because expiry deleted that version, or because the table was dropped.
+     */
     private Outcome confirm(TableVersion version) {
         long previous = version.version() - 1;
         Optional<TableVersion> parent = previous < 0 ? Optional.empty() : log.read(previous);
@@ -123,7 +132,8 @@ public final class VersionPublisher {
                 .isEmpty()) {
             throw new IllegalStateException("the table was dropped or moved at the same moment.");
         }
-        // Others may have built on the version by now, so one failed look at its parent is too little to remove it.
+        // Other writers may have built on this version by now. One failed read of its parent is not enough reason to
+        // delete it.
         if (parent.isEmpty() && log.lists(previous)) {
             throw new IllegalStateException("version " + previous + " exists but could not be read.");
         }

@@ -6,12 +6,12 @@ import dev.varve.internal.metadata.manifests.ManifestEntry.EmptyEntry;
 import java.util.Optional;
 
 /**
- * What a partition remembers without rows. Of all a partition's fragments and its empty entry, the one with the greatest
- * content version gives the partition's content version and source hash.
+ * An empty entry or a removal entry of a partition. A partition takes its content version and source hash from
+ * whichever of its fragments and its empty entry has the greatest content version.
  *
- * @param placement a marker's time ranges cover the removed rows; a computed entry has none
- * @param computed true if the partition was computed and held nothing; false for a marker of removed fragments, beside
- *     which others may still be live
+ * @param placement for a removal entry, the time ranges cover the removed rows; an empty entry has no time ranges
+ * @param computed true for an empty entry: the partition was computed and had no rows. False for a removal entry:
+ *     fragments were removed, but the partition may still have others.
  */
 public record EmptyPartitionRecord(
         FragmentPlacement placement,

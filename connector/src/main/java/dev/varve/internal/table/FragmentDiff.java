@@ -30,8 +30,9 @@ public record FragmentDiff(
         long id, @Nullable LiveFragment before, @Nullable LiveFragment after) {
 
     /**
-     * The differences between any two snapshots of a table, by ascending id. Only the manifests that they do not share can
-     * hold one, so the cost follows the size of the change. The scope is asked about manifests and placements only.
+     * Finds the fragments that differ between any two snapshots of a table, by ascending id. It starts from the
+     * manifests that the snapshots do not share, so the cost depends on the size of the change. The scope filters only
+     * manifests and placements, not whole fragments.
      */
     public static List<FragmentDiff> between(TableStore store, Snapshot before, Snapshot after, ScanScope scope) {
         List<ManifestFile> first = store.manifests(before);

@@ -16,8 +16,8 @@ import java.util.Objects;
  * The fragments of a snapshot that a scope may match.
  *
  * @param fragments by ascending id
- * @param empties at most one for each partition, of those whose placement the scope may match. A computed entry has no
- *     time ranges, so only a scope that does not test times finds it.
+ * @param empties the empty entries and removal entries whose placement the scope may match, at most one for each
+ *     partition. An empty entry has no time ranges, so a scope that tests times never finds it.
  * @param fragmentsSkipped including those in skipped manifests
  */
 public record FragmentListing(

@@ -11,14 +11,14 @@ import java.util.Map;
 import java.util.NavigableMap;
 
 /**
- * Particular fragments as a snapshot has them.
+ * The result of looking up fragments by id in a snapshot.
  *
- * @param fragments by id, those that were found
- * @param manifestByFragment by id, the manifest that lists each
+ * @param fragments the fragments that were found, by id
+ * @param manifestByFragment for each fragment id, the manifest that lists the fragment
  */
 public record FragmentLookup(Map<Long, FragmentWithChanges> fragments, Map<Long, ManifestFile> manifestByFragment) {
 
-    /** Opens only the manifests whose ids and times allow for one of {@code wanted}. */
+    /** Opens only the manifests whose id range and time ranges could include one of {@code wanted}. */
     public static FragmentLookup of(
             TableStore store, List<ManifestFile> manifests, NavigableMap<Long, FragmentPlacement> wanted) {
         FragmentLookup found = new FragmentLookup(new HashMap<>(), new HashMap<>());

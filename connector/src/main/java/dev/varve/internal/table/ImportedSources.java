@@ -23,9 +23,13 @@ import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What has been imported into a snapshot, whatever became of the rows afterwards. It holds hashes, so no path lives on
- * in it. Each import writes one file, which lists the earlier ones, and records its id among the snapshot's
- * transactions; so a rollback forgets the imports that it undoes, and no other commit pays for them.
+ * The ledger of the sources that were imported into a snapshot, even if their rows were deleted later. It stores hashes
+ * of the sources, so it reveals no path.
+ *
+ *
+ * <p>Each import writes one ledger file, which also lists the earlier ledger files, and records the file's id in the
+ * snapshot's transactions. A rollback therefore forgets the imports that it undoes, and other commits never read or
+ * write the ledger.
  */
 public final class ImportedSources {
     /** The application id under which a snapshot records its newest ledger file. */
@@ -67,9 +71,10 @@ public final class ImportedSources {
     }
 
     /**
-     * Writes the file of a ledger that holds these sources too.
+     * Writes a new ledger file that adds these sources.
      *
-     * @param version the table's newest, which makes the id greater than every one that it has recorded
+     * @param version the table's newest version. The id is derived from it, so that it exceeds every id recorded
+     *     before.
      * @return the id to record
      */
     public long extend(Collection<String> sources, long version) {
@@ -84,7 +89,7 @@ public final class ImportedSources {
         return id;
     }
 
-    /** Only a snapshot's transactions name the ledger files, and they are never removed. */
+    /** The path of a ledger file. No manifest refers to these files, and they are never deleted. */
     public static String path(long id) {
         return TablePaths.IMPORTS + "/" + id + ".ledger";
     }

@@ -24,10 +24,11 @@ final class ManifestWalk {
     private ManifestWalk() {}
 
     /**
-     * Visits the entries that {@code wanted} accepts, which must judge a fragment and its changes alike.
+     * Visits the entries that {@code wanted} accepts. It must give the same answer for a fragment and for its changes,
+     * or the fragment would be read without them.
      *
      * @param fragments gets each fragment and the manifest that lists it
-     * @param emptyAndRemovalEntries gets the markers and empty entries
+     * @param emptyAndRemovalEntries gets the entries that have no files
      */
     static void over(
             TableStore store,

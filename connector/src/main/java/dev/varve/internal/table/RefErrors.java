@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 
-/** The failures of naming a branch or a tag. */
+/** The errors for a branch or tag that does not exist or cannot be written. */
 public final class RefErrors {
     private RefErrors() {}
 

@@ -4,7 +4,10 @@ import dev.varve.internal.metadata.FragmentPlacement;
 import dev.varve.internal.metadata.LiveFragment;
 import dev.varve.internal.metadata.manifests.ManifestBounds;
 
-/** The rows that a scan or a statement is about. Every answer may err towards {@code true}, never towards false. */
+/**
+ * Decides which manifests and fragments may hold rows that a scan or a statement needs. A method may return true when
+ * it is unsure, but must never return false if a row matches.
+ */
 public interface ScanScope {
     ScanScope ALL = new ScanScope() {
         @Override

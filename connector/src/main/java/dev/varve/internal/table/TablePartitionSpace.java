@@ -29,7 +29,10 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** A table's partition space, tied to the field of its current spec whose values the keys name. */
+/**
+ * A table's {@link PartitionSpace}, with the partition field that it is based on. It converts between partition keys
+ * and stored partition values.
+ */
 public final class TablePartitionSpace implements Serializable {
     private static final long serialVersionUID = 1L;
 
@@ -44,8 +47,9 @@ public final class TablePartitionSpace implements Serializable {
     }
 
     /**
-     * The space of the table's time field (of several, the one on the event time); else of its first plain column with
-     * declared values; else the days of a plain DATE column; else empty. Refuses properties that do not fit.
+     * Builds the space from the first of these that the table has: a time partition field (preferably on the event
+     * time), an identity partition with declared values, or an identity partition on a DATE column. The result is empty
+     * if it has none. It fails if a property does not fit the partitioning.
      */
     public static Optional<TablePartitionSpace> of(TableDefinition definition) {
         TableStructure layout = definition.layout();

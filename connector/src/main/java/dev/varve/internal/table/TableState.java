@@ -20,12 +20,12 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One version of a table, as a query sees it from start to end.
+ * One version of a table. A query uses the same state from start to end.
  *
  * @param name how messages refer to the table
  * @param ref the branch or tag being read
- * @param pinned whether the user asked for this version, which then cannot be written
- * @param schemaChange what the statement will do to the schema when it commits; the state already has those columns
+ * @param pinned whether the user asked for this particular version. A pinned state cannot be written to.
+ * @param schemaChange the schema change that the statement will commit. The state's schema already includes it.
  */
 public record TableState(
         String name,
@@ -67,7 +67,7 @@ public record TableState(
                         "Use one of " + new TreeSet<>(version.refs().keySet()) + "."));
     }
 
-    /** A tag keeps the layout that it was made under; a branch follows the table's. */
+    /** A tag keeps the schema and time columns that it was created with. A branch uses the table's current ones. */
     public TableStructure layout() {
         Ref found = version.refs().get(ref);
         return found == null || schemaChange != null ? definition().layout() : version.layout(found);
@@ -107,7 +107,10 @@ public record TableState(
         return new TableState(name, store, store.asOf(micros), ref, true);
     }
 
-    /** The state at a snapshot, on whichever branch it was made. If that version made none, it is this ref at that version. */
+    /**
+     * The state at a snapshot, on whichever branch it was committed. If that version made no snapshot, the result is
+     * the current ref at that version.
+     */
     public TableState atSnapshot(long id) {
         Optional<String> holder = refHolding(version, id);
         if (holder.isPresent() && id < store.floor()) {
@@ -134,7 +137,10 @@ public record TableState(
         return this;
     }
 
-    /** The column itself, except that {@code _insert_time} takes the type of a declared insert-time column. */
+    /**
+     * Returns the column unchanged, except that {@code _insert_time} gets the type of the table's declared insert-time
+     * column, if there is one.
+     */
     public Field typed(Field column) {
         Integer declared = layout().timeColumns().insert();
         return column.id() == MetadataField.INSERT_TIME.id() && declared != null

@@ -5,9 +5,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A column, or a child of a nested type. Files refer to it by id, which is never reused; the name is a label.
+ * A column, or a child of a nested type. Files refer to a field by its id, which is never reused, so renaming a field
+ * changes no file.
  *
- * @param annotations an engine's own notes on the field, as JSON text that Varve carries unread
+ * @param annotations the engine's own metadata for the field, as JSON text that Varve stores but does not interpret
  */
 public record Field(
         int id,

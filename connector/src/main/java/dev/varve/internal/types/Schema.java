@@ -27,7 +27,7 @@ public record Schema(int id, List<Field> fields) implements Serializable {
         return find(fieldId).orElseThrow(() -> new IllegalArgumentException("No field has the id " + fieldId));
     }
 
-    /** The field of this name among {@code siblings}: the exact spelling if there is one, else in any letter case. */
+    /** Finds a field by name. An exact match is preferred; otherwise letter case is ignored. */
     public static Optional<Field> named(List<Field> siblings, String name) {
         return siblings.stream()
                 .filter(field -> field.name().equals(name))

@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
  * {@code element}, and a map has {@code key} and {@code value}.
  *
  * @param precision the digits of a decimal or a time, or the length of a {@code char} or {@code varchar}; else 0
- * @param qualifier a text's collation unless it is binary, or an interval's fields such as {@code day to second}
+ * @param qualifier the collation of a text type (absent for the binary collation), or the fields of an interval, such
+ *     as {@code day to second}
  */
 public record Type(
         Kind kind,
@@ -74,12 +75,15 @@ public record Type(
         return kind == Kind.FLOAT || kind == Kind.DOUBLE;
     }
 
-    /** Whether the type names a point on the calendar, as event and insert times must. */
+    /** Whether the type is a date or a timestamp. Event-time and insert-time columns must have such a type. */
     public boolean isTime() {
         return kind == Kind.DATE || kind == Kind.TIMESTAMP || kind == Kind.TIMESTAMP_NTZ;
     }
 
-    /** Whether {@link Value}'s order is the type's SQL order. Only then may bounds and certificates be used. */
+    /**
+     * Whether {@link Value} compares values of this type as SQL does. If it does not, bounds and sort certificates must
+     * not be used for the type.
+     */
     public boolean isOrdered() {
         return !isNested() && kind != Kind.VARIANT && kind != Kind.VOID && !(isText() && qualifier != null);
     }

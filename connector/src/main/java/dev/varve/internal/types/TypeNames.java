@@ -1,6 +1,6 @@
 package dev.varve.internal.types;
 
-/** Types as messages name them. */
+/** Formats types for error messages, using their SQL names. */
 public final class TypeNames {
     public static final String USE_AN_ORDERED_TYPE =
             "Use a column that is not nested, a variant, void or text with a collation.";

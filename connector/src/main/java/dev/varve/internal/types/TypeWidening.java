@@ -4,7 +4,7 @@ import dev.varve.internal.types.Type.Kind;
 import java.util.List;
 import java.util.Objects;
 
-/** The changes of type under which every stored value keeps its meaning, so that no file is rewritten. */
+/** The type changes that keep the meaning of every stored value, and therefore need no file to be rewritten. */
 public final class TypeWidening {
     public static final String RULES =
             "A type can only widen: TINYINT to SMALLINT to INT to BIGINT, FLOAT to DOUBLE, a DECIMAL"
@@ -16,7 +16,10 @@ public final class TypeWidening {
 
     private TypeWidening() {}
 
-    /** Whether stored values can be read as another type. {@code VOID} has none, so its field is replaced instead. */
+    /**
+     * Whether values stored as {@code from} can be read as {@code to}. It is false for {@code VOID}: such a field
+     * stores no values, so the caller replaces it with a new field.
+     */
     public static boolean allows(Type from, Type to) {
         return switch (from.kind()) {
             case BYTE, SHORT, INT -> INTEGERS.indexOf(to.kind()) > INTEGERS.indexOf(from.kind());
@@ -31,14 +34,17 @@ public final class TypeWidening {
         };
     }
 
-    /** The type that a column of type {@code current} takes on to receive values of type {@code incoming}. */
+    /**
+     * The type to which a column must be widened to hold {@code incoming} values. It is {@code current} if no widening
+     * is needed or possible.
+     */
     public static Type widenToHold(Type current, Type incoming) {
         if (current.kind() == Kind.DECIMAL && incoming.kind() == Kind.DECIMAL) {
             int scale = Math.max(current.scale(), incoming.scale());
             int precision = Math.max(wholeDigits(current), wholeDigits(incoming)) + scale;
             return precision <= MAX_DECIMAL_DIGITS ? Type.decimal(precision, scale) : current;
         }
-        // A query's text is STRING however short it is, so that is no reason to give up a declared length.
+        // Queries produce STRING even for short text, so an incoming STRING does not remove a declared length.
         return incoming.kind() != Kind.STRING && allows(current, incoming) ? incoming : current;
     }
 

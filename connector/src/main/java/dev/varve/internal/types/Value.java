@@ -8,8 +8,11 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A bound, a key or a partition value. There is one class for each family of types, so a value outlives a widening of
- * its column. The order is SQL's: NULL first, NaN last, both zeros equal, bytes unsigned.
+ * A single value in metadata: a bound, part of a sort key, or a partition value. Related types share one class (all
+ * integers are {@link Int}), so a stored value stays valid when its column is widened.
+ *
+ *
+ * <p>Values compare as in SQL: NULL is first, NaN is last, 0.0 equals -0.0, and bytes are unsigned.
  */
 public sealed interface Value extends Comparable<Value>, Serializable {
     record Null() implements Value {}

@@ -11,7 +11,10 @@ import java.math.BigDecimal;
 import java.util.Base64;
 import org.jspecify.annotations.Nullable;
 
-/** A {@link Value} as JSON that needs no schema: null, a boolean, an integer, or a string whose prefix names the rest. */
+/**
+ * Reads and writes a {@link Value} as JSON that can be read without a schema. NULL, booleans and integers are written
+ * as themselves. Every other value is a string with a prefix that gives its type.
+ */
 public final class ValueJson {
     private ValueJson() {}
 

@@ -34,7 +34,10 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Whatever is merged or folded on the way, a snapshot lists exactly the files that were committed and not removed. */
+/**
+ * Checks that a snapshot lists exactly the files that were committed and not removed, however manifests were merged or
+ * folded.
+ */
 class CommitModelTest {
     private final Map<Long, Set<String>> model = new TreeMap<>();
     private long nextId;

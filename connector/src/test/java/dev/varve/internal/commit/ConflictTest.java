@@ -224,7 +224,8 @@ class ConflictTest {
 
     @Test
     void anUpdateThatMissedAnAppendConflictsWithLaterCommitsThatReliedOnIt() {
-        // Neither an append that the update cannot match, nor a change to older rows, ties the three together.
+        // No conflict arises if the update cannot match the appended rows, or if the later commit changes only older
+        // rows.
         race(table.update(0, A, 1), append(2), upsert(2));
         race(table.update(0, A, 1), append(1), table.update(0, B, 1), table.delete(1, 1), new RewriteManifests(false));
 
@@ -273,7 +274,7 @@ class ConflictTest {
                 .orElseThrow();
     }
 
-    /** An update of day 1 misses one append to days 1 and 2, and then the rival. */
+    /** Checks that an update of day 1 fails after it misses an append to days 1 and 2, and then the rival's commit. */
     private void losesAfterAppend(Supplier<Operation> rival) {
         TableVersion base = table.latest();
         RowDelta mine = table.update(0, A, 1);

@@ -53,7 +53,10 @@ import java.util.function.UnaryOperator;
 import org.apache.hadoop.conf.Configuration;
 import org.roaringbitmap.RoaringBitmap;
 
-/** A table of (id, ts, a, b) by day. Its fragments have 100 rows and no Parquet, but their bitmaps are real files. */
+/**
+ * A table with the columns (id, ts, a, b), partitioned by day. Each fragment has 100 rows. No Parquet file is written,
+ * but bitmaps are real files.
+ */
 public final class TestTable {
     public static final int ID = 1;
     public static final int TS = 2;
@@ -167,7 +170,7 @@ public final class TestTable {
         return commit(alter(editor -> editor.setProperty(property, value)));
     }
 
-    /** Stores a property unchecked, as a release that did not know it would have. */
+    /** Stores a property without validating it, as a release that does not know the property would. */
     public TableVersion setUnchecked(String property, String value) {
         TableDefinition old = latest().definition();
         Map<String, String> properties = new HashMap<>(old.properties());

@@ -27,7 +27,10 @@ import org.apache.hadoop.fs.RawLocalFileSystem;
 import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.util.Progressable;
 
-/** A configuration whose file systems lie on the local disk, record every call, and let a test step in before or after it. */
+/**
+ * A Hadoop configuration whose file systems use the local disk, record every call, and let a test run code before or
+ * after a call.
+ */
 public final class ScriptedStorage extends Configuration {
     /** The kinds of storage that commits tell apart. */
     public enum Kind {
@@ -137,7 +140,10 @@ public final class ScriptedStorage extends Configuration {
             local.initialize(name, conf);
         }
 
-        /** A hard link is made outside Hadoop: its target is looked up just before, and its folder just after. */
+        /**
+         * Hadoop does not see the creation of a hard link. The lookup of the target counts as the moment before it, and
+         * the lookup of the folder as the moment after it.
+         */
         @Override
         public FileSystem getRawFileSystem() {
             return storage.kind != Kind.LOCAL

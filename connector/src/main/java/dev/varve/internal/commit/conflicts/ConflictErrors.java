@@ -10,11 +10,14 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.LongStream;
 
-/** The failure of a statement that another commit got in the way of. */
+/** The errors for a statement that conflicts with another commit. */
 public final class ConflictErrors {
     private ConflictErrors() {}
 
-    /** Blames one commit. {@code description} completes the sentence "version 7 ...". */
+    /**
+     * The error for a conflict with one version. {@code description} says what that version did, such as "added a
+     * column".
+     */
     static VarveException withVersion(TableStore store, TableVersion conflicting, String description) {
         String details = conflicting.committedSnapshot()
                 .map(snapshot -> snapshot.operation()
@@ -26,7 +29,10 @@ public final class ConflictErrors {
         return because(store, "version " + conflicting.version() + " (" + details + "at " + time + ") " + description);
     }
 
-    /** Blames the first commit after {@code base} of which {@code conflicts} is true, as it is of {@code head}. */
+    /**
+     * The error for a conflict with the first version after {@code base} that {@code conflicts} accepts. The predicate
+     * must accept {@code head}.
+     */
     public static VarveException withFirstVersion(
             TableStore store, TableVersion base, TableVersion head, Predicate<TableVersion> conflicts, String description) {
         TableVersion conflicting = LongStream.range(Math.max(base.version() + 1, store.floor()), head.version())

@@ -23,10 +23,10 @@ import java.util.stream.Stream;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
- * Decides whether what one missed commit did to one fragment invalidates an operation.
+ * Decides whether an operation conflicts with what one missed commit did to one fragment.
  *
  * @param newRowsConflict whether rows added to the operation's scope are a conflict
- * @param schema names the columns in a message
+ * @param schema supplies the column names for messages
  * @param before the branch before the missed commit
  */
 record ConflictRules(
@@ -38,7 +38,7 @@ record ConflictRules(
         Snapshot before,
         Snapshot after) {
 
-    /** What the missed commit did, if that is a conflict. */
+    /** Describes the conflict; empty if there is none. */
     Optional<String> conflict(FragmentDiff diff) {
         Footprint.TouchedFragment touched = footprint.touchedFragments().get(diff.id());
         boolean maintenance = after.follows(before) && !after.rowsChanged();
@@ -54,7 +54,8 @@ record ConflictRules(
         } else if (old == null) {
             return addedRowsConflict(current);
         }
-        // Only a rollback or a fast-forward takes files away; losing one changes what gaining it had changed.
+        // Only a rollback or a fast-forward removes files from a fragment. Removing a file changes the same cells as
+        // adding it did, so both count.
         FragmentFiles changed = diff.gained().plus(diff.lost());
         boolean restoresRows = !diff.lost().deletions().isEmpty();
         if (restoresRows && (touched != null || scope.mayMatch(current))) {
@@ -65,7 +66,10 @@ record ConflictRules(
                 .or(() -> diff.gained().deletions().isEmpty() ? Optional.empty() : removedRowsConflict(old));
     }
 
-    /** A compaction changes where rows are stored and nothing else about them. A fold does not even change that. */
+    /**
+     * Checks a maintenance commit. Compaction changes only where rows are stored, so it conflicts only with a condition
+     * on {@code _fragment} or {@code _position}. A fold keeps the positions and never conflicts.
+     */
     private Optional<String> positionConflict(FragmentDiff diff) {
         ReadSet read = footprint.read();
         boolean compacted = diff.before() == null || diff.after() == null;
@@ -80,7 +84,10 @@ record ConflictRules(
                         + diff.id());
     }
 
-    /** The missed commit took rows that the operation does not touch out of a fragment. */
+    /**
+     * Checks a missed commit that removed rows that the operation does not touch. This is a conflict only if the
+     * operation's result could depend on those rows.
+     */
     private Optional<String> removedRowsConflict(LiveFragment old) {
         ReadSet read = footprint.read();
         return conflictIf(
@@ -117,7 +124,10 @@ record ConflictRules(
         return conflictIf(!columns.isEmpty(), "changed " + names(columns) + " in rows" + where);
     }
 
-    /** Adds the columns of a missed file that clash with a touch. Its coverage is read only if that decides. */
+    /**
+     * Adds the columns in which a missed commit's file conflicts with the operation. It reads the file's coverage
+     * bitmap only if the answer depends on it.
+     */
     private void addConflictingColumns(Footprint.TouchedFragment touched, DataFile file, Supplier<RoaringBitmap> coverage, Set<Integer> conflicting) {
         file.fields().stream().filter(touched.writtenWhole()::contains).forEach(conflicting::add);
         ReadSet read = footprint.read();
@@ -129,7 +139,7 @@ record ConflictRules(
         }
         RoaringBitmap covered = coverage.get();
         if (RoaringBitmap.intersects(covered, touched.copied())) {
-            // A file with no column only marks rows as updated.
+            // A file with no column changes only the `_updated_at_version` of its rows.
             conflicting.addAll(file.fields().isEmpty() ? columnsChangedBy(file).toList() : file.fields());
         } else if (RoaringBitmap.intersects(covered, touched.rows())) {
             conflicting.addAll(used);

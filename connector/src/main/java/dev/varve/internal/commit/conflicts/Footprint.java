@@ -14,18 +14,18 @@ import org.roaringbitmap.RoaringBitmap;
 /**
  * The rows and cells that an operation depends on.
  *
- * @param read absent if it chose its rows by no condition, as compaction does
- * @param touchedFragments by fragment id
+ * @param read what the operation read; absent if no condition selected its rows, as in a compaction
+ * @param touchedFragments the fragments whose rows it matched, by id
  */
 public record Footprint(@Nullable ReadSet read, Map<Long, TouchedFragment> touchedFragments) {
 
     /**
      * What the operation does to one fragment.
      *
-     * @param copied those of {@code rows} that it writes anew with all their columns
-     * @param unchanged those of {@code rows} that it matched without writing any file for them
-     * @param written the columns that it gives new values in place
-     * @param writtenWhole those of them that it writes as a data file, which covers every row
+     * @param copied the matched rows that it writes again with all their columns
+     * @param unchanged the matched rows for which it writes no file
+     * @param written the columns that it updates in place
+     * @param writtenWhole the updated columns that it writes as a data file, which covers every row of the fragment
      */
     record TouchedFragment(
             FragmentPlacement placement,
@@ -64,8 +64,9 @@ public record Footprint(@Nullable ReadSet read, Map<Long, TouchedFragment> touch
     }
 
     /**
-     * Whether the result depends on rows in which the commit leaves no trace. Its snapshot records this for writers that miss
-     * it. A row that an upsert matches and leaves as it is counts, because it kept a source row from being inserted.
+     * Whether the result depends on rows that the commit does not change. The snapshot records this, so that concurrent
+     * writers can check for conflicts. It includes a row that an upsert matched and left unchanged, because that row
+     * kept a source row from being inserted.
      */
     public boolean readUntouchedRows() {
         return read != null

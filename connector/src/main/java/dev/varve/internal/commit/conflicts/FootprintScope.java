@@ -44,7 +44,10 @@ public final class FootprintScope implements ScanScope {
                 scope -> scope.mayMatch(fragment.placement()) && scope.mayMatch(fragment));
     }
 
-    /** A condition cannot judge partitions of a spec that was added after it was built. */
+    /**
+     * Tests the condition. If the spec was added after the statement began, the condition cannot evaluate its
+     * partitions, so they count as matching.
+     */
     private boolean conditionMayMatch(int specId, Predicate<ScanScope> test) {
         return condition != null && (!knownSpecs.contains(specId) || test.test(condition));
     }

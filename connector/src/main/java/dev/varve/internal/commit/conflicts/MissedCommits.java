@@ -13,7 +13,10 @@ import dev.varve.internal.table.RefErrors;
 import java.util.Objects;
 import java.util.Optional;
 
-/** Checks an operation against each commit to its branch since the version that it read, once however often it retries. */
+/**
+ * Checks an operation against the commits that it missed: those made to its branch after the version that it read. Each
+ * commit is checked only once, however often the operation retries.
+ */
 public final class MissedCommits {
     private final TableStore store;
     private final String ref;

@@ -9,9 +9,10 @@ import java.util.Set;
  *
  * @param scope the rows that its condition could match
  * @param readColumns the columns that it reads or assigns in the rows that it touches
- * @param inserts whether it would have acted differently had there been more rows in the scope
- * @param dependsOnUntouchedRows whether it could have acted differently without a row of the scope that it leaves alone,
- *     as when a subquery or a join has read that row
+ * @param inserts whether an additional row in the scope could have changed the result, as it can for an upsert or an
+ *     overwrite
+ * @param dependsOnUntouchedRows whether the result could depend on a row in the scope that the statement does not
+ *     change, such as a row that a subquery or a join reads
  */
 public record ReadSet(
         ScanScope scope,

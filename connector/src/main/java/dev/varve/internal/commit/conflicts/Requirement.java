@@ -11,7 +11,10 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** A fact that a commit rests on. The names and members in JSON are those of Iceberg's REST catalog. */
+/**
+ * A condition that the newest version must meet for a commit to succeed. The JSON names and members are those of
+ * Iceberg's REST catalog.
+ */
 @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "type")
 @JsonSubTypes({
     @JsonSubTypes.Type(Requirement.Create.class),
@@ -24,17 +27,19 @@ import org.jspecify.annotations.Nullable;
     @JsonSubTypes.Type(Requirement.DefaultSortOrderId.class)
 })
 public sealed interface Requirement {
-    /** Whether it is true of a version; null stands for no table. */
+    /** Whether the version meets the requirement. A null version means that the table does not exist. */
     boolean holds(@Nullable TableVersion version);
 
-    /** What a commit did that made it false. */
+    /** Says what another commit did to violate the requirement, for the error message. */
     String violation();
 
     default String type() {
         return getClass().getAnnotation(JsonTypeName.class).value();
     }
 
-    /** That the schema, partitioning and sort order, and the counters of their ids, are as in {@code base}. */
+    /**
+     * Requires that the schema, the partitioning, the sort order and their id counters are the same as in {@code base}.
+     */
     static List<Requirement> sameLayout(TableVersion base) {
         IdCounters counters = base.definition().counters();
         return List.of(
@@ -45,7 +50,10 @@ public sealed interface Requirement {
                 new DefaultSortOrderId(base.layout().defaultSortOrderId()));
     }
 
-    /** That a ref is where it is in {@code base}, or is absent as it is there. */
+    /**
+     * Requires that a ref points to the same snapshot as in {@code base}. If {@code base} lacks the ref, it must still
+     * not exist.
+     */
     static Requirement sameRef(TableVersion base, String ref) {
         return new RefSnapshotId(ref, base.snapshot(ref).map(Snapshot::id).orElse(null));
     }

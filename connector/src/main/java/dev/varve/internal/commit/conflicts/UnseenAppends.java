@@ -12,18 +12,19 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The plain appends that a statement missed and does not conflict with.
+ * Tracks the plain appends that a statement missed. They are not conflicts in themselves.
  *
- * <p>If such an append added rows that the statement could match, the statement counts as having run before it. Any commit
- * that relied on the append then counts as having run after the statement, although it did not see what the statement writes.
- * That could leave a table that no serial order explains, so such a commit is a conflict.
+ *
+ * <p>If such an append added rows that the statement could match, the statement counts as having run before the append.
+ * A later commit that relied on the append must then count as having run after the statement, but it did not see the
+ * statement's writes. No serial order may explain the resulting table, so that later commit is a conflict.
  */
 final class UnseenAppends {
     private record Step(Snapshot before, Snapshot after) {}
 
     private final TableStore store;
     private final ScanScope scope;
-    /** Their manifests are read only if another kind of commit follows. */
+    /** The appends whose manifests have not been read. They are read only if a commit of another kind follows. */
     private final Deque<Step> unexamined = new ArrayDeque<>();
     /** The first append that added rows that the statement could match. */
     private @Nullable Snapshot firstInScope;
@@ -44,7 +45,7 @@ final class UnseenAppends {
         return Optional.ofNullable(unexamined.peek()).map(step -> step.after.id() - 1);
     }
 
-    /** What a later commit that changed rows did, if that is a conflict. */
+    /** Checks a later commit that changed rows. Returns a description if it is a conflict. */
     Optional<String> conflict(Snapshot before, Snapshot after) {
         Snapshot append = firstInScope();
         return append != null && mayRelyOn(append, before, after)
@@ -70,8 +71,9 @@ final class UnseenAppends {
     }
 
     /**
-     * A statement that read no untouched rows relied on an append only if it changed or deleted one of its rows. Such a row
-     * lies in the append's fragments or, after a compaction, in newer ones.
+     * Whether a later commit may have relied on the append. A statement that read no untouched rows relied on it only
+     * if it changed or deleted one of the appended rows. Those rows are in the append's fragments or, after a
+     * compaction, in newer fragments.
      */
     private boolean mayRelyOn(Snapshot append, Snapshot before, Snapshot after) {
         return !after.follows(before)

@@ -17,13 +17,14 @@ import java.util.Map;
 /**
  * Changes the definition, which all branches share, and gives main a snapshot with the same rows.
  *
- * @param definition the base's, changed. Only the properties that differ from the base's are set or removed.
+ * @param definition the base version's definition with the changes applied. Only the properties that differ from the
+ *     base are set or removed, so concurrent changes to other properties survive.
  */
 public record AlterTable(TableDefinition definition) implements Operation {
     @Override
     public List<Requirement> requirements(TableVersion base, String ref) {
-        // A spec or sort order rests on the schema, and dropping a column rests on them, so any one needs all
-        // unchanged.
+        // The schema, the partition spec and the sort order depend on each other. A change to any of them therefore
+        // requires that no other commit has changed any of them.
         return changesLayout(base) ? Requirement.sameLayout(base) : List.of();
     }
 

@@ -9,7 +9,10 @@ import dev.varve.internal.metadata.OperationKind;
 import dev.varve.internal.metadata.manifests.ManifestEntry.Stamp;
 import java.util.List;
 
-/** Adds fragments. It conflicts with no change to rows, unless it is wrapped in {@link WithExtraReads}. */
+/**
+ * Adds fragments. It never conflicts with another commit's changes to rows, unless it is wrapped in
+ * {@link WithExtraReads}.
+ */
 public record Append(List<NewFragment> added) implements Operation {
 
     @Override

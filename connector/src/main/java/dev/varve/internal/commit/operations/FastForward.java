@@ -17,9 +17,12 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 
-/** Moves the commit's branch to where {@code source} is, provided that this loses none of its rows. */
+/**
+ * Moves the commit's branch to the snapshot of {@code source}. It fails if the branch has changes to its rows that
+ * {@code source} lacks.
+ */
 public record FastForward(String source) implements Operation {
-    /** What is published is what was looked at. */
+    /** Fails if the source has moved, so that the commit publishes only the rows that the caller saw. */
     @Override
     public List<Requirement> requirements(TableVersion base, String ref) {
         return List.of(Requirement.sameRef(base, source));
@@ -59,7 +62,10 @@ public record FastForward(String source) implements Operation {
         }
     }
 
-    /** The summary of a commit that moves a branch to other manifests counts only the net change. */
+    /**
+     * Whether a commit certainly removed and changed no row. A rollback or a fast-forward may have, because its summary
+     * counts only the net change.
+     */
     private static boolean keptEveryRow(Snapshot snapshot) {
         return !snapshot.rowsChanged()
                 || (!snapshot.wasMadeBy(OperationKind.ROLLBACK, OperationKind.FAST_FORWARD)
@@ -68,8 +74,9 @@ public record FastForward(String source) implements Operation {
     }
 
     /**
-     * The commits by which {@code descendant} builds on the manifests of {@code ancestor}; empty if it does not. An alteration
-     * since they parted does not count.
+     * Lists the commits that {@code descendant} has on top of the manifests of {@code ancestor}. The result is empty if
+     * {@code ancestor} changed its manifests after the two diverged. A commit that only altered the definition keeps
+     * the manifests, so it does not prevent a fast-forward.
      */
     private static Optional<List<Snapshot>> commitsAhead(VersionBuilder next, Snapshot descendant, Snapshot ancestor) {
         List<Snapshot> ahead = new ArrayList<>();

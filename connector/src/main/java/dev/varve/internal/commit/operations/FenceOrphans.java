@@ -4,8 +4,9 @@ import dev.varve.internal.commit.Operation;
 import dev.varve.internal.commit.VersionBuilder;
 
 /**
- * The step of an orphan removal between choosing its files and deleting them. A commit that names one of them either comes
- * before this one, where the removal sees it, or finds the cut-off and fails.
+ * Raises the orphan fence. An orphan removal commits this after it has chosen its files and before it deletes them. If
+ * a commit that refers to one of those files comes earlier, the removal sees it and keeps the file. If it comes later,
+ * it sees the cut-off and fails.
  *
  * @param cutoff the latest time, in microseconds, at which one of the chosen files was begun
  */

@@ -16,7 +16,7 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 
 /**
- * Adds the fragments of an import. It conflicts only with a change to what the branch has imported.
+ * Adds the fragments of an import. It fails if another commit imported files to the branch, or undid an import.
  *
  * @param ledgerId the ledger file that records this import
  */

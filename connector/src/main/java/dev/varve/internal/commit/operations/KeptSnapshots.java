@@ -11,8 +11,9 @@ final class KeptSnapshots {
     private KeptSnapshots() {}
 
     /**
-     * The snapshot with this id, or main's if that version made none. It is either held by a ref or an export, or in a version
-     * that has not expired. Its schema is offered to {@code next}.
+     * Finds the snapshot with this id. If that version made no snapshot, it returns main's snapshot at that version. It
+     * fails unless a ref or an export holds the snapshot, or its version has not expired. It also makes the snapshot's
+     * schema available to {@code next}.
      */
     static Snapshot find(VersionBuilder next, long id) {
         TableVersion head = next.head();

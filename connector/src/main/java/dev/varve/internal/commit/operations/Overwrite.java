@@ -29,9 +29,9 @@ import org.jspecify.annotations.Nullable;
  * Replaces the rows of a scope: an overwrite by filter, by partition or by window, or a truncation.
  *
  * @param removed the fragments that lie wholly in the scope
- * @param partlyDeleted the deletions from those that do not
+ * @param partlyDeleted the deletions from the fragments that lie only partly in the scope
  * @param empties the partitions that were computed and got no row
- * @param sourceDataHash what to record for each partition that it writes to
+ * @param sourceDataHash gives the source hash to record for each partition that is written
  */
 public record Overwrite(
         List<NewFragment> added,
@@ -66,7 +66,8 @@ public record Overwrite(
         added.forEach(fragment -> builder.add(List.of(fragment), stamp(fragment.placement())));
         empties.forEach(partition -> builder.addEntryWithoutFiles(EmptyEntry.added(partition, stamp(partition))));
         if (condition.columns().isEmpty()) {
-            // Whole partitions are replaced, so those that were computed and empty no longer count as computed.
+            // Whole partitions are replaced, so an earlier empty entry in the scope is out of date. A removal entry
+            // with no rows replaces it.
             ScanScope whole = new FootprintScope(
                     new Footprint(read(), Map.of()), next.base().layout());
             FragmentListing.of(next.store(), next.branch(next.context().ref()), whole).empties().stream()

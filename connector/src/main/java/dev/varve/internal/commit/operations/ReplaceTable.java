@@ -20,7 +20,8 @@ import java.util.Set;
 /**
  * Gives main a new definition and new rows at once. The table keeps its UUID, history and other refs.
  *
- * @param definition its ids continue the base's counters, and its layout includes the base's specs
+ * @param definition the new definition. Its ids continue from the base's counters, and it keeps the base's partition
+ *     specs.
  */
 public record ReplaceTable(TableDefinition definition, List<NewFragment> added) implements Operation {
     @Override
@@ -28,7 +29,10 @@ public record ReplaceTable(TableDefinition definition, List<NewFragment> added) 
         return Requirement.sameLayout(base);
     }
 
-    /** Like an overwrite of everything, it does not discard rows that arrived while it ran. */
+    /**
+     * Conflicts with any commit that added rows meanwhile, as an overwrite of the whole table does. Otherwise those
+     * rows would be lost.
+     */
     @Override
     public Optional<Footprint> footprint() {
         return Optional.of(

@@ -27,21 +27,25 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Stores the same rows in other files. Content versions and source hashes survive, so nothing downstream is recomputed. */
+/**
+ * Stores the same rows in other files. It keeps content versions and source hashes, so downstream jobs do not recompute
+ * anything.
+ */
 public record Rewrite(List<Compaction> compactions, List<Fold> folds) implements Operation {
 
     /**
      * Replaces fragments by new ones that hold exactly their live rows.
      *
-     * @param outputs with their lineage spilled
+     * @param outputs the new fragments, whose files must hold the rows' lineage in hidden columns
      */
     public record Compaction(List<LiveFragment> inputs, List<NewFragment> outputs) {}
 
     /**
-     * Gives a fragment other files while its rows keep their positions. What statements have added to it meanwhile stays on top.
+     * Replaces a fragment's files while its rows keep their positions. Changes that other statements have committed
+     * meanwhile are kept, and take precedence over the new files.
      *
-     * @param files all its files afterwards, the kept ones too. A data version that is {@link DataFile#INHERITED} becomes
-     *     the greatest of the target's.
+     * @param files all files of the fragment after the fold, including those that it keeps. A data version of
+     *     {@link DataFile#INHERITED} is replaced with the target's greatest data version.
      * @param stats by field id, for the columns that were rewritten
      */
     public record Fold(LiveFragment target, FragmentFiles files, Map<Integer, ColumnStats> stats) {}
@@ -83,7 +87,7 @@ public record Rewrite(List<Compaction> compactions, List<Fold> folds) implements
         Set<FragmentPlacement> written = outputs.stream()
                 .map(output -> output.placement().partitionOnly())
                 .collect(Collectors.toSet());
-        // Rows that change partition, as when the spec has changed, may come from any input.
+        // If rows change partition, as they do after a change of the spec, an output's rows may come from any input.
         boolean repartitions = !written.equals(stamps.keySet());
         Stamp latest = stamps.values().stream()
                 .reduce(Rewrite::later)

@@ -7,11 +7,12 @@ import dev.varve.internal.commit.VersionBuilder;
 import dev.varve.internal.metadata.OperationKind;
 
 /**
- * Folds every change into its fragment's entry, and regroups the entries by time into as few manifests as will hold them.
+ * Folds every change into its fragment's entry, and regroups the entries by time into as few manifests as will hold
+ * them.
  *
- * @param forgetEmptyPartitions whether to drop the markers and empty entries of partitions that have no fragment, and with
- *     them the last trace of their partition values. Other markers then take the time ranges of their
- *     partition's fragments, in place of those of the removed rows.
+ * @param forgetEmptyPartitions whether to drop the removal entries and empty entries of partitions that have no
+ *     fragment, which erases those partition values from the manifests. The remaining removal entries then take the
+ *     time ranges of their partition's fragments instead of those of the removed rows.
  */
 public record RewriteManifests(boolean forgetEmptyPartitions) implements Operation {
     /** The most entries that one manifest takes. */

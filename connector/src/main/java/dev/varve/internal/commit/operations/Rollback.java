@@ -15,11 +15,11 @@ import java.util.Objects;
 import java.util.stream.Stream;
 
 /**
- * Gives the commit's branch the rows and transactions of an earlier snapshot, as a new one. The definition stays as it is,
- * unless the table has been replaced since: then the snapshot's comes back too.
+ * Commits a new snapshot with the rows and transactions of an earlier one. The table's definition does not change,
+ * unless the snapshot is of an earlier generation. In that case its definition is restored too.
  */
 public record Rollback(long snapshotId) implements Operation {
-    /** It discards only commits that its caller could see. */
+    /** Fails if the branch has moved, so that the rollback discards only commits that the caller could see. */
     @Override
     public List<Requirement> requirements(TableVersion base, String ref) {
         return List.of(Requirement.sameRef(base, ref));
@@ -41,7 +41,10 @@ public record Rollback(long snapshotId) implements Operation {
         next.advanceTo(branch, OperationKind.ROLLBACK, target, target.transactions());
     }
 
-    /** The schema and sort order get new ids, since later ones are numbered from the current. */
+    /**
+     * Restores an old definition. Its schema and sort order get new ids, higher than any in use, so that no id is given
+     * out twice later.
+     */
     private static void restore(VersionBuilder next, TableDefinition old) {
         TableStructure now = next.head().layout();
         Schema schema = new Schema(now.lastSchemaId() + 1, old.layout().schema().fields());

@@ -17,7 +17,10 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** An operation whose rows were worked out from more of the table than it knows, as by a subquery or a self-join. */
+/**
+ * Wraps an operation whose statement also read other rows of the table, for example in a subquery or a self-join. Those
+ * reads are checked for conflicts too.
+ */
 public record WithExtraReads(ReadSet read, Operation operation) implements Operation {
     @Override
     public List<Requirement> requirements(TableVersion base, String ref) {

@@ -13,7 +13,7 @@ import dev.varve.internal.table.SchemaChange;
 import java.util.List;
 import java.util.Optional;
 
-/** A write, as one commit with the schema change that its rows need. */
+/** Commits a write together with the schema change that its rows need. */
 public record WithSchemaChange(SchemaChange change, Operation write) implements Operation {
     @Override
     public List<Requirement> requirements(TableVersion base, String ref) {
@@ -34,7 +34,8 @@ public record WithSchemaChange(SchemaChange change, Operation write) implements 
     private void changeSchema(VersionBuilder next) {
         TableVersion head = next.head();
         TableDefinition after = change.after();
-        // Writers of one feed tend to meet a new column at the same time. They give it the same id.
+        // Concurrent writers often add the same new column, and give it the same id. If another writer has already made
+        // this change, there is nothing to do.
         if (head.layout().schema().fields().equals(after.layout().schema().fields())) {
             return;
         }

@@ -11,7 +11,10 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Partition terms bound to their columns. The fields' own ids mean nothing until they are {@link #withIds}. */
+/**
+ * Partition terms that are resolved to their columns. The partition fields have no valid ids until {@link #withIds}
+ * assigns them.
+ */
 record BoundPartitionTerms(List<PartitionField> fields) {
     static BoundPartitionTerms resolve(List<Field> columns, List<PartitionTerm> terms) {
         List<PartitionField> fields = new ArrayList<>();
@@ -42,7 +45,7 @@ record BoundPartitionTerms(List<PartitionField> fields) {
         return fields.stream().anyMatch(field -> field.sourceId() == sourceId);
     }
 
-    /** The fields with their ids. One that an earlier spec has keeps its id. */
+    /** Assigns ids to the fields. A field that an earlier spec also has keeps the id that it had there. */
     List<PartitionField> withIds(List<PartitionSpec> earlier, int lastId) {
         List<PartitionField> numbered = new ArrayList<>();
         int fresh = lastId + 1;

@@ -18,7 +18,7 @@ import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a table is about to become.
+ * The columns, partitioning and properties of a new or changed definition, before they are validated and given ids.
  *
  * @param defaultEventTime the id of the event-time column if no property names one
  */
@@ -33,7 +33,10 @@ record DefinitionDraft(
         return ColumnRoles.resolve(columns, properties, defaultEventTime);
     }
 
-    /** Checks the properties and adds this shape to those of {@code base}. */
+    /**
+     * Validates the properties and builds the definition. It keeps the schemas, specs and sort orders of {@code base},
+     * and adds any new ones.
+     */
     TableDefinition applyTo(TableDefinition base) {
         ColumnRoles roles = roles();
         IdCounters counters = base.counters();
@@ -50,12 +53,15 @@ record DefinitionDraft(
                 new TableStructure(schemas, schemaId, specs, specId, orders, orderId, roles.timeColumns()),
                 properties,
                 new IdCounters(lastFieldId, lastPartitionFieldId, counters.nextFragmentId(), counters.nextRowId()));
-        // Reading the space reads every setting, which is what checks them.
+        // Building the partition space parses every setting, and fails if one is invalid.
         TablePartitionSpace.of(definition);
         return definition;
     }
 
-    /** The id of the known shape that equals the wanted one, which is added if there is none. */
+    /**
+     * Returns the id of the element of {@code known} that equals the wanted one. If there is none, it adds the wanted
+     * one with the next id.
+     */
     private static <T> int findOrAdd(List<T> known, ToIntFunction<T> idOf, IntFunction<T> wanted) {
         int next = 0;
         for (T candidate : known) {

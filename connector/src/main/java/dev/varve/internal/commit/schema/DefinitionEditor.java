@@ -107,7 +107,8 @@ public final class DefinitionEditor {
             return this;
         }
         if (old.type().kind() == Type.Kind.VOID) {
-            // Files hold nothing but NULL under the old id, and a field that they lack reads as NULL.
+            // Give the field a new id. Existing files hold only NULL under the old id, and readers return NULL for an
+            // id that a file lacks.
             return setColumns(target.with(
                     ids.assign(new Field(0, old.name(), type, target.isMapKey(), old.comment(), old.annotations()))));
         }
@@ -126,7 +127,7 @@ public final class DefinitionEditor {
         return setColumns(target.with(old.withType(type)));
     }
 
-    /** Lets a field hold NULL. The opposite is refused unless the field is required already. */
+    /** Makes a field optional. Making an optional field required is refused, because stored rows may hold NULL. */
     public DefinitionEditor setRequired(List<String> path, boolean required) {
         ColumnPath target = ColumnPath.of(columns, path);
         Field old = target.field();
@@ -147,7 +148,10 @@ public final class DefinitionEditor {
                 target.with(new Field(old.id(), old.name(), old.type(), old.required(), comment, old.annotations())));
     }
 
-    /** Adds the columns and members that {@code incoming} has and the table lacks, and widens those it outgrows. */
+    /**
+     * Adds the columns and members of {@code incoming} that the table lacks, and widens the types that are too narrow
+     * for it.
+     */
     public DefinitionEditor merge(List<Field> incoming) {
         SchemaRules.check(incoming);
         SchemaMerge.apply(this, List.of(), columns, incoming);
@@ -168,8 +172,9 @@ public final class DefinitionEditor {
     }
 
     /**
-     * Sets how rows are partitioned from now on. A table without an event time takes it from a time term only if it has
-     * never held rows, since fragments written without one record no event range.
+     * Sets the partitioning of future writes. If the table has no event time and has never held rows, the first time
+     * term supplies the event-time column. A table that has held rows gets none, because its fragments record no
+     * event-time range.
      */
     public DefinitionEditor setPartitioning(List<PartitionTerm> terms) {
         partitioning = BoundPartitionTerms.resolve(columns, terms);

@@ -21,7 +21,7 @@ final class FieldIds {
         return assign(List.of(field)).get(0);
     }
 
-    /** Numbers the siblings first, then what lies within each. */
+    /** Assigns ids to the siblings first, and then to the children of each. */
     List<Field> assign(List<Field> siblings) {
         int id = last;
         last += siblings.size();

@@ -9,7 +9,10 @@ import dev.varve.internal.types.Field;
 import java.util.List;
 import java.util.Map;
 
-/** Defines a table from nothing. The ids of the given columns are ignored and assigned afresh, at every depth. */
+/**
+ * Builds the definition of a new or replaced table. It ignores the ids of the given columns, and assigns new ones at
+ * every depth.
+ */
 public final class NewDefinition {
     /** Partition field ids start at 1000 as Iceberg's do, so an export can keep them. */
     private static final TableDefinition BLANK = new TableDefinition(
@@ -24,7 +27,10 @@ public final class NewDefinition {
         return replace(BLANK, columns, partitioning, properties);
     }
 
-    /** As {@link #create}, but ids continue those of {@code old}, whose shapes stay so that its history is readable. */
+    /**
+     * Like {@link #create}, but continues the ids of {@code old}. It keeps the old schemas, specs and sort orders, so
+     * that the table's history stays readable.
+     */
     public static TableDefinition replace(
             TableDefinition old,
             List<Field> columns,

@@ -9,7 +9,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Makes the additions and widenings that let a table receive a write. Any other difference is the writer's to cast. */
+/**
+ * Adds and widens columns so that a table can hold the rows of a write. The writer must handle any other difference
+ * with a cast.
+ */
 final class SchemaMerge {
     private SchemaMerge() {}
 
@@ -40,7 +43,10 @@ final class SchemaMerge {
         }
     }
 
-    /** That one write has no NULL somewhere says nothing of the next, so only a map's key stays required. */
+    /**
+     * Makes a field and its children optional, except for map keys. A later write may have NULL where this one has
+     * none.
+     */
     private static Field optional(Field field) {
         Type type = field.type();
         if (type.isNested()) {

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** What holds for the columns of every table. */
+/** Checks that a schema has no reserved or duplicate names, and that neither it nor any struct is empty. */
 final class SchemaRules {
     private static final String CODE = "VARVE_INVALID_SCHEMA";
 

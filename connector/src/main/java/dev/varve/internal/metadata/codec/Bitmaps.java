@@ -8,14 +8,17 @@ import org.roaringbitmap.IntIterator;
 import org.roaringbitmap.RoaringBitmap;
 import org.roaringbitmap.RoaringBitmapWriter;
 
-/** Sets of row positions as bytes. The first byte names the encoding. */
+/** Encodes and decodes sets of row positions. The first byte says which of two encodings is used. */
 public final class Bitmaps {
     private static final byte ROARING = 0;
     private static final byte GAPS = 1;
 
     private Bitmaps() {}
 
-    /** The smaller of the two encodings. Gaps win on scattered positions, where Roaring spends two bytes on each. */
+    /**
+     * Uses the smaller of the two encodings. The list of gaps is smaller for scattered positions, because Roaring needs
+     * two bytes for each of those.
+     */
     public static byte[] encode(RoaringBitmap positions) {
         RoaringBitmap compact = positions.clone();
         compact.runOptimize();
@@ -36,7 +39,7 @@ public final class Bitmaps {
             CheckedPositions positions = new CheckedPositions(fragmentRows);
             switch (bytes[0]) {
                 case ROARING -> readRoaring(bytes, positions);
-                // A gap never takes more bytes than the positions that it advances by.
+                // Each gap takes at most as many bytes as the rows that it spans, so the row count limits the size.
                 case GAPS -> readGaps(ZstdFrames.decompress(bytes, 1, bytes.length - 1, fragmentRows), positions);
                 default -> throw new IllegalArgumentException("its bitmap has an unknown encoding");
             }
@@ -75,7 +78,7 @@ public final class Bitmaps {
         FileErrors.require(shift == 0, "its bitmap is cut off");
     }
 
-    /** Roaring trusts what it deserializes, so the positions are checked and copied to a bitmap that is surely sound. */
+    /** Roaring does not validate the bytes that it reads, so each position is checked and copied to a new bitmap. */
     private static void readRoaring(byte[] bytes, CheckedPositions positions) throws IOException {
         RoaringBitmap stored = new RoaringBitmap();
         stored.deserialize(ByteBuffer.wrap(bytes, 1, bytes.length - 1));

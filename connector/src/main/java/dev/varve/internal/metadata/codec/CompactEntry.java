@@ -16,10 +16,11 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The entry of a fragment that has one file of Varve's own, taken apart into what differs from one such entry to the next.
- * The rest comes from a template.
+ * The parts of a fragment entry that usually differ from one entry to the next. The other parts are copied from a
+ * template, which is an earlier entry. This form supports only a fragment with a single data file that was not
+ * imported.
  *
- * @param numbers in the order of {@link #of}, with 0 for one that is absent
+ * @param numbers the entry's numbers in the order that {@link #of} lists them; an absent number is 0
  */
 @SuppressWarnings("ArrayRecordComponent")
 record CompactEntry(String path, List<Value> partition, List<Value> first, List<Value> last, long[] numbers) {
@@ -66,13 +67,16 @@ record CompactEntry(String path, List<Value> partition, List<Value> first, List<
                 file.path(), entry.placement().partition(), certificate.first(), certificate.last(), numbers);
     }
 
-    /** Whether {@code template} supplies all the rest of {@code entry}, of which this is the part that varies. */
+    /** Whether {@link #toEntry} with this template gives back exactly {@code entry}. */
     boolean roundTrips(FragmentEntry entry, FragmentEntry template) {
         SortCertificate certificate = Objects.requireNonNullElse(template.certificate(), NO_CERTIFICATE);
         return certificate.fields().size() == first.size() && toEntry(template).equals(entry);
     }
 
-    /** The whole entry. It shares with the template what is equal, which matters when a million are held. */
+    /**
+     * Builds the whole entry. It reuses the template's objects where they are equal, which saves much memory when a
+     * million entries are cached.
+     */
     FragmentEntry toEntry(FragmentEntry template) {
         Fragment templateFragment = template.fragment();
         DataFile templateFile = templateFragment.files().data().get(0);

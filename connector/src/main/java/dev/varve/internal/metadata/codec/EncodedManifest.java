@@ -16,7 +16,10 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 
-/** A manifest as bytes: an index in a skippable zstd frame, a frame of entries, and a frame of statistics for each field. */
+/**
+ * Encodes and decodes a manifest file. The file holds an index in a skippable zstd frame, then one frame of entries,
+ * then one frame of statistics for each field.
+ */
 public final class EncodedManifest {
     private static final int SKIPPABLE_FRAME = 0x184D2A50;
     private static final int HEADER_BYTES = 8;
@@ -71,7 +74,8 @@ public final class EncodedManifest {
             for (int i = 0; i < index.fields().size(); i++) {
                 int start = offset;
                 offset = advance(offset, index.stats().get(i), bytes);
-                // A copy lets go of the entries' frame, and of an array so large that G1 rounds it up to whole regions.
+                // Copy the frame, so that the cache does not keep the whole file in memory. The G1 collector would
+                // round so large an array up to whole regions.
                 stats.add(index.fields().get(i), Arrays.copyOfRange(bytes, start, offset));
             }
             FileErrors.require(offset == bytes.length, "its frames do not fill it");

@@ -19,8 +19,9 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * The entries of a manifest as a JSON array. A plain entry that resembles the plain entry before it is written as an array
- * of its differences, which is a quarter as long as the object and several times quicker to parse.
+ * The entries of a manifest as a JSON array. If an entry has a {@link CompactEntry} form and resembles the previous
+ * such entry, it is written as an array of its differences from that entry. This is a quarter as long as the full
+ * object, and several times faster to parse.
  */
 @JsonSerialize(using = EntryArrayJson.Writer.class)
 @JsonDeserialize(using = EntryArrayJson.Reader.class)
@@ -89,7 +90,7 @@ record EntryArrayJson(List<ManifestEntry> entries) {
             return new EntryArrayJson(entries);
         }
 
-        /** Advances {@code numbers} in place. */
+        /** Reads one array of differences, and adds them to {@code numbers} in place. */
         private static CompactEntry readDifferences(JsonParser in, long[] numbers) throws IOException {
             CompactEntry compact = new CompactEntry(in.nextTextValue(), values(in), values(in), values(in), numbers);
             for (int i = 0; i < numbers.length; i++) {

@@ -17,7 +17,7 @@ import dev.varve.internal.types.ValueJson;
 import java.util.List;
 import java.util.Map;
 
-/** The binding of records to JSON: names in kebab case; absent values, empty collections and {@code false} left out. */
+/** Maps records to JSON. Names are in kebab case. Nulls, empty collections and {@code false} are left out. */
 final class Json {
     static final ObjectMapper MAPPER = mapper();
 
@@ -36,7 +36,8 @@ final class Json {
                 .setPropertyNamingStrategy(PropertyNamingStrategies.KEBAB_CASE)
                 .setVisibility(PropertyAccessor.IS_GETTER, JsonAutoDetect.Visibility.NONE)
                 .setDefaultPropertyInclusion(Include.NON_NULL)
-                // What an older reader must not ignore is announced by a feature.
+                // Unknown members are safe to ignore: a writer that adds an essential one also records a reader
+                // feature.
                 .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
                 .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
                 .registerModule(new SimpleModule()

@@ -32,7 +32,7 @@ final class StatsFrames {
         this.entries = entries;
     }
 
-    /** Takes a field's frame. Called only before any entry is handed out. */
+    /** Adds the frame of a field. All frames must be added before the statistics of any entry are read. */
     void add(int fieldId, byte[] frame) {
         columns.put(fieldId, new Column(frame));
     }
@@ -110,7 +110,7 @@ final class StatsFrames {
 
     private final class Column {
         private final byte[] frame;
-        // Parsed statistics are ten times the size of their frame, so they give way when memory is short.
+        // Parsed statistics are ten times the size of their frame, so the garbage collector may drop them.
         private volatile SoftReference<@Nullable ColumnStats[]> parsed = new SoftReference<>(null);
 
         Column(byte[] frame) {

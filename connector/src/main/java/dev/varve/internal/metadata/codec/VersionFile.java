@@ -14,7 +14,10 @@ public final class VersionFile {
 
     private VersionFile() {}
 
-    /** A version file that cannot be read would end the table, so the bytes are read back before anyone stores them. */
+    /**
+     * Encodes a version and checks that the bytes can be read back. An unreadable version file would make the whole
+     * table unusable.
+     */
     public static byte[] encode(TableVersion version) {
         byte[] bytes = ChecksummedJson.write(version);
         FileErrors.require(bytes.length <= MAX_BYTES, "the version file would be larger than 64 MiB");
@@ -29,7 +32,8 @@ public final class VersionFile {
     /** Decodes the file of version {@code expected}. */
     public static TableVersion decode(byte[] bytes, long expected, String path) {
         return FileErrors.decoding(path, () -> {
-            // Before the checksum, which a later format may compute in another way.
+            // Check the format version before the checksum, because a later format may compute the checksum
+            // differently.
             ReaderRequirements requirements = Json.MAPPER.readValue(bytes, ReaderRequirements.class);
             if (requirements.formatVersion() > TableVersion.FORMAT_VERSION) {
                 throw FileErrors.unsupported(path, "format version " + requirements.formatVersion());

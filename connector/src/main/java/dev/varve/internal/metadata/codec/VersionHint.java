@@ -3,7 +3,10 @@ package dev.varve.internal.metadata.codec;
 import java.io.IOException;
 import java.util.Optional;
 
-/** A version that a table is known to have reached. It may lag, and may be torn, since it is overwritten in place. */
+/**
+ * A version that the table is known to have reached, from which readers search for the newest. The hint may be out of
+ * date. It may also be partly written, because writers overwrite it in place.
+ */
 public record VersionHint(String uuid, long version) {
     public static final int MAX_BYTES = 1024;
 

@@ -7,7 +7,7 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 
-/** Zstandard frames, with a bound on what one may expand to. */
+/** Compresses and decompresses Zstandard frames, with a limit on the decompressed size. */
 final class ZstdFrames {
     static final int MAX_CONTENT = 512 << 20;
     private static final int LEVEL = 3;
@@ -19,7 +19,10 @@ final class ZstdFrames {
         return Zstd.compress(content, LEVEL);
     }
 
-    /** Memory grows with the bytes that really come out, not with the size that the frame claims. */
+    /**
+     * Allocates memory as bytes are decompressed. It ignores the size in the frame's header, which a damaged file may
+     * overstate.
+     */
     static byte[] decompress(byte[] bytes, int offset, int length, int limit) throws IOException {
         try (InputStream in = new ZstdInputStreamNoFinalizer(new ByteArrayInputStream(bytes, offset, length))) {
             byte[] content = in.readNBytes(limit);

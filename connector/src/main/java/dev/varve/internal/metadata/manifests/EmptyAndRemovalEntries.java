@@ -8,16 +8,22 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Reduces the markers and empty entries among some entries to at most one for each partition. */
+/** Collects removal entries and empty entries, and keeps at most one for each partition. */
 public final class EmptyAndRemovalEntries {
     private final Map<FragmentPlacement, WithoutFiles> newest = new LinkedHashMap<>();
 
-    /** Takes a marker or an empty entry. The later of two prevails, and two markers cover each other's times. */
+    /**
+     * Adds an entry. If the partition already has one, the newer is kept. Two removal entries are merged: their counts
+     * are added and their time ranges are combined.
+     */
     public void add(WithoutFiles entry) {
         newest.merge(entry.placement().partitionOnly(), entry, EmptyAndRemovalEntries::combine);
     }
 
-    /** Takes note of a fragment: a partition that has been written to since it was computed is no longer empty. */
+    /**
+     * Drops the partition's empty entry unless it is newer than {@code contentVersion}. Call this for each fragment,
+     * because a partition that has received rows is no longer empty.
+     */
     public void dropEmptyEntryUpTo(FragmentPlacement placement, long contentVersion) {
         if (!newest.isEmpty()) {
             newest.computeIfPresent(

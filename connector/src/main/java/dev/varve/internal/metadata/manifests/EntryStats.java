@@ -13,7 +13,7 @@ public interface EntryStats {
     @Nullable
     ColumnStats get(int fieldId);
 
-    /** At least the fields that have statistics. */
+    /** The ids of the fields that have statistics. The set may also hold fields that have none. */
     Set<Integer> fieldIds();
 
     static EntryStats of(Map<Integer, ColumnStats> stats) {

@@ -3,7 +3,7 @@ package dev.varve.internal.metadata.manifests;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** A manifest entry together with its statistics, which the file keeps apart. */
+/** A manifest entry together with its statistics, which the manifest file stores separately. */
 public record EntryWithStats(ManifestEntry entry, EntryStats stats) {
     public static EntryWithStats withoutStats(ManifestEntry entry) {
         return new EntryWithStats(entry, EntryStats.NONE);

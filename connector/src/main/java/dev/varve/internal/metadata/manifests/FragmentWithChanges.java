@@ -116,7 +116,7 @@ public final class FragmentWithChanges implements LiveFragment {
         return changes.isEmpty() ? base.stamp() : changes.get(changes.size() - 1).entry().stamp();
     }
 
-    /** One entry that says all that this does about the fields of {@code schema}. */
+    /** Merges the fragment and its changes into one entry, with statistics for the fields of {@code schema}. */
     public EntryWithStats toSingleEntry(Schema schema) {
         if (changes.isEmpty()) {
             return new EntryWithStats(base.carriedOver(), baseStats);
@@ -125,9 +125,9 @@ public final class FragmentWithChanges implements LiveFragment {
     }
 
     /**
-     * An entry for the same rows in other files.
+     * Builds the entry of this fragment after its rows were rewritten to other files.
      *
-     * @param isRewritten the top-level columns whose statistics are taken from {@code stats} where it has them
+     * @param isRewritten selects the top-level columns whose statistics are taken from {@code stats}, if it has them
      */
     public EntryWithStats withNewFiles(
             Fragment rewritten, Schema schema, Predicate<Integer> isRewritten, Map<Integer, ColumnStats> stats) {

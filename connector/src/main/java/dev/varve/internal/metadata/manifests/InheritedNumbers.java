@@ -13,7 +13,10 @@ import dev.varve.internal.metadata.manifests.ManifestEntry.RemovalEntry;
 import dev.varve.internal.metadata.manifests.ManifestEntry.Stamp;
 import java.util.List;
 
-/** Gives a manifest's entries, taken in order, the numbers that were unknown until its commit. */
+/**
+ * Fills in the ids, versions and times that were unknown when a manifest was written, from its record in the manifest
+ * list. Entries must be resolved in their stored order, because ids are assigned consecutively.
+ */
 public final class InheritedNumbers {
     private final long version;
     private final long time;

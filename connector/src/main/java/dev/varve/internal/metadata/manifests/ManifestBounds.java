@@ -8,7 +8,8 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a manifest list knows of the entries of one manifest without opening it.
+ * The partition values and time ranges that a manifest covers. The manifest list stores them, so that a scan can skip
+ * the manifest without opening it.
  *
  * @param partitions one summary for each field of the spec
  * @param eventTime absent if no entry has one

@@ -6,10 +6,11 @@ import dev.varve.internal.metadata.manifests.ManifestEntry.RemovalEntry;
 import java.util.List;
 
 /**
- * What a manifest holds, by status. A file here is a fragment with its physical rows, or a change with the positions that its
- * overlays and deletion files cover. The deleted ones are what its markers stand for.
+ * The numbers of files and rows in a manifest, by status. A fragment counts as one file with all its physical rows. A
+ * change counts as one file with the positions that its overlays and deletion files cover. The deleted counts are the
+ * totals of the removal entries.
  *
- * @param entries all entries, empty ones and markers included
+ * @param entries the number of all entries, including empty entries and removal entries
  */
 public record ManifestCounts(
         int entries,

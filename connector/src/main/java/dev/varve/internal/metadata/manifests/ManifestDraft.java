@@ -8,7 +8,10 @@ import dev.varve.internal.metadata.TimeRange;
 import dev.varve.internal.metadata.manifests.ManifestEntry.FragmentEntry;
 import java.util.List;
 
-/** A manifest that is written but not committed. Any attempt to commit may list it, each with its own numbers. */
+/**
+ * A manifest that is written but not committed. Each attempt to commit can reuse it, and supplies its own version, time
+ * and ids.
+ */
 public final class ManifestDraft {
     private final FileRef file;
     private final List<ManifestEntry> entries;
@@ -16,7 +19,7 @@ public final class ManifestDraft {
     private final ManifestBounds bounds;
     private final ManifestCounts counts;
 
-    /** Describes a manifest of {@code entries}: at least one, all of one content and one spec. */
+    /** There must be at least one entry, and all entries must have the same content type and partition spec. */
     public ManifestDraft(FileRef file, List<ManifestEntry> entries) {
         this.file = file;
         this.entries = entries;
@@ -31,7 +34,7 @@ public final class ManifestDraft {
                 "a manifest mixes contents or partition specs");
     }
 
-    /** The manifest as a commit lists it. Its added fragments take their ids from {@code counters}. */
+    /** Builds the manifest's record for a manifest list. Its added fragments take their ids from {@code counters}. */
     public ManifestFile listed(long version, long time, IdCounters counters) {
         long nextId = counters.nextFragmentId();
         long minId = Long.MAX_VALUE;

@@ -11,7 +11,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a manifest list says of one manifest.
+ * The record of one manifest in a manifest list.
  *
  * @param sequenceNumber the version that added it, which is also the id of the adding snapshot
  * @param minSequenceNumber the least content version of its entries
@@ -68,7 +68,7 @@ public record ManifestFile(
                         .anyMatch(bounds::mayHold);
     }
 
-    /** Whether the two could be about the same fragment. */
+    /** Whether both manifests could have an entry for the same fragment. */
     public boolean mayShareFragment(ManifestFile other) {
         return fragmentIds != null
                 && other.fragmentIds != null

@@ -3,7 +3,7 @@ package dev.varve.internal.metadata.codec;
 import java.util.Arrays;
 import java.util.Random;
 
-/** Seeded damage to bytes. */
+/** Damages bytes at random, repeatably for a given seed. */
 public final class Mutations {
     private Mutations() {}
 
