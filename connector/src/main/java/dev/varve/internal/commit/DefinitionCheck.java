@@ -16,40 +16,45 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /**
- * Checks that work done under the definition that a statement read is still sound under the newest.
+ * Checks that a statement's work is still valid if another commit has changed the table's definition.
  *
- * <p>Most changes leave it so. Files name fields by id, and types only widen. A fragment keeps its own spec and certificate,
- * so a value assigned in place needs no move when its column joins a later spec or sort order.
+ *
+ * <p>Most changes do no harm. Files refer to fields by id, and types only widen. A fragment keeps its own partition
+ * spec and sort certificate, so a row that was updated in place need not move when the updated column becomes part of a
+ * later spec or sort order.
  */
 public final class DefinitionCheck {
     private DefinitionCheck() {}
 
-    /** Values written while a field was optional or absent may be NULL. */
+    /** Fails if another commit made a field NOT NULL. The statement may have written NULL to that field. */
     public static void checkValuesFit(VersionBuilder next) {
         Schema written = next.base().layout().schema();
-        Function<TableVersion, Optional<Field>> tightened =
+        Function<TableVersion, Optional<Field>> newlyRequired =
                 version -> version.layout().currentSchemaId() == written.id()
                         ? Optional.empty()
-                        : tightened(written.fields(), version.layout().schema().fields());
-        Optional<Field> field = tightened.apply(next.head());
+                        : findNewlyRequired(written.fields(), version.layout().schema().fields());
+        Optional<Field> field = newlyRequired.apply(next.head());
         if (field.isPresent()) {
-            throw ConflictErrors.withFirst(
+            throw ConflictErrors.withFirstVersion(
                     next.store(),
                     next.base(),
                     next.head(),
-                    version -> tightened.apply(version).isPresent(),
+                    version -> newlyRequired.apply(version).isPresent(),
                     "made `" + field.get().name() + "` NOT NULL");
         }
     }
 
-    /** A schema, spec or sort order that was added and abandoned again moves no default, yet its id is taken. */
+    /**
+     * Fails if another commit added a schema, a partition spec or a sort order. Comparing the current ids is not
+     * enough: a change that was undone again leaves them as they were, but has still used up an id.
+     */
     public static void checkNoIdWasTaken(VersionBuilder next) {
         TableStructure read = next.base().layout();
         Predicate<TableVersion> differs = version -> version.layout().lastSchemaId() != read.lastSchemaId()
                 || !version.layout().specs().equals(read.specs())
                 || !version.layout().sortOrders().equals(read.sortOrders());
         if (differs.test(next.head())) {
-            throw ConflictErrors.withFirst(
+            throw ConflictErrors.withFirstVersion(
                     next.store(),
                     next.base(),
                     next.head(),
@@ -58,13 +63,16 @@ public final class DefinitionCheck {
         }
     }
 
-    /** Properties name columns, so a change to them and a change to the layout, each valid alone, may not be together. */
+    /**
+     * Fails if this change and another commit's change are invalid together. That can happen although each is valid
+     * alone, because properties refer to columns.
+     */
     public static void checkCombination(VersionBuilder next) {
         Predicate<TableVersion> differs =
                 version -> !version.layout().equals(next.base().layout())
                         || !version.properties().equals(next.base().properties());
         if (differs.test(next.head()) && !isConsistent(next.definition())) {
-            throw ConflictErrors.withFirst(
+            throw ConflictErrors.withFirstVersion(
                     next.store(),
                     next.base(),
                     next.head(),
@@ -81,7 +89,7 @@ public final class DefinitionCheck {
         }
     }
 
-    private static Optional<Field> tightened(List<Field> written, List<Field> current) {
+    private static Optional<Field> findNewlyRequired(List<Field> written, List<Field> current) {
         Map<Integer, Field> byId = written.stream().collect(Collectors.toMap(Field::id, field -> field));
         for (Field field : current) {
             Field old = byId.get(field.id());
@@ -90,7 +98,7 @@ public final class DefinitionCheck {
             }
             Optional<Field> inner = old == null
                     ? Optional.empty()
-                    : tightened(old.type().children(), field.type().children());
+                    : findNewlyRequired(old.type().children(), field.type().children());
             if (inner.isPresent()) {
                 return inner;
             }

@@ -6,24 +6,25 @@ import java.util.List;
 import java.util.stream.Collectors;
 
 /**
- * Chooses the manifests that a commit merges. They are tiered by their number of entries, and a tier is merged when it has
- * eight, so an entry is rewritten at most four times and a list names few manifests that are not full. The members of a
- * tier were committed one after another, which keeps merged manifests close in time.
+ * Chooses the manifests that a commit merges. Manifests are grouped into tiers by their number of entries, and a tier
+ * is merged when it has eight manifests. As a result, an entry is rewritten at most four times, and a snapshot has few
+ * small manifests. The manifests of a tier were committed one after another, so a merged manifest covers a short
+ * period.
  */
 final class ManifestMergePolicy {
     private static final int FAN_IN = 8;
     private static final int MAX_FAN_IN = 64;
-    private static final int FULL = StagedManifests.MAX_ENTRIES / 2;
-    private static final int FOLD_COST = 4;
+    private static final int FULL_ENTRIES = StagedManifests.MAX_ENTRIES / 2;
+    private static final int MAX_FOLD_COST_RATIO = 4;
 
     private record Tier(ManifestFile.Content content, int specId, int level) {}
 
     private ManifestMergePolicy() {}
 
     /** Groups of manifests, each to be rewritten as one. */
-    static List<List<ManifestFile>> due(List<ManifestFile> manifests) {
+    static List<List<ManifestFile>> groupsToMerge(List<ManifestFile> manifests) {
         return manifests.stream()
-                .filter(manifest -> manifest.counts().entries() < FULL)
+                .filter(manifest -> manifest.counts().entries() < FULL_ENTRIES)
                 .collect(Collectors.groupingBy(ManifestMergePolicy::tier, LinkedHashMap::new, Collectors.toList()))
                 .values()
                 .stream()
@@ -32,13 +33,16 @@ final class ManifestMergePolicy {
                 .toList();
     }
 
-    /** The data manifests to fold a group of changes into; none if rewriting them would cost far more than merging it. */
+    /**
+     * Chooses the data manifests into which a group of change manifests is folded. It chooses none if they are much
+     * larger than the changes, because merging the changes alone is then far cheaper.
+     */
     static List<ManifestFile> foldTargets(List<ManifestFile> changes, List<ManifestFile> manifests) {
         List<ManifestFile> targets = manifests.stream()
                 .filter(manifest -> manifest.content() == ManifestFile.Content.DATA
                         && changes.stream().anyMatch(manifest::mayShareFragment))
                 .toList();
-        return bytes(targets) <= FOLD_COST * bytes(changes) ? targets : List.of();
+        return bytes(targets) <= MAX_FOLD_COST_RATIO * bytes(changes) ? targets : List.of();
     }
 
     private static Tier tier(ManifestFile manifest) {

@@ -1,5 +1,6 @@
 package dev.varve.internal.commit;
 
+import dev.varve.internal.metadata.SnapshotSummary.ChangedRows;
 import dev.varve.internal.commit.conflicts.ConflictErrors;
 import dev.varve.internal.metadata.FileRef;
 import dev.varve.internal.metadata.FragmentChange;
@@ -12,13 +13,16 @@ import dev.varve.internal.metadata.RowChange;
 import dev.varve.internal.metadata.Snapshot;
 import dev.varve.internal.metadata.SnapshotSummary;
 import dev.varve.internal.metadata.TableVersion;
+import dev.varve.internal.metadata.manifests.EmptyAndRemovalEntries;
 import dev.varve.internal.metadata.manifests.EntryStats;
 import dev.varve.internal.metadata.manifests.EntryWithStats;
 import dev.varve.internal.metadata.manifests.FragmentWithChanges;
 import dev.varve.internal.metadata.manifests.ManifestEntry;
+import dev.varve.internal.metadata.manifests.ManifestEntry.ChangeEntry;
+import dev.varve.internal.metadata.manifests.ManifestEntry.FragmentEntry;
+import dev.varve.internal.metadata.manifests.ManifestEntry.RemovalEntry;
 import dev.varve.internal.metadata.manifests.ManifestEntry.Stamp;
 import dev.varve.internal.metadata.manifests.ManifestFile;
-import dev.varve.internal.metadata.manifests.RemovalEntries;
 import dev.varve.internal.table.FragmentLookup;
 import dev.varve.internal.table.ImportedSources;
 import dev.varve.internal.table.RefErrors;
@@ -43,9 +47,9 @@ public final class SnapshotBuilder {
     private final Map<String, Long> transactions;
     private final ManifestRewrite rewrite;
     private final List<EntryWithStats> entries = new ArrayList<>();
-    private final RemovalEntries vacancies = new RemovalEntries();
+    private final EmptyAndRemovalEntries emptyAndRemovalEntries = new EmptyAndRemovalEntries();
     private final Set<Integer> changedFields = new TreeSet<>();
-    private final Map<Long, ManifestFile> holders = new HashMap<>();
+    private final Map<Long, ManifestFile> manifestByFragment = new HashMap<>();
     private final List<String> newFiles = new ArrayList<>();
     private long totalRows;
     private long totalFragments;
@@ -77,23 +81,23 @@ public final class SnapshotBuilder {
         return new SnapshotBuilder(next, branch, current, current.transactions());
     }
 
-    /** Starts main afresh, in place of {@code previous}. */
-    public static SnapshotBuilder ofNothing(VersionBuilder next, @Nullable Snapshot previous) {
-        SnapshotBuilder edit = new SnapshotBuilder(
+    /** Starts from an empty main branch. The rows of {@code previous} count as removed. */
+    public static SnapshotBuilder ofEmptyMain(VersionBuilder next, @Nullable Snapshot previous) {
+        SnapshotBuilder builder = new SnapshotBuilder(
                 next, TableVersion.MAIN, null, previous == null ? Map.of() : previous.transactions());
-        edit.transactions.remove(ImportedSources.TRANSACTION);
-        edit.removedRows = previous == null ? 0 : previous.summary().totalRows();
-        edit.rowsChanged = edit.removedRows > 0;
-        edit.changesStoredRows = edit.rowsChanged;
-        return edit;
+        builder.transactions.remove(ImportedSources.TRANSACTION);
+        builder.removedRows = previous == null ? 0 : previous.summary().totalRows();
+        builder.rowsChanged = builder.removedRows > 0;
+        builder.changesStoredRows = builder.rowsChanged;
+        return builder;
     }
 
     public ManifestRewrite manifests() {
         return rewrite;
     }
 
-    /** The fragments that {@code targets} have become, by id. */
-    public Map<Long, FragmentWithChanges> current(Stream<LiveFragment> targets) {
+    /** Finds the current state of each target, by id. It fails with a conflict if another commit removed one. */
+    public Map<Long, FragmentWithChanges> lookUp(Stream<LiveFragment> targets) {
         NavigableMap<Long, FragmentPlacement> wanted = new TreeMap<>();
         targets.forEach(target -> wanted.put(target.fragment().id(), target.placement()));
         FragmentLookup found = FragmentLookup.of(next.store(), manifests, wanted);
@@ -102,7 +106,7 @@ public final class SnapshotBuilder {
                 throw ConflictErrors.because(next.store(), "another commit removed or compacted fragment " + id);
             }
         }
-        holders.putAll(found.holders());
+        manifestByFragment.putAll(found.manifestByFragment());
         return found.fragments();
     }
 
@@ -110,7 +114,7 @@ public final class SnapshotBuilder {
         for (NewFragment fragment : fragments) {
             checkPlacement(fragment.placement());
             if (fragment.rows() != 0) {
-                entries.add(new EntryWithStats(ManifestEntry.added(fragment, stamp), EntryStats.of(fragment.stats())));
+                entries.add(new EntryWithStats(FragmentEntry.added(fragment, stamp), EntryStats.of(fragment.stats())));
                 if (fragment.file().imported() == null) {
                     newFiles.add(fragment.file().path());
                 }
@@ -122,11 +126,14 @@ public final class SnapshotBuilder {
         }
     }
 
-    /** Applies a statement. A fragment of which no row is left, counting what others have deleted meanwhile, is removed. */
+    /**
+     * Applies a statement's changes and removals. A fragment with no row left is removed, also if other commits deleted
+     * some of its rows meanwhile.
+     */
     public void change(List<RowChange> changes, List<LiveFragment> removed, Stamp stamp) {
         Map<Long, FragmentWithChanges> current =
-                current(Stream.concat(changes.stream().map(RowChange::target), removed.stream()));
-        Set<Long> gone =
+                lookUp(Stream.concat(changes.stream().map(RowChange::target), removed.stream()));
+        Set<Long> removedIds =
                 removed.stream().map(target -> target.fragment().id()).collect(Collectors.toCollection(TreeSet::new));
         Map<Long, Long> deleted = changes.stream()
                 .map(RowChange::change)
@@ -138,45 +145,44 @@ public final class SnapshotBuilder {
                 throw new IllegalArgumentException(
                         "it deletes " + rows + " rows of fragment " + id + ", which has " + live);
             } else if (rows == live) {
-                gone.add(id);
+                removedIds.add(id);
             }
         });
         for (RowChange each : changes) {
             FragmentChange change = each.change();
             movedRows += each.moved().getLongCardinality();
-            if (!gone.contains(change.fragmentId()) && !change.files().isEmpty()) {
+            if (!removedIds.contains(change.fragmentId()) && !change.files().isEmpty()) {
                 FragmentPlacement placement =
                         Objects.requireNonNull(current.get(change.fragmentId())).placement();
-                ManifestEntry entry = ManifestEntry.changed(
-                        placement, new ManifestEntry.Change(change.fragmentId(), change.files()), stamp);
+                ManifestEntry entry = new ChangeEntry(ManifestEntry.Status.ADDED, placement, change.fragmentId(), change.files(), stamp);
                 entries.add(new EntryWithStats(entry, EntryStats.of(change.stats())));
                 change.files().valueFiles().forEach(file -> changedFields.addAll(file.fields()));
-                bring(change.files());
-                subtract(change.files().deletedRows());
+                registerNewFiles(change.files());
+                countRemovedRows(change.files().deletedRows());
             }
         }
-        for (long id : gone) {
+        for (long id : removedIds) {
             FragmentWithChanges fragment = Objects.requireNonNull(current.get(id));
             remove(fragment);
-            mark(fragment, stamp);
+            recordRemoval(fragment, stamp);
         }
     }
 
-    /** Removes a fragment that {@link #current} gave, and its changes with it. */
+    /** Removes a fragment and its changes. The fragment must come from {@link #lookUp}. */
     public void remove(FragmentWithChanges fragment) {
         replace(fragment, List.of());
         totalFragments--;
-        subtract(fragment.fragment().liveRows());
+        countRemovedRows(fragment.fragment().liveRows());
     }
 
-    /** Puts other entries in the place of a fragment that {@link #current} gave. */
+    /** Replaces the entry of a fragment with other entries. The fragment must come from {@link #lookUp}. */
     public void replace(FragmentWithChanges fragment, List<EntryWithStats> replacement) {
         long id = fragment.fragment().id();
-        rewrite.replace(Objects.requireNonNull(holders.get(id)), id, replacement);
+        rewrite.replace(Objects.requireNonNull(manifestByFragment.get(id)), id, replacement);
     }
 
-    /** Notes files of an existing fragment that no version names yet. */
-    public void bring(FragmentFiles files) {
+    /** Registers new files of an existing fragment, so that the commit checks that no orphan removal deletes them. */
+    public void registerNewFiles(FragmentFiles files) {
         files.all().forEach(file -> newFiles.add(file.path()));
     }
 
@@ -185,21 +191,18 @@ public final class SnapshotBuilder {
         transactions.put(ImportedSources.TRANSACTION, ledgerId);
     }
 
-    /** Leaves word in a removed fragment's partition of when its rows last changed. */
-    public void mark(FragmentWithChanges removed, Stamp stamp) {
-        vacate(ManifestEntry.marker(
-                removed.placement(),
-                new ManifestEntry.Removed(1, removed.fragment().liveRows()),
-                stamp));
+    /** Adds a removal entry for a removed fragment, so that its partition still records when its rows last changed. */
+    public void recordRemoval(FragmentWithChanges removed, Stamp stamp) {
+        addEntryWithoutFiles(new RemovalEntry(removed.placement(), 1, removed.fragment().liveRows(), stamp));
     }
 
-    /** Adds a marker or an empty entry. */
-    public void vacate(ManifestEntry entry) {
+    /** Adds a removal entry or an empty entry. */
+    public void addEntryWithoutFiles(ManifestEntry.WithoutFiles entry) {
         checkPlacement(entry.placement());
-        vacancies.add(entry);
+        emptyAndRemovalEntries.add(entry);
     }
 
-    /** Ends an edit by a statement that only adds and removes rows. */
+    /** Builds the snapshot of a statement that only adds and removes rows. */
     public void finishWrite(OperationKind operation) {
         finishWrite(operation, new RowCounts(addedRows, 0, removedRows));
     }
@@ -216,7 +219,7 @@ public final class SnapshotBuilder {
         finish(operation, counts, rowsChanged);
     }
 
-    /** Ends an edit that leaves the branch with the same rows. */
+    /** Builds the snapshot of a maintenance operation, which must leave the branch with the same rows. */
     public void finishMaintenance(OperationKind operation) {
         if (addedRows != removedRows) {
             throw new IllegalArgumentException("it replaces " + removedRows + " rows by " + addedRows);
@@ -226,7 +229,7 @@ public final class SnapshotBuilder {
 
     private void finish(OperationKind operation, RowCounts counts, boolean changed) {
         next.checkNewFiles(newFiles);
-        vacancies.entries().forEach(entry -> entries.add(EntryWithStats.bare(entry)));
+        emptyAndRemovalEntries.entries().forEach(entry -> entries.add(EntryWithStats.withoutStats(entry)));
         List<ManifestFile> listed = rewrite.run();
         next.staged().writeManifests(entries).forEach(draft -> listed.add(next.list(draft)));
         FileRef list = null;
@@ -237,10 +240,7 @@ public final class SnapshotBuilder {
         }
         SnapshotSummary summary = new SnapshotSummary(
                 next.context().applicationId(),
-                counts.inserted(),
-                counts.updated(),
-                counts.deleted(),
-                movedRows,
+                new ChangedRows(counts.inserted(), counts.updated(), counts.deleted(), movedRows),
                 totalRows,
                 totalFragments,
                 List.copyOf(changedFields),
@@ -248,7 +248,7 @@ public final class SnapshotBuilder {
         next.advance(branch, operation, changed, list, summary, transactions);
     }
 
-    private void subtract(long rows) {
+    private void countRemovedRows(long rows) {
         removedRows += rows;
         totalRows -= rows;
         changesStoredRows = true;

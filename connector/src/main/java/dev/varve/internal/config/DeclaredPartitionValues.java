@@ -20,7 +20,7 @@ import java.util.List;
 /**
  * One {@code partition-values.<column>} property.
  *
- * @param values the declared values in order, as a writer sees them
+ * @param values the declared values in order, in the form in which writers store them (CHAR values are padded)
  */
 public record DeclaredPartitionValues(PartitionField field, Field column, List<Value> values) implements Serializable {
     /** Every such property of a table, in the order of its partitioning. */
@@ -36,7 +36,10 @@ public record DeclaredPartitionValues(PartitionField field, Field column, List<V
         return declared;
     }
 
-    /** A value's key. It is spelled as a cast to STRING spells it, so a row filter holds however Spark compares. */
+    /**
+     * Formats a value as a partition key. The text equals Spark's cast to STRING, so a row filter gives the same result
+     * whether Spark compares text or values.
+     */
     public String text(Value value) {
         if (value instanceof Value.Int number) {
             return column.type().kind() == Type.Kind.DATE
@@ -72,19 +75,19 @@ public record DeclaredPartitionValues(PartitionField field, Field column, List<V
     }
 
     private static Value parse(String what, Type type, String item) {
-        String misfit = "does not fit " + TypeNames.of(type);
+        String doesNotFit = "does not fit " + TypeNames.of(type);
         String remedy = "List values of the column's type.";
         if (type.isText()) {
-            int spare = type.precision() - item.codePointCount(0, item.length());
-            if (type.kind() != Type.Kind.STRING && spare < 0) {
-                throw ValueParser.refusal(what, item, misfit, remedy);
+            int padding = type.precision() - item.codePointCount(0, item.length());
+            if (type.kind() != Type.Kind.STRING && padding < 0) {
+                throw ValueParser.refusal(what, item, doesNotFit, remedy);
             }
-            return Value.of(type.kind() == Type.Kind.CHAR ? item + " ".repeat(spare) : item);
+            return Value.of(type.kind() == Type.Kind.CHAR ? item + " ".repeat(padding) : item);
         }
         if (type.kind() == Type.Kind.DATE) {
             LocalDateTime time = TimeInput.parse(what, item).wallClock();
             if (!time.toLocalTime().equals(LocalTime.MIDNIGHT)) {
-                throw ValueParser.refusal(what, item, misfit, remedy);
+                throw ValueParser.refusal(what, item, doesNotFit, remedy);
             }
             return Value.of(time.toLocalDate().toEpochDay());
         }
@@ -101,7 +104,7 @@ public record DeclaredPartitionValues(PartitionField field, Field column, List<V
         };
         long number = ValueParser.number(what, item);
         if (BigInteger.valueOf(number).bitLength() >= bits) {
-            throw ValueParser.refusal(what, item, misfit, remedy);
+            throw ValueParser.refusal(what, item, doesNotFit, remedy);
         }
         return Value.of(number);
     }

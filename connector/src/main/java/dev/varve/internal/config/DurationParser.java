@@ -15,7 +15,7 @@ final class DurationParser {
     private DurationParser() {}
 
     static Duration parse(String what, String text) {
-        String words = spelledOut(ValueParser.word(text));
+        String words = normalize(ValueParser.word(text));
         if (words.equals("0")) {
             return Duration.ZERO;
         }
@@ -36,8 +36,8 @@ final class DurationParser {
         return Duration.ofMillis(millis.longValue());
     }
 
-    /** Brings the SQL and ISO forms to a run of numbers and units. */
-    private static String spelledOut(String words) {
+    /** Rewrites the SQL and ISO forms as a sequence of numbers and units. */
+    private static String normalize(String words) {
         Matcher iso = ISO.matcher(words);
         if (iso.matches()) {
             String clock = iso.group(2) == null ? "" : iso.group(2);

@@ -9,7 +9,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Finds the option that a name stands for, or was meant to. */
+/** Resolves option names and their synonyms, and suggests the right name for a misspelled one. */
 public final class OptionNames {
     /** Iceberg's name for {@code timestampAsOf}, which takes milliseconds since 1970. */
     static final String AS_OF_MILLIS = "as-of-timestamp";
@@ -23,8 +23,11 @@ public final class OptionNames {
             Map.entry("merge-schema", "mergeSchema"),
             Map.entry("overwrite-mode", "partitionOverwriteMode"));
 
-    /** How guesses such as {@code eventTimeStart} begin, which are too far off to count as slips. */
-    private static final Map<String, String> READ_STEMS = Map.of(
+    /**
+     * Suggestions by prefix, for wrong names such as {@code eventTimeStart} that are too different to count as
+     * misspellings.
+     */
+    private static final Map<String, String> READ_OPTIONS_BY_PREFIX = Map.of(
             "eventtime", "eventTimeFrom' or 'eventTimeTo",
             "inserttime", "insertTimeFrom' or 'insertTimeTo",
             "lookback", "lookback",
@@ -34,12 +37,12 @@ public final class OptionNames {
 
     private OptionNames() {}
 
-    /** Every option that something honours, under Varve's name. */
+    /** Varve's names of all options that at least one kind of statement supports. */
     public static List<String> all() {
         return honouredBy(EnumSet.allOf(OptionUse.class));
     }
 
-    /** Varve's name for an option, if it is one that something honours. */
+    /** Varve's name for an option or one of its synonyms; empty if no kind of statement supports the option. */
     public static Optional<String> ours(String name) {
         return Stream.concat(all().stream(), SYNONYMS.keySet().stream())
                 .filter(name.strip()::equalsIgnoreCase)
@@ -47,21 +50,21 @@ public final class OptionNames {
                 .map(known -> SYNONYMS.getOrDefault(known, known));
     }
 
-    /** Refuses a name that is nearly that of an option of these uses. */
-    static void requireNoNearMiss(String name, Set<OptionUse> uses) {
+    /** Fails if the name looks like a misspelling of an option that one of these uses supports. */
+    static void requireNotMisspelled(String name, Set<OptionUse> uses) {
         List<String> names = honouredBy(uses);
         boolean isWrite = OptionUse.writes().containsAll(uses);
-        Optional<String> meant = SpellingSuggestions.of(name, names)
+        Optional<String> suggestion = SpellingSuggestions.of(name, names)
                 .or(() -> SpellingSuggestions.of(name, SYNONYMS.keySet())
                         .map(SYNONYMS::get)
                         .filter(names::contains))
-                .or(() -> isWrite ? TableProperties.meantBy(name) : guessedAtBy(name));
-        if (meant.isPresent()) {
+                .or(() -> isWrite ? TableProperties.suggestionFor(name) : suggestByPrefix(name));
+        if (suggestion.isPresent()) {
             throw VarveException.of(
                     "VARVE_UNKNOWN_OPTION",
                     "There is no " + (isWrite ? "write" : "read") + " option '" + name
                             + "', so it would have no effect.",
-                    "Write '" + meant.get() + "'.");
+                    "Write '" + suggestion.get() + "'.");
         }
     }
 
@@ -72,9 +75,9 @@ public final class OptionNames {
                 .toList();
     }
 
-    private static Optional<String> guessedAtBy(String name) {
-        return READ_STEMS.entrySet().stream()
-                .filter(stem -> SpellingSuggestions.letters(name).startsWith(stem.getKey()))
+    private static Optional<String> suggestByPrefix(String name) {
+        return READ_OPTIONS_BY_PREFIX.entrySet().stream()
+                .filter(prefix -> SpellingSuggestions.normalize(name).startsWith(prefix.getKey()))
                 .map(Map.Entry::getValue)
                 .findFirst();
     }

@@ -22,18 +22,19 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * What each kind of statement does with some options. A kind that neither honours nor ignores them refuses them, so a
- * new kind starts by refusing everything.
+ * Says which kinds of statement honour a group of options, and which ignore it. Every other kind refuses the options,
+ * so a newly added kind refuses all options until it is listed here.
  *
- * @param ignoredBy those to which the options say nothing, so that the rows are the same with and without them
- * @param harmless the value, if any, with which such an option asks for nothing
- * @param remedy what to do when one is refused
+ * @param ignoredBy the kinds of statement for which the options cannot affect the rows
+ * @param noOpValue the value, if any, with which the option requests nothing. Every kind of statement accepts that
+ *     value.
+ * @param remedy the advice in the error for a refused option
  */
 record OptionRule(
         List<String> names,
         Set<OptionUse> honouredBy,
         Set<OptionUse> ignoredBy,
-        Optional<Boolean> harmless,
+        Optional<Boolean> noOpValue,
         String remedy) {
     private static final OptionUse[] READS = OptionUse.reads().toArray(OptionUse[]::new);
     private static final OptionUse[] WRITES = OptionUse.writes().toArray(OptionUse[]::new);
@@ -41,7 +42,10 @@ record OptionRule(
     private static final String USE_FEED =
             "Read the change feed (t.changes, or readChangeFeed on a path), or use readStream.";
 
-    /** Varve's own options, and then those of Delta and Iceberg that would select or replace rows there. */
+    /**
+     * Varve's own options come first. They are followed by the options that select or replace rows in Delta or Iceberg,
+     * which would give wrong rows if Varve ignored them.
+     */
     static final List<OptionRule> ALL = List.of(
             of(
                             "Say what an overwrite replaces with 'window' or 'replaceWhere', and filter a system table on its columns.",
@@ -62,7 +66,7 @@ record OptionRule(
                     .honoured(QUERY)
                     .ignored(WRITES)
                     .ignored(UPDATE_OR_DELETE, MERGE)
-                    .unless(false),
+                    .withNoOpValue(false),
             of(
                             "A write goes to the newest version of the table, or of the 'branch' that it names. A stream begins at its 'startingVersion'.",
                             "versionAsOf",
@@ -77,7 +81,7 @@ record OptionRule(
                             "readChangeFeed")
                     .honoured(CHANGES, CHANGES_STREAM)
                     .ignored(WRITES)
-                    .unless(false),
+                    .withNoOpValue(false),
             of(USE_FEED, "startingVersion")
                     .honoured(STREAM, CHANGES, CHANGES_STREAM)
                     .ignored(WRITES),
@@ -87,7 +91,7 @@ record OptionRule(
             of(USE_FEED, "insertsOnly")
                     .honoured(STREAM, CHANGES, CHANGES_STREAM)
                     .ignored(WRITES)
-                    .unless(false),
+                    .withNoOpValue(false),
             of("Use readStream.", "maxFilesPerTrigger", "maxBytesPerTrigger")
                     .honoured(STREAM, CHANGES_STREAM)
                     .ignored(QUERY, CHANGES, SYSTEM_TABLE, UPDATE_OR_DELETE, MERGE)
@@ -95,7 +99,7 @@ record OptionRule(
             of("Use ORDER BY, or readStream.", "withEventTimeOrder")
                     .honoured(STREAM, CHANGES_STREAM)
                     .ignored(WRITES)
-                    .unless(false),
+                    .withNoOpValue(false),
             of(
                             "Overwrite a table that exists, as writeTo(...).overwrite(lit(true)) and mode(\"overwrite\").save(path) do.",
                             "replaceWhere",
@@ -110,14 +114,14 @@ record OptionRule(
                     .honoured(APPEND, OVERWRITE, SINK)
                     .ignored(READS)
                     .ignored(CREATE, UPDATE_OR_DELETE)
-                    .unless(false),
+                    .withNoOpValue(false),
             of(
                             "Replace a catalog table with CREATE OR REPLACE TABLE, or with saveAsTable in overwrite mode.",
                             "overwriteSchema")
                     .honoured(CREATE)
                     .ignored(READS)
                     .ignored(APPEND, SINK, UPDATE_OR_DELETE, MERGE)
-                    .unless(false),
+                    .withNoOpValue(false),
             of("Leave them out: a stream records each batch under its own id.", "txnAppId", "txnVersion")
                     .honoured(APPEND, OVERWRITE, CREATE, UPDATE_OR_DELETE, MERGE)
                     .ignored(READS),
@@ -143,7 +147,7 @@ record OptionRule(
                             "streaming-skip-delete-snapshots",
                             "streaming-skip-overwrite-snapshots")
                     .ignored(WRITES)
-                    .unless(false),
+                    .withNoOpValue(false),
             of("Use 'maxFilesPerTrigger' or 'maxBytesPerTrigger'.", "streaming-max-rows-per-micro-batch")
                     .ignored(WRITES),
             of("Select rows with a filter.", "excludeRegex", "scan-task-set-id", "file-scan-task-set-id")
@@ -160,21 +164,24 @@ record OptionRule(
             of("Call rewrite_data_files.", "rewritten-file-scan-task-set-id").ignored(READS),
             of("Call rewrite_data_files to rearrange rows.", "dataChange")
                     .ignored(READS)
-                    .unless(true));
+                    .withNoOpValue(true));
 
     /** The rule for a name, whatever its letter case and punctuation. */
-    static Optional<OptionRule> about(String name) {
+    static Optional<OptionRule> forName(String name) {
         return ALL.stream()
                 .filter(rule -> rule.names.stream()
-                        .map(SpellingSuggestions::letters)
-                        .anyMatch(SpellingSuggestions.letters(name)::equals))
+                        .map(SpellingSuggestions::normalize)
+                        .anyMatch(SpellingSuggestions.normalize(name)::equals))
                 .findFirst();
     }
 
-    /** Fails unless at least one of the uses, one of which the statement will turn out to be, takes the option. */
+    /**
+     * Fails unless at least one of {@code uses} honours or ignores the option. The caller passes several uses if it
+     * does not yet know the kind of the statement.
+     */
     void check(String name, String value, Set<OptionUse> uses) {
         if (uses.stream().anyMatch(use -> honouredBy.contains(use) || ignoredBy.contains(use))
-                || harmless.filter(flag -> flag == ValueParser.flag(Options.subject(name), value))
+                || noOpValue.filter(flag -> flag == ValueParser.flag(Options.subject(name), value))
                         .isPresent()) {
             return;
         }
@@ -192,14 +199,14 @@ record OptionRule(
     }
 
     private OptionRule honoured(OptionUse... uses) {
-        return new OptionRule(names, plus(honouredBy, uses), ignoredBy, harmless, remedy);
+        return new OptionRule(names, plus(honouredBy, uses), ignoredBy, noOpValue, remedy);
     }
 
     private OptionRule ignored(OptionUse... uses) {
-        return new OptionRule(names, honouredBy, plus(ignoredBy, uses), harmless, remedy);
+        return new OptionRule(names, honouredBy, plus(ignoredBy, uses), noOpValue, remedy);
     }
 
-    private OptionRule unless(boolean value) {
+    private OptionRule withNoOpValue(boolean value) {
         return new OptionRule(names, honouredBy, ignoredBy, Optional.of(value), remedy);
     }
 

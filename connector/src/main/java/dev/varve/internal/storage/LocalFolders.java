@@ -9,22 +9,22 @@ import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.regex.Pattern;
 
-/** Makes the names in local folders survive a power cut. Syncing a file does that only for its content. */
+/** Syncs local folders, so that the names of new files survive a power cut. Syncing a file saves only its content. */
 final class LocalFolders {
     private static final Pattern UNSUPPORTED =
             Pattern.compile("Invalid argument|not supported|not implemented|not permitted");
-    private static final List<String> OF_A_TABLE = List.of(
+    private static final List<String> TABLE_FOLDERS = List.of(
             TablePaths.DATA, FolderListing.MANIFESTS, TablePaths.IMPORTS, TablePaths.FLOOR, TablePaths.METADATA);
 
     private LocalFolders() {}
 
     /** Syncs the folders of a table, and for a new one also those that lead to it. */
     static void syncTable(Path root, boolean isNew) throws IOException {
-        for (String folder : OF_A_TABLE) {
+        for (String folder : TABLE_FOLDERS) {
             sync(root.resolve(folder));
         }
         sync(root);
-        // A folder that this user cannot write to has no new entry.
+        // Stop at a folder that this user cannot write to, because the table cannot have added an entry to it.
         for (Path above = root.getParent();
                 isNew && above != null && Files.isWritable(above) && Files.isReadable(above);
                 above = above.getParent()) {

@@ -11,15 +11,18 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.security.AccessControlException;
 import org.jspecify.annotations.Nullable;
 
-/** Makes a version visible, and finds out for certain whether it did, or says that it cannot. */
+/**
+ * Creates the file of a new version, which is the step that commits it. If the storage reports a failure, the publisher
+ * finds out whether the file was created, or else reports the outcome as unknown.
+ */
 public final class VersionPublisher {
     private static final int REMOTE_TRIES = 3;
 
     private enum Outcome {
         CREATED,
-        LOST,
+        LOST_RACE,
         FAILED,
-        STRAY
+        TABLE_DROPPED
     }
 
     private final TablePaths paths;
@@ -36,8 +39,8 @@ public final class VersionPublisher {
     }
 
     /**
-     * Returns whether the version is committed, and false if another writer took its number. Any exception but {@link
-     * ErrorKind#COMMIT_UNKNOWN} means that it is not committed and never will be.
+     * Returns true if the version is committed, and false if another writer took its number. After any exception other
+     * than {@link ErrorKind#COMMIT_UNKNOWN}, the version is not committed and never will be.
      */
     public boolean publish(TableVersion version) {
         byte[] bytes = VersionFile.encode(version);
@@ -52,7 +55,7 @@ public final class VersionPublisher {
                 outcome = confirm(version);
             }
             if (outcome == Outcome.CREATED) {
-                log.leaveHint(version);
+                log.writeHint(version);
             }
         } catch (IOException | RuntimeException | Error e) {
             throw ErrorKind.COMMIT_UNKNOWN.error(
@@ -63,16 +66,19 @@ public final class VersionPublisher {
         }
         return switch (outcome) {
             case CREATED -> true;
-            case LOST -> false;
+            case LOST_RACE -> false;
             case FAILED ->
                 throw failure instanceof ExclusiveCreate.HardLink.Unsupported
                         ? TableStore.unsafe(paths, "its mount has no hard links, and")
                         : TableFiles.failure("create", target, Objects.requireNonNull(failure));
-            case STRAY -> throw TableStore.replaced(paths.root());
+            case TABLE_DROPPED -> throw TableStore.replaced(paths.root());
         };
     }
 
-    /** Sending the same bytes again is harmless, and settles a request that may still be under way. */
+    /**
+     * Creates the version file, and retries on remote storage. Sending the same bytes again is harmless, and it decides
+     * the outcome even if an earlier request is still in flight.
+     */
     private Outcome create(TableVersion version, Path target, byte[] bytes) {
         boolean sent = false;
         for (int tries = 1; tries <= REMOTE_TRIES; tries++) {
@@ -81,7 +87,7 @@ public final class VersionPublisher {
                 if (exclusive.create(target, bytes)) {
                     return Outcome.CREATED;
                 } else if (exclusive.isImmediate()) {
-                    return Outcome.LOST;
+                    return Outcome.LOST_RACE;
                 }
             } catch (IOException | RuntimeException e) {
                 failure = e;
@@ -99,7 +105,7 @@ public final class VersionPublisher {
             }
             requireUnexpired(version, log.floor());
             if (found.isPresent()) {
-                return Outcome.LOST;
+                return Outcome.LOST_RACE;
             }
             boolean refused = failure instanceof AccessDeniedException || failure instanceof AccessControlException;
             if (exclusive.isImmediate() || (refused && tries == 1)) {
@@ -109,7 +115,10 @@ public final class VersionPublisher {
         throw new IllegalStateException("the storage did not confirm the write, and may yet carry it out.", failure);
     }
 
-    /** A writer that stalled may have found its number free only because of an expiry, or because the table was dropped. */
+    /**
+     * Checks that the new file really continues the table. If this writer stalled, its version number may have been
+     * free only because expiry deleted that version, or because the table was dropped.
+     */
     private Outcome confirm(TableVersion version) {
         long previous = version.version() - 1;
         Optional<TableVersion> parent = previous < 0 ? Optional.empty() : log.read(previous);
@@ -123,17 +132,18 @@ public final class VersionPublisher {
                 .isEmpty()) {
             throw new IllegalStateException("the table was dropped or moved at the same moment.");
         }
-        // Others may have built on the version by now, so one failed look at its parent is too little to remove it.
+        // Other writers may have built on this version by now. One failed read of its parent is not enough reason to
+        // delete it.
         if (parent.isEmpty() && log.lists(previous)) {
             throw new IllegalStateException("version " + previous + " exists but could not be read.");
         }
-        String stray = TablePaths.versionFile(version.version());
-        files.discard(stray);
-        if (files.exists(stray)) {
+        String versionFile = TablePaths.versionFile(version.version());
+        files.discard(versionFile);
+        if (files.exists(versionFile)) {
             throw new IllegalStateException(
                     "the table was dropped meanwhile, and the version's file could not be removed.");
         }
-        return Outcome.STRAY;
+        return Outcome.TABLE_DROPPED;
     }
 
     private static void requireUnexpired(TableVersion version, long floor) {

@@ -3,8 +3,8 @@ package dev.varve.internal.table;
 import dev.varve.internal.errors.FileErrors;
 import dev.varve.internal.metadata.LiveFragment;
 import dev.varve.internal.metadata.Snapshot;
+import dev.varve.internal.metadata.manifests.EmptyAndRemovalEntries;
 import dev.varve.internal.metadata.manifests.ManifestFile;
-import dev.varve.internal.metadata.manifests.RemovalEntries;
 import dev.varve.internal.storage.TableStore;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -16,8 +16,8 @@ import java.util.Objects;
  * The fragments of a snapshot that a scope may match.
  *
  * @param fragments by ascending id
- * @param empties at most one for each partition, of those whose placement the scope may match. A computed entry has no
- *     time ranges, so only a scope that does not test times finds it.
+ * @param empties the empty entries and removal entries whose placement the scope may match, at most one for each
+ *     partition. An empty entry has no time ranges, so a scope that tests times never finds it.
  * @param fragmentsSkipped including those in skipped manifests
  */
 public record FragmentListing(
@@ -34,7 +34,7 @@ public record FragmentListing(
                 .filter(manifest -> scope.mayMatch(manifest.bounds()))
                 .toList();
         List<LiveFragment> fragments = new ArrayList<>();
-        RemovalEntries vacancies = new RemovalEntries();
+        EmptyAndRemovalEntries emptyAndRemovalEntries = new EmptyAndRemovalEntries();
         ManifestWalk.over(
                 store,
                 read,
@@ -44,7 +44,7 @@ public record FragmentListing(
                         fragments.add(fragment);
                     }
                 },
-                vacancies::add);
+                emptyAndRemovalEntries::add);
         fragments.sort(Comparator.comparingLong(fragment -> fragment.fragment().id()));
         long previous = -1;
         for (LiveFragment fragment : fragments) {
@@ -56,7 +56,7 @@ public record FragmentListing(
                         "its manifests list " + fragment + " twice");
             }
             previous = fragment.fragment().id();
-            vacancies.supersede(fragment.placement(), fragment.contentVersion());
+            emptyAndRemovalEntries.dropEmptyEntryUpTo(fragment.placement(), fragment.contentVersion());
         }
         long listed = all.stream()
                 .filter(manifest -> manifest.content() == ManifestFile.Content.DATA)
@@ -64,7 +64,7 @@ public record FragmentListing(
                 .sum();
         return new FragmentListing(
                 Collections.unmodifiableList(fragments),
-                vacancies.entries().stream().map(EmptyPartitionRecord::of).toList(),
+                emptyAndRemovalEntries.entries().stream().map(EmptyPartitionRecord::of).toList(),
                 read.size(),
                 all.size() - read.size(),
                 Math.toIntExact(listed - fragments.size()));

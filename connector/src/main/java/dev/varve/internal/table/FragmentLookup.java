@@ -2,6 +2,7 @@ package dev.varve.internal.table;
 
 import dev.varve.internal.metadata.FragmentPlacement;
 import dev.varve.internal.metadata.manifests.FragmentWithChanges;
+import dev.varve.internal.metadata.manifests.ManifestEntry;
 import dev.varve.internal.metadata.manifests.ManifestFile;
 import dev.varve.internal.storage.TableStore;
 import java.util.HashMap;
@@ -10,14 +11,14 @@ import java.util.Map;
 import java.util.NavigableMap;
 
 /**
- * Particular fragments as a snapshot has them.
+ * The result of looking up fragments by id in a snapshot.
  *
- * @param fragments by id, those that were found
- * @param holders by id, the manifest that lists each
+ * @param fragments the fragments that were found, by id
+ * @param manifestByFragment for each fragment id, the manifest that lists the fragment
  */
-public record FragmentLookup(Map<Long, FragmentWithChanges> fragments, Map<Long, ManifestFile> holders) {
+public record FragmentLookup(Map<Long, FragmentWithChanges> fragments, Map<Long, ManifestFile> manifestByFragment) {
 
-    /** Opens only the manifests whose ids and times allow for one of {@code wanted}. */
+    /** Opens only the manifests whose id range and time ranges could include one of {@code wanted}. */
     public static FragmentLookup of(
             TableStore store, List<ManifestFile> manifests, NavigableMap<Long, FragmentPlacement> wanted) {
         FragmentLookup found = new FragmentLookup(new HashMap<>(), new HashMap<>());
@@ -26,12 +27,12 @@ public record FragmentLookup(Map<Long, FragmentWithChanges> fragments, Map<Long,
                 manifests.stream()
                         .filter(manifest -> manifest.mayHoldAny(wanted))
                         .toList(),
-                entry -> entry.hasFiles() && wanted.containsKey(entry.fragmentId()),
+                entry -> entry instanceof ManifestEntry.WithFiles withFiles && wanted.containsKey(withFiles.fragmentId()),
                 (fragment, manifest) -> {
                     found.fragments.put(fragment.fragment().id(), fragment);
-                    found.holders.put(fragment.fragment().id(), manifest);
+                    found.manifestByFragment.put(fragment.fragment().id(), manifest);
                 },
-                vacancy -> {});
+                withoutFiles -> {});
         return found;
     }
 }

@@ -1,9 +1,12 @@
 package dev.varve.internal.table;
 
 import dev.varve.internal.errors.FileErrors;
+import dev.varve.internal.metadata.manifests.ChangeWithStats;
 import dev.varve.internal.metadata.manifests.EntryWithStats;
 import dev.varve.internal.metadata.manifests.FragmentWithChanges;
 import dev.varve.internal.metadata.manifests.ManifestEntry;
+import dev.varve.internal.metadata.manifests.ManifestEntry.ChangeEntry;
+import dev.varve.internal.metadata.manifests.ManifestEntry.FragmentEntry;
 import dev.varve.internal.metadata.manifests.ManifestFile;
 import dev.varve.internal.storage.ParallelReads;
 import dev.varve.internal.storage.TableStore;
@@ -21,18 +24,19 @@ final class ManifestWalk {
     private ManifestWalk() {}
 
     /**
-     * Visits the entries that {@code wanted} accepts, which must judge a fragment and its changes alike.
+     * Visits the entries that {@code wanted} accepts. It must give the same answer for a fragment and for its changes,
+     * or the fragment would be read without them.
      *
      * @param fragments gets each fragment and the manifest that lists it
-     * @param vacancies gets the markers and empty entries
+     * @param emptyAndRemovalEntries gets the entries that have no files
      */
     static void over(
             TableStore store,
             List<ManifestFile> manifests,
             Predicate<ManifestEntry> wanted,
             BiConsumer<FragmentWithChanges, ManifestFile> fragments,
-            Consumer<ManifestEntry> vacancies) {
-        Map<Long, List<EntryWithStats>> changes = new HashMap<>();
+            Consumer<ManifestEntry.WithoutFiles> emptyAndRemovalEntries) {
+        Map<Long, List<ChangeWithStats>> changes = new HashMap<>();
         List<ManifestFile> changesFirst = manifests.stream()
                 .sorted(Comparator.comparing(manifest -> manifest.content() == ManifestFile.Content.DATA))
                 .toList();
@@ -42,14 +46,13 @@ final class ManifestWalk {
                 if (!wanted.test(entry)) {
                     continue;
                 }
-                if (!entry.hasFiles()) {
-                    vacancies.accept(entry);
-                } else if (entry.change() != null) {
-                    changes.computeIfAbsent(entry.fragmentId(), id -> new ArrayList<>())
-                            .add(each);
-                } else {
-                    FragmentWithChanges merged =
-                            new FragmentWithChanges(each, changes.getOrDefault(entry.fragmentId(), List.of()));
+                if (entry instanceof ManifestEntry.WithoutFiles withoutFiles) {
+                    emptyAndRemovalEntries.accept(withoutFiles);
+                } else if (entry instanceof ChangeEntry change) {
+                    changes.computeIfAbsent(change.fragmentId(), id -> new ArrayList<>())
+                            .add(new ChangeWithStats(change, each.stats()));
+                } else if (entry instanceof FragmentEntry fragment) {
+                    FragmentWithChanges merged = new FragmentWithChanges(fragment, each.stats(), changes.getOrDefault(fragment.fragmentId(), List.of()));
                     if (merged.fragment().liveRows() < 0) {
                         throw FileErrors.corrupt(
                                 store.files().name(manifest.file().path()),

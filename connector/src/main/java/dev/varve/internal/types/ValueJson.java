@@ -11,7 +11,10 @@ import java.math.BigDecimal;
 import java.util.Base64;
 import org.jspecify.annotations.Nullable;
 
-/** A {@link Value} as JSON that needs no schema: null, a boolean, an integer, or a string whose prefix names the rest. */
+/**
+ * Reads and writes a {@link Value} as JSON that can be read without a schema. NULL, booleans and integers are written
+ * as themselves. Every other value is a string with a prefix that gives its type.
+ */
 public final class ValueJson {
     private ValueJson() {}
 
@@ -39,14 +42,14 @@ public final class ValueJson {
     public static Value read(JsonParser in) throws IOException {
         return switch (in.currentToken()) {
             case VALUE_NUMBER_INT -> Value.of(in.getLongValue());
-            case VALUE_STRING -> tagged(in.getText());
+            case VALUE_STRING -> parsePrefixed(in.getText());
             case VALUE_TRUE, VALUE_FALSE -> new Value.Bool(in.getBooleanValue());
             case VALUE_NULL -> Value.ofNull();
             default -> throw new IllegalArgumentException("'" + in.getText() + "' is not a value");
         };
     }
 
-    private static Value tagged(String text) {
+    private static Value parsePrefixed(String text) {
         if (text.length() < 2 || text.charAt(1) != ':') {
             throw new IllegalArgumentException("a value has no prefix");
         }

@@ -14,20 +14,20 @@ import org.roaringbitmap.RoaringBitmap;
 /**
  * The rows and cells that an operation depends on.
  *
- * @param read absent if it chose its rows by no condition, as compaction does
- * @param touches by fragment id
+ * @param read what the operation read; absent if no condition selected its rows, as in a compaction
+ * @param touchedFragments the fragments whose rows it matched, by id
  */
-public record Footprint(@Nullable ReadSet read, Map<Long, Touch> touches) {
+public record Footprint(@Nullable ReadSet read, Map<Long, TouchedFragment> touchedFragments) {
 
     /**
      * What the operation does to one fragment.
      *
-     * @param copied those of {@code rows} that it writes anew with all their columns
-     * @param unchanged those of {@code rows} that it matched without writing any file for them
-     * @param written the columns that it gives new values in place
-     * @param writtenWhole those of them that it writes as a data file, which covers every row
+     * @param copied the matched rows that it writes again with all their columns
+     * @param unchanged the matched rows for which it writes no file
+     * @param written the columns that it updates in place
+     * @param writtenWhole the updated columns that it writes as a data file, which covers every row of the fragment
      */
-    record Touch(
+    record TouchedFragment(
             FragmentPlacement placement,
             RoaringBitmap rows,
             RoaringBitmap copied,
@@ -38,45 +38,46 @@ public record Footprint(@Nullable ReadSet read, Map<Long, Touch> touches) {
     public static Footprint ofStatement(ReadSet read, List<RowChange> changes, List<LiveFragment> removed) {
         Footprint footprint = new Footprint(read, new HashMap<>());
         for (RowChange change : changes) {
-            Touch touch = footprint.touch(change.target());
-            touch.rows.or(change.touched());
-            touch.rows.or(change.moved());
-            touch.copied.or(change.moved());
+            TouchedFragment touched = footprint.touchedFragment(change.target());
+            touched.rows.or(change.touched());
+            touched.rows.or(change.moved());
+            touched.copied.or(change.moved());
             if (change.change().files().isEmpty()) {
-                touch.unchanged.or(change.touched());
+                touched.unchanged.or(change.touched());
             }
-            change.change().files().valueFiles().forEach(file -> touch.written.addAll(file.fields()));
-            change.change().files().data().forEach(file -> touch.writtenWhole.addAll(file.fields()));
+            change.change().files().valueFiles().forEach(file -> touched.written.addAll(file.fields()));
+            change.change().files().data().forEach(file -> touched.writtenWhole.addAll(file.fields()));
         }
         removed.forEach(
-                target -> footprint.touch(target).rows.add(0L, target.fragment().rows()));
+                target -> footprint.touchedFragment(target).rows.add(0L, target.fragment().rows()));
         return footprint;
     }
 
     public static Footprint ofCompaction(List<LiveFragment> inputs) {
         Footprint footprint = new Footprint(null, new HashMap<>());
         for (LiveFragment input : inputs) {
-            Touch touch = footprint.touch(input);
-            touch.rows.add(0L, input.fragment().rows());
-            touch.copied.or(touch.rows);
+            TouchedFragment touched = footprint.touchedFragment(input);
+            touched.rows.add(0L, input.fragment().rows());
+            touched.copied.or(touched.rows);
         }
         return footprint;
     }
 
     /**
-     * Whether the result depends on rows in which the commit leaves no trace. Its snapshot records this for writers that miss
-     * it. A row that an upsert matches and leaves as it is counts, because it kept a source row from being inserted.
+     * Whether the result depends on rows that the commit does not change. The snapshot records this, so that concurrent
+     * writers can check for conflicts. It includes a row that an upsert matched and left unchanged, because that row
+     * kept a source row from being inserted.
      */
     public boolean readUntouchedRows() {
         return read != null
                 && (read.dependsOnUntouchedRows()
-                        || (read.inserts() && touches.values().stream().anyMatch(touch -> !touch.unchanged.isEmpty())));
+                        || (read.inserts() && touchedFragments.values().stream().anyMatch(touched -> !touched.unchanged.isEmpty())));
     }
 
-    private Touch touch(LiveFragment target) {
-        return touches.computeIfAbsent(
+    private TouchedFragment touchedFragment(LiveFragment target) {
+        return touchedFragments.computeIfAbsent(
                 target.fragment().id(),
-                id -> new Touch(
+                id -> new TouchedFragment(
                         target.placement(),
                         new RoaringBitmap(),
                         new RoaringBitmap(),

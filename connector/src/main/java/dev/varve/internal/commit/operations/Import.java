@@ -8,7 +8,7 @@ import dev.varve.internal.commit.conflicts.ConflictErrors;
 import dev.varve.internal.metadata.NewFragment;
 import dev.varve.internal.metadata.OperationKind;
 import dev.varve.internal.metadata.TableVersion;
-import dev.varve.internal.metadata.manifests.ManifestEntry;
+import dev.varve.internal.metadata.manifests.ManifestEntry.Stamp;
 import dev.varve.internal.table.ImportedSources;
 import java.util.List;
 import java.util.Optional;
@@ -16,7 +16,7 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 
 /**
- * Adds the fragments of an import. It conflicts only with a change to what the branch has imported.
+ * Adds the fragments of an import. It fails if another commit imported files to the branch, or undid an import.
  *
  * @param ledgerId the ledger file that records this import
  */
@@ -28,13 +28,13 @@ public record Import(List<NewFragment> added, long ledgerId) implements Operatio
                         .map(snapshot -> snapshot.transactions().get(ImportedSources.TRANSACTION));
         Predicate<TableVersion> differs = version -> !ledger.apply(version).equals(ledger.apply(next.base()));
         if (differs.test(next.head())) {
-            throw ConflictErrors.withFirst(
+            throw ConflictErrors.withFirstVersion(
                     next.store(), next.base(), next.head(), differs, "imported files, or undid an import");
         }
         DefinitionCheck.checkValuesFit(next);
-        SnapshotBuilder edit = SnapshotBuilder.ofBranch(next);
-        edit.add(added, ManifestEntry.Stamp.inherited(null));
-        edit.recordImports(ledgerId);
-        edit.finishWrite(OperationKind.IMPORT);
+        SnapshotBuilder builder = SnapshotBuilder.ofBranch(next);
+        builder.add(added, Stamp.inherited(null));
+        builder.recordImports(ledgerId);
+        builder.finishWrite(OperationKind.IMPORT);
     }
 }

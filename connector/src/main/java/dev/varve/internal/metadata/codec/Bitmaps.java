@@ -8,14 +8,17 @@ import org.roaringbitmap.IntIterator;
 import org.roaringbitmap.RoaringBitmap;
 import org.roaringbitmap.RoaringBitmapWriter;
 
-/** Sets of row positions as bytes. The first byte names the encoding. */
+/** Encodes and decodes sets of row positions. The first byte says which of two encodings is used. */
 public final class Bitmaps {
     private static final byte ROARING = 0;
     private static final byte GAPS = 1;
 
     private Bitmaps() {}
 
-    /** The smaller of the two encodings. Gaps win on scattered positions, where Roaring spends two bytes on each. */
+    /**
+     * Uses the smaller of the two encodings. The list of gaps is smaller for scattered positions, because Roaring needs
+     * two bytes for each of those.
+     */
     public static byte[] encode(RoaringBitmap positions) {
         RoaringBitmap compact = positions.clone();
         compact.runOptimize();
@@ -33,10 +36,10 @@ public final class Bitmaps {
     public static RoaringBitmap decode(byte[] bytes, int fragmentRows, String pathForErrors) {
         return FileErrors.decoding(pathForErrors, () -> {
             FileErrors.require(bytes.length > 1, "its bitmap is cut off");
-            Ascending positions = new Ascending(fragmentRows);
+            CheckedPositions positions = new CheckedPositions(fragmentRows);
             switch (bytes[0]) {
                 case ROARING -> readRoaring(bytes, positions);
-                // A gap never takes more bytes than the positions that it advances by.
+                // Each gap takes at most as many bytes as the rows that it spans, so the row count limits the size.
                 case GAPS -> readGaps(ZstdFrames.decompress(bytes, 1, bytes.length - 1, fragmentRows), positions);
                 default -> throw new IllegalArgumentException("its bitmap has an unknown encoding");
             }
@@ -59,7 +62,7 @@ public final class Bitmaps {
         return out.toByteArray();
     }
 
-    private static void readGaps(byte[] varints, Ascending positions) {
+    private static void readGaps(byte[] varints, CheckedPositions positions) {
         long gap = 0;
         int shift = 0;
         for (byte part : varints) {
@@ -75,8 +78,8 @@ public final class Bitmaps {
         FileErrors.require(shift == 0, "its bitmap is cut off");
     }
 
-    /** Roaring trusts what it deserializes, so the positions are checked and copied to a bitmap that is surely sound. */
-    private static void readRoaring(byte[] bytes, Ascending positions) throws IOException {
+    /** Roaring does not validate the bytes that it reads, so each position is checked and copied to a new bitmap. */
+    private static void readRoaring(byte[] bytes, CheckedPositions positions) throws IOException {
         RoaringBitmap stored = new RoaringBitmap();
         stored.deserialize(ByteBuffer.wrap(bytes, 1, bytes.length - 1));
         FileErrors.require(stored.serializedSizeInBytes() == bytes.length - 1, "its bitmap has the wrong length");
@@ -85,13 +88,13 @@ public final class Bitmaps {
         }
     }
 
-    private static final class Ascending {
+    private static final class CheckedPositions {
         private final RoaringBitmapWriter<RoaringBitmap> writer =
                 RoaringBitmapWriter.writer().get();
         private final int rows;
         private long last = -1;
 
-        Ascending(int rows) {
+        CheckedPositions(int rows) {
             this.rows = rows;
         }
 

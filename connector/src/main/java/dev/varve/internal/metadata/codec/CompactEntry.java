@@ -8,17 +8,19 @@ import dev.varve.internal.metadata.FragmentPlacement;
 import dev.varve.internal.metadata.RowLineage;
 import dev.varve.internal.metadata.SortCertificate;
 import dev.varve.internal.metadata.TimeRange;
-import dev.varve.internal.metadata.manifests.ManifestEntry;
+import dev.varve.internal.metadata.manifests.ManifestEntry.FragmentEntry;
+import dev.varve.internal.metadata.manifests.ManifestEntry.Stamp;
 import dev.varve.internal.types.Value;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The entry of a fragment that has one file of Varve's own, taken apart into what differs from one such entry to the next.
- * The rest comes from a template.
+ * The parts of a fragment entry that usually differ from one entry to the next. The other parts are copied from a
+ * template, which is an earlier entry. This form supports only a fragment with a single data file that was not
+ * imported.
  *
- * @param numbers in the order of {@link #of}, with 0 for one that is absent
+ * @param numbers the entry's numbers in the order that {@link #of} lists them; an absent number is 0
  */
 @SuppressWarnings("ArrayRecordComponent")
 record CompactEntry(String path, List<Value> partition, List<Value> first, List<Value> last, long[] numbers) {
@@ -26,10 +28,7 @@ record CompactEntry(String path, List<Value> partition, List<Value> first, List<
     private static final TimeRange NO_RANGE = new TimeRange(0, 0);
     private static final SortCertificate NO_CERTIFICATE = new SortCertificate(List.of(), List.of(), List.of(), null);
 
-    static boolean isPlain(ManifestEntry entry) {
-        if (entry.fragment() == null) {
-            return false;
-        }
+    static boolean supports(FragmentEntry entry) {
         FragmentFiles files = entry.files();
         return files.data().size() == 1
                 && files.overlays().isEmpty()
@@ -37,8 +36,8 @@ record CompactEntry(String path, List<Value> partition, List<Value> first, List<
                 && files.data().get(0).imported() == null;
     }
 
-    static CompactEntry of(ManifestEntry entry) {
-        Fragment fragment = Objects.requireNonNull(entry.fragment());
+    static CompactEntry of(FragmentEntry entry) {
+        Fragment fragment = entry.fragment();
         DataFile file = fragment.files().data().get(0);
         RowLineage lineage = fragment.lineage();
         TimeRange event = Objects.requireNonNullElse(entry.placement().eventTime(), NO_RANGE);
@@ -57,7 +56,7 @@ record CompactEntry(String path, List<Value> partition, List<Value> first, List<
             lineage.updatedAt(),
             lineage.insertTime(),
             entry.contentVersion(),
-            entry.updated(),
+            entry.stamp().updated(),
             event.min(),
             event.max(),
             insert.min(),
@@ -68,29 +67,36 @@ record CompactEntry(String path, List<Value> partition, List<Value> first, List<
                 file.path(), entry.placement().partition(), certificate.first(), certificate.last(), numbers);
     }
 
-    /** Whether {@code template} supplies all the rest of {@code entry}, of which this is the part that varies. */
-    boolean restores(ManifestEntry entry, ManifestEntry template) {
+    /** Whether {@link #toEntry} with this template gives back exactly {@code entry}. */
+    boolean roundTrips(FragmentEntry entry, FragmentEntry template) {
         SortCertificate certificate = Objects.requireNonNullElse(template.certificate(), NO_CERTIFICATE);
-        return certificate.fields().size() == first.size() && complete(template).equals(entry);
+        return certificate.fields().size() == first.size() && toEntry(template).equals(entry);
     }
 
-    /** The whole entry. It shares with the template what is equal, which matters when a million are held. */
-    ManifestEntry complete(ManifestEntry template) {
-        Fragment like = Objects.requireNonNull(template.fragment());
-        DataFile likeFile = like.files().data().get(0);
+    /**
+     * Builds the whole entry. It reuses the template's objects where they are equal, which saves much memory when a
+     * million entries are cached.
+     */
+    FragmentEntry toEntry(FragmentEntry template) {
+        Fragment templateFragment = template.fragment();
+        DataFile templateFile = templateFragment.files().data().get(0);
         ByteRange footer = new ByteRange(numbers[3], Math.toIntExact(numbers[4]), Math.toIntExact(numbers[5]));
         DataFile file =
-                new DataFile(path, numbers[2], footer, likeFile.fields(), numbers[6], likeFile.statement(), null);
+                new DataFile(path, numbers[2], footer, templateFile.fields(), numbers[6], templateFile.statement(), null);
         RowLineage lineage = new RowLineage(
-                numbers[7], numbers[8], numbers[9], numbers[10], like.lineage().spilled());
-        FragmentPlacement near = template.placement();
+                numbers[7], numbers[8], numbers[9], numbers[10], templateFragment.lineage().spilled());
+        FragmentPlacement templatePlacement = template.placement();
         FragmentPlacement placement = new FragmentPlacement(
-                near.specId(),
-                partition.equals(near.partition()) ? near.partition() : partition,
-                range(near.eventTime(), numbers[13], numbers[14]),
-                range(near.insertTime(), numbers[15], numbers[16]));
-        SortCertificate order = template.certificate();
-        return new ManifestEntry(
+                templatePlacement.specId(),
+                partition.equals(templatePlacement.partition()) ? templatePlacement.partition() : partition,
+                range(templatePlacement.eventTime(), numbers[13], numbers[14]),
+                range(templatePlacement.insertTime(), numbers[15], numbers[16]));
+        SortCertificate templateCertificate = template.certificate();
+        Stamp stamp = template.stamp();
+        if (stamp.contentVersion() != numbers[11] || stamp.updated() != numbers[12]) {
+            stamp = new Stamp(numbers[11], numbers[12], stamp.sourceDataHash());
+        }
+        return new FragmentEntry(
                 template.status(),
                 placement,
                 template.arrivesAtCommit(),
@@ -99,18 +105,14 @@ record CompactEntry(String path, List<Value> partition, List<Value> first, List<
                         Math.toIntExact(numbers[1]),
                         new FragmentFiles(List.of(file), List.of(), List.of()),
                         lineage),
-                null,
-                null,
-                order == null
+                templateCertificate == null
                         ? null
                         : new SortCertificate(
-                                order.fields(), first, last, order.maxSortKeyTime() == null ? null : numbers[17]),
-                numbers[11],
-                numbers[12],
-                template.sourceDataHash());
+                                templateCertificate.fields(), first, last, templateCertificate.maxSortKeyTime() == null ? null : numbers[17]),
+                stamp);
     }
 
-    private static @Nullable TimeRange range(@Nullable TimeRange like, long min, long max) {
-        return like == null || (like.min() == min && like.max() == max) ? like : new TimeRange(min, max);
+    private static @Nullable TimeRange range(@Nullable TimeRange template, long min, long max) {
+        return template == null || (template.min() == min && template.max() == max) ? template : new TimeRange(min, max);
     }
 }

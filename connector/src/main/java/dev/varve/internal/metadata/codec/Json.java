@@ -1,5 +1,6 @@
 package dev.varve.internal.metadata.codec;
 
+import dev.varve.internal.metadata.SnapshotSummary;
 import com.fasterxml.jackson.annotation.JsonAutoDetect;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonInclude.Include;
@@ -16,7 +17,7 @@ import dev.varve.internal.types.ValueJson;
 import java.util.List;
 import java.util.Map;
 
-/** The binding of records to JSON: names in kebab case; absent values, empty collections and {@code false} left out. */
+/** Maps records to JSON. Names are in kebab case. Nulls, empty collections and {@code false} are left out. */
 final class Json {
     static final ObjectMapper MAPPER = mapper();
 
@@ -35,12 +36,15 @@ final class Json {
                 .setPropertyNamingStrategy(PropertyNamingStrategies.KEBAB_CASE)
                 .setVisibility(PropertyAccessor.IS_GETTER, JsonAutoDetect.Visibility.NONE)
                 .setDefaultPropertyInclusion(Include.NON_NULL)
-                // What an older reader must not ignore is announced by a feature.
+                // Unknown members are safe to ignore: a writer that adds an essential one also records a reader
+                // feature.
                 .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
                 .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
                 .registerModule(new SimpleModule()
                         .addSerializer(Value.class, new ValueJson.Writer())
-                        .addDeserializer(Value.class, new ValueJson.Reader()));
+                        .addDeserializer(Value.class, new ValueJson.Reader())
+                        .addSerializer(SnapshotSummary.class, new SummaryJson.Writer())
+                        .addDeserializer(SnapshotSummary.class, new SummaryJson.Reader()));
         for (Class<?> collection : List.of(List.class, Map.class)) {
             mapper.configOverride(collection)
                     .setIncludeAsProperty(JsonInclude.Value.construct(Include.NON_EMPTY, Include.ALWAYS))

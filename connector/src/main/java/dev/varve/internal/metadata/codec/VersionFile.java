@@ -10,11 +10,14 @@ import java.util.List;
 public final class VersionFile {
     public static final int MAX_BYTES = 64 << 20;
 
-    private record Needs(int formatVersion, List<String> readerFeatures) {}
+    private record ReaderRequirements(int formatVersion, List<String> readerFeatures) {}
 
     private VersionFile() {}
 
-    /** A version file that cannot be read would end the table, so the bytes are read back before anyone stores them. */
+    /**
+     * Encodes a version and checks that the bytes can be read back. An unreadable version file would make the whole
+     * table unusable.
+     */
     public static byte[] encode(TableVersion version) {
         byte[] bytes = ChecksummedJson.write(version);
         FileErrors.require(bytes.length <= MAX_BYTES, "the version file would be larger than 64 MiB");
@@ -29,12 +32,13 @@ public final class VersionFile {
     /** Decodes the file of version {@code expected}. */
     public static TableVersion decode(byte[] bytes, long expected, String path) {
         return FileErrors.decoding(path, () -> {
-            // Before the checksum, which a later format may compute in another way.
-            Needs needs = Json.MAPPER.readValue(bytes, Needs.class);
-            if (needs.formatVersion() > TableVersion.FORMAT_VERSION) {
-                throw FileErrors.unsupported(path, "format version " + needs.formatVersion());
+            // Check the format version before the checksum, because a later format may compute the checksum
+            // differently.
+            ReaderRequirements requirements = Json.MAPPER.readValue(bytes, ReaderRequirements.class);
+            if (requirements.formatVersion() > TableVersion.FORMAT_VERSION) {
+                throw FileErrors.unsupported(path, "format version " + requirements.formatVersion());
             }
-            Features.checkReadable(needs.readerFeatures(), path);
+            Features.checkReadable(requirements.readerFeatures(), path);
             TableVersion version = ChecksummedJson.read(bytes, TableVersion.class);
             FileErrors.require(version.formatVersion() == TableVersion.FORMAT_VERSION, "it has no format version");
             FileErrors.require(version.version() == expected, "it holds version " + version.version());

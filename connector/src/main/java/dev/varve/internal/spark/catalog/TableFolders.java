@@ -90,7 +90,7 @@ public final class TableFolders {
         Path source = new Path(from.paths().root());
         Path target = new Path(to.paths().root());
         FileSystem fs = FileSystems.of(source, from.conf());
-        if (!Set.of("file", "hdfs", "viewfs").contains(fs.getUri().getScheme())) {
+        if (!ATOMIC_RENAME_SCHEMES.contains(fs.getUri().getScheme())) {
             throw VarveException.of(
                     "VARVE_UNSUPPORTED_STATEMENT",
                     "Cannot rename " + source

@@ -35,7 +35,7 @@ final class RepeatedWrite {
                 .collect(Collectors.toMap(
                         live -> live.placement().partitionOnly(), LiveFragment::contentVersion, Math::min));
         long newest = Collections.max(written.values());
-        boolean untouchedSince = table.list(overwrite.scope()).empties().stream()
+        boolean untouchedSince = table.list(overwrite.condition().scope()).empties().stream()
                 .allMatch(empty -> empty.contentVersion()
                         <= written.getOrDefault(empty.placement().partitionOnly(), newest));
         boolean wholePartitions = mode instanceof WriteMode.Dynamic
@@ -43,7 +43,7 @@ final class RepeatedWrite {
                         .filter(field -> field.kind() == PartitionField.Kind.IDENTITY)
                         .map(PartitionField::sourceId)
                         .toList()
-                        .containsAll(overwrite.conditionColumns());
+                        .containsAll(overwrite.condition().columns());
         return untouchedSince
                 && overwrite.added().stream()
                         .allMatch(added -> written.containsKey(added.placement().partitionOnly()))

@@ -73,9 +73,8 @@ public sealed interface WriteMode {
                     removal.whole(),
                     removal.partial(),
                     List.of(),
-                    sourceDataHash,
-                    scope,
-                    table.columnsOf(filter));
+                    Overwrite.sameHash(sourceDataHash),
+                    new Overwrite.Condition(scope, table.columnsOf(filter)));
         }
     }
 
@@ -97,7 +96,7 @@ public sealed interface WriteMode {
                             scope, known.filter(), known.exact() ? null : condition, fragment -> known.exact()),
                     outputs);
             return new Overwrite(
-                    added, removal.whole(), removal.partial(), List.of(), sourceDataHash, scope, condition.columns());
+                    added, removal.whole(), removal.partial(), List.of(), Overwrite.sameHash(sourceDataHash), new Overwrite.Condition(scope, condition.columns()));
         }
 
         @Override
@@ -133,7 +132,7 @@ public sealed interface WriteMode {
                             scope, filter, written, fragment -> fragment.placement().specId() == spec.id()),
                     outputs);
             return new Overwrite(
-                    added, removal.whole(), removal.partial(), List.of(), sourceDataHash, scope, written.columns());
+                    added, removal.whole(), removal.partial(), List.of(), Overwrite.sameHash(sourceDataHash), new Overwrite.Condition(scope, written.columns()));
         }
     }
 
@@ -163,8 +162,7 @@ public sealed interface WriteMode {
                             .flatMap(space::key)
                             .map(partitionHashes::get)
                             .or(() -> Optional.ofNullable(sourceDataHash)),
-                    scope,
-                    table.columnsOf(filter));
+                    new Overwrite.Condition(scope, table.columnsOf(filter)));
         }
 
         @Override
