@@ -6,11 +6,29 @@ import java.io.Serializable;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.broadcast.Broadcast;
 
-/** How a task reaches the files of a table. */
-public record TableAccess(TablePaths paths, Broadcast<SerializableHadoopConf> hadoop) implements Serializable {
+/** Tells a task where a table's files are, and which Hadoop configuration opens them. */
+public record TableAccess(TablePaths paths, ConfigurationSupplier hadoop) implements Serializable {
+    /** Supplies the Hadoop configuration, on the driver or on an executor. */
+    @FunctionalInterface
+    public interface ConfigurationSupplier extends Serializable {
+        Configuration get();
+    }
+
+    /** A record and not a lambda, so that two instances with the same broadcast are equal. */
+    private record FromBroadcast(Broadcast<SerializableHadoopConf> broadcast) implements ConfigurationSupplier {
+        @Override
+        public Configuration get() {
+            return broadcast.value().configuration();
+        }
+    }
+
+    public TableAccess(TablePaths paths, Broadcast<SerializableHadoopConf> hadoop) {
+        this(paths, new FromBroadcast(hadoop));
+    }
+
 
     public Configuration configuration() {
-        return hadoop.value().configuration();
+        return hadoop.get();
     }
 
     public org.apache.hadoop.fs.FileSystem fileSystem(org.apache.hadoop.fs.Path path) {

@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.PriorityQueue;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.spark.rdd.InputFileBlockHolder;
+import dev.varve.internal.spark.catalyst.CurrentInputFile;
 import org.apache.spark.sql.execution.vectorized.WritableColumnVector;
 import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
@@ -95,7 +95,7 @@ public final class MergedBatches implements Batches {
     public boolean next() {
         batch = merge();
         // The sources name their files as they read, but a batch here has rows of several.
-        InputFileBlockHolder.unset();
+        CurrentInputFile.unset();
         return batch.numRows() > 0;
     }
 

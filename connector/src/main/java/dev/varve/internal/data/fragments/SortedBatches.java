@@ -8,7 +8,7 @@ import dev.varve.internal.types.Type;
 import java.util.Iterator;
 import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.execution.RowToColumnConverter;
+import dev.varve.internal.spark.catalyst.RowAppender;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
@@ -20,7 +20,7 @@ public final class SortedBatches implements Batches {
     private final KeyedColumns keyed;
 
     private final RowSorter sorter;
-    private final RowToColumnConverter converter;
+    private final RowAppender appender;
     private final BatchBuffer buffer;
     private @Nullable Iterator<InternalRow> sorted;
     private int rows;
@@ -31,7 +31,7 @@ public final class SortedBatches implements Batches {
         StructType type = SparkTypes.stored(simplified(keyed.columns()));
         sorter = new RowSorter(
                 keyed.keys().stream().map(key -> type.fields()[key].dataType()).toList(), type);
-        converter = new RowToColumnConverter(type);
+        appender = new RowAppender(type);
         buffer = new BatchBuffer(simplified(keyed.columns()), budget);
     }
 
@@ -42,7 +42,7 @@ public final class SortedBatches implements Batches {
         }
         buffer.clear();
         for (rows = 0; buffer.hasRoom(rows) && sorted.hasNext(); rows++) {
-            converter.convert(sorted.next(), buffer.vectors());
+            appender.append(sorted.next(), buffer.vectors());
         }
         return rows > 0;
     }

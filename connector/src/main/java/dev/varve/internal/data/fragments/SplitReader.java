@@ -9,7 +9,7 @@ import dev.varve.internal.types.Field;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
-import org.apache.spark.rdd.InputFileBlockHolder;
+import dev.varve.internal.spark.catalyst.CurrentInputFile;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
@@ -69,7 +69,7 @@ public final class SplitReader implements Batches {
             current.select(steering.choose(fragment, selector.narrow(segment)));
         }
         counts.addRows(current.rows());
-        InputFileBlockHolder.set(fileName, 0, file.size());
+        CurrentInputFile.set(fileName, file.size());
         return true;
     }
 
@@ -90,7 +90,7 @@ public final class SplitReader implements Batches {
 
     @Override
     public void close() {
-        InputFileBlockHolder.unset();
+        CurrentInputFile.unset();
         try (fragment) {
             if (rows != null) {
                 rows.countPages(split.start(), split.end(), counts);

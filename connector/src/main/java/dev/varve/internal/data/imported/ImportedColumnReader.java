@@ -1,4 +1,9 @@
 package dev.varve.internal.data.imported;
+import dev.varve.internal.data.parquet.ReadBuffer;
+import dev.varve.internal.data.parquet.PageDecoder;
+import dev.varve.internal.data.parquet.PageHeaders;
+import dev.varve.internal.data.parquet.ParquetFooters;
+import dev.varve.internal.data.parquet.FileProjection;
 
 import static java.util.Objects.requireNonNull;
 
@@ -28,7 +33,7 @@ import org.apache.parquet.column.page.PageReader;
 import org.apache.parquet.io.ParquetDecodingException;
 import org.apache.parquet.schema.MessageType;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.execution.RowToColumnConverter;
+import dev.varve.internal.spark.catalyst.RowAppender;
 import org.apache.spark.sql.execution.vectorized.WritableColumnVector;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
@@ -48,8 +53,10 @@ final class ImportedColumnReader implements ColumnReader {
     private final List<Decoded> decoded = new ArrayList<>();
     private final Map<ColumnDescriptor, ReadAheadStream> windows = new HashMap<>();
     private final Map<ColumnDescriptor, ImportedPages> chunks = new HashMap<>();
-    private final Map<ColumnDescriptor, SizedPages> sized = new HashMap<>();
-    private final @Nullable VectorizedDecoder decoder;
+    
+    /** Absent if the file stores none of the columns. */
+    private final @Nullable PageDecoder decoder;
+
     private int groupStart = -1;
     private long pagesOfEarlierGroups;
 
@@ -70,7 +77,7 @@ final class ImportedColumnReader implements ColumnReader {
             }
             ImportedProjection projection = ImportedProjection.of(file.column(name.get()), name.get(), column.type());
             decoded.add(new Decoded(i, types.size(), projection.conversion()));
-            types.add(ImportedProjection.member(name.get().name(), projection.decoded()));
+            types.add(FileProjection.nullableField(name.get().name(), projection.decoded()));
             if (projection.conversion() != null) {
                 vectors[i] = SparkTypes.vector(column.type(), batchRows);
             }
@@ -81,16 +88,17 @@ final class ImportedColumnReader implements ColumnReader {
                 types.stream()
                         .map(type -> ImportedProjection.prune(schema.getType(type.name()), type.dataType()))
                         .toList());
-        requested
-                .getColumns()
-                .forEach(column -> windows.put(
-                        column,
-                        new ReadAheadStream(footer.bytes(), footer.extent().offset())));
-        windows.keySet().forEach(column -> sized.put(column, new SizedPages(column, footer.bytes())));
+        for (ColumnDescriptor column : requested.getColumns()) {
+            ReadBuffer buffer = new ReadBuffer(footer.bytes(), readAheadBytes);
+            windows.put(column, new ReadAheadStream(buffer, footer.extent().offset()));
+        }
+        StructType rowType = new StructType(types.toArray(StructField[]::new));
         decoder = types.isEmpty()
                 ? null
-                : new VectorizedDecoder(
-                        schema, requested, new StructType(types.toArray(StructField[]::new)), batchRows, file.rebase());
+                : new PageDecoder(
+                        new VectorizedDecoder(schema, requested, rowType, batchRows, file.rebase()),
+                        windows.keySet(),
+                        footer.bytes());
     }
 
     @Override
@@ -103,12 +111,10 @@ final class ImportedColumnReader implements ColumnReader {
                     column,
                     new ImportedPages(footer, group, column, file.codec(group.chunk(column)), window, readAheadBytes)));
         }
-        chunks.forEach((column, chunk) -> {
-            chunk.select(rows);
-            requireNonNull(sized.get(column)).restart(chunk, groupStart);
-        });
+        chunks.values().forEach(chunk -> chunk.select(rows));
         if (decoder != null) {
-            decoder.feed(new Selection(rows));
+            // Page boundaries may not be known yet, so only a run from the row group's first row counts as aligned.
+            decoder.select(rows, groupStart, chunks, rows.last() - groupStart + 1 == rows.getCardinality());
         }
     }
 
@@ -117,12 +123,7 @@ final class ImportedColumnReader implements ColumnReader {
         if (decoder == null) {
             return vectors;
         }
-        WritableColumnVector[] stored;
-        try {
-            stored = decoder.next(rows);
-        } catch (IOException | ParquetDecodingException e) {
-            throw footer.bytes().corrupt("a page cannot be decoded (" + e.getMessage() + ")", e);
-        }
+        WritableColumnVector[] stored = decoder.next(rows);
         for (Decoded column : decoded) {
             if (column.conversion() == null) {
                 vectors[column.output()] = stored[column.source()];
@@ -136,7 +137,7 @@ final class ImportedColumnReader implements ColumnReader {
 
     @Override
     public Collection<SizedPages> pages() {
-        return sized.values();
+        return decoder == null ? List.of() : decoder.pages();
     }
 
     @Override
@@ -172,38 +173,11 @@ final class ImportedColumnReader implements ColumnReader {
             vector[0].putNulls(0, rows);
             return vector[0];
         }
-        RowToColumnConverter converter = new RowToColumnConverter(SparkTypes.stored(List.of(column)));
+        RowAppender appender = new RowAppender(SparkTypes.stored(List.of(column)));
         InternalRow row = SparkValues.row(List.of(value), List.of(column.type()));
         for (int i = 0; i < rows; i++) {
-            converter.convert(row, vector);
+            appender.append(row, vector);
         }
         return vector[0];
-    }
-
-    private final class Selection implements PageReadStore {
-        private final RoaringBitmap rows;
-
-        Selection(RoaringBitmap rows) {
-            this.rows = rows;
-        }
-
-        @Override
-        public PageReader getPageReader(ColumnDescriptor column) {
-            return requireNonNull(sized.get(column));
-        }
-
-        @Override
-        public long getRowCount() {
-            return rows.getCardinality();
-        }
-
-        /** Absent if the rows are the first of their row group, so that the decoder need skip none. */
-        @Override
-        public Optional<PrimitiveIterator.OfLong> getRowIndexes() {
-            int start = groupStart;
-            return rows.last() - start + 1 == rows.getCardinality()
-                    ? Optional.empty()
-                    : Optional.of(new RowIndexes(rows, start));
-        }
     }
 }

@@ -1,4 +1,10 @@
 package dev.varve.internal.data.imported;
+import dev.varve.internal.data.parquet.ReadBuffer;
+import dev.varve.internal.data.parquet.PageDecoder;
+import dev.varve.internal.data.parquet.PageHeaders;
+import dev.varve.internal.data.parquet.ParquetFooters;
+import dev.varve.internal.data.parquet.FileProjection;
+import static dev.varve.internal.data.parquet.ParquetFooters.TRAILER_BYTES;
 
 import static java.util.Objects.requireNonNull;
 
@@ -35,9 +41,6 @@ import org.apache.parquet.internal.hadoop.metadata.IndexReference;
 
 /** The footer of a Parquet file that another program wrote, and the page indexes that it may point to. */
 public final class ImportedFooter {
-    /** The footer's length and the closing magic number. */
-    private static final int TRAILER_BYTES = 8;
-
     private static final int MAGIC_BYTES = 4;
 
     /** A row group that has rows, and its place in the file. */
@@ -58,8 +61,7 @@ public final class ImportedFooter {
         this.extent = extent;
         ParquetMetadata footer;
         try {
-            footer = ParquetInput.FOOTERS.readParquetMetadata(
-                    new ByteArrayInputStream(tail), ParquetMetadataConverter.NO_FILTER);
+            footer = ParquetFooters.readFooter(new ByteArrayInputStream(tail));
         } catch (IOException | RuntimeException e) {
             throw bytes.corrupt("its footer cannot be parsed", e);
         }
@@ -146,7 +148,7 @@ public final class ImportedFooter {
         return Optional.ofNullable(chunk.getOffsetIndexReference())
                 .map(reference -> offsetIndexes.computeIfAbsent(reference.getOffset(), offset -> {
                     try {
-                        return ParquetMetadataConverter.fromParquetOffsetIndex(Util.readOffsetIndex(read(reference)));
+                        return ParquetFooters.readOffsetIndex(read(reference));
                     } catch (IOException e) {
                         throw bytes.corrupt("an offset index cannot be parsed", e);
                     }
@@ -156,8 +158,7 @@ public final class ImportedFooter {
     Optional<ColumnIndex> columnIndex(ColumnChunkMetaData chunk) {
         return Optional.ofNullable(chunk.getColumnIndexReference()).map(reference -> {
             try {
-                return ParquetMetadataConverter.fromParquetColumnIndex(
-                        chunk.getPrimitiveType(), Util.readColumnIndex(read(reference)));
+                return ParquetFooters.readColumnIndex(chunk, read(reference));
             } catch (IOException e) {
                 throw bytes.corrupt("a column index cannot be parsed", e);
             }

@@ -98,7 +98,7 @@ final class ImportedPages implements PageSource {
             }
             return dictionary;
         } catch (IOException | ZstdException e) {
-            throw damaged(e);
+            throw footer.bytes().damagedPage(chunk, e);
         }
     }
 
@@ -122,7 +122,7 @@ final class ImportedPages implements PageSource {
             }
             return null;
         } catch (IOException | ZstdException e) {
-            throw damaged(e);
+            throw footer.bytes().damagedPage(chunk, e);
         }
     }
 
@@ -190,12 +190,5 @@ final class ImportedPages implements PageSource {
             }
         }
         return page < pages.size();
-    }
-
-    private VarveException damaged(Exception cause) {
-        return footer.bytes()
-                .corrupt(
-                        "a page of " + chunk.getPath().toDotString() + " is damaged (" + cause.getMessage() + ")",
-                        cause);
     }
 }

@@ -1,4 +1,6 @@
 package dev.varve.internal.data.imported;
+import static dev.varve.internal.data.parquet.FileProjection.nullableField;
+import static dev.varve.internal.data.parquet.FileProjection.collectionType;
 
 import dev.varve.internal.data.SparkTypes;
 import dev.varve.internal.data.parquet.CellConversion;
@@ -51,10 +53,6 @@ record ImportedProjection(DataType decoded, @Nullable CellConversion conversion)
         return names.stream().filter(name -> name.id() == fieldId).findFirst();
     }
 
-    static StructField member(String name, DataType type) {
-        return new StructField(name, type, true, Metadata.empty());
-    }
-
     /** Nothing is pruned within a list or a map: the number of members tells the legacy layouts apart. */
     private static ImportedProjection of(ParquetField stored, Name name, Type wanted, boolean prunable) {
         if (wanted.kind() == Type.Kind.STRUCT) {
@@ -76,7 +74,7 @@ record ImportedProjection(DataType decoded, @Nullable CellConversion conversion)
             conversions.add(children.get(i).conversionTo(child));
         }
         return new ImportedProjection(
-                collection(children.stream().map(ImportedProjection::decoded).toList()),
+                collectionType(children.stream().map(ImportedProjection::decoded).toList()),
                 children.stream().allMatch(child -> child.conversion == null)
                         ? null
                         : CellConversion.ofCollection(conversions));
@@ -97,7 +95,7 @@ record ImportedProjection(DataType decoded, @Nullable CellConversion conversion)
         }
         List<String> readNames = read.stream().map(ParquetField::name).toList();
         StructField[] decoded =
-                read.stream().map(field -> member(field.name(), whole(field))).toArray(StructField[]::new);
+                read.stream().map(field -> nullableField(field.name(), whole(field))).toArray(StructField[]::new);
         int[] sources = names.stream()
                 .mapToInt(member ->
                         member.map(found -> readNames.indexOf(found.name())).orElse(-1))
@@ -109,7 +107,7 @@ record ImportedProjection(DataType decoded, @Nullable CellConversion conversion)
             ImportedProjection member = new ImportedProjection(SparkTypes.stored(type), null);
             if (sources[i] >= 0) {
                 member = of(read.get(sources[i]), names.get(i).orElseThrow(), type, prunable);
-                decoded[sources[i]] = member(readNames.get(sources[i]), member.decoded);
+                decoded[sources[i]] = nullableField(readNames.get(sources[i]), member.decoded);
             }
             conversions.add(member.conversionTo(type));
             same &= sources[i] == i && member.conversion == null;
@@ -127,17 +125,11 @@ record ImportedProjection(DataType decoded, @Nullable CellConversion conversion)
         }
         return stored.decoded() instanceof StructType
                 ? new StructType(stored.children().stream()
-                        .map(child -> member(child.name(), whole(child)))
+                        .map(child -> nullableField(child.name(), whole(child)))
                         .toArray(StructField[]::new))
-                : collection(stored.children().stream()
+                : collectionType(stored.children().stream()
                         .map(ImportedProjection::whole)
                         .toList());
-    }
-
-    private static DataType collection(List<DataType> children) {
-        return children.size() == 1
-                ? new ArrayType(children.get(0), true)
-                : new MapType(children.get(0), children.get(1), true);
     }
 
     /** The conversion of a leaf's values; empty if the decoder can give them as {@code wanted}. */

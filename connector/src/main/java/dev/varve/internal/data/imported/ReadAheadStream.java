@@ -1,4 +1,9 @@
 package dev.varve.internal.data.imported;
+import dev.varve.internal.data.parquet.ReadBuffer;
+import dev.varve.internal.data.parquet.PageDecoder;
+import dev.varve.internal.data.parquet.PageHeaders;
+import dev.varve.internal.data.parquet.ParquetFooters;
+import dev.varve.internal.data.parquet.FileProjection;
 
 import dev.varve.internal.data.parquet.FileBytes;
 import java.io.EOFException;
@@ -9,20 +14,14 @@ import java.io.InputStream;
 final class ReadAheadStream extends InputStream {
     /** Enough for most page headers. */
     private static final int LEAST_FETCH = 1024;
-    /** A larger buffer was made for one huge page, and goes once that is taken. */
-    private static final int LARGEST_KEPT = 4 << 20;
-
-    private final FileBytes bytes;
+    private final ReadBuffer buffer;
     private final long limit;
-    private byte[] buffer = new byte[0];
-    private long bufferFrom;
-    private long bufferTo;
     private long position;
     private long expectedEnd;
 
     /** The stream ends at {@code limit}. */
-    ReadAheadStream(FileBytes bytes, long limit) {
-        this.bytes = bytes;
+    ReadAheadStream(ReadBuffer buffer, long limit) {
+        this.buffer = buffer;
         this.limit = limit;
     }
 
@@ -33,7 +32,7 @@ final class ReadAheadStream extends InputStream {
     }
 
     int bufferBytes() {
-        return buffer.length;
+        return buffer.array().length;
     }
 
     long position() {
@@ -42,7 +41,7 @@ final class ReadAheadStream extends InputStream {
 
     @Override
     public int read() {
-        return fill(1) ? Byte.toUnsignedInt(buffer[(int) (position++ - bufferFrom)]) : -1;
+        return fill(1) ? Byte.toUnsignedInt(buffer.array()[buffer.indexOf(position++)]) : -1;
     }
 
     @Override
@@ -52,8 +51,8 @@ final class ReadAheadStream extends InputStream {
         } else if (!fill(length)) {
             return -1;
         }
-        int count = (int) Math.min(length, bufferTo - position);
-        System.arraycopy(buffer, (int) (position - bufferFrom), target, offset, count);
+        int count = (int) Math.min(length, buffer.end() - position);
+        System.arraycopy(buffer.array(), buffer.indexOf(position), target, offset, count);
         position += count;
         return count;
     }
@@ -65,9 +64,8 @@ final class ReadAheadStream extends InputStream {
         }
         byte[] taken = new byte[length];
         readNBytes(taken, 0, length);
-        if (buffer.length > LARGEST_KEPT && position >= bufferTo) {
-            buffer = new byte[0];
-            bufferTo = bufferFrom;
+        if (position >= buffer.end()) {
+            buffer.dropIfHuge();
         }
         return taken;
     }
@@ -76,13 +74,8 @@ final class ReadAheadStream extends InputStream {
         if (position >= limit) {
             return false;
         }
-        if (position < bufferFrom || position >= bufferTo) {
-            int length =
-                    (int) (Math.min(limit, Math.max(expectedEnd, position + Math.max(wanted, LEAST_FETCH))) - position);
-            buffer = buffer.length >= length ? buffer : new byte[length];
-            bytes.read(position, buffer, length);
-            bufferFrom = position;
-            bufferTo = position + length;
+        if (!buffer.holds(position, position + 1)) {
+            buffer.fetch(position, Math.min(limit, Math.max(expectedEnd, position + Math.max(wanted, LEAST_FETCH))));
         }
         return true;
     }

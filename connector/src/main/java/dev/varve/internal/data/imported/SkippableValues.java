@@ -27,7 +27,7 @@ record SkippableValues(BytesInput bytes, Encoding encoding) {
         PrimitiveTypeName type = column.getPrimitiveType().getPrimitiveTypeName();
         try {
             if (stored == Encoding.DELTA_BINARY_PACKED && page.length > 0) {
-                ByteBuffer plain = new DeltaPages(type == PrimitiveTypeName.INT32 ? Integer.BYTES : Long.BYTES)
+                ByteBuffer plain = new DeltaPages(column)
                         .toPlain(
                                 Arrays.copyOf(page, page.length + DeltaPages.PADDING),
                                 DeltaPages.levelBytes(page, levelKinds));

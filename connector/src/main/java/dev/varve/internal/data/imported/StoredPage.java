@@ -1,4 +1,9 @@
 package dev.varve.internal.data.imported;
+import dev.varve.internal.data.parquet.ReadBuffer;
+import dev.varve.internal.data.parquet.PageDecoder;
+import dev.varve.internal.data.parquet.PageHeaders;
+import dev.varve.internal.data.parquet.ParquetFooters;
+import dev.varve.internal.data.parquet.FileProjection;
 
 import dev.varve.internal.data.parquet.PageCodec;
 import java.io.ByteArrayInputStream;
@@ -41,11 +46,7 @@ final class StoredPage {
         this.codec = codec;
         body = in.take(header.getCompressed_page_size());
         if (header.isSetCrc()) {
-            CRC32 crc = new CRC32();
-            crc.update(body);
-            if ((int) crc.getValue() != header.getCrc()) {
-                throw new IOException("checksum mismatch");
-            }
+            PageHeaders.requireChecksum(header, body, 0, body.length);
         }
     }
 
@@ -59,10 +60,7 @@ final class StoredPage {
     }
 
     DictionaryPage dictionary() throws IOException {
-        return new DictionaryPage(
-                BytesInput.from(expand(0, true)),
-                header.getDictionary_page_header().getNum_values(),
-                encoding(header.getDictionary_page_header().getEncoding()));
+        return PageHeaders.dictionaryPage(header, BytesInput.from(expand(0, true)));
     }
 
     DataPage data(ColumnDescriptor column, int firstRow, int rows) throws IOException {
@@ -70,23 +68,14 @@ final class StoredPage {
             DataPageHeader page = header.getData_page_header();
             int levelKinds = Math.min(1, column.getMaxRepetitionLevel()) + Math.min(1, column.getMaxDefinitionLevel());
             SkippableValues values =
-                    SkippableValues.of(column, encoding(page.getEncoding()), expand(0, true), levelKinds);
-            return new DataPageV1(
-                    values.bytes(),
-                    page.getNum_values(),
-                    (int) values.bytes().size(),
-                    firstRow,
-                    rows,
-                    null,
-                    encoding(page.getRepetition_level_encoding()),
-                    encoding(page.getDefinition_level_encoding()),
-                    values.encoding());
+                    SkippableValues.of(column, PageHeaders.encoding(page.getEncoding()), expand(0, true), levelKinds);
+            return PageHeaders.dataPage(page, values.bytes(), values.encoding(), firstRow, rows);
         }
         DataPageHeaderV2 page = header.getData_page_header_v2();
         int repetitions = page.getRepetition_levels_byte_length();
         int definitions = page.getDefinition_levels_byte_length();
         SkippableValues values = SkippableValues.of(
-                column, encoding(page.getEncoding()), expand(repetitions + definitions, page.isIs_compressed()), 0);
+                column, PageHeaders.encoding(page.getEncoding()), expand(repetitions + definitions, page.isIs_compressed()), 0);
         return DataPageV2.uncompressed(
                 rows,
                 page.getNum_nulls(),
@@ -125,9 +114,5 @@ final class StoredPage {
             codec.expand(body, from, body.length - from, expanded, expanded.length);
         }
         return expanded;
-    }
-
-    private static Encoding encoding(org.apache.parquet.format.Encoding stored) {
-        return Encoding.valueOf(stored.name());
     }
 }

@@ -32,16 +32,14 @@ final class ColumnPages implements PageSource {
 
     /** Where one page is expanded, and rewritten if it holds deltas. */
     private final class Buffers {
-        private final DeltaPages deltas = new DeltaPages(
-                column.getPrimitiveType().getPrimitiveTypeName() == PrimitiveType.PrimitiveTypeName.INT32
-                        ? Integer.BYTES
-                        : Long.BYTES);
+        private final DeltaPages deltas = new DeltaPages(column);
         private byte[] expanded = new byte[0];
     }
 
     private final ParquetInput file;
     private final ColumnDescriptor column;
     private final int readAheadBytes;
+    private final ReadBuffer fetched;
     private final Deque<Buffers> inUse = new ArrayDeque<>(2);
     private @Nullable Buffers spare;
     private ColumnChunkMetaData chunk;
@@ -50,9 +48,6 @@ final class ColumnPages implements PageSource {
     private int groupRows;
     private int[] wanted = new int[0];
     private int next;
-    private byte[] fetched = new byte[0];
-    private long fetchedFrom;
-    private long fetchedTo;
     private long pagesRead;
     private long lastPageOffset = -1;
 
@@ -61,6 +56,7 @@ final class ColumnPages implements PageSource {
         this.file = file;
         this.column = column;
         this.readAheadBytes = readAheadBytes;
+        fetched = new ReadBuffer(file.bytes(), readAheadBytes);
         chunk = file.chunk(column, row);
         index = file.offsetIndex(chunk);
     }
@@ -100,7 +96,7 @@ final class ColumnPages implements PageSource {
 
     @Override
     public long fetchedBytes() {
-        return fetched.length;
+        return fetched.array().length;
     }
 
     @Override
@@ -117,10 +113,7 @@ final class ColumnPages implements PageSource {
             Buffers own = new Buffers();
             PageHeader header = expand(stored, 0, stored.length, own);
             int size = header.getUncompressed_page_size();
-            dictionary = new DictionaryPage(
-                    BytesInput.from(own.expanded, 0, size),
-                    header.getDictionary_page_header().getNum_values(),
-                    encoding(header.getDictionary_page_header().getEncoding()));
+            dictionary = PageHeaders.dictionaryPage(header, BytesInput.from(own.expanded, 0, size));
         }
         return dictionary;
     }
@@ -131,7 +124,7 @@ final class ColumnPages implements PageSource {
             return null;
         }
         int page = wanted[next];
-        if (index.getOffset(page) < fetchedFrom || end(page) > fetchedTo) {
+        if (!fetched.holds(index.getOffset(page), end(page))) {
             fetchFrom(next);
         }
         next++;
@@ -143,31 +136,20 @@ final class ColumnPages implements PageSource {
         spare = null;
         inUse.add(buffers);
         PageHeader header = expand(
-                fetched, (int) (index.getOffset(page) - fetchedFrom), index.getCompressedPageSize(page), buffers);
-        if (fetched.length > Math.max(LARGEST_SPARE, 2L * readAheadBytes)) {
-            fetched = new byte[0];
-            fetchedTo = fetchedFrom;
-        }
+                fetched.array(), fetched.indexOf(index.getOffset(page)), index.getCompressedPageSize(page), buffers);
+        fetched.dropIfHuge();
         byte[] expanded = buffers.expanded;
         DataPageHeader data = header.getData_page_header();
         ByteBuffer body = ByteBuffer.wrap(expanded, 0, header.getUncompressed_page_size());
-        Encoding values = encoding(data.getEncoding());
+        Encoding values = PageHeaders.encoding(data.getEncoding());
         if (values == Encoding.DELTA_BINARY_PACKED) {
             body = buffers.deltas.toPlain(
                     expanded, DeltaPages.levelBytes(expanded, column.getMaxRepetitionLevel() > 0 ? 2 : 1));
             values = Encoding.PLAIN;
         }
         long firstRow = index.getFirstRowIndex(page);
-        return new DataPageV1(
-                BytesInput.from(body.array(), 0, body.limit()),
-                data.getNum_values(),
-                body.limit(),
-                firstRow,
-                (int) (index.getLastRowIndex(page, groupRows) - firstRow + 1),
-                null,
-                encoding(data.getRepetition_level_encoding()),
-                encoding(data.getDefinition_level_encoding()),
-                values);
+        int rows = (int) (index.getLastRowIndex(page, groupRows) - firstRow + 1);
+        return PageHeaders.dataPage(data, BytesInput.from(body.array(), 0, body.limit()), values, firstRow, rows);
     }
 
     private long end(int page) {
@@ -183,11 +165,7 @@ final class ColumnPages implements PageSource {
                 && index.getOffset(wanted[last + 1]) - end(wanted[last]) <= readAheadBytes / 8) {
             last++;
         }
-        int length = (int) (end(wanted[last]) - from);
-        fetched = PageCodec.atLeast(fetched, length);
-        file.bytes().read(from, fetched, length);
-        fetchedFrom = from;
-        fetchedTo = from + length;
+        fetched.fetch(from, end(wanted[last]));
     }
 
     private PageHeader expand(byte[] stored, int offset, int length, Buffers into) {
@@ -196,22 +174,16 @@ final class ColumnPages implements PageSource {
             PageHeader header = Util.readPageHeader(in);
             int bodyLength = in.available();
             int body = offset + length - bodyLength;
-            CRC32 crc = new CRC32();
-            crc.update(stored, body, bodyLength);
-            if ((int) crc.getValue() != header.getCrc()
-                    || header.getUncompressed_page_size() > chunk.getTotalUncompressedSize()) {
+            PageHeaders.requireChecksum(header, stored, body, bodyLength);
+            // The checksum does not cover the header, and a damaged size must not cause a huge allocation.
+            if (header.getUncompressed_page_size() > chunk.getTotalUncompressedSize()) {
                 throw new IOException("checksum mismatch");
             }
             into.expanded = PageCodec.atLeast(into.expanded, header.getUncompressed_page_size() + DeltaPages.PADDING);
             file.codec(chunk).expand(stored, body, bodyLength, into.expanded, header.getUncompressed_page_size());
             return header;
         } catch (IOException | ZstdException e) {
-            throw file.bytes()
-                    .corrupt("a page of " + chunk.getPath().toDotString() + " is damaged (" + e.getMessage() + ")", e);
+            throw file.bytes().damagedPage(chunk, e);
         }
-    }
-
-    private static Encoding encoding(org.apache.parquet.format.Encoding stored) {
-        return Encoding.valueOf(stored.name());
     }
 }

@@ -1,4 +1,6 @@
 package dev.varve.internal.data.parquet;
+import org.apache.parquet.column.ColumnDescriptor;
+import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -19,9 +21,11 @@ public final class DeltaPages {
     private byte[] plain = new byte[0];
     private int at;
 
-    /** For values of {@code width} bytes. */
-    public DeltaPages(int width) {
-        this.width = width;
+    /** The column must hold 32-bit or 64-bit integers. */
+    public DeltaPages(ColumnDescriptor column) {
+        width = column.getPrimitiveType().getPrimitiveTypeName() == PrimitiveTypeName.INT32
+                ? Integer.BYTES
+                : Long.BYTES;
     }
 
     /**

@@ -1,4 +1,5 @@
 package dev.varve.internal.data.parquet;
+import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 
 import dev.varve.VarveException;
 import dev.varve.internal.data.TableAccess;
@@ -57,6 +58,10 @@ public final class FileBytes implements AutoCloseable {
 
     public VarveException corrupt(String why, @Nullable Throwable cause) {
         return FileErrors.corrupt(path.toString(), why, cause);
+    }
+
+    public VarveException damagedPage(ColumnChunkMetaData chunk, Exception cause) {
+        return corrupt("a page of " + chunk.getPath().toDotString() + " is damaged (" + cause.getMessage() + ")", cause);
     }
 
     @Override

@@ -26,17 +26,15 @@ import org.apache.spark.sql.types.StructType;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Decodes some columns of one file, for any chosen rows. */
-public final class FileColumns implements ColumnReader {
+final class FileColumns implements ColumnReader {
     private final ParquetInput file;
-    private final VectorizedDecoder decoder;
+    private final PageDecoder decoder;
     private final Map<ColumnDescriptor, ColumnPages> pages = new LinkedHashMap<>();
-    private final Map<ColumnDescriptor, SizedPages> sized = new LinkedHashMap<>();
-
     private final List<Widened> widened = new ArrayList<>();
 
     private record Widened(int column, CellConversion conversion, WritableColumnVector vector) {}
 
-    public FileColumns(ParquetInput file, List<Field> columns, ReadBudget budget) {
+    FileColumns(ParquetInput file, List<Field> columns, ReadBudget budget) {
         this.file = file;
         int batchRows = budget.batchRows();
         IntStream.range(0, columns.size())
@@ -46,42 +44,38 @@ public final class FileColumns implements ColumnReader {
         FileProjection projection = FileProjection.of(file.schema(), columns);
         MessageType requested =
                 new MessageType("requested", projection.parquet().asGroupType().getFields());
-        decoder = new VectorizedDecoder(file.schema(), requested, (StructType) projection.spark(), batchRows);
         requested.getColumns().stream()
                 .filter(file::has)
                 .forEach(column -> pages.put(column, new ColumnPages(file, column, 0, budget.readAheadBytes())));
-        pages.keySet().forEach(column -> sized.put(column, new SizedPages(column, file.bytes())));
+        decoder = new PageDecoder(
+                new VectorizedDecoder(file.schema(), requested, (StructType) projection.spark(), batchRows),
+                pages.keySet(),
+                file.bytes());
     }
 
     @Override
     public void select(RoaringBitmap rows) {
-        int groupStart = file.groupStart(rows.first());
-        pages.forEach((column, source) -> requireNonNull(sized.get(column)).restart(source, groupStart));
         boolean aligned = rows.last() - rows.first() + 1 == rows.getCardinality();
         for (ColumnPages column : pages.values()) {
             aligned &= column.select(rows);
         }
-        decoder.feed(new Selection(rows, aligned));
+        decoder.select(rows, file.groupStart(rows.first()), pages, aligned);
     }
 
     @Override
     public WritableColumnVector[] next(int rows) {
-        try {
-            WritableColumnVector[] vectors = decoder.next(rows).clone();
-            for (Widened each : widened) {
-                each.vector.reset();
-                each.conversion.copy(vectors[each.column], 0, each.vector, 0, rows);
-                vectors[each.column] = each.vector;
-            }
-            return vectors;
-        } catch (IOException | ParquetDecodingException e) {
-            throw file.bytes().corrupt("a page cannot be decoded (" + e.getMessage() + ")", e);
+        WritableColumnVector[] vectors = decoder.next(rows).clone();
+        for (Widened each : widened) {
+            each.vector.reset();
+            each.conversion.copy(vectors[each.column], 0, each.vector, 0, rows);
+            vectors[each.column] = each.vector;
         }
+        return vectors;
     }
 
     @Override
     public Collection<SizedPages> pages() {
-        return sized.values();
+        return decoder.pages();
     }
 
     @Override
@@ -102,34 +96,5 @@ public final class FileColumns implements ColumnReader {
             }
         }
         return count;
-    }
-
-    private final class Selection implements PageReadStore {
-        private final RoaringBitmap rows;
-        private final boolean aligned;
-
-        /** An aligned selection is one run that starts a page in every column, so the decoder need skip nothing. */
-        Selection(RoaringBitmap rows, boolean aligned) {
-            this.rows = rows;
-            this.aligned = aligned;
-        }
-
-        @Override
-        public PageReader getPageReader(ColumnDescriptor column) {
-            return requireNonNull(sized.get(column));
-        }
-
-        @Override
-        public long getRowCount() {
-            return rows.getCardinality();
-        }
-
-        @Override
-        public Optional<PrimitiveIterator.OfLong> getRowIndexes() {
-            if (aligned) {
-                return Optional.empty();
-            }
-            return Optional.of(new RowIndexes(rows, file.groupStart(rows.first())));
-        }
     }
 }

@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param conversion absent unless a field has been widened since the file was written, which not every Spark decodes
  */
-record FileProjection(
+public record FileProjection(
         org.apache.parquet.schema.Type parquet,
         DataType spark,
         @Nullable CellConversion conversion) {
@@ -61,6 +61,17 @@ record FileProjection(
             names[i] = type.getName();
         }
         return Optional.of(file.getColumnDescription(names));
+    }
+
+    /** The Spark type of a list, given its element type, or of a map, given its key and value types. */
+    public static DataType collectionType(List<DataType> children) {
+        return children.size() == 1
+                ? new ArrayType(children.get(0), true)
+                : new MapType(children.get(0), children.get(1), true);
+    }
+
+    public static StructField nullableField(String name, DataType type) {
+        return new StructField(name, type, true, Metadata.empty());
     }
 
     private static FileProjection of(org.apache.parquet.schema.Type stored, Type type) {
@@ -126,9 +137,7 @@ record FileProjection(
         return new FileProjection(
                 stored.withNewFields(repeated.withNewFields(
                         children.stream().map(FileProjection::parquet).toList())),
-                children.size() == 1
-                        ? new ArrayType(children.get(0).spark(), true)
-                        : new MapType(children.get(0).spark(), children.get(1).spark(), true));
+                collectionType(children.stream().map(FileProjection::spark).toList()));
     }
 
     private static FileProjection struct(GroupType stored, List<Field> fields) {
@@ -156,7 +165,7 @@ record FileProjection(
                         members.stream().map(FileProjection::parquet).toList()),
                 new StructType(members.stream()
                         .map(member ->
-                                new StructField(member.parquet().getName(), member.spark(), true, Metadata.empty()))
+                                nullableField(member.parquet().getName(), member.spark()))
                         .toArray(StructField[]::new)));
     }
 

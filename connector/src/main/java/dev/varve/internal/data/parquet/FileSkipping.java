@@ -21,7 +21,7 @@ import org.apache.parquet.internal.column.columnindex.OffsetIndex;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Finds the rows of a file that may pass a test, by statistics, bloom filters, dictionaries and page indexes. */
-public final class FileSkipping {
+final class FileSkipping {
     private final ParquetInput file;
     private final Filter.Leaf test;
     private final boolean mayHoldNan;
@@ -38,7 +38,7 @@ public final class FileSkipping {
      * @param path the fields from a top-level column down to the tested one
      * @param withoutNan whether the field is known to hold no NaN, which Parquet's bounds need not account for
      */
-    public static RoaringBitmap candidates(
+    static RoaringBitmap candidates(
             ParquetInput file, List<Field> path, Filter.Leaf test, boolean withoutNan, int from, int to) {
         RoaringBitmap rows = RoaringBitmap.bitmapOfRange(from, to);
         Type type = path.get(path.size() - 1).type();

@@ -1,4 +1,5 @@
 package dev.varve.internal.data.parquet;
+import static dev.varve.internal.data.parquet.ParquetFooters.TRAILER_BYTES;
 
 import static java.util.Objects.requireNonNull;
 
@@ -32,13 +33,6 @@ import org.roaringbitmap.RoaringBitmap;
 
 /** An open Parquet file: its footer, page indexes and bloom filters, all from one checksummed read. */
 public final class ParquetInput implements ColumnFile {
-    /** Given no options, Parquet 1.18 cannot parse a footer. */
-    public static final ParquetMetadataConverter FOOTERS = new ParquetMetadataConverter(
-            org.apache.parquet.ParquetReadOptions.builder().build());
-
-    /** The footer's length and the closing magic number. */
-    private static final int TRAILER_BYTES = 8;
-
     private interface Parser<T> {
         T parse(InputStream in) throws IOException;
     }
@@ -63,7 +57,7 @@ public final class ParquetInput implements ColumnFile {
         footerBytes = ByteBuffer.wrap(tail).order(ByteOrder.LITTLE_ENDIAN).getInt(tail.length - TRAILER_BYTES);
         footer = parse(
                 tailOffset + tail.length - TRAILER_BYTES - footerBytes,
-                in -> FOOTERS.readParquetMetadata(in, ParquetMetadataConverter.NO_FILTER));
+                ParquetFooters::readFooter);
         groupStarts = new int[footer.getBlocks().size() + 1];
         for (int i = 1; i < groupStarts.length; i++) {
             groupStarts[i] =
@@ -137,15 +131,14 @@ public final class ParquetInput implements ColumnFile {
         return offsetIndexes.computeIfAbsent(
                 chunk.getOffsetIndexReference().getOffset(),
                 offset ->
-                        parse(offset, in -> ParquetMetadataConverter.fromParquetOffsetIndex(Util.readOffsetIndex(in))));
+                        parse(offset, ParquetFooters::readOffsetIndex));
     }
 
     Optional<ColumnIndex> columnIndex(ColumnChunkMetaData chunk) {
         return Optional.ofNullable(chunk.getColumnIndexReference())
                 .map(reference -> parse(
                         reference.getOffset(),
-                        in -> ParquetMetadataConverter.fromParquetColumnIndex(
-                                chunk.getPrimitiveType(), Util.readColumnIndex(in))));
+                        in -> ParquetFooters.readColumnIndex(chunk, in)));
     }
 
     Optional<BloomFilter> bloomFilter(ColumnChunkMetaData chunk) {

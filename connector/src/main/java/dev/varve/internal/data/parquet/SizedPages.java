@@ -35,13 +35,13 @@ public final class SizedPages implements PageReader {
     private int[] entryLengths = new int[0];
     private int longestEntry;
 
-    public SizedPages(ColumnDescriptor column, FileBytes file) {
+    SizedPages(ColumnDescriptor column, FileBytes file) {
         this.column = column;
         this.file = file;
     }
 
     /** Forgets the pages so far. Those of {@code next} are of the row group that starts at {@code start}. */
-    public void restart(PageSource next, int start) {
+    void restart(PageSource next, int start) {
         for (; !held.isEmpty(); held.remove()) {
             source().release();
         }

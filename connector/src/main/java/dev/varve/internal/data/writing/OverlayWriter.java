@@ -77,7 +77,7 @@ public final class OverlayWriter {
             group.finish();
         }
         if (!unchanged.isEmpty()) {
-            overlays.add(outputs.marker(unchanged));
+            overlays.add(outputs.overlayWithoutColumns(unchanged));
         }
         return new FragmentChange(fragment.fragment().id(), new FragmentFiles(dataFiles, overlays, List.of()), stats);
     }

@@ -51,7 +51,7 @@ public final class StartedFiles {
     }
 
     /** An overlay of no column: it records that a statement updated these rows, though to the values that they had. */
-    public Overlay marker(RoaringBitmap positions) throws IOException {
+    public Overlay overlayWithoutColumns(RoaringBitmap positions) throws IOException {
         try (NewTableFile file = start(".rows")) {
             ByteRange bitmap = file.writeExtent(Bitmaps.encode(positions));
             return new Overlay(
