@@ -2,13 +2,13 @@ package dev.varve.internal.data.fragments;
 
 import dev.varve.internal.data.ReadBudget;
 import dev.varve.internal.data.SparkTypes;
+import dev.varve.internal.spark.catalyst.RowAppender;
 import dev.varve.internal.spark.catalyst.RowSorter;
 import dev.varve.internal.types.Field;
 import dev.varve.internal.types.Type;
 import java.util.Iterator;
 import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
-import dev.varve.internal.spark.catalyst.RowAppender;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;

@@ -1,15 +1,10 @@
 package dev.varve.internal.data.imported;
-import dev.varve.internal.data.parquet.ReadBuffer;
-import dev.varve.internal.data.parquet.PageDecoder;
-import dev.varve.internal.data.parquet.PageHeaders;
-import dev.varve.internal.data.parquet.ParquetFooters;
-import dev.varve.internal.data.parquet.FileProjection;
-import static dev.varve.internal.data.parquet.ParquetFooters.TRAILER_BYTES;
 
+import static dev.varve.internal.data.parquet.ParquetFooters.TRAILER_BYTES;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.internal.data.parquet.FileBytes;
-import dev.varve.internal.data.parquet.ParquetInput;
+import dev.varve.internal.data.parquet.ParquetFooters;
 import dev.varve.internal.metadata.ByteRange;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -28,8 +23,6 @@ import java.util.stream.Collectors;
 import org.apache.parquet.CorruptDeltaByteArrays;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.Encoding;
-import org.apache.parquet.format.Util;
-import org.apache.parquet.format.converter.ParquetMetadataConverter;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.hadoop.metadata.ColumnPath;

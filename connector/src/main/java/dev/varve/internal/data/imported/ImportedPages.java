@@ -1,7 +1,6 @@
 package dev.varve.internal.data.imported;
 
 import com.github.luben.zstd.ZstdException;
-import dev.varve.VarveException;
 import dev.varve.internal.data.parquet.PageCodec;
 import dev.varve.internal.data.parquet.PageSource;
 import java.io.IOException;

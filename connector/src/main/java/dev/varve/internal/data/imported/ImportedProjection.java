@@ -1,6 +1,7 @@
 package dev.varve.internal.data.imported;
-import static dev.varve.internal.data.parquet.FileProjection.nullableField;
+
 import static dev.varve.internal.data.parquet.FileProjection.collectionType;
+import static dev.varve.internal.data.parquet.FileProjection.nullableField;
 
 import dev.varve.internal.data.SparkTypes;
 import dev.varve.internal.data.parquet.CellConversion;
@@ -17,12 +18,9 @@ import java.util.List;
 import java.util.Optional;
 import org.apache.parquet.schema.GroupType;
 import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
-import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.DecimalType;
-import org.apache.spark.sql.types.MapType;
-import org.apache.spark.sql.types.Metadata;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;

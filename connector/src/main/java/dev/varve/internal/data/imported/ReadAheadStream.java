@@ -1,11 +1,6 @@
 package dev.varve.internal.data.imported;
-import dev.varve.internal.data.parquet.ReadBuffer;
-import dev.varve.internal.data.parquet.PageDecoder;
-import dev.varve.internal.data.parquet.PageHeaders;
-import dev.varve.internal.data.parquet.ParquetFooters;
-import dev.varve.internal.data.parquet.FileProjection;
 
-import dev.varve.internal.data.parquet.FileBytes;
+import dev.varve.internal.data.parquet.ReadBuffer;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;

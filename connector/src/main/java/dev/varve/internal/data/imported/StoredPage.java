@@ -1,22 +1,15 @@
 package dev.varve.internal.data.imported;
-import dev.varve.internal.data.parquet.ReadBuffer;
-import dev.varve.internal.data.parquet.PageDecoder;
-import dev.varve.internal.data.parquet.PageHeaders;
-import dev.varve.internal.data.parquet.ParquetFooters;
-import dev.varve.internal.data.parquet.FileProjection;
 
 import dev.varve.internal.data.parquet.PageCodec;
+import dev.varve.internal.data.parquet.PageHeaders;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;
-import java.util.zip.CRC32;
 import org.apache.parquet.bytes.BytesInput;
 import org.apache.parquet.bytes.BytesUtils;
 import org.apache.parquet.column.ColumnDescriptor;
-import org.apache.parquet.column.Encoding;
 import org.apache.parquet.column.page.DataPage;
-import org.apache.parquet.column.page.DataPageV1;
 import org.apache.parquet.column.page.DataPageV2;
 import org.apache.parquet.column.page.DictionaryPage;
 import org.apache.parquet.column.values.rle.RunLengthBitPackingHybridDecoder;

@@ -1,5 +1,4 @@
 package dev.varve.internal.data.parquet;
-import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 
 import dev.varve.VarveException;
 import dev.varve.internal.data.TableAccess;
@@ -11,6 +10,7 @@ import java.io.FileNotFoundException;
 import java.io.IOException;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.Path;
+import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.jspecify.annotations.Nullable;
 
 /** Random access to one file of a table. The stream opens on demand, and {@link #close} only lets go of it for now. */

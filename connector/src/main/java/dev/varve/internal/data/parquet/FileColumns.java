@@ -1,25 +1,17 @@
 package dev.varve.internal.data.parquet;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.varve.internal.data.ReadBudget;
 import dev.varve.internal.data.SparkTypes;
 import dev.varve.internal.spark.catalyst.VectorizedDecoder;
 import dev.varve.internal.types.Field;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.PrimitiveIterator;
 import java.util.stream.IntStream;
 import org.apache.parquet.column.ColumnDescriptor;
-import org.apache.parquet.column.page.PageReadStore;
-import org.apache.parquet.column.page.PageReader;
 import org.apache.parquet.internal.column.columnindex.OffsetIndex;
-import org.apache.parquet.io.ParquetDecodingException;
 import org.apache.parquet.schema.MessageType;
 import org.apache.spark.sql.execution.vectorized.WritableColumnVector;
 import org.apache.spark.sql.types.StructType;

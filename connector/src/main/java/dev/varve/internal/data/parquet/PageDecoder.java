@@ -1,6 +1,7 @@
 package dev.varve.internal.data.parquet;
 
 import static java.util.Objects.requireNonNull;
+
 import dev.varve.internal.spark.catalyst.VectorizedDecoder;
 import java.io.IOException;
 import java.util.Collection;
