@@ -1,6 +1,6 @@
 package dev.varve.internal.data;
 
-/** What the readers of one task have done. */
+/** Counts the pages, overlays and rows that the readers of one task have processed. */
 public final class ReadCounts {
     private long pagesRead;
     private long pagesSkipped;

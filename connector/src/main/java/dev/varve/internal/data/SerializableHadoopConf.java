@@ -10,14 +10,14 @@ import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.broadcast.Broadcast;
 import org.jspecify.annotations.Nullable;
 
-/** A Hadoop configuration on its way to executors. */
+/** A Hadoop configuration that can be sent to executors. */
 public final class SerializableHadoopConf implements Serializable {
     private static final long serialVersionUID = 1L;
 
-    private record Sent(
+    private record CachedBroadcast(
             SparkContext context, Map<String, String> entries, Broadcast<SerializableHadoopConf> broadcast) {}
 
-    private static final AtomicReference<Sent> LAST = new AtomicReference<>();
+    private static final AtomicReference<CachedBroadcast> LAST = new AtomicReference<>();
 
     private final Map<String, String> entries;
     private transient @Nullable Configuration configuration;
@@ -26,14 +26,17 @@ public final class SerializableHadoopConf implements Serializable {
         this.entries = entries;
     }
 
-    /** Broadcasts the configuration, unless an equal one was the last: a broadcast costs as much as a small query. */
+    /**
+     * Broadcasts the configuration, or reuses the previous broadcast if the configuration is unchanged. A new broadcast
+     * takes as long as a small query.
+     */
     @SuppressWarnings("ReferenceEquality")
     public static Broadcast<SerializableHadoopConf> broadcast(SparkContext context, Configuration configuration) {
         Map<String, String> entries = new HashMap<>();
         configuration.forEach(entry -> entries.put(entry.getKey(), entry.getValue()));
-        Sent last = LAST.get();
+        CachedBroadcast last = LAST.get();
         if (last == null || last.context() != context || !last.entries().equals(entries)) {
-            last = new Sent(
+            last = new CachedBroadcast(
                     context,
                     entries,
                     JavaSparkContext.fromSparkContext(context).broadcast(new SerializableHadoopConf(entries)));

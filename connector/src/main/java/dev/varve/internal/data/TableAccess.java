@@ -14,7 +14,7 @@ public record TableAccess(TablePaths paths, ConfigurationSupplier hadoop) implem
         Configuration get();
     }
 
-    /** A record and not a lambda, so that two instances with the same broadcast are equal. */
+    /** This is a record and not a lambda, so that two instances with the same broadcast are equal. */
     private record FromBroadcast(Broadcast<SerializableHadoopConf> broadcast) implements ConfigurationSupplier {
         @Override
         public Configuration get() {

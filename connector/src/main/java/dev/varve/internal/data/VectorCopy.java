@@ -8,28 +8,31 @@ import org.apache.spark.sql.types.Decimal;
 public final class VectorCopy {
     private VectorCopy() {}
 
-    /** Copies {@code count} cells. Cells must be written to {@code target} in ascending order since its last reset. */
+    /**
+     * Copies {@code count} cells. Between two resets of {@code target}, the caller must write its cells in ascending
+     * order.
+     */
     public static void copy(
             Type type, WritableColumnVector source, int from, WritableColumnVector target, int to, int count) {
         target.reserve(to + count);
         if (source.isAllNull()) {
             target.putNulls(to, count);
         } else if (!source.hasNull()) {
-            copyPresent(type, source, from, target, to, count);
+            copyNonNull(type, source, from, target, to, count);
         } else {
-            int run = 0;
+            int runStart = 0;
             for (int i = 0; i < count; i++) {
                 if (source.isNullAt(from + i)) {
-                    copyPresent(type, source, from + run, target, to + run, i - run);
+                    copyNonNull(type, source, from + runStart, target, to + runStart, i - runStart);
                     target.putNull(to + i);
-                    run = i + 1;
+                    runStart = i + 1;
                 }
             }
-            copyPresent(type, source, from + run, target, to + run, count - run);
+            copyNonNull(type, source, from + runStart, target, to + runStart, count - runStart);
         }
     }
 
-    private static void copyPresent(
+    private static void copyNonNull(
             Type type, WritableColumnVector source, int from, WritableColumnVector target, int to, int count) {
         switch (type.kind()) {
             case BOOLEAN -> {

@@ -5,9 +5,15 @@ import java.util.ArrayList;
 import java.util.List;
 import org.apache.spark.sql.execution.vectorized.WritableColumnVector;
 
-/** Measures the parts of some vectors that grow with their values: the bytes of texts, and the elements of lists and maps. */
+/**
+ * Measures the parts of some vectors that grow with their values: the bytes of strings, and the elements of lists and
+ * maps.
+ */
 public final class VectorSizes {
-    /** Vectors that have grown to this many batches' worth between them, as different columns were wide, are worth replacing. */
+    /**
+     * A vector never shrinks. If different columns are wide in different batches, the vectors together grow larger than
+     * any one batch. They are worth replacing once they have room for this many batches.
+     */
     private static final int WASTEFUL_BATCHES = 3;
 
     private static final class Part {
@@ -25,6 +31,7 @@ public final class VectorSizes {
     private long used;
     private long peak;
 
+    /** Adds a vector and its children to those that are measured. */
     public void watch(Type type, WritableColumnVector vector) {
         if (type.isText() || type.kind() == Type.Kind.BINARY) {
             parts.add(new Part(vector.arrayData(), 1));
@@ -32,14 +39,14 @@ public final class VectorSizes {
             parts.add(new Part(vector.getChild(0).arrayData(), 1));
             parts.add(new Part(vector.getChild(1).arrayData(), 1));
         } else if (type.kind() == Type.Kind.LIST || type.kind() == Type.Kind.MAP) {
-            parts.add(new Part(vector.getChild(0), ReadBudget.leastRowBytes(type.children())));
+            parts.add(new Part(vector.getChild(0), ReadBudget.minRowBytes(type.children())));
         }
         for (int i = 0; i < type.children().size(); i++) {
             watch(type.children().get(i).type(), vector.getChild(i));
         }
     }
 
-    /** The bytes that the parts hold now. */
+    /** Returns the number of bytes that the parts hold now, and records each part's peak size. */
     public long measure() {
         used = 0;
         peak = 0;
@@ -53,12 +60,15 @@ public final class VectorSizes {
         return used;
     }
 
-    /** About how much heap the parts took when last measured. A vector never shrinks. */
+    /**
+     * The approximate heap that the parts took at the last {@link #measure}. It depends on their peak sizes, because a
+     * vector never shrinks.
+     */
     public long heldBytes() {
         return ReadBudget.HEAP_PER_BYTE * peak;
     }
 
-    /** Whether, when last measured, they kept far more room than the budget and than they used. */
+    /** Whether, at the last {@link #measure}, the parts were far larger than both the budget and their content. */
     public boolean isWasteful(ReadBudget budget) {
         return peak > WASTEFUL_BATCHES * Math.max(budget.batchBytes(), used);
     }

@@ -74,7 +74,7 @@ final class OverlayCells {
     /** Fills the empty buffer with at least one cell, and with more while they take less than {@code bytes}. */
     void read(long bytes) {
         List<Field> columns = List.of(field);
-        long cellBytes = ReadBudget.leastRowBytes(columns);
+        long cellBytes = ReadBudget.minRowBytes(columns);
         RoaringBitmap wanted = unreadRows.limit((int) Math.max(1, bytes / cellBytes));
         // The last batch may overfill the buffer, so batches are smaller than it.
         ReadBudget budget =

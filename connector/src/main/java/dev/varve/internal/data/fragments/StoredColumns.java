@@ -111,7 +111,7 @@ final class StoredColumns {
     }
 
     long heldBytes() {
-        return budget.batchRows() * ReadBudget.leastRowBytes(fields)
+        return budget.batchRows() * ReadBudget.minRowBytes(fields)
                 + sizes.heldBytes()
                 + sources.stream()
                         .mapToLong(source -> source.reader().heldBytes())

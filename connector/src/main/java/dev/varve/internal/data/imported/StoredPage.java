@@ -53,7 +53,7 @@ final class StoredPage {
     }
 
     DictionaryPage dictionary() throws IOException {
-        return PageHeaders.dictionaryPage(header, BytesInput.from(expand(0, true)));
+        return PageHeaders.dictionaryPage(header, BytesInput.from(decompress(0, true)));
     }
 
     DataPage data(ColumnDescriptor column, int firstRow, int rows) throws IOException {
@@ -61,14 +61,14 @@ final class StoredPage {
             DataPageHeader page = header.getData_page_header();
             int levelKinds = Math.min(1, column.getMaxRepetitionLevel()) + Math.min(1, column.getMaxDefinitionLevel());
             SkippableValues values =
-                    SkippableValues.of(column, PageHeaders.encoding(page.getEncoding()), expand(0, true), levelKinds);
+                    SkippableValues.of(column, PageHeaders.encoding(page.getEncoding()), decompress(0, true), levelKinds);
             return PageHeaders.dataPage(page, values.bytes(), values.encoding(), firstRow, rows);
         }
         DataPageHeaderV2 page = header.getData_page_header_v2();
         int repetitions = page.getRepetition_levels_byte_length();
         int definitions = page.getDefinition_levels_byte_length();
         SkippableValues values = SkippableValues.of(
-                column, PageHeaders.encoding(page.getEncoding()), expand(repetitions + definitions, page.isIs_compressed()), 0);
+                column, PageHeaders.encoding(page.getEncoding()), decompress(repetitions + definitions, page.isIs_compressed()), 0);
         return DataPageV2.uncompressed(
                 rows,
                 page.getNum_nulls(),
@@ -85,7 +85,7 @@ final class StoredPage {
     Rows rows(ColumnDescriptor column) throws IOException {
         // In the first version the levels are compressed with the values, and follow their length.
         InputStream encoded = header.getType() == PageType.DATA_PAGE
-                ? new ByteArrayInputStream(expand(0, true), Integer.BYTES, header.getUncompressed_page_size())
+                ? new ByteArrayInputStream(decompress(0, true), Integer.BYTES, header.getUncompressed_page_size())
                 : new ByteArrayInputStream(body);
         RunLengthBitPackingHybridDecoder levels = new RunLengthBitPackingHybridDecoder(
                 BytesUtils.getWidthFromMaxInt(column.getMaxRepetitionLevel()), encoded);
@@ -98,14 +98,14 @@ final class StoredPage {
     }
 
     /** The content after the first {@code from} bytes, which are never compressed. */
-    private byte[] expand(int from, boolean compressed) throws IOException {
+    private byte[] decompress(int from, boolean compressed) throws IOException {
         if (!compressed || codec.getCodecName() == CompressionCodecName.UNCOMPRESSED) {
             return from == 0 ? body : Arrays.copyOfRange(body, from, body.length);
         }
-        byte[] expanded = new byte[header.getUncompressed_page_size() - from];
-        if (expanded.length > 0) {
-            codec.expand(body, from, body.length - from, expanded, expanded.length);
+        byte[] decompressed = new byte[header.getUncompressed_page_size() - from];
+        if (decompressed.length > 0) {
+            codec.decompress(body, from, body.length - from, decompressed, decompressed.length);
         }
-        return expanded;
+        return decompressed;
     }
 }

@@ -7,60 +7,76 @@ import java.util.List;
 import org.roaringbitmap.IntIterator;
 import org.roaringbitmap.RoaringBitmap;
 
-/** Cuts chosen rows into batches that fit a {@link ReadBudget}, before they are decoded, for readers that go in step. */
+/**
+ * Divides the selected rows into batches that fit a {@link ReadBudget}, before the rows are decoded. It serves several
+ * readers that decode different columns of the same rows.
+ *
+ * <p>The caller first calls {@link #select}. Then, while {@link #hasNext} is true, it calls {@link #propose} and
+ * {@link #take}, and has each reader decode the rows that it took.
+ */
 public final class BatchCutter {
     private final List<ColumnReader> readers;
-    private final List<SizedPages> varying;
+    private final List<SizedPages> variableSizeColumns;
     private final long batchBytes;
-    private final long leastRowBytes;
-    /** Starts with the rows of the last batch, which are followed by those that it had no room for. */
+    private final long minRowBytes;
+    /** The positions of the last batch, followed by the positions that did not fit into that batch. */
     private final int[] positions;
 
-    private int listed;
-    private int taken;
-    /** The chosen rows that are not listed yet: those from {@code runNext} to {@code runEnd}, or else these. */
-    private IntIterator scattered = new RoaringBitmap().getIntIterator();
+    private int positionCount;
+    private int takenCount;
+    /**
+     * The selected rows that are not in {@code positions} yet. A consecutive selection is kept as the range
+     * {@code [runNext, runEnd)} instead, and this iterator is empty.
+     */
+    private IntIterator scatteredRows = new RoaringBitmap().getIntIterator();
 
     private int runNext;
     private int runEnd;
 
-    /** The budget is that {@link ReadBudget#forColumns for the columns}, which the readers share between them. */
+    /** The budget must come from {@link ReadBudget#forColumns}. It covers the columns of all the readers together. */
     public BatchCutter(List<ColumnReader> readers, List<Field> columns, ReadBudget budget) {
         this.readers = readers;
-        varying = readers.stream()
+        variableSizeColumns = readers.stream()
                 .flatMap(reader -> reader.pages().stream())
-                .filter(SizedPages::varies)
+                .filter(SizedPages::hasVariableSize)
                 .toList();
         batchBytes = budget.batchBytes();
-        leastRowBytes = ReadBudget.leastRowBytes(columns);
+        minRowBytes = ReadBudget.minRowBytes(columns);
         positions = new int[budget.batchRows()];
     }
 
-    /** Chooses some rows, at least one, that each file holds in one row group. All chosen before must have been taken. */
-    public void select(RoaringBitmap chosen) {
-        readers.forEach(reader -> reader.select(chosen));
-        if (chosen.last() - chosen.first() + 1 == chosen.getCardinality()) {
-            runNext = chosen.first();
-            runEnd = chosen.last() + 1;
+    /**
+     * Selects one or more rows, which must lie in one row group of each file. All rows that were selected before must
+     * have been taken.
+     */
+    public void select(RoaringBitmap selected) {
+        readers.forEach(reader -> reader.select(selected));
+        if (selected.last() - selected.first() + 1 == selected.getCardinality()) {
+            runNext = selected.first();
+            runEnd = selected.last() + 1;
         } else {
-            scattered = chosen.getIntIterator();
+            scatteredRows = selected.getIntIterator();
         }
     }
 
     public boolean hasNext() {
-        return taken < listed || runNext < runEnd || scattered.hasNext();
+        return takenCount < positionCount || runNext < runEnd || scatteredRows.hasNext();
     }
 
-    /** How many of the next rows fit in a batch, which is at least one. They are then the first {@link #positions}. */
+    /**
+     * Returns how many of the next rows fit in a batch, which is at least one. Those rows are at the start of
+     * {@link #positions}.
+     */
     public int propose() {
-        listMore();
+        refillPositions();
         int rows = loadPages();
         if (bytes(rows) <= batchBytes) {
             return rows;
         }
-        for (SizedPages column : varying) {
-            // The columns that stay rough take at most a quarter of the budget together.
-            if (bytes(column, rows) > batchBytes / (4L * varying.size())) {
+        for (SizedPages column : variableSizeColumns) {
+            // Measure only the large columns exactly. The estimates of the others add up to at most a quarter of the
+            // budget.
+            if (bytes(column, rows) > batchBytes / (4L * variableSizeColumns.size())) {
                 column.measure();
             }
         }
@@ -76,56 +92,59 @@ public final class BatchCutter {
         return fits;
     }
 
-    /** Makes a batch of the first of the proposed rows. Each reader must then decode as many. */
+    /** Takes the first {@code rows} proposed rows as the next batch. Each reader must then decode that many rows. */
     public void take(int rows) {
-        taken = rows;
+        takenCount = rows;
     }
 
     public int[] positions() {
         return positions;
     }
 
-    /** How many of the first {@code rows} of some ascending positions are less than {@code end}. */
+    /** Counts the positions below {@code end} among the first {@code rows} entries of an ascending array. */
     public static int countBefore(int[] positions, int rows, int end) {
         int found = Arrays.binarySearch(positions, 0, rows, end);
         return found >= 0 ? found : -found - 1;
     }
 
-    private void listMore() {
-        int count = listed - taken;
-        System.arraycopy(positions, taken, positions, 0, count);
+    private void refillPositions() {
+        int count = positionCount - takenCount;
+        System.arraycopy(positions, takenCount, positions, 0, count);
         int run = Math.min(positions.length - count, runEnd - runNext);
         for (int i = 0; i < run; i++) {
             positions[count + i] = runNext + i;
         }
         runNext += run;
         count += run;
-        while (count < positions.length && scattered.hasNext()) {
-            positions[count++] = scattered.next();
+        while (count < positions.length && scatteredRows.hasNext()) {
+            positions[count++] = scatteredRows.next();
         }
-        listed = count;
-        taken = 0;
+        positionCount = count;
+        takenCount = 0;
     }
 
-    /** Loads the pages of all columns evenly, until they take half the budget. Returns how many listed rows they cover. */
+    /**
+     * Loads pages for the same rows in every column, until the pages take half of the budget. Returns how many entries
+     * of {@code positions} the loaded pages cover.
+     */
     private int loadPages() {
         int rows = 0;
-        long ahead = 0;
-        while (rows < listed && ahead <= batchBytes / 2) {
+        long loadedBytes = 0;
+        while (rows < positionCount && loadedBytes <= batchBytes / 2) {
             int end = Integer.MAX_VALUE;
-            ahead = 0;
-            for (SizedPages column : varying) {
+            loadedBytes = 0;
+            for (SizedPages column : variableSizeColumns) {
                 end = Math.min(end, column.loadThrough(positions[rows]));
-                ahead += column.bytesAhead();
+                loadedBytes += column.bytesAhead();
             }
-            rows = countBefore(positions, listed, end);
+            rows = countBefore(positions, positionCount, end);
         }
         return rows;
     }
 
     private long bytes(int rows) {
-        long bytes = rows * leastRowBytes;
-        for (SizedPages column : varying) {
+        long bytes = rows * minRowBytes;
+        for (SizedPages column : variableSizeColumns) {
             bytes += bytes(column, rows);
         }
         return bytes;

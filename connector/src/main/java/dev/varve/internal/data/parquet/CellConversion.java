@@ -9,14 +9,17 @@ import java.util.Optional;
 import org.apache.spark.sql.execution.vectorized.WritableColumnVector;
 import org.apache.spark.sql.types.Decimal;
 
-/** Copies a cell from a vector of a file's own type to one of the table's. */
+/** Copies a cell from a vector of the type that a file stores to a vector of the type that the table has now. */
 @FunctionalInterface
 public interface CellConversion {
 
     /** Converts a cell that is not NULL. */
     void convert(WritableColumnVector source, int from, WritableColumnVector target, int to);
 
-    /** Converts a run of cells. They must be written to {@code target} in ascending order since its last reset. */
+    /**
+     * Converts consecutive cells. Between two resets of {@code target}, the caller must write its cells in ascending
+     * order.
+     */
     default void copy(WritableColumnVector source, int from, WritableColumnVector target, int to, int count) {
         target.reserve(to + count);
         for (int i = 0; i < count; i++) {
@@ -32,12 +35,18 @@ public interface CellConversion {
         return (source, from, target, to) -> VectorCopy.copy(type, source, from, target, to, 1);
     }
 
-    /** For the elements, keys or values that a file stored while their type was {@code VOID}. */
+    /**
+     * Makes every cell NULL. It is used for elements, keys or values whose type was {@code VOID} when the file was
+     * written.
+     */
     static CellConversion toNull() {
         return (source, from, target, to) -> target.putNull(to);
     }
 
-    /** The conversion to a type that a leaf has been widened to; empty if the two are held alike. */
+    /**
+     * The conversion for a primitive field whose type has been widened. It is empty if vectors hold both types in the
+     * same way.
+     */
     static Optional<CellConversion> widening(Type stored, Type wanted) {
         if (stored.equals(wanted)) {
             return Optional.empty();

@@ -6,7 +6,7 @@ import dev.varve.internal.types.Field;
 import java.util.List;
 import org.roaringbitmap.RoaringBitmap;
 
-/** An open data file of a fragment, whoever wrote it. */
+/** An open data file of a fragment. It is either a file that Varve wrote or an imported file. */
 public interface ColumnFile extends AutoCloseable {
     /** About how many times larger a footer is once it has been parsed. */
     int PARSED_FOOTER_FACTOR = 8;
@@ -16,21 +16,24 @@ public interface ColumnFile extends AutoCloseable {
     /** The row after the last one of the row group that holds {@code row}. */
     int groupEnd(int row);
 
-    /** A reader of some of the file's top-level columns, in the types given, under a budget {@link ReadBudget#forColumns for them}. */
+    /**
+     * Opens a reader of some top-level columns, which returns them in the given types. The budget must come from
+     * {@link ReadBudget#forColumns}.
+     */
     ColumnReader read(List<Field> columns, ReadBudget budget);
 
-    /** About how much heap its footer takes. */
+    /** The approximate heap that the file's footer takes. */
     long heldBytes();
 
     /**
-     * A superset of the rows in {@code [from, to)} that pass a test.
+     * The rows in {@code [from, to)} that may pass a test. The result includes every row that does pass.
      *
-     * @param path the fields from a top-level column down to the tested one
+     * @param path the fields from a top-level column down to the tested field
      * @param withoutNan whether the field is known to hold no NaN
      */
     RoaringBitmap candidates(List<Field> path, Filter.Leaf test, boolean withoutNan, int from, int to);
 
-    /** Lets go of the stream and of native memory. A later read takes them again. */
+    /** Closes the stream and frees native memory. The file stays usable, and a later read acquires both again. */
     @Override
     void close();
 }

@@ -21,16 +21,18 @@ import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
- * The pages of one column that hold selected rows. Pages are fetched as the decoder asks for them, neighbours in one
- * read, so memory does not grow with the row group. */
+ * Supplies the pages of one column that hold selected rows, from a file that Varve wrote. It fetches pages only when
+ * the decoder asks for them, so its memory does not grow with the row group. Neighbouring pages are fetched in one
+ * read.
+ */
 final class ColumnPages implements PageSource {
-    /** A buffer for a page of more bytes is not kept for the next one. */
-    private static final int LARGEST_SPARE = 4 << 20;
+    /** A buffer that is larger than this is not reused for the next page. */
+    private static final int MAX_REUSED_BYTES = 4 << 20;
 
-    /** Where one page is expanded, and rewritten if it holds deltas. */
+    /** The memory in which one page is decompressed, and rewritten as plain values if it holds deltas. */
     private final class Buffers {
         private final DeltaPages deltas = new DeltaPages(column);
-        private byte[] expanded = new byte[0];
+        private byte[] decompressed = new byte[0];
     }
 
     private final ParquetInput file;
@@ -43,8 +45,8 @@ final class ColumnPages implements PageSource {
     private OffsetIndex index;
     private @Nullable DictionaryPage dictionary;
     private int groupRows;
-    private int[] wanted = new int[0];
-    private int next;
+    private int[] selectedPages = new int[0];
+    private int nextSelected;
     private long pagesRead;
     private long lastPageOffset = -1;
 
@@ -59,9 +61,8 @@ final class ColumnPages implements PageSource {
     }
 
     /**
-     * Chooses the pages that hold some rows of one row group.
-     *
-     * @return whether the first of those rows starts a page
+     * Selects the pages that hold the given rows, which must lie in one row group. Returns whether the first of those
+     * rows is the first row of a page.
      */
     @SuppressWarnings("ReferenceEquality")
     boolean select(RoaringBitmap rows) {
@@ -73,12 +74,12 @@ final class ColumnPages implements PageSource {
         }
         int start = file.groupStart(first);
         groupRows = file.groupEnd(first) - start;
-        wanted = IntStream.range(0, index.getPageCount())
+        selectedPages = IntStream.range(0, index.getPageCount())
                 .filter(page -> rows.intersects(
                         start + index.getFirstRowIndex(page), start + index.getLastRowIndex(page, groupRows) + 1))
                 .toArray();
-        next = 0;
-        return start + index.getFirstRowIndex(wanted[0]) == first;
+        nextSelected = 0;
+        return start + index.getFirstRowIndex(selectedPages[0]) == first;
     }
 
     long pagesRead() {
@@ -88,7 +89,7 @@ final class ColumnPages implements PageSource {
     @Override
     public void release() {
         Buffers free = inUse.remove();
-        spare = free.expanded.length <= LARGEST_SPARE ? free : null;
+        spare = free.decompressed.length <= MAX_REUSED_BYTES ? free : null;
     }
 
     @Override
@@ -107,24 +108,24 @@ final class ColumnPages implements PageSource {
         if (dictionary == null && start < index.getOffset(0)) {
             byte[] stored = new byte[Math.toIntExact(index.getOffset(0) - start)];
             file.bytes().read(start, stored, stored.length);
-            Buffers own = new Buffers();
-            PageHeader header = expand(stored, 0, stored.length, own);
+            Buffers dictionaryBuffers = new Buffers();
+            PageHeader header = decompress(stored, 0, stored.length, dictionaryBuffers);
             int size = header.getUncompressed_page_size();
-            dictionary = PageHeaders.dictionaryPage(header, BytesInput.from(own.expanded, 0, size));
+            dictionary = PageHeaders.dictionaryPage(header, BytesInput.from(dictionaryBuffers.decompressed, 0, size));
         }
         return dictionary;
     }
 
     @Override
     public @Nullable DataPage readPage() {
-        if (next == wanted.length) {
+        if (nextSelected == selectedPages.length) {
             return null;
         }
-        int page = wanted[next];
+        int page = selectedPages[nextSelected];
         if (!fetched.holds(index.getOffset(page), end(page))) {
-            fetchFrom(next);
+            fetchFrom(nextSelected);
         }
-        next++;
+        nextSelected++;
         if (index.getOffset(page) != lastPageOffset) {
             lastPageOffset = index.getOffset(page);
             pagesRead++;
@@ -132,16 +133,16 @@ final class ColumnPages implements PageSource {
         Buffers buffers = spare == null ? new Buffers() : spare;
         spare = null;
         inUse.add(buffers);
-        PageHeader header = expand(
+        PageHeader header = decompress(
                 fetched.array(), fetched.indexOf(index.getOffset(page)), index.getCompressedPageSize(page), buffers);
         fetched.dropIfHuge();
-        byte[] expanded = buffers.expanded;
+        byte[] decompressed = buffers.decompressed;
         DataPageHeader data = header.getData_page_header();
-        ByteBuffer body = ByteBuffer.wrap(expanded, 0, header.getUncompressed_page_size());
+        ByteBuffer body = ByteBuffer.wrap(decompressed, 0, header.getUncompressed_page_size());
         Encoding values = PageHeaders.encoding(data.getEncoding());
         if (values == Encoding.DELTA_BINARY_PACKED) {
             body = buffers.deltas.toPlain(
-                    expanded, DeltaPages.levelBytes(expanded, column.getMaxRepetitionLevel() > 0 ? 2 : 1));
+                    decompressed, DeltaPages.levelBytes(decompressed, column.getMaxRepetitionLevel() > 0 ? 2 : 1));
             values = Encoding.PLAIN;
         }
         long firstRow = index.getFirstRowIndex(page);
@@ -153,19 +154,22 @@ final class ColumnPages implements PageSource {
         return index.getOffset(page) + index.getCompressedPageSize(page);
     }
 
-    /** Reads over small gaps, since one longer request costs less than two. */
+    /**
+     * Fetches a selected page together with the selected pages after it, up to the read-ahead limit. Small gaps between
+     * them are fetched too, because one longer request costs less than two.
+     */
     private void fetchFrom(int first) {
-        long from = index.getOffset(wanted[first]);
+        long from = index.getOffset(selectedPages[first]);
         int last = first;
-        while (last + 1 < wanted.length
-                && end(wanted[last + 1]) - from <= readAheadBytes
-                && index.getOffset(wanted[last + 1]) - end(wanted[last]) <= readAheadBytes / 8) {
+        while (last + 1 < selectedPages.length
+                && end(selectedPages[last + 1]) - from <= readAheadBytes
+                && index.getOffset(selectedPages[last + 1]) - end(selectedPages[last]) <= readAheadBytes / 8) {
             last++;
         }
-        fetched.fetch(from, end(wanted[last]));
+        fetched.fetch(from, end(selectedPages[last]));
     }
 
-    private PageHeader expand(byte[] stored, int offset, int length, Buffers into) {
+    private PageHeader decompress(byte[] stored, int offset, int length, Buffers target) {
         try {
             ByteArrayInputStream in = new ByteArrayInputStream(stored, offset, length);
             PageHeader header = Util.readPageHeader(in);
@@ -176,8 +180,8 @@ final class ColumnPages implements PageSource {
             if (header.getUncompressed_page_size() > chunk.getTotalUncompressedSize()) {
                 throw new IOException("checksum mismatch");
             }
-            into.expanded = PageCodec.atLeast(into.expanded, header.getUncompressed_page_size() + DeltaPages.PADDING);
-            file.codec(chunk).expand(stored, body, bodyLength, into.expanded, header.getUncompressed_page_size());
+            target.decompressed = PageCodec.ensureCapacity(target.decompressed, header.getUncompressed_page_size() + DeltaPages.PADDING);
+            file.codec(chunk).decompress(stored, body, bodyLength, target.decompressed, header.getUncompressed_page_size());
             return header;
         } catch (IOException | ZstdException e) {
             throw file.bytes().damagedPage(chunk, e);

@@ -4,18 +4,21 @@ import java.util.Collection;
 import org.apache.spark.sql.execution.vectorized.WritableColumnVector;
 import org.roaringbitmap.RoaringBitmap;
 
-/** Decodes some columns of one {@link ColumnFile}, for any chosen rows. */
+/** Decodes some columns of one {@link ColumnFile}, for the rows that the caller selects. */
 public interface ColumnReader {
-    /** Chooses some rows, at least one, of one row group. All rows chosen before must have been decoded. */
+    /** Selects one or more rows of one row group. All rows that were selected before must have been decoded. */
     void select(RoaringBitmap rows);
 
-    /** Decodes as many of the chosen rows as a {@link BatchCutter} allows, into vectors that the next call overwrites. */
+    /**
+     * Decodes the next selected rows into vectors that the next call overwrites. The caller gets the number of rows
+     * from a {@link BatchCutter}.
+     */
     WritableColumnVector[] next(int rows);
 
-    /** The pages of each of the Parquet columns that it reads. */
+    /** The pages of each Parquet column that this reader decodes. */
     Collection<SizedPages> pages();
 
-    /** About how much heap it holds, apart from its vectors. */
+    /** The approximate heap that this reader holds, not counting its vectors. */
     default long heldBytes() {
         long bytes = 0;
         for (SizedPages column : pages()) {

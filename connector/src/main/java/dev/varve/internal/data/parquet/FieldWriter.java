@@ -14,32 +14,32 @@ import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
 import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.catalyst.util.MapData;
 
-/** Takes the values of one field apart into Parquet's columns, with their repetition and definition levels. */
+/** Writes the values of one field to its Parquet columns, with their repetition and definition levels. */
 final class FieldWriter {
     private final Type.Kind kind;
-    private final int defined;
-    private final int repeated;
+    private final int definitionLevel;
+    private final int repetitionDepth;
     private final FieldWriter[] children;
     private final LeafWriter[] leaves;
 
     /**
-     * Builds the shredder of a field.
+     * Builds the writer of a field and of all its children.
      *
-     * @param defined the definition level of a value that is not NULL
-     * @param repeated how many lists and maps enclose it
-     * @param columns the file's columns in order, from this field's first
+     * @param definitionLevel the definition level of a value that is not NULL
+     * @param repetitionDepth how many lists and maps enclose the field
+     * @param columns the file's remaining columns in order, starting with this field's first column
      */
-    FieldWriter(Field field, int defined, int repeated, Iterator<ColumnDescriptor> columns, Set<Integer> bloomFields) {
+    FieldWriter(Field field, int definitionLevel, int repetitionDepth, Iterator<ColumnDescriptor> columns, Set<Integer> bloomFields) {
         this.kind = field.type().kind();
-        this.defined = defined;
-        this.repeated = repeated;
+        this.definitionLevel = definitionLevel;
+        this.repetitionDepth = repetitionDepth;
         List<Field> members = field.type().children();
         children = new FieldWriter[members.size()];
         for (int i = 0; i < children.length; i++) {
             boolean mapKey = kind == Type.Kind.MAP && i == 0;
             children[i] = kind == Type.Kind.STRUCT
-                    ? new FieldWriter(members.get(i), defined + 1, repeated, columns, bloomFields)
-                    : new FieldWriter(members.get(i), defined + (mapKey ? 1 : 2), repeated + 1, columns, bloomFields);
+                    ? new FieldWriter(members.get(i), definitionLevel + 1, repetitionDepth, columns, bloomFields)
+                    : new FieldWriter(members.get(i), definitionLevel + (mapKey ? 1 : 2), repetitionDepth + 1, columns, bloomFields);
         }
         leaves = field.type().isNested()
                 ? Arrays.stream(children)
@@ -54,10 +54,10 @@ final class FieldWriter {
         return List.of(leaves);
     }
 
-    /** Returns about how many bytes the value has. */
+    /** Writes one value and returns its approximate size in bytes. */
     long write(SpecializedGetters row, int ordinal, int repetition) {
         if (kind == Type.Kind.VOID || row.isNullAt(ordinal)) {
-            writeAbsent(repetition, defined - 1);
+            writeNull(repetition, definitionLevel - 1);
             return 0;
         }
         return switch (kind) {
@@ -76,14 +76,14 @@ final class FieldWriter {
                         + writeElements(children[1], map.valueArray(), repetition);
             }
             case VARIANT -> {
-                byte[][] halves = SparkLine.variant(row, ordinal);
-                yield (long) leaves[0].writeBytes(halves[0], repetition) + leaves[1].writeBytes(halves[1], repetition);
+                byte[][] valueAndMetadata = SparkLine.variant(row, ordinal);
+                yield (long) leaves[0].writeBytes(valueAndMetadata[0], repetition) + leaves[1].writeBytes(valueAndMetadata[1], repetition);
             }
             default -> leaves[0].write(row, ordinal, repetition);
         };
     }
 
-    void writeAbsent(int repetition, int definition) {
+    void writeNull(int repetition, int definition) {
         for (LeafWriter leaf : leaves) {
             leaf.writeNull(repetition, definition);
         }
@@ -92,11 +92,11 @@ final class FieldWriter {
     private long writeElements(FieldWriter child, ArrayData elements, int repetition) {
         int count = elements.numElements();
         if (count == 0) {
-            child.writeAbsent(repetition, defined);
+            child.writeNull(repetition, definitionLevel);
         }
         long bytes = 0;
         for (int i = 0; i < count; i++) {
-            bytes += child.write(elements, i, i == 0 ? repetition : repeated + 1);
+            bytes += child.write(elements, i, i == 0 ? repetition : repetitionDepth + 1);
         }
         return bytes;
     }

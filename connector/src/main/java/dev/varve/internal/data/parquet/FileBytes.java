@@ -13,16 +13,19 @@ import org.apache.hadoop.fs.Path;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.jspecify.annotations.Nullable;
 
-/** Random access to one file of a table. The stream opens on demand, and {@link #close} only lets go of it for now. */
+/**
+ * Reads byte ranges of one file of a table. Every read of a data file or deletion file goes through this class. The
+ * first read opens the stream. {@link #close} closes it, and a later read opens it again.
+ */
 public final class FileBytes implements AutoCloseable {
     private final TableAccess table;
     private final Path path;
     private final long size;
     private final boolean keepWhole;
     private @Nullable FSDataInputStream stream;
-    private byte @Nullable [] whole;
+    private byte @Nullable [] wholeFile;
 
-    /** With {@code keepWhole}, the first read fetches the entire file and no later one touches storage. */
+    /** With {@code keepWhole}, the first read fetches the entire file, and later reads are served from memory. */
     public FileBytes(TableAccess table, Path path, long size, boolean keepWhole) {
         this.table = table;
         this.path = path;
@@ -30,12 +33,12 @@ public final class FileBytes implements AutoCloseable {
         this.keepWhole = keepWhole;
     }
 
-    /** The bytes of an extent, checked against its checksum. */
-    public byte[] read(ByteRange extent) {
-        requireInside(extent.offset(), extent.length());
-        byte[] bytes = new byte[extent.length()];
-        read(extent.offset(), bytes, bytes.length);
-        if (!ByteRange.of(extent.offset(), bytes).equals(extent)) {
+    /** Reads a range and checks it against the checksum that the table records. */
+    public byte[] read(ByteRange range) {
+        requireInside(range.offset(), range.length());
+        byte[] bytes = new byte[range.length()];
+        read(range.offset(), bytes, bytes.length);
+        if (!ByteRange.of(range.offset(), bytes).equals(range)) {
             throw corrupt("it does not match the checksum that the table records", null);
         }
         return bytes;
@@ -47,13 +50,13 @@ public final class FileBytes implements AutoCloseable {
             fetch(offset, target, length);
             return;
         }
-        if (whole == null) {
+        if (wholeFile == null) {
             byte[] all = new byte[(int) size];
             fetch(0, all, all.length);
-            whole = all;
+            wholeFile = all;
             close();
         }
-        System.arraycopy(whole, (int) offset, target, 0, length);
+        System.arraycopy(wholeFile, (int) offset, target, 0, length);
     }
 
     public VarveException corrupt(String why, @Nullable Throwable cause) {

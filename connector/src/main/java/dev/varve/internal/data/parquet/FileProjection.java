@@ -26,10 +26,12 @@ import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Some fields of a table as one file stores them, matched by id. The Parquet and Spark sides both use the file's names
- * and the request's order. A struct member that the file lacks gets a name that it does not have, and so reads as NULL.
+ * Describes how to read some fields of a table from a file that Varve wrote. Fields are matched by id. Both the Parquet
+ * type and the Spark type use the names in the file and the order of the request. A struct member that the file lacks
+ * is requested under a name that the file does not use, so it reads as NULL.
  *
- * @param conversion absent unless a field has been widened since the file was written, which not every Spark decodes
+ * @param conversion converts decoded values to the table's type, or is null if they have that type already. Not every
+ *     Spark version can decode a field directly into a wider type.
  */
 public record FileProjection(
         org.apache.parquet.schema.Type parquet,
@@ -48,7 +50,12 @@ public record FileProjection(
         return struct(file, columns);
     }
 
-    /** The column of a field outside lists and maps, given the fields that lead to it; empty if the file lacks it. */
+    /**
+     * Finds the Parquet column of a field that is not inside a list or map. The result is empty if the file lacks the
+     * field.
+     *
+     * @param path the fields from a top-level column down to that field
+     */
     static Optional<ColumnDescriptor> column(MessageType file, List<Field> path) {
         org.apache.parquet.schema.Type type = file;
         String[] names = new String[path.size()];
@@ -78,7 +85,7 @@ public record FileProjection(
         if (type.kind() == Type.Kind.STRUCT) {
             return struct(stored.asGroupType(), type.children());
         } else if (!type.isNested()) {
-            Type written = written(stored, type);
+            Type written = typeWhenWritten(stored, type);
             return new FileProjection(
                     stored,
                     SparkTypes.inVector(written),
@@ -86,21 +93,27 @@ public record FileProjection(
         }
         GroupType repeated = stored.asGroupType().getType(0).asGroupType();
         List<FileProjection> children = IntStream.range(0, type.children().size())
-                .mapToObj(i -> ofPart(repeated.getType(i), type.children().get(i)))
+                .mapToObj(i -> ofCollectionChild(repeated.getType(i), type.children().get(i)))
                 .toList();
         return collection(stored.asGroupType(), children)
-                .converted(children, type.children(), CellConversion::ofCollection);
+                .withConversionIfNeeded(children, type.children(), CellConversion::ofCollection);
     }
 
-    /** An element, key or value that has another id in the file was {@code VOID} then. Its NULLs still tell how many there are. */
-    private static FileProjection ofPart(org.apache.parquet.schema.Type stored, Field part) {
-        return stored.getId().intValue() == part.id()
-                ? of(stored, part.type())
+    /**
+     * Projects a list's element, or a map's key or value. If the file stores it under another id, its type was
+     * {@code VOID} when the file was written. Its NULLs are still read, because they give the size of the list or map.
+     */
+    private static FileProjection ofCollectionChild(org.apache.parquet.schema.Type stored, Field child) {
+        return stored.getId().intValue() == child.id()
+                ? of(stored, child.type())
                 : new FileProjection(stored, DataTypes.BooleanType, CellConversion.toNull());
     }
 
-    /** The type that a leaf of type {@code now} had when it was written, lengths of text aside. */
-    private static Type written(org.apache.parquet.schema.Type stored, Type now) {
+    /**
+     * The type that a primitive field had when the file was written, given its type now. The maximum length of a string
+     * is ignored.
+     */
+    private static Type typeWhenWritten(org.apache.parquet.schema.Type stored, Type now) {
         LogicalTypeAnnotation annotation = stored.getLogicalTypeAnnotation();
         if (annotation instanceof LogicalTypeAnnotation.DecimalLogicalTypeAnnotation decimal) {
             return Type.decimal(decimal.getPrecision(), decimal.getScale());
@@ -116,15 +129,18 @@ public record FileProjection(
         };
     }
 
-    /** This projection of a nested field, with a conversion if one of its children has one or is not among the fields. */
-    private FileProjection converted(
-            List<FileProjection> children, List<Field> fields, Function<List<CellConversion>, CellConversion> whole) {
+    /**
+     * Adds a conversion to the projection of a nested field if it needs one. It does if a child needs a conversion, or
+     * if a child is read that was not requested.
+     */
+    private FileProjection withConversionIfNeeded(
+            List<FileProjection> children, List<Field> fields, Function<List<CellConversion>, CellConversion> combine) {
         return children.size() == fields.size() && children.stream().allMatch(child -> child.conversion == null)
                 ? this
                 : new FileProjection(
                         parquet,
                         spark,
-                        whole.apply(IntStream.range(0, fields.size())
+                        combine.apply(IntStream.range(0, fields.size())
                                 .mapToObj(i -> Objects.requireNonNullElseGet(
                                         children.get(i).conversion,
                                         () -> CellConversion.unchanged(
@@ -148,11 +164,12 @@ public record FileProjection(
                     .orElseGet(() -> missing(stored, field)));
         }
         if (fields.stream().allMatch(field -> member(stored, field).isEmpty())) {
-            // Only a stored member can tell a NULL struct from a struct of NULLs.
-            members.add(witness(stored.getType(0)));
+            // The file has none of the requested members. Read one that it has, to tell a NULL struct from a struct of
+            // NULLs.
+            members.add(smallestPart(stored.getType(0)));
         }
         return group(stored, members)
-                .converted(
+                .withConversionIfNeeded(
                         members,
                         fields,
                         each -> CellConversion.ofStruct(
@@ -178,8 +195,11 @@ public record FileProjection(
                 ParquetSchemas.of(field, name, Repetition.OPTIONAL), SparkTypes.inVector(field.type()));
     }
 
-    /** As little of a stored field as can be read, whatever its type once was. */
-    private static FileProjection witness(org.apache.parquet.schema.Type stored) {
+    /**
+     * Projects the smallest readable part of a stored field. It uses only the types in the file, because the table may
+     * no longer have the field.
+     */
+    private static FileProjection smallestPart(org.apache.parquet.schema.Type stored) {
         if (stored.isPrimitive()) {
             return new FileProjection(stored, physicalType(stored.asPrimitiveType()));
         }
@@ -188,9 +208,9 @@ public record FileProjection(
                 ? collection(
                         group,
                         group.getType(0).asGroupType().getFields().stream()
-                                .map(FileProjection::witness)
+                                .map(FileProjection::smallestPart)
                                 .toList())
-                : group(group, List.of(witness(group.getType(0))));
+                : group(group, List.of(smallestPart(group.getType(0))));
     }
 
     private static DataType physicalType(PrimitiveType stored) {

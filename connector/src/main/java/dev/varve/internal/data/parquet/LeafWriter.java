@@ -29,19 +29,19 @@ final class LeafWriter {
 
     private final Field field;
     private final ColumnDescriptor column;
-    private final int present;
+    private final int nonNullLevel;
     private final @Nullable BloomFilter hasher;
     private LongStream.Builder hashes = LongStream.builder();
     private @Nullable ColumnWriter out;
-    // Parquet's statistics give up on a column that holds NaN, so floating-point bounds are kept here.
-    private double least = Double.POSITIVE_INFINITY;
-    private double greatest = Double.NEGATIVE_INFINITY;
-    private long nans;
+    // Parquet keeps no usable bounds for a column that holds NaN, so this class tracks floating-point bounds itself.
+    private double min = Double.POSITIVE_INFINITY;
+    private double max = Double.NEGATIVE_INFINITY;
+    private long nanCount;
 
     LeafWriter(Field field, ColumnDescriptor column, boolean bloom) {
         this.field = field;
         this.column = column;
-        this.present = column.getMaxDefinitionLevel();
+        this.nonNullLevel = column.getMaxDefinitionLevel();
         this.hasher = bloom ? new BlockSplitBloomFilter(0) : null;
     }
 
@@ -61,17 +61,17 @@ final class LeafWriter {
         requireNonNull(out).writeNull(repetition, definition);
     }
 
-    /** Returns about how many bytes the value has. */
+    /** Writes one value that is not NULL, and returns its approximate size in bytes. */
     int write(SpecializedGetters row, int ordinal, int repetition) {
         switch (field.type().kind()) {
-            case BOOLEAN -> requireNonNull(out).write(row.getBoolean(ordinal), repetition, present);
+            case BOOLEAN -> requireNonNull(out).write(row.getBoolean(ordinal), repetition, nonNullLevel);
             case BYTE -> writeInt(row.getByte(ordinal), repetition);
             case SHORT -> writeInt(row.getShort(ordinal), repetition);
             case INT, DATE, YEAR_MONTH_INTERVAL -> writeInt(row.getInt(ordinal), repetition);
             case FLOAT -> writeFloat(row.getFloat(ordinal), repetition);
             case DOUBLE -> writeDouble(row.getDouble(ordinal), repetition);
             case STRING, CHAR, VARCHAR -> {
-                return writeBytes(text(row, ordinal), repetition);
+                return writeBytes(stringBytes(row, ordinal), repetition);
             }
             case BINARY -> {
                 return writeBytes(row.getBinary(ordinal), repetition);
@@ -90,14 +90,17 @@ final class LeafWriter {
 
     int writeBytes(byte[] bytes, int repetition) {
         Binary value = Binary.fromReusedByteArray(bytes);
-        requireNonNull(out).write(value, repetition, present);
+        requireNonNull(out).write(value, repetition, nonNullLevel);
         if (hasher != null) {
             hashes.add(hasher.hash(value));
         }
         return bytes.length;
     }
 
-    /** The bloom filter of the row group, sized for the values that it turned out to hold. */
+    /**
+     * Builds the bloom filter of the current row group, sized for its number of distinct values. Later values go into a
+     * new filter.
+     */
     Optional<BloomFilter> takeBloomFilter() {
         long[] sorted = hashes.build().sorted().toArray();
         hashes = LongStream.builder();
@@ -117,59 +120,62 @@ final class LeafWriter {
     /** The statistics of the whole file, given Parquet's for all its row groups. */
     ColumnStats stats(Statistics<?> parquet, long rows) {
         long values = rows - parquet.getNumNulls();
-        if (values == nans) {
-            return new ColumnStats(null, null, values, rows - values, nans, true);
+        if (values == nanCount) {
+            return new ColumnStats(null, null, values, rows - values, nanCount, true);
         } else if (field.type().isFloating()) {
-            return new ColumnStats(new Value.Real(least), new Value.Real(greatest), values, rows - values, nans, true);
+            return new ColumnStats(new Value.Real(min), new Value.Real(max), values, rows - values, nanCount, true);
         }
         Value lower = ParquetValues.plain(column.getPrimitiveType(), ByteBuffer.wrap(parquet.getMinBytes()));
         Value upper = ParquetValues.plain(column.getPrimitiveType(), ByteBuffer.wrap(parquet.getMaxBytes()));
         return new ColumnStats(lower, upper, values, rows - values, 0, true).shortened();
     }
 
-    /** Where the row allows, skips the {@code UTF8String}, which on Spark 4 costs more to make than the copy. */
-    private static byte[] text(SpecializedGetters row, int ordinal) {
+    /**
+     * Reads the bytes of an {@code UnsafeRow} directly. On Spark 4, creating a {@code UTF8String} costs more than
+     * copying the bytes.
+     */
+    private static byte[] stringBytes(SpecializedGetters row, int ordinal) {
         return row instanceof UnsafeRow
                 ? row.getBinary(ordinal)
                 : row.getUTF8String(ordinal).getBytes();
     }
 
     private void writeInt(int value, int repetition) {
-        requireNonNull(out).write(value, repetition, present);
+        requireNonNull(out).write(value, repetition, nonNullLevel);
         if (hasher != null) {
             hashes.add(hasher.hash(value));
         }
     }
 
     private void writeLong(long value, int repetition) {
-        requireNonNull(out).write(value, repetition, present);
+        requireNonNull(out).write(value, repetition, nonNullLevel);
         if (hasher != null) {
             hashes.add(hasher.hash(value));
         }
     }
 
     private void writeFloat(float value, int repetition) {
-        requireNonNull(out).write(value, repetition, present);
-        observe(value);
+        requireNonNull(out).write(value, repetition, nonNullLevel);
+        updateBounds(value);
         if (hasher != null) {
             hashes.add(hasher.hash(value));
         }
     }
 
     private void writeDouble(double value, int repetition) {
-        requireNonNull(out).write(value, repetition, present);
-        observe(value);
+        requireNonNull(out).write(value, repetition, nonNullLevel);
+        updateBounds(value);
         if (hasher != null) {
             hashes.add(hasher.hash(value));
         }
     }
 
-    private void observe(double value) {
+    private void updateBounds(double value) {
         if (Double.isNaN(value)) {
-            nans++;
+            nanCount++;
         } else {
-            least = Math.min(least, value);
-            greatest = Math.max(greatest, value);
+            min = Math.min(min, value);
+            max = Math.max(max, value);
         }
     }
 

@@ -18,20 +18,23 @@ import org.apache.parquet.io.OutputFile;
 import org.apache.parquet.io.PositionOutputStream;
 import org.jspecify.annotations.Nullable;
 
-/** A file being written under a table, with a name that no other attempt has. It can checksum any run of its bytes. */
+/**
+ * A file that is being written in a table's directory. Its name is unique, so two task attempts never write the same
+ * file. It can compute the checksum of a range of its bytes.
+ */
 public final class NewTableFile extends PositionOutputStream {
     private static final int BUFFER_BYTES = 1 << 16;
 
     private record Streams(FSDataOutputStream file, OutputStream buffered) {}
 
     private final String path;
-    private final List<Runnable> whenEnded = new ArrayList<>();
-    /** Absent once the file is closed or abandoned. */
+    private final List<Runnable> endActions = new ArrayList<>();
+    /** Null once the file is closed or abandoned. */
     private @Nullable Streams streams;
 
     private final CRC32C crc = new CRC32C();
     private long position;
-    private long mark = -1;
+    private long checksumStart = -1;
 
     public NewTableFile(TableAccess table, String suffix) throws IOException {
         path = table.paths().newDataFile(suffix);
@@ -52,7 +55,7 @@ public final class NewTableFile extends PositionOutputStream {
 
     /** Runs an action once the file is closed or abandoned. */
     public void whenEnded(Runnable action) {
-        whenEnded.add(action);
+        endActions.add(action);
     }
 
     /** The path from the table's root. */
@@ -60,19 +63,23 @@ public final class NewTableFile extends PositionOutputStream {
         return path;
     }
 
-    public ByteRange writeExtent(byte[] bytes) throws IOException {
-        ByteRange extent = ByteRange.of(position, bytes);
+    /** Writes the bytes and returns their offset, length and checksum. */
+    public ByteRange writeChecksummed(byte[] bytes) throws IOException {
+        ByteRange range = ByteRange.of(position, bytes);
         write(bytes);
-        return extent;
+        return range;
     }
 
-    /** Starts the run of bytes that {@link #sinceMark} describes. */
-    void mark() {
-        mark = position;
+    /**
+     * Starts the range that {@link #checksummedRange} returns. Call it at most once, because the checksum is never
+     * reset.
+     */
+    void startChecksum() {
+        checksumStart = position;
     }
 
-    ByteRange sinceMark() {
-        return new ByteRange(mark, Math.toIntExact(position - mark), (int) crc.getValue());
+    ByteRange checksummedRange() {
+        return new ByteRange(checksumStart, Math.toIntExact(position - checksumStart), (int) crc.getValue());
     }
 
     @Override
@@ -88,7 +95,7 @@ public final class NewTableFile extends PositionOutputStream {
             throw failure(e);
         }
         position++;
-        if (mark >= 0) {
+        if (checksumStart >= 0) {
             crc.update(value);
         }
     }
@@ -101,19 +108,22 @@ public final class NewTableFile extends PositionOutputStream {
             throw failure(e);
         }
         position += length;
-        if (mark >= 0) {
+        if (checksumStart >= 0) {
             crc.update(bytes, offset, length);
         }
     }
 
-    /** Makes the file durable, since a commit that survives a power cut must not name a file that did not. */
+    /**
+     * Syncs the file to storage and closes it. Without the sync, a commit could survive a power cut while a file that
+     * it names does not.
+     */
     @Override
     public void close() throws IOException {
         Streams open = streams;
         if (open == null) {
             return;
         }
-        try (Closeable unlessClosed = this::abandon) {
+        try (Closeable abandonOnFailure = this::abandon) {
             open.buffered().flush();
             if (open.file().hasCapability(StreamCapabilities.HSYNC)) {
                 open.file().hsync();
@@ -125,7 +135,10 @@ public final class NewTableFile extends PositionOutputStream {
         }
     }
 
-    /** Lets go of a file unless it is closed. Where the storage allows, as S3 does, what was written is never uploaded. */
+    /**
+     * Stops writing the file, unless it is closed already. If the storage can abort an upload, as S3 can, the file is
+     * never created.
+     */
     public void abandon() throws IOException {
         Streams open = streams;
         if (open == null) {
@@ -143,11 +156,14 @@ public final class NewTableFile extends PositionOutputStream {
 
     private void end() {
         streams = null;
-        whenEnded.forEach(Runnable::run);
-        whenEnded.clear();
+        endActions.forEach(Runnable::run);
+        endActions.clear();
     }
 
-    /** Hadoop reports a failure of a local disk, such as a full one, as an {@link Error}, which callers would not clean up after. */
+    /**
+     * Hadoop reports a failure of a local disk, such as a full disk, as an {@link Error}. This turns it into an
+     * {@link IOException}, because callers do not clean up after an error.
+     */
     private IOException failure(Throwable cause) {
         return cause instanceof IOException plain
                 ? plain

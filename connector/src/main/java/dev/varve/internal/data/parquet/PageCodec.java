@@ -13,45 +13,45 @@ import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Compresses and expands the pages of one file. Zstandard is called directly, with one context for all pages; Parquet's
- * own route builds a native stream for each.
+ * Compresses and decompresses the pages of one file. It calls Zstandard directly and reuses one context for all pages,
+ * because Parquet's own codec creates a native stream for each page.
  */
 @SuppressWarnings("deprecation")
 public final class PageCodec extends CodecFactory.BytesCompressor {
     private static final int ZSTD_LEVEL = 3;
 
     private final CompressionCodecName name;
-    private final CodecFactory others;
-    private final DataOutputBuffer plain = new DataOutputBuffer();
-    private byte[] packed = new byte[0];
+    private final CodecFactory parquetCodecs;
+    private final DataOutputBuffer uncompressed = new DataOutputBuffer();
+    private byte[] compressed = new byte[0];
     private @Nullable ZstdCompressCtx compressor;
     private @Nullable ZstdDecompressCtx decompressor;
 
     public PageCodec(CompressionCodecName name, Configuration configuration) {
         this.name = name;
-        this.others = new CodecFactory(configuration, ParquetProperties.DEFAULT_PAGE_SIZE);
+        this.parquetCodecs = new CodecFactory(configuration, ParquetProperties.DEFAULT_PAGE_SIZE);
     }
 
     /** As with Parquet's own compressors, the result is valid until the next call. */
     @Override
     public BytesInput compress(BytesInput page) throws IOException {
         if (name != CompressionCodecName.ZSTD) {
-            return others.getCompressor(name).compress(page);
+            return parquetCodecs.getCompressor(name).compress(page);
         }
         if (compressor == null) {
             compressor = new ZstdCompressCtx().setLevel(ZSTD_LEVEL);
         }
-        page.writeAllTo(plain.reset());
-        int bound = Math.toIntExact(Zstd.compressBound(plain.getLength()));
-        packed = atLeast(packed, bound);
+        page.writeAllTo(uncompressed.reset());
+        int bound = Math.toIntExact(Zstd.compressBound(uncompressed.getLength()));
+        compressed = ensureCapacity(compressed, bound);
         return BytesInput.from(
-                packed, 0, compressor.compressByteArray(packed, 0, bound, plain.getData(), 0, plain.getLength()));
+                compressed, 0, compressor.compressByteArray(compressed, 0, bound, uncompressed.getData(), 0, uncompressed.getLength()));
     }
 
-    /** Expands {@code length} bytes of {@code source} into the first {@code size} of {@code target}. */
-    public void expand(byte[] source, int offset, int length, byte[] target, int size) throws IOException {
+    /** Decompresses {@code length} bytes of {@code source} into the first {@code size} bytes of {@code target}. */
+    public void decompress(byte[] source, int offset, int length, byte[] target, int size) throws IOException {
         if (name != CompressionCodecName.ZSTD) {
-            BytesInput page = others.getDecompressor(name).decompress(BytesInput.from(source, offset, length), size);
+            BytesInput page = parquetCodecs.getDecompressor(name).decompress(BytesInput.from(source, offset, length), size);
             System.arraycopy(page.toByteArray(), 0, target, 0, size);
             return;
         }
@@ -68,15 +68,18 @@ public final class PageCodec extends CodecFactory.BytesCompressor {
         return name;
     }
 
-    /** The buffer if it is long enough, or else an empty one with room to spare. */
-    static byte[] atLeast(byte[] buffer, int length) {
+    /**
+     * Returns the buffer if it has at least this length. Otherwise returns a new buffer that is a little longer than
+     * needed.
+     */
+    static byte[] ensureCapacity(byte[] buffer, int length) {
         return buffer.length >= length ? buffer : new byte[length + Math.min(length / 8, 1 << 16)];
     }
 
     /** Frees native memory. The codec stays usable. */
     @Override
     public void release() {
-        others.release();
+        parquetCodecs.release();
         if (compressor != null) {
             compressor.close();
             compressor = null;

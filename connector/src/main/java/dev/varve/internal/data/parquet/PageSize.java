@@ -19,11 +19,12 @@ import org.apache.parquet.schema.PrimitiveType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Bounds what the rows of one data page decode to, beyond their {@link ReadBudget#leastRowBytes}. The first bound costs nothing and
- * settles it for narrow rows. {@link #measure} walks the page to get an exact one.
+ * Gives an upper bound on the decoded size of the rows in one data page, not counting their
+ * {@link ReadBudget#minRowBytes}. The initial bound comes from the page's header and is good enough for narrow rows.
+ * {@link #measure} reads through the page and makes the bound exact.
  */
 final class PageSize {
-    private interface Numbers {
+    private interface IntReader {
         int next() throws IOException;
     }
 
@@ -33,32 +34,36 @@ final class PageSize {
     private final Encoding encoding;
     private final int firstRow;
     private final int rows;
-    private final long total;
-    private long widestRow;
-    /** Once measured: for each row, and for the page's end, the bytes before it. */
-    private long @Nullable [] before;
+    private final long estimatedBytes;
+    private long maxRowBytes;
+    /** Entry {@code i} is the decoded size of the page's first {@code i} rows. Null until the page is measured. */
+    private long @Nullable [] cumulativeBytes;
 
-    /** Takes the lengths of the entries of the column's dictionary, if it is one of byte arrays, and the greatest of them. */
+    /**
+     * If the column has a dictionary of byte arrays, {@code entryLengths} holds the length of each entry, and
+     * {@code longestEntry} is the greatest of those lengths.
+     */
     PageSize(ColumnDescriptor column, DataPage page, int groupStart, int[] entryLengths, int longestEntry) {
         this.column = column;
         this.page = page;
         this.entryLengths = entryLengths;
-        encoding = page instanceof DataPageV1 first ? first.getValueEncoding() : ((DataPageV2) page).getDataEncoding();
+        encoding = page instanceof DataPageV1 v1 ? v1.getValueEncoding() : ((DataPageV2) page).getDataEncoding();
         firstRow = groupStart + page.getFirstRowIndex().orElseThrow().intValue();
         rows = page.getIndexRowCount().orElseThrow();
 
-        boolean spelledOut = isByteArray(column) && !encoding.usesDictionary() && encoding != Encoding.DELTA_BYTE_ARRAY;
-        // A value that borrows its prefix from the one before it may be as long as the whole page.
+        boolean storesFullValues = isByteArray(column) && !encoding.usesDictionary() && encoding != Encoding.DELTA_BYTE_ARRAY;
+        // With DELTA_BYTE_ARRAY, a value shares a prefix with the previous one, so each value may be as long as the
+        // whole page.
         long perValue = cellBytes(column)
                 + (encoding.usesDictionary()
                         ? longestEntry
                         : encoding == Encoding.DELTA_BYTE_ARRAY ? storedBytes() : 0);
-        total = perValue * page.getValueCount() + (spelledOut ? storedBytes() : 0);
-        widestRow = spelledOut || column.getMaxRepetitionLevel() > 0 ? total : perValue;
+        estimatedBytes = perValue * page.getValueCount() + (storesFullValues ? storedBytes() : 0);
+        maxRowBytes = storesFullValues || column.getMaxRepetitionLevel() > 0 ? estimatedBytes : perValue;
     }
 
-    /** Whether a row of this column can take more than its {@link ReadBudget#leastRowBytes}. */
-    static boolean varies(ColumnDescriptor column) {
+    /** Whether a row of this column can take more than its {@link ReadBudget#minRowBytes}. */
+    static boolean hasVariableSize(ColumnDescriptor column) {
         return isByteArray(column) || cellBytes(column) > 0;
     }
 
@@ -79,53 +84,53 @@ final class PageSize {
         return page.getUncompressedSize();
     }
 
-    long widestRow() {
-        return widestRow;
+    long maxRowBytes() {
+        return maxRowBytes;
     }
 
-    /** At least the bytes of those of the rows {@code [from, to)} that are in this page. */
+    /** An upper bound on the decoded size of this page's rows in the range {@code [from, to)}. */
     long bytes(int from, int to) {
         int start = Math.max(from - firstRow, 0);
         int end = Math.min(to - firstRow, rows);
         if (start >= end) {
             return 0;
         }
-        return before == null ? total : before[end] - before[start];
+        return cumulativeBytes == null ? estimatedBytes : cumulativeBytes[end] - cumulativeBytes[start];
     }
 
     void measure() throws IOException {
-        if (before != null || rows == 0) {
+        if (cumulativeBytes != null || rows == 0) {
             return;
         }
-        Numbers repetitions;
-        Numbers definitions;
+        IntReader repetitions;
+        IntReader definitions;
         ByteBufferInputStream in;
-        if (page instanceof DataPageV1 first) {
-            in = first.getBytes().toInputStream();
-            repetitions = started(first.getRlEncoding().getValuesReader(column, ValuesType.REPETITION_LEVEL), in);
-            definitions = started(first.getDlEncoding().getValuesReader(column, ValuesType.DEFINITION_LEVEL), in);
+        if (page instanceof DataPageV1 v1) {
+            in = v1.getBytes().toInputStream();
+            repetitions = initReader(v1.getRlEncoding().getValuesReader(column, ValuesType.REPETITION_LEVEL), in);
+            definitions = initReader(v1.getDlEncoding().getValuesReader(column, ValuesType.DEFINITION_LEVEL), in);
         } else {
-            DataPageV2 second = (DataPageV2) page;
-            in = second.getData().toInputStream();
-            repetitions = levels(column.getMaxRepetitionLevel(), second.getRepetitionLevels());
-            definitions = levels(column.getMaxDefinitionLevel(), second.getDefinitionLevels());
+            DataPageV2 v2 = (DataPageV2) page;
+            in = v2.getData().toInputStream();
+            repetitions = levels(column.getMaxRepetitionLevel(), v2.getRepetitionLevels());
+            definitions = levels(column.getMaxDefinitionLevel(), v2.getDefinitionLevels());
         }
-        Numbers lengths = isByteArray(column) && in.available() > 0 ? lengths(in) : () -> 0;
+        IntReader lengths = isByteArray(column) && in.available() > 0 ? lengths(in) : () -> 0;
 
         long[] sums = new long[rows + 1];
         long cell = cellBytes(column);
-        int begun = 0;
+        int rowsStarted = 0;
         for (int left = page.getValueCount(); left > 0; left--) {
-            begun += repetitions.next() == 0 ? 1 : 0;
-            // The rest of a row that began in an earlier page counts for the first row of this one.
-            sums[Math.max(begun, 1)] +=
+            rowsStarted += repetitions.next() == 0 ? 1 : 0;
+            // If a row began in an earlier page, its remaining values are added to the first row of this page.
+            sums[Math.max(rowsStarted, 1)] +=
                     cell + (definitions.next() == column.getMaxDefinitionLevel() ? lengths.next() : 0);
         }
-        widestRow = Arrays.stream(sums).max().orElseThrow();
+        maxRowBytes = Arrays.stream(sums).max().orElseThrow();
         for (int row = 1; row <= rows; row++) {
             sums[row] += sums[row - 1];
         }
-        before = sums;
+        cumulativeBytes = sums;
     }
 
     private static long cellBytes(ColumnDescriptor column) {
@@ -137,36 +142,36 @@ final class PageSize {
     }
 
     /** The lengths of the values that are not NULL. */
-    private Numbers lengths(ByteBufferInputStream in) throws IOException {
+    private IntReader lengths(ByteBufferInputStream in) throws IOException {
         if (encoding.usesDictionary()) {
             RunLengthBitPackingHybridDecoder ids = new RunLengthBitPackingHybridDecoder(in.read(), in);
             return () -> entryLengths[ids.readInt()];
         } else if (encoding == Encoding.DELTA_LENGTH_BYTE_ARRAY) {
-            return started(new DeltaBinaryPackingValuesReader(), in);
+            return initReader(new DeltaBinaryPackingValuesReader(), in);
         } else if (encoding == Encoding.DELTA_BYTE_ARRAY) {
-            Numbers prefixes = started(new DeltaBinaryPackingValuesReader(), in);
-            Numbers suffixes = started(new DeltaBinaryPackingValuesReader(), in);
+            IntReader prefixes = initReader(new DeltaBinaryPackingValuesReader(), in);
+            IntReader suffixes = initReader(new DeltaBinaryPackingValuesReader(), in);
             return () -> prefixes.next() + suffixes.next();
         }
         return () -> skipByteArray(in);
     }
 
-    /** Passes over one value in the plain encoding, and returns its length. */
+    /** Skips one value in the plain encoding, and returns its length. */
     static int skipByteArray(ByteBufferInputStream in) throws IOException {
         int length = BytesUtils.readIntLittleEndian(in);
         in.skipFully(length);
         return length;
     }
 
-    private Numbers started(ValuesReader reader, ByteBufferInputStream in) throws IOException {
+    private IntReader initReader(ValuesReader reader, ByteBufferInputStream in) throws IOException {
         reader.initFromPage(page.getValueCount(), in);
         return reader::readInteger;
     }
 
-    private static Numbers levels(int greatest, BytesInput encoded) throws IOException {
-        return greatest == 0
+    private static IntReader levels(int maxLevel, BytesInput encoded) throws IOException {
+        return maxLevel == 0
                 ? () -> 0
-                : new RunLengthBitPackingHybridDecoder(BytesUtils.getWidthFromMaxInt(greatest), encoded.toInputStream())
+                : new RunLengthBitPackingHybridDecoder(BytesUtils.getWidthFromMaxInt(maxLevel), encoded.toInputStream())
                         ::readInt;
     }
 }

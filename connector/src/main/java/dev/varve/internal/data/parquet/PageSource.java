@@ -2,11 +2,17 @@ package dev.varve.internal.data.parquet;
 
 import org.apache.parquet.column.page.PageReader;
 
-/** The pages of one column that hold chosen rows, in order. Each tells its first row and how many rows start in it. */
+/**
+ * Supplies, in order, the pages of one column that hold selected rows. Each page must report its first row and the
+ * number of rows that start in it.
+ */
 public interface PageSource extends PageReader {
-    /** Says that the oldest page still in use is not needed any more. Until then it stays valid. */
+    /**
+     * Releases the oldest page that is still in use, so that its memory can be reused. A page stays valid until it is
+     * released.
+     */
     default void release() {}
 
-    /** The bytes that it has fetched and keeps. */
+    /** The size of the buffer that holds fetched bytes. */
     long fetchedBytes();
 }

@@ -30,7 +30,7 @@ import org.apache.parquet.schema.MessageType;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
-/** An open Parquet file: its footer, page indexes and bloom filters, all from one checksummed read. */
+/** An open Parquet file that Varve wrote. One checksummed read fetches its footer, page indexes and bloom filters. */
 public final class ParquetInput implements ColumnFile {
     private interface Parser<T> {
         T parse(InputStream in) throws IOException;
@@ -80,7 +80,7 @@ public final class ParquetInput implements ColumnFile {
 
     @Override
     public ColumnReader read(List<Field> columns, ReadBudget budget) {
-        return new FileColumns(this, columns, budget);
+        return new ParquetColumnReader(this, columns, budget);
     }
 
     @Override
@@ -90,7 +90,7 @@ public final class ParquetInput implements ColumnFile {
 
     @Override
     public RoaringBitmap candidates(List<Field> path, Filter.Leaf test, boolean withoutNan, int from, int to) {
-        return FileSkipping.candidates(this, path, test, withoutNan, from, to);
+        return CandidateRowFinder.candidates(this, path, test, withoutNan, from, to);
     }
 
     @Override

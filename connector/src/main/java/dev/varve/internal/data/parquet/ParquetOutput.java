@@ -28,17 +28,23 @@ import org.roaringbitmap.RoaringBitmap;
 
 /** Writes rows to one Parquet file. */
 public final class ParquetOutput {
-    private static final int BOUND_BYTES = 64;
+    private static final int MAX_BOUND_BYTES = 64;
     private static final int MAX_ROWS_BETWEEN_CHECKS = 4096;
-    /** The size of the rows so far says nothing of the next ones, so sizes are also checked after this many bytes of values. */
+    /**
+     * The buffered size is also checked after this many bytes of values, because the next rows may be far larger than
+     * the earlier ones.
+     */
     private static final int MAX_BYTES_BETWEEN_CHECKS = 1 << 20;
-    /** Parquet ends a page only at a check of its own, and can be told to make those by rows alone. */
+    /**
+     * Parquet ends a page only when it checks the page's size. The interval between its checks can only be set in rows,
+     * so it is kept short.
+     */
     private static final int MAX_ROWS_BETWEEN_PAGE_CHECKS = 64;
 
     /**
      * A finished file.
      *
-     * @param coverage where the bitmap lies, if the file is an overlay
+     * @param coverage where the file stores the bitmap of the positions that it covers, or null if it is not an overlay
      */
     public record Written(
             DataFile file,
@@ -53,10 +59,10 @@ public final class ParquetOutput {
     private final MessageType schema;
     private final ParquetProperties properties;
     private final long rowGroupBytes;
-    private final EncodingChoice encodings;
+    private final EncodingChooser encodings;
     private final PageCodec codec;
     private final ParquetFileWriter writer;
-    private final FieldWriter[] shredders;
+    private final FieldWriter[] fieldWriters;
     private final List<LeafWriter> leaves;
     private @Nullable RowGroup group;
     private int rows;
@@ -64,7 +70,7 @@ public final class ParquetOutput {
     private int nextCheck;
     private long bufferedBytes;
     private long uncheckedBytes;
-    private int sharers = 1;
+    private int filesSharingMemory = 1;
 
     /** Starts a file whose column {@code i} is {@code fields[i]}, taken from {@code ordinals[i]} of each row. */
     public ParquetOutput(
@@ -76,7 +82,7 @@ public final class ParquetOutput {
         schema = ParquetSchemas.message(fields);
         rowGroupBytes = settings.rowGroupSize();
         int pageBytes = (int) settings.pageSize();
-        encodings = new EncodingChoice(pageBytes, schema.getColumns().size());
+        encodings = new EncodingChooser(pageBytes, schema.getColumns().size());
         properties = ParquetProperties.builder()
                 .withPageSize(pageBytes)
                 .withPageRowCountLimit(settings.pageRowLimit())
@@ -87,10 +93,10 @@ public final class ParquetOutput {
         codec = new PageCodec(CompressionCodecName.fromConf(settings.compression()), hadoop);
         file.whenEnded(codec::release);
         Iterator<ColumnDescriptor> columns = schema.getColumns().iterator();
-        shredders = new FieldWriter[fields.size()];
-        Arrays.setAll(shredders, i -> new FieldWriter(fields.get(i), 1, 0, columns, settings.bloomFilterFields()));
-        leaves = Arrays.stream(shredders)
-                .flatMap(shredder -> shredder.leaves().stream())
+        fieldWriters = new FieldWriter[fields.size()];
+        Arrays.setAll(fieldWriters, i -> new FieldWriter(fields.get(i), 1, 0, columns, settings.bloomFilterFields()));
+        leaves = Arrays.stream(fieldWriters)
+                .flatMap(fieldWriter -> fieldWriter.leaves().stream())
                 .toList();
         writer = new ParquetFileWriter(
                 file.asOutputFile(),
@@ -98,20 +104,20 @@ public final class ParquetOutput {
                 ParquetFileWriter.Mode.CREATE,
                 rowGroupBytes,
                 0,
-                BOUND_BYTES,
-                BOUND_BYTES,
+                MAX_BOUND_BYTES,
+                MAX_BOUND_BYTES,
                 true);
         writer.start();
     }
 
-    /** Writes a row; or, given none, keeps the place of a deleted one. */
+    /** Writes a row. If {@code row} is null, writes NULLs that keep the position of a deleted row. */
     public void write(@Nullable InternalRow row) throws IOException {
         RowGroup current = group == null ? startRowGroup() : group;
-        for (int i = 0; i < shredders.length; i++) {
+        for (int i = 0; i < fieldWriters.length; i++) {
             if (row == null) {
-                shredders[i].writeAbsent(0, 0);
+                fieldWriters[i].writeNull(0, 0);
             } else {
-                uncheckedBytes += shredders[i].write(row, ordinals[i], 0);
+                uncheckedBytes += fieldWriters[i].write(row, ordinals[i], 0);
             }
         }
         current.columns().endRecord();
@@ -120,7 +126,7 @@ public final class ParquetOutput {
             uncheckedBytes = 0;
 
             bufferedBytes = current.columns().getBufferedSize();
-            long rowsLeft = (rowGroupBytes / sharers - bufferedBytes) / (bufferedBytes / groupRows + 1);
+            long rowsLeft = (rowGroupBytes / filesSharingMemory - bufferedBytes) / (bufferedBytes / groupRows + 1);
             nextCheck = groupRows + (int) Math.min(Math.min(rowsLeft / 2, groupRows), MAX_ROWS_BETWEEN_CHECKS);
             if (rowsLeft <= 0) {
                 flushRowGroup();
@@ -128,9 +134,12 @@ public final class ParquetOutput {
         }
     }
 
-    /** Makes its row groups smaller, so that this many files, written side by side, buffer no more than one does. */
+    /**
+     * Makes the row groups smaller, so that this many files that are written at the same time buffer no more than one
+     * file would.
+     */
     public void shareMemoryAmong(int files) {
-        sharers = files;
+        filesSharingMemory = files;
     }
 
     public int rows() {
@@ -142,21 +151,26 @@ public final class ParquetOutput {
         return file.getPos() + bufferedBytes;
     }
 
-    /** Ends the file. With a {@code coverage} it is an overlay, and carries that bitmap. */
+    /**
+     * Writes the footer and closes the file.
+     *
+     * @param statement the value of {@link DataFile#statement} for the file
+     * @param coverage for an overlay, the positions that it covers, which are stored in the file; otherwise null
+     */
     public Written finish(boolean statement, @Nullable RoaringBitmap coverage) throws IOException {
         flushRowGroup();
-        ByteRange bitmap = coverage == null ? null : file.writeExtent(Bitmaps.encode(coverage));
-        file.mark();
+        ByteRange bitmap = coverage == null ? null : file.writeChecksummed(Bitmaps.encode(coverage));
+        file.startChecksum();
         writer.end(Map.of());
         List<Integer> ids = fields.stream().map(Field::id).toList();
         DataFile written =
-                new DataFile(file.path(), file.getPos(), file.sinceMark(), ids, DataFile.INHERITED, statement, null);
+                new DataFile(file.path(), file.getPos(), file.checksummedRange(), ids, DataFile.INHERITED, statement, null);
         return new Written(written, stats(), bitmap);
     }
 
     private RowGroup startRowGroup() {
         ColumnChunkPageWriteStore pages =
-                new ColumnChunkPageWriteStore(codec, schema, properties.getAllocator(), BOUND_BYTES, true);
+                new ColumnChunkPageWriteStore(codec, schema, properties.getAllocator(), MAX_BOUND_BYTES, true);
         ColumnWriteStore columns = properties.newColumnWriteStore(schema, pages);
         leaves.forEach(leaf -> leaf.startRowGroup(columns));
         group = new RowGroup(pages, columns);
@@ -175,7 +189,7 @@ public final class ParquetOutput {
         pages.flushToFileWriter(writer);
         writer.endBlock();
         group.columns().close();
-        encodings.forgetDictionaries();
+        encodings.resetEntryCount();
         codec.release();
         group = null;
         groupRows = 0;

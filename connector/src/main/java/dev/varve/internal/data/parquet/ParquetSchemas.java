@@ -14,8 +14,9 @@ import org.apache.parquet.schema.Type.Repetition;
 import org.apache.parquet.schema.Types;
 
 /**
- * The Parquet form of each type. Every field but a map's key is optional, whatever the table declares, so that one
- * layout serves when a column is relaxed and when a deleted row's place must be kept.
+ * Maps Varve's types to Parquet's. Every field except a map's key is optional, even if the table declares it NOT NULL.
+ * The same Parquet schema then works after the column becomes nullable, and a file can hold NULLs at the position of a
+ * deleted row.
  */
 final class ParquetSchemas {
     static final int MAX_INT_DIGITS = 9;
@@ -58,7 +59,7 @@ final class ParquetSchemas {
         };
     }
 
-    /** The bytes of a decimal with more digits than a long holds. */
+    /** The number of bytes that store a decimal with more digits than a long holds. */
     static int decimalBytes(int precision) {
         return BigInteger.TEN.pow(precision).bitLength() / Byte.SIZE + 1;
     }

@@ -9,7 +9,10 @@ import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.schema.LogicalTypeAnnotation;
 import org.apache.parquet.schema.PrimitiveType;
 
-/** Translates between {@link Value}s and a file's physical values, by that file's own type. */
+/**
+ * Converts between {@link Value}s and the physical values of a file. It uses the type in the file, which may differ
+ * from the table's current type.
+ */
 public final class ParquetValues {
     public static final long NANOS_PER_MICRO = 1000;
     /** The greatest precision of a {@code TIME} that microseconds hold. */
@@ -17,7 +20,7 @@ public final class ParquetValues {
 
     private ParquetValues() {}
 
-    /** A value in Parquet's plain encoding, as statistics and page indexes hold it. */
+    /** Decodes a value in Parquet's plain encoding, which statistics and page indexes use. */
     public static Value plain(PrimitiveType type, ByteBuffer encoded) {
         ByteBuffer buffer = encoded.duplicate().order(ByteOrder.LITTLE_ENDIAN);
         return switch (type.getPrimitiveTypeName()) {
@@ -30,7 +33,7 @@ public final class ParquetValues {
         };
     }
 
-    static Value entry(PrimitiveType type, org.apache.parquet.column.Dictionary dictionary, int id) {
+    static Value dictionaryEntry(PrimitiveType type, org.apache.parquet.column.Dictionary dictionary, int id) {
         return switch (type.getPrimitiveTypeName()) {
             case INT32 -> integer(type, dictionary.decodeToInt(id));
             case INT64 -> integer(type, dictionary.decodeToLong(id));
@@ -43,15 +46,15 @@ public final class ParquetValues {
     /** Whether a column chunk with this bloom filter could hold a value that SQL finds equal to {@code value}. */
     static boolean mayContain(
             org.apache.parquet.column.values.bloomfilter.BloomFilter bloom, PrimitiveType type, Value value) {
-        boolean narrow = type.getPrimitiveTypeName() == PrimitiveType.PrimitiveTypeName.INT32
+        boolean is32Bit = type.getPrimitiveTypeName() == PrimitiveType.PrimitiveTypeName.INT32
                 || type.getPrimitiveTypeName() == PrimitiveType.PrimitiveTypeName.FLOAT;
         if (value instanceof Value.Int number && !isTimeOfDay(type)) {
-            return bloom.findHash(narrow ? bloom.hash((int) number.value()) : bloom.hash(number.value()));
+            return bloom.findHash(is32Bit ? bloom.hash((int) number.value()) : bloom.hash(number.value()));
         } else if (value instanceof Value.Bytes bytes) {
             return bloom.findHash(bloom.hash(Binary.fromConstantByteArray(bytes.value())));
         } else if (value instanceof Value.Real real && real.value() != 0 && !Double.isNaN(real.value())) {
             // Zero and NaN have several bit patterns, and so several hashes.
-            return bloom.findHash(narrow ? bloom.hash((float) real.value()) : bloom.hash(real.value()));
+            return bloom.findHash(is32Bit ? bloom.hash((float) real.value()) : bloom.hash(real.value()));
         }
         return true;
     }
@@ -63,7 +66,10 @@ public final class ParquetValues {
         return Value.of(isTimeOfDay(type) ? stored * nanosPerUnit(type) : stored);
     }
 
-    /** The unit of a column of times of day. A column of one table may have another in each file. */
+    /**
+     * The number of nanoseconds in one stored unit of a {@code TIME} column. Files of one table may use different
+     * units.
+     */
     static long nanosPerUnit(PrimitiveType time) {
         return switch (((LogicalTypeAnnotation.TimeLogicalTypeAnnotation) time.getLogicalTypeAnnotation()).getUnit()) {
             case MILLIS -> NANOS_PER_MICRO * 1000;

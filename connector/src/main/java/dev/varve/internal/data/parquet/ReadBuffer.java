@@ -6,17 +6,17 @@ package dev.varve.internal.data.parquet;
  * range to fetch, and take their data pages from this buffer.
  */
 public final class ReadBuffer {
-    private static final int LARGEST_KEPT = 4 << 20;
+    private static final int MAX_RETAINED_BYTES = 4 << 20;
 
     private final FileBytes file;
-    private final long largestKept;
+    private final long maxRetainedBytes;
     private byte[] bytes = new byte[0];
     private long start;
     private long end;
 
     public ReadBuffer(FileBytes file, int readAheadBytes) {
         this.file = file;
-        largestKept = Math.max(LARGEST_KEPT, 2L * readAheadBytes);
+        maxRetainedBytes = Math.max(MAX_RETAINED_BYTES, 2L * readAheadBytes);
     }
 
     /** Whether the buffer holds the file's bytes {@code [from, to)}. */
@@ -27,7 +27,7 @@ public final class ReadBuffer {
     /** Replaces the content with the file's bytes {@code [from, to)}, in one read. */
     public void fetch(long from, long to) {
         int length = (int) (to - from);
-        bytes = PageCodec.atLeast(bytes, length);
+        bytes = PageCodec.ensureCapacity(bytes, length);
         file.read(from, bytes, length);
         start = from;
         end = to;
@@ -50,7 +50,7 @@ public final class ReadBuffer {
 
     /** Drops the array and its content if one huge page made it much larger than reading ahead needs. */
     public void dropIfHuge() {
-        if (bytes.length > largestKept) {
+        if (bytes.length > maxRetainedBytes) {
             bytes = new byte[0];
             end = start;
         }

@@ -14,17 +14,20 @@ import org.apache.parquet.column.page.DictionaryPage;
 import org.apache.parquet.column.page.PageReader;
 import org.jspecify.annotations.Nullable;
 
-/** Hands one column's pages to the decoder, and can look at them first to tell how large the next rows are. */
+/**
+ * Passes one column's pages to the decoder. It can load pages before the decoder asks for them, to estimate the decoded
+ * size of the next rows.
+ */
 public final class SizedPages implements PageReader {
-    /** The decoder keeps an object for each entry of a dictionary of byte arrays. */
+    /** The heap of the object that the decoder keeps for each entry of a dictionary of byte arrays. */
     private static final int ENTRY_BYTES = 48;
-    /** About what the decoder and the page index take for one column. */
+    /** The approximate heap that the decoder and the page index take for one column. */
     private static final int COLUMN_BYTES = 4 << 10;
 
     private final ColumnDescriptor column;
     private final FileBytes file;
-    /** The page that the decoder has, if it has one, and then those that it will ask for. */
-    private final Deque<PageSize> held = new ArrayDeque<>(2);
+    /** The page that is being decoded, if there is one, followed by the pages that were loaded ahead. */
+    private final Deque<PageSize> loadedPages = new ArrayDeque<>(2);
 
     private @Nullable PageSource source;
     private boolean decoding;
@@ -40,9 +43,12 @@ public final class SizedPages implements PageReader {
         this.file = file;
     }
 
-    /** Forgets the pages so far. Those of {@code next} are of the row group that starts at {@code start}. */
+    /**
+     * Releases all loaded pages and switches to the source {@code next}, whose row group begins at the row
+     * {@code start}.
+     */
     void restart(PageSource next, int start) {
-        for (; !held.isEmpty(); held.remove()) {
+        for (; !loadedPages.isEmpty(); loadedPages.remove()) {
             source().release();
         }
         source = next;
@@ -63,7 +69,7 @@ public final class SizedPages implements PageReader {
         DictionaryPage page = source().readDictionaryPage();
         if (page != dictionary) {
             dictionary = page;
-            entryLengths = page != null && PageSize.isByteArray(column) ? lengthsIn(page) : new int[0];
+            entryLengths = page != null && PageSize.isByteArray(column) ? readEntryLengths(page) : new int[0];
             longestEntry = Arrays.stream(entryLengths).max().orElse(0);
         }
         return page;
@@ -72,24 +78,24 @@ public final class SizedPages implements PageReader {
     @Override
     public @Nullable DataPage readPage() {
         if (decoding) {
-            held.remove();
+            loadedPages.remove();
             source().release();
         }
-        decoding = !held.isEmpty() || load();
+        decoding = !loadedPages.isEmpty() || load();
         if (!decoding) {
             return null;
         }
-        bytesAhead -= held.element().storedBytes();
-        return held.element().page();
+        bytesAhead -= loadedPages.element().storedBytes();
+        return loadedPages.element().page();
     }
 
-    boolean varies() {
-        return PageSize.varies(column);
+    boolean hasVariableSize() {
+        return PageSize.hasVariableSize(column);
     }
 
-    /** Loads the pages up to that of a chosen row, and returns the first row that lies beyond the loaded ones. */
+    /** Loads pages up to the one that holds a selected row, and returns the first row after the loaded pages. */
     int loadThrough(int row) {
-        if (held.isEmpty()) {
+        if (loadedPages.isEmpty()) {
             readDictionaryPage();
         }
         while (loadedEnd <= row) {
@@ -106,22 +112,22 @@ public final class SizedPages implements PageReader {
         return bytesAhead;
     }
 
-    /** At least the decoded bytes of any {@code count} of the loaded rows {@code [from, to)}. */
+    /** An upper bound on the decoded size of any {@code count} loaded rows in the range {@code [from, to)}. */
     long bytes(int from, int to, int count) {
         long all = 0;
-        long widest = 0;
-        for (PageSize page : held) {
+        long maxRow = 0;
+        for (PageSize page : loadedPages) {
             long bytes = page.bytes(from, to);
             all += bytes;
-            widest = Math.max(widest, bytes == 0 ? 0 : page.widestRow());
+            maxRow = Math.max(maxRow, bytes == 0 ? 0 : page.maxRowBytes());
         }
-        return widest > all / count ? all : widest * count;
+        return maxRow > all / count ? all : maxRow * count;
     }
 
-    /** Makes {@link #bytes} exact for runs of the loaded rows. */
+    /** Measures the loaded pages, which makes {@link #bytes} exact for consecutive rows. */
     void measure() {
         try {
-            for (PageSize page : held) {
+            for (PageSize page : loadedPages) {
                 page.measure();
             }
         } catch (IOException | RuntimeException e) {
@@ -129,11 +135,14 @@ public final class SizedPages implements PageReader {
         }
     }
 
-    /** About how much heap the column takes, apart from its vectors. A page is often held in two encodings or beside a spare buffer. */
+    /**
+     * The approximate heap that the column takes, not counting its vectors. Each page counts twice, because it is often
+     * held in two encodings or next to a spare buffer.
+     */
     long heldBytes() {
         long bytes =
                 COLUMN_BYTES + (source == null ? 0 : source.fetchedBytes()) + (long) ENTRY_BYTES * entryLengths.length;
-        for (PageSize page : held) {
+        for (PageSize page : loadedPages) {
             bytes += 2L * page.storedBytes();
         }
         return bytes + (dictionary == null ? 0 : 2L * dictionary.getUncompressedSize());
@@ -149,13 +158,13 @@ public final class SizedPages implements PageReader {
             return false;
         }
         PageSize size = new PageSize(column, page, groupStart, entryLengths, longestEntry);
-        held.add(size);
+        loadedPages.add(size);
         loadedEnd = size.endRow();
         bytesAhead += size.storedBytes();
         return true;
     }
 
-    private int[] lengthsIn(DictionaryPage page) {
+    private int[] readEntryLengths(DictionaryPage page) {
         try {
             ByteBufferInputStream in = page.getBytes().toInputStream();
             int[] lengths = new int[Math.min(page.getDictionarySize(), in.available())];

@@ -10,18 +10,20 @@ import org.apache.parquet.schema.GroupType;
 public final class StoredFieldIds {
     private StoredFieldIds() {}
 
-    /** The ids at every depth, in a file of {@code rows} rows that Varve wrote. */
+    /**
+     * The ids of all fields, nested ones included, in a file that Varve wrote. The file must hold {@code rows} rows.
+     */
     public static List<Integer> of(TableAccess table, DataFile file, long rows) {
         try (FileBytes bytes = new FileBytes(table, table.paths().resolve(file), file.size(), false);
                 ParquetInput input = new ParquetInput(bytes, file, rows, table.configuration())) {
-            return within(input.schema()).toList();
+            return idsIn(input.schema()).toList();
         }
     }
 
-    private static Stream<Integer> within(GroupType group) {
+    private static Stream<Integer> idsIn(GroupType group) {
         return group.getFields().stream()
                 .flatMap(field -> Stream.concat(
                         Stream.ofNullable(field.getId()).map(id -> id.intValue()),
-                        field.isPrimitive() ? Stream.empty() : within(field.asGroupType())));
+                        field.isPrimitive() ? Stream.empty() : idsIn(field.asGroupType())));
     }
 }

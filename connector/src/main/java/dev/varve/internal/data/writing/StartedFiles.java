@@ -44,7 +44,7 @@ public final class StartedFiles {
     public DeletionFile deletions(RoaringBitmap positions) {
         try (NewTableFile file = start(".deletions")) {
             return new DeletionFile(
-                    file.path(), file.writeExtent(Bitmaps.encode(positions)), positions.getCardinality());
+                    file.path(), file.writeChecksummed(Bitmaps.encode(positions)), positions.getCardinality());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -53,7 +53,7 @@ public final class StartedFiles {
     /** An overlay of no column: it records that a statement updated these rows, though to the values that they had. */
     public Overlay overlayWithoutColumns(RoaringBitmap positions) throws IOException {
         try (NewTableFile file = start(".rows")) {
-            ByteRange bitmap = file.writeExtent(Bitmaps.encode(positions));
+            ByteRange bitmap = file.writeChecksummed(Bitmaps.encode(positions));
             return new Overlay(
                     new DataFile(file.path(), bitmap.length(), bitmap, List.of(), DataFile.INHERITED, true, null),
                     bitmap,

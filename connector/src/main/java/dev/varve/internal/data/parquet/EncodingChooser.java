@@ -16,43 +16,50 @@ import org.apache.parquet.column.values.plain.FixedLenByteArrayPlainValuesWriter
 import org.apache.parquet.column.values.plain.PlainValuesWriter;
 
 /**
- * Chooses each column's encoding: a dictionary while that pays, then deltas for integers and plain for the rest. Deltas
- * make ascending times and ids nearly free, and cost random integers nothing after compression.
+ * Chooses each column's encoding. A column uses a dictionary as long as that saves space. After that, integers use
+ * deltas and other types use the plain encoding. Deltas store ascending times and ids in very few bytes, and random
+ * integers are no larger with them after compression.
  */
-final class EncodingChoice implements ValuesWriterFactory {
-    private static final int FIRST_SLAB = 1024;
+final class EncodingChooser implements ValuesWriterFactory {
+    private static final int INITIAL_BUFFER_BYTES = 1024;
     private static final int DICTIONARY_BYTES = 1 << 20;
     private static final ByteBufferAllocator HEAP = new HeapByteBufferAllocator();
 
-    /** An entry takes about 64 bytes of heap. Past this many in one row group, the large dictionaries stop growing. */
-    private static final int ALL_ENTRIES = 1 << 20;
+    /**
+     * Large dictionaries stop growing once all dictionaries of a row group have this many entries together. An entry
+     * takes about 64 bytes of heap.
+     */
+    private static final int MAX_TOTAL_ENTRIES = 1 << 20;
 
-    /** One dictionary's part of the row group's entries. */
-    private final class Share {
+    /**
+     * Counts one dictionary's entries. The dictionary must stop growing if the row group has too many entries and this
+     * dictionary has more than an equal share of them.
+     */
+    private final class DictionaryLimit {
         private int counted;
 
         boolean isExceededBy(int entries) {
-            allEntries += entries - counted;
+            totalEntries += entries - counted;
             counted = entries;
-            return allEntries > ALL_ENTRIES && entries > ALL_ENTRIES / columns;
+            return totalEntries > MAX_TOTAL_ENTRIES && entries > MAX_TOTAL_ENTRIES / columns;
         }
     }
 
     private final int pageBytes;
     private final int columns;
-    private long allEntries;
+    private long totalEntries;
 
-    EncodingChoice(int pageBytes, int columns) {
+    EncodingChooser(int pageBytes, int columns) {
         this.columns = columns;
-        this.pageBytes = Math.max(pageBytes, FIRST_SLAB);
+        this.pageBytes = Math.max(pageBytes, INITIAL_BUFFER_BYTES);
     }
 
     @Override
     public void initialize(ParquetProperties properties) {}
 
-    /** Must be called when a row group ends. */
-    void forgetDictionaries() {
-        allEntries = 0;
+    /** The writer must call this when a row group ends, because the next row group starts with empty dictionaries. */
+    void resetEntryCount() {
+        totalEntries = 0;
     }
 
     @Override
@@ -60,7 +67,7 @@ final class EncodingChoice implements ValuesWriterFactory {
     public ValuesWriter newValuesWriter(ColumnDescriptor column) {
         Encoding ids = Encoding.RLE_DICTIONARY;
         Encoding entries = Encoding.PLAIN;
-        Share share = new Share();
+        DictionaryLimit limit = new DictionaryLimit();
         return switch (column.getPrimitiveType().getPrimitiveTypeName()) {
             case BOOLEAN -> new BooleanPlainValuesWriter();
             case INT32 ->
@@ -69,27 +76,27 @@ final class EncodingChoice implements ValuesWriterFactory {
                                 DICTIONARY_BYTES, ids, entries, HEAP) {
                             @Override
                             public boolean shouldFallBack() {
-                                return super.shouldFallBack() || share.isExceededBy(getDictionarySize());
+                                return super.shouldFallBack() || limit.isExceededBy(getDictionarySize());
                             }
                         },
-                        new DeltaBinaryPackingValuesWriterForInteger(FIRST_SLAB, pageBytes, HEAP));
+                        new DeltaBinaryPackingValuesWriterForInteger(INITIAL_BUFFER_BYTES, pageBytes, HEAP));
             case INT64 ->
                 FallbackValuesWriter.of(
                         new DictionaryValuesWriter.PlainLongDictionaryValuesWriter(
                                 DICTIONARY_BYTES, ids, entries, HEAP) {
                             @Override
                             public boolean shouldFallBack() {
-                                return super.shouldFallBack() || share.isExceededBy(getDictionarySize());
+                                return super.shouldFallBack() || limit.isExceededBy(getDictionarySize());
                             }
                         },
-                        new DeltaBinaryPackingValuesWriterForLong(FIRST_SLAB, pageBytes, HEAP));
+                        new DeltaBinaryPackingValuesWriterForLong(INITIAL_BUFFER_BYTES, pageBytes, HEAP));
             case FLOAT ->
                 FallbackValuesWriter.of(
                         new DictionaryValuesWriter.PlainFloatDictionaryValuesWriter(
                                 DICTIONARY_BYTES, ids, entries, HEAP) {
                             @Override
                             public boolean shouldFallBack() {
-                                return super.shouldFallBack() || share.isExceededBy(getDictionarySize());
+                                return super.shouldFallBack() || limit.isExceededBy(getDictionarySize());
                             }
                         },
                         plain());
@@ -99,7 +106,7 @@ final class EncodingChoice implements ValuesWriterFactory {
                                 DICTIONARY_BYTES, ids, entries, HEAP) {
                             @Override
                             public boolean shouldFallBack() {
-                                return super.shouldFallBack() || share.isExceededBy(getDictionarySize());
+                                return super.shouldFallBack() || limit.isExceededBy(getDictionarySize());
                             }
                         },
                         plain());
@@ -109,17 +116,17 @@ final class EncodingChoice implements ValuesWriterFactory {
                                 DICTIONARY_BYTES, ids, entries, HEAP) {
                             @Override
                             public boolean shouldFallBack() {
-                                return super.shouldFallBack() || share.isExceededBy(getDictionarySize());
+                                return super.shouldFallBack() || limit.isExceededBy(getDictionarySize());
                             }
                         },
                         plain());
             case FIXED_LEN_BYTE_ARRAY, INT96 ->
                 new FixedLenByteArrayPlainValuesWriter(
-                        column.getPrimitiveType().getTypeLength(), FIRST_SLAB, pageBytes, HEAP);
+                        column.getPrimitiveType().getTypeLength(), INITIAL_BUFFER_BYTES, pageBytes, HEAP);
         };
     }
 
     private ValuesWriter plain() {
-        return new PlainValuesWriter(FIRST_SLAB, pageBytes, HEAP);
+        return new PlainValuesWriter(INITIAL_BUFFER_BYTES, pageBytes, HEAP);
     }
 }

@@ -21,22 +21,23 @@ import org.apache.parquet.internal.column.columnindex.OffsetIndex;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Finds the rows of a file that may pass a test, by statistics, bloom filters, dictionaries and page indexes. */
-final class FileSkipping {
+final class CandidateRowFinder {
     private final ParquetInput file;
     private final Filter.Leaf test;
     private final boolean mayHoldNan;
 
-    private FileSkipping(ParquetInput file, Filter.Leaf test, boolean mayHoldNan) {
+    private CandidateRowFinder(ParquetInput file, Filter.Leaf test, boolean mayHoldNan) {
         this.file = file;
         this.test = test;
         this.mayHoldNan = mayHoldNan;
     }
 
     /**
-     * A superset of the rows in {@code [from, to)} that pass.
+     * The rows in {@code [from, to)} that may pass a test. The result includes every row that does pass.
      *
-     * @param path the fields from a top-level column down to the tested one
-     * @param withoutNan whether the field is known to hold no NaN, which Parquet's bounds need not account for
+     * @param path the fields from a top-level column down to the tested field
+     * @param withoutNan whether the field is known to hold no NaN. Parquet's bounds may ignore NaN, so those of a
+     *     floating-point field are used only if this is true.
      */
     static RoaringBitmap candidates(
             ParquetInput file, List<Field> path, Filter.Leaf test, boolean withoutNan, int from, int to) {
@@ -49,9 +50,9 @@ final class FileSkipping {
         if (column.isEmpty()) {
             return BoundsEvaluator.accepts(test, Value.ofNull()) ? rows : new RoaringBitmap();
         }
-        FileSkipping skipping = new FileSkipping(file, test, type.isFloating() && !withoutNan);
+        CandidateRowFinder finder = new CandidateRowFinder(file, test, type.isFloating() && !withoutNan);
         for (int row = from; row < to; row = file.groupEnd(row)) {
-            skipping.removeFailing(column.get(), file.groupStart(row), file.groupEnd(row), rows);
+            finder.removeFailing(column.get(), file.groupStart(row), file.groupEnd(row), rows);
         }
         return rows;
     }
@@ -114,7 +115,7 @@ final class FileSkipping {
             org.apache.parquet.column.Dictionary dictionary = page.getEncoding().initDictionary(column, page);
             return IntStream.rangeClosed(0, dictionary.getMaxId())
                     .noneMatch(id -> BoundsEvaluator.accepts(
-                            test, ParquetValues.entry(chunk.getPrimitiveType(), dictionary, id)));
+                            test, ParquetValues.dictionaryEntry(chunk.getPrimitiveType(), dictionary, id)));
         } catch (IOException e) {
             throw file.bytes().corrupt("a dictionary cannot be decoded", e);
         }

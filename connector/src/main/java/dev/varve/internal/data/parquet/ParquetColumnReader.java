@@ -17,21 +17,21 @@ import org.apache.spark.sql.execution.vectorized.WritableColumnVector;
 import org.apache.spark.sql.types.StructType;
 import org.roaringbitmap.RoaringBitmap;
 
-/** Decodes some columns of one file, for any chosen rows. */
-final class FileColumns implements ColumnReader {
+/** Decodes some columns of a file that Varve wrote, for the rows that the caller selects. */
+final class ParquetColumnReader implements ColumnReader {
     private final ParquetInput file;
     private final PageDecoder decoder;
     private final Map<ColumnDescriptor, ColumnPages> pages = new LinkedHashMap<>();
-    private final List<Widened> widened = new ArrayList<>();
+    private final List<WidenedColumn> widened = new ArrayList<>();
 
-    private record Widened(int column, CellConversion conversion, WritableColumnVector vector) {}
+    private record WidenedColumn(int column, CellConversion conversion, WritableColumnVector vector) {}
 
-    FileColumns(ParquetInput file, List<Field> columns, ReadBudget budget) {
+    ParquetColumnReader(ParquetInput file, List<Field> columns, ReadBudget budget) {
         this.file = file;
         int batchRows = budget.batchRows();
         IntStream.range(0, columns.size())
                 .forEach(i -> FileProjection.conversion(file.schema(), columns.get(i))
-                        .ifPresent(conversion -> widened.add(new Widened(
+                        .ifPresent(conversion -> widened.add(new WidenedColumn(
                                 i, conversion, SparkTypes.vector(columns.get(i).type(), batchRows)))));
         FileProjection projection = FileProjection.of(file.schema(), columns);
         MessageType requested =
@@ -57,7 +57,7 @@ final class FileColumns implements ColumnReader {
     @Override
     public WritableColumnVector[] next(int rows) {
         WritableColumnVector[] vectors = decoder.next(rows).clone();
-        for (Widened each : widened) {
+        for (WidenedColumn each : widened) {
             each.vector.reset();
             each.conversion.copy(vectors[each.column], 0, each.vector, 0, rows);
             vectors[each.column] = each.vector;
