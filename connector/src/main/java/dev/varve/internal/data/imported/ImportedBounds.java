@@ -31,8 +31,9 @@ import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
- * What a foreign file's statistics prove of one field outside lists and maps, in the table's terms. Parquet's own
- * reader has already dropped the bounds that old writers ordered wrongly.
+ * Turns an imported file's statistics for one field into bounds in the table's type. The field must not be inside a
+ * list or map. Parquet's footer parser has already dropped the bounds that old writers computed with a wrong sort
+ * order.
  */
 final class ImportedBounds {
     private static final long MICROS_PER_MILLI = 1000;
@@ -44,7 +45,10 @@ final class ImportedBounds {
     private final boolean trustsRange;
     private final boolean trustsNulls;
 
-    /** Writers disagree on what NaN does to bounds, so those of a floating-point field count only {@code withoutNan}. */
+    /**
+     * Writers treat NaN in bounds differently, so the bounds of a floating-point field are used only if
+     * {@code withoutNan} is true.
+     */
     ImportedBounds(ImportedFile file, ParquetField leaf, Type wanted, boolean withoutNan) {
         this.wanted = wanted;
         footer = file.footer();
@@ -55,15 +59,18 @@ final class ImportedBounds {
         trustsRange = !ImportedTypes.isStoredAs(leaf, PrimitiveTypeName.INT96)
                 && (withoutNan || !wanted.isFloating())
                 && (!decimalInBytes || footer.isByParquetJava());
-        // Some writers do not count a member as NULL where its struct is.
+        // Some writers leave a struct member out of the NULL count in rows where the struct itself is NULL.
         trustsNulls = column.getPath().length == 1 || footer.isByParquetJava();
     }
 
-    /** The statistics of the whole file, if the footer proves counts and bounds for every row group. */
+    /**
+     * The statistics of the whole file. The result is empty unless every row group has a reliable NULL count and
+     * reliable bounds.
+     */
     Optional<ColumnStats> ofFile() {
         ColumnStats all = ColumnStats.allNull(0);
         for (ImportedFooter.Group group : footer.groups(0, footer.rows())) {
-            long nulls = nulls(group);
+            long nulls = nullCount(group);
             ValueBounds bounds = of(group);
             if (nulls < 0 || (bounds.hasValue() && bounds.lower() == null)) {
                 return Optional.empty();
@@ -71,7 +78,7 @@ final class ImportedBounds {
             all = all.widen(new ColumnStats(
                     bounds.lower(), bounds.upper(), group.end() - group.start() - nulls, nulls, 0, false));
         }
-        // A writer may have cut a bound of bytes short.
+        // Bounds of strings and binary values are not known to be exact, because a writer may have truncated them.
         return Optional.of(new ColumnStats(
                 all.lower(),
                 all.upper(),
@@ -81,7 +88,7 @@ final class ImportedBounds {
                 !(all.lower() instanceof Value.Bytes) || all.lower().equals(all.upper())));
     }
 
-    /** Removes from {@code rows} those of a row group that cannot pass a test. */
+    /** Removes from {@code rows} the rows of one row group that cannot pass a test. */
     void removeFailing(ImportedFooter.Group group, Filter.Leaf test, RoaringBitmap rows) {
         RowsMatching verdict = BoundsEvaluator.verdict(test, of(group));
         if (verdict == RowsMatching.NONE) {
@@ -104,7 +111,8 @@ final class ImportedBounds {
             long start = group.start() + offsets.getFirstRowIndex(page);
             long end = group.start() + offsets.getLastRowIndex(page, group.end() - group.start()) + 1;
             long nulls = nullCounts == null ? -1 : nullCounts.get(page);
-            // A writer that keeps no statistics marks every page as all NULL, so only the count proves that.
+            // A writer that keeps no statistics flags every page as all NULL. The flag is trusted only if the NULL
+            // count agrees with it.
             ValueBounds bounds = nullPages.get(page)
                     ? new ValueBounds(null, null, true, nulls != end - start)
                     : between(lower.get(page), upper.get(page), nulls != 0);
@@ -116,30 +124,30 @@ final class ImportedBounds {
 
     private ValueBounds of(ImportedFooter.Group group) {
         Statistics<?> stats = group.chunk(column).getStatistics();
-        long nulls = nulls(group);
+        long nulls = nullCount(group);
         return stats.hasNonNullValue()
                 ? between(ByteBuffer.wrap(stats.getMinBytes()), ByteBuffer.wrap(stats.getMaxBytes()), nulls != 0)
                 : new ValueBounds(null, null, nulls != 0, nulls != group.end() - group.start());
     }
 
-    /** Negative if unknown. */
-    private long nulls(ImportedFooter.Group group) {
+    /** The number of NULLs in a row group, or -1 if it is unknown. */
+    private long nullCount(ImportedFooter.Group group) {
         Statistics<?> stats = group.chunk(column).getStatistics();
         return column.getMaxDefinitionLevel() == 0
                 ? 0
                 : trustsNulls && stats.isNumNullsSet() ? stats.getNumNulls() : -1;
     }
 
-    private ValueBounds between(ByteBuffer least, ByteBuffer greatest, boolean hasNull) {
-        Value lower = trustsRange ? value(least) : null;
-        Value upper = trustsRange ? value(greatest) : null;
+    private ValueBounds between(ByteBuffer encodedLower, ByteBuffer encodedUpper, boolean hasNull) {
+        Value lower = trustsRange ? decodeBound(encodedLower) : null;
+        Value upper = trustsRange ? decodeBound(encodedUpper) : null;
         return lower == null || upper == null || lower.compareTo(upper) > 0
                 ? new ValueBounds(null, null, hasNull, true)
                 : new ValueBounds(lower, upper, hasNull, true);
     }
 
-    /** Absent if the stored bound is not one of the table's values. */
-    private @Nullable Value value(ByteBuffer encoded) {
+    /** Converts a stored bound to a value of the table's type. Returns null if the bound cannot be used. */
+    private @Nullable Value decodeBound(ByteBuffer encoded) {
         PrimitiveType type = column.getPrimitiveType();
         Value value = ParquetValues.plain(type, encoded);
         if (value instanceof Value.Real real && Double.isNaN(real.value())) {

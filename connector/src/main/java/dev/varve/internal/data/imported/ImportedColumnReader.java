@@ -30,21 +30,21 @@ import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
-/** Decodes some columns of a foreign file, for any chosen rows. */
+/** Decodes some columns of an imported file, for the rows that the caller selects. */
 final class ImportedColumnReader implements ColumnReader {
     /** An output column that comes from the decoder's column {@code source}. */
-    private record Decoded(int output, int source, @Nullable CellConversion conversion) {}
+    private record DecodedColumn(int output, int source, @Nullable CellConversion conversion) {}
 
     private final ImportedFile file;
     private final ImportedFooter footer;
 
     private final int readAheadBytes;
     private final WritableColumnVector[] vectors;
-    private final List<Decoded> decoded = new ArrayList<>();
-    private final Map<ColumnDescriptor, ReadAheadStream> windows = new HashMap<>();
+    private final List<DecodedColumn> decoded = new ArrayList<>();
+    private final Map<ColumnDescriptor, ReadAheadStream> streams = new HashMap<>();
     private final Map<ColumnDescriptor, ImportedPages> chunks = new HashMap<>();
     
-    /** Absent if the file stores none of the columns. */
+    /** Null if the file stores none of the columns. */
     private final @Nullable PageDecoder decoder;
 
     private int groupStart = -1;
@@ -62,11 +62,11 @@ final class ImportedColumnReader implements ColumnReader {
             Optional<ImportMapping.Name> name =
                     ImportedProjection.named(file.mapping().names(), column.id());
             if (name.isEmpty()) {
-                vectors[i] = constant(column, file.constant(column.id()), batchRows);
+                vectors[i] = constantValue(column, file.constantValue(column.id()), batchRows);
                 continue;
             }
             ImportedProjection projection = ImportedProjection.of(file.column(name.get()), name.get(), column.type());
-            decoded.add(new Decoded(i, types.size(), projection.conversion()));
+            decoded.add(new DecodedColumn(i, types.size(), projection.conversion()));
             types.add(FileProjection.nullableField(name.get().name(), projection.decoded()));
             if (projection.conversion() != null) {
                 vectors[i] = SparkTypes.vector(column.type(), batchRows);
@@ -80,14 +80,14 @@ final class ImportedColumnReader implements ColumnReader {
                         .toList());
         for (ColumnDescriptor column : requested.getColumns()) {
             ReadBuffer buffer = new ReadBuffer(footer.bytes(), readAheadBytes);
-            windows.put(column, new ReadAheadStream(buffer, footer.extent().offset()));
+            streams.put(column, new ReadAheadStream(buffer, footer.extent().offset()));
         }
         StructType rowType = new StructType(types.toArray(StructField[]::new));
         decoder = types.isEmpty()
                 ? null
                 : new PageDecoder(
                         new VectorizedDecoder(schema, requested, rowType, batchRows, file.rebase()),
-                        windows.keySet(),
+                        streams.keySet(),
                         footer.bytes());
     }
 
@@ -97,9 +97,9 @@ final class ImportedColumnReader implements ColumnReader {
         if (group.start() != groupStart) {
             groupStart = group.start();
             pagesOfEarlierGroups = pagesRead();
-            windows.forEach((column, window) -> chunks.put(
+            streams.forEach((column, stream) -> chunks.put(
                     column,
-                    new ImportedPages(footer, group, column, file.codec(group.chunk(column)), window, readAheadBytes)));
+                    new ImportedPages(footer, group, column, file.codec(group.chunk(column)), stream, readAheadBytes)));
         }
         chunks.values().forEach(chunk -> chunk.select(rows));
         if (decoder != null) {
@@ -114,7 +114,7 @@ final class ImportedColumnReader implements ColumnReader {
             return vectors;
         }
         WritableColumnVector[] stored = decoder.next(rows);
-        for (Decoded column : decoded) {
+        for (DecodedColumn column : decoded) {
             if (column.conversion() == null) {
                 vectors[column.output()] = stored[column.source()];
             } else {
@@ -136,14 +136,17 @@ final class ImportedColumnReader implements ColumnReader {
                 + chunks.values().stream().mapToLong(ImportedPages::pagesRead).sum();
     }
 
-    /** An estimate from the footer, which takes the pages of a chunk to be of one size, and so reads no index. */
+    /**
+     * Estimates the count from the footer, so that no page index is read. It assumes that all pages of a chunk have the
+     * same number of rows.
+     */
     @Override
     public long pagesWithin(int from, int to) {
         double pages = 0;
         for (ImportedFooter.Group group : footer.groups(from, to)) {
             double share = (double) (Math.min(to, group.end()) - Math.max(from, group.start()))
                     / (group.end() - group.start());
-            for (ColumnDescriptor column : windows.keySet()) {
+            for (ColumnDescriptor column : streams.keySet()) {
                 EncodingStats stats = group.chunk(column).getEncodingStats();
                 pages += share
                         * (stats == null
@@ -156,7 +159,7 @@ final class ImportedColumnReader implements ColumnReader {
         return Math.round(pages);
     }
 
-    private static WritableColumnVector constant(Field column, Value value, int rows) {
+    private static WritableColumnVector constantValue(Field column, Value value, int rows) {
 
         WritableColumnVector[] vector = {SparkTypes.vector(column.type(), rows)};
         if (value.isNull()) {

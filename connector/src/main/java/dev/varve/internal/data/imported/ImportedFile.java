@@ -29,8 +29,8 @@ import org.apache.parquet.schema.MessageType;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
- * An open Parquet file that another program wrote. Its columns are found by the names that its mapping gives, and it
- * needs no page index, field ids or checksums.
+ * An open Parquet file that another program wrote. Its {@link ImportMapping} gives the names of its columns. The file
+ * does not need page indexes, field ids or checksums.
  */
 public final class ImportedFile implements ColumnFile {
     private final ImportedFooter footer;
@@ -87,7 +87,7 @@ public final class ImportedFile implements ColumnFile {
         }
         Optional<ParquetField> leaf = find(path);
         if (leaf.isEmpty()) {
-            return BoundsEvaluator.accepts(test, constant(field.id())) ? rows : new RoaringBitmap();
+            return BoundsEvaluator.accepts(test, constantValue(field.id())) ? rows : new RoaringBitmap();
         }
         ImportedBounds bounds = new ImportedBounds(this, leaf.get(), field.type(), withoutNan);
         footer.groups(from, to).forEach(group -> bounds.removeFailing(group, test, rows));
@@ -95,9 +95,10 @@ public final class ImportedFile implements ColumnFile {
     }
 
     /**
-     * The statistics of an ordered field outside lists and maps, if they are known without decoding it.
+     * The statistics of a field, if they are known without decoding it. The field must have an ordered type and must
+     * not be inside a list or map.
      *
-     * @param path the fields from a top-level column down to that one
+     * @param path the fields from a top-level column down to that field
      */
     public Optional<ColumnStats> stats(List<Field> path) {
         Field field = path.get(path.size() - 1);
@@ -105,7 +106,7 @@ public final class ImportedFile implements ColumnFile {
         if (leaf.isPresent()) {
             return new ImportedBounds(this, leaf.get(), field.type(), false).ofFile();
         }
-        Value value = constant(field.id());
+        Value value = constantValue(field.id());
         if (value.isNull()) {
             return Optional.of(ColumnStats.allNull(footer.rows()));
         }
@@ -144,7 +145,7 @@ public final class ImportedFile implements ColumnFile {
     }
 
     /** The value of a field that the file does not store. */
-    Value constant(int fieldId) {
+    Value constantValue(int fieldId) {
         return mapping.constants().getOrDefault(fieldId, Value.ofNull());
     }
 

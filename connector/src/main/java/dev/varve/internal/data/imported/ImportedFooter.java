@@ -36,7 +36,7 @@ import org.apache.parquet.internal.hadoop.metadata.IndexReference;
 public final class ImportedFooter {
     private static final int MAGIC_BYTES = 4;
 
-    /** A row group that has rows, and its place in the file. */
+    /** A row group that is not empty. It holds the rows {@code [start, end)} of the file. */
     record Group(int start, int end, Map<ColumnPath, ColumnChunkMetaData> chunks) {
         ColumnChunkMetaData chunk(ColumnDescriptor column) {
             return requireNonNull(chunks.get(ColumnPath.get(column.getPath())));
@@ -76,12 +76,12 @@ public final class ImportedFooter {
         }
     }
 
-    /** The footer that a table recorded, which must be unchanged. */
+    /** Reads the footer from the range that the table records. It fails if the bytes have changed since the import. */
     public static ImportedFooter recorded(FileBytes bytes, ByteRange extent) {
         return new ImportedFooter(bytes, extent, bytes.read(extent));
     }
 
-    /** The footer at the end of a file of {@code size} bytes. */
+    /** Finds and reads the footer at the end of a file of {@code size} bytes. */
     public static ImportedFooter find(FileBytes bytes, long size) {
         byte[] trailer = new byte[TRAILER_BYTES];
         if (size >= MAGIC_BYTES + TRAILER_BYTES) {
@@ -112,14 +112,17 @@ public final class ImportedFooter {
         return groups.isEmpty() ? 0 : groups.lastEntry().getValue().end();
     }
 
-    /** Whether Spark's decoder can start at any row. If not, it can at best read each row group from its start. */
+    /**
+     * Whether Spark's decoder can start at any row of the file. If it cannot, it must read each row group from its
+     * start, and may be unable to read the file at all.
+     */
     public boolean isSeekable() {
         return groups.values().stream()
                 .flatMap(group -> group.chunks().values().stream())
                 .allMatch(chunk -> chunk.getEncodings().stream().allMatch(this::isSeekable));
     }
 
-    /** Whether parquet-java wrote the file. Other writers have got some kinds of statistics wrong. */
+    /** Whether parquet-java wrote the file. Other writers have written some kinds of statistics incorrectly. */
     boolean isByParquetJava() {
         return String.valueOf(metadata.getCreatedBy()).startsWith("parquet-mr");
     }
@@ -158,7 +161,10 @@ public final class ImportedFooter {
         });
     }
 
-    /** Before 1.8, parquet-java let a prefix span pages. Whether the decoder knows split streams at all, only trying shows. */
+    /**
+     * Before version 1.8, parquet-java let a page's first value share a prefix with the previous page's last value.
+     * BYTE_STREAM_SPLIT counts as not seekable, because only an attempt to decode it shows whether Spark supports it.
+     */
     private boolean isSeekable(Encoding encoding) {
         return switch (encoding) {
             case DELTA_BYTE_ARRAY -> !CorruptDeltaByteArrays.requiresSequentialReads(metadata.getCreatedBy(), encoding);

@@ -19,11 +19,16 @@ import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
- * The pages of one column chunk that hold selected rows. Where the file has no offset index, pages are found by walking
- * their headers, only as far as rows are asked for.
+ * Supplies the pages of one column chunk that hold selected rows, from an imported file. If the file has no offset
+ * index, this class finds the pages by reading one page header after another, and only as far as the selected rows
+ * require.
  */
 final class ImportedPages implements PageSource {
-    /** A data page in which the rows {@code [firstRow, endRow)} of the row group start. */
+    /**
+     * A data page. The rows {@code [firstRow, endRow)} of the row group start in it.
+     *
+     * @param continues whether the page begins with the rest of a row from an earlier page
+     */
     private record Page(long offset, long end, int firstRow, int endRow, boolean continues) {}
 
     private final ImportedFooter footer;
@@ -34,13 +39,13 @@ final class ImportedPages implements PageSource {
     private final ReadAheadStream in;
     private final int readAheadBytes;
     private final List<Page> pages = new ArrayList<>();
-    private final BitSet read = new BitSet();
+    private final BitSet readPages = new BitSet();
     private @Nullable DictionaryPage dictionary;
-    private long unwalkedOffset;
-    private long unwalkedValues;
+    private long nextHeaderOffset;
+    private long valuesAfterKnownPages;
     private RoaringBitmap rows = new RoaringBitmap();
-    private int next;
-    private boolean wanted;
+    private int nextPage;
+    private boolean pageSelected;
 
     ImportedPages(
             ImportedFooter footer,
@@ -56,19 +61,19 @@ final class ImportedPages implements PageSource {
         this.in = in;
         this.readAheadBytes = readAheadBytes;
         chunk = group.chunk(column);
-        unwalkedOffset = chunk.getStartingPos();
-        unwalkedValues = chunk.getValueCount();
-        footer.offsetIndex(chunk).ifPresent(this::list);
+        nextHeaderOffset = chunk.getStartingPos();
+        valuesAfterKnownPages = chunk.getValueCount();
+        footer.offsetIndex(chunk).ifPresent(this::addPagesFromIndex);
     }
 
-    /** Chooses some rows of the row group, by their positions in the file. */
-    void select(RoaringBitmap chosen) {
-        rows = chosen;
-        next = 0;
+    /** Selects some rows of the row group, by their positions in the file. */
+    void select(RoaringBitmap selected) {
+        rows = selected;
+        nextPage = 0;
     }
 
     int pagesRead() {
-        return read.cardinality();
+        return readPages.cardinality();
     }
 
     @Override
@@ -88,7 +93,7 @@ final class ImportedPages implements PageSource {
                 in.seek(
                         chunk.getStartingPos(),
                         pages.isEmpty()
-                                ? reach(chunk.getStartingPos())
+                                ? readAheadLimit(chunk.getStartingPos())
                                 : pages.get(0).offset());
                 PageHeader header = Util.readPageHeader(in);
                 if (header.getType() == PageType.DICTIONARY_PAGE) {
@@ -104,17 +109,17 @@ final class ImportedPages implements PageSource {
     @Override
     public @Nullable DataPage readPage() {
         try {
-            for (; exists(next); next++) {
-                Page page = pages.get(next);
+            for (; findPage(nextPage); nextPage++) {
+                Page page = pages.get(nextPage);
                 if (!page.continues()) {
                     if (group.start() + page.firstRow() > rows.last()) {
                         break;
                     }
-                    wanted = holdsChosen(page.firstRow(), endOfRun(next));
+                    pageSelected = holdsSelectedRow(page.firstRow(), endOfJoinedPages(nextPage));
                 }
-                if (wanted) {
-                    in.seek(page.offset(), fetchEnd(next));
-                    read.set(next++);
+                if (pageSelected) {
+                    in.seek(page.offset(), fetchEnd(nextPage));
+                    readPages.set(nextPage++);
                     return new StoredPage(Util.readPageHeader(in), in, codec)
                             .data(column, page.firstRow(), page.endRow() - page.firstRow());
                 }
@@ -125,7 +130,7 @@ final class ImportedPages implements PageSource {
         }
     }
 
-    private void list(OffsetIndex index) {
+    private void addPagesFromIndex(OffsetIndex index) {
         for (int page = 0; page < index.getPageCount(); page++) {
             pages.add(new Page(
                     index.getOffset(page),
@@ -134,58 +139,67 @@ final class ImportedPages implements PageSource {
                     (int) index.getLastRowIndex(page, group.end() - group.start()) + 1,
                     false));
         }
-        unwalkedValues = 0;
+        valuesAfterKnownPages = 0;
     }
 
-    /** The decoder can only start where a row does, so pages that share a row are read or skipped together. */
-    private int endOfRun(int first) throws IOException {
+    /**
+     * The row after the last row of a page and of the pages that continue it. The decoder can only start at the
+     * beginning of a row, so pages that share a row are read or skipped together.
+     */
+    private int endOfJoinedPages(int first) throws IOException {
         int last = first;
         while (column.getMaxRepetitionLevel() > 0
-                && exists(last + 1)
+                && findPage(last + 1)
                 && pages.get(last + 1).continues()) {
             last++;
         }
         return pages.get(last).endRow();
     }
 
-    private boolean holdsChosen(int firstRow, int endRow) {
+    private boolean holdsSelectedRow(int firstRow, int endRow) {
         return rows.intersects((long) group.start() + firstRow, (long) group.start() + endRow);
     }
 
-    /** How far to fetch for a page: through the wanted pages that follow it, or where they may be. */
+    /**
+     * The offset at which the fetch for a page should end. The fetch includes the selected pages that directly follow.
+     * If later pages are needed but have not been found yet, it goes up to the read-ahead limit.
+     */
     private long fetchEnd(int first) {
-        long reach = reach(pages.get(first).offset());
+        long limit = readAheadLimit(pages.get(first).offset());
         int last = first;
         while (last + 1 < pages.size()
-                && pages.get(last + 1).end() <= reach
-                && holdsChosen(
+                && pages.get(last + 1).end() <= limit
+                && holdsSelectedRow(
                         pages.get(last + 1).firstRow(), pages.get(last + 1).endRow())) {
             last++;
         }
         return last + 1 == pages.size() && group.start() + pages.get(last).endRow() <= rows.last()
-                ? reach
+                ? limit
                 : pages.get(last).end();
     }
 
-    private long reach(long offset) {
+    private long readAheadLimit(long offset) {
         return Math.min(offset + readAheadBytes, chunk.getStartingPos() + chunk.getTotalSize());
     }
 
-    /** Old writers understate a chunk's size, so the walk ends by the count of values. */
-    private boolean exists(int page) throws IOException {
-        while (pages.size() <= page && unwalkedValues > 0) {
-            long offset = unwalkedOffset;
+    /**
+     * Reads page headers until the page with this index is found, and returns whether the chunk has that page. It
+     * detects the end of the chunk by counting values, because old writers record too small a size for the chunk.
+     */
+    private boolean findPage(int page) throws IOException {
+        while (pages.size() <= page && valuesAfterKnownPages > 0) {
+            long offset = nextHeaderOffset;
             int firstRow = pages.isEmpty() ? 0 : pages.get(pages.size() - 1).endRow();
             boolean repeated = column.getMaxRepetitionLevel() > 0;
-            in.seek(offset, repeated || rows.contains(group.start() + firstRow) ? reach(offset) : offset);
+            in.seek(offset, repeated || rows.contains(group.start() + firstRow) ? readAheadLimit(offset) : offset);
             PageHeader header = Util.readPageHeader(in);
-            unwalkedOffset = in.position() + header.getCompressed_page_size();
+            nextHeaderOffset = in.position() + header.getCompressed_page_size();
             int values = StoredPage.values(header);
             if (values > 0) {
                 StoredPage.Rows counted =
                         repeated ? new StoredPage(header, in, codec).rows(column) : new StoredPage.Rows(values, false);
-                pages.add(new Page(offset, unwalkedOffset, firstRow, firstRow + counted.begun(), counted.continues()));
-                unwalkedValues -= values;
+                pages.add(new Page(offset, nextHeaderOffset, firstRow, firstRow + counted.started(), counted.continues()));
+                valuesAfterKnownPages -= values;
             }
         }
         return page < pages.size();

@@ -26,10 +26,10 @@ import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How to get a table's field from a foreign file's.
+ * Describes how to read a field of a table from a field of an imported file.
  *
- * @param decoded what to decode, under the file's names
- * @param conversion absent if that is the table's field already
+ * @param decoded the type to decode, with the names that the file uses
+ * @param conversion converts decoded values to the table's type, or is null if they have that type already
  */
 record ImportedProjection(DataType decoded, @Nullable CellConversion conversion) {
     static ImportedProjection of(ParquetField stored, Name name, Type wanted) {
@@ -51,24 +51,27 @@ record ImportedProjection(DataType decoded, @Nullable CellConversion conversion)
         return names.stream().filter(name -> name.id() == fieldId).findFirst();
     }
 
-    /** Nothing is pruned within a list or a map: the number of members tells the legacy layouts apart. */
+    /**
+     * {@code prunable} is false inside a list or map. Parquet's legacy list forms are recognised by their number of
+     * members, so removing a member could change how the list is read.
+     */
     private static ImportedProjection of(ParquetField stored, Name name, Type wanted, boolean prunable) {
         if (wanted.kind() == Type.Kind.STRUCT) {
             return struct(stored, name, wanted.children(), prunable);
         } else if (!wanted.isNested()) {
             Optional<CellConversion> conversion = ofLeaf(stored, wanted);
             return new ImportedProjection(
-                    conversion.isPresent() ? whole(stored) : SparkTypes.stored(wanted), conversion.orElse(null));
+                    conversion.isPresent() ? unprunedType(stored) : SparkTypes.stored(wanted), conversion.orElse(null));
         }
         List<ImportedProjection> children = new ArrayList<>();
         List<CellConversion> conversions = new ArrayList<>();
         for (int i = 0; i < wanted.children().size(); i++) {
             Type child = wanted.children().get(i).type();
-            // A part that has another id now was VOID when the file was imported.
+            // If an element, key or value has another id now, its type was VOID when the file was imported.
             children.add(
                     name.children().get(i).id() == wanted.children().get(i).id()
                             ? of(stored.children().get(i), name.children().get(i), child, false)
-                            : new ImportedProjection(whole(stored.children().get(i)), CellConversion.toNull()));
+                            : new ImportedProjection(unprunedType(stored.children().get(i)), CellConversion.toNull()));
             conversions.add(children.get(i).conversionTo(child));
         }
         return new ImportedProjection(
@@ -88,18 +91,19 @@ record ImportedProjection(DataType decoded, @Nullable CellConversion conversion)
                         .toList()
                 : stored.children();
         if (read.isEmpty()) {
-            // Only a stored member can tell a NULL struct from a struct of NULLs.
+            // The file has none of the requested members. Read one that it has, to tell a NULL struct from a struct of
+            // NULLs.
             read = stored.children().subList(0, 1);
         }
         List<String> readNames = read.stream().map(ParquetField::name).toList();
         StructField[] decoded =
-                read.stream().map(field -> nullableField(field.name(), whole(field))).toArray(StructField[]::new);
+                read.stream().map(field -> nullableField(field.name(), unprunedType(field))).toArray(StructField[]::new);
         int[] sources = names.stream()
                 .mapToInt(member ->
                         member.map(found -> readNames.indexOf(found.name())).orElse(-1))
                 .toArray();
         List<CellConversion> conversions = new ArrayList<>();
-        boolean same = read.size() == wanted.size();
+        boolean unchanged = read.size() == wanted.size();
         for (int i = 0; i < sources.length; i++) {
             Type type = wanted.get(i).type();
             ImportedProjection member = new ImportedProjection(SparkTypes.stored(type), null);
@@ -108,14 +112,14 @@ record ImportedProjection(DataType decoded, @Nullable CellConversion conversion)
                 decoded[sources[i]] = nullableField(readNames.get(sources[i]), member.decoded);
             }
             conversions.add(member.conversionTo(type));
-            same &= sources[i] == i && member.conversion == null;
+            unchanged &= sources[i] == i && member.conversion == null;
         }
         return new ImportedProjection(
-                new StructType(decoded), same ? null : CellConversion.ofStruct(sources, conversions));
+                new StructType(decoded), unchanged ? null : CellConversion.ofStruct(sources, conversions));
     }
 
-    /** The type in which all of a stored field can be decoded. */
-    private static DataType whole(ParquetField stored) {
+    /** The type that decodes a stored field with all its members. */
+    private static DataType unprunedType(ParquetField stored) {
         if (stored.isAnnotated("VARIANT")) {
             return SparkTypes.stored(Type.of(Type.Kind.VARIANT));
         } else if (stored.children().isEmpty()) {
@@ -123,10 +127,10 @@ record ImportedProjection(DataType decoded, @Nullable CellConversion conversion)
         }
         return stored.decoded() instanceof StructType
                 ? new StructType(stored.children().stream()
-                        .map(child -> nullableField(child.name(), whole(child)))
+                        .map(child -> nullableField(child.name(), unprunedType(child)))
                         .toArray(StructField[]::new))
                 : collectionType(stored.children().stream()
-                        .map(ImportedProjection::whole)
+                        .map(ImportedProjection::unprunedType)
                         .toList());
     }
 
@@ -145,7 +149,10 @@ record ImportedProjection(DataType decoded, @Nullable CellConversion conversion)
         return CellConversion.widening(stored, wanted);
     }
 
-    /** Such a leaf is decoded as bytes: Spark cannot take a short decimal from a dictionary of them. */
+    /**
+     * A decimal that is stored as a byte array is decoded as bytes and then converted. Spark cannot decode a decimal of
+     * low precision from a dictionary of byte arrays.
+     */
     private static boolean isBinaryDecimal(ParquetField leaf) {
         return leaf.decoded() instanceof DecimalType && ImportedTypes.isStoredAs(leaf, PrimitiveTypeName.BINARY);
     }

@@ -10,7 +10,7 @@ import org.apache.parquet.schema.LogicalTypeAnnotation.TimeUnit;
 import org.apache.parquet.schema.LogicalTypeAnnotation.TimestampLogicalTypeAnnotation;
 import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 
-/** The types of a foreign file's fields, and the types that they can be read as. */
+/** Determines the types of an imported file's fields, and the table types that they can be read as. */
 public final class ImportedTypes {
     private ImportedTypes() {}
 
@@ -22,7 +22,10 @@ public final class ImportedTypes {
         return leaf.isAnnotated("VARIANT") ? Type.of(Kind.VARIANT) : SparkTypes.type(leaf.name(), leaf.decoded());
     }
 
-    /** Whether every value of a field is a value of {@code wanted}, which is not nested, lengths of text aside. */
+    /**
+     * Whether every value of a field can be read as {@code wanted}, which must not be a nested type. The maximum length
+     * of a string is not checked.
+     */
     public static boolean fits(ParquetField field, Type wanted) {
         Type stored = of(field);
         return switch (wanted.kind()) {

@@ -5,10 +5,13 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 
-/** A stream over a file that can seek, and fetches as far ahead as its user expects to read. */
+/**
+ * A seekable stream over a file. With each seek, the caller says how far it expects to read, and the stream fetches
+ * that far in one request.
+ */
 final class ReadAheadStream extends InputStream {
-    /** Enough for most page headers. */
-    private static final int LEAST_FETCH = 1024;
+    /** The smallest fetch. It is large enough for most page headers. */
+    private static final int MIN_FETCH_BYTES = 1024;
     private final ReadBuffer buffer;
     private final long limit;
     private long position;
@@ -20,7 +23,7 @@ final class ReadAheadStream extends InputStream {
         this.limit = limit;
     }
 
-    /** Moves to {@code offset}. The next fetch takes in everything before {@code end}. */
+    /** Moves to {@code offset}. The next fetch reads at least up to {@code end}. */
     void seek(long offset, long end) {
         position = offset;
         expectedEnd = end;
@@ -52,17 +55,17 @@ final class ReadAheadStream extends InputStream {
         return count;
     }
 
-    /** Exactly {@code length} bytes, in an array of their own. */
-    byte[] take(int length) throws IOException {
+    /** Reads exactly {@code length} bytes into a new array. */
+    byte[] readExactly(int length) throws IOException {
         if (length < 0 || length > limit - position) {
             throw new EOFException("it lies outside the file");
         }
-        byte[] taken = new byte[length];
-        readNBytes(taken, 0, length);
+        byte[] bytes = new byte[length];
+        readNBytes(bytes, 0, length);
         if (position >= buffer.end()) {
             buffer.dropIfHuge();
         }
-        return taken;
+        return bytes;
     }
 
     private boolean fill(int wanted) {
@@ -70,7 +73,7 @@ final class ReadAheadStream extends InputStream {
             return false;
         }
         if (!buffer.holds(position, position + 1)) {
-            buffer.fetch(position, Math.min(limit, Math.max(expectedEnd, position + Math.max(wanted, LEAST_FETCH))));
+            buffer.fetch(position, Math.min(limit, Math.max(expectedEnd, position + Math.max(wanted, MIN_FETCH_BYTES))));
         }
         return true;
     }

@@ -17,11 +17,15 @@ import org.apache.parquet.io.ParquetDecodingException;
 import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 
 /**
- * A page's content in an encoding in which Spark's decoder can skip rows. It miscounts in delta-encoded integers and
- * cannot skip prefix-encoded values of a fixed length, so those are made plain.
+ * A page's content in an encoding that lets Spark's decoder skip rows. The decoder loses its place when it skips
+ * delta-encoded integers, and cannot skip prefix-encoded values of a fixed length. Both are rewritten in the plain
+ * encoding.
  */
 record SkippableValues(BytesInput bytes, Encoding encoding) {
-    /** The page starts with {@code levelKinds} runs of levels, each after its length, which stay as they are. */
+    /**
+     * Rewrites a page if its encoding requires that. The page starts with {@code levelKinds} blocks of levels, each
+     * preceded by its length. They are copied unchanged.
+     */
     static SkippableValues of(ColumnDescriptor column, Encoding stored, byte[] page, int levelKinds)
             throws IOException {
         PrimitiveTypeName type = column.getPrimitiveType().getPrimitiveTypeName();
@@ -35,18 +39,18 @@ record SkippableValues(BytesInput bytes, Encoding encoding) {
             } else if (stored == Encoding.DELTA_BYTE_ARRAY
                     && type == PrimitiveTypeName.FIXED_LEN_BYTE_ARRAY
                     && page.length > 0) {
-                return new SkippableValues(withPrefixes(page, DeltaPages.levelBytes(page, levelKinds)), Encoding.PLAIN);
+                return new SkippableValues(expandPrefixes(page, DeltaPages.levelBytes(page, levelKinds)), Encoding.PLAIN);
             }
         } catch (IndexOutOfBoundsException | ArithmeticException | ParquetDecodingException e) {
             throw new IOException("its deltas cannot be decoded", e);
         }
-        // A page of NULLs may lack even its encoding's header.
+        // A page that holds only NULLs may be empty, without even the header of its encoding.
         return new SkippableValues(
                 BytesInput.from(page), page.length == 0 && !stored.usesDictionary() ? Encoding.PLAIN : stored);
     }
 
-    private static BytesInput withPrefixes(byte[] page, int levels) throws IOException {
-        // The header gives the size of a block and the number of its parts before the number of values.
+    private static BytesInput expandPrefixes(byte[] page, int levels) throws IOException {
+        // The header holds the block size, the number of mini-blocks, and then the number of values.
         InputStream header = new ByteArrayInputStream(page, levels, page.length);
         BytesUtils.readUnsignedVarInt(header);
         BytesUtils.readUnsignedVarInt(header);

@@ -19,15 +19,15 @@ import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.PageType;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 
-/** A page of either version, as the file holds it. */
+/** A page of an imported file as it is stored, in version 1 or 2 of Parquet's page format. */
 final class StoredPage {
     /**
      * The rows of a data page.
      *
-     * @param begun how many start in it
-     * @param continues whether it opens with the rest of an earlier page's row
+     * @param started how many rows start in the page
+     * @param continues whether the page begins with the rest of a row from an earlier page
      */
-    record Rows(int begun, boolean continues) {}
+    record Rows(int started, boolean continues) {}
 
     private final PageHeader header;
     private final byte[] body;
@@ -37,13 +37,13 @@ final class StoredPage {
     StoredPage(PageHeader header, ReadAheadStream in, PageCodec codec) throws IOException {
         this.header = header;
         this.codec = codec;
-        body = in.take(header.getCompressed_page_size());
+        body = in.readExactly(header.getCompressed_page_size());
         if (header.isSetCrc()) {
             PageHeaders.requireChecksum(header, body, 0, body.length);
         }
     }
 
-    /** How many values, NULLs included, follow a header; 0 unless it is a data page's. */
+    /** The number of values in a data page, NULLs included. It is 0 for any other kind of page. */
     static int values(PageHeader header) {
         return header.getType() == PageType.DATA_PAGE
                 ? header.getData_page_header().getNum_values()
@@ -81,23 +81,29 @@ final class StoredPage {
                 null);
     }
 
-    /** Counts the rows of a page of a repeated column. Only its repetition levels can be trusted with that. */
+    /**
+     * Counts the rows in a page of a repeated column. It reads the repetition levels, because the header has no
+     * reliable row count.
+     */
     Rows rows(ColumnDescriptor column) throws IOException {
-        // In the first version the levels are compressed with the values, and follow their length.
+        // In a version 1 page, the levels are compressed together with the values, and are preceded by their length.
         InputStream encoded = header.getType() == PageType.DATA_PAGE
                 ? new ByteArrayInputStream(decompress(0, true), Integer.BYTES, header.getUncompressed_page_size())
                 : new ByteArrayInputStream(body);
         RunLengthBitPackingHybridDecoder levels = new RunLengthBitPackingHybridDecoder(
                 BytesUtils.getWidthFromMaxInt(column.getMaxRepetitionLevel()), encoded);
         boolean continues = levels.readInt() != 0;
-        int begun = continues ? 0 : 1;
+        int started = continues ? 0 : 1;
         for (int left = values(header) - 1; left > 0; left--) {
-            begun += levels.readInt() == 0 ? 1 : 0;
+            started += levels.readInt() == 0 ? 1 : 0;
         }
-        return new Rows(begun, continues);
+        return new Rows(started, continues);
     }
 
-    /** The content after the first {@code from} bytes, which are never compressed. */
+    /**
+     * Decompresses the body, leaving out its first {@code from} bytes. Those hold the levels of a version 2 page, which
+     * are never compressed.
+     */
     private byte[] decompress(int from, boolean compressed) throws IOException {
         if (!compressed || codec.getCodecName() == CompressionCodecName.UNCOMPRESSED) {
             return from == 0 ? body : Arrays.copyOfRange(body, from, body.length);
