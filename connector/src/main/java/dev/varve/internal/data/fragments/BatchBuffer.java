@@ -8,7 +8,7 @@ import java.util.Arrays;
 import java.util.List;
 import org.apache.spark.sql.execution.vectorized.WritableColumnVector;
 
-/** Vectors that are filled with one batch after another, each until it reaches the budget. */
+/** Reusable vectors in which a caller builds one batch after another, each within a budget. */
 final class BatchBuffer {
     private final List<Field> columns;
     private final ReadBudget budget;
@@ -30,7 +30,7 @@ final class BatchBuffer {
         return budget.batchRows();
     }
 
-    /** Whether a batch of this many rows, which the vectors hold, may take more. */
+    /** Whether another row may be added, given that the vectors now hold this many rows. */
     boolean hasRoom(int rows) {
         return sizes.measure() < budget.batchBytes() && rows < capacity();
     }

@@ -12,12 +12,12 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.execution.vectorized.WritableColumnVector;
 
-/** One leaf of a filter, applied to column vectors. */
+/** Tests one leaf of a filter on column vectors. */
 final class CellFilter {
     private static final byte UNTESTED = 0;
     private static final byte PASSES = 1;
     private static final byte FAILS = 2;
-    private static final int MEMO_ENTRIES = 1024;
+    private static final int CACHED_DICTIONARY_IDS = 1024;
 
     private final int column;
     private final int[] members;
@@ -25,13 +25,13 @@ final class CellFilter {
     private final Type type;
     private final boolean nullPasses;
     private final Test test;
-    private final byte[] byDictionaryId = new byte[MEMO_ENTRIES];
+    private final byte[] resultByDictionaryId = new byte[CACHED_DICTIONARY_IDS];
 
     private interface Test {
         boolean passes(WritableColumnVector vector, int row);
     }
 
-    /** Prepares for batches of {@code columns}, one of which holds the leaf's field. */
+    /** The batches will have these {@code columns}. One of them must contain the field that the leaf tests. */
     CellFilter(Filter.Leaf leaf, List<Field> columns) {
         this.leaf = leaf;
         List<Field> path = new Schema(0, columns).path(leaf.fieldId());
@@ -54,16 +54,16 @@ final class CellFilter {
         WritableColumnVector vector = path[members.length];
         boolean mayBeNull = Arrays.stream(path).anyMatch(step -> step.hasNull() || step.isAllNull());
         WritableColumnVector ids = vector.hasDictionary() ? vector.getDictionaryIds() : null;
-        Arrays.fill(byDictionaryId, UNTESTED);
+        Arrays.fill(resultByDictionaryId, UNTESTED);
         for (int row = 0; row < batch.rows(); row++) {
             if (mayBeNull && isNull(path, row)) {
                 passes[row] = nullPasses;
-            } else if (ids != null && ids.getDictId(row) < MEMO_ENTRIES) {
+            } else if (ids != null && ids.getDictId(row) < CACHED_DICTIONARY_IDS) {
                 int id = ids.getDictId(row);
-                if (byDictionaryId[id] == UNTESTED) {
-                    byDictionaryId[id] = test.passes(vector, row) ? PASSES : FAILS;
+                if (resultByDictionaryId[id] == UNTESTED) {
+                    resultByDictionaryId[id] = test.passes(vector, row) ? PASSES : FAILS;
                 }
-                passes[row] = byDictionaryId[id] == PASSES;
+                passes[row] = resultByDictionaryId[id] == PASSES;
             } else {
                 passes[row] = test.passes(vector, row);
             }
@@ -79,7 +79,10 @@ final class CellFilter {
         return false;
     }
 
-    /** The common tests get forms that make no {@link Value} of a cell. */
+    /**
+     * Builds the test for cells that are not NULL. Common tests read the vector directly, to avoid creating a
+     * {@link Value} for each cell.
+     */
     private Test compile() {
         if (leaf instanceof Filter.IsNull isNull) {
             return (vector, row) -> isNull.negated();

@@ -10,7 +10,7 @@ import java.util.List;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.jspecify.annotations.Nullable;
 
-/** Reads several sources one after another, with only one of them open. */
+/** Reads several sources one after another. Only one source is open at a time. */
 public final class ConcatenatedBatches implements Batches {
     private final Iterator<? extends Batches> sources;
     private @Nullable Batches current;

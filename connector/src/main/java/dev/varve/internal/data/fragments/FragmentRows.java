@@ -13,11 +13,11 @@ import org.apache.spark.sql.execution.vectorized.WritableColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.roaringbitmap.RoaringBitmap;
 
-/** Reads any columns of a fragment, metadata columns too, at chosen positions, batch by batch. */
+/** Reads columns of a fragment at selected positions, batch by batch. The columns may include metadata columns. */
 public final class FragmentRows {
     private final OpenFragment fragment;
     private final List<Field> stored = new ArrayList<>();
-    /** For each output column, the stored one that it comes from, or -1. */
+    /** For each output column, its index in {@code stored}, or -1 if it is only computed. */
     private final int[] sources;
 
     private final Map<Integer, MetadataColumnValues> computed = new HashMap<>();
@@ -25,7 +25,7 @@ public final class FragmentRows {
     private final WritableColumnVector[] vectors;
     private StoredColumns columns;
     private long pagesOfEarlierReaders;
-    /** The chosen positions of the current segment, and those after it. */
+    /** The selected positions in the current segment. {@code remaining} holds those in later segments. */
     private RoaringBitmap segment = new RoaringBitmap();
 
     private RoaringBitmap remaining = new RoaringBitmap();
@@ -45,11 +45,11 @@ public final class FragmentRows {
             Optional<MetadataField> metadata = MetadataField.withId(field.id());
             Integer insertColumn = fragment.context().insertColumn();
             if (metadata.isEmpty()) {
-                sources[i] = store(field);
+                sources[i] = addStoredColumn(field);
             } else if (metadata.get() == MetadataField.INSERT_TIME && insertColumn != null) {
-                sources[i] = store(fragment.context().schema().field(insertColumn));
+                sources[i] = addStoredColumn(fragment.context().schema().field(insertColumn));
             } else {
-                sources[i] = fragment.fragment().lineage().spilled().contains(field.id()) ? store(field) : -1;
+                sources[i] = fragment.fragment().lineage().spilled().contains(field.id()) ? addStoredColumn(field) : -1;
                 computed.put(i, new MetadataColumnValues(fragment, metadata.get(), budget.batchRows()));
             }
         }
@@ -58,13 +58,14 @@ public final class FragmentRows {
         columns = new StoredColumns(fragment, stored, budget);
     }
 
-    /** Chooses the positions to read. All those chosen before must have been read. */
-    public void select(RoaringBitmap chosen) {
-        remaining = chosen;
+    /** Selects the positions to read. All positions that were selected before must have been read. */
+    public void select(RoaringBitmap selected) {
+        remaining = selected;
     }
 
-    /** Reads the next batch, if any chosen position is left. */
+    /** Reads the next batch. Returns false if no selected position is left. */
     public boolean next() {
+        // Vectors never shrink, so replace the readers if earlier rows have made their vectors too large.
         if (columns.isWasteful()) {
             segment.remove(0L, positions[rows - 1] + 1L);
             remaining = RoaringBitmap.or(segment, remaining);
@@ -118,13 +119,16 @@ public final class FragmentRows {
         return fragment.segmentEnd(start, stored.stream().map(Field::id).toList());
     }
 
-    /** Counts the pages of the positions {@code [from, to)} as read or as skipped. */
+    /**
+     * Adds to {@code counts} the pages that were read, and counts the other pages of the positions {@code [from, to)}
+     * as skipped.
+     */
     void countPages(int from, int to, ReadCounts counts) {
         long read = pagesOfEarlierReaders + columns.pagesRead();
         counts.addPages(read, Math.max(0, columns.pagesWithin(from, to) - read));
     }
 
-    private int store(Field field) {
+    private int addStoredColumn(Field field) {
         for (int i = 0; i < stored.size(); i++) {
             if (stored.get(i).id() == field.id()) {
                 return i;

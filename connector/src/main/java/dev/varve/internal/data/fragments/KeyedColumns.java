@@ -11,9 +11,9 @@ import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 
 /**
- * Columns to read in some order: those that were asked for, then any keys that were not.
+ * The columns that a sorted read needs: first the requested columns, then the sort keys that were not requested.
  *
- * @param keys where in {@code columns} each key is
+ * @param keys the index in {@code columns} of each sort key
  */
 public record KeyedColumns(List<Field> columns, List<Integer> keys) {
     public static KeyedColumns of(Schema schema, List<Field> output, List<Integer> order) {

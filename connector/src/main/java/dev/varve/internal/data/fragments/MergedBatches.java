@@ -16,14 +16,15 @@ import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 
 /**
- * Merges ascending sources into one. It moves whole runs of rows, and hands on uncopied a batch that nothing interrupts. If the
- * sources come to hold more than the budget between them, it sorts the rest of their rows instead, which can spill.
+ * Merges sorted sources into one sorted stream. It copies runs of consecutive rows at once, and may return a source's
+ * batch without copying if no other source has a row that belongs inside it. If the sources together come to hold more
+ * memory than the budget, it sorts their remaining rows instead, because a sort can spill to disk.
  */
 public final class MergedBatches implements Batches {
-    /** A source, and the first row of its batch that has not been handed on. */
+    /** A source, and the first row of its current batch that has not been merged yet. */
     private static final class Cursor {
         final Batches source;
-        ColumnarBatch batch = noRows();
+        ColumnarBatch batch = emptyBatch();
         int row;
         long heldBytes;
 
@@ -33,10 +34,10 @@ public final class MergedBatches implements Batches {
     }
 
     /** The rows that a cursor has left. */
-    private final class Rest implements Batches {
+    private final class RemainingRows implements Batches {
         private final Cursor cursor;
 
-        Rest(Cursor cursor) {
+        RemainingRows(Cursor cursor) {
             this.cursor = cursor;
         }
 
@@ -65,7 +66,7 @@ public final class MergedBatches implements Batches {
 
         @Override
         public void close() {
-            cursor.batch = noRows();
+            cursor.batch = emptyBatch();
             cursor.source.close();
         }
     }
@@ -74,27 +75,31 @@ public final class MergedBatches implements Batches {
     private final KeyedColumns keyed;
     private final ReadBudget budget;
     private final BatchBuffer merged;
-    private final PriorityQueue<Cursor> waiting;
-    /** Cursors at the end of a batch. They move on only once the caller is done with what it was given. */
-    private final Deque<Cursor> spent = new ArrayDeque<>();
+    private final PriorityQueue<Cursor> byNextKey;
+    /**
+     * Cursors that have reached the end of their batch. A cursor whose batch was returned uncopied must not advance
+     * before the next call, because advancing overwrites the batch.
+     */
+    private final Deque<Cursor> needNextBatch = new ArrayDeque<>();
 
     private long heldBytes;
-    private ColumnarBatch batch = noRows();
+    private ColumnarBatch batch = emptyBatch();
 
-    /** Returns the first {@code outputs} of the keyed columns. */
+    /** The merged batches contain only the first {@code outputs} of the keyed columns. */
     public MergedBatches(List<Batches> sources, KeyedColumns keyed, int outputs, ReadBudget budget) {
         this.sources = new ArrayList<>(sources);
         this.keyed = keyed;
         this.budget = budget;
         merged = new BatchBuffer(keyed.columns().subList(0, outputs), budget);
-        waiting = new PriorityQueue<>((a, b) -> keyed.compare(a.batch, a.row, b.batch, b.row));
-        sources.forEach(source -> spent.add(new Cursor(source)));
+        byNextKey = new PriorityQueue<>((a, b) -> keyed.compare(a.batch, a.row, b.batch, b.row));
+        sources.forEach(source -> needNextBatch.add(new Cursor(source)));
     }
 
     @Override
     public boolean next() {
         batch = merge();
-        // The sources name their files as they read, but a batch here has rows of several.
+        // Each source sets the current input file as it reads. A merged batch has rows of several files, so it reports
+        // none.
         CurrentInputFile.unset();
         return batch.numRows() > 0;
     }
@@ -110,31 +115,31 @@ public final class MergedBatches implements Batches {
     }
 
     private ColumnarBatch merge() {
-        batch = noRows();
+        batch = emptyBatch();
         merged.clear();
         int rows = 0;
-        for (refill(); merged.hasRoom(rows) && !waiting.isEmpty(); refill()) {
-            Cursor least = waiting.remove();
-            int run = runLength(least);
-            if (least.row == 0 && run == least.batch.numRows() && (waiting.isEmpty() || run >= merged.capacity() / 2)) {
+        for (loadNextBatches(); merged.hasRoom(rows) && !byNextKey.isEmpty(); loadNextBatches()) {
+            Cursor smallest = byNextKey.remove();
+            int run = runLength(smallest);
+            if (smallest.row == 0 && run == smallest.batch.numRows() && (byNextKey.isEmpty() || run >= merged.capacity() / 2)) {
                 if (rows > 0) {
-                    waiting.add(least);
+                    byNextKey.add(smallest);
                     break;
                 }
-                spent.add(least);
-                least.row = run;
+                needNextBatch.add(smallest);
+                smallest.row = run;
                 return new ColumnarBatch(
                         IntStream.range(0, merged.vectors().length)
-                                .mapToObj(least.batch::column)
+                                .mapToObj(smallest.batch::column)
                                 .toArray(ColumnVector[]::new),
                         run);
             }
 
             run = Math.min(run, merged.capacity() - rows);
-            copyRun(least, merged.vectors(), rows, run);
+            copyRun(smallest, merged.vectors(), rows, run);
             rows += run;
-            least.row += run;
-            (least.row == least.batch.numRows() ? spent : waiting).add(least);
+            smallest.row += run;
+            (smallest.row == smallest.batch.numRows() ? needNextBatch : byNextKey).add(smallest);
         }
         return new ColumnarBatch(merged.vectors(), rows);
     }
@@ -151,40 +156,46 @@ public final class MergedBatches implements Batches {
         }
     }
 
-    private void refill() {
-        while (!spent.isEmpty()) {
-            Cursor cursor = spent.remove();
+    private void loadNextBatches() {
+        while (!needNextBatch.isEmpty()) {
+            Cursor cursor = needNextBatch.remove();
             heldBytes -= cursor.heldBytes;
             if (cursor.source.next()) {
                 cursor.batch = cursor.source.batch();
                 cursor.row = 0;
                 cursor.heldBytes = cursor.source.heldBytes();
                 heldBytes += cursor.heldBytes;
-                waiting.add(cursor);
+                byNextKey.add(cursor);
             }
-            if (heldBytes > budget.taskBytes() && waiting.size() + spent.size() > 1) {
-                sortTheRest();
+            if (heldBytes > budget.taskBytes() && byNextKey.size() + needNextBatch.size() > 1) {
+                sortRemainingRows();
             }
         }
     }
 
-    /** No row that is left is less than one that has been merged, so the order holds. */
-    private void sortTheRest() {
-        List<Rest> rests =
-                Stream.concat(waiting.stream(), spent.stream()).map(Rest::new).toList();
-        Batches sorted = new SortedBatches(new ConcatenatedBatches(rests.iterator()), keyed, budget);
+    /**
+     * Replaces all sources with one sort of their remaining rows. The output stays in order, because no remaining row
+     * is less than a row that has been merged.
+     */
+    private void sortRemainingRows() {
+        List<RemainingRows> remainders =
+                Stream.concat(byNextKey.stream(), needNextBatch.stream()).map(RemainingRows::new).toList();
+        Batches sorted = new SortedBatches(new ConcatenatedBatches(remainders.iterator()), keyed, budget);
         sources.add(sorted);
-        waiting.clear();
-        spent.clear();
-        spent.add(new Cursor(sorted));
+        byNextKey.clear();
+        needNextBatch.clear();
+        needNextBatch.add(new Cursor(sorted));
         heldBytes = 0;
     }
 
-    /** How many of the cursor's rows come no later than the next cursor's: found by doubling, then halving. */
-    private int runLength(Cursor least) {
-        int left = least.batch.numRows() - least.row;
-        Cursor rival = waiting.peek();
-        if (rival == null) {
+    /**
+     * Counts the cursor's rows whose keys are not greater than the next cursor's key. It doubles the count until that
+     * goes too far, and then does a binary search.
+     */
+    private int runLength(Cursor smallest) {
+        int left = smallest.batch.numRows() - smallest.row;
+        Cursor nextSmallest = byNextKey.peek();
+        if (nextSmallest == null) {
             return left;
         }
         int fits = 1;
@@ -192,7 +203,7 @@ public final class MergedBatches implements Batches {
         boolean doubling = true;
         while (fits < limit) {
             int tried = doubling ? Math.min(2 * fits, limit) : (fits + limit + 1) >>> 1;
-            if (keyed.compare(least.batch, least.row + tried - 1, rival.batch, rival.row) <= 0) {
+            if (keyed.compare(smallest.batch, smallest.row + tried - 1, nextSmallest.batch, nextSmallest.row) <= 0) {
                 fits = tried;
             } else {
                 limit = tried - 1;
@@ -202,7 +213,7 @@ public final class MergedBatches implements Batches {
         return fits;
     }
 
-    private static ColumnarBatch noRows() {
+    private static ColumnarBatch emptyBatch() {
         return new ColumnarBatch(new ColumnVector[0], 0);
     }
 }

@@ -23,7 +23,12 @@ final class MetadataColumnValues {
         vector = SparkTypes.vector(field.field().type(), batchRows);
     }
 
-    /** The values at some ascending positions, given those of the hidden column if the field is spilled. */
+    /**
+     * Computes the values at some ascending positions.
+     *
+     * @param spilled the values of the field's hidden column at those positions, or null if the fragment has no such
+     *     column
+     */
     WritableColumnVector at(int[] positions, int rows, @Nullable ColumnVector spilled) {
         RowLineage lineage = fragment.fragment().lineage();
         switch (field) {
@@ -44,23 +49,26 @@ final class MetadataColumnValues {
             }
         }
         if (field == MetadataField.UPDATED_AT_VERSION) {
-            raiseToStatements(positions, rows);
+            applyUpdateVersions(positions, rows);
         }
         return vector;
     }
 
-    private void raiseToStatements(int[] positions, int rows) {
+    /**
+     * Raises each row's version to that of the latest UPDATE or MERGE that wrote a data file or an overlay for the row.
+     */
+    private void applyUpdateVersions(int[] positions, int rows) {
         FragmentFiles files = fragment.fragment().files();
-        long whole = files.data().stream()
+        long dataFileVersion = files.data().stream()
                 .filter(DataFile::statement)
                 .mapToLong(DataFile::dataVersion)
                 .max()
                 .orElse(0);
         for (int i = 0; i < rows; i++) {
-            vector.putLong(i, Math.max(vector.getLong(i), whole));
+            vector.putLong(i, Math.max(vector.getLong(i), dataFileVersion));
         }
         for (Overlay overlay : files.overlays()) {
-            if (overlay.file().statement() && overlay.file().dataVersion() > whole) {
+            if (overlay.file().statement() && overlay.file().dataVersion() > dataFileVersion) {
                 PeekableIntIterator covered = fragment.coverage(overlay).getIntIterator();
                 for (int i = 0; i < rows; i++) {
                     covered.advanceIfNeeded(positions[i]);

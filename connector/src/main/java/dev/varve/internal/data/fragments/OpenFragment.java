@@ -18,7 +18,10 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
-/** The footers and bitmaps of one fragment, each loaded on first use and shared by all its readers in a task. */
+/**
+ * Holds the footers and bitmaps of one fragment. Each is loaded on first use, and is shared by the readers of this
+ * object.
+ */
 public final class OpenFragment implements AutoCloseable {
     private static final int SEGMENT_ROWS = 1 << 17;
 
@@ -67,22 +70,22 @@ public final class OpenFragment implements AutoCloseable {
     }
 
     /**
-     * Where the segment that starts at {@code start} ends. A segment is the unit of reading: it lies within one row group
-     * of every data file that holds one of the columns.
+     * The position after the last row of the segment that starts at {@code start}. A segment is a range of rows that is
+     * read as a unit. It lies within one row group of every data file that holds one of the columns.
      */
     public int segmentEnd(int start, Collection<Integer> columnIds) {
 
         long end = fragment.rows();
-        int anchor = 0;
+        int latestGroupStart = 0;
         for (int column : columnIds) {
             Optional<ColumnFile> base = fragment.files().base(column).map(this::data);
             if (base.isPresent()) {
                 end = Math.min(end, base.get().groupEnd(start));
-                anchor = Math.max(anchor, base.get().groupStart(start));
+                latestGroupStart = Math.max(latestGroupStart, base.get().groupStart(start));
             }
         }
-        // Counting from the row group's start makes segments end where pages do.
-        return (int) Math.min(end, (long) start + SEGMENT_ROWS - (start - anchor) % SEGMENT_ROWS);
+        // Count from the start of the row group, so that segments end at page boundaries.
+        return (int) Math.min(end, (long) start + SEGMENT_ROWS - (start - latestGroupStart) % SEGMENT_ROWS);
     }
 
     @Override
@@ -95,7 +98,7 @@ public final class OpenFragment implements AutoCloseable {
         return context;
     }
 
-    /** About how much heap the footers and the files that are kept whole take. */
+    /** The approximate heap taken by the footers and by the small files that are kept in memory. */
     long heldBytes() {
         return smallFileBytes
                 + inputs.values().stream().mapToLong(ColumnFile::heldBytes).sum();

@@ -14,74 +14,87 @@ import java.util.PriorityQueue;
 import org.apache.spark.sql.execution.vectorized.WritableColumnVector;
 import org.roaringbitmap.RoaringBitmap;
 
-/** Lays one column's overlays over its base values. They share one budget, so memory does not grow with their number. */
+/**
+ * Replaces the base values of one column with the cells from its overlays. The overlays share one budget, so memory
+ * does not grow with their number.
+ */
 final class OverlaidColumn {
     /** With a smaller buffer, an overlay would be opened again for every few cells. */
-    private static final long LEAST_BUFFER_BYTES = 16 << 10;
+    private static final long MIN_BUFFER_BYTES = 16 << 10;
 
     private final OpenFragment fragment;
     private final Field field;
     private final List<Overlay> newestFirst;
     private final long budgetBytes;
     private final WritableColumnVector merged;
-    /** Those that supply a cell to the current segment. */
+    /** The overlays that supply at least one cell to the current segment. */
     private final List<OverlayCells> overlays = new ArrayList<>();
 
     private final PriorityQueue<OverlayCells> byFirstUnread =
             new PriorityQueue<>(Comparator.comparingInt(OverlayCells::firstUnread));
-    /** The overlaid cells of one batch: a position in the high half, the index of its overlay in the low half. */
+    /**
+     * The overlaid cells of one batch. Each entry has the position in its high 32 bits and the index of the overlay in
+     * its low 32 bits, so sorting the entries sorts by position.
+     */
     private final long[] cells;
 
     OverlaidColumn(OpenFragment fragment, Field field, List<Overlay> newestFirst, ReadBudget budget) {
         this.fragment = fragment;
         this.field = field;
         this.newestFirst = newestFirst;
-        budgetBytes = Math.max(LEAST_BUFFER_BYTES, budget.batchBytes());
+        budgetBytes = Math.max(MIN_BUFFER_BYTES, budget.batchBytes());
         merged = SparkTypes.vector(field.type(), budget.batchRows());
         cells = new long[budget.batchRows()];
     }
 
+    /** Assigns each position to the newest overlay that covers it. */
     void select(RoaringBitmap positions) {
         overlays.clear();
-        RoaringBitmap open = positions;
-        for (int i = 0; i < newestFirst.size() && !open.isEmpty(); i++) {
-            RoaringBitmap won = RoaringBitmap.and(open, fragment.coverage(newestFirst.get(i)));
-            if (!won.isEmpty()) {
-                overlays.add(new OverlayCells(fragment, newestFirst.get(i), field, won));
-                open = RoaringBitmap.andNot(open, won);
+        RoaringBitmap unassigned = positions;
+        for (int i = 0; i < newestFirst.size() && !unassigned.isEmpty(); i++) {
+            RoaringBitmap assigned = RoaringBitmap.and(unassigned, fragment.coverage(newestFirst.get(i)));
+            if (!assigned.isEmpty()) {
+                overlays.add(new OverlayCells(fragment, newestFirst.get(i), field, assigned));
+                unassigned = RoaringBitmap.andNot(unassigned, assigned);
             }
         }
         byFirstUnread.clear();
         byFirstUnread.addAll(overlays);
     }
 
-    /** Reads the overlaid cells of as many of the next rows as the budget allows, and returns that number, which is at least 1. */
+    /**
+     * Reads the overlay cells for as many of the next rows as the budget allows. Returns the number of those rows,
+     * which is at least 1.
+     */
     int prepare(int[] positions, int rows) {
-        long held = bufferBytes();
+        long bufferedBytes = bufferBytes();
         while (!overlays.isEmpty() && byFirstUnread.element().firstUnread() <= positions[rows - 1]) {
             OverlayCells next = byFirstUnread.element();
             int ready = BatchCutter.countBefore(positions, rows, next.firstUnread());
-            if (next.bufferBytes() > 0 || (ready > 0 && held > budgetBytes)) {
+            if (next.bufferBytes() > 0 || (ready > 0 && bufferedBytes > budgetBytes)) {
                 return ready;
             }
             byFirstUnread.remove();
-            // Half, since a buffer may be overfilled by half.
-            next.read(Math.max(LEAST_BUFFER_BYTES, budgetBytes / 2 / overlays.size()));
+            // Ask for only half of the overlay's share, because a read may exceed the requested size by half.
+            next.read(Math.max(MIN_BUFFER_BYTES, budgetBytes / 2 / overlays.size()));
             byFirstUnread.add(next);
-            held += next.bufferBytes();
+            bufferedBytes += next.bufferBytes();
         }
         return rows;
     }
 
-    /** The merged values of prepared rows, which are {@code base} itself if no overlay touches them. */
+    /**
+     * Returns the values of rows that {@link #prepare} has covered, with their overlay cells applied. If no overlay
+     * covers any of the rows, the result is {@code base} itself.
+     */
     WritableColumnVector apply(WritableColumnVector base, int[] positions, int rows) {
         int count = 0;
         for (int i = 0; i < overlays.size(); i++) {
             OverlayCells overlay = overlays.get(i);
-            for (int at = overlay.nextThrough(positions[rows - 1]);
-                    at >= 0;
-                    at = overlay.nextThrough(positions[rows - 1])) {
-                cells[count++] = (long) at << Integer.SIZE | i;
+            for (int position = overlay.nextPositionUpTo(positions[rows - 1]);
+                    position >= 0;
+                    position = overlay.nextPositionUpTo(positions[rows - 1])) {
+                cells[count++] = (long) position << Integer.SIZE | i;
             }
         }
         if (count == 0) {

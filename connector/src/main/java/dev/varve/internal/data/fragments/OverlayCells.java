@@ -19,32 +19,32 @@ import org.roaringbitmap.PeekableIntIterator;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
- * The cells of one column that one overlay supplies to a segment. They are read a bufferful at a time, and between times the
- * overlay holds neither a page nor an open file.
+ * The cells of one column that one overlay supplies to a segment. They are read one buffer at a time. Between two
+ * reads, the overlay holds neither a page nor an open file.
  */
 final class OverlayCells {
     private final OpenFragment fragment;
     private final Overlay overlay;
     private final Field field;
     private final RoaringBitmap positions;
-    /** The positions of the cells that no batch has taken. */
-    private final PeekableIntIterator untaken;
-    /** The overlay's rows that hold the unread cells. */
+    /** The positions of the cells that have not been copied into a batch yet. */
+    private final PeekableIntIterator pendingPositions;
+    /** The row numbers, in the overlay's file, of the cells that have not been read yet. */
     private final RoaringBitmap unreadRows = new RoaringBitmap();
 
     private @Nullable WritableColumnVector buffer;
     private long bufferBytes;
-    private int read;
+    private int cellsRead;
     private int firstUnread;
-    private int buffered;
-    private int taken;
+    private int cellsBuffered;
+    private int cellsCopied;
 
-    /** Takes some of the positions that the overlay covers, at least one. */
+    /** {@code positions} must not be empty, and the overlay must cover all of them. */
     OverlayCells(OpenFragment fragment, Overlay overlay, Field field, RoaringBitmap positions) {
         this.fragment = fragment;
         this.overlay = overlay;
         this.field = field;
-        untaken = positions.getIntIterator();
+        pendingPositions = positions.getIntIterator();
         this.positions = positions;
         firstUnread = positions.first();
 
@@ -61,29 +61,32 @@ final class OverlayCells {
         }
     }
 
-    /** The position of the first cell that has not been read, or the greatest integer if there is none. */
+    /** The position of the first cell that has not been read, or {@link Integer#MAX_VALUE} if all have been read. */
     int firstUnread() {
         return firstUnread;
     }
 
-    /** The decoded bytes in the buffer, which are 0 once all its cells have been taken. */
+    /** The decoded size of the buffer. It becomes 0 when the buffer's last cell has been copied. */
     long bufferBytes() {
         return bufferBytes;
     }
 
-    /** Fills the empty buffer with at least one cell, and with more while they take less than {@code bytes}. */
+    /**
+     * Fills the buffer, which must be empty. It reads at least one cell, and goes on until the cells take {@code bytes}
+     * or none is left.
+     */
     void read(long bytes) {
         List<Field> columns = List.of(field);
         long cellBytes = ReadBudget.minRowBytes(columns);
         RoaringBitmap wanted = unreadRows.limit((int) Math.max(1, bytes / cellBytes));
-        // The last batch may overfill the buffer, so batches are smaller than it.
+        // The last batch may exceed the limit by its own size, so each batch gets only half of the limit.
         ReadBudget budget =
                 fragment.context().budget().withBatchBytes(bytes / 2).forColumns(columns, wanted.getCardinality());
         WritableColumnVector values = SparkTypes.vector(field.type(), wanted.getCardinality());
         VectorSizes sizes = new VectorSizes();
         sizes.watch(field.type(), values);
-        buffered = 0;
-        taken = 0;
+        cellsBuffered = 0;
+        cellsCopied = 0;
 
         try (ColumnFile file = fragment.values(overlay)) {
             ColumnReader reader = file.read(columns, budget);
@@ -97,27 +100,29 @@ final class OverlayCells {
                 }
                 int rows = cutter.propose();
                 cutter.take(rows);
-                VectorCopy.copy(field.type(), reader.next(rows)[0], 0, values, buffered, rows);
+                VectorCopy.copy(field.type(), reader.next(rows)[0], 0, values, cellsBuffered, rows);
 
-                buffered += rows;
-                bufferBytes = buffered * cellBytes + sizes.measure();
+                cellsBuffered += rows;
+                bufferBytes = cellsBuffered * cellBytes + sizes.measure();
             } while (bufferBytes < bytes && (cutter.hasNext() || !wanted.isEmpty()));
         }
-        unreadRows.remove(0L, unreadRows.select(buffered - 1) + 1L);
-        read += buffered;
-        firstUnread = unreadRows.isEmpty() ? Integer.MAX_VALUE : positions.select(read);
+        unreadRows.remove(0L, unreadRows.select(cellsBuffered - 1) + 1L);
+        cellsRead += cellsBuffered;
+        firstUnread = unreadRows.isEmpty() ? Integer.MAX_VALUE : positions.select(cellsRead);
         buffer = values;
     }
 
-    /** Takes the position of the next cell, unless it lies after {@code last}. Then it returns -1. */
-    int nextThrough(int last) {
-        return untaken.hasNext() && untaken.peekNext() <= last ? untaken.next() : -1;
+    /**
+     * Returns the position of the next cell and moves past it. Returns -1 if no cell is left at or before {@code last}.
+     */
+    int nextPositionUpTo(int last) {
+        return pendingPositions.hasNext() && pendingPositions.peekNext() <= last ? pendingPositions.next() : -1;
     }
 
     /** Copies the next cell of the buffer. */
     void copyTo(WritableColumnVector target, int row) {
-        VectorCopy.copy(field.type(), requireNonNull(buffer), taken++, target, row, 1);
-        if (taken == buffered) {
+        VectorCopy.copy(field.type(), requireNonNull(buffer), cellsCopied++, target, row, 1);
+        if (cellsCopied == cellsBuffered) {
             buffer = null;
             bufferBytes = 0;
         }

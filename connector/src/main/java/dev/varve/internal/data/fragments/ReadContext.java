@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
  * What every reader of one table version needs.
  *
  * @param schema the schema that filters and projections refer to
- * @param insertColumn the id of the declared insert-time column, which {@code _insert_time} then mirrors
+ * @param insertColumn the id of the table's insert-time column, or null if it declares none. {@code _insert_time}
+ *     returns that column's values.
  */
 public record ReadContext(
         TableAccess files, Schema schema, @Nullable Integer insertColumn, ReadBudget budget) implements Serializable {
@@ -23,7 +24,7 @@ public record ReadContext(
         return new ReadContext(files, schema, insertColumn, budget.sharedBy(readers));
     }
 
-    /** The fields from a top-level column, which may be a metadata column, down to the one with this id. */
+    /** The fields from a top-level column down to the field with this id. The column may be a metadata column. */
     public List<Field> path(int fieldId) {
         return MetadataField.withId(fieldId)
                 .map(field -> List.of(field.field()))

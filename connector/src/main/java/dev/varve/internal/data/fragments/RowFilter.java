@@ -9,7 +9,7 @@ import java.util.List;
 import org.roaringbitmap.RoaringBitmap;
 import org.roaringbitmap.RoaringBitmapWriter;
 
-/** Decodes the columns of one filter, and no others, to find the positions that pass it. */
+/** Finds the positions that pass one filter. It decodes only the columns that the filter tests. */
 final class RowFilter {
     private final Filter filter;
     private final List<Field> columns;
@@ -47,12 +47,12 @@ final class RowFilter {
             tests.computeIfAbsent(leaf, unused -> new CellFilter(leaf, columns)).apply(rows, passes);
             return passes;
         }
-        boolean all = part instanceof Filter.And;
-        Arrays.fill(passes, all);
+        boolean isAnd = part instanceof Filter.And;
+        Arrays.fill(passes, isAnd);
         for (Filter child : part.operands()) {
             boolean[] other = evaluate(child);
             for (int row = 0; row < passes.length; row++) {
-                passes[row] = all ? passes[row] && other[row] : passes[row] || other[row];
+                passes[row] = isAnd ? passes[row] && other[row] : passes[row] || other[row];
             }
         }
         return passes;

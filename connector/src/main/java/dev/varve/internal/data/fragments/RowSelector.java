@@ -16,11 +16,14 @@ import java.util.List;
 import java.util.stream.Collectors;
 import org.roaringbitmap.RoaringBitmap;
 
-/** Chooses the positions of a split that are worth decoding. */
+/** Uses a split's filters and deletions to choose the positions whose rows must be decoded. */
 final class RowSelector {
     private static final int SAMPLE_ROWS = 2048;
-    /** Past this share of passing rows, skipping the others costs more than decoding them. */
-    private static final double SELECTIVE = 0.2;
+    /**
+     * An advisory filter is applied only if at most this fraction of a sample passes it. If more rows pass, skipping
+     * the others costs more than decoding them.
+     */
+    private static final double MAX_PASSING_FRACTION = 0.2;
 
     private final OpenFragment fragment;
     private final Split split;
@@ -32,7 +35,8 @@ final class RowSelector {
         this.fragment = fragment;
         this.split = split;
         required = stages(split.required());
-        // Testing first saves nothing if the tested columns are all there is to decode.
+        // An advisory filter saves nothing if it tests every stored column of the output, because it decodes them all
+        // itself.
         advisory = stages(split.advisory()).stream()
                 .filter(stage -> output.stream()
                         .anyMatch(field -> !stage.fieldIds().contains(field.id())
@@ -40,29 +44,32 @@ final class RowSelector {
                 .toList();
     }
 
-    /** The live positions that the files' indexes cannot rule out. */
+    /** The positions that are not deleted and that the files' indexes cannot rule out. */
     RoaringBitmap candidates() {
         RoaringBitmap candidates = candidates(Filter.and(split.required(), split.advisory()));
         return candidates.isEmpty() ? candidates : RoaringBitmap.andNot(candidates, fragment.deleted());
     }
 
-    /** Drops every position that fails the required filter, and those that fail the advisory one where that pays. */
+    /**
+     * Removes every position that fails the required filter. It also removes those that fail a part of the advisory
+     * filter, if a sample shows that this part rejects most rows.
+     */
     RoaringBitmap narrow(RoaringBitmap positions) {
-        RoaringBitmap left = positions;
+        RoaringBitmap remaining = positions;
         for (Filter stage : advisory) {
-            if (!left.isEmpty()) {
-                RoaringBitmap sample = left.limit(SAMPLE_ROWS);
+            if (!remaining.isEmpty()) {
+                RoaringBitmap sample = remaining.limit(SAMPLE_ROWS);
                 RoaringBitmap passing = passing(stage, sample);
-                if (passing.getCardinality() <= SELECTIVE * sample.getCardinality()) {
-                    passing.or(passing(stage, RoaringBitmap.andNot(left, sample)));
-                    left = passing;
+                if (passing.getCardinality() <= MAX_PASSING_FRACTION * sample.getCardinality()) {
+                    passing.or(passing(stage, RoaringBitmap.andNot(remaining, sample)));
+                    remaining = passing;
                 }
             }
         }
         for (Filter stage : required) {
-            left = passing(stage, left);
+            remaining = passing(stage, remaining);
         }
-        return left;
+        return remaining;
     }
 
     long heldBytes() {
@@ -78,7 +85,10 @@ final class RowSelector {
                         .passing(positions);
     }
 
-    /** The conjuncts, grouped by the fields that they test, those on integers first because they are cheapest. */
+    /**
+     * Splits a filter into stages, by grouping the conjuncts that test the same fields. Stages that test only integers
+     * come first, because they are the cheapest.
+     */
     private List<Filter> stages(Filter filter) {
         return filter.conjuncts().stream()
                 .collect(Collectors.groupingBy(Filter::fieldIds, LinkedHashMap::new, Collectors.toList()))
@@ -102,7 +112,7 @@ final class RowSelector {
         }
         RoaringBitmap all = RoaringBitmap.bitmapOfRange(split.start(), split.end());
         if (filter instanceof Filter.Leaf leaf) {
-            return MetadataField.withId(leaf.fieldId()).isPresent() ? all : RoaringBitmap.and(all, byIndexes(leaf));
+            return MetadataField.withId(leaf.fieldId()).isPresent() ? all : RoaringBitmap.and(all, candidatesFromIndexes(leaf));
         }
         for (Filter part : filter.conjuncts()) {
             if (!all.isEmpty()) {
@@ -112,8 +122,11 @@ final class RowSelector {
         return all;
     }
 
-    /** The base file's indexes say nothing of a cell that an overlay has replaced, so those are all kept. */
-    private RoaringBitmap byIndexes(Filter.Leaf leaf) {
+    /**
+     * The positions that may pass a test, according to the base file's indexes. Those indexes do not describe cells
+     * that an overlay has replaced, so every overlaid position is included.
+     */
+    private RoaringBitmap candidatesFromIndexes(Filter.Leaf leaf) {
         List<Field> path = fragment.context().path(leaf.fieldId());
         FragmentFiles files = split.fragment().files();
         RoaringBitmap rows = files.base(path.get(0).id())

@@ -14,7 +14,7 @@ import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.jspecify.annotations.Nullable;
 
-/** Sorts a source whose order nobody has certified, spilling if it must. */
+/** Sorts the rows of a source that is not known to be in order. It spills to disk if they do not fit in memory. */
 public final class SortedBatches implements Batches {
     private final Batches source;
     private final KeyedColumns keyed;
@@ -28,11 +28,11 @@ public final class SortedBatches implements Batches {
     public SortedBatches(Batches source, KeyedColumns keyed, ReadBudget budget) {
         this.source = source;
         this.keyed = keyed;
-        StructType type = SparkTypes.stored(simplified(keyed.columns()));
+        StructType type = SparkTypes.stored(withConvertibleTypes(keyed.columns()));
         sorter = new RowSorter(
                 keyed.keys().stream().map(key -> type.fields()[key].dataType()).toList(), type);
         appender = new RowAppender(type);
-        buffer = new BatchBuffer(simplified(keyed.columns()), budget);
+        buffer = new BatchBuffer(withConvertibleTypes(keyed.columns()), budget);
     }
 
     @Override
@@ -76,15 +76,15 @@ public final class SortedBatches implements Batches {
         return sorter.sorted();
     }
 
-    /** Types with the same bytes that Spark's converter of rows knows. */
-    private static List<Field> simplified(List<Field> fields) {
+    /** Replaces the types that Spark's row converter does not support with types that have the same representation. */
+    private static List<Field> withConvertibleTypes(List<Field> fields) {
         return fields.stream()
                 .map(field -> field.withType(
                         switch (field.type().kind()) {
                             case STRUCT, LIST, MAP ->
                                 Type.nested(
                                         field.type().kind(),
-                                        simplified(field.type().children()));
+                                        withConvertibleTypes(field.type().children()));
                             case STRING, CHAR, VARCHAR -> Type.of(Type.Kind.STRING);
                             case TIME -> Type.of(Type.Kind.LONG);
                             case VOID -> Type.of(Type.Kind.BOOLEAN);

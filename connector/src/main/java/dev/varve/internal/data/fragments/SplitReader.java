@@ -14,13 +14,16 @@ import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
-/** Reads one split: chooses rows segment by segment, then decodes the requested columns for those rows alone. */
+/**
+ * Reads one split, segment by segment. For each segment it first chooses the rows, and then decodes the requested
+ * columns for only those rows.
+ */
 public final class SplitReader implements Batches {
-    /** A caller's say in which rows are read. */
+    /** Lets the caller skip rows, reverse the order of segments, or stop early. */
     public interface Steering {
         Steering NONE = (fragment, positions) -> positions;
 
-        /** Of the positions of one segment that pass the filters, those to read. */
+        /** Given the positions of one segment that pass the filters, returns those to read. */
         RoaringBitmap choose(OpenFragment fragment, RoaringBitmap positions);
 
         /** Whether to take the segments from last to first. */
@@ -28,7 +31,7 @@ public final class SplitReader implements Batches {
             return false;
         }
 
-        /** Whether no further segment of this split can matter. */
+        /** Whether the reader can stop, because the caller needs no row from the remaining segments. */
         default boolean satisfied() {
             return false;
         }
@@ -40,7 +43,7 @@ public final class SplitReader implements Batches {
     private final Steering steering;
     private final OpenFragment fragment;
     private final RowSelector selector;
-    /** What {@code input_file_name()} gives for the rows: the fragment's oldest data file. */
+    /** The fragment's oldest data file, which {@code input_file_name()} reports for all its rows. */
     private final DataFile file;
 
     private final String fileName;

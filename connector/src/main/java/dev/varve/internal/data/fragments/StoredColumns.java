@@ -17,7 +17,10 @@ import java.util.Optional;
 import org.apache.spark.sql.execution.vectorized.WritableColumnVector;
 import org.roaringbitmap.RoaringBitmap;
 
-/** Reads top-level columns of a fragment from its data files, in step, with their overlays merged in. */
+/**
+ * Reads top-level columns of a fragment and applies their overlays. The columns may be in different data files, and
+ * each batch has the same rows from all of them.
+ */
 final class StoredColumns {
     private record Source(ColumnReader reader, List<Integer> targets) {}
 
@@ -28,10 +31,10 @@ final class StoredColumns {
     private final WritableColumnVector[] base;
     private final BatchCutter cutter;
     private final VectorSizes sizes = new VectorSizes();
-    private boolean started;
+    private boolean watchingVectors;
     private int rows;
 
-    /** The data files get the budget, and the overlays as much again. */
+    /** The data files share the budget. The overlays share a second budget of the same size. */
     StoredColumns(OpenFragment fragment, List<Field> fields, ReadBudget budget) {
         this.fields = fields;
         this.budget = budget;
@@ -75,7 +78,7 @@ final class StoredColumns {
         return cutter.hasNext();
     }
 
-    /** The values at as many of the next selected positions as fit the budget. */
+    /** Reads the values at as many of the next selected positions as fit the budget. */
     WritableColumnVector[] next() {
         int[] positions = cutter.positions();
         rows = cutter.propose();
@@ -100,12 +103,12 @@ final class StoredColumns {
         return rows;
     }
 
-    /** Starts with the positions of the last batch. */
+    /** An array whose first {@link #rows} entries are the positions of the last batch. */
     int[] positions() {
         return cutter.positions();
     }
 
-    /** Whether new readers would take far less memory than these, whose vectors have grown for earlier rows. */
+    /** Whether earlier rows have made the vectors so large that new readers would take far less memory. */
     boolean isWasteful() {
         return sizes.isWasteful(budget);
     }
@@ -133,8 +136,8 @@ final class StoredColumns {
     }
 
     private void measureVectors() {
-        if (!started) {
-            started = true;
+        if (!watchingVectors) {
+            watchingVectors = true;
             for (int i = 0; i < base.length; i++) {
                 sizes.watch(fields.get(i).type(), base[i]);
             }

@@ -14,11 +14,11 @@ import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
-/** Cuts columns down to the struct members that are needed. */
+/** Removes from columns the struct members that a read does not need. */
 public final class StructPruning {
     private StructPruning() {}
 
-    /** The top-level columns that hold these fields, with nothing else in them. */
+    /** The top-level columns that contain these fields, without their other members. */
     public static List<Field> holding(ReadContext context, Set<Integer> fieldIds) {
         Set<Integer> onPath = fieldIds.stream()
                 .flatMap(id -> context.path(id).stream())
@@ -31,7 +31,7 @@ public final class StructPruning {
                 .toList();
     }
 
-    /** The columns that Spark asks for by name, as deep as it asks for them. */
+    /** The columns that Spark requests by name, with only the nested members that it requests. */
     public static List<Field> requested(Schema schema, StructType request) {
         return Arrays.stream(request.fields())
                 .map(field -> MetadataField.named(field.name())

@@ -7,7 +7,10 @@ import dev.varve.internal.types.Field;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Opens the rows of a planned task: as they are stored, merged into an order, or cut down to the first few. */
+/**
+ * Opens a reader for the rows of a planned task. Depending on the task, the reader returns them in stored order, merges
+ * them into a sort order, or skips rows that cannot be among the top N.
+ */
 public final class TaskReader {
     private TaskReader() {}
 
@@ -15,7 +18,7 @@ public final class TaskReader {
         ScanTask.TopRows top = task.top();
         if (top != null) {
             TopNThreshold threshold = new TopNThreshold(top.wanted(), context.schema().field(top.wanted().fieldId()), context.budget());
-            // Each split is opened only when its turn comes, so it is narrowed by all the keys seen before it.
+            // Splits are opened one at a time, so the threshold for each split reflects all keys of the earlier splits.
             return new ConcatenatedBatches(task.splits().toList().stream()
                     .map(split -> new SplitReader(
                             context, threshold.narrow(split, top.keyOf(split)), columns, counts, threshold.steering(top.keyOf(split))))

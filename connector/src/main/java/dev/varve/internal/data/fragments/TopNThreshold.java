@@ -17,7 +17,10 @@ import java.util.PriorityQueue;
 import org.apache.spark.sql.vectorized.ColumnVector;
 import org.roaringbitmap.RoaringBitmap;
 
-/** The best keys that a top-N task has returned so far. It steers the reader past rows that cannot beat them. */
+/**
+ * Tracks the N best keys that a top-N task has seen so far, and makes the reader skip rows whose keys are worse than
+ * all of them.
+ */
 final class TopNThreshold {
     private final RowArrangement.Top top;
     private final Field key;
@@ -36,14 +39,15 @@ final class TopNThreshold {
         worstFirst = new PriorityQueue<>(bestFirst.reversed());
     }
 
-    /** The split, with a filter that only keys good enough to enter can pass. */
+    /** Adds a filter to the split that rejects the keys that can no longer be among the top N. */
     Split narrow(Split split, ScanTask.LeadingKey known) {
-        Filter entry = BoundsEvaluator.residual(entryFilter(), field -> known.bounds());
-        return split.requiring(entry);
+        Filter threshold = BoundsEvaluator.residual(thresholdFilter(), field -> known.bounds());
+        return split.requiring(threshold);
     }
 
     SplitReader.Steering steering(ScanTask.LeadingKey known) {
-        // A certificate ascends with nulls first, so it helps only with that order and its mirror image.
+        // Certified rows ascend with NULLs first. That helps only if the query asks for this order or its exact
+        // reverse, or if the key has no NULLs.
         boolean inOrder = known.certified()
                 && (top.descending() != top.nullsFirst() || !known.bounds().hasNull());
         return new SplitReader.Steering() {
@@ -56,7 +60,7 @@ final class TopNThreshold {
                     int from = top.descending() ? positions.length - top.limit() : 0;
                     positions = Arrays.copyOfRange(positions, from, from + top.limit());
                 }
-                RoaringBitmap chosen = admitAll(fragment, positions);
+                RoaringBitmap chosen = chooseTopRows(fragment, positions);
                 satisfied = inOrder && chosen.getCardinality() < passing.getCardinality();
                 return chosen;
             }
@@ -73,12 +77,16 @@ final class TopNThreshold {
         };
     }
 
-    /** Judges all the rows together unless their keys exceed the budget. Judging a few at a time only admits more of them. */
-    private RoaringBitmap admitAll(OpenFragment fragment, int[] positions) {
+    /**
+     * Reads the keys at the positions, and returns the positions that may be among the top N. It compares all keys at
+     * once if they fit the budget, and otherwise in groups. Smaller groups can only return extra rows, which Spark then
+     * discards.
+     */
+    private RoaringBitmap chooseTopRows(OpenFragment fragment, int[] positions) {
         RoaringBitmap chosen = new RoaringBitmap();
         List<Value> keys = new ArrayList<>(positions.length);
         long keyBytes = 0;
-        int judged = 0;
+        int compared = 0;
         FragmentRows rows = new FragmentRows(fragment, List.of(key));
         rows.select(RoaringBitmap.bitmapOf(positions));
         while (rows.next()) {
@@ -88,10 +96,10 @@ final class TopNThreshold {
                 keys.add(value);
                 keyBytes += value instanceof Value.Bytes bytes ? bytes.value().length : 0;
             }
-            int read = judged + keys.size();
+            int read = compared + keys.size();
             if (keyBytes > keyBudget || read == positions.length) {
-                chosen.or(admit(Arrays.copyOfRange(positions, judged, read), keys));
-                judged = read;
+                chosen.or(addKeys(Arrays.copyOfRange(positions, compared, read), keys));
+                compared = read;
                 keys.clear();
                 keyBytes = 0;
             }
@@ -99,7 +107,8 @@ final class TopNThreshold {
         return chosen;
     }
 
-    private RoaringBitmap admit(int[] positions, List<Value> keys) {
+    /** Adds the keys to the N best so far, and returns the positions whose keys are still good enough. */
+    private RoaringBitmap addKeys(int[] positions, List<Value> keys) {
         for (int i = 0; i < keys.size(); i++) {
             Value value = keys.get(top.descending() ? keys.size() - 1 - i : i);
             if (worstFirst.size() < top.limit() || bestFirst.compare(value, worstFirst.element()) < 0) {
@@ -120,7 +129,7 @@ final class TopNThreshold {
         return chosen;
     }
 
-    private Filter entryFilter() {
+    private Filter thresholdFilter() {
         if (worstFirst.size() < top.limit()) {
             return Filter.all();
         }
@@ -129,8 +138,8 @@ final class TopNThreshold {
         if (last.isNull()) {
             return top.nullsFirst() ? isNull : Filter.all();
         }
-        Filter asGood =
+        Filter atLeastAsGood =
                 new Filter.Compare(key.id(), top.descending() ? Filter.Compare.Op.GE : Filter.Compare.Op.LE, last);
-        return top.nullsFirst() ? Filter.or(isNull, asGood) : asGood;
+        return top.nullsFirst() ? Filter.or(isNull, atLeastAsGood) : atLeastAsGood;
     }
 }
