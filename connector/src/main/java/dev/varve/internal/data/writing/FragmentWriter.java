@@ -25,23 +25,29 @@ import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.jspecify.annotations.Nullable;
 
-/** Writes rows that arrive partition by partition, starting a new fragment at each, and whenever one is full. */
+/**
+ * Writes rows that are already grouped by partition. It starts a new fragment when the partition changes or the current
+ * fragment is full.
+ */
 public final class FragmentWriter implements RowSink {
     private static final int MAX_ROWS = 1 << 30;
 
-    private record Open(List<Value> partition, ParquetOutput file, OrderCertifier order) {}
+    private record CurrentFragment(List<Value> partition, ParquetOutput file, OrderCertifier order) {}
 
     private final WriteContext context;
-    private final StartedFiles outputs;
+    private final StartedFiles startedFiles;
     private final List<Field> fields;
     private final Function<InternalRow, List<Value>> partitioner;
     private final List<NewFragment> finished = new ArrayList<>();
-    private @Nullable Open open;
+    private @Nullable CurrentFragment open;
 
-    /** Rows hold the table's columns and then the {@code lineage} that they bring along; NULL there means none. */
-    public FragmentWriter(WriteContext context, StartedFiles outputs, List<MetadataField> lineage) {
+    /**
+     * Each row holds the table's columns, followed by the {@code lineage} fields. A NULL lineage value means that the
+     * row has none of its own and inherits the fragment's.
+     */
+    public FragmentWriter(WriteContext context, StartedFiles startedFiles, List<MetadataField> lineage) {
         this.context = context;
-        this.outputs = outputs;
+        this.startedFiles = startedFiles;
         fields = Stream.concat(context.columns().stream(), lineage.stream().map(MetadataField::field))
                 .toList();
         partitioner = RowKeys.partition(context.layout().spec(), fields);
@@ -50,16 +56,16 @@ public final class FragmentWriter implements RowSink {
     @Override
     public void write(InternalRow row) throws IOException {
         List<Value> partition = partitioner.apply(row);
-        Open current = open;
+        CurrentFragment current = open;
         if (current == null
                 || Value.compareKeys(partition, current.partition()) != 0
                 || current.file().bytes() >= context.settings().targetFragmentSize()
                 || current.file().rows() == MAX_ROWS) {
             closeFragment();
-            requireDeclared(partition);
-            current = new Open(
+            requireDeclaredValues(partition);
+            current = new CurrentFragment(
                     partition,
-                    outputs.parquet(fields, IntStream.range(0, fields.size()).toArray()),
+                    startedFiles.parquet(fields, IntStream.range(0, fields.size()).toArray()),
                     new OrderCertifier(context));
             open = current;
         }
@@ -73,7 +79,7 @@ public final class FragmentWriter implements RowSink {
         return finished;
     }
 
-    private void requireDeclared(List<Value> partition) {
+    private void requireDeclaredValues(List<Value> partition) {
         for (int i = 0; i < partition.size(); i++) {
             PartitionField field = context.layout().spec().fields().get(i);
             Set<Value> allowed = context.allowedValues().get(field.sourceId());
@@ -99,17 +105,18 @@ public final class FragmentWriter implements RowSink {
         Map<Integer, ColumnStats> stats = new HashMap<>(written.stats());
         TimeColumns times = context.layout().timeColumns();
         int insertColumn = times.insert() == null ? MetadataField.INSERT_TIME.id() : times.insert();
-        ColumnStats arrivals = stats.get(insertColumn);
+        ColumnStats insertTimes = stats.get(insertColumn);
         FragmentPlacement placement = new FragmentPlacement(
                 context.layout().defaultSpecId(),
                 open.partition(),
                 TimeRange.union(range(stats, times.event()), range(stats, times.eventEnd())),
                 range(stats, insertColumn));
-        // A hidden column's NULLs stand for inherited values, which its statistics do not cover.
+        // Drop the statistics of hidden columns. A NULL in such a column stands for an inherited value, which the
+        // bounds do not include.
         stats.keySet().removeIf(id -> MetadataField.withId(id).isPresent());
         finished.add(new NewFragment(
                 placement,
-                times.insert() == null && (arrivals == null || arrivals.nulls() > 0),
+                times.insert() == null && (insertTimes == null || insertTimes.nulls() > 0),
                 open.file().rows(),
                 written.file(),
                 open.order().certificate(),

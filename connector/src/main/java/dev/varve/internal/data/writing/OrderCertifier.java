@@ -10,20 +10,24 @@ import java.util.function.Function;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.jspecify.annotations.Nullable;
 
-/** Watches the keys of a fragment go by, and certifies only the order that it saw. */
+/**
+ * Checks the sort keys of a fragment's rows, one row after another. Its certificate names only the leading sort columns
+ * by which the rows really ascend.
+ */
 public final class OrderCertifier {
     private final List<Integer> order;
     private final Function<InternalRow, List<Value>> keys;
     private final Schema schema;
     private List<Value> first = List.of();
     private List<Value> last = List.of();
-    private int holding;
+    /** How many leading columns of the sort order the rows so far ascend by. */
+    private int sortedColumns;
 
     public OrderCertifier(WriteContext context) {
         order = context.layout().sortOrder().fields();
         keys = RowKeys.columns(order, context.columns());
         schema = context.layout().schema();
-        holding = order.size();
+        sortedColumns = order.size();
     }
 
     void see(InternalRow row) {
@@ -34,7 +38,7 @@ public final class OrderCertifier {
 
     /** Whether the keys so far ascend by some prefix of the sort order. */
     public boolean isHolding() {
-        return holding > 0;
+        return sortedColumns > 0;
     }
 
     /** Takes the next row's values in the columns of the sort order. */
@@ -42,18 +46,19 @@ public final class OrderCertifier {
         if (last.isEmpty()) {
             first = key;
         }
-        for (int i = 0; i < Math.min(holding, last.size()); i++) {
+        for (int i = 0; i < Math.min(sortedColumns, last.size()); i++) {
             int comparison = last.get(i).compareTo(key.get(i));
             if (comparison != 0) {
-                holding = comparison > 0 ? i : holding;
+                sortedColumns = comparison > 0 ? i : sortedColumns;
                 break;
             }
         }
         last = key;
     }
 
+    /** The certificate for the rows so far, or null if they do not ascend by the first sort column. */
     public @Nullable SortCertificate certificate() {
-        if (holding == 0) {
+        if (sortedColumns == 0) {
             return null;
         }
         Type leading = schema.field(order.get(0)).type();
@@ -61,6 +66,6 @@ public final class OrderCertifier {
                 ? TimeRange.micros(leading, time.value())
                 : null;
         return new SortCertificate(
-                order.subList(0, holding), first.subList(0, holding), last.subList(0, holding), latest);
+                order.subList(0, sortedColumns), first.subList(0, sortedColumns), last.subList(0, sortedColumns), latest);
     }
 }

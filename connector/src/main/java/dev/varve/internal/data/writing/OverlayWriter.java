@@ -20,46 +20,50 @@ import org.roaringbitmap.RoaringBitmap;
 import org.roaringbitmap.RoaringBitmapWriter;
 
 /**
- * Writes one statement's new cells for one fragment, in order of position. Columns that change in the same rows share a
- * file, and a file that turns out to cover every live row becomes a data file.
+ * Writes the cells that one statement updates in one fragment. Rows must arrive in order of position. Columns that
+ * change in the same rows share a file. A file that covers every live row becomes a data file, and any other file
+ * becomes an overlay.
  */
 public final class OverlayWriter {
     private final WriteContext context;
-    private final StartedFiles outputs;
+    private final StartedFiles startedFiles;
     private final OpenFragment fragment;
     private final List<DataFile> dataFiles = new ArrayList<>();
     private final List<Overlay> overlays = new ArrayList<>();
     private final Map<Integer, ColumnStats> stats = new HashMap<>();
-    private List<Group> groups = new ArrayList<>();
+    private List<ColumnGroup> groups = new ArrayList<>();
 
-    public OverlayWriter(WriteContext context, StartedFiles outputs, OpenFragment fragment) {
+    public OverlayWriter(WriteContext context, StartedFiles startedFiles, OpenFragment fragment) {
         this.context = context;
-        this.outputs = outputs;
+        this.startedFiles = startedFiles;
         this.fragment = fragment;
     }
 
-    /** Must hear of each set of changed columns before a row has it. Hearing of many at once saves files. */
+    /**
+     * Announces sets of changed columns. The caller must announce a set before it writes a row with that set. A new set
+     * can split a group of columns, which ends the group's file, so announcing many sets at once gives fewer files.
+     */
     public void expect(Collection<BitSet> changes) throws IOException {
         for (BitSet changed : changes) {
-            BitSet unseen = (BitSet) changed.clone();
-            List<Group> refined = new ArrayList<>();
-            for (Group group : groups) {
+            BitSet ungrouped = (BitSet) changed.clone();
+            List<ColumnGroup> newGroups = new ArrayList<>();
+            for (ColumnGroup group : groups) {
                 BitSet outside = (BitSet) group.columns.clone();
                 outside.andNot(changed);
-                unseen.andNot(group.columns);
+                ungrouped.andNot(group.columns);
                 if (outside.isEmpty() || outside.equals(group.columns)) {
-                    refined.add(group);
+                    newGroups.add(group);
                 } else {
                     group.finish();
                     BitSet inside = (BitSet) group.columns.clone();
                     inside.and(changed);
-                    refined.addAll(List.of(new Group(inside), new Group(outside)));
+                    newGroups.addAll(List.of(new ColumnGroup(inside), new ColumnGroup(outside)));
                 }
             }
-            if (!unseen.isEmpty()) {
-                refined.add(new Group(unseen));
+            if (!ungrouped.isEmpty()) {
+                newGroups.add(new ColumnGroup(ungrouped));
             }
-            groups = refined;
+            groups = newGroups;
         }
     }
 
@@ -71,32 +75,38 @@ public final class OverlayWriter {
         }
     }
 
-    /** Ends the files. Rows in {@code unchanged} are recorded as updated with no new cell. */
+    /**
+     * Finishes the files. The rows in {@code unchanged} are recorded as updated, although none of their cells changed.
+     */
     public FragmentChange finish(RoaringBitmap unchanged) throws IOException {
-        for (Group group : groups) {
+        for (ColumnGroup group : groups) {
             group.finish();
         }
         if (!unchanged.isEmpty()) {
-            overlays.add(outputs.overlayWithoutColumns(unchanged));
+            overlays.add(startedFiles.overlayWithoutColumns(unchanged));
         }
         return new FragmentChange(fragment.fragment().id(), new FragmentFiles(dataFiles, overlays, List.of()), stats);
     }
 
-    private final class Group {
+    /** Columns that change in the same rows, and the file that they share. */
+    private final class ColumnGroup {
         private final BitSet columns;
         private final RoaringBitmapWriter<RoaringBitmap> coverage =
                 RoaringBitmapWriter.writer().get();
         private @Nullable ParquetOutput file;
-        /** Whether row {@code i} of the file is position {@code i} so far, with NULLs in the places of deleted rows. */
+        /**
+         * Whether every row of the file so far is at the same position as in the fragment. The positions of deleted
+         * rows are filled with NULLs to keep this true.
+         */
         private boolean gapless = true;
 
-        Group(BitSet columns) {
+        ColumnGroup(BitSet columns) {
             this.columns = columns;
         }
 
         public void write(int position, InternalRow row) throws IOException {
             if (file == null) {
-                file = outputs.parquet(
+                file = startedFiles.parquet(
                         columns.stream().mapToObj(context.columns()::get).toList(),
                         columns.stream().toArray());
             }

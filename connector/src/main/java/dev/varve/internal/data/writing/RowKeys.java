@@ -13,29 +13,32 @@ import java.util.function.Function;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.types.DataType;
 
-/** Reads keys from rows whose columns are {@code layout}. */
+/**
+ * Builds functions that read a sort key or a partition key from a row. {@code rowFields} lists the row's columns in
+ * order.
+ */
 public final class RowKeys {
     private RowKeys() {}
 
-    public static Function<InternalRow, List<Value>> columns(List<Integer> fieldIds, List<Field> layout) {
+    public static Function<InternalRow, List<Value>> columns(List<Integer> fieldIds, List<Field> rowFields) {
         List<Function<InternalRow, Value>> parts =
-                fieldIds.stream().map(id -> column(id, layout)).toList();
+                fieldIds.stream().map(id -> column(id, rowFields)).toList();
         return row -> read(parts, row);
     }
 
-    public static Function<InternalRow, List<Value>> partition(PartitionSpec spec, List<Field> layout) {
+    public static Function<InternalRow, List<Value>> partition(PartitionSpec spec, List<Field> rowFields) {
         List<Function<InternalRow, Value>> parts = spec.fields().stream()
                 .map(field -> {
-                    Type type = new Schema(0, layout).field(field.sourceId()).type();
-                    return column(field.sourceId(), layout).andThen(value -> field.apply(type, value));
+                    Type type = new Schema(0, rowFields).field(field.sourceId()).type();
+                    return column(field.sourceId(), rowFields).andThen(value -> field.apply(type, value));
                 })
                 .toList();
         return row -> read(parts, row);
     }
 
-    private static Function<InternalRow, Value> column(int fieldId, List<Field> layout) {
-        Field field = new Schema(0, layout).field(fieldId);
-        int ordinal = layout.indexOf(field);
+    private static Function<InternalRow, Value> column(int fieldId, List<Field> rowFields) {
+        Field field = new Schema(0, rowFields).field(fieldId);
+        int ordinal = rowFields.indexOf(field);
         DataType type = SparkTypes.stored(field.type());
         return row -> row.isNullAt(ordinal) ? Value.ofNull() : SparkValues.of(row.get(ordinal, type));
     }

@@ -5,7 +5,7 @@ import java.io.IOException;
 import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
 
-/** Takes the new rows of one task and makes fragments of them. */
+/** Writes the new rows of one task to fragments. */
 public interface RowSink {
     void write(InternalRow row) throws IOException;
 

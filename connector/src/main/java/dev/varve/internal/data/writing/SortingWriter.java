@@ -18,7 +18,7 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
-/** Writes rows that arrive in any order: it sorts them by partition and sort order first. */
+/** Writes rows that arrive in any order. It first sorts them by partition and by the table's sort order. */
 public final class SortingWriter implements RowSink {
     private final FragmentWriter writer;
     private final StructType rowType;
@@ -27,8 +27,8 @@ public final class SortingWriter implements RowSink {
     private final List<Type> keyTypes;
     private @Nullable RowSorter sorter;
 
-    public SortingWriter(WriteContext context, StartedFiles outputs, List<MetadataField> lineage) {
-        writer = new FragmentWriter(context, outputs, lineage);
+    public SortingWriter(WriteContext context, StartedFiles startedFiles, List<MetadataField> lineage) {
+        writer = new FragmentWriter(context, startedFiles, lineage);
         rowType = SparkTypes.stored(
                 Stream.concat(context.columns().stream(), lineage.stream().map(MetadataField::field))
                         .toList());

@@ -20,7 +20,9 @@ import java.util.stream.Stream;
 import org.apache.hadoop.fs.FSError;
 import org.roaringbitmap.RoaringBitmap;
 
-/** The files that one task attempt, or one commit, has started. If it fails, they go with it. */
+/**
+ * Creates and tracks the files of one task attempt or one commit, so that {@link #discard} can delete them if it fails.
+ */
 public final class StartedFiles {
     private static final org.slf4j.Logger LOG = org.slf4j.LoggerFactory.getLogger(StartedFiles.class);
 
@@ -50,7 +52,9 @@ public final class StartedFiles {
         }
     }
 
-    /** An overlay of no column: it records that a statement updated these rows, though to the values that they had. */
+    /**
+     * Writes an overlay that has no columns. It records that a statement updated these rows without changing any value.
+     */
     public Overlay overlayWithoutColumns(RoaringBitmap positions) throws IOException {
         try (NewTableFile file = start(".rows")) {
             ByteRange bitmap = file.writeChecksummed(Bitmaps.encode(positions));
@@ -85,7 +89,10 @@ public final class StartedFiles {
         delete(context.files(), paths.stream());
     }
 
-    /** Deletes files that no commit names. One that stays behind is only an orphan, so a failure is not an error. */
+    /**
+     * Deletes files that no commit refers to. A failure is only logged, because a file that is left behind does no harm
+     * to the table.
+     */
     public static void delete(TableAccess table, Stream<String> paths) {
         paths.map(table.paths()::resolve).forEach(path -> {
             try {

@@ -28,7 +28,10 @@ public record WriteContext(
         return layout.schema().fields();
     }
 
-    /** The lineage that a row keeps when it is written anew. A declared insert time is a column, and travels as one. */
+    /**
+     * The lineage fields that a row keeps when it is rewritten. If the table declares an insert-time column, the insert
+     * time is not among them, because it is copied like any other column.
+     */
     public List<MetadataField> identityColumns() {
         return layout.timeColumns().insert() == null
                 ? List.of(MetadataField.ROW_ID, MetadataField.CREATED_AT_VERSION, MetadataField.INSERT_TIME)
