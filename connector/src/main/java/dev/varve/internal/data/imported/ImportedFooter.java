@@ -1,9 +1,10 @@
 package dev.varve.internal.data.imported;
 
+import static dev.varve.internal.data.parquet.ParquetFooters.TRAILER_BYTES;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.internal.data.parquet.FileBytes;
-import dev.varve.internal.data.parquet.ParquetInput;
+import dev.varve.internal.data.parquet.ParquetFooters;
 import dev.varve.internal.metadata.ByteRange;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -22,8 +23,6 @@ import java.util.stream.Collectors;
 import org.apache.parquet.CorruptDeltaByteArrays;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.Encoding;
-import org.apache.parquet.format.Util;
-import org.apache.parquet.format.converter.ParquetMetadataConverter;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.hadoop.metadata.ColumnPath;
@@ -35,12 +34,9 @@ import org.apache.parquet.internal.hadoop.metadata.IndexReference;
 
 /** The footer of a Parquet file that another program wrote, and the page indexes that it may point to. */
 public final class ImportedFooter {
-    /** The footer's length and the closing magic number. */
-    private static final int TRAILER_BYTES = 8;
-
     private static final int MAGIC_BYTES = 4;
 
-    /** A row group that has rows, and its place in the file. */
+    /** A row group that is not empty. It holds the rows {@code [start, end)} of the file. */
     record Group(int start, int end, Map<ColumnPath, ColumnChunkMetaData> chunks) {
         ColumnChunkMetaData chunk(ColumnDescriptor column) {
             return requireNonNull(chunks.get(ColumnPath.get(column.getPath())));
@@ -58,8 +54,7 @@ public final class ImportedFooter {
         this.extent = extent;
         ParquetMetadata footer;
         try {
-            footer = ParquetInput.FOOTERS.readParquetMetadata(
-                    new ByteArrayInputStream(tail), ParquetMetadataConverter.NO_FILTER);
+            footer = ParquetFooters.readFooter(new ByteArrayInputStream(tail));
         } catch (IOException | RuntimeException e) {
             throw bytes.corrupt("its footer cannot be parsed", e);
         }
@@ -81,12 +76,12 @@ public final class ImportedFooter {
         }
     }
 
-    /** The footer that a table recorded, which must be unchanged. */
+    /** Reads the footer from the range that the table records. It fails if the bytes have changed since the import. */
     public static ImportedFooter recorded(FileBytes bytes, ByteRange extent) {
         return new ImportedFooter(bytes, extent, bytes.read(extent));
     }
 
-    /** The footer at the end of a file of {@code size} bytes. */
+    /** Finds and reads the footer at the end of a file of {@code size} bytes. */
     public static ImportedFooter find(FileBytes bytes, long size) {
         byte[] trailer = new byte[TRAILER_BYTES];
         if (size >= MAGIC_BYTES + TRAILER_BYTES) {
@@ -117,14 +112,17 @@ public final class ImportedFooter {
         return groups.isEmpty() ? 0 : groups.lastEntry().getValue().end();
     }
 
-    /** Whether Spark's decoder can start at any row. If not, it can at best read each row group from its start. */
+    /**
+     * Whether Spark's decoder can start at any row of the file. If it cannot, it must read each row group from its
+     * start, and may be unable to read the file at all.
+     */
     public boolean isSeekable() {
         return groups.values().stream()
                 .flatMap(group -> group.chunks().values().stream())
                 .allMatch(chunk -> chunk.getEncodings().stream().allMatch(this::isSeekable));
     }
 
-    /** Whether parquet-java wrote the file. Other writers have got some kinds of statistics wrong. */
+    /** Whether parquet-java wrote the file. Other writers have written some kinds of statistics incorrectly. */
     boolean isByParquetJava() {
         return String.valueOf(metadata.getCreatedBy()).startsWith("parquet-mr");
     }
@@ -146,7 +144,7 @@ public final class ImportedFooter {
         return Optional.ofNullable(chunk.getOffsetIndexReference())
                 .map(reference -> offsetIndexes.computeIfAbsent(reference.getOffset(), offset -> {
                     try {
-                        return ParquetMetadataConverter.fromParquetOffsetIndex(Util.readOffsetIndex(read(reference)));
+                        return ParquetFooters.readOffsetIndex(read(reference));
                     } catch (IOException e) {
                         throw bytes.corrupt("an offset index cannot be parsed", e);
                     }
@@ -156,15 +154,17 @@ public final class ImportedFooter {
     Optional<ColumnIndex> columnIndex(ColumnChunkMetaData chunk) {
         return Optional.ofNullable(chunk.getColumnIndexReference()).map(reference -> {
             try {
-                return ParquetMetadataConverter.fromParquetColumnIndex(
-                        chunk.getPrimitiveType(), Util.readColumnIndex(read(reference)));
+                return ParquetFooters.readColumnIndex(chunk, read(reference));
             } catch (IOException e) {
                 throw bytes.corrupt("a column index cannot be parsed", e);
             }
         });
     }
 
-    /** Before 1.8, parquet-java let a prefix span pages. Whether the decoder knows split streams at all, only trying shows. */
+    /**
+     * Before version 1.8, parquet-java let a page's first value share a prefix with the previous page's last value.
+     * BYTE_STREAM_SPLIT counts as not seekable, because only an attempt to decode it shows whether Spark supports it.
+     */
     private boolean isSeekable(Encoding encoding) {
         return switch (encoding) {
             case DELTA_BYTE_ARRAY -> !CorruptDeltaByteArrays.requiresSequentialReads(metadata.getCreatedBy(), encoding);

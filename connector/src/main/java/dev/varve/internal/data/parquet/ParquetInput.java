@@ -1,5 +1,6 @@
 package dev.varve.internal.data.parquet;
 
+import static dev.varve.internal.data.parquet.ParquetFooters.TRAILER_BYTES;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.internal.data.ReadBudget;
@@ -21,7 +22,6 @@ import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.values.bloomfilter.BlockSplitBloomFilter;
 import org.apache.parquet.column.values.bloomfilter.BloomFilter;
 import org.apache.parquet.format.Util;
-import org.apache.parquet.format.converter.ParquetMetadataConverter;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.hadoop.metadata.ParquetMetadata;
 import org.apache.parquet.internal.column.columnindex.ColumnIndex;
@@ -30,15 +30,8 @@ import org.apache.parquet.schema.MessageType;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
-/** An open Parquet file: its footer, page indexes and bloom filters, all from one checksummed read. */
+/** An open Parquet file that Varve wrote. One checksummed read fetches its footer, page indexes and bloom filters. */
 public final class ParquetInput implements ColumnFile {
-    /** Given no options, Parquet 1.18 cannot parse a footer. */
-    public static final ParquetMetadataConverter FOOTERS = new ParquetMetadataConverter(
-            org.apache.parquet.ParquetReadOptions.builder().build());
-
-    /** The footer's length and the closing magic number. */
-    private static final int TRAILER_BYTES = 8;
-
     private interface Parser<T> {
         T parse(InputStream in) throws IOException;
     }
@@ -63,7 +56,7 @@ public final class ParquetInput implements ColumnFile {
         footerBytes = ByteBuffer.wrap(tail).order(ByteOrder.LITTLE_ENDIAN).getInt(tail.length - TRAILER_BYTES);
         footer = parse(
                 tailOffset + tail.length - TRAILER_BYTES - footerBytes,
-                in -> FOOTERS.readParquetMetadata(in, ParquetMetadataConverter.NO_FILTER));
+                ParquetFooters::readFooter);
         groupStarts = new int[footer.getBlocks().size() + 1];
         for (int i = 1; i < groupStarts.length; i++) {
             groupStarts[i] =
@@ -87,7 +80,7 @@ public final class ParquetInput implements ColumnFile {
 
     @Override
     public ColumnReader read(List<Field> columns, ReadBudget budget) {
-        return new FileColumns(this, columns, budget);
+        return new ParquetColumnReader(this, columns, budget);
     }
 
     @Override
@@ -97,7 +90,7 @@ public final class ParquetInput implements ColumnFile {
 
     @Override
     public RoaringBitmap candidates(List<Field> path, Filter.Leaf test, boolean withoutNan, int from, int to) {
-        return FileSkipping.candidates(this, path, test, withoutNan, from, to);
+        return CandidateRowFinder.candidates(this, path, test, withoutNan, from, to);
     }
 
     @Override
@@ -137,15 +130,14 @@ public final class ParquetInput implements ColumnFile {
         return offsetIndexes.computeIfAbsent(
                 chunk.getOffsetIndexReference().getOffset(),
                 offset ->
-                        parse(offset, in -> ParquetMetadataConverter.fromParquetOffsetIndex(Util.readOffsetIndex(in))));
+                        parse(offset, ParquetFooters::readOffsetIndex));
     }
 
     Optional<ColumnIndex> columnIndex(ColumnChunkMetaData chunk) {
         return Optional.ofNullable(chunk.getColumnIndexReference())
                 .map(reference -> parse(
                         reference.getOffset(),
-                        in -> ParquetMetadataConverter.fromParquetColumnIndex(
-                                chunk.getPrimitiveType(), Util.readColumnIndex(in))));
+                        in -> ParquetFooters.readColumnIndex(chunk, in)));
     }
 
     Optional<BloomFilter> bloomFilter(ColumnChunkMetaData chunk) {
