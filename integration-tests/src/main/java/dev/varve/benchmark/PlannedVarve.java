@@ -66,14 +66,14 @@ record PlannedVarve(String location, Configuration conf) implements PlannedTable
     public long plan(Optional<Hour> hour) {
         TableStore store = open();
         TableVersion version = store.latest();
-        TableStructure layout = version.layout();
+        TableStructure structure = version.structure();
         Filter filter = hour.map(PlannedVarve::filter).orElse(Filter.all());
         
         ScanInput input =
-                ScanInput.list(store, version.main(), new ScanInput.Request(layout, layout.schema(), Filter.all(), filter, SPARK_DEFAULTS));
+                ScanInput.list(store, version.main(), new ScanInput.Request(structure, structure.schema(), Filter.all(), filter, SPARK_DEFAULTS));
         long files = 0;
         for (ScanTask task :
-                TaskPlanner.free(input, layout.sortOrder().fields()).tasks()) {
+                TaskPlanner.free(input, structure.sortOrder().fields()).tasks()) {
             for (List<Split> run : task.runs()) {
                 files += run.stream().filter(split -> split.start() == 0).count();
             }

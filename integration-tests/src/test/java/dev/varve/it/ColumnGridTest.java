@@ -151,7 +151,7 @@ class ColumnGridTest extends StreamTest {
         Set<Type.Kind> missing = EnumSet.allOf(Type.Kind.class);
         store("t")
                 .latest()
-                .layout()
+                .structure()
                 .schema()
                 .fields()
                 .forEach(field -> missing.remove(field.type().kind()));

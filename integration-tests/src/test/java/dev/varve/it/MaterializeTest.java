@@ -179,9 +179,9 @@ class MaterializeTest extends LakeTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"PARTITIONED BY (days(ts))", "TBLPROPERTIES ('event-time-column' = 'ts')"})
-    void aRowFarInTheFutureAddsOnePartition(String layout) {
+    void aRowFarInTheFutureAddsOnePartition(String structure) {
         run(
-                "CREATE TABLE events (ts TIMESTAMP, v INT) " + layout,
+                "CREATE TABLE events (ts TIMESTAMP, v INT) " + structure,
                 "INSERT INTO events SELECT /*+ COALESCE(1) */ * FROM VALUES (TIMESTAMP '2026-03-01', 1), (TIMESTAMP '9999-12-31', 2)",
                 "CREATE TABLE t (day DATE, n BIGINT, total BIGINT) PARTITIONED BY (day)");
 

@@ -44,8 +44,8 @@ class NanosecondTimeTest extends LakeTest {
                 "PARTITIONED BY (at)",
                 "PARTITIONED BY (bucket(4, at))"
             })
-    void everyDigitIsStored(String layout) {
-        sql("CREATE TABLE t " + layout + " AS " + ROWS);
+    void everyDigitIsStored(String structure) {
+        sql("CREATE TABLE t " + structure + " AS " + ROWS);
 
         assertWhole();
     }

@@ -9,8 +9,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class OrderTest extends LakeTest {
     /** Six days in three appends, the last of late rows from all of them, with overlays and deletions. */
-    private void events(String table, String layout) {
-        sql("CREATE TABLE " + table + " (id BIGINT, ts TIMESTAMP, device BIGINT, v BIGINT) " + layout);
+    private void events(String table, String structure) {
+        sql("CREATE TABLE " + table + " (id BIGINT, ts TIMESTAMP, device BIGINT, v BIGINT) " + structure);
         for (String part : List.of("id < 1500 AND id % 50 > 0", "id >= 1500 AND id % 50 > 0", "id % 50 = 0")) {
             sql("INSERT INTO " + table + " SELECT id, timestamp_seconds(id * 170), id % 37, id FROM range(3000) WHERE "
                     + part);
@@ -121,9 +121,9 @@ class OrderTest extends LakeTest {
     @ParameterizedTest
     @ValueSource(strings = {"bucket(4, device)", "days(ts), bucket(4, device)"})
     void windowsAggregatesAndJoinsByTheBucketNeedNoShuffle(String partitioning) {
-        String layout = "PARTITIONED BY (" + partitioning + ") TBLPROPERTIES ('sort-order' = 'device, ts')";
-        events("t", layout);
-        events("u", layout);
+        String structure = "PARTITIONED BY (" + partitioning + ") TBLPROPERTIES ('sort-order' = 'device, ts')";
+        events("t", structure);
+        events("u", structure);
 
         check("SELECT id, lag(v) OVER (PARTITION BY device ORDER BY ts) FROM t", 0, 0);
         check("SELECT id, lag(v) OVER (PARTITION BY device ORDER BY v) FROM t", 1, 0);

@@ -95,7 +95,7 @@ final class SimulatedRaceTable implements RaceTable {
                                 Type.of(column == Column.DAY ? Type.Kind.TIMESTAMP : Type.Kind.LONG)))
                         .toList());
         PartitionSpec days = new PartitionSpec(0, List.of(new PartitionField(1000, time, PartitionField.Kind.DAYS, 0)));
-        TableStructure layout = new TableStructure(
+        TableStructure structure = new TableStructure(
                 List.of(schema),
                 0,
                 List.of(days),
@@ -106,7 +106,7 @@ final class SimulatedRaceTable implements RaceTable {
         commit(
                 null,
                 new CreateTable(
-                        new TableDefinition(layout, Map.of(), new IdCounters(Column.B.fieldId, 1000, 0, 0)),
+                        new TableDefinition(structure, Map.of(), new IdCounters(Column.B.fieldId, 1000, 0, 0)),
                         List.of()));
     }
 
@@ -189,7 +189,7 @@ final class SimulatedRaceTable implements RaceTable {
         if (reads == null) {
             return new Append(added);
         }
-        ScanScope scope = new FragmentPruner(base.layout(), base.layout().schema(), reads.scope());
+        ScanScope scope = new FragmentPruner(base.structure(), base.structure().schema(), reads.scope());
         ReadSet read =
                 new ReadSet(scope, ids(reads.condition()), ids(reads.used()), reads.inserts(), reads.untouchedRows());
         return switch (statement.kind()) {

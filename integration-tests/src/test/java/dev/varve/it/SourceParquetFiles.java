@@ -47,7 +47,7 @@ final class SourceParquetFiles {
     static Path write(
             Path file, String fields, WriterVersion version, int rows, int pageRows, ObjIntConsumer<Group> fill)
             throws IOException {
-        MessageType schema = MessageTypeParser.parseMessageType("message foreign {" + fields + "}");
+        MessageType schema = MessageTypeParser.parseMessageType("message source {" + fields + "}");
         try (ParquetWriter<Group> writer = ExampleParquetWriter.builder(output(file))
                 .withConf(HADOOP)
                 .withType(schema)
@@ -70,7 +70,7 @@ final class SourceParquetFiles {
     /** Writes {@code id} and {@code list}, which holds {@code id % 9} copies of the id, in pages that end within rows. */
     static Path writeWithSplitRows(Path file, int rows) throws IOException {
         MessageType schema =
-                MessageTypeParser.parseMessageType("message foreign { required int32 id; repeated int32 list; }");
+                MessageTypeParser.parseMessageType("message source { required int32 id; repeated int32 list; }");
 
         ParquetFileWriter writer =
                 new ParquetFileWriter(output(file), schema, ParquetFileWriter.Mode.CREATE, 1 << 20, 0, 64, 64, false);

@@ -28,11 +28,11 @@ public final class DefinitionCheck {
 
     /** Fails if another commit made a field NOT NULL. The statement may have written NULL to that field. */
     public static void checkValuesFit(VersionBuilder next) {
-        Schema written = next.base().layout().schema();
+        Schema written = next.base().structure().schema();
         Function<TableVersion, Optional<Field>> newlyRequired =
-                version -> version.layout().currentSchemaId() == written.id()
+                version -> version.structure().currentSchemaId() == written.id()
                         ? Optional.empty()
-                        : findNewlyRequired(written.fields(), version.layout().schema().fields());
+                        : findNewlyRequired(written.fields(), version.structure().schema().fields());
         Optional<Field> field = newlyRequired.apply(next.head());
         if (field.isPresent()) {
             throw ConflictErrors.withFirstVersion(
@@ -49,10 +49,10 @@ public final class DefinitionCheck {
      * enough: a change that was undone again leaves them as they were, but has still used up an id.
      */
     public static void checkNoIdWasTaken(VersionBuilder next) {
-        TableStructure read = next.base().layout();
-        Predicate<TableVersion> differs = version -> version.layout().lastSchemaId() != read.lastSchemaId()
-                || !version.layout().specs().equals(read.specs())
-                || !version.layout().sortOrders().equals(read.sortOrders());
+        TableStructure read = next.base().structure();
+        Predicate<TableVersion> differs = version -> version.structure().lastSchemaId() != read.lastSchemaId()
+                || !version.structure().specs().equals(read.specs())
+                || !version.structure().sortOrders().equals(read.sortOrders());
         if (differs.test(next.head())) {
             throw ConflictErrors.withFirstVersion(
                     next.store(),
@@ -69,7 +69,7 @@ public final class DefinitionCheck {
      */
     public static void checkCombination(VersionBuilder next) {
         Predicate<TableVersion> differs =
-                version -> !version.layout().equals(next.base().layout())
+                version -> !version.structure().equals(next.base().structure())
                         || !version.properties().equals(next.base().properties());
         if (differs.test(next.head()) && !isConsistent(next.definition())) {
             throw ConflictErrors.withFirstVersion(
@@ -83,7 +83,7 @@ public final class DefinitionCheck {
 
     private static boolean isConsistent(TableDefinition definition) {
         try {
-            return DefinitionEditor.of(definition).build().layout().equals(definition.layout());
+            return DefinitionEditor.of(definition).build().structure().equals(definition.structure());
         } catch (VarveException e) {
             return false;
         }

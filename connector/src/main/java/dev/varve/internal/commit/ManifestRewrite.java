@@ -122,7 +122,7 @@ public final class ManifestRewrite {
      * @param folded by fragment id, the changes that move into their fragment's entry
      */
     private List<EntryWithStats> rewrittenEntries(List<ManifestFile> group, Map<Long, List<ChangeWithStats>> folded) {
-        Schema schema = next.definition().layout().schema();
+        Schema schema = next.definition().structure().schema();
         List<EntryWithStats> rewritten = new ArrayList<>();
         EmptyAndRemovalEntries emptyAndRemovalEntries = new EmptyAndRemovalEntries();
         entriesOf(group).forEach(each -> {

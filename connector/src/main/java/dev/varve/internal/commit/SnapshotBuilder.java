@@ -256,7 +256,7 @@ public final class SnapshotBuilder {
     }
 
     private void checkPlacement(FragmentPlacement placement) {
-        if (next.definition().layout().specs().stream()
+        if (next.definition().structure().specs().stream()
                 .noneMatch(spec -> spec.id() == placement.specId()
                         && spec.fields().size() == placement.partition().size())) {
             throw new IllegalArgumentException(

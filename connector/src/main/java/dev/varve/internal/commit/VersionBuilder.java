@@ -79,7 +79,7 @@ public final class VersionBuilder {
             generation = head.generation();
             orphanFence = OrphanFence.at(head);
             definition = head.definition();
-            head.layout().schemas().forEach(this::offerSchema);
+            head.structure().schemas().forEach(this::offerSchema);
         }
     }
 
@@ -115,17 +115,17 @@ public final class VersionBuilder {
     }
 
     /** Sets the definition. It never lowers an id counter, because commits after the base may have taken more ids. */
-    public void define(TableStructure layout, Map<String, String> properties, IdCounters counters) {
+    public void define(TableStructure structure, Map<String, String> properties, IdCounters counters) {
         if (definition != null) {
-            readerFeatures.addAll(Features.toReadAcross(definition.layout().schema(), layout.schema()));
+            readerFeatures.addAll(Features.toReadAcross(definition.structure().schema(), structure.schema()));
         }
         IdCounters current = definition == null ? counters : definition.counters();
-        layout.schemas().forEach(this::offerSchema);
-        if (!layout.schema().equals(schemas.get(layout.currentSchemaId()))) {
-            throw new IllegalArgumentException("two schemas have the id " + layout.currentSchemaId());
+        structure.schemas().forEach(this::offerSchema);
+        if (!structure.schema().equals(schemas.get(structure.currentSchemaId()))) {
+            throw new IllegalArgumentException("two schemas have the id " + structure.currentSchemaId());
         }
         definition = new TableDefinition(
-                layout,
+                structure,
                 properties,
                 new IdCounters(
                         Math.max(current.lastFieldId(), counters.lastFieldId()),
@@ -180,7 +180,7 @@ public final class VersionBuilder {
 
     /** Records the reader features that files written under the current definition may need. */
     public void announceFeaturesOfNewFiles() {
-        readerFeatures.addAll(Features.toReadFilesOf(definition().layout().schema()));
+        readerFeatures.addAll(Features.toReadFilesOf(definition().structure().schema()));
     }
 
     /** Makes a schema available to the new version, which keeps it only if a ref or an export needs it. */
@@ -208,7 +208,7 @@ public final class VersionBuilder {
     /** Builds a manifest's record for this version, and assigns ids to its added fragments and rows. */
     ManifestFile list(ManifestDraft draft) {
         TableDefinition before = definition();
-        definition = new TableDefinition(before.layout(), before.properties(), draft.advance(before.counters()));
+        definition = new TableDefinition(before.structure(), before.properties(), draft.advance(before.counters()));
         return draft.listed(version, time, before.counters());
     }
 
@@ -220,7 +220,7 @@ public final class VersionBuilder {
             @Nullable FileRef manifestList,
             SnapshotSummary summary,
             Map<String, Long> transactions) {
-        TableStructure layout = definition().layout();
+        TableStructure structure = definition().structure();
         Long parent = head == null ? null : branch(branch).id();
         refs.put(
                 branch,
@@ -229,9 +229,9 @@ public final class VersionBuilder {
                         new Snapshot(
                                 version,
                                 parent,
-                                layout.currentSchemaId(),
+                                structure.currentSchemaId(),
                                 generation,
-                                layout.timeColumns(),
+                                structure.timeColumns(),
                                 time,
                                 operation.storedName(),
                                 rowsChanged,
@@ -262,12 +262,12 @@ public final class VersionBuilder {
     }
 
     TableVersion build() {
-        TableStructure layout = definition().layout();
+        TableStructure structure = definition().structure();
         Set<Integer> needed = Stream.concat(refs.values().stream().map(Ref::snapshot), exports.values().stream())
                 .map(Snapshot::schemaId)
                 .collect(Collectors.toCollection(HashSet::new));
-        needed.add(layout.currentSchemaId());
-        needed.add(layout.lastSchemaId());
+        needed.add(structure.currentSchemaId());
+        needed.add(structure.lastSchemaId());
         List<Schema> kept = schemas.values().stream()
                 .filter(schema -> needed.contains(schema.id()))
                 .toList();
@@ -283,12 +283,12 @@ public final class VersionBuilder {
                 new TableDefinition(
                         new TableStructure(
                                 kept,
-                                layout.currentSchemaId(),
-                                layout.specs(),
-                                layout.defaultSpecId(),
-                                layout.sortOrders(),
-                                layout.defaultSortOrderId(),
-                                layout.timeColumns()),
+                                structure.currentSchemaId(),
+                                structure.specs(),
+                                structure.defaultSpecId(),
+                                structure.sortOrders(),
+                                structure.defaultSortOrderId(),
+                                structure.timeColumns()),
                         definition().properties(),
                         definition().counters()),
                 refs,

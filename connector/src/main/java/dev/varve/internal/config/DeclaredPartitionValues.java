@@ -31,7 +31,7 @@ public record DeclaredPartitionValues(PartitionField field, Field column, List<V
                 declared.add(read(definition, name, text));
             }
         });
-        List<PartitionField> fields = definition.layout().spec().fields();
+        List<PartitionField> fields = definition.structure().spec().fields();
         declared.sort(Comparator.comparingInt(each -> fields.indexOf(each.field)));
         return declared;
     }
@@ -52,8 +52,8 @@ public record DeclaredPartitionValues(PartitionField field, Field column, List<V
     private static DeclaredPartitionValues read(TableDefinition definition, String name, String text) {
         String what = TableProperties.subject(name);
         Field column = ColumnNames.find(
-                definition.layout().schema().fields(), name.substring(TableProperties.PARTITION_VALUES.length()), what);
-        PartitionField field = definition.layout().spec().fields().stream()
+                definition.structure().schema().fields(), name.substring(TableProperties.PARTITION_VALUES.length()), what);
+        PartitionField field = definition.structure().spec().fields().stream()
                 .filter(each -> each.kind() == PartitionField.Kind.IDENTITY && each.sourceId() == column.id())
                 .findFirst()
                 .orElseThrow(() -> VarveException.of(

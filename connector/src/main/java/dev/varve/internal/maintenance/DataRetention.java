@@ -38,8 +38,8 @@ public record DataRetention(
     /** The cut-off at {@code now}; empty if the table keeps its rows for ever. Dates and local times count as UTC. */
     public static Optional<DataRetention> cutoff(TableDefinition definition, Instant now) {
         return TableSettings.of(definition).dataRetention().map(retention -> {
-            TableStructure layout = definition.layout();
-            TimeColumns timeColumns = layout.timeColumns();
+            TableStructure structure = definition.structure();
+            TimeColumns timeColumns = structure.timeColumns();
             Optional<PartitionField> partition = TablePartitionSpace.of(definition)
                     .filter(space -> space.space() instanceof TimeSpace)
                     .map(TablePartitionSpace::field);
@@ -47,7 +47,7 @@ public record DataRetention(
                     .map(PartitionField::sourceId)
                     .or(() -> Optional.ofNullable(timeColumns.event()))
                     .or(() -> Optional.ofNullable(timeColumns.insert()))
-                    .map(layout.schema()::field)
+                    .map(structure.schema()::field)
                     .orElse(MetadataField.INSERT_TIME.field());
             Instant oldest = now.minus(retention);
             Instant start = partition

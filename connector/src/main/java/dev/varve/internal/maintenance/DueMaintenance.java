@@ -101,11 +101,11 @@ public record DueMaintenance(
     }
 
     public static DueMaintenance of(TableStore store, TableVersion version, Instant now) {
-        TableStructure layout = version.layout();
+        TableStructure structure = version.structure();
         Optional<DataRetention> retention = DataRetention.cutoff(version.definition(), now)
                 .filter(cutoff -> !ProtectingProperties.of(version.definition()).appendOnly());
         FragmentPruner expired = new FragmentPruner(
-                layout, layout.schema(), retention.map(DataRetention::expired).orElse(Filter.none()));
+                structure, structure.schema(), retention.map(DataRetention::expired).orElse(Filter.none()));
         List<LiveFragment> fragments =
                 FragmentListing.of(store, version.main(), ScanScope.ALL).fragments();
         List<LiveFragment> staying = fragments.stream()

@@ -21,12 +21,12 @@ import java.util.stream.Stream;
 
 /** Finds the files and manifest entries that still store values which no query can see any more. */
 public final class ErasedValues {
-    private final TableStructure layout;
+    private final TableStructure structure;
     private final Set<Integer> fieldIds;
 
-    public ErasedValues(TableStructure layout) {
-        this.layout = layout;
-        fieldIds = layout.schema().fields().stream()
+    public ErasedValues(TableStructure structure) {
+        this.structure = structure;
+        fieldIds = structure.schema().fields().stream()
                 .flatMap(Field::tree)
                 .map(Field::id)
                 .collect(Collectors.toSet());
@@ -40,7 +40,7 @@ public final class ErasedValues {
         Stream<Integer> mentioned = Stream.of(
                         columns.stream(),
                         live.certificate().stream().flatMap(certificate -> certificate.fields().stream()),
-                        layout.spec(live.placement().specId()).fields().stream().map(PartitionField::sourceId),
+                        structure.spec(live.placement().specId()).fields().stream().map(PartitionField::sourceId),
                         files.data().stream()
                                 .flatMap(file -> Stream.ofNullable(file.imported()))
                                 .flatMap(mapping -> mappedIds(mapping.names())))
@@ -63,7 +63,7 @@ public final class ErasedValues {
                 .valueFiles()
                 .filter(file -> file.imported() == null
                         && file.fields().stream()
-                                .flatMap(id -> layout.schema().find(id).stream())
+                                .flatMap(id -> structure.schema().find(id).stream())
                                 .flatMap(Field::tree)
                                 .anyMatch(field -> field.type().kind() == Type.Kind.STRUCT));
     }

@@ -16,15 +16,15 @@ import java.util.stream.Collectors;
 public final class RewritePlanner {
     private static final double MIN_DELETED_SHARE = 0.1;
 
-    private final TableStructure layout;
+    private final TableStructure structure;
     private final List<Integer> order;
     private final long targetBytes;
     private final Predicate<LiveFragment> forced;
     private final List<RewriteGroup> groups = new ArrayList<>();
 
     private RewritePlanner(TableDefinition definition, Predicate<LiveFragment> forced) {
-        layout = definition.layout();
-        order = layout.sortOrder().fields();
+        structure = definition.structure();
+        order = structure.sortOrder().fields();
         targetBytes = TableSettings.of(definition).targetFragmentSize();
         this.forced = forced;
     }
@@ -94,7 +94,7 @@ public final class RewritePlanner {
     private void finishGroup(List<LiveFragment> pending) {
         if (needsCompaction(pending)) {
             groups.add(new RewriteGroup(RewriteGroup.Kind.COMPACTION, pending));
-        } else if (!pending.isEmpty() && new FoldPlan(pending.get(0).fragment(), layout.schema()).isWorthwhile()) {
+        } else if (!pending.isEmpty() && new FoldPlan(pending.get(0).fragment(), structure.schema()).isWorthwhile()) {
             groups.add(new RewriteGroup(RewriteGroup.Kind.FOLD, pending));
         }
         pending.clear();
@@ -117,7 +117,7 @@ public final class RewritePlanner {
     }
 
     private boolean hasEarlierSpec(LiveFragment live) {
-        return live.placement().specId() != layout.defaultSpecId();
+        return live.placement().specId() != structure.defaultSpecId();
     }
 
     private static long bytes(List<LiveFragment> fragments) {

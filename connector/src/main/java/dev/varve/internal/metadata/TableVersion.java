@@ -46,16 +46,16 @@ public record TableVersion(
         VersionInvariants.check(version, definition, refs, exports);
     }
 
-    public TableStructure layout() {
-        return definition.layout();
+    public TableStructure structure() {
+        return definition.structure();
     }
 
     /**
      * The structure with which to read a ref. A branch uses the table's current structure. A tag, or a branch of
      * another generation, uses the schema and the time columns of its snapshot.
      */
-    public TableStructure layout(Ref ref) {
-        TableStructure current = layout();
+    public TableStructure structure(Ref ref) {
+        TableStructure current = structure();
         Snapshot snapshot = ref.snapshot();
         if (ref.kind() == Ref.Kind.BRANCH && fits(snapshot)) {
             return current;

@@ -19,20 +19,20 @@ final class VersionInvariants {
     private VersionInvariants() {}
 
     static void check(long version, TableDefinition definition, Map<String, Ref> refs, Map<String, Snapshot> exports) {
-        TableStructure layout = definition.layout();
+        TableStructure structure = definition.structure();
         Objects.requireNonNull(definition.counters());
-        Set<Integer> schemaIds = distinct(layout.schemas().stream().map(Schema::id));
-        require(schemaIds.contains(layout.currentSchemaId()), "the current schema is absent");
+        Set<Integer> schemaIds = distinct(structure.schemas().stream().map(Schema::id));
+        require(schemaIds.contains(structure.currentSchemaId()), "the current schema is absent");
         require(
-                distinct(layout.specs().stream().map(PartitionSpec::id)).contains(layout.defaultSpecId()),
+                distinct(structure.specs().stream().map(PartitionSpec::id)).contains(structure.defaultSpecId()),
                 "the default partition spec is absent");
         require(
-                distinct(layout.sortOrders().stream().map(SortSpec::id)).contains(layout.defaultSortOrderId()),
+                distinct(structure.sortOrders().stream().map(SortSpec::id)).contains(structure.defaultSortOrderId()),
                 "the default sort order is absent");
-        layout.schemas().forEach(schema -> checkFields(schema.fields(), new HashSet<>(), 1));
+        structure.schemas().forEach(schema -> checkFields(schema.fields(), new HashSet<>(), 1));
         require(
-                distinct(layout.schema().fields().stream().map(Field::id))
-                        .containsAll(layout.timeColumns().fieldIds()),
+                distinct(structure.schema().fields().stream().map(Field::id))
+                        .containsAll(structure.timeColumns().fieldIds()),
                 "a time column is not in the schema");
 
         Ref main = refs.get(TableVersion.MAIN);

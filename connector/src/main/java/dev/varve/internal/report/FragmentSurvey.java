@@ -18,16 +18,16 @@ import org.jspecify.annotations.Nullable;
 
 /** Works out the traits of a table's fragments. */
 final class FragmentSurvey {
-    private final TableStructure layout;
+    private final TableStructure structure;
     private final List<Integer> order;
     private final long lateAfterMicros;
     private final Set<Long> overlapping = new HashSet<>();
     private final Set<Long> due = new HashSet<>();
 
-    private FragmentSurvey(TableStructure layout, List<LiveFragment> fragments, DueMaintenance work) {
-        this.layout = layout;
-        order = layout.sortOrder().fields();
-        boolean hourly = layout.spec().fields().stream().anyMatch(field -> field.kind() == PartitionField.Kind.HOURS);
+    private FragmentSurvey(TableStructure structure, List<LiveFragment> fragments, DueMaintenance work) {
+        this.structure = structure;
+        order = structure.sortOrder().fields();
+        boolean hourly = structure.spec().fields().stream().anyMatch(field -> field.kind() == PartitionField.Kind.HOURS);
         lateAfterMicros = TimeRange.MICROS_PER_DAY / (hourly ? 24 : 1);
         if (!order.isEmpty()) {
             fragments.stream()
@@ -45,15 +45,15 @@ final class FragmentSurvey {
                 .forEach(live -> due.add(live.fragment().id()));
     }
 
-    static List<FragmentFinding> of(TableStructure layout, List<LiveFragment> fragments, DueMaintenance work) {
+    static List<FragmentFinding> of(TableStructure structure, List<LiveFragment> fragments, DueMaintenance work) {
         return fragments.stream()
-                .map(new FragmentSurvey(layout, fragments, work)::examine)
+                .map(new FragmentSurvey(structure, fragments, work)::examine)
                 .toList();
     }
 
     private FragmentFinding examine(LiveFragment live) {
         Fragment fragment = live.fragment();
-        Interval event = span(live.placement().eventTime(), layout.timeColumns().event());
+        Interval event = span(live.placement().eventTime(), structure.timeColumns().event());
         TimeRange arrival = live.placement().insertTime();
         Set<FragmentTrait> traits = EnumSet.allOf(FragmentTrait.class);
         traits.removeIf(trait -> !switch (trait) {
@@ -71,11 +71,11 @@ final class FragmentSurvey {
             case DUE -> due.contains(fragment.id());
         });
         return new FragmentFinding(
-                live, event, span(arrival, layout.timeColumns().insert()), traits);
+                live, event, span(arrival, structure.timeColumns().insert()), traits);
     }
 
     private @Nullable Interval span(@Nullable TimeRange range, @Nullable Integer column) {
-        boolean dates = column != null && layout.schema().field(column).type().kind() == Type.Kind.DATE;
+        boolean dates = column != null && structure.schema().field(column).type().kind() == Type.Kind.DATE;
         return range == null
                 ? null
                 : new Interval(range.min(), (double) range.max() + (dates ? TimeRange.MICROS_PER_DAY - 1 : 0));

@@ -55,7 +55,7 @@ public final class LayoutReport {
         this.now = now;
         work = DueMaintenance.of(store, version, now);
         FragmentListing listing = FragmentListing.of(store, version.main(), ScanScope.ALL);
-        findings = FragmentSurvey.of(version.layout(), listing.fragments(), work);
+        findings = FragmentSurvey.of(version.structure(), listing.fragments(), work);
         gaps = PartitionGap.in(version.definition(), listing);
     }
 
@@ -86,7 +86,7 @@ public final class LayoutReport {
             out.element("p", "The table has no rows, so there is nothing to draw.", "class", "nothing");
         } else {
             writeCounts(out);
-            new TimePlot(out, version.layout(), findings, shortName).draw(gaps);
+            new TimePlot(out, version.structure(), findings, shortName).draw(gaps);
         }
         out.open("div", "class", "pair");
         writeMaintenance(out);
@@ -97,9 +97,9 @@ public final class LayoutReport {
     }
 
     private String summary(int partitions) {
-        TableStructure layout = version.layout();
-        String order = layout.sortOrder().fields().stream()
-                .map(id -> layout.schema().field(id).name())
+        TableStructure structure = version.structure();
+        String order = structure.sortOrder().fields().stream()
+                .map(id -> structure.schema().field(id).name())
                 .collect(Collectors.joining(", "));
         return String.join(
                 " · ",

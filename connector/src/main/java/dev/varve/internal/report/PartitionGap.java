@@ -43,19 +43,19 @@ record PartitionGap(
     static List<PartitionGap> in(TableDefinition definition, FragmentListing listing) {
         return TablePartitionSpace.of(definition)
                 .map(space -> space.space() instanceof TimeSpace time
-                        ? ofTimes(definition.layout(), space.field(), time.granularity(), listing)
-                        : ofValues(definition.layout(), space, listing))
+                        ? ofTimes(definition.structure(), space.field(), time.granularity(), listing)
+                        : ofValues(definition.structure(), space, listing))
                 .orElse(List.of());
     }
 
     private static List<PartitionGap> ofTimes(
-            TableStructure layout, PartitionField field, Granularity unit, FragmentListing listing) {
+            TableStructure structure, PartitionField field, Granularity unit, FragmentListing listing) {
         List<Run> present = new ArrayList<>();
-        Type type = layout.schema().field(field.sourceId()).type();
+        Type type = structure.schema().field(field.sourceId()).type();
         computed(listing)
-                .forEach(placement -> valueOf(layout, field, placement).ifPresent(value -> add(present, value, value)));
+                .forEach(placement -> valueOf(structure, field, placement).ifPresent(value -> add(present, value, value)));
         for (LiveFragment live : listing.fragments()) {
-            Optional<Value> own = valueOf(layout, field, live.placement());
+            Optional<Value> own = valueOf(structure, field, live.placement());
             if (own.isPresent()) {
                 add(present, own.get(), own.get());
                 continue;
@@ -71,7 +71,7 @@ record PartitionGap(
             }
         }
         present.sort(Comparator.comparingInt(Run::first));
-        boolean ofEvents = Objects.equals(layout.timeColumns().event(), field.sourceId());
+        boolean ofEvents = Objects.equals(structure.timeColumns().event(), field.sourceId());
         List<PartitionGap> gaps = new ArrayList<>();
         long next = present.isEmpty() ? 0 : present.get(0).first;
         for (Run run : present) {
@@ -84,10 +84,10 @@ record PartitionGap(
     }
 
     private static List<PartitionGap> ofValues(
-            TableStructure layout, TablePartitionSpace space, FragmentListing listing) {
+            TableStructure structure, TablePartitionSpace space, FragmentListing listing) {
         Set<Optional<Value>> present = Stream.concat(
                         computed(listing), listing.fragments().stream().map(LiveFragment::placement))
-                .map(placement -> valueOf(layout, space.field(), placement))
+                .map(placement -> valueOf(structure, space.field(), placement))
                 .collect(Collectors.toSet());
         // A fragment of an earlier spec may hold any value.
         return present.contains(Optional.<Value>empty())
@@ -104,8 +104,8 @@ record PartitionGap(
     }
 
     /** A placement's value for a partition field; empty if the placement's spec lacks the field. */
-    private static Optional<Value> valueOf(TableStructure layout, PartitionField field, FragmentPlacement placement) {
-        int at = layout.spec(placement.specId()).fields().indexOf(field);
+    private static Optional<Value> valueOf(TableStructure structure, PartitionField field, FragmentPlacement placement) {
+        int at = structure.spec(placement.specId()).fields().indexOf(field);
         return at < 0 ? Optional.empty() : Optional.of(placement.partition().get(at));
     }
 

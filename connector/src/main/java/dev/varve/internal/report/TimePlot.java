@@ -28,7 +28,7 @@ final class TimePlot {
     private static final int SHADES = 4;
 
     private final Markup out;
-    private final TableStructure layout;
+    private final TableStructure structure;
     private final List<FragmentFinding> findings;
     private final Function<FragmentPlacement, String> partitionName;
     private final PlotAxis x;
@@ -36,11 +36,11 @@ final class TimePlot {
 
     TimePlot(
             Markup out,
-            TableStructure layout,
+            TableStructure structure,
             List<FragmentFinding> findings,
             Function<FragmentPlacement, String> partitionName) {
         this.out = out;
-        this.layout = layout;
+        this.structure = structure;
         this.findings = findings;
         this.partitionName = partitionName;
         x = findings.stream().anyMatch(finding -> finding.event() != null)
@@ -224,15 +224,15 @@ final class TimePlot {
     }
 
     private String xAxisName() {
-        return x.isTime() ? "Event time" + column(layout.timeColumns().event()) : "Fragment id";
+        return x.isTime() ? "Event time" + column(structure.timeColumns().event()) : "Fragment id";
     }
 
     private String yAxisName() {
-        return "Insert time" + column(layout.timeColumns().insert());
+        return "Insert time" + column(structure.timeColumns().insert());
     }
 
     private String column(@Nullable Integer id) {
-        return id == null ? "" : " (" + layout.schema().field(id).name() + ")";
+        return id == null ? "" : " (" + structure.schema().field(id).name() + ")";
     }
 
     /** Starts a rectangle. The caller must close the element. */

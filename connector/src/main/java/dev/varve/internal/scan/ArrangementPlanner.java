@@ -37,7 +37,7 @@ public record ArrangementPlanner(ScanInput input, IntPredicate isOutput, boolean
     }
 
     private ScanPlan withFreeOrderAndGrouping() {
-        List<Integer> wanted = input.layout().sortOrder().fields().stream().takeWhile(isOutput::test).toList();
+        List<Integer> wanted = input.structure().sortOrder().fields().stream().takeWhile(isOutput::test).toList();
         ScanPlan ungrouped = TaskPlanner.free(input, wanted);
         List<PartitionField> keys = TaskPlanner.commonPartitionFields(input);
         if (keys.isEmpty() || keys.stream().anyMatch(key -> key.kind().isTime() || !isOutput.test(key.sourceId()))) {

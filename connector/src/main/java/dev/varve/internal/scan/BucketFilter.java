@@ -23,8 +23,8 @@ final class BucketFilter {
 
     private final List<FieldBuckets> wanted = new ArrayList<>();
 
-    BucketFilter(TableStructure layout, Type type, Filter.In in) {
-        for (PartitionSpec spec : layout.specs()) {
+    BucketFilter(TableStructure structure, Type type, Filter.In in) {
+        for (PartitionSpec spec : structure.specs()) {
             for (int at = 0; at < spec.fields().size(); at++) {
                 PartitionField field = spec.fields().get(at);
                 if (field.sourceId() == in.fieldId() && field.kind() == PartitionField.Kind.BUCKET) {

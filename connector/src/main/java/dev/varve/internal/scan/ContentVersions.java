@@ -58,17 +58,17 @@ public final class ContentVersions {
     private final List<Occupied> occupied = new ArrayList<>();
 
     /** The table must have an event time, and the listing must include the records of emptied partitions. */
-    public ContentVersions(TableStructure layout, FragmentListing listing) {
+    public ContentVersions(TableStructure structure, FragmentListing listing) {
         listing.fragments()
                 .forEach(fragment -> add(
-                        layout,
+                        structure,
                         fragment.placement(),
                         new Content(
                                 fragment.contentVersion(), fragment.fragment().liveRows()),
                         OptionalLong.of(fragment.fragment().id())));
         listing.empties()
                 .forEach(empty ->
-                        add(layout, empty.placement(), new Content(empty.contentVersion(), 0), OptionalLong.empty()));
+                        add(structure, empty.placement(), new Content(empty.contentVersion(), 0), OptionalLong.empty()));
     }
 
     /**
@@ -90,10 +90,10 @@ public final class ContentVersions {
     }
 
     /** The event times that a partition can hold; empty if it holds only NULL. */
-    public static Optional<TimeRange> eventTimes(TableStructure layout, FragmentPlacement placement) {
-        Field event = layout.schema().field(requireNonNull(layout.timeColumns().event()));
+    public static Optional<TimeRange> eventTimes(TableStructure structure, FragmentPlacement placement) {
+        Field event = structure.schema().field(requireNonNull(structure.timeColumns().event()));
         TimeRange always = new TimeRange(Long.MIN_VALUE, Long.MAX_VALUE);
-        ValueBounds bounds = new FieldBounds(layout, layout.schema(), event.id())
+        ValueBounds bounds = new FieldBounds(structure, structure.schema(), event.id())
                 .of(new FragmentPlacement(placement.specId(), placement.partition(), always, always));
         return !bounds.hasValue()
                 ? Optional.empty()
@@ -106,8 +106,8 @@ public final class ContentVersions {
                                 : always.max()));
     }
 
-    private void add(TableStructure layout, FragmentPlacement placement, Content content, OptionalLong fragmentId) {
-        eventTimes(layout, placement).ifPresent(partition -> {
+    private void add(TableStructure structure, FragmentPlacement placement, Content content, OptionalLong fragmentId) {
+        eventTimes(structure, placement).ifPresent(partition -> {
             partitions.merge(partition, content, Content::plus);
             TimeRange rows = placement.eventTime();
             if (rows != null) {

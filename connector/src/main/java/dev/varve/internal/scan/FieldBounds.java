@@ -29,15 +29,15 @@ import org.jspecify.annotations.Nullable;
  * certificates.
  */
 final class FieldBounds {
-    private final TableStructure layout;
+    private final TableStructure structure;
     private final int fieldId;
     private final int columnId;
     private final Field field;
     private final Optional<MetadataField> metadata;
 
     /** The field must be in {@code schema}, at any depth, or be a {@link MetadataField}. */
-    FieldBounds(TableStructure layout, Schema schema, int fieldId) {
-        this.layout = layout;
+    FieldBounds(TableStructure structure, Schema schema, int fieldId) {
+        this.structure = structure;
         this.fieldId = fieldId;
         metadata = MetadataField.withId(fieldId);
         field = metadata.map(MetadataField::field).orElseGet(() -> schema.field(fieldId));
@@ -86,7 +86,7 @@ final class FieldBounds {
     }
 
     private ValueBounds ofTimes(@Nullable TimeRange event, @Nullable TimeRange insert) {
-        TimeColumns timeColumns = layout.timeColumns();
+        TimeColumns timeColumns = structure.timeColumns();
         Integer id = fieldId;
         ValueBounds bounds = id.equals(timeColumns.event()) || id.equals(timeColumns.eventEnd())
                 ? ofRange(event, true)
@@ -114,7 +114,7 @@ final class FieldBounds {
     }
 
     private ValueBounds ofPartition(int specId, IntFunction<ValueBounds> partitionAt) {
-        List<PartitionField> fields = layout.spec(specId).fields();
+        List<PartitionField> fields = structure.spec(specId).fields();
         ValueBounds bounds = ValueBounds.unknown();
         for (int at = 0; at < fields.size(); at++) {
             if (fields.get(at).sourceId() == fieldId) {

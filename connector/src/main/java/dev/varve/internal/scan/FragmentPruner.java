@@ -28,20 +28,20 @@ public final class FragmentPruner implements ScanScope {
     private final IdentityHashMap<Filter.Leaf, BucketFilter> buckets = new IdentityHashMap<>();
 
     /** Every field of the filter must be in {@code schema} or be a {@link MetadataField}. */
-    public FragmentPruner(TableStructure layout, Schema schema, Filter filter) {
+    public FragmentPruner(TableStructure structure, Schema schema, Filter filter) {
         this.filter = filter.map(leaf -> {
-            Type type = fields.computeIfAbsent(leaf.fieldId(), id -> new FieldBounds(layout, schema, id))
+            Type type = fields.computeIfAbsent(leaf.fieldId(), id -> new FieldBounds(structure, schema, id))
                     .field()
                     .type();
             if (leaf instanceof Filter.In in && !in.negated() && type.isOrdered()) {
-                buckets.put(leaf, new BucketFilter(layout, type, in));
+                buckets.put(leaf, new BucketFilter(structure, type, in));
             }
             return leaf;
         });
     }
 
     public static FragmentPruner of(TableState table, Filter filter) {
-        return new FragmentPruner(table.layout(), table.schema(), filter);
+        return new FragmentPruner(table.structure(), table.schema(), filter);
     }
 
     @Override

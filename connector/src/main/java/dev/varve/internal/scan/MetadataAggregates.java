@@ -17,14 +17,14 @@ import org.jspecify.annotations.Nullable;
  * if the data would have to be read. A count is a {@link Value.Int}. The minimum or maximum of no values is NULL.
  */
 public final class MetadataAggregates {
-    private final TableStructure layout;
+    private final TableStructure structure;
     private final Schema schema;
     private final FragmentPruner pruner;
 
-    public MetadataAggregates(TableStructure layout, Schema schema, Filter filter) {
-        this.layout = layout;
+    public MetadataAggregates(TableStructure structure, Schema schema, Filter filter) {
+        this.structure = structure;
         this.schema = schema;
-        pruner = new FragmentPruner(layout, schema, filter);
+        pruner = new FragmentPruner(structure, schema, filter);
     }
 
     /** {@code count(*)}. */
@@ -38,7 +38,7 @@ public final class MetadataAggregates {
     /** {@code count(field)}. */
     public Optional<Value> count(LiveFragment fragment, int fieldId) {
         return answer(fragment, Value.of(0), () -> {
-            FieldBounds field = new FieldBounds(layout, schema, fieldId);
+            FieldBounds field = new FieldBounds(structure, schema, fieldId);
             ValueBounds bounds = field.of(fragment);
             if (!bounds.hasValue() || !bounds.hasNull()) {
                 return Optional.of(
@@ -59,7 +59,7 @@ public final class MetadataAggregates {
     /** Returns empty for a floating-point zero, because the bounds do not tell whether the data holds 0.0 or -0.0. */
     private Optional<Value> minOrMax(LiveFragment fragment, int fieldId, Function<ValueBounds, @Nullable Value> bound) {
         return answer(fragment, Value.ofNull(), () -> {
-            FieldBounds field = new FieldBounds(layout, schema, fieldId);
+            FieldBounds field = new FieldBounds(structure, schema, fieldId);
             return field.of(fragment)
                     .constant()
                     .or(() -> field.stats(fragment)

@@ -18,9 +18,9 @@ final class PartitionGrouping {
         List<PartitionSpec> specs = input.fragments().stream()
                 .map(fragment -> fragment.placement().specId())
                 .distinct()
-                .map(input.layout()::spec)
+                .map(input.structure()::spec)
                 .toList();
-        return input.layout().spec().fields().stream()
+        return input.structure().spec().fields().stream()
                 .filter(field -> keepsEqualsTogether(input.schema(), field))
                 .filter(field -> specs.stream().allMatch(spec -> position(spec, field) >= 0))
                 .toList();
@@ -32,7 +32,7 @@ final class PartitionGrouping {
         SortedMap<List<Value>, List<Split>> groups = new TreeMap<>(Value::compareKeys);
         for (Split split : input.splits()) {
             FragmentPlacement placement = input.fragmentOf(split).placement();
-            PartitionSpec spec = input.layout().spec(placement.specId());
+            PartitionSpec spec = input.structure().spec(placement.specId());
             List<Value> key = keys.stream()
                     .map(field -> placement.partition().get(position(spec, field)))
                     .toList();

@@ -37,7 +37,7 @@ public final class ScanInput {
      * @param required the filter that the reader must apply exactly
      * @param advisory a filter that Spark applies again, so the reader may return rows that fail it
      */
-    public record Request(TableStructure layout, Schema schema, Filter required, Filter advisory, TaskSizing sizing) {}
+    public record Request(TableStructure structure, Schema schema, Filter required, Filter advisory, TaskSizing sizing) {}
 
     private ScanInput(Request request, FragmentListing listing, List<Split> splits) {
         this.request = request;
@@ -63,7 +63,7 @@ public final class ScanInput {
     /** The same scan, but the reader must also apply the advisory filter exactly. */
     public ScanInput withAdvisoryRequired() {
         return new ScanInput(
-                new Request(layout(), schema(), Filter.and(required(), advisory()), Filter.all(), sizing()),
+                new Request(structure(), schema(), Filter.and(required(), advisory()), Filter.all(), sizing()),
                 listing,
                 splits.stream().map(Split::withAdvisoryRequired).toList());
     }
@@ -77,8 +77,8 @@ public final class ScanInput {
         return request;
     }
 
-    public TableStructure layout() {
-        return request.layout;
+    public TableStructure structure() {
+        return request.structure;
     }
 
     public Schema schema() {
@@ -116,7 +116,7 @@ public final class ScanInput {
     }
 
     FieldBounds field(int fieldId) {
-        return new FieldBounds(layout(), schema(), fieldId);
+        return new FieldBounds(structure(), schema(), fieldId);
     }
 
     /** Columns as a message shows them: {@code (device, ts)}. */
@@ -131,8 +131,8 @@ public final class ScanInput {
         private final List<Split> splits = new ArrayList<>();
 
         SplitCollector(Request request) {
-            required = new FragmentPruner(request.layout, request.schema, request.required);
-            advisory = new FragmentPruner(request.layout, request.schema, request.advisory);
+            required = new FragmentPruner(request.structure, request.schema, request.required);
+            advisory = new FragmentPruner(request.structure, request.schema, request.advisory);
         }
 
         @Override

@@ -22,28 +22,28 @@ public final class TimeFilters {
      * A filter for the events from {@code fromMicros} up to but not including {@code toMicros}. An event that has an
      * end matches if it overlaps the range.
      */
-    public static Filter eventTime(TableStructure layout, @Nullable Long fromMicros, @Nullable Long toMicros) {
+    public static Filter eventTime(TableStructure structure, @Nullable Long fromMicros, @Nullable Long toMicros) {
         if (fromMicros == null && toMicros == null) {
             return Filter.all();
         }
-        TimeColumns columns = layout.timeColumns();
+        TimeColumns columns = structure.timeColumns();
         if (columns.event() == null) {
             throw VarveException.of(
                     "VARVE_NO_EVENT_TIME",
                     "Cannot select rows by event time: the table has no event-time column.",
                     "Filter with WHERE, or create the table with the property 'event-time-column'.");
         }
-        Field begin = layout.schema().field(columns.event());
-        Field end = columns.eventEnd() == null ? null : layout.schema().field(columns.eventEnd());
+        Field begin = structure.schema().field(columns.event());
+        Field end = columns.eventEnd() == null ? null : structure.schema().field(columns.eventEnd());
         return range("event", begin, end, fromMicros, toMicros);
     }
 
     /** The rows that arrived from {@code fromMicros} up to but not including {@code toMicros}. */
-    public static Filter insertTime(TableStructure layout, @Nullable Long fromMicros, @Nullable Long toMicros) {
-        Integer declared = layout.timeColumns().insert();
+    public static Filter insertTime(TableStructure structure, @Nullable Long fromMicros, @Nullable Long toMicros) {
+        Integer declared = structure.timeColumns().insert();
         Field field = declared == null
                 ? MetadataField.INSERT_TIME.field()
-                : layout.schema().field(declared);
+                : structure.schema().field(declared);
         return range("insert", field, null, fromMicros, toMicros);
     }
 

@@ -52,13 +52,13 @@ public final class TablePartitionSpace implements Serializable {
      * if it has none. It fails if a property does not fit the partitioning.
      */
     public static Optional<TablePartitionSpace> of(TableDefinition definition) {
-        TableStructure layout = definition.layout();
+        TableStructure structure = definition.structure();
         List<DeclaredPartitionValues> declared = DeclaredPartitionValues.of(definition);
         boolean allowWindow = TableSettings.of(definition).allowWindow();
         String start = definition.properties().get(TableProperties.PARTITION_START);
-        Optional<PartitionField> time = timeField(layout, declared.isEmpty());
+        Optional<PartitionField> time = timeField(structure, declared.isEmpty());
         if (time.isPresent()) {
-            Field column = layout.schema().field(time.get().sourceId());
+            Field column = structure.schema().field(time.get().sourceId());
             TimeType type = TimeType.valueOf(column.type().kind().name());
             TimeSpace space = new TimeSpace(column.name(), type, granularity(time.get()), null, allowWindow);
             return Optional.of(
@@ -107,8 +107,8 @@ public final class TablePartitionSpace implements Serializable {
     }
 
     /** An entry's partition value of {@link #field}; empty if it was written under a spec that lacks the field. */
-    public Optional<Value> valueIn(TableStructure layout, FragmentPlacement placement) {
-        int index = layout.spec(placement.specId()).fields().indexOf(field);
+    public Optional<Value> valueIn(TableStructure structure, FragmentPlacement placement) {
+        int index = structure.spec(placement.specId()).fields().indexOf(field);
         return index < 0 ? Optional.empty() : Optional.of(placement.partition().get(index));
     }
 
@@ -118,18 +118,18 @@ public final class TablePartitionSpace implements Serializable {
                 .collect(Collectors.toUnmodifiableMap(list -> list.column().id(), list -> Set.copyOf(list.values())));
     }
 
-    private static Optional<PartitionField> timeField(TableStructure layout, boolean orPlainDate) {
-        return layout.spec().fields().stream()
-                .filter(field -> field.kind().isTime() || (orPlainDate && isPlainDate(layout, field)))
+    private static Optional<PartitionField> timeField(TableStructure structure, boolean orPlainDate) {
+        return structure.spec().fields().stream()
+                .filter(field -> field.kind().isTime() || (orPlainDate && isPlainDate(structure, field)))
                 .min(Comparator.comparing(
                                 (PartitionField field) -> !field.kind().isTime())
                         .thenComparing(field -> !Objects.equals(
-                                field.sourceId(), layout.timeColumns().event())));
+                                field.sourceId(), structure.timeColumns().event())));
     }
 
-    private static boolean isPlainDate(TableStructure layout, PartitionField field) {
+    private static boolean isPlainDate(TableStructure structure, PartitionField field) {
         return field.kind() == PartitionField.Kind.IDENTITY
-                && layout.schema().field(field.sourceId()).type().kind() == Type.Kind.DATE;
+                && structure.schema().field(field.sourceId()).type().kind() == Type.Kind.DATE;
     }
 
     private static Granularity granularity(PartitionField field) {

@@ -68,13 +68,13 @@ public record TableState(
     }
 
     /** A tag keeps the schema and time columns that it was created with. A branch uses the table's current ones. */
-    public TableStructure layout() {
+    public TableStructure structure() {
         Ref found = version.refs().get(ref);
-        return found == null || schemaChange != null ? definition().layout() : version.layout(found);
+        return found == null || schemaChange != null ? definition().structure() : version.structure(found);
     }
 
     public Schema schema() {
-        return layout().schema();
+        return structure().schema();
     }
 
     public TableState refreshed() {
@@ -142,7 +142,7 @@ public record TableState(
      * column, if there is one.
      */
     public Field typed(Field column) {
-        Integer declared = layout().timeColumns().insert();
+        Integer declared = structure().timeColumns().insert();
         return column.id() == MetadataField.INSERT_TIME.id() && declared != null
                 ? column.withType(schema().field(declared).type())
                 : column;

@@ -58,13 +58,13 @@ class DefinitionCommitTest {
 
     private AlterTable partitionBy(PartitionField... fields) {
         TableDefinition now = table.latest().definition();
-        TableStructure old = now.layout();
+        TableStructure old = now.structure();
         List<PartitionSpec> specs = new ArrayList<>(old.specs());
         specs.add(new PartitionSpec(specs.size(), List.of(fields)));
         int last = Arrays.stream(fields)
                 .mapToInt(PartitionField::id)
                 .reduce(now.counters().lastPartitionFieldId(), Math::max);
-        TableStructure layout = new TableStructure(
+        TableStructure structure = new TableStructure(
                 old.schemas(),
                 old.currentSchemaId(),
                 specs,
@@ -73,7 +73,7 @@ class DefinitionCommitTest {
                 old.defaultSortOrderId(),
                 old.timeColumns());
         return new AlterTable(new TableDefinition(
-                layout, now.properties(), new IdCounters(now.counters().lastFieldId(), last, 0, 0)));
+                structure, now.properties(), new IdCounters(now.counters().lastFieldId(), last, 0, 0)));
     }
 
     private TableVersion race(Operation mine, Operation missed) {
@@ -86,7 +86,7 @@ class DefinitionCommitTest {
     void requirementsHaveIcebergsNames() throws IOException {
         List<Requirement> all = new ArrayList<>(List.of(
                 new Requirement.Create(), new Requirement.TableUuid("u"), new Requirement.RefSnapshotId("b", null)));
-        all.addAll(Requirement.sameLayout(table.create().latest()));
+        all.addAll(Requirement.sameStructure(table.create().latest()));
         ObjectMapper mapper = new ObjectMapper();
         List<String> json = new ArrayList<>();
         for (Requirement requirement : all) {
@@ -146,7 +146,7 @@ class DefinitionCommitTest {
         TableVersion version = race(addColumn("d"), new Append(TestTable.fragments(2)));
 
         assertThat(version.properties()).isEqualTo(Map.of("y", "2", "z", "3", "w", "4"));
-        assertThat(version.layout().schemas()).extracting(Schema::id).containsExactly(2);
+        assertThat(version.structure().schemas()).extracting(Schema::id).containsExactly(2);
         assertThat(version.main().schemaId()).isEqualTo(2);
         assertThat(version.main().rowsChanged()).isFalse();
         assertThat(version.definition().counters().nextFragmentId()).isEqualTo(2);
@@ -208,16 +208,16 @@ class DefinitionCommitTest {
     @Test
     void aWriteFailsIfAColumnBecameRequired() {
         TableDefinition now = table.create().latest().definition();
-        TableStructure old = now.layout();
+        TableStructure old = now.structure();
         List<Field> fields = new ArrayList<>(old.schema().fields());
         fields.set(0, new Field(TestTable.ID, "id", Type.of(Type.Kind.LONG), true, null, null));
-        TableStructure layout = new TableStructure(
+        TableStructure structure = new TableStructure(
                 List.of(new Schema(1, fields)), 1, old.specs(), 0, old.sortOrders(), 0, old.timeColumns());
 
         assertRefused(
                 () -> race(
                         new Append(TestTable.fragments(1)),
-                        new AlterTable(new TableDefinition(layout, Map.of(), now.counters()))),
+                        new AlterTable(new TableDefinition(structure, Map.of(), now.counters()))),
                 "made `id` NOT NULL");
     }
 

@@ -39,7 +39,7 @@ class RefsTest {
     }
 
     private static List<String> columns(TableVersion version, String ref) {
-        return version.layout(version.refs().get(ref)).schema().fields().stream()
+        return version.structure(version.refs().get(ref)).schema().fields().stream()
                 .map(Field::name)
                 .toList();
     }
@@ -53,7 +53,7 @@ class RefsTest {
         assertThat(columns(version, "v0")).contains("a");
         assertThat(columns(version, "dev")).contains("c");
         table.commit(new DeleteRef("v0", Ref.Kind.TAG));
-        assertThat(table.commit(new DeleteRef("dev", Ref.Kind.BRANCH)).layout().schemas())
+        assertThat(table.commit(new DeleteRef("dev", Ref.Kind.BRANCH)).structure().schemas())
                 .hasSize(1);
     }
 

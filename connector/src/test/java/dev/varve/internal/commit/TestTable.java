@@ -86,7 +86,7 @@ public final class TestTable {
                         Field.optional(A, "a", number),
                         Field.optional(B, "b", number)));
         PartitionSpec spec = new PartitionSpec(0, List.of(new PartitionField(1000, TS, PartitionField.Kind.DAYS, 0)));
-        TableStructure layout = new TableStructure(
+        TableStructure structure = new TableStructure(
                 List.of(schema),
                 0,
                 List.of(spec),
@@ -94,7 +94,7 @@ public final class TestTable {
                 List.of(new SortSpec(0, List.of(TS))),
                 0,
                 new TimeColumns(TS, null, null));
-        return new TableDefinition(layout, Map.of(), new IdCounters(B, 1000, 0, 0));
+        return new TableDefinition(structure, Map.of(), new IdCounters(B, 1000, 0, 0));
     }
 
     /** Creates the table with one fragment for each day given. */
@@ -175,7 +175,7 @@ public final class TestTable {
         TableDefinition old = latest().definition();
         Map<String, String> properties = new HashMap<>(old.properties());
         properties.put(property, value);
-        return commit(new AlterTable(new TableDefinition(old.layout(), properties, old.counters())));
+        return commit(new AlterTable(new TableDefinition(old.structure(), properties, old.counters())));
     }
 
     private static NewFragment newFragment(String path, FragmentPlacement placement, int rows, boolean keepsLineage) {

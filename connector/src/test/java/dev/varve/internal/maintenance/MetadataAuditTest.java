@@ -87,7 +87,7 @@ class MetadataAuditTest {
                 "another",
                 head.committedAt(),
                 new TableDefinition(
-                        head.layout(),
+                        head.structure(),
                         Map.of(),
                         new IdCounters(1, 1000, counters.nextFragmentId(), counters.nextRowId())),
                 head.main());

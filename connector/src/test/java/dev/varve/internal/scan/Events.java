@@ -70,11 +70,11 @@ final class Events {
 
     static final TimeColumns POINTS = new TimeColumns(TS, null, null);
     static final TimeColumns SPANS = new TimeColumns(TS, END, null);
-    static final TableStructure LAYOUT = layout(POINTS, DAYS_AND_BUCKET);
+    static final TableStructure LAYOUT = structure(POINTS, DAYS_AND_BUCKET);
 
     private Events() {}
 
-    static TableStructure layout(TimeColumns clocks, PartitionSpec defaultSpec) {
+    static TableStructure structure(TimeColumns clocks, PartitionSpec defaultSpec) {
         return new TableStructure(
                 List.of(SCHEMA), 0, SPECS, defaultSpec.id(), List.of(new SortSpec(0, List.of(DEVICE, TS))), 0, clocks);
     }

@@ -154,12 +154,12 @@ class FragmentPrunerTest {
 
     @Test
     void aSpanOutlivesThePartitionOfItsBegin() {
-        TableStructure layout = Events.layout(Events.SPANS, Events.DAYS_AND_BUCKET);
+        TableStructure structure = Events.structure(Events.SPANS, Events.DAYS_AND_BUCKET);
         FakeFragment span = new FakeFragment(
                 1, List.of(Row.of(TS, 5).with(END, 3 * DAY)), List.of(TS), Events.DAYS_AND_BUCKET, Events.SPANS);
         assertThat(Stream.of(3 * DAY, 3 * DAY + 1)
                         .map(from -> new FragmentPruner(
-                                        layout, Events.SCHEMA, TimeFilters.eventTime(layout, from, null))
+                                        structure, Events.SCHEMA, TimeFilters.eventTime(structure, from, null))
                                 .mayMatch(span.placement())))
                 .containsExactly(true, false);
     }

@@ -30,7 +30,7 @@ class MetadataAggregatesTest {
     /** Counts the answers about fragments in which some row passes the filter. */
     private static void checkAnswers(RandomTable table, Map<String, Integer> answered) {
         Filter filter = table.input().required();
-        MetadataAggregates aggregates = new MetadataAggregates(table.layout, Events.SCHEMA, filter);
+        MetadataAggregates aggregates = new MetadataAggregates(table.structure, Events.SCHEMA, filter);
         for (FakeFragment fragment : table.fragments) {
             List<Row> rows = fragment.liveRows().stream()
                     .filter(row -> row.passes(filter))

@@ -21,7 +21,7 @@ class PruningPropertiesTest {
         RandomTable table = new RandomTable(seed);
         for (int round = 0; round < 20; round++) {
             Filter filter = table.filter(round % 3);
-            FragmentPruner pruner = new FragmentPruner(table.layout, Events.SCHEMA, filter);
+            FragmentPruner pruner = new FragmentPruner(table.structure, Events.SCHEMA, filter);
             for (FakeFragment fragment : table.fragments) {
                 Filter residual = pruner.residual(fragment);
                 assertThat(fragment.liveRows()).allMatch(row -> row.passes(residual) == row.passes(filter));
@@ -34,7 +34,7 @@ class PruningPropertiesTest {
         RandomTable table = new RandomTable(seed);
         for (int round = 0; round < 20; round++) {
             Filter filter = table.filter(round % 2);
-            FragmentPruner pruner = new FragmentPruner(table.layout, Events.SCHEMA, filter);
+            FragmentPruner pruner = new FragmentPruner(table.structure, Events.SCHEMA, filter);
             for (FakeFragment fragment : table.fragments) {
                 if (fragment.liveRows().stream().anyMatch(row -> row.passes(filter))) {
                     assertThat(pruner.mayMatch(fragment)).isTrue();

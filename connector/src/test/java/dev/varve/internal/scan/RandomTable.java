@@ -81,7 +81,7 @@ final class RandomTable {
             new TimeColumns(null, null, null));
 
     final Random random;
-    final TableStructure layout;
+    final TableStructure structure;
     final List<FakeFragment> fragments = new ArrayList<>();
     private final List<Integer> usualOrder;
 
@@ -91,7 +91,7 @@ final class RandomTable {
 
     RandomTable(long seed, List<PartitionSpec> specs) {
         random = new Random(seed);
-        layout = Events.layout(pick(CLOCKS), pick(specs));
+        structure = Events.structure(pick(CLOCKS), pick(specs));
         usualOrder = pick(ORDERS);
         boolean tidy = random.nextBoolean();
         for (int write = random.nextInt(6); write >= 0; write--) {
@@ -115,7 +115,7 @@ final class RandomTable {
     ScanInput input() {
         TaskSizing sizing = new TaskSizing(
                 pick(List.of(250L, 1000L, 100_000L)), pick(List.of(0L, 50L, 2000L)), 1 + random.nextInt(5));
-        return ScanInput.of(List.copyOf(fragments), new ScanInput.Request(layout, Events.SCHEMA, random.nextInt(3) == 0 ? filter(1) : Filter.all(), random.nextInt(4) == 0 ? filter(1) : Filter.all(), sizing));
+        return ScanInput.of(List.copyOf(fragments), new ScanInput.Request(structure, Events.SCHEMA, random.nextInt(3) == 0 ? filter(1) : Filter.all(), random.nextInt(4) == 0 ? filter(1) : Filter.all(), sizing));
     }
 
     Filter filter(int depth) {
@@ -131,7 +131,7 @@ final class RandomTable {
     Filter.Leaf leaf() {
         int field =
                 random.nextInt(8) == 0 ? pick(List.of(MetadataField.values())).id() : pick(Events.ORDERED_FIELDS);
-        if (field == MetadataField.INSERT_TIME.id() && layout.timeColumns().insert() != null) {
+        if (field == MetadataField.INSERT_TIME.id() && structure.timeColumns().insert() != null) {
             return leaf();
         }
         List<Value> domain = DOMAINS.getOrDefault(field, values(0, 1, 2, 3, 1000, 1002));
@@ -172,7 +172,7 @@ final class RandomTable {
             for (List<Row> part : List.of(rows.subList(0, roll), rows.subList(roll, rows.size()))) {
                 if (!part.isEmpty()) {
                     fragments.add(
-                            aged(new FakeFragment(fragments.size(), part, order, spec, layout.timeColumns()), spec));
+                            aged(new FakeFragment(fragments.size(), part, order, spec, structure.timeColumns()), spec));
                 }
             }
         }
@@ -181,7 +181,7 @@ final class RandomTable {
     private FakeFragment aged(FakeFragment fragment, PartitionSpec spec) {
         int rows = fragment.fragment().rows();
         int field = pick(Events.ORDERED_FIELDS);
-        boolean staysPut = !layout.timeColumns().fieldIds().contains(field)
+        boolean staysPut = !structure.timeColumns().fieldIds().contains(field)
                 && spec.fields().stream().noneMatch(source -> source.sourceId() == field);
         if (staysPut && random.nextBoolean()) {
             fragment.overlay(random.nextInt(rows), field, random.nextInt(4) == 0 ? null : pick(DOMAINS.get(field)));

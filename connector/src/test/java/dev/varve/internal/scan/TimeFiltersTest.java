@@ -28,9 +28,9 @@ class TimeFiltersTest {
 
     @Test
     void aDateCountsAsItsMidnight() {
-        TableStructure layout = layout(new TimeColumns(null, null, DAY));
+        TableStructure structure = structure(new TimeColumns(null, null, DAY));
         assertThat(passing(
-                        TimeFilters.insertTime(layout, -TimeRange.MICROS_PER_DAY - 1, 1L),
+                        TimeFilters.insertTime(structure, -TimeRange.MICROS_PER_DAY - 1, 1L),
                         Row.column(DAY, -2, -1, 0, 1)))
                 .isEqualTo(Row.column(DAY, -1, 0));
     }
@@ -39,16 +39,16 @@ class TimeFiltersTest {
     void spansThatOverlapTheRangeMatch() {
         List<Row> overlapping = List.of(span(1, 10), span(1, 99), span(19, 99), span(15, null), span(15, 2));
         List<Row> apart = List.of(span(1, 9), span(20, 25), span(5, null), span(null, 15));
-        Filter filter = TimeFilters.eventTime(layout(Events.SPANS), 10L, 20L);
+        Filter filter = TimeFilters.eventTime(structure(Events.SPANS), 10L, 20L);
         assertThat(overlapping).allMatch(row -> row.passes(filter));
         assertThat(apart).noneMatch(row -> row.passes(filter));
-        assertThat(span(null, 15).passes(TimeFilters.eventTime(layout(Events.SPANS), 10L, null)))
+        assertThat(span(null, 15).passes(TimeFilters.eventTime(structure(Events.SPANS), 10L, null)))
                 .isFalse();
     }
 
     @Test
     void anEmptyRangeMatchesNoSpan() {
-        assertThat(TimeFilters.eventTime(layout(Events.SPANS), 10L, 10L)).isEqualTo(Filter.none());
+        assertThat(TimeFilters.eventTime(structure(Events.SPANS), 10L, 10L)).isEqualTo(Filter.none());
     }
 
     @Test
@@ -60,9 +60,9 @@ class TimeFiltersTest {
 
     @Test
     void anEventRangeNeedsAnEventTimeColumn() {
-        TableStructure layout = layout(new TimeColumns(null, null, null));
-        assertThat(TimeFilters.eventTime(layout, null, null)).isEqualTo(Filter.all());
-        assertThatThrownBy(() -> TimeFilters.eventTime(layout, 0L, null))
+        TableStructure structure = structure(new TimeColumns(null, null, null));
+        assertThat(TimeFilters.eventTime(structure, null, null)).isEqualTo(Filter.all());
+        assertThatThrownBy(() -> TimeFilters.eventTime(structure, 0L, null))
                 .isInstanceOf(VarveException.class)
                 .hasMessageContainingAll("VARVE_NO_EVENT_TIME", "'event-time-column'");
     }
@@ -96,8 +96,8 @@ class TimeFiltersTest {
         return Row.of(TS, begin).with(END, end);
     }
 
-    private static TableStructure layout(TimeColumns clocks) {
-        return Events.layout(clocks, Events.UNPARTITIONED);
+    private static TableStructure structure(TimeColumns clocks) {
+        return Events.structure(clocks, Events.UNPARTITIONED);
     }
 
     private static List<Row> passing(Filter filter, List<Row> rows) {

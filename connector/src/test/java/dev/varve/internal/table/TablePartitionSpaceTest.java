@@ -59,7 +59,7 @@ class TablePartitionSpaceTest {
         assertThat(space.space())
                 .isEqualTo(new TimeSpace(
                         "ts", TimeType.TIMESTAMP, Granularity.HOUR, TimeKey.parse("2026-03-01T00"), true));
-        assertThat(space.field()).isEqualTo(table.layout().spec().fields().get(2));
+        assertThat(space.field()).isEqualTo(table.structure().spec().fields().get(2));
         assertThat(space.allowedValues()).isEqualTo(Map.of(5, Set.of(Value.of("us"), Value.of("e,u"), Value.of(""))));
         assertThat(space.key(Value.ofNull())).isEmpty();
         assertRefused(() -> space.value(TimeKey.parse("2026-03")), "partitioned by hour");

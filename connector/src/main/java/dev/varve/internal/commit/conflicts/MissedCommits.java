@@ -33,7 +33,7 @@ public final class MissedCommits {
         this.store = store;
         this.ref = ref;
         this.footprint = footprint;
-        scope = new FootprintScope(footprint, base.layout());
+        scope = new FootprintScope(footprint, base.structure());
         ReadSet read = footprint.read();
         newRowsConflict = read != null && !TableSettings.of(base.definition()).snapshotIsolation();
         plainAppendsConflict = newRowsConflict && read != null && read.inserts();
@@ -78,7 +78,7 @@ public final class MissedCommits {
             return;
         }
         ConflictRules rules = new ConflictRules(
-                store.files(), footprint, scope, newRowsConflict, missed.layout().schema(), before, after);
+                store.files(), footprint, scope, newRowsConflict, missed.structure().schema(), before, after);
         for (FragmentDiff diff : FragmentDiff.between(store, before, after, scope)) {
             Optional<String> description = rules.conflict(diff);
             if (description.isPresent()) {

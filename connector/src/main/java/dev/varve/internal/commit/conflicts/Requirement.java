@@ -40,14 +40,14 @@ public sealed interface Requirement {
     /**
      * Requires that the schema, the partitioning, the sort order and their id counters are the same as in {@code base}.
      */
-    static List<Requirement> sameLayout(TableVersion base) {
+    static List<Requirement> sameStructure(TableVersion base) {
         IdCounters counters = base.definition().counters();
         return List.of(
                 new LastAssignedFieldId(counters.lastFieldId()),
-                new CurrentSchemaId(base.layout().currentSchemaId()),
+                new CurrentSchemaId(base.structure().currentSchemaId()),
                 new LastAssignedPartitionId(counters.lastPartitionFieldId()),
-                new DefaultSpecId(base.layout().defaultSpecId()),
-                new DefaultSortOrderId(base.layout().defaultSortOrderId()));
+                new DefaultSpecId(base.structure().defaultSpecId()),
+                new DefaultSortOrderId(base.structure().defaultSortOrderId()));
     }
 
     /**
@@ -119,7 +119,7 @@ public sealed interface Requirement {
             @JsonProperty("current-schema-id") int id) implements Requirement {
         @Override
         public boolean holds(@Nullable TableVersion version) {
-            return version != null && version.layout().currentSchemaId() == id;
+            return version != null && version.structure().currentSchemaId() == id;
         }
 
         @Override
@@ -146,7 +146,7 @@ public sealed interface Requirement {
     record DefaultSpecId(@JsonProperty("default-spec-id") int id) implements Requirement {
         @Override
         public boolean holds(@Nullable TableVersion version) {
-            return version != null && version.layout().defaultSpecId() == id;
+            return version != null && version.structure().defaultSpecId() == id;
         }
 
         @Override
@@ -160,7 +160,7 @@ public sealed interface Requirement {
             @JsonProperty("default-sort-order-id") int id) implements Requirement {
         @Override
         public boolean holds(@Nullable TableVersion version) {
-            return version != null && version.layout().defaultSortOrderId() == id;
+            return version != null && version.structure().defaultSortOrderId() == id;
         }
 
         @Override

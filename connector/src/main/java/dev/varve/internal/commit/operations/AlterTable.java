@@ -25,28 +25,28 @@ public record AlterTable(TableDefinition definition) implements Operation {
     public List<Requirement> requirements(TableVersion base, String ref) {
         // The schema, the partition spec and the sort order depend on each other. A change to any of them therefore
         // requires that no other commit has changed any of them.
-        return changesLayout(base) ? Requirement.sameLayout(base) : List.of();
+        return changesStructure(base) ? Requirement.sameStructure(base) : List.of();
     }
 
     @Override
     public void applyTo(VersionBuilder next) {
         TableVersion head = next.head();
-        TableStructure layout = head.layout();
-        if (changesLayout(next.base())) {
+        TableStructure structure = head.structure();
+        if (changesStructure(next.base())) {
             DefinitionCheck.checkNoIdWasTaken(next);
-            layout = definition.layout();
+            structure = definition.structure();
         }
-        if (!layout.timeColumns().equals(head.layout().timeColumns())) {
+        if (!structure.timeColumns().equals(head.structure().timeColumns())) {
             requireNoRows(next);
             next.beginGeneration();
         }
-        next.define(layout, properties(next.base().properties(), head.properties()), definition.counters());
+        next.define(structure, properties(next.base().properties(), head.properties()), definition.counters());
         DefinitionCheck.checkCombination(next);
         next.advanceTo(TableVersion.MAIN, OperationKind.ALTER, head.main(), head.transactions());
     }
 
-    private boolean changesLayout(TableVersion base) {
-        return !definition.layout().equals(base.layout());
+    private boolean changesStructure(TableVersion base) {
+        return !definition.structure().equals(base.structure());
     }
 
     private Map<String, String> properties(Map<String, String> read, Map<String, String> current) {

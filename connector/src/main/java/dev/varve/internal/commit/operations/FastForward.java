@@ -53,7 +53,7 @@ public record FastForward(String source) implements Operation {
         Map<String, Long> transactions = new HashMap<>(to.transactions());
         from.transactions().forEach((application, version) -> transactions.merge(application, version, Math::max));
         if (to.id() >= from.id()
-                && to.schemaId() == next.head().layout().currentSchemaId()
+                && to.schemaId() == next.head().structure().currentSchemaId()
                 && to.generation() == next.head().generation()
                 && transactions.equals(to.transactions())) {
             next.refs().put(branch, new Ref(Ref.Kind.BRANCH, to));

@@ -23,7 +23,7 @@ final class KeptSnapshots {
                 .orElseGet(() -> {
                     TableVersion version = next.store().read(id);
                     Snapshot snapshot = version.committedSnapshot().orElseGet(version::main);
-                    next.offerSchema(version.layout().schema(snapshot.schemaId()));
+                    next.offerSchema(version.structure().schema(snapshot.schemaId()));
                     return snapshot;
                 });
     }

@@ -69,7 +69,7 @@ public record Overwrite(
             // Whole partitions are replaced, so an earlier empty entry in the scope is out of date. A removal entry
             // with no rows replaces it.
             ScanScope whole = new FootprintScope(
-                    new Footprint(read(), Map.of()), next.base().layout());
+                    new Footprint(read(), Map.of()), next.base().structure());
             FragmentListing.of(next.store(), next.branch(next.context().ref()), whole).empties().stream()
                     .filter(EmptyPartitionRecord::computed)
                     .forEach(empty -> builder.addEntryWithoutFiles(

@@ -26,7 +26,7 @@ import java.util.Set;
 public record ReplaceTable(TableDefinition definition, List<NewFragment> added) implements Operation {
     @Override
     public List<Requirement> requirements(TableVersion base, String ref) {
-        return Requirement.sameLayout(base);
+        return Requirement.sameStructure(base);
     }
 
     /**
@@ -45,7 +45,7 @@ public record ReplaceTable(TableDefinition definition, List<NewFragment> added) 
             throw next.notOnMain("replaced");
         }
         DefinitionCheck.checkNoIdWasTaken(next);
-        next.define(definition.layout(), definition.properties(), definition.counters());
+        next.define(definition.structure(), definition.properties(), definition.counters());
         next.beginGeneration();
         SnapshotBuilder builder = SnapshotBuilder.ofEmptyMain(next, next.head().main());
         builder.add(added, Stamp.inherited(null));

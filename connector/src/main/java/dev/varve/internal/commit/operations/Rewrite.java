@@ -129,7 +129,7 @@ public record Rewrite(List<Compaction> compactions, List<Fold> folds) implements
                 old.firstRowId(), old.createdAt(), old.updatedAt(), old.insertTime(), files.spilledFields());
         return current.withNewFiles(
                 new Fragment(fragment.id(), fragment.rows(), files, lineage),
-                next.definition().layout().schema(),
+                next.definition().structure().schema(),
                 column -> newer.valueFiles().noneMatch(file -> file.fields().contains(column)),
                 fold.stats());
     }

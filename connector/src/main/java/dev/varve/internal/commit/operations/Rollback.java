@@ -46,20 +46,20 @@ public record Rollback(long snapshotId) implements Operation {
      * out twice later.
      */
     private static void restore(VersionBuilder next, TableDefinition old) {
-        TableStructure now = next.head().layout();
-        Schema schema = new Schema(now.lastSchemaId() + 1, old.layout().schema().fields());
+        TableStructure now = next.head().structure();
+        Schema schema = new Schema(now.lastSchemaId() + 1, old.structure().schema().fields());
         SortSpec order = new SortSpec(
                 now.sortOrders().stream().mapToInt(SortSpec::id).max().orElseThrow() + 1,
-                old.layout().sortOrder().fields());
-        TableStructure layout = new TableStructure(
+                old.structure().sortOrder().fields());
+        TableStructure structure = new TableStructure(
                 List.of(schema),
                 schema.id(),
                 now.specs(),
-                old.layout().defaultSpecId(),
+                old.structure().defaultSpecId(),
                 Stream.concat(now.sortOrders().stream(), Stream.of(order)).toList(),
                 order.id(),
-                old.layout().timeColumns());
-        next.define(layout, old.properties(), old.counters());
+                old.structure().timeColumns());
+        next.define(structure, old.properties(), old.counters());
         next.beginGeneration();
     }
 }

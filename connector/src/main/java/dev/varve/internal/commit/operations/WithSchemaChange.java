@@ -36,7 +36,7 @@ public record WithSchemaChange(SchemaChange change, Operation write) implements 
         TableDefinition after = change.after();
         // Concurrent writers often add the same new column, and give it the same id. If another writer has already made
         // this change, there is nothing to do.
-        if (head.layout().schema().fields().equals(after.layout().schema().fields())) {
+        if (head.structure().schema().fields().equals(after.structure().schema().fields())) {
             return;
         }
         if (structureChanged(head)) {
@@ -47,21 +47,21 @@ public record WithSchemaChange(SchemaChange change, Operation write) implements 
                     this::structureChanged,
                     "changed the schema, the partitioning or the sort order");
         }
-        next.define(after.layout(), head.properties(), after.counters());
+        next.define(after.structure(), head.properties(), after.counters());
         DefinitionCheck.checkCombination(next);
     }
 
     private boolean structureChanged(TableVersion version) {
-        return !ids(version.layout()).equals(ids(change.before().layout()));
+        return !ids(version.structure()).equals(ids(change.before().structure()));
     }
 
-    private static List<Integer> ids(TableStructure layout) {
+    private static List<Integer> ids(TableStructure structure) {
         return List.of(
-                layout.currentSchemaId(),
-                layout.lastSchemaId(),
-                layout.defaultSpecId(),
-                layout.specs().size(),
-                layout.defaultSortOrderId(),
-                layout.sortOrders().size());
+                structure.currentSchemaId(),
+                structure.lastSchemaId(),
+                structure.defaultSpecId(),
+                structure.specs().size(),
+                structure.defaultSortOrderId(),
+                structure.sortOrders().size());
     }
 }

@@ -40,9 +40,9 @@ record DefinitionDraft(
     TableDefinition applyTo(TableDefinition base) {
         ColumnRoles roles = roles();
         IdCounters counters = base.counters();
-        List<Schema> schemas = new ArrayList<>(base.layout().schemas());
-        List<PartitionSpec> specs = new ArrayList<>(base.layout().specs());
-        List<SortSpec> orders = new ArrayList<>(base.layout().sortOrders());
+        List<Schema> schemas = new ArrayList<>(base.structure().schemas());
+        List<PartitionSpec> specs = new ArrayList<>(base.structure().specs());
+        List<SortSpec> orders = new ArrayList<>(base.structure().sortOrders());
         List<PartitionField> fields = partitioning.withIds(specs, counters.lastPartitionFieldId());
         int schemaId = findOrAdd(schemas, Schema::id, id -> new Schema(id, columns));
         int specId = findOrAdd(specs, PartitionSpec::id, id -> new PartitionSpec(id, fields));

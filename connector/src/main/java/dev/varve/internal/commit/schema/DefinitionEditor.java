@@ -33,10 +33,10 @@ public final class DefinitionEditor {
     private DefinitionEditor(TableDefinition base) {
         this.base = base;
         ids = new FieldIds(base.counters().lastFieldId());
-        columns = base.layout().schema().fields();
-        partitioning = new BoundPartitionTerms(base.layout().spec().fields());
+        columns = base.structure().schema().fields();
+        partitioning = new BoundPartitionTerms(base.structure().spec().fields());
         properties = new HashMap<>(base.properties());
-        defaultEventTime = base.layout().timeColumns().event();
+        defaultEventTime = base.structure().timeColumns().event();
     }
 
     public static DefinitionEditor of(TableDefinition definition) {
@@ -209,7 +209,7 @@ public final class DefinitionEditor {
 
     private boolean isOrWasPartitionSource(int id) {
         return partitioning.uses(id)
-                || base.layout().specs().stream().anyMatch(spec -> new BoundPartitionTerms(spec.fields()).uses(id));
+                || base.structure().specs().stream().anyMatch(spec -> new BoundPartitionTerms(spec.fields()).uses(id));
     }
 
     private void requireNoRole(ColumnPath target) {

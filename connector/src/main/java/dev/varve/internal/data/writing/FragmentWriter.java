@@ -50,7 +50,7 @@ public final class FragmentWriter implements RowSink {
         this.startedFiles = startedFiles;
         fields = Stream.concat(context.columns().stream(), lineage.stream().map(MetadataField::field))
                 .toList();
-        partitioner = RowKeys.partition(context.layout().spec(), fields);
+        partitioner = RowKeys.partition(context.structure().spec(), fields);
     }
 
     @Override
@@ -81,12 +81,12 @@ public final class FragmentWriter implements RowSink {
 
     private void requireDeclaredValues(List<Value> partition) {
         for (int i = 0; i < partition.size(); i++) {
-            PartitionField field = context.layout().spec().fields().get(i);
+            PartitionField field = context.structure().spec().fields().get(i);
             Set<Value> allowed = context.allowedValues().get(field.sourceId());
             if (allowed != null
                     && field.kind() == PartitionField.Kind.IDENTITY
                     && !allowed.contains(partition.get(i))) {
-                Field column = context.layout().schema().field(field.sourceId());
+                Field column = context.structure().schema().field(field.sourceId());
                 throw VarveException.of(
                         "VARVE_UNDECLARED_PARTITION_VALUE",
                         "Cannot write a row with " + column.name() + " = "
@@ -103,11 +103,11 @@ public final class FragmentWriter implements RowSink {
         }
         ParquetOutput.Written written = open.file().finish(false, null);
         Map<Integer, ColumnStats> stats = new HashMap<>(written.stats());
-        TimeColumns times = context.layout().timeColumns();
+        TimeColumns times = context.structure().timeColumns();
         int insertColumn = times.insert() == null ? MetadataField.INSERT_TIME.id() : times.insert();
         ColumnStats insertTimes = stats.get(insertColumn);
         FragmentPlacement placement = new FragmentPlacement(
-                context.layout().defaultSpecId(),
+                context.structure().defaultSpecId(),
                 open.partition(),
                 TimeRange.union(range(stats, times.event()), range(stats, times.eventEnd())),
                 range(stats, insertColumn));

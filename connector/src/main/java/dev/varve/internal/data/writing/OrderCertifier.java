@@ -24,9 +24,9 @@ public final class OrderCertifier {
     private int sortedColumns;
 
     public OrderCertifier(WriteContext context) {
-        order = context.layout().sortOrder().fields();
+        order = context.structure().sortOrder().fields();
         keys = RowKeys.columns(order, context.columns());
-        schema = context.layout().schema();
+        schema = context.structure().schema();
         sortedColumns = order.size();
     }
 

@@ -32,13 +32,13 @@ public final class SortingWriter implements RowSink {
         rowType = SparkTypes.stored(
                 Stream.concat(context.columns().stream(), lineage.stream().map(MetadataField::field))
                         .toList());
-        TableStructure layout = context.layout();
-        partitioner = RowKeys.partition(layout.spec(), context.columns());
-        sortKeys = RowKeys.columns(layout.sortOrder().fields(), context.columns());
+        TableStructure structure = context.structure();
+        partitioner = RowKeys.partition(structure.spec(), context.columns());
+        sortKeys = RowKeys.columns(structure.sortOrder().fields(), context.columns());
         keyTypes = Stream.concat(
-                        layout.spec().fields().stream().map(field -> field.resultType(layout.schema())),
-                        layout.sortOrder().fields().stream()
-                                .map(id -> layout.schema().field(id).type()))
+                        structure.spec().fields().stream().map(field -> field.resultType(structure.schema())),
+                        structure.sortOrder().fields().stream()
+                                .map(id -> structure.schema().field(id).type()))
                 .toList();
     }
 

@@ -19,13 +19,13 @@ import java.util.Set;
 public record WriteContext(
         String tableName,
         TableAccess files,
-        TableStructure layout,
+        TableStructure structure,
         TableSettings settings,
         Map<Integer, Set<Value>> allowedValues)
         implements Serializable {
 
     public List<Field> columns() {
-        return layout.schema().fields();
+        return structure.schema().fields();
     }
 
     /**
@@ -33,7 +33,7 @@ public record WriteContext(
      * time is not among them, because it is copied like any other column.
      */
     public List<MetadataField> identityColumns() {
-        return layout.timeColumns().insert() == null
+        return structure.timeColumns().insert() == null
                 ? List.of(MetadataField.ROW_ID, MetadataField.CREATED_AT_VERSION, MetadataField.INSERT_TIME)
                 : List.of(MetadataField.ROW_ID, MetadataField.CREATED_AT_VERSION);
     }

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record FragmentClaims(
         Fragment fragment,
-        TableStructure layout,
+        TableStructure structure,
         FragmentPlacement placement,
         @Nullable SortCertificate certificate,
         Map<Integer, ColumnStats> stats,
@@ -32,24 +32,24 @@ public record FragmentClaims(
         long nextRowId)
         implements Serializable {
 
-    static FragmentClaims of(LiveFragment live, TableStructure layout, long nextRowId) {
+    static FragmentClaims of(LiveFragment live, TableStructure structure, long nextRowId) {
         Map<Integer, ColumnStats> stats = new HashMap<>();
-        for (Field column : layout.schema().fields()) {
+        for (Field column : structure.schema().fields()) {
             orderedLeaves(column)
                     .forEach(
                             leaf -> live.stats(column.id(), leaf.id()).ifPresent(known -> stats.put(leaf.id(), known)));
         }
         // Keep only the schema and spec in use. The claims of different versions are then more often equal, and equal
         // claims are checked only once.
-        PartitionSpec spec = layout.spec(live.placement().specId());
+        PartitionSpec spec = structure.spec(live.placement().specId());
         TableStructure reduced = new TableStructure(
-                List.of(layout.schema()),
-                layout.currentSchemaId(),
+                List.of(structure.schema()),
+                structure.currentSchemaId(),
                 List.of(spec),
                 spec.id(),
                 List.of(),
                 0,
-                layout.timeColumns());
+                structure.timeColumns());
         return new FragmentClaims(
                 live.fragment(),
                 reduced,

@@ -55,7 +55,7 @@ public final class MetadataAudit {
      */
     public record Result(List<TableFault> faults, Map<Long, List<FragmentClaims>> snapshots) {}
 
-    private record SnapshotToCheck(Snapshot snapshot, TableStructure layout) {}
+    private record SnapshotToCheck(Snapshot snapshot, TableStructure structure) {}
 
     private final TableStore store;
     private final FolderListing files;
@@ -105,7 +105,7 @@ public final class MetadataAudit {
                                     version.exports().values().stream().map(pin -> new Ref(Ref.Kind.TAG, pin)),
                                     version.refs().values().stream())
                             .forEach(ref ->
-                                    snapshotsToCheck.put(ref.snapshot().id(), new SnapshotToCheck(ref.snapshot(), version.layout(ref))));
+                                    snapshotsToCheck.put(ref.snapshot().id(), new SnapshotToCheck(ref.snapshot(), version.structure(ref))));
                 });
         Map<Long, List<FragmentClaims>> claims = new TreeMap<>();
         TableVersion newest = previous;
@@ -201,7 +201,7 @@ public final class MetadataAudit {
         String path = manifest.file().path();
         List<ManifestBounds.PartitionSummary> summaries = manifest.bounds().partitions();
         expect(
-                newest.layout().specs().stream()
+                newest.structure().specs().stream()
                         .anyMatch(spec -> spec.id() == manifest.bounds().specId()
                                 && spec.fields().size() == summaries.size()),
                 TableFault.Kind.MANIFEST,
@@ -273,10 +273,10 @@ public final class MetadataAudit {
                             + fragments.size() + ".");
             checkChanges(snapshot, fragments);
             Set<Integer> specs =
-                    toCheck.layout.specs().stream().map(PartitionSpec::id).collect(Collectors.toSet());
+                    toCheck.structure.specs().stream().map(PartitionSpec::id).collect(Collectors.toSet());
             return fragments.stream()
                     .filter(live -> specs.contains(live.placement().specId()))
-                    .map(live -> FragmentClaims.of(live, toCheck.layout, counters.nextRowId()))
+                    .map(live -> FragmentClaims.of(live, toCheck.structure, counters.nextRowId()))
                     .toList();
         } catch (VarveException e) {
             if (!TableFault.isDamage(e)) {

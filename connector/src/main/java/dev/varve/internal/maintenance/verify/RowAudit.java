@@ -39,8 +39,8 @@ public final class RowAudit {
 
     public RowAudit(FragmentClaims claims) {
         this.claims = claims;
-        schema = claims.layout().schema();
-        Stream<Field> insertTime = claims.layout().timeColumns().insert() == null
+        schema = claims.structure().schema();
+        Stream<Field> insertTime = claims.structure().timeColumns().insert() == null
                 ? Stream.of(MetadataField.INSERT_TIME.field())
                 : Stream.empty();
         fields = Stream.of(
@@ -53,7 +53,7 @@ public final class RowAudit {
                 .toList();
         observedStats = fields.stream().map(field -> new ObservedStats()).toList();
         // A dropped column cannot be read, so it is not checked. No reader relies on metadata about it.
-        partitionSources = claims.layout().spec().fields().stream()
+        partitionSources = claims.structure().spec().fields().stream()
                 .mapToInt(field -> indexOf(field.sourceId()))
                 .toArray();
         keyColumns = Stream.ofNullable(claims.certificate())
@@ -88,7 +88,7 @@ public final class RowAudit {
         checkLastKey();
         List<TableFault> faults = new ArrayList<>();
         firstFaults.forEach((kind, detail) -> faults.add(fault(kind, detail)));
-        TimeColumns timeColumns = claims.layout().timeColumns();
+        TimeColumns timeColumns = claims.structure().timeColumns();
         for (int i = 0; i < fields.size(); i++) {
             Field field = fields.get(i);
             ObservedStats observed = observedStats.get(i);
@@ -143,7 +143,7 @@ public final class RowAudit {
             int source = partitionSources[i];
             if (source >= 0
                     && !same(
-                            claims.layout()
+                            claims.structure()
                                     .spec()
                                     .fields()
                                     .get(i)

@@ -92,7 +92,7 @@ public final class DeclaredProperties {
             editor.setPartitioning(partitioning);
         }
         TableDefinition asked = editor.build();
-        if (!asked.layout().equals(definition.layout()) || !asked.properties().equals(definition.properties())) {
+        if (!asked.structure().equals(definition.structure()) || !asked.properties().equals(definition.properties())) {
             throw VarveException.of(
                     "VARVE_DEFINITION_MISMATCH",
                     "Cannot use " + table.name() + " with the partitioning " + partitioning + " and the properties "

@@ -116,7 +116,7 @@ public record VarveTable(NamedTable named, Route route)
 
     @Override
     public Transform[] partitioning() {
-        return state().layout().spec().fields().stream()
+        return state().structure().spec().fields().stream()
                 .map(field -> PartitionTransforms.of(field, state().schema()))
                 .toArray(Transform[]::new);
     }
@@ -163,7 +163,7 @@ public record VarveTable(NamedTable named, Route route)
         Selection selection = named.forRead(spark, given.asCaseSensitiveMap());
         TableState selected = selection.table();
         boolean ordered = selection.options().flag("ordered");
-        List<Integer> order = selected.layout().sortOrder().fields();
+        List<Integer> order = selected.structure().sortOrder().fields();
         if (ordered && order.isEmpty()) {
             throw VarveException.of(
                     "VARVE_NO_SORT_ORDER",

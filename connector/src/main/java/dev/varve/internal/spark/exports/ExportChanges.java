@@ -48,7 +48,7 @@ final class ExportChanges {
         this.table = table;
         this.export = export;
         List<LiveFragment> fragments = table.list(ScanScope.ALL).fragments();
-        definition = new ExportedDefinition(table.layout(), fragments, export.start());
+        definition = new ExportedDefinition(table.structure(), fragments, export.start());
         rebuild = !canReuseFiles(export.start().currentSnapshot());
         Map<String, DataFile> present = rebuild ? new HashMap<>() : presentFiles();
         Schema schema = table.schema();
@@ -86,7 +86,7 @@ final class ExportChanges {
                         TaskContexts.reading(spark, table),
                         export.folder().access(spark),
                         TableSettings.of(table.version().definition()))
-                .write(spark, table.layout(), missing);
+                .write(spark, table.structure(), missing);
         Transaction draft = Transactions.replaceTableTransaction(
                 table.name(),
                 export.operations(),

@@ -91,7 +91,7 @@ record ExportedCopies(ReadContext source, TableAccess destination, TableSettings
      * Writes the copies that are needed, and returns them by fragment id. A fragment without a copy is exported as its
      * {@link #singleDataFile}.
      */
-    Map<Long, Copy> write(SparkSession spark, TableStructure layout, List<LiveFragment> fragments) {
+    Map<Long, Copy> write(SparkSession spark, TableStructure structure, List<LiveFragment> fragments) {
         Schema schema = source.schema();
         boolean needsFooterCheck = schema.fields().stream().anyMatch(ExportedCopies::mayNeedCopy);
         List<LiveFragment> candidates = fragments.stream()
@@ -104,7 +104,7 @@ record ExportedCopies(ReadContext source, TableAccess destination, TableSettings
                 .collect(Collectors.toMap(
                         live -> live.fragment().id(), live -> new Job(live.fragment(), key(live, schema))));
         List<List<Job>> tasks = TaskPlanner.byFragment(
-                        ScanInput.of(candidates, new ScanInput.Request(layout, schema, Filter.all(), Filter.all(), Sessions.sizing(spark))))
+                        ScanInput.of(candidates, new ScanInput.Request(structure, schema, Filter.all(), Filter.all(), Sessions.sizing(spark))))
                 .tasks()
                 .stream()
                 .map(task -> task.runs().stream()

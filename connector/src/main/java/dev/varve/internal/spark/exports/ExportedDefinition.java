@@ -28,23 +28,23 @@ import org.apache.iceberg.TableMetadata;
  * built from JSON, because that is Iceberg's only public way to give them Varve's ids.
  */
 final class ExportedDefinition {
-    private final TableStructure layout;
+    private final TableStructure structure;
     private final Schema schema;
     private final org.apache.iceberg.Schema columns;
     private final Map<Integer, String> partitionNames = new HashMap<>();
     private final Map<List<PartitionField>, org.apache.iceberg.PartitionSpec> specs = new HashMap<>();
     private final TableMetadata metadata;
 
-    ExportedDefinition(TableStructure layout, List<LiveFragment> fragments, TableMetadata start) {
-        this.layout = layout;
-        schema = layout.schema();
+    ExportedDefinition(TableStructure structure, List<LiveFragment> fragments, TableMetadata start) {
+        this.structure = structure;
+        schema = structure.schema();
         columns = ExportedSchema.of(schema);
         start.specs()
                 .forEach(spec -> spec.fields().forEach(field -> partitionNames.put(field.fieldId(), field.name())));
         TableMetadata.Builder builder = TableMetadata.buildFrom(start)
                 .setCurrentSchema(columns, Math.max(start.lastColumnId(), columns.highestFieldId()))
                 .setDefaultPartitionSpec(spec(
-                        layout.spec().fields().stream().filter(this::isExportable).toList()))
+                        structure.spec().fields().stream().filter(this::isExportable).toList()))
                 .setDefaultSortOrder(sortOrder());
         List<List<PartitionField>> used = fragments.stream()
                 .map(live -> fields(live.placement()))
@@ -76,7 +76,7 @@ final class ExportedDefinition {
             partition.set(i, value.isNull() ? null : ExportedSchema.value(value, resultType(fields.get(i))));
         }
         boolean sorted = live.certificate()
-                .filter(order -> order.certifies(layout.sortOrder().fields()))
+                .filter(order -> order.certifies(structure.sortOrder().fields()))
                 .isPresent();
         return DataFiles.builder(spec)
                 .withFormat(FileFormat.PARQUET)
@@ -86,7 +86,7 @@ final class ExportedDefinition {
 
     /** The partition fields of a fragment that can be exported. Leaving one out only makes Iceberg prune less. */
     private List<PartitionField> fields(FragmentPlacement placement) {
-        return layout.spec(placement.specId()).fields().stream()
+        return structure.spec(placement.specId()).fields().stream()
                 .filter(field -> isExportable(field) && ExportedSchema.isValid(value(placement, field), resultType(field)))
                 .toList();
     }
@@ -107,7 +107,7 @@ final class ExportedDefinition {
     private Value value(FragmentPlacement placement, PartitionField field) {
         return placement
                 .partition()
-                .get(layout.spec(placement.specId()).fields().indexOf(field));
+                .get(structure.spec(placement.specId()).fields().indexOf(field));
     }
 
     private Type resultType(PartitionField field) {
@@ -144,7 +144,7 @@ final class ExportedDefinition {
     }
 
     private org.apache.iceberg.SortOrder sortOrder() {
-        List<Integer> fields = layout.sortOrder().fields();
+        List<Integer> fields = structure.sortOrder().fields();
         ObjectNode order = JsonNodeFactory.instance.objectNode().put("order-id", fields.isEmpty() ? 0 : 1);
         ArrayNode list = order.putArray("fields");
         fields.forEach(id -> list.addObject()

@@ -72,7 +72,7 @@ public final class AddFiles {
                             folders.constants(
                                     file.path(),
                                     file.columns(),
-                                    definition.layout().schema().fields())))
+                                    definition.structure().schema().fields())))
                     .toList();
             return target.commit(
                     definition,

@@ -40,7 +40,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class FileInspection {
     private final WriteContext context;
-    private final TableStructure layout;
+    private final TableStructure structure;
     private final ImportedFile file;
     private final ColumnBinding binding;
     private final Map<Integer, ColumnStats> stats = new HashMap<>();
@@ -58,10 +58,10 @@ final class FileInspection {
         this.context = context;
         this.file = file;
         this.binding = binding;
-        layout = context.layout();
+        structure = context.structure();
         order = new OrderCertifier(context);
         context.columns().forEach(column -> readFooterStats(List.of(column)));
-        layout.spec()
+        structure.spec()
                 .fields()
                 .forEach(field -> partitionFromFooter(field)
                         .ifPresentOrElse(value -> partition.put(field, value), () -> unproved.add(field)));
@@ -69,15 +69,15 @@ final class FileInspection {
 
     /** The file as a fragment; empty unless all its rows lie in one partition that the table allows. */
     Optional<NewFragment> fragment(String path, long size) {
-        if (!decode(path) || layout.spec().fields().stream().anyMatch(this::isUndeclared)) {
+        if (!decode(path) || structure.spec().fields().stream().anyMatch(this::isUndeclared)) {
             return Optional.empty();
         }
         collectors.forEach(collector -> stats.put(collector.field().id(), collector.stats()));
         stats.replaceAll((id, known) -> known.shortened());
-        TimeColumns times = layout.timeColumns();
+        TimeColumns times = structure.timeColumns();
         FragmentPlacement placement = new FragmentPlacement(
-                layout.defaultSpecId(),
-                layout.spec().fields().stream().map(partition::get).toList(),
+                structure.defaultSpecId(),
+                structure.spec().fields().stream().map(partition::get).toList(),
                 TimeRange.union(range(times.event()), range(times.eventEnd())),
                 range(times.insert()));
         ImportMapping mapping = binding.mapping();
@@ -119,7 +119,7 @@ final class FileInspection {
         if (known == null || known.nulls() > 0 || known.lower() == null || known.upper() == null) {
             return Optional.empty();
         }
-        Type type = layout.schema().field(field.sourceId()).type();
+        Type type = structure.schema().field(field.sourceId()).type();
         Value first = field.apply(type, known.lower());
         boolean one = field.kind().isTime()
                 ? first.equals(field.apply(type, known.upper()))
@@ -135,7 +135,7 @@ final class FileInspection {
         Set<Integer> needed = new HashSet<>(binding.columnsToCheck());
         collectors.forEach(collector -> needed.add(collector.column().id()));
         unproved.forEach(field -> needed.add(field.sourceId()));
-        List<Integer> keys = layout.sortOrder().fields();
+        List<Integer> keys = structure.sortOrder().fields();
         List<Field> columns = context.columns().stream()
                 .filter(column -> needed.contains(column.id()) || keys.contains(column.id()))
                 .toList();
@@ -186,6 +186,6 @@ final class FileInspection {
     private @Nullable TimeRange range(@Nullable Integer fieldId) {
         return fieldId == null
                 ? null
-                : TimeRange.of(layout.schema().field(fieldId).type(), stats.get(fieldId));
+                : TimeRange.of(structure.schema().field(fieldId).type(), stats.get(fieldId));
     }
 }

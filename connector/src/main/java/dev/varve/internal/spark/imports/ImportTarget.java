@@ -114,7 +114,7 @@ final class ImportTarget {
             if (request.partitioning() != null) {
                 requested.setPartitioning(request.partitioning());
             }
-            if (!requested.build().layout().equals(definition.layout())) {
+            if (!requested.build().structure().equals(definition.structure())) {
                 throw VarveException.of(
                         "VARVE_DEFINITION_MISMATCH",
                         "Cannot import into " + name

@@ -40,7 +40,7 @@ record SchemaInference(boolean binaryAsString, boolean infersNtz, boolean nanosA
     static List<Field> union(List<List<Field>> schemas) {
         DefinitionEditor editor = DefinitionEditor.of(NewDefinition.create(schemas.get(0), List.of(), Map.of()));
         schemas.stream().distinct().forEach(editor::merge);
-        return editor.build().layout().schema().fields();
+        return editor.build().structure().schema().fields();
     }
 
     List<Field> columns(FileMetaData file) {

@@ -57,8 +57,8 @@ final class FragmentCheck {
     static ReadContext contextFor(ReadContext table, FragmentClaims claims) {
         return new ReadContext(
                 table.files(),
-                claims.layout().schema(),
-                claims.layout().timeColumns().insert(),
+                claims.structure().schema(),
+                claims.structure().timeColumns().insert(),
                 table.budget());
     }
 

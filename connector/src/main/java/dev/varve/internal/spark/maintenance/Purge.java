@@ -57,7 +57,7 @@ public final class Purge {
      * recomputes all statistics, sort keys and time ranges. Each fragment is its own group, so no other is rewritten.
      */
     private static List<RewriteGroup> groups(SparkSession spark, TableState table) {
-        ErasedValues erased = new ErasedValues(table.layout());
+        ErasedValues erased = new ErasedValues(table.structure());
         List<LiveFragment> fragments = table.list(ScanScope.ALL).fragments();
         List<FileToCheck> toCheck = fragments.stream()
                 .filter(live -> !erased.remainIn(live))

@@ -107,7 +107,7 @@ public final class Rewrites {
                         .filter(wanted)
                         .toList();
         Predicate<RewriteGroup> repartitions = group ->
-                group.fragments().get(0).placement().specId() != table.layout().defaultSpecId();
+                group.fragments().get(0).placement().specId() != table.structure().defaultSpecId();
         List<RewriteGroup> groups = plan.apply(table.refreshed());
         if (groups.stream().noneMatch(repartitions)) {
             return run(groups);

@@ -26,7 +26,7 @@ final class PartitioningRoutines {
                 PartitionTransforms.parseAll(call.text("partitioning").orElseThrow());
         TableState changed = TableChanges.edit(call.spark(), call.table(), editor -> editor.setPartitioning(terms));
         return List.of(ComputedRows.row(
-                changed.layout().defaultSpecId(),
+                changed.structure().defaultSpecId(),
                 terms.stream().map(PartitionTerm::toString).collect(Collectors.joining(", "))));
     }
 }

@@ -72,7 +72,7 @@ public final class Rollup {
                     "Keep those inputs in Varve tables, or pass force => true to build every partition asked for.");
         }
         independence = new PartitionIndependence(inputs, timeRanges, target);
-        hashes = new SourceHashes(inputs.tracked(), new ContentVersions(source.layout(), source.list(ScanScope.ALL)));
+        hashes = new SourceHashes(inputs.tracked(), new ContentVersions(source.structure(), source.list(ScanScope.ALL)));
     }
 
     /**

@@ -25,7 +25,7 @@ import java.util.Locale;
  */
 record SourceTimeRanges(Field event, TimeSpace target, ZoneId zone) implements Serializable {
     static SourceTimeRanges of(TableState source, TableState target, ZoneId zone) {
-        Integer event = source.layout().timeColumns().event();
+        Integer event = source.structure().timeColumns().event();
         if (!(TablePartitionSpace.of(target.version().definition())
                         .map(TablePartitionSpace::space)
                         .orElse(null)

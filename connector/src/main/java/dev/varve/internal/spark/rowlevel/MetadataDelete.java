@@ -70,6 +70,6 @@ public record MetadataDelete(SparkSession spark, NamedTable named) {
 
     private static TranslatedPredicate translate(TableState table, Predicate[] predicates) {
         return TranslatedPredicate.of(
-                List.of(predicates), table.schema(), table.layout().timeColumns());
+                List.of(predicates), table.schema(), table.structure().timeColumns());
     }
 }

@@ -17,11 +17,11 @@ public final class PlacementColumns {
     private PlacementColumns() {}
 
     /** Returns the ordinals of these columns for fragments that have any of the given specs. */
-    public static BitSet of(TableStructure layout, List<PartitionSpec> specs) {
-        Set<Integer> ids = new HashSet<>(layout.timeColumns().fieldIds());
-        ids.addAll(layout.sortOrder().fields());
+    public static BitSet of(TableStructure structure, List<PartitionSpec> specs) {
+        Set<Integer> ids = new HashSet<>(structure.timeColumns().fieldIds());
+        ids.addAll(structure.sortOrder().fields());
         specs.forEach(spec -> spec.fields().forEach(field -> ids.add(field.sourceId())));
-        List<Field> columns = layout.schema().fields();
+        List<Field> columns = structure.schema().fields();
         BitSet ordinals = new BitSet();
         IntStream.range(0, columns.size())
                 .filter(i -> ids.contains(columns.get(i).id()))

@@ -43,7 +43,7 @@ public final class RowLevelWrite implements DeltaWrite, RequiresDistributionAndO
             keys.add(operation.rowId()[0]);
         }
         if (inserts() && operation.canEvaluateTransforms()) {
-            keys.addAll(WriteDistribution.partitions(selection.table().layout()));
+            keys.addAll(WriteDistribution.partitions(selection.table().structure()));
         }
         return WriteDistribution.by(keys);
     }

@@ -30,12 +30,12 @@ final class RowLevelWriter implements DeltaWriter<InternalRow> {
     RowLevelWriter(RowLevelWriterFactory statement) {
         this.statement = statement;
         outputs = new StartedFiles(statement.context());
-        TableStructure layout = statement.context().layout();
+        TableStructure structure = statement.context().structure();
         UpdateRules rules = statement.rules();
         newRows = new NewRows(
                 statement.context(),
                 outputs,
-                !rules.isNarrow() && rules.compared().intersects(PlacementColumns.of(layout, layout.specs())));
+                !rules.isNarrow() && rules.compared().intersects(PlacementColumns.of(structure, structure.specs())));
     }
 
     @Override

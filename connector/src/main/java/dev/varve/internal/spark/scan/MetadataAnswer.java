@@ -61,7 +61,7 @@ final class MetadataAnswer implements LocalScan, SpecifiedScan {
 
     /** Returns empty unless metadata gives the exact answer for every fragment that may match. */
     static Optional<Scan> of(TableState table, Filter filter, Aggregation aggregation) {
-        MetadataAggregates aggregates = new MetadataAggregates(table.layout(), table.schema(), filter);
+        MetadataAggregates aggregates = new MetadataAggregates(table.structure(), table.schema(), filter);
         List<Optional<Output>> wanted = Stream.concat(
                         Arrays.stream(aggregation.groupByExpressions()).map(key -> key(table, key)),
                         Arrays.stream(aggregation.aggregateExpressions())
@@ -139,7 +139,7 @@ final class MetadataAnswer implements LocalScan, SpecifiedScan {
                 .map(field -> new Output(
                         field.type(),
                         fragment -> {
-                            List<PartitionField> spec = table.layout()
+                            List<PartitionField> spec = table.structure()
                                     .spec(fragment.placement().specId())
                                     .fields();
                             return IntStream.range(0, spec.size())

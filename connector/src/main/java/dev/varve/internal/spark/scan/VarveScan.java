@@ -128,7 +128,7 @@ public final class VarveScan
             input = ScanInput.list(
                     table.store(),
                     table.snapshot(),
-                    new ScanInput.Request(table.layout(), table.schema(), spec.required(), spec.advisory(), Sessions.sizing(spark)));
+                    new ScanInput.Request(table.structure(), table.schema(), spec.required(), spec.advisory(), Sessions.sizing(spark)));
         }
         return input;
     }
@@ -175,7 +175,7 @@ public final class VarveScan
         if (Nodes.FILTERS_TARGET_BY_MATCHES && spec.arrangement() instanceof RowArrangement.ByFragment) {
             return new NamedReference[0];
         }
-        TableStructure table = spec.table().layout();
+        TableStructure table = spec.table().structure();
         return spec.columns().stream()
                 .filter(column -> OptimizationSwitches.PUSHDOWN.isOn(spark)
                         && column.type().isOrdered())
@@ -191,7 +191,7 @@ public final class VarveScan
         lastRuntimeFilter = TranslatedPredicate.of(
                         List.of(predicates),
                         spec.table().schema(),
-                        spec.table().layout().timeColumns())
+                        spec.table().structure().timeColumns())
                 .filter();
         nextRuntimeFilter.set(lastRuntimeFilter);
     }

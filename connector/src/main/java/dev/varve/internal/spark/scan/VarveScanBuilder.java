@@ -70,15 +70,15 @@ public final class VarveScanBuilder
         if (!OptimizationSwitches.PUSHDOWN.isOn(spark)) {
             return predicates;
         }
-        Set<Integer> prunableFields = new HashSet<>(table.layout().timeColumns().fieldIds());
+        Set<Integer> prunableFields = new HashSet<>(table.structure().timeColumns().fieldIds());
         prunableFields.add(MetadataField.INSERT_TIME.id());
-        table.layout().spec().fields().stream()
+        table.structure().spec().fields().stream()
                 .filter(field -> field.kind() != PartitionField.Kind.BUCKET)
                 .forEach(field -> prunableFields.add(field.sourceId()));
         List<Predicate> leftToSpark = new ArrayList<>();
         for (Predicate predicate : predicates) {
             TranslatedPredicate translation = TranslatedPredicate.of(
-                    List.of(predicate), table.schema(), table.layout().timeColumns());
+                    List.of(predicate), table.schema(), table.structure().timeColumns());
             if (translation.exact() && prunableFields.containsAll(translation.filter().fieldIds())) {
                 required = Filter.and(required, translation.filter());
             } else {

@@ -24,20 +24,20 @@ public final class OptionFilters {
     private OptionFilters() {}
 
     public static Filter of(TableState table, Options options, ZoneId zone) {
-        TableStructure layout = table.layout();
+        TableStructure structure = table.structure();
         List<Filter> filters = new ArrayList<>();
         Long from = micros(
-                table, options.time("eventTimeFrom"), layout.timeColumns().event(), zone);
+                table, options.time("eventTimeFrom"), structure.timeColumns().event(), zone);
         Long to =
-                micros(table, options.time("eventTimeTo"), layout.timeColumns().event(), zone);
+                micros(table, options.time("eventTimeTo"), structure.timeColumns().event(), zone);
         if (from != null || to != null) {
-            filters.add(TimeFilters.eventTime(layout, from, to));
+            filters.add(TimeFilters.eventTime(structure, from, to));
         }
         from = micros(
-                table, options.time("insertTimeFrom"), layout.timeColumns().insert(), zone);
-        to = micros(table, options.time("insertTimeTo"), layout.timeColumns().insert(), zone);
+                table, options.time("insertTimeFrom"), structure.timeColumns().insert(), zone);
+        to = micros(table, options.time("insertTimeTo"), structure.timeColumns().insert(), zone);
         if (from != null || to != null) {
-            filters.add(TimeFilters.insertTime(layout, from, to));
+            filters.add(TimeFilters.insertTime(structure, from, to));
         }
         filters.add(window(table, options, zone));
         return Filter.and(filters);

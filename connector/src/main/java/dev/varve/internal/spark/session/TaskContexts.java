@@ -27,7 +27,7 @@ public final class TaskContexts {
         return new ReadContext(
                 access(spark, table.store()),
                 table.schema(),
-                table.layout().timeColumns().insert(),
+                table.structure().timeColumns().insert(),
                 budget(spark, table.store().paths().root().startsWith("file:")));
     }
 
@@ -36,7 +36,7 @@ public final class TaskContexts {
         return new WriteContext(
                 tableName,
                 access(spark, store),
-                definition.layout(),
+                definition.structure(),
                 TableSettings.of(definition),
                 TablePartitionSpace.of(definition)
                         .map(TablePartitionSpace::allowedValues)

@@ -32,7 +32,7 @@ final class ChangesScanBuilder implements SupportsPushDownV2Filters, SupportsPus
 
     @Override
     public Predicate[] pushPredicates(Predicate[] predicates) {
-        commits = CommitFilter.of(List.of(predicates), schema, table.layout().timeColumns());
+        commits = CommitFilter.of(List.of(predicates), schema, table.structure().timeColumns());
         return predicates;
     }
 

@@ -135,7 +135,7 @@ public record CommitChanges(
             throw replaced(table, version.version());
         }
         if (version.version() > table.version().version()
-                && !stillReadable(table.schema().fields(), version.layout().schema())) {
+                && !stillReadable(table.schema().fields(), version.structure().schema())) {
             throw VarveException.of(
                     "VARVE_SCHEMA_CHANGED",
                     "Version " + version.version() + " of " + table.name()

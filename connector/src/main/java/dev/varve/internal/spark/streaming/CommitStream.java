@@ -80,7 +80,7 @@ public final class CommitStream implements MicroBatchStream, SupportsTriggerAvai
         maxFiles = options.number("maxFilesPerTrigger").orElse(DEFAULT_FILES_PER_TRIGGER);
         maxBytes = options.bytes("maxBytesPerTrigger").orElse(Long.MAX_VALUE);
         cutsByTime = options.flag("withEventTimeOrder");
-        if (cutsByTime && table.layout().timeColumns().event() == null) {
+        if (cutsByTime && table.structure().timeColumns().event() == null) {
             throw VarveException.of(
                     "VARVE_NO_EVENT_TIME",
                     "A stream of " + table.name() + " cannot take withEventTimeOrder: the table has no event time.",
@@ -200,7 +200,7 @@ public final class CommitStream implements MicroBatchStream, SupportsTriggerAvai
      */
     private Place advance(Place place, CommitChanges commit, BatchBudget budget) {
         boolean appendsWithEventTime =
-                !commit.appended().isEmpty() && table.layout().timeColumns().event() != null;
+                !commit.appended().isEmpty() && table.structure().timeColumns().event() != null;
         if (appendsWithEventTime && (cutsByTime || place.cut() != null)) {
             EventTimeBatches batches = eventTimeBatches(changesAt(place, place.earliestFirst()), place);
             if (batches.tryTakeRest(place.cut(), budget)) {
@@ -249,7 +249,7 @@ public final class CommitStream implements MicroBatchStream, SupportsTriggerAvai
 
     private EventTimeBatches eventTimeBatches(CommitChanges commit, Place from) {
         return new EventTimeBatches(
-                table.schema().field(requireNonNull(table.layout().timeColumns().event())),
+                table.schema().field(requireNonNull(table.structure().timeColumns().event())),
                 commit.appended().subList(from.step(), commit.appended().size()));
     }
 

@@ -35,7 +35,7 @@ final class ContentTables {
                                 file.kind(),
                                 file.size(),
                                 live.fragment().id(),
-                                Labels.partition(table.layout(), live.placement()),
+                                Labels.partition(table.structure(), live.placement()),
                                 Labels.columns(table.schema(), file.fields()),
                                 file.imported())));
     }
@@ -46,7 +46,7 @@ final class ContentTables {
             FragmentPlacement placement = live.placement();
             return ComputedRows.row(
                     live.fragment().id(),
-                    Labels.partition(table.layout(), placement),
+                    Labels.partition(table.structure(), placement),
                     placement.specId(),
                     live.fragment().liveRows(),
                     files.deletedRows(),

@@ -26,10 +26,10 @@ public final class Labels {
     private Labels() {}
 
     /** A partition as {@code ts_day=2026-03-01/device_bucket=3}; empty text for an unpartitioned table. */
-    public static String partition(TableStructure layout, FragmentPlacement placement) {
-        List<PartitionField> fields = layout.spec(placement.specId()).fields();
+    public static String partition(TableStructure structure, FragmentPlacement placement) {
+        List<PartitionField> fields = structure.spec(placement.specId()).fields();
         return IntStream.range(0, fields.size())
-                .mapToObj(i -> part(layout, fields.get(i), placement.partition().get(i)))
+                .mapToObj(i -> part(structure, fields.get(i), placement.partition().get(i)))
                 .collect(Collectors.joining("/"));
     }
 
@@ -52,9 +52,9 @@ public final class Labels {
         return range == null ? null : Micros.instant(range.max());
     }
 
-    private static String part(TableStructure layout, PartitionField field, Value value) {
-        Optional<Field> source = layout.schema().find(field.sourceId());
-        String name = columns(layout.schema(), List.of(field.sourceId())).get(0);
+    private static String part(TableStructure structure, PartitionField field, Value value) {
+        Optional<Field> source = structure.schema().find(field.sourceId());
+        String name = columns(structure.schema(), List.of(field.sourceId())).get(0);
         if (field.kind() == PartitionField.Kind.IDENTITY) {
             // The text "NULL" is quoted, to distinguish it from a NULL value.
             String text =

@@ -39,11 +39,11 @@ final class PartitionsTable {
     static Stream<Row> rows(TableState table) {
         FragmentListing listing = table.list(ScanScope.ALL);
         Optional<TablePartitionSpace> space =
-                table.layout().equals(table.version().layout())
+                table.structure().equals(table.version().structure())
                         ? TablePartitionSpace.of(table.version().definition())
                         : Optional.empty();
         Function<FragmentPlacement, Optional<PartitionKey>> key = placement ->
-                space.flatMap(known -> known.valueIn(table.layout(), placement).flatMap(known::key));
+                space.flatMap(known -> known.valueIn(table.structure(), placement).flatMap(known::key));
         Map<FragmentPlacement, List<LiveFragment>> partitions =
                 new TreeMap<>(Comparator.comparingInt(FragmentPlacement::specId)
                         .thenComparing(FragmentPlacement::partition, Value::compareKeys));
@@ -87,7 +87,7 @@ final class PartitionsTable {
                 .max(Comparator.comparingLong(Stamp::contentVersion))
                 .orElseThrow();
         return ComputedRows.row(
-                Labels.partition(table.layout(), partition),
+                Labels.partition(table.structure(), partition),
                 key.map(Object::toString).orElse(null),
                 partition.specId(),
                 fragments.stream().mapToLong(live -> live.fragment().liveRows()).sum(),

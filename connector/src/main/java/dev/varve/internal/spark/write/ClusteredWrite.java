@@ -25,7 +25,7 @@ public abstract class ClusteredWrite implements RequiresDistributionAndOrdering 
 
     @Override
     public Distribution requiredDistribution() {
-        return WriteDistribution.by(clustered ? WriteDistribution.partitions(context.layout()) : List.of());
+        return WriteDistribution.by(clustered ? WriteDistribution.partitions(context.structure()) : List.of());
     }
 
     @Override
@@ -40,7 +40,7 @@ public abstract class ClusteredWrite implements RequiresDistributionAndOrdering 
 
     @Override
     public SortOrder[] requiredOrdering() {
-        return clustered ? WriteDistribution.order(context.layout()) : new SortOrder[0];
+        return clustered ? WriteDistribution.order(context.structure()) : new SortOrder[0];
     }
 
     @Override

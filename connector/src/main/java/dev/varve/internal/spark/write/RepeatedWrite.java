@@ -39,7 +39,7 @@ final class RepeatedWrite {
                 .allMatch(empty -> empty.contentVersion()
                         <= written.getOrDefault(empty.placement().partitionOnly(), newest));
         boolean wholePartitions = mode instanceof WriteMode.Dynamic
-                || table.layout().spec().fields().stream()
+                || table.structure().spec().fields().stream()
                         .filter(field -> field.kind() == PartitionField.Kind.IDENTITY)
                         .map(PartitionField::sourceId)
                         .toList()

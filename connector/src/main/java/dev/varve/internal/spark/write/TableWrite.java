@@ -119,7 +119,7 @@ final class TableWrite extends ClusteredWrite {
     private static boolean canCluster(TableState table, boolean canEvaluateTransforms, StructType incoming) {
         return StreamColumns.alreadyFit(table, incoming)
                 && (canEvaluateTransforms
-                        || table.layout().spec().fields().stream()
+                        || table.structure().spec().fields().stream()
                                 .allMatch(field -> field.kind() == PartitionField.Kind.IDENTITY));
     }
 

@@ -34,7 +34,7 @@ public final class VarveWriteBuilder implements SupportsOverwriteV2, SupportsDyn
     @Override
     public WriteBuilder overwrite(Predicate[] predicates) {
         TranslatedPredicate rows = TranslatedPredicate.of(
-                List.of(predicates), table.schema(), table.layout().timeColumns());
+                List.of(predicates), table.schema(), table.structure().timeColumns());
         if (!rows.exact()) {
             throw VarveException.of(
                     "VARVE_INVALID_CONDITION",

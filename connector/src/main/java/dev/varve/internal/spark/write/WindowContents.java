@@ -45,13 +45,13 @@ public final class WindowContents {
         space = WindowFilters.space(table);
         FragmentListing listing = table.list(scope);
         for (EmptyPartitionRecord empty : listing.empties()) {
-            space.valueIn(table.layout(), empty.placement())
+            space.valueIn(table.structure(), empty.placement())
                     .ifPresent(value -> partitions.merge(
                             value, new Partition(0, empty.contentVersion(), empty.sourceDataHash()), Partition::plus));
         }
         Map<Value, List<LiveFragment>> fragments = new HashMap<>();
         listing.fragments()
-                .forEach(live -> space.valueIn(table.layout(), live.placement()).ifPresent(value -> {
+                .forEach(live -> space.valueIn(table.structure(), live.placement()).ifPresent(value -> {
                     fragments
                             .computeIfAbsent(value, unused -> new ArrayList<>())
                             .add(live);

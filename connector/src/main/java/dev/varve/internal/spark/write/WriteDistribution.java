@@ -22,9 +22,9 @@ public final class WriteDistribution {
 
     private WriteDistribution() {}
 
-    public static List<Expression> partitions(TableStructure layout) {
-        return layout.spec().fields().stream()
-                .<Expression>map(field -> PartitionTransforms.of(field, layout.schema()))
+    public static List<Expression> partitions(TableStructure structure) {
+        return structure.spec().fields().stream()
+                .<Expression>map(field -> PartitionTransforms.of(field, structure.schema()))
                 .toList();
     }
 
@@ -44,17 +44,17 @@ public final class WriteDistribution {
      * Orders by the partition fields and then the sort columns. A time transform of the first sort column is left out:
      * sorting by a time also sorts by its day, and this saves a function call in every comparison.
      */
-    static SortOrder[] order(TableStructure layout) {
-        List<Integer> sortColumns = layout.sortOrder().fields();
-        Stream<Expression> partitions = layout.spec().fields().stream()
+    static SortOrder[] order(TableStructure structure) {
+        List<Integer> sortColumns = structure.sortOrder().fields();
+        Stream<Expression> partitions = structure.spec().fields().stream()
                 .filter(field ->
                         field.kind() == PartitionField.Kind.BUCKET || sortColumns.indexOf(field.sourceId()) != 0)
-                .map(field -> PartitionTransforms.of(field, layout.schema()));
+                .map(field -> PartitionTransforms.of(field, structure.schema()));
         return Stream.concat(
                         partitions,
                         sortColumns.stream()
                                 .map(id -> ColumnReferences.reference(
-                                        layout.schema().field(id).name())))
+                                        structure.schema().field(id).name())))
                 .map(ColumnReferences::ascending)
                 .toArray(SortOrder[]::new);
     }

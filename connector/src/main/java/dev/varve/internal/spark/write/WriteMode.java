@@ -116,7 +116,7 @@ public sealed interface WriteMode {
                 List<NewFragment> added,
                 @Nullable String sourceDataHash,
                 StartedFiles outputs) {
-            PartitionSpec spec = table.layout().spec();
+            PartitionSpec spec = table.structure().spec();
             InPartitions written = new InPartitions(
                     spec,
                     added.stream()
@@ -158,7 +158,7 @@ public sealed interface WriteMode {
                     removal.whole(),
                     removal.partial(),
                     emptyPartitions(table, added),
-                    (FragmentPlacement partition) -> space.valueIn(table.layout(), partition)
+                    (FragmentPlacement partition) -> space.valueIn(table.structure(), partition)
                             .flatMap(space::key)
                             .map(partitionHashes::get)
                             .or(() -> Optional.ofNullable(sourceDataHash)),
@@ -186,9 +186,9 @@ public sealed interface WriteMode {
          */
         private List<FragmentPlacement> emptyPartitions(TableState table, List<NewFragment> added) {
             TablePartitionSpace space = WindowFilters.space(table);
-            PartitionSpec spec = table.layout().spec();
+            PartitionSpec spec = table.structure().spec();
             Set<Value> filled = added.stream()
-                    .flatMap(fragment -> space.valueIn(table.layout(), fragment.placement()).stream())
+                    .flatMap(fragment -> space.valueIn(table.structure(), fragment.placement()).stream())
                     .collect(Collectors.toSet());
             return window.keys().stream()
                     .map(space::value)

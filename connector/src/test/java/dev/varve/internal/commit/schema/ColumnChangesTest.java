@@ -39,7 +39,7 @@ class ColumnChangesTest {
         assertThat(names(table, "place")).containsExactly("extra", "lon", "lat");
         assertThat(names(table, "hops", "element")).containsExactly("host", "extra");
         assertThat(table.counters().lastFieldId()).isEqualTo(21);
-        assertThat(table.layout().schema(0)).isEqualTo(TABLE.layout().schema());
+        assertThat(table.structure().schema(0)).isEqualTo(TABLE.structure().schema());
     }
 
     @Test
@@ -59,7 +59,7 @@ class ColumnChangesTest {
                 .setComment(List.of("id"), "the key")
                 .renameColumn(List.of("place", "lat"), "a.b `c`")
                 .build();
-        assertThat(table.layout().schema().field(1))
+        assertThat(table.structure().schema().field(1))
                 .isEqualTo(new Field(1, "ID", Type.of(Kind.LONG), false, "the key", null));
         assertThat(idOf(table, "place", "a.b `c`")).isEqualTo(idOf(TABLE, "place", "lat"));
     }

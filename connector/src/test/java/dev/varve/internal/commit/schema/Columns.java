@@ -72,6 +72,6 @@ public final class Columns {
     }
 
     private static ColumnPath at(TableDefinition table, String... path) {
-        return ColumnPath.of(table.layout().schema().fields(), List.of(path));
+        return ColumnPath.of(table.structure().schema().fields(), List.of(path));
     }
 }

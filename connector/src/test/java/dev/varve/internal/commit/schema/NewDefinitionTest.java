@@ -33,7 +33,7 @@ class NewDefinitionTest {
     @Test
     void everyFieldGetsItsOwnId() {
         TableDefinition table = events(Map.of());
-        assertThat(ids(table.layout().schema().fields()))
+        assertThat(ids(table.structure().schema().fields()))
                 .containsExactlyInAnyOrderElementsOf(
                         IntStream.rangeClosed(1, 18).boxed().toList());
         assertThat(table.counters().lastFieldId()).isEqualTo(18);
@@ -42,16 +42,16 @@ class NewDefinitionTest {
     @Test
     void eventTimeAndOrderDefaultToTheTimePartition() {
         TableDefinition table = events(Map.of(), term(BUCKET, "id"), term(DAYS, "TS"));
-        assertThat(table.layout().timeColumns()).isEqualTo(new TimeColumns(2, null, null));
-        assertThat(table.layout().sortOrder().fields()).containsExactly(2);
-        assertThat(table.layout().spec().fields())
+        assertThat(table.structure().timeColumns()).isEqualTo(new TimeColumns(2, null, null));
+        assertThat(table.structure().sortOrder().fields()).containsExactly(2);
+        assertThat(table.structure().spec().fields())
                 .containsExactly(new PartitionField(1000, 1, BUCKET, 8), new PartitionField(1001, 2, DAYS, 0));
-        assertThat(events(Map.of()).layout().sortOrder().fields()).isEmpty();
+        assertThat(events(Map.of()).structure().sortOrder().fields()).isEmpty();
     }
 
     @Test
     void propertiesOverrideTheDefaults() {
-        TableStructure layout = events(
+        TableStructure structure = events(
                         Map.of(
                                 "Event-Time-Column",
                                 " `TS` ",
@@ -62,9 +62,9 @@ class NewDefinitionTest {
                                 "sort-order",
                                 "NONE"),
                         term(DAYS, "day"))
-                .layout();
-        assertThat(layout.timeColumns()).isEqualTo(new TimeColumns(2, 3, 4));
-        assertThat(layout.sortOrder().fields()).isEmpty();
+                .structure();
+        assertThat(structure.timeColumns()).isEqualTo(new TimeColumns(2, 3, 4));
+        assertThat(structure.sortOrder().fields()).isEmpty();
     }
 
     @ParameterizedTest
@@ -78,7 +78,7 @@ class NewDefinitionTest {
                 "(region,\u00a0ts)"
             })
     void aSortOrderIsReadAsTyped(String order) {
-        assertThat(events(Map.of("sort-order", order)).layout().sortOrder().fields())
+        assertThat(events(Map.of("sort-order", order)).structure().sortOrder().fields())
                 .containsExactly(5, 2);
     }
 
@@ -89,7 +89,7 @@ class NewDefinitionTest {
                 .toList();
         TableDefinition table = NewDefinition.create(
                 columns, List.of(), Map.of("sort-order", "`none`, v desc, `t``k` ASC, `x, y`, a.b"));
-        assertThat(table.layout().sortOrder().fields()).containsExactly(5, 4, 3, 2, 1);
+        assertThat(table.structure().sortOrder().fields()).containsExactly(5, 4, 3, 2, 1);
     }
 
     @ParameterizedTest
@@ -152,14 +152,14 @@ class NewDefinitionTest {
     @Test
     void aReplacementContinuesTheIdsAndKeepsTheOldShapes() {
         TableDefinition first = events(Map.of("owner", "ann"), term(DAYS, "ts"));
-        TableDefinition old = new TableDefinition(first.layout(), first.properties(), new IdCounters(18, 1000, 7, 70));
+        TableDefinition old = new TableDefinition(first.structure(), first.properties(), new IdCounters(18, 1000, 7, 70));
         TableDefinition table =
                 NewDefinition.replace(old, List.of(column("ts", Kind.DATE)), List.of(term(DAYS, "ts")), Map.of());
         assertThat(table.counters()).isEqualTo(new IdCounters(19, 1001, 7, 70));
-        assertThat(table.layout().timeColumns().event()).isEqualTo(19);
-        assertThat(table.layout().schema(0)).isEqualTo(old.layout().schema());
-        assertThat(table.layout().spec(0)).isEqualTo(old.layout().spec());
-        assertThat(table.layout().sortOrders()).hasSize(2).contains(old.layout().sortOrder());
+        assertThat(table.structure().timeColumns().event()).isEqualTo(19);
+        assertThat(table.structure().schema(0)).isEqualTo(old.structure().schema());
+        assertThat(table.structure().spec(0)).isEqualTo(old.structure().spec());
+        assertThat(table.structure().sortOrders()).hasSize(2).contains(old.structure().sortOrder());
         assertThat(table.properties()).isEmpty();
     }
 

@@ -58,7 +58,7 @@ class RoleChangesTest {
                 .dropColumn(List.of("price"), false)
                 .build();
         assertThat(names(table)).doesNotContain("region", "price");
-        assertThat(table.layout().spec(0)).isEqualTo(TABLE.layout().spec());
+        assertThat(table.structure().spec(0)).isEqualTo(TABLE.structure().spec());
     }
 
     @Test
@@ -77,9 +77,9 @@ class RoleChangesTest {
                         "sort-order", "`none`, `at, ``UTC```",
                         "bloom-filter-columns", "price, `none`",
                         "partition-values.Area.Code", "us, eu"));
-        assertThat(table.layout().timeColumns()).isEqualTo(TABLE.layout().timeColumns());
-        assertThat(table.layout().sortOrder()).isEqualTo(TABLE.layout().sortOrder());
-        assertThat(table.layout().spec()).isEqualTo(TABLE.layout().spec());
+        assertThat(table.structure().timeColumns()).isEqualTo(TABLE.structure().timeColumns());
+        assertThat(table.structure().sortOrder()).isEqualTo(TABLE.structure().sortOrder());
+        assertThat(table.structure().spec()).isEqualTo(TABLE.structure().spec());
     }
 
     @Property(seed = "1", tries = 300)
@@ -90,8 +90,8 @@ class RoleChangesTest {
         for (String old : List.of("ts", "id", "region")) {
             TableDefinition table =
                     DefinitionEditor.of(TABLE).renameColumn(List.of(old), name).build();
-            assertThat(table.layout().timeColumns()).isEqualTo(TABLE.layout().timeColumns());
-            assertThat(table.layout().sortOrder()).isEqualTo(TABLE.layout().sortOrder());
+            assertThat(table.structure().timeColumns()).isEqualTo(TABLE.structure().timeColumns());
+            assertThat(table.structure().sortOrder()).isEqualTo(TABLE.structure().sortOrder());
             assertThat(TablePartitionSpace.of(table).orElseThrow().allowedValues())
                     .containsOnlyKeys(5);
         }
@@ -103,14 +103,14 @@ class RoleChangesTest {
                 .setPartitioning(List.of(term(IDENTITY, "region"), term(HOURS, "ts")))
                 .setProperty("sort-order", "ts")
                 .build();
-        assertThat(changed.layout().spec().fields()).map(PartitionField::id).containsExactly(1001, 1002);
-        assertThat(changed.layout().defaultSortOrderId()).isEqualTo(1);
+        assertThat(changed.structure().spec().fields()).map(PartitionField::id).containsExactly(1001, 1002);
+        assertThat(changed.structure().defaultSortOrderId()).isEqualTo(1);
         TableDefinition restored = DefinitionEditor.of(changed)
                 .setPartitioning(List.of(term(DAYS, "ts"), term(IDENTITY, "region")))
                 .setProperty("sort-order", "id, ts")
                 .build();
-        assertThat(restored.layout().spec()).isEqualTo(TABLE.layout().spec());
-        assertThat(restored.layout().sortOrder()).isEqualTo(TABLE.layout().sortOrder());
+        assertThat(restored.structure().spec()).isEqualTo(TABLE.structure().spec());
+        assertThat(restored.structure().sortOrder()).isEqualTo(TABLE.structure().sortOrder());
         assertThat(restored.counters().lastPartitionFieldId()).isEqualTo(1002);
     }
 
@@ -121,25 +121,25 @@ class RoleChangesTest {
                 .build();
         TableDefinition table =
                 DefinitionEditor.of(moved).removeProperty("event-time-column").build();
-        assertThat(table.layout().timeColumns().event()).isEqualTo(idOf(table, "ts"));
+        assertThat(table.structure().timeColumns().event()).isEqualTo(idOf(table, "ts"));
     }
 
     @Test
     void onlyATableThatNeverHeldRowsGainsAnEventTimeFromPartitioning() {
         TableDefinition empty = events(Map.of());
-        TableDefinition filled = new TableDefinition(empty.layout(), Map.of(), new IdCounters(18, 999, 1, 10));
+        TableDefinition filled = new TableDefinition(empty.structure(), Map.of(), new IdCounters(18, 999, 1, 10));
         List<PartitionTerm> daily = List.of(term(DAYS, "ts"));
         assertThat(DefinitionEditor.of(empty)
                         .setPartitioning(daily)
                         .build()
-                        .layout()
+                        .structure()
                         .timeColumns()
                         .event())
                 .isEqualTo(2);
         assertThat(DefinitionEditor.of(filled)
                         .setPartitioning(daily)
                         .build()
-                        .layout()
+                        .structure()
                         .timeColumns()
                         .event())
                 .isNull();
@@ -150,8 +150,8 @@ class RoleChangesTest {
         TableDefinition table = DefinitionEditor.of(events(Map.of("event-time-column", "until"), term(DAYS, "ts")))
                 .removeProperty("Event-Time-Column")
                 .build();
-        assertThat(table.layout().timeColumns().event()).isEqualTo(2);
-        assertThat(table.layout().sortOrder().fields()).containsExactly(2);
+        assertThat(table.structure().timeColumns().event()).isEqualTo(2);
+        assertThat(table.structure().sortOrder().fields()).containsExactly(2);
     }
 
     @Test

@@ -22,7 +22,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class RowAuditTest {
-    private static final TableStructure LAYOUT = TestTable.definition().layout();
+    private static final TableStructure LAYOUT = TestTable.definition().structure();
 
     /** Rows are (row id, created at, updated at, ts, a); the row whose id is 9 is deleted. */
     private static List<TableFault.Kind> faults(SortCertificate certificate, ColumnStats ofA, long[]... rows) {

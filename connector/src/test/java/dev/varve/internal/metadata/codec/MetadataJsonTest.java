@@ -126,7 +126,7 @@ class MetadataJsonTest {
                 4, List.of(money, Field.optional(2, "ts", Type.of(Type.Kind.DATE)), Field.optional(3, "x", last)));
         TimeColumns clocks = new TimeColumns(2, null, null);
         PartitionSpec spec = new PartitionSpec(1, List.of(new PartitionField(1000, 1, PartitionField.Kind.BUCKET, 8)));
-        TableStructure layout = new TableStructure(
+        TableStructure structure = new TableStructure(
                 List.of(schema),
                 4,
                 List.of(new PartitionSpec(0, List.of()), spec),
@@ -155,7 +155,7 @@ class MetadataJsonTest {
                 "c",
                 70,
                 0,
-                new TableDefinition(layout, Map.of("Some_Key", ""), new IdCounters(200, 1000, 8, 9)),
+                new TableDefinition(structure, Map.of("Some_Key", ""), new IdCounters(200, 1000, 8, 9)),
                 Map.of("main", new Ref(Ref.Kind.BRANCH, snapshot)),
                 Map.of("e", snapshot),
                 null);

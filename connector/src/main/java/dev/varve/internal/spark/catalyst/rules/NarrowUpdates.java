@@ -82,9 +82,9 @@ final class NarrowUpdates extends Rule<LogicalPlan> {
         List<PartitionSpec> live = table.store().manifests(table.snapshot()).stream()
                 .map(manifest -> manifest.bounds().specId())
                 .distinct()
-                .map(table.layout()::spec)
+                .map(table.structure()::spec)
                 .toList();
-        return clauses.stream().anyMatch(PlacementColumns.of(table.layout(), live)::intersects);
+        return clauses.stream().anyMatch(PlacementColumns.of(table.structure(), live)::intersects);
     }
 
     private static LogicalPlan narrow(LogicalPlan query, StatementPlan statement, List<BitSet> clauses, int columns) {

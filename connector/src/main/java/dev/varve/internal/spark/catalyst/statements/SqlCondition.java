@@ -77,7 +77,7 @@ public record SqlCondition(Expression expression, Map<Integer, Attribute> attrib
         TranslatedPredicate known = TranslatedPredicate.of(
                 pushed.stream().flatMap(Optional::stream).toList(),
                 table.schema(),
-                table.layout().timeColumns());
+                table.structure().timeColumns());
         return new TranslatedPredicate(
                 known.filter(), known.exact() && pushed.stream().allMatch(Optional::isPresent));
     }
