@@ -143,9 +143,9 @@ public final class ManifestRewrite {
         });
         rewritten.forEach(each ->
                 emptyAndRemovalEntries.dropEmptyEntryUpTo(each.entry().placement(), each.entry().contentVersion()));
-        List<WithoutFiles> recordsWithoutFiles =
+        List<WithoutFiles> entriesWithoutFiles =
                 forgetEmptyPartitions ? limitToOccupiedPartitions(emptyAndRemovalEntries.entries(), rewritten) : emptyAndRemovalEntries.entries();
-        recordsWithoutFiles.forEach(entry -> rewritten.add(EntryWithStats.withoutStats(entry)));
+        entriesWithoutFiles.forEach(entry -> rewritten.add(EntryWithStats.withoutStats(entry)));
         return rewritten;
     }
 
@@ -153,11 +153,11 @@ public final class ManifestRewrite {
      * Drops the entries of partitions that have no fragment. Each remaining removal entry takes the time ranges of its
      * partition's fragments, so that it reveals nothing about the removed rows.
      */
-    private static List<WithoutFiles> limitToOccupiedPartitions(List<WithoutFiles> recordsWithoutFiles, List<EntryWithStats> fragments) {
+    private static List<WithoutFiles> limitToOccupiedPartitions(List<WithoutFiles> entriesWithoutFiles, List<EntryWithStats> fragments) {
         Map<FragmentPlacement, FragmentPlacement> occupied = FragmentPlacement.byPartition(
                 fragments.stream().map(each -> each.entry().placement()));
         List<WithoutFiles> kept = new ArrayList<>();
-        for (WithoutFiles entry : recordsWithoutFiles) {
+        for (WithoutFiles entry : entriesWithoutFiles) {
             FragmentPlacement placement = occupied.get(entry.placement().partitionOnly());
             if (placement != null) {
                 kept.add(

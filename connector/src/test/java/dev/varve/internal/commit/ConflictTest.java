@@ -52,7 +52,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.roaringbitmap.RoaringBitmap;
 
-/** Fragments 0 and 1 lie in day 1, and fragment 2 in day 2. Each test prepares an operation, lets others commit, then commits it. */
+/** Each test prepares an operation, lets others commit, then commits it. Day 1 has fragments 0 and 1; day 2 has 2. */
 class ConflictTest {
     private TestTable table;
 
@@ -224,8 +224,7 @@ class ConflictTest {
 
     @Test
     void anUpdateThatMissedAnAppendConflictsWithLaterCommitsThatReliedOnIt() {
-        // No conflict arises if the update cannot match the appended rows, or if the later commit changes only older
-        // rows.
+        // There is no conflict if the update cannot match the new rows, or the later commit changes only older rows.
         race(table.update(0, A, 1), append(2), upsert(2));
         race(table.update(0, A, 1), append(1), table.update(0, B, 1), table.delete(1, 1), new RewriteManifests(false));
 
@@ -288,7 +287,7 @@ class ConflictTest {
     }
 
     @Test
-    void aCompactionMustNotLoseTheMarkOfAnUpdateThatChangedNoCell() {
+    void aCompactionMustNotLoseTheVersionOfAnUpdateThatChangedNoCell() {
         RowChange cells = table.overlay(table.fragment(0), A, 1);
         Overlay overlay = cells.change().files().overlays().get(0);
         DataFile noColumns = new DataFile(
