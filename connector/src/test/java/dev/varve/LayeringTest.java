@@ -95,7 +95,8 @@ class LayeringTest {
 
     /** The connector's main classes, without the tests that share their packages. */
     private static final JavaClasses MAIN = new ClassFileImporter()
-            .importUrl(VarveException.class.getProtectionDomain().getCodeSource().getLocation());
+            .importUrl(
+                    VarveException.class.getProtectionDomain().getCodeSource().getLocation());
 
     @Test
     void packagesHaveNoCycles() {

@@ -100,7 +100,8 @@ public record ListSpace(String column, List<String> values, boolean allowWindow)
 
     @Override
     public void check(@Nullable Window window, String table) {
-        WindowRules.checkAllowed(requireOwnWindow(WindowRules.require(window, table, values.get(0))), allowWindow, table);
+        WindowRules.checkAllowed(
+                requireOwnWindow(WindowRules.require(window, table, values.get(0))), allowWindow, table);
     }
 
     @Override
@@ -109,7 +110,9 @@ public record ListSpace(String column, List<String> values, boolean allowWindow)
             return false;
         }
         // Where every window is one key, the order of the values makes no difference.
-        return allowsSeveralKeys() ? values.equals(list.values) : Set.copyOf(values).equals(Set.copyOf(list.values));
+        return allowsSeveralKeys()
+                ? values.equals(list.values)
+                : Set.copyOf(values).equals(Set.copyOf(list.values));
     }
 
     @Override

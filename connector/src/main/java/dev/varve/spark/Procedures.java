@@ -92,7 +92,9 @@ public final class Procedures {
             }
         });
         routine.requireMandatory(arguments);
-        return SessionInternals.withActive(spark, () ->
-                routine.run(spark, Invocation.catalogOf(spark, String.valueOf(arguments.get("table"))), arguments));
+        return SessionInternals.withActive(
+                spark,
+                () -> routine.run(
+                        spark, Invocation.catalogOf(spark, String.valueOf(arguments.get("table"))), arguments));
     }
 }

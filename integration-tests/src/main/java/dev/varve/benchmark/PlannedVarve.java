@@ -18,14 +18,12 @@ import dev.varve.internal.metadata.TableDefinition;
 import dev.varve.internal.metadata.TableStructure;
 import dev.varve.internal.metadata.TableVersion;
 import dev.varve.internal.metadata.TimeRange;
-import dev.varve.internal.scan.FragmentPruner;
 import dev.varve.internal.scan.ScanInput;
 import dev.varve.internal.scan.ScanTask;
 import dev.varve.internal.scan.Split;
 import dev.varve.internal.scan.TaskPlanner;
 import dev.varve.internal.scan.TaskSizing;
 import dev.varve.internal.storage.TableStore;
-import dev.varve.internal.table.FragmentListing;
 import dev.varve.internal.types.Field;
 import dev.varve.internal.types.Value;
 import java.util.List;
@@ -68,9 +66,11 @@ record PlannedVarve(String location, Configuration conf) implements PlannedTable
         TableVersion version = store.latest();
         TableStructure structure = version.structure();
         Filter filter = hour.map(PlannedVarve::filter).orElse(Filter.all());
-        
-        ScanInput input =
-                ScanInput.list(store, version.main(), new ScanInput.Request(structure, structure.schema(), Filter.all(), filter, SPARK_DEFAULTS));
+
+        ScanInput input = ScanInput.list(
+                store,
+                version.main(),
+                new ScanInput.Request(structure, structure.schema(), Filter.all(), filter, SPARK_DEFAULTS));
         long files = 0;
         for (ScanTask task :
                 TaskPlanner.free(input, structure.sortOrder().fields()).tasks()) {

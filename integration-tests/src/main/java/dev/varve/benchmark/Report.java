@@ -47,8 +47,6 @@ final class Report {
         System.out.println(line);
     }
 
-
-
     /** Three significant digits, or the whole number if it has more. */
     private static String figure(double value) {
         return String.format(Locale.ROOT, value < 100 ? "%.3g" : "%,.0f", value);

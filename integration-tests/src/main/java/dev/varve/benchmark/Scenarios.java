@@ -12,20 +12,13 @@ final class Scenarios {
      * @param writes how many times the statement runs if it changes the table; 0 for a read
      * @param reportsBytes whether the result also gives the bytes written
      */
-    record Scenario(
-            String name,
-            Format.Shape shape,
-            List<String> setUp,
-            String sql,
-            int writes,
-            boolean reportsBytes) {
- /** Plain Parquet cannot be updated, so it takes no part once the table has been. */
+    record Scenario(String name, Format.Shape shape, List<String> setUp, String sql, int writes, boolean reportsBytes) {
+        /** Plain Parquet cannot be updated, so it takes no part once the table has been. */
         boolean suits(Format format) {
             return format != Format.PARQUET || (writes == 0 && !name.endsWith("-updated"));
         }
     }
 
-    
     private static final String SCAN = "SELECT * FROM $t";
     private static final String AGGREGATE =
             "SELECT service, count(*), max(latency_ms), sum(bytes) FROM $t GROUP BY service";
@@ -49,24 +42,22 @@ final class Scenarios {
                     "SELECT device_id, event_time, lag(event_time) OVER (PARTITION BY device_id ORDER BY event_time) AS previous FROM $t",
                     0,
                     false),
-            write(
-                    "update",
-                    List.of(),
-                    "UPDATE $t SET latency_ms = latency_ms + 1 WHERE device_id % 100 = $i",
-                    5, true),
+            write("update", List.of(), "UPDATE $t SET latency_ms = latency_ms + 1 WHERE device_id % 100 = $i", 5, true),
             read("scan-updated", SCAN),
             read("aggregate-updated", AGGREGATE),
             write(
                     "merge",
                     List.of(),
                     "MERGE INTO $t t USING corrections c ON t.event_id = c.event_id WHEN MATCHED THEN UPDATE SET score = c.score",
-                    1, true),
+                    1,
+                    true),
             write("append", List.of(), "INSERT INTO $t SELECT * FROM arrivals", 5, false),
             write(
                     "backfill",
                     List.of("ALTER TABLE $t ADD COLUMN slow BOOLEAN"),
                     "UPDATE $t SET slow = latency_ms > 200",
-                    1, true));
+                    1,
+                    true));
 
     static final List<String> NAMES =
             Stream.concat(Stream.of("load"), ALL.stream().map(Scenario::name)).toList();
@@ -77,8 +68,7 @@ final class Scenarios {
         return new Scenario(name, Format.Shape.BY_TIME, List.of(), sql, 0, false);
     }
 
-    private static Scenario write(
-            String name, List<String> setUp, String sql, int times, boolean reportsBytes) {
+    private static Scenario write(String name, List<String> setUp, String sql, int times, boolean reportsBytes) {
         return new Scenario(name, Format.Shape.BY_TIME, setUp, sql, times, reportsBytes);
     }
 }

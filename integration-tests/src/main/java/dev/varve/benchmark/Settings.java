@@ -1,10 +1,9 @@
 package dev.varve.benchmark;
 
-import java.io.IOException;
-import org.apache.commons.io.IOUtils;
-import java.nio.charset.StandardCharsets;
 import static java.util.Objects.requireNonNull;
 
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -14,6 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.apache.commons.io.IOUtils;
 
 /** The benchmark's command line. */
 record Settings(

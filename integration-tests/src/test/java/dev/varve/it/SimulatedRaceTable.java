@@ -196,9 +196,22 @@ final class SimulatedRaceTable implements RaceTable {
             case MERGE_INSERT_ONLY, INSERT_FROM_ITSELF -> new WithExtraReads(read, new Append(added));
             case OVERWRITE_FROM_ITSELF ->
                 new WithExtraReads(
-                        read, new Overwrite(added, removed, changes, List.of(), Overwrite.sameHash(null), new Overwrite.Condition(scope, Set.of())));
+                        read,
+                        new Overwrite(
+                                added,
+                                removed,
+                                changes,
+                                List.of(),
+                                Overwrite.sameHash(null),
+                                new Overwrite.Condition(scope, Set.of())));
             case OVERWRITE, OVERWRITE_WHERE, OVERWRITE_PARTITION ->
-                new Overwrite(added, removed, changes, List.of(), Overwrite.sameHash(null), new Overwrite.Condition(scope, read.conditionColumns()));
+                new Overwrite(
+                        added,
+                        removed,
+                        changes,
+                        List.of(),
+                        Overwrite.sameHash(null),
+                        new Overwrite.Condition(scope, read.conditionColumns()));
             default ->
                 new RowDelta(
                         OperationKind.valueOf(statement.sql().split(" ", 2)[0]),

@@ -45,7 +45,8 @@ public final class Committer {
         this.context = context;
         staged = new StagedManifests(store);
         Footprint footprint = operation.footprint().orElse(null);
-        missedCommits = base == null || footprint == null ? null : new MissedCommits(store, base, context.ref(), footprint);
+        missedCommits =
+                base == null || footprint == null ? null : new MissedCommits(store, base, context.ref(), footprint);
         readUntouchedRows = footprint != null && footprint.readUntouchedRows();
     }
 

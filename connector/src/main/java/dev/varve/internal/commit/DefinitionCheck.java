@@ -32,7 +32,8 @@ public final class DefinitionCheck {
         Function<TableVersion, Optional<Field>> newlyRequired =
                 version -> version.structure().currentSchemaId() == written.id()
                         ? Optional.empty()
-                        : findNewlyRequired(written.fields(), version.structure().schema().fields());
+                        : findNewlyRequired(
+                                written.fields(), version.structure().schema().fields());
         Optional<Field> field = newlyRequired.apply(next.head());
         if (field.isPresent()) {
             throw ConflictErrors.withFirstVersion(

@@ -64,7 +64,8 @@ public final class ManifestRewrite {
         Map<Long, List<ChangeWithStats>> changes = new HashMap<>();
         NavigableMap<Long, FragmentPlacement> rewrittenFragments = fragmentsIn(superseded);
         List<ManifestFile> changeManifests = manifests.stream()
-                .filter(manifest -> manifest.content() == ManifestFile.Content.CHANGES && manifest.mayHoldAny(rewrittenFragments))
+                .filter(manifest ->
+                        manifest.content() == ManifestFile.Content.CHANGES && manifest.mayHoldAny(rewrittenFragments))
                 .toList();
         load(changeManifests.stream());
         for (ManifestFile manifest : changeManifests) {
@@ -83,7 +84,9 @@ public final class ManifestRewrite {
         List<ManifestFile> result = new ArrayList<>(manifests);
         result.removeAll(superseded);
         for (List<ManifestFile> group : groups) {
-            next.staged().writeManifests(rewrittenEntries(group, changes)).forEach(draft -> result.add(next.list(draft)));
+            next.staged()
+                    .writeManifests(rewrittenEntries(group, changes))
+                    .forEach(draft -> result.add(next.list(draft)));
         }
         return result;
     }
@@ -141,10 +144,11 @@ public final class ManifestRewrite {
                 rewritten.add(new EntryWithStats(change.carriedOver(), each.stats()));
             }
         });
-        rewritten.forEach(each ->
-                emptyAndRemovalEntries.dropEmptyEntryUpTo(each.entry().placement(), each.entry().contentVersion()));
-        List<WithoutFiles> entriesWithoutFiles =
-                forgetEmptyPartitions ? limitToOccupiedPartitions(emptyAndRemovalEntries.entries(), rewritten) : emptyAndRemovalEntries.entries();
+        rewritten.forEach(each -> emptyAndRemovalEntries.dropEmptyEntryUpTo(
+                each.entry().placement(), each.entry().contentVersion()));
+        List<WithoutFiles> entriesWithoutFiles = forgetEmptyPartitions
+                ? limitToOccupiedPartitions(emptyAndRemovalEntries.entries(), rewritten)
+                : emptyAndRemovalEntries.entries();
         entriesWithoutFiles.forEach(entry -> rewritten.add(EntryWithStats.withoutStats(entry)));
         return rewritten;
     }
@@ -153,7 +157,8 @@ public final class ManifestRewrite {
      * Drops the entries of partitions that have no fragment. Each remaining removal entry takes the time ranges of its
      * partition's fragments, so that it reveals nothing about the removed rows.
      */
-    private static List<WithoutFiles> limitToOccupiedPartitions(List<WithoutFiles> entriesWithoutFiles, List<EntryWithStats> fragments) {
+    private static List<WithoutFiles> limitToOccupiedPartitions(
+            List<WithoutFiles> entriesWithoutFiles, List<EntryWithStats> fragments) {
         Map<FragmentPlacement, FragmentPlacement> occupied = FragmentPlacement.byPartition(
                 fragments.stream().map(each -> each.entry().placement()));
         List<WithoutFiles> kept = new ArrayList<>();
@@ -161,7 +166,9 @@ public final class ManifestRewrite {
             FragmentPlacement placement = occupied.get(entry.placement().partitionOnly());
             if (placement != null) {
                 kept.add(
-                        entry instanceof RemovalEntry removal ? new RemovalEntry(placement, removal.fragments(), removal.rows(), removal.stamp()) : entry);
+                        entry instanceof RemovalEntry removal
+                                ? new RemovalEntry(placement, removal.fragments(), removal.rows(), removal.stamp())
+                                : entry);
             }
         }
         return kept;
@@ -169,7 +176,9 @@ public final class ManifestRewrite {
 
     private void load(Stream<ManifestFile> wanted) {
         ParallelReads.forEach(
-                wanted.filter(manifest -> !loadedEntries.containsKey(manifest)).toList(), next.store()::entries, loadedEntries::put);
+                wanted.filter(manifest -> !loadedEntries.containsKey(manifest)).toList(),
+                next.store()::entries,
+                loadedEntries::put);
     }
 
     private Stream<EntryWithStats> entriesOf(Collection<ManifestFile> loaded) {

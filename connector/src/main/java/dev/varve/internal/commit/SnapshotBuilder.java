@@ -1,6 +1,5 @@
 package dev.varve.internal.commit;
 
-import dev.varve.internal.metadata.SnapshotSummary.ChangedRows;
 import dev.varve.internal.commit.conflicts.ConflictErrors;
 import dev.varve.internal.metadata.FileRef;
 import dev.varve.internal.metadata.FragmentChange;
@@ -12,6 +11,7 @@ import dev.varve.internal.metadata.OperationKind;
 import dev.varve.internal.metadata.RowChange;
 import dev.varve.internal.metadata.Snapshot;
 import dev.varve.internal.metadata.SnapshotSummary;
+import dev.varve.internal.metadata.SnapshotSummary.ChangedRows;
 import dev.varve.internal.metadata.TableVersion;
 import dev.varve.internal.metadata.manifests.EmptyAndRemovalEntries;
 import dev.varve.internal.metadata.manifests.EntryStats;
@@ -154,7 +154,8 @@ public final class SnapshotBuilder {
             if (!removedIds.contains(change.fragmentId()) && !change.files().isEmpty()) {
                 FragmentPlacement placement =
                         Objects.requireNonNull(current.get(change.fragmentId())).placement();
-                ManifestEntry entry = new ChangeEntry(ManifestEntry.Status.ADDED, placement, change.fragmentId(), change.files(), stamp);
+                ManifestEntry entry = new ChangeEntry(
+                        ManifestEntry.Status.ADDED, placement, change.fragmentId(), change.files(), stamp);
                 entries.add(new EntryWithStats(entry, EntryStats.of(change.stats())));
                 change.files().valueFiles().forEach(file -> changedFields.addAll(file.fields()));
                 registerNewFiles(change.files());
@@ -193,7 +194,8 @@ public final class SnapshotBuilder {
 
     /** Adds a removal entry for a removed fragment, so that its partition still records when its rows last changed. */
     public void recordRemoval(FragmentWithChanges removed, Stamp stamp) {
-        addEntryWithoutFiles(new RemovalEntry(removed.placement(), 1, removed.fragment().liveRows(), stamp));
+        addEntryWithoutFiles(
+                new RemovalEntry(removed.placement(), 1, removed.fragment().liveRows(), stamp));
     }
 
     /** Adds a removal entry or an empty entry. */

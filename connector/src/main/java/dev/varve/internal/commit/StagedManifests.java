@@ -48,8 +48,8 @@ public final class StagedManifests {
         usedPaths.clear();
         manifests
                 .values()
-                .removeIf(written ->
-                        !fence.isSafeFromRemoval(TablePaths.begun(written.path()).orElseThrow()));
+                .removeIf(written -> !fence.isSafeFromRemoval(
+                        TablePaths.begun(written.path()).orElseThrow()));
     }
 
     /**
@@ -72,7 +72,8 @@ public final class StagedManifests {
                 group.sort(BY_TIME);
             }
             for (int part = 0; part < parts; part++) {
-                drafts.add(writeManifest(group.subList((int) (size * part / parts), (int) (size * (part + 1) / parts))));
+                drafts.add(
+                        writeManifest(group.subList((int) (size * part / parts), (int) (size * (part + 1) / parts))));
             }
         }
         return drafts;

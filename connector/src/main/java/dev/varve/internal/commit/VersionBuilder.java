@@ -1,6 +1,5 @@
 package dev.varve.internal.commit;
 
-import dev.varve.internal.metadata.SnapshotSummary.ChangedRows;
 import dev.varve.VarveException;
 import dev.varve.internal.commit.conflicts.Footprint;
 import dev.varve.internal.config.ProtectingProperties;
@@ -13,6 +12,7 @@ import dev.varve.internal.metadata.OrphanFence;
 import dev.varve.internal.metadata.Ref;
 import dev.varve.internal.metadata.Snapshot;
 import dev.varve.internal.metadata.SnapshotSummary;
+import dev.varve.internal.metadata.SnapshotSummary.ChangedRows;
 import dev.varve.internal.metadata.TableDefinition;
 import dev.varve.internal.metadata.TableStructure;
 import dev.varve.internal.metadata.TableVersion;

@@ -52,7 +52,9 @@ public record DeclaredPartitionValues(PartitionField field, Field column, List<V
     private static DeclaredPartitionValues read(TableDefinition definition, String name, String text) {
         String what = TableProperties.subject(name);
         Field column = ColumnNames.find(
-                definition.structure().schema().fields(), name.substring(TableProperties.PARTITION_VALUES.length()), what);
+                definition.structure().schema().fields(),
+                name.substring(TableProperties.PARTITION_VALUES.length()),
+                what);
         PartitionField field = definition.structure().spec().fields().stream()
                 .filter(each -> each.kind() == PartitionField.Kind.IDENTITY && each.sourceId() == column.id())
                 .findFirst()

@@ -181,7 +181,8 @@ record OptionRule(
      */
     void check(String name, String value, Set<OptionUse> uses) {
         if (uses.stream().anyMatch(use -> honouredBy.contains(use) || ignoredBy.contains(use))
-                || noOpValue.filter(flag -> flag == ValueParser.flag(Options.subject(name), value))
+                || noOpValue
+                        .filter(flag -> flag == ValueParser.flag(Options.subject(name), value))
                         .isPresent()) {
             return;
         }

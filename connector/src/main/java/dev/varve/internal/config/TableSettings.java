@@ -38,8 +38,8 @@ public final class TableSettings implements Serializable {
         pageSize = read(stored, TableProperties.PAGE_SIZE, "1 MB", TableSettings::parsePageSize);
         pageRowLimit = read(stored, TableProperties.PAGE_ROW_LIMIT, "8192", TableSettings::parseRowLimit);
         compression = read(stored, TableProperties.COMPRESSION, "zstd", TableSettings::parseCodec);
-        bloomFilterFields =
-                Set.copyOf(ColumnRoles.bloomFilters(definition.structure().schema().fields(), stored));
+        bloomFilterFields = Set.copyOf(
+                ColumnRoles.bloomFilters(definition.structure().schema().fields(), stored));
         allowWindow = read(stored, TableProperties.ALLOW_WINDOW, "false", ValueParser::flag);
         historyRetention = read(stored, TableProperties.HISTORY_RETENTION, "7 days", DurationParser::parse);
         dataRetention = read(stored, TableProperties.DATA_RETENTION, "none", TableSettings::parseDataRetention)

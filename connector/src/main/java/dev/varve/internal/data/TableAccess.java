@@ -26,7 +26,6 @@ public record TableAccess(TablePaths paths, ConfigurationSupplier hadoop) implem
         this(paths, new FromBroadcast(hadoop));
     }
 
-
     public Configuration configuration() {
         return hadoop.get();
     }

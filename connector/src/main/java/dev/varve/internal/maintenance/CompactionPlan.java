@@ -28,18 +28,28 @@ public record CompactionPlan(List<ScanTask> tasks, boolean repartitions, long fr
     public static CompactionPlan of(TableDefinition definition, RewriteGroup group) {
         TableStructure structure = definition.structure();
         List<LiveFragment> inputs = group.fragments();
-        long outputFragments = divideToAtLeastOne(group.bytes(), TableSettings.of(definition).targetFragmentSize());
+        long outputFragments =
+                divideToAtLeastOne(group.bytes(), TableSettings.of(definition).targetFragmentSize());
         long storedBytes = inputs.stream()
                 .mapToLong(live -> live.fragment().files().valueBytes())
                 .sum();
         long rows =
                 inputs.stream().mapToLong(live -> live.fragment().liveRows()).sum();
-        ScanInput input = ScanInput.of(inputs, new ScanInput.Request(structure, structure.schema(), Filter.all(), Filter.all(), new TaskSizing(divideToAtLeastOne(storedBytes, outputFragments), 0, 1)));
+        ScanInput input = ScanInput.of(
+                inputs,
+                new ScanInput.Request(
+                        structure,
+                        structure.schema(),
+                        Filter.all(),
+                        Filter.all(),
+                        new TaskSizing(divideToAtLeastOne(storedBytes, outputFragments), 0, 1)));
         boolean repartitions = inputs.stream().anyMatch(live -> live.placement().specId() != structure.defaultSpecId());
         List<Integer> order = repartitions ? List.of() : structure.sortOrder().fields();
-        ScanPlan plan =
-                order.isEmpty() || outputFragments == 1 ? TaskPlanner.merged(input, order) : TaskPlanner.ranges(input, order);
-        return new CompactionPlan(plan.tasks(), repartitions, (long) Math.ceil(SIZE_TOLERANCE * rows / outputFragments));
+        ScanPlan plan = order.isEmpty() || outputFragments == 1
+                ? TaskPlanner.merged(input, order)
+                : TaskPlanner.ranges(input, order);
+        return new CompactionPlan(
+                plan.tasks(), repartitions, (long) Math.ceil(SIZE_TOLERANCE * rows / outputFragments));
     }
 
     private static long divideToAtLeastOne(long total, long divisor) {

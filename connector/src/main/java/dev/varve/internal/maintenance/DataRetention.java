@@ -54,7 +54,9 @@ public record DataRetention(
                     .map(field -> startOf(field.kind(), oldest))
                     .orElse(column.type().kind() == Type.Kind.DATE ? oldest.truncatedTo(ChronoUnit.DAYS) : oldest);
             return new DataRetention(
-                    column, Micros.of(start), Objects.equals(timeColumns.event(), column.id()) ? timeColumns.eventEnd() : null);
+                    column,
+                    Micros.of(start),
+                    Objects.equals(timeColumns.event(), column.id()) ? timeColumns.eventEnd() : null);
         });
     }
 

@@ -105,7 +105,9 @@ public record DueMaintenance(
         Optional<DataRetention> retention = DataRetention.cutoff(version.definition(), now)
                 .filter(cutoff -> !ProtectingProperties.of(version.definition()).appendOnly());
         FragmentPruner expired = new FragmentPruner(
-                structure, structure.schema(), retention.map(DataRetention::expired).orElse(Filter.none()));
+                structure,
+                structure.schema(),
+                retention.map(DataRetention::expired).orElse(Filter.none()));
         List<LiveFragment> fragments =
                 FragmentListing.of(store, version.main(), ScanScope.ALL).fragments();
         List<LiveFragment> staying = fragments.stream()

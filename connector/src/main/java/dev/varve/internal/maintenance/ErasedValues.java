@@ -40,7 +40,8 @@ public final class ErasedValues {
         Stream<Integer> mentioned = Stream.of(
                         columns.stream(),
                         live.certificate().stream().flatMap(certificate -> certificate.fields().stream()),
-                        structure.spec(live.placement().specId()).fields().stream().map(PartitionField::sourceId),
+                        structure.spec(live.placement().specId()).fields().stream()
+                                .map(PartitionField::sourceId),
                         files.data().stream()
                                 .flatMap(file -> Stream.ofNullable(file.imported()))
                                 .flatMap(mapping -> mappedIds(mapping.names())))

@@ -77,7 +77,8 @@ public record HistoryPolicy(@Nullable Instant olderThan, long retainLast) {
                         oldest,
                         Math.max(
                                 floor,
-                                firstVersionSince(files, Micros.of(now.minus(history)), floor, head.version() + 1) - 1));
+                                firstVersionSince(files, Micros.of(now.minus(history)), floor, head.version() + 1)
+                                        - 1));
     }
 
     /** The first version in {@code [from, to)} that was committed at or after a time; {@code to} if there is none. */

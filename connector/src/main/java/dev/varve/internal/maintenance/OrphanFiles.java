@@ -87,7 +87,8 @@ public final class OrphanFiles {
      * name has a time in the future is left out: a fence at that time would also fail writers that start after the
      * removal.
      */
-    private static List<FolderListing.Stored> oldEnoughToRemove(TableStore store, TableVersion version, Instant olderThan) {
+    private static List<FolderListing.Stored> oldEnoughToRemove(
+            TableStore store, TableVersion version, Instant olderThan) {
         ProtectingProperties protections = ProtectingProperties.of(version.definition());
         if (protections.keepsAllFiles()) {
             return List.of();

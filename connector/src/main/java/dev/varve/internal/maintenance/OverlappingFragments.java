@@ -28,7 +28,8 @@ public final class OverlappingFragments {
     public static List<List<LiveFragment>> clusters(List<LiveFragment> fragments, List<Integer> order) {
         List<KeyRange> ranges = fragments.stream()
                 .map(fragment -> keyRange(fragment, order))
-                .sorted(Comparator.comparing(KeyRange::first, Value::compareKeys).thenComparing(KeyRange::last, LAST_KEYS))
+                .sorted(Comparator.comparing(KeyRange::first, Value::compareKeys)
+                        .thenComparing(KeyRange::last, LAST_KEYS))
                 .toList();
         List<List<LiveFragment>> clusters = new ArrayList<>();
         List<Value> end = null;

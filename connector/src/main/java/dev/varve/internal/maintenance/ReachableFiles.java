@@ -45,7 +45,8 @@ public final class ReachableFiles {
         void found(String path, VarveException damage);
     }
 
-    private record ReadResult<T>(@Nullable T content, @Nullable VarveException damage) {}
+    private record ReadResult<T>(
+            @Nullable T content, @Nullable VarveException damage) {}
 
     private final TableStore store;
     private final OnDamage onDamage;
@@ -127,8 +128,7 @@ public final class ReachableFiles {
     }
 
     static Stream<FragmentFiles.Listed> files(List<EntryWithStats> entries) {
-        return EntryWithStats.withFiles(entries)
-                .flatMap(entry -> entry.files().all().stream());
+        return EntryWithStats.withFiles(entries).flatMap(entry -> entry.files().all().stream());
     }
 
     private <S, T> void read(List<S> sources, Function<S, String> path, Function<S, T> load, BiConsumer<S, T> use) {

@@ -81,14 +81,15 @@ public final class RemainingCopies {
                     .toList();
             others.stream().filter(FragmentFiles.Listed::imported).forEach(file -> imported.add(file.path()));
             if (!others.isEmpty()
-|| entries.stream().anyMatch(each -> each.entry() instanceof ManifestEntry.WithoutFiles)) {
- manifestsWithCopies.add(manifest.file().path());
+                    || entries.stream().anyMatch(each -> each.entry() instanceof ManifestEntry.WithoutFiles)) {
+                manifestsWithCopies.add(manifest.file().path());
             }
         });
         Set<Long> snapshots = new TreeSet<>();
         ParallelReads.forEach(List.copyOf(kept.snapshots()), store.uncached()::manifests, (snapshot, manifests) -> {
             if (manifests.stream()
-                    .anyMatch(manifest -> manifestsWithCopies.contains(manifest.file().path()))) {
+                    .anyMatch(manifest ->
+                            manifestsWithCopies.contains(manifest.file().path()))) {
                 snapshots.add(snapshot.id());
             }
         });

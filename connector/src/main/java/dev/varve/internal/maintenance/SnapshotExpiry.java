@@ -126,8 +126,8 @@ public final class SnapshotExpiry {
     }
 
     private static UnusedFiles unusedFiles(ReachableFiles expired, ReachableFiles kept) {
-        Map<String, Long> lists =
-                unusedMetadataFiles(expired.lists().values().stream(), kept.lists().keySet());
+        Map<String, Long> lists = unusedMetadataFiles(
+                expired.lists().values().stream(), kept.lists().keySet());
         Map<String, Long> manifests = unusedMetadataFiles(
                 expired.manifests().values().stream().map(ManifestFile::file),
                 kept.manifests().keySet());

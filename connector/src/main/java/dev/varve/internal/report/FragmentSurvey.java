@@ -27,7 +27,8 @@ final class FragmentSurvey {
     private FragmentSurvey(TableStructure structure, List<LiveFragment> fragments, DueMaintenance work) {
         this.structure = structure;
         order = structure.sortOrder().fields();
-        boolean hourly = structure.spec().fields().stream().anyMatch(field -> field.kind() == PartitionField.Kind.HOURS);
+        boolean hourly =
+                structure.spec().fields().stream().anyMatch(field -> field.kind() == PartitionField.Kind.HOURS);
         lateAfterMicros = TimeRange.MICROS_PER_DAY / (hourly ? 24 : 1);
         if (!order.isEmpty()) {
             fragments.stream()
@@ -53,7 +54,8 @@ final class FragmentSurvey {
 
     private FragmentFinding examine(LiveFragment live) {
         Fragment fragment = live.fragment();
-        Interval event = span(live.placement().eventTime(), structure.timeColumns().event());
+        Interval event =
+                span(live.placement().eventTime(), structure.timeColumns().event());
         TimeRange arrival = live.placement().insertTime();
         Set<FragmentTrait> traits = EnumSet.allOf(FragmentTrait.class);
         traits.removeIf(trait -> !switch (trait) {
@@ -75,7 +77,8 @@ final class FragmentSurvey {
     }
 
     private @Nullable Interval span(@Nullable TimeRange range, @Nullable Integer column) {
-        boolean dates = column != null && structure.schema().field(column).type().kind() == Type.Kind.DATE;
+        boolean dates =
+                column != null && structure.schema().field(column).type().kind() == Type.Kind.DATE;
         return range == null
                 ? null
                 : new Interval(range.min(), (double) range.max() + (dates ? TimeRange.MICROS_PER_DAY - 1 : 0));

@@ -53,7 +53,8 @@ record PartitionGap(
         List<Run> present = new ArrayList<>();
         Type type = structure.schema().field(field.sourceId()).type();
         computed(listing)
-                .forEach(placement -> valueOf(structure, field, placement).ifPresent(value -> add(present, value, value)));
+                .forEach(placement ->
+                        valueOf(structure, field, placement).ifPresent(value -> add(present, value, value)));
         for (LiveFragment live : listing.fragments()) {
             Optional<Value> own = valueOf(structure, field, live.placement());
             if (own.isPresent()) {
@@ -104,7 +105,8 @@ record PartitionGap(
     }
 
     /** A placement's value for a partition field; empty if the placement's spec lacks the field. */
-    private static Optional<Value> valueOf(TableStructure structure, PartitionField field, FragmentPlacement placement) {
+    private static Optional<Value> valueOf(
+            TableStructure structure, PartitionField field, FragmentPlacement placement) {
         int at = structure.spec(placement.specId()).fields().indexOf(field);
         return at < 0 ? Optional.empty() : Optional.of(placement.partition().get(at));
     }

@@ -98,7 +98,8 @@ record PlotAxis(
         for (int seconds : STEP_SECONDS) {
             if (seconds * SECOND >= least) {
                 String clock = seconds < 60 ? "HH:mm:ss" : "HH:mm";
-                return ticksEvery(seconds * SECOND, micros -> label(time(micros), micros % DAY == 0 ? "uuuu-MM-dd" : clock));
+                return ticksEvery(
+                        seconds * SECOND, micros -> label(time(micros), micros % DAY == 0 ? "uuuu-MM-dd" : clock));
             }
         }
         long months = least <= MONTH

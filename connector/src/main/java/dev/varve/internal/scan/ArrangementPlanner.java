@@ -14,7 +14,8 @@ import java.util.function.IntPredicate;
  * @param joinsOnKeySubsets whether Spark may join on only some of the grouping keys. It then concatenates groups but
  *     still trusts their order, so a scan that is grouped by several keys must not promise an order.
  */
-public record ArrangementPlanner(ScanInput input, IntPredicate isOutput, boolean offersOrder, boolean joinsOnKeySubsets) {
+public record ArrangementPlanner(
+        ScanInput input, IntPredicate isOutput, boolean offersOrder, boolean joinsOnKeySubsets) {
     private static final int ALWAYS_ALLOWED_TASKS = 64;
 
     public ScanPlan plan(RowArrangement arrangement) {
@@ -31,13 +32,17 @@ public record ArrangementPlanner(ScanInput input, IntPredicate isOutput, boolean
         } else if (arrangement instanceof RowArrangement.ByFragment) {
             ScanPlan plan = TaskPlanner.byFragment(input);
             return new ScanPlan(
-                    plan.tasks(), List.of(MetadataField.FRAGMENT.id(), MetadataField.POSITION.id()), plan.explanation());
+                    plan.tasks(),
+                    List.of(MetadataField.FRAGMENT.id(), MetadataField.POSITION.id()),
+                    plan.explanation());
         }
         return offersOrder ? withFreeOrderAndGrouping() : TaskPlanner.free(input, List.of());
     }
 
     private ScanPlan withFreeOrderAndGrouping() {
-        List<Integer> wanted = input.structure().sortOrder().fields().stream().takeWhile(isOutput::test).toList();
+        List<Integer> wanted = input.structure().sortOrder().fields().stream()
+                .takeWhile(isOutput::test)
+                .toList();
         ScanPlan ungrouped = TaskPlanner.free(input, wanted);
         List<PartitionField> keys = TaskPlanner.commonPartitionFields(input);
         if (keys.isEmpty() || keys.stream().anyMatch(key -> key.kind().isTime() || !isOutput.test(key.sourceId()))) {
@@ -57,7 +62,10 @@ public record ArrangementPlanner(ScanInput input, IntPredicate isOutput, boolean
                 && tasks <= Math.max(ALWAYS_ALLOWED_TASKS, 2 * ungrouped.tasks().size())
                 && grouped.order().size() >= ungrouped.order().size()
                 && grouped.tasks().stream()
-                        .allMatch(task -> task.splits().mapToLong(split -> split.fragment().files().valueBytes()).sum()
+                        .allMatch(task -> task.splits()
+                                        .mapToLong(split ->
+                                                split.fragment().files().valueBytes())
+                                        .sum()
                                 <= input.sizing().maxTaskBytes());
     }
 
@@ -70,8 +78,10 @@ public record ArrangementPlanner(ScanInput input, IntPredicate isOutput, boolean
         return new ScanPlan(
                 tasks,
                 List.of(),
-                "top " + top.limit() + " by " + input.schema().field(top.fieldId()).name() + (top.descending() ? " descending" : "")
-                        + ", from at most " + tasks.stream().flatMap(ScanTask::splits).count() + " of "
+                "top " + top.limit() + " by "
+                        + input.schema().field(top.fieldId()).name() + (top.descending() ? " descending" : "")
+                        + ", from at most "
+                        + tasks.stream().flatMap(ScanTask::splits).count() + " of "
                         + input.fragments().size() + " fragments");
     }
 }

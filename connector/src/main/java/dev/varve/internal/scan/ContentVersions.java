@@ -67,8 +67,8 @@ public final class ContentVersions {
                                 fragment.contentVersion(), fragment.fragment().liveRows()),
                         OptionalLong.of(fragment.fragment().id())));
         listing.empties()
-                .forEach(empty ->
-                        add(structure, empty.placement(), new Content(empty.contentVersion(), 0), OptionalLong.empty()));
+                .forEach(empty -> add(
+                        structure, empty.placement(), new Content(empty.contentVersion(), 0), OptionalLong.empty()));
     }
 
     /**
@@ -91,7 +91,8 @@ public final class ContentVersions {
 
     /** The event times that a partition can hold; empty if it holds only NULL. */
     public static Optional<TimeRange> eventTimes(TableStructure structure, FragmentPlacement placement) {
-        Field event = structure.schema().field(requireNonNull(structure.timeColumns().event()));
+        Field event =
+                structure.schema().field(requireNonNull(structure.timeColumns().event()));
         TimeRange always = new TimeRange(Long.MIN_VALUE, Long.MAX_VALUE);
         ValueBounds bounds = new FieldBounds(structure, structure.schema(), event.id())
                 .of(new FragmentPlacement(placement.specId(), placement.partition(), always, always));

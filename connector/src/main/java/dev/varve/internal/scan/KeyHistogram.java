@@ -105,8 +105,7 @@ final class KeyHistogram {
      * Samples all splits, and sorts the samples by key. Keys that a filter rejects are left out, so that a query for a
      * narrow range of a large fragment is still divided evenly.
      */
-    private static List<Sample> samples(
-            ScanInput input, List<ValueBounds> bounds, FieldBounds column) {
+    private static List<Sample> samples(ScanInput input, List<ValueBounds> bounds, FieldBounds column) {
         List<Split> splits = input.splits();
         long weight = input.sizing().weight(splits);
         int tasks = Math.max(1, input.sizing().tasks(weight));
@@ -118,7 +117,13 @@ final class KeyHistogram {
             // them, even if each gets only one sample.
             Split split = splits.get(at);
             double offset = (0.5 + at * GOLDEN_RATIO) % 1;
-            sample(input.sizing().weight(split), bounds.get(at), column.stats(input.fragmentOf(split)), step, offset, samples);
+            sample(
+                    input.sizing().weight(split),
+                    bounds.get(at),
+                    column.stats(input.fragmentOf(split)),
+                    step,
+                    offset,
+                    samples);
         }
         Filter wanted = Filter.and(input.required(), input.advisory())
                 .map(leaf -> leaf.fieldId() == column.field().id() ? leaf : Filter.all());
@@ -131,7 +136,12 @@ final class KeyHistogram {
     }
 
     private static void sample(
-            long splitWeight, ValueBounds bounds, Optional<ColumnStats> stats, double step, double offset, List<Sample> samples) {
+            long splitWeight,
+            ValueBounds bounds,
+            Optional<ColumnStats> stats,
+            double step,
+            double offset,
+            List<Sample> samples) {
         double weight = splitWeight;
         if (bounds.hasNull()) {
             double part = stats.map(known -> known.nulls() / Math.max(1.0, (double) known.nulls() + known.values()))

@@ -74,7 +74,8 @@ final class KeyRanges {
                 ranges.get(0).add(restrictTo(0, split, splitBounds));
             }
             for (int range = first; range <= last; range++) {
-                ranges.get(range).add(first == last && !nullsInOtherRange ? split : restrictTo(range, split, splitBounds));
+                ranges.get(range)
+                        .add(first == last && !nullsInOtherRange ? split : restrictTo(range, split, splitBounds));
             }
         }
         return ranges.stream().filter(range -> !range.isEmpty()).toList();
@@ -86,7 +87,9 @@ final class KeyRanges {
             return split;
         }
         Split narrowed = split.requiring(inRange);
-        return column.isWithoutNan(input.fragmentOf(split)) ? narrowed.withoutNanIn(column.field().id()) : narrowed;
+        return column.isWithoutNan(input.fragmentOf(split))
+                ? narrowed.withoutNanIn(column.field().id())
+                : narrowed;
     }
 
     /** The index of the range that holds the least value other than NULL. */

@@ -1,6 +1,5 @@
 package dev.varve.internal.scan;
 
-import dev.varve.internal.expressions.Filter;
 import dev.varve.internal.expressions.ValueBounds;
 import dev.varve.internal.metadata.ColumnStats;
 import dev.varve.internal.metadata.LiveFragment;
@@ -9,43 +8,26 @@ import dev.varve.internal.types.Schema;
 import dev.varve.internal.types.Value;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Computes aggregates from metadata, over the rows of one fragment that pass a filter. A result is exact, or else empty
- * if the data would have to be read. A count is a {@link Value.Int}. The minimum or maximum of no values is NULL.
+ * Computes aggregates over all the live rows of one fragment from its metadata. A result is exact, or else empty if the data
+ * would have to be read. A count is a {@link Value.Int}. The minimum or maximum of no values is NULL.
  */
-public final class MetadataAggregates {
-    private final TableStructure structure;
-    private final Schema schema;
-    private final FragmentPruner pruner;
-
-    public MetadataAggregates(TableStructure structure, Schema schema, Filter filter) {
-        this.structure = structure;
-        this.schema = schema;
-        pruner = new FragmentPruner(structure, schema, filter);
-    }
-
+public record MetadataAggregates(TableStructure structure, Schema schema) {
     /** {@code count(*)}. */
     public Optional<Value> count(LiveFragment fragment) {
-        return answer(
-                fragment,
-                Value.of(0),
-                () -> Optional.of(Value.of(fragment.fragment().liveRows())));
+        return Optional.of(Value.of(fragment.fragment().liveRows()));
     }
 
     /** {@code count(field)}. */
     public Optional<Value> count(LiveFragment fragment, int fieldId) {
-        return answer(fragment, Value.of(0), () -> {
-            FieldBounds field = new FieldBounds(structure, schema, fieldId);
-            ValueBounds bounds = field.of(fragment);
-            if (!bounds.hasValue() || !bounds.hasNull()) {
-                return Optional.of(
-                        Value.of(bounds.hasValue() ? fragment.fragment().liveRows() : 0));
-            }
-            return field.stats(fragment).filter(ColumnStats::exact).map(stats -> Value.of(stats.values()));
-        });
+        FieldBounds field = new FieldBounds(structure, schema, fieldId);
+        ValueBounds bounds = field.of(fragment);
+        if (!bounds.hasValue() || !bounds.hasNull()) {
+            return Optional.of(Value.of(bounds.hasValue() ? fragment.fragment().liveRows() : 0));
+        }
+        return field.stats(fragment).filter(ColumnStats::exact).map(stats -> Value.of(stats.values()));
     }
 
     public Optional<Value> min(LiveFragment fragment, int fieldId) {
@@ -58,23 +40,12 @@ public final class MetadataAggregates {
 
     /** Returns empty for a floating-point zero, because the bounds do not tell whether the data holds 0.0 or -0.0. */
     private Optional<Value> minOrMax(LiveFragment fragment, int fieldId, Function<ValueBounds, @Nullable Value> bound) {
-        return answer(fragment, Value.ofNull(), () -> {
-            FieldBounds field = new FieldBounds(structure, schema, fieldId);
-            return field.of(fragment)
-                    .constant()
-                    .or(() -> field.stats(fragment)
-                            .filter(stats ->
-                                    stats.exact() && field.field().type().isOrdered())
-                            .map(stats -> bound.apply(ValueBounds.of(stats))))
-                    .filter(value -> !(value instanceof Value.Real real && real.value() == 0));
-        });
-    }
-
-    private Optional<Value> answer(LiveFragment fragment, Value ofNoRows, Supplier<Optional<Value>> ofAllRows) {
-        Filter residual = pruner.residual(fragment);
-        if (residual.isNone() || fragment.fragment().liveRows() == 0) {
-            return Optional.of(ofNoRows);
-        }
-        return residual.isAll() ? ofAllRows.get() : Optional.empty();
+        FieldBounds field = new FieldBounds(structure, schema, fieldId);
+        return field.of(fragment)
+                .constant()
+                .or(() -> field.stats(fragment)
+                        .filter(stats -> stats.exact() && field.field().type().isOrdered())
+                        .map(stats -> bound.apply(ValueBounds.of(stats))))
+                .filter(value -> !(value instanceof Value.Real real && real.value() == 0));
     }
 }

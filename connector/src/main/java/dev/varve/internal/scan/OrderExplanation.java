@@ -35,13 +35,16 @@ final class OrderExplanation {
         ScanInput input = proof.input();
         int count = proof.unprovedFragments();
         // Rewriting sorts by the table's order, so it does not help with any other.
-        boolean rewritable = Collections.indexOfSubList(input.structure().sortOrder().fields(), proof.order()) == 0;
-        return count + " of " + input.splits().size() + " fragments " + (count == 1 ? "is" : "are") + " not certified for "
+        boolean rewritable =
+                Collections.indexOfSubList(input.structure().sortOrder().fields(), proof.order()) == 0;
+        return count + " of " + input.splits().size() + " fragments " + (count == 1 ? "is" : "are")
+                + " not certified for "
                 + input.names(proof.order()) + ": "
                 + (rewritable ? "run rewrite_data_files" : "the table's sort-order does not start so");
     }
 
     static String overlapping(OrderProof proof) {
-        return "fragments overlap in " + proof.input().names(proof.order()) + ": set the read option 'ordered' to merge them";
+        return "fragments overlap in " + proof.input().names(proof.order())
+                + ": set the read option 'ordered' to merge them";
     }
 }

@@ -27,8 +27,7 @@ final class PartitionGrouping {
     }
 
     /** The splits for each value of the keys, in ascending order of those values. */
-    static SortedMap<List<Value>, List<Split>> groups(
-            ScanInput input, List<PartitionField> keys) {
+    static SortedMap<List<Value>, List<Split>> groups(ScanInput input, List<PartitionField> keys) {
         SortedMap<List<Value>, List<Split>> groups = new TreeMap<>(Value::compareKeys);
         for (Split split : input.splits()) {
             FragmentPlacement placement = input.fragmentOf(split).placement();

@@ -37,12 +37,15 @@ public final class ScanInput {
      * @param required the filter that the reader must apply exactly
      * @param advisory a filter that Spark applies again, so the reader may return rows that fail it
      */
-    public record Request(TableStructure structure, Schema schema, Filter required, Filter advisory, TaskSizing sizing) {}
+    public record Request(
+            TableStructure structure, Schema schema, Filter required, Filter advisory, TaskSizing sizing) {}
 
     private ScanInput(Request request, FragmentListing listing, List<Split> splits) {
         this.request = request;
         this.listing = listing;
-        this.splits = splits.stream().sorted(Comparator.comparingLong(Split::fragmentId)).toList();
+        this.splits = splits.stream()
+                .sorted(Comparator.comparingLong(Split::fragmentId))
+                .toList();
         listing.fragments().forEach(fragment -> byId.put(fragment.fragment().id(), fragment));
     }
 
@@ -57,7 +60,8 @@ public final class ScanInput {
     public static ScanInput of(List<? extends LiveFragment> fragments, Request request) {
         SplitCollector collector = new SplitCollector(request);
         fragments.forEach(collector::mayMatch);
-        return new ScanInput(request, new FragmentListing(List.copyOf(fragments), List.of(), 0, 0, 0), collector.splits);
+        return new ScanInput(
+                request, new FragmentListing(List.copyOf(fragments), List.of(), 0, 0, 0), collector.splits);
     }
 
     /** The same scan, but the reader must also apply the advisory filter exactly. */

@@ -23,8 +23,11 @@ import org.jspecify.annotations.Nullable;
  * @param top present if the task may leave out the rows that cannot be in a top-N result
  */
 public record ScanTask(
-        List<Integer> order, List<List<Split>> runs, List<Split> unsorted, List<Value> groupKey, @Nullable TopRows top)
-        implements Serializable {
+        List<Integer> order,
+        List<List<Split>> runs,
+        List<Split> unsorted,
+        List<Value> groupKey,
+        @Nullable TopRows top) implements Serializable {
     /**
      * What a task needs to know for a top-N query.
      *
@@ -60,6 +63,8 @@ public record ScanTask(
     public ScanTask narrowed(Function<Split, Optional<Split>> narrow) {
         UnaryOperator<List<Split>> each = splits ->
                 splits.stream().flatMap(split -> narrow.apply(split).stream()).toList();
-        return top != null ? this : new ScanTask(order, runs.stream().map(each).toList(), each.apply(unsorted), groupKey, null);
+        return top != null
+                ? this
+                : new ScanTask(order, runs.stream().map(each).toList(), each.apply(unsorted), groupKey, null);
     }
 }

@@ -16,7 +16,8 @@ import java.util.TreeMap;
 final class SortedRuns {
     private record SplitWithKeys(Split split, OrderProof.KeySpan keys) {}
 
-    private static final Comparator<SplitWithKeys> BY_KEYS = Comparator.comparing((SplitWithKeys each) -> each.keys.first(), Value::compareKeys)
+    private static final Comparator<SplitWithKeys> BY_KEYS = Comparator.comparing(
+                    (SplitWithKeys each) -> each.keys.first(), Value::compareKeys)
             .thenComparing(each -> each.keys.last(), Value::compareKeys)
             .thenComparingLong(each -> each.split.fragmentId());
 
@@ -59,6 +60,10 @@ final class SortedRuns {
         List<Split> unsorted = new ArrayList<>(proof.unproved(splits));
         runs.subList(merged, runs.size()).forEach(unsorted::addAll);
         return new ScanTask(
-                proof.order(), runs.subList(0, merged).stream().map(List::copyOf).toList(), List.copyOf(unsorted), groupKey, null);
+                proof.order(),
+                runs.subList(0, merged).stream().map(List::copyOf).toList(),
+                List.copyOf(unsorted),
+                groupKey,
+                null);
     }
 }

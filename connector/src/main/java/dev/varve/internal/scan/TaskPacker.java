@@ -62,7 +62,8 @@ final class TaskPacker {
     private int cutPosition(Split split, double bytesBefore, double share) {
         int rows = split.end();
         double bytesAfter = sizing.weight(split) - bytesBefore;
-        if (sizing.weight(split) <= 2 * sizing.openCostBytes() || Math.min(bytesBefore, bytesAfter) <= share * MAX_IMBALANCE) {
+        if (sizing.weight(split) <= 2 * sizing.openCostBytes()
+                || Math.min(bytesBefore, bytesAfter) <= share * MAX_IMBALANCE) {
             return bytesBefore < bytesAfter ? 0 : rows;
         }
         return (int) Math.round(rows * (bytesBefore / sizing.weight(split)));
@@ -82,7 +83,8 @@ final class TaskPacker {
             lightest.add(new TaskLoad(index, 0));
         }
         for (Split split : splits.stream()
-                .sorted(Comparator.comparingLong((Split each) -> sizing.weight(each)).reversed())
+                .sorted(Comparator.comparingLong((Split each) -> sizing.weight(each))
+                        .reversed())
                 .toList()) {
             TaskLoad load = lightest.remove();
             tasks.get(load.index).add(split);

@@ -74,8 +74,13 @@ public final class TaskPlanner {
         Supplier<List<ScanTask>> unordered = () -> groups.entrySet().stream()
                 .map(group -> ScanTask.concatenating(group.getValue(), List.of(), group.getKey()))
                 .toList();
-        return longestPrefix(input, order, unordered, proof -> Optional.of(merged.apply(proof))
-                        .filter(tasks -> tasks.stream().allMatch(task -> task.runs().size() == 1)))
+        return longestPrefix(
+                        input,
+                        order,
+                        unordered,
+                        proof -> Optional.of(merged.apply(proof))
+                                .filter(tasks -> tasks.stream()
+                                        .allMatch(task -> task.runs().size() == 1)))
                 .groupedBy(keys);
     }
 
@@ -121,7 +126,8 @@ public final class TaskPlanner {
             boolean certified = proof.unprovedFragments() == 0;
             Optional<List<ScanTask>> tasks = certified ? attempt.apply(proof) : Optional.empty();
             if (tasks.isPresent()) {
-                return new ScanPlan(tasks.get(), proof.order(), OrderExplanation.delivered(proof, tasks.get()) + reason);
+                return new ScanPlan(
+                        tasks.get(), proof.order(), OrderExplanation.delivered(proof, tasks.get()) + reason);
             }
             if (length == wanted.size()) {
                 reason = "; " + (certified ? OrderExplanation.overlapping(proof) : OrderExplanation.uncertified(proof));
@@ -135,10 +141,14 @@ public final class TaskPlanner {
     }
 
     private static List<ScanTask> concatenating(List<List<Split>> tasks, List<Integer> order) {
-        return tasks.stream().map(splits -> ScanTask.concatenating(splits, order, List.of())).toList();
+        return tasks.stream()
+                .map(splits -> ScanTask.concatenating(splits, order, List.of()))
+                .toList();
     }
 
     private static List<ScanTask> merging(OrderProof proof, List<List<Split>> tasks) {
-        return tasks.stream().map(splits -> SortedRuns.merging(proof, splits, List.of())).toList();
+        return tasks.stream()
+                .map(splits -> SortedRuns.merging(proof, splits, List.of()))
+                .toList();
     }
 }

@@ -65,7 +65,8 @@ final class TopNPlanner {
             return List.of();
         }
         TopNPlanner planner = new TopNPlanner(input, top);
-        List<Candidate> candidates = input.splits().stream().map(planner::candidate).toList();
+        List<Candidate> candidates =
+                input.splits().stream().map(planner::candidate).toList();
         List<Candidate> bestFirst = candidates.stream()
                 .filter(planner.needed(candidates, top.onlyKey(), top.limit()))
                 .sorted(Comparator.comparing(Candidate::best, planner.resultOrder))
@@ -79,7 +80,9 @@ final class TopNPlanner {
             for (int at = task; at < bestFirst.size(); at += count) {
                 Candidate candidate = bestFirst.get(at);
                 splits.add(candidate.split);
-                keys.put(candidate.split.fragmentId(), new ScanTask.LeadingKey(candidate.bounds, proof.isSorted(candidate.split)));
+                keys.put(
+                        candidate.split.fragmentId(),
+                        new ScanTask.LeadingKey(candidate.bounds, proof.isSorted(candidate.split)));
             }
             tasks.add(new ScanTask(List.of(), List.of(splits), List.of(), List.of(), new ScanTask.TopRows(top, keys)));
         }
@@ -105,7 +108,9 @@ final class TopNPlanner {
             if (rows >= limit) {
                 return candidate -> {
                     int comparison = resultOrder.compare(candidate.best, guarantee.worst);
-                    return comparison < 0 || (comparison == 0 && !onlyKey) || guaranteeingFragments.contains(candidate.split.fragmentId());
+                    return comparison < 0
+                            || (comparison == 0 && !onlyKey)
+                            || guaranteeingFragments.contains(candidate.split.fragmentId());
                 };
             }
         }
@@ -142,8 +147,8 @@ final class TopNPlanner {
 
     private List<RowsOfKind> kinds(Candidate candidate, long liveRows) {
         ValueBounds bounds = candidate.bounds;
-        ColumnStats stats =
-                key.stats(input.fragmentOf(candidate.split)).orElse(new ColumnStats(null, null, liveRows, liveRows, 0, false));
+        ColumnStats stats = key.stats(input.fragmentOf(candidate.split))
+                .orElse(new ColumnStats(null, null, liveRows, liveRows, 0, false));
         List<RowsOfKind> kinds = new ArrayList<>();
         if (bounds.hasNull()) {
             kinds.add(new RowsOfKind(nullRank, stats.nulls()));

@@ -30,8 +30,9 @@ final class ValueInterpolation {
             if (a.value() <= b.value() && width >= 0 && width < EXACT_IN_DOUBLE) {
                 return fraction -> Value.of(a.value() + (long) ((width + 1) * fraction));
             }
-            return fraction -> Value.of(interpolate(BigInteger.valueOf(a.value()), BigInteger.valueOf(b.value()), fraction)
-                    .longValue());
+            return fraction ->
+                    Value.of(interpolate(BigInteger.valueOf(a.value()), BigInteger.valueOf(b.value()), fraction)
+                            .longValue());
         } else if (low instanceof Value.Dec a && high instanceof Value.Dec b) {
             int scale = Math.max(a.value().scale(), b.value().scale());
             BigInteger from = a.value().setScale(scale).unscaledValue();
@@ -55,8 +56,8 @@ final class ValueInterpolation {
     /** Gives each integer from {@code from} to {@code to} inclusive an equal share of the fractions. */
     private static BigInteger interpolate(BigInteger from, BigInteger to, double fraction) {
         BigInteger count = to.subtract(from).add(BigInteger.ONE);
-        return from.add(
-                count.multiply(BigInteger.valueOf((long) Math.scalb(fraction, 53))).shiftRight(53));
+        return from.add(count.multiply(BigInteger.valueOf((long) Math.scalb(fraction, 53)))
+                .shiftRight(53));
     }
 
     /**

@@ -64,7 +64,9 @@ public record FragmentListing(
                 .sum();
         return new FragmentListing(
                 Collections.unmodifiableList(fragments),
-                emptyAndRemovalEntries.entries().stream().map(EmptyPartitionRecord::of).toList(),
+                emptyAndRemovalEntries.entries().stream()
+                        .map(EmptyPartitionRecord::of)
+                        .toList(),
                 read.size(),
                 all.size() - read.size(),
                 Math.toIntExact(listed - fragments.size()));

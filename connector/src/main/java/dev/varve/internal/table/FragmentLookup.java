@@ -27,7 +27,8 @@ public record FragmentLookup(Map<Long, FragmentWithChanges> fragments, Map<Long,
                 manifests.stream()
                         .filter(manifest -> manifest.mayHoldAny(wanted))
                         .toList(),
-                entry -> entry instanceof ManifestEntry.WithFiles withFiles && wanted.containsKey(withFiles.fragmentId()),
+                entry -> entry instanceof ManifestEntry.WithFiles withFiles
+                        && wanted.containsKey(withFiles.fragmentId()),
                 (fragment, manifest) -> {
                     found.fragments.put(fragment.fragment().id(), fragment);
                     found.manifestByFragment.put(fragment.fragment().id(), manifest);

@@ -52,7 +52,8 @@ final class ManifestWalk {
                     changes.computeIfAbsent(change.fragmentId(), id -> new ArrayList<>())
                             .add(new ChangeWithStats(change, each.stats()));
                 } else if (entry instanceof FragmentEntry fragment) {
-                    FragmentWithChanges merged = new FragmentWithChanges(fragment, each.stats(), changes.getOrDefault(fragment.fragmentId(), List.of()));
+                    FragmentWithChanges merged = new FragmentWithChanges(
+                            fragment, each.stats(), changes.getOrDefault(fragment.fragmentId(), List.of()));
                     if (merged.fragment().liveRows() < 0) {
                         throw FileErrors.corrupt(
                                 store.files().name(manifest.file().path()),

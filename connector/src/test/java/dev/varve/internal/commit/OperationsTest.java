@@ -1,6 +1,5 @@
 package dev.varve.internal.commit;
 
-import dev.varve.internal.metadata.SnapshotSummary.ChangedRows;
 import static dev.varve.Refusals.assertRefused;
 import static dev.varve.internal.commit.TestTable.A;
 import static dev.varve.internal.commit.TestTable.B;
@@ -24,6 +23,7 @@ import dev.varve.internal.metadata.LiveFragment;
 import dev.varve.internal.metadata.RowChange;
 import dev.varve.internal.metadata.RowLineage;
 import dev.varve.internal.metadata.SnapshotSummary;
+import dev.varve.internal.metadata.SnapshotSummary.ChangedRows;
 import dev.varve.internal.metadata.TableVersion;
 import dev.varve.internal.metadata.TimeRange;
 import dev.varve.internal.metadata.manifests.ManifestFile;
@@ -78,7 +78,8 @@ class OperationsTest {
         assertThat(List.of(last.contentVersion(), last.updated())).containsExactly(2L, time);
         assertThat(last.stats(A, A)).contains(TestTable.stats(0, 99, 100));
         assertThat(version.definition().counters()).isEqualTo(new IdCounters(B, 1000, 5, 500));
-        assertThat(version.main().summary()).isEqualTo(new SnapshotSummary(null, new ChangedRows(200, 0, 0, 0), 500, 5, List.of(), false));
+        assertThat(version.main().summary())
+                .isEqualTo(new SnapshotSummary(null, new ChangedRows(200, 0, 0, 0), 500, 5, List.of(), false));
     }
 
     @Test
@@ -97,7 +98,8 @@ class OperationsTest {
         assertThat(updated.certificate().orElseThrow().fields()).containsExactly(TS);
         assertThat(updated.contentVersion()).isEqualTo(1);
         assertThat(table.fragment(1).contentVersion()).isZero();
-        assertThat(version.main().summary()).isEqualTo(new SnapshotSummary(null, new ChangedRows(0, 2, 0, 0), 200, 2, List.of(A), false));
+        assertThat(version.main().summary())
+                .isEqualTo(new SnapshotSummary(null, new ChangedRows(0, 2, 0, 0), 200, 2, List.of(A), false));
     }
 
     @Test
@@ -149,7 +151,8 @@ class OperationsTest {
         assertThat(table.store.manifests(version.main()))
                 .extracting(ManifestFile::content)
                 .containsOnly(ManifestFile.Content.DATA);
-        assertThat(version.main().summary()).isEqualTo(new SnapshotSummary(null, new ChangedRows(0, 0, 50, 0), 100, 1, List.of(), false));
+        assertThat(version.main().summary())
+                .isEqualTo(new SnapshotSummary(null, new ChangedRows(0, 0, 50, 0), 100, 1, List.of(), false));
         assertThat(table.listing(ScanScope.ALL).empties())
                 .extracting(EmptyPartitionRecord::contentVersion, EmptyPartitionRecord::computed)
                 .containsExactly(tuple(2L, false));
@@ -169,8 +172,13 @@ class OperationsTest {
                 .extracting(EmptyPartitionRecord::sourceDataHash)
                 .containsExactly(Optional.of("h2"));
 
-        table.commit(
-                new Overwrite(List.of(), table.live(), List.of(), List.of(), Overwrite.sameHash(null), new Overwrite.Condition(ScanScope.ALL, Set.of())));
+        table.commit(new Overwrite(
+                List.of(),
+                table.live(),
+                List.of(),
+                List.of(),
+                Overwrite.sameHash(null),
+                new Overwrite.Condition(ScanScope.ALL, Set.of())));
         assertThat(table.listing(ScanScope.ALL).empties())
                 .extracting(EmptyPartitionRecord::sourceDataHash, EmptyPartitionRecord::computed)
                 .containsExactly(tuple(Optional.empty(), false), tuple(Optional.empty(), false));

@@ -53,7 +53,9 @@ class RefsTest {
         assertThat(columns(version, "v0")).contains("a");
         assertThat(columns(version, "dev")).contains("c");
         table.commit(new DeleteRef("v0", Ref.Kind.TAG));
-        assertThat(table.commit(new DeleteRef("dev", Ref.Kind.BRANCH)).structure().schemas())
+        assertThat(table.commit(new DeleteRef("dev", Ref.Kind.BRANCH))
+                        .structure()
+                        .schemas())
                 .hasSize(1);
     }
 
@@ -92,8 +94,13 @@ class RefsTest {
 
     @Test
     void aFastForwardDoesNotUndoTheEmptyingOfABranch() {
-        table.commit(
-                new Overwrite(List.of(), table.live(), List.of(), List.of(), Overwrite.sameHash(null), new Overwrite.Condition(ScanScope.ALL, Set.of())));
+        table.commit(new Overwrite(
+                List.of(),
+                table.live(),
+                List.of(),
+                List.of(),
+                Overwrite.sameHash(null),
+                new Overwrite.Condition(ScanScope.ALL, Set.of())));
         long empty = table.commit(new RewriteManifests(true)).version();
         table.commit(new CreateRef("dev", Ref.Kind.BRANCH, table.append(2).version()));
         table.commit(new Rollback(empty));

@@ -54,7 +54,8 @@ public final class TestFiles implements AutoCloseable {
     /** Writes the columns at {@code ordinals} of whole rows: as an overlay if {@code coverage} is not null. */
     public ParquetOutput.Written write(List<List<Object>> rows, int[] ordinals, RoaringBitmap coverage)
             throws IOException {
-        List<Field> fields = Arrays.stream(ordinals).mapToObj(context.columns()::get).toList();
+        List<Field> fields =
+                Arrays.stream(ordinals).mapToObj(context.columns()::get).toList();
         ParquetOutput output = new StartedFiles(context).parquet(fields, ordinals);
         for (List<Object> row : rows) {
             output.write(new GenericInternalRow(row.stream()
@@ -66,7 +67,8 @@ public final class TestFiles implements AutoCloseable {
 
     /** Writes a data file of all columns. */
     public DataFile write(List<List<Object>> rows) throws IOException {
-        return write(rows, IntStream.range(0, context.columns().size()).toArray(), null).file();
+        return write(rows, IntStream.range(0, context.columns().size()).toArray(), null)
+                .file();
     }
 
     public static List<List<Object>> rowsOf(ColumnarBatch batch) {

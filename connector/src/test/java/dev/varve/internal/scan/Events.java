@@ -70,7 +70,7 @@ final class Events {
 
     static final TimeColumns POINTS = new TimeColumns(TS, null, null);
     static final TimeColumns SPANS = new TimeColumns(TS, END, null);
-    static final TableStructure LAYOUT = structure(POINTS, DAYS_AND_BUCKET);
+    static final TableStructure STRUCTURE = structure(POINTS, DAYS_AND_BUCKET);
 
     private Events() {}
 
@@ -88,7 +88,8 @@ final class Events {
     }
 
     static ScanInput input(List<FakeFragment> fragments, Filter required, TaskSizing sizing) {
-        return ScanInput.of(List.copyOf(fragments), new ScanInput.Request(LAYOUT, SCHEMA, required, Filter.all(), sizing));
+        return ScanInput.of(
+                List.copyOf(fragments), new ScanInput.Request(STRUCTURE, SCHEMA, required, Filter.all(), sizing));
     }
 
     /** The value of an Integer, Long, Double, String or null. */

@@ -141,13 +141,13 @@ class FragmentPrunerTest {
     void eachClockPrunesByItsOwnRange() {
         FragmentPlacement placement =
                 new FragmentPlacement(0, List.of(), new TimeRange(10, 20), new TimeRange(100, 200));
-        assertThat(pruner(TimeFilters.eventTime(Events.LAYOUT, 20L, null)).mayMatch(placement))
+        assertThat(pruner(TimeFilters.eventTime(Events.STRUCTURE, 20L, null)).mayMatch(placement))
                 .isTrue();
-        assertThat(pruner(TimeFilters.eventTime(Events.LAYOUT, 21L, null)).mayMatch(placement))
+        assertThat(pruner(TimeFilters.eventTime(Events.STRUCTURE, 21L, null)).mayMatch(placement))
                 .isFalse();
-        assertThat(pruner(TimeFilters.insertTime(Events.LAYOUT, null, 101L)).mayMatch(placement))
+        assertThat(pruner(TimeFilters.insertTime(Events.STRUCTURE, null, 101L)).mayMatch(placement))
                 .isTrue();
-        assertThat(pruner(TimeFilters.insertTime(Events.LAYOUT, null, 100L)).mayMatch(placement))
+        assertThat(pruner(TimeFilters.insertTime(Events.STRUCTURE, null, 100L)).mayMatch(placement))
                 .isFalse();
         assertThat(pruner(new Filter.IsNull(TS, false)).mayMatch(placement)).isTrue();
     }
@@ -191,7 +191,7 @@ class FragmentPrunerTest {
     }
 
     private static FragmentPruner pruner(Filter filter) {
-        return new FragmentPruner(Events.LAYOUT, Events.SCHEMA, filter);
+        return new FragmentPruner(Events.STRUCTURE, Events.SCHEMA, filter);
     }
 
     private static Filter residual(Filter filter, FakeFragment fragment) {

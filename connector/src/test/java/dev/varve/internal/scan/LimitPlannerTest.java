@@ -21,6 +21,8 @@ class LimitPlannerTest {
 
     @Test
     void everythingIsReadIfTooFewRowsAreSure() {
-        assertThat(LimitPlanner.firstRows(input, 9)).map(input::fragmentOf).containsExactly(small, large, partlyMatching);
+        assertThat(LimitPlanner.firstRows(input, 9))
+                .map(input::fragmentOf)
+                .containsExactly(small, large, partlyMatching);
     }
 }

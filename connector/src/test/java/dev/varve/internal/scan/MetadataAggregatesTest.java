@@ -15,7 +15,7 @@ import java.util.Random;
 import org.junit.jupiter.api.Test;
 
 class MetadataAggregatesTest {
-    private final MetadataAggregates unfiltered = new MetadataAggregates(Events.LAYOUT, Events.SCHEMA, Filter.all());
+    private final MetadataAggregates unfiltered = new MetadataAggregates(Events.STRUCTURE, Events.SCHEMA);
 
     @Test
     void everyAnswerIsExactAndEachKindIsOftenGiven() {
@@ -30,11 +30,18 @@ class MetadataAggregatesTest {
     /** Counts the answers about fragments in which some row passes the filter. */
     private static void checkAnswers(RandomTable table, Map<String, Integer> answered) {
         Filter filter = table.input().required();
-        MetadataAggregates aggregates = new MetadataAggregates(table.structure, Events.SCHEMA, filter);
+        MetadataAggregates aggregates = new MetadataAggregates(table.structure, Events.SCHEMA);
+        FragmentPruner pruner = new FragmentPruner(table.structure, Events.SCHEMA, filter);
         for (FakeFragment fragment : table.fragments) {
             List<Row> rows = fragment.liveRows().stream()
                     .filter(row -> row.passes(filter))
                     .toList();
+            if (fragment.liveRows().isEmpty() || !pruner.mayMatch(fragment)) {
+                assertThat(rows).isEmpty();
+                continue;
+            } else if (!pruner.residual(fragment).isAll()) {
+                continue;
+            }
             Map<String, Integer> tally = rows.isEmpty() ? new HashMap<>() : answered;
             checkIfGiven("count(*)", aggregates.count(fragment), Value.of(rows.size()), tally);
             for (int field : Events.ORDERED_FIELDS) {

@@ -84,7 +84,10 @@ class PlanPropertiesTest {
         ScanInput input = table.input();
         List<LiveFragment> shuffled = new ArrayList<>(input.fragments());
         Collections.shuffle(shuffled, table.random);
-        ScanInput other = ScanInput.of(shuffled, new ScanInput.Request(input.structure(), input.schema(), input.required(), input.advisory(), input.sizing()));
+        ScanInput other = ScanInput.of(
+                shuffled,
+                new ScanInput.Request(
+                        input.structure(), input.schema(), input.required(), input.advisory(), input.sizing()));
         List<Integer> order = table.order();
         assertThat(TaskPlanner.free(other, order)).isEqualTo(TaskPlanner.free(input, order));
         assertThat(TaskPlanner.ranges(other, order)).isEqualTo(TaskPlanner.ranges(input, order));

@@ -115,7 +115,14 @@ final class RandomTable {
     ScanInput input() {
         TaskSizing sizing = new TaskSizing(
                 pick(List.of(250L, 1000L, 100_000L)), pick(List.of(0L, 50L, 2000L)), 1 + random.nextInt(5));
-        return ScanInput.of(List.copyOf(fragments), new ScanInput.Request(structure, Events.SCHEMA, random.nextInt(3) == 0 ? filter(1) : Filter.all(), random.nextInt(4) == 0 ? filter(1) : Filter.all(), sizing));
+        return ScanInput.of(
+                List.copyOf(fragments),
+                new ScanInput.Request(
+                        structure,
+                        Events.SCHEMA,
+                        random.nextInt(3) == 0 ? filter(1) : Filter.all(),
+                        random.nextInt(4) == 0 ? filter(1) : Filter.all(),
+                        sizing));
     }
 
     Filter filter(int depth) {

@@ -98,7 +98,8 @@ class TaskPlannerTest {
     @Test
     void floatingAndCollatedPartitionsAreNoGroupKeys() {
         TableStructure structure = Events.structure(Events.POINTS, Events.BY_X);
-        ScanInput input = ScanInput.of(List.of(), new ScanInput.Request(structure, Events.SCHEMA, Filter.all(), Filter.all(), ONE_TASK));
+        ScanInput input = ScanInput.of(
+                List.of(), new ScanInput.Request(structure, Events.SCHEMA, Filter.all(), Filter.all(), ONE_TASK));
         assertThat(TaskPlanner.commonPartitionFields(input)).isEmpty();
     }
 

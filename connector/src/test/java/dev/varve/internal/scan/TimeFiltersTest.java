@@ -22,7 +22,7 @@ import org.junit.jupiter.api.Test;
 class TimeFiltersTest {
     @Test
     void fromIsInclusiveAndToIsExclusive() {
-        assertThat(passing(TimeFilters.eventTime(Events.LAYOUT, 10L, 12L), Row.column(TS, 9, 10, 11, 12, null)))
+        assertThat(passing(TimeFilters.eventTime(Events.STRUCTURE, 10L, 12L), Row.column(TS, 9, 10, 11, 12, null)))
                 .isEqualTo(Row.column(TS, 10, 11));
     }
 
@@ -53,7 +53,7 @@ class TimeFiltersTest {
 
     @Test
     void aBackwardRangeIsRefused() {
-        assertThatThrownBy(() -> TimeFilters.insertTime(Events.LAYOUT, 2_000_000L, 0L))
+        assertThatThrownBy(() -> TimeFilters.insertTime(Events.STRUCTURE, 2_000_000L, 0L))
                 .isInstanceOf(VarveException.class)
                 .hasMessageContainingAll("VARVE_INVALID_TIME_RANGE", "1970-01-01T00:00:02Z", "Swap insertTimeFrom");
     }

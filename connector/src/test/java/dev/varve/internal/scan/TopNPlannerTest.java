@@ -42,8 +42,7 @@ class TopNPlannerTest {
 
         List<Candidate> candidates = candidates(input, field, descending, nullsFirst, onlyKey, limit);
 
-        List<Row> read = reader.read(
-                candidates.stream().map(Candidate::split).toList());
+        List<Row> read = reader.read(candidates.stream().map(Candidate::split).toList());
         assertThat(read.stream().sorted(order).limit(limit).toList())
                 .usingElementComparator(order)
                 .isEqualTo(reader.expected().stream().sorted(order).limit(limit).toList());
@@ -102,9 +101,13 @@ class TopNPlannerTest {
 
     private static List<Candidate> candidates(
             ScanInput input, int field, boolean descending, boolean nullsFirst, boolean onlyKey, int limit) {
-        return TopNPlanner.plan(input, new RowArrangement.Top(field, descending, nullsFirst, onlyKey, limit), 1).stream()
-                .flatMap(task -> task.splits().map(split -> new Candidate(
-                        split, task.top().keyOf(split).bounds(), task.top().keyOf(split).certified())))
+        return TopNPlanner.plan(input, new RowArrangement.Top(field, descending, nullsFirst, onlyKey, limit), 1)
+                .stream()
+                .flatMap(task -> task.splits()
+                        .map(split -> new Candidate(
+                                split,
+                                task.top().keyOf(split).bounds(),
+                                task.top().keyOf(split).certified())))
                 .toList();
     }
 

@@ -19,7 +19,8 @@ public final class ConflictErrors {
      * column".
      */
     static VarveException withVersion(TableStore store, TableVersion conflicting, String description) {
-        String details = conflicting.committedSnapshot()
+        String details = conflicting
+                .committedSnapshot()
                 .map(snapshot -> snapshot.operation()
                         + Optional.ofNullable(snapshot.summary().applicationId())
                                 .map(id -> " by " + id)
@@ -34,7 +35,11 @@ public final class ConflictErrors {
      * must accept {@code head}.
      */
     public static VarveException withFirstVersion(
-            TableStore store, TableVersion base, TableVersion head, Predicate<TableVersion> conflicts, String description) {
+            TableStore store,
+            TableVersion base,
+            TableVersion head,
+            Predicate<TableVersion> conflicts,
+            String description) {
         TableVersion conflicting = LongStream.range(Math.max(base.version() + 1, store.floor()), head.version())
                 .mapToObj(store::read)
                 .filter(conflicts)

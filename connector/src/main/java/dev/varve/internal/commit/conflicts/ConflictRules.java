@@ -61,8 +61,10 @@ record ConflictRules(
         if (restoresRows && (touched != null || scope.mayMatch(current))) {
             return Optional.of("restored deleted rows of fragment " + diff.id());
         }
-        Optional<String> rowConflict = touched == null ? Optional.empty() : touchedRowsConflict(touched, changed, current.fragment());
-        return rowConflict.or(() -> conditionConflict(changed, old, current))
+        Optional<String> rowConflict =
+                touched == null ? Optional.empty() : touchedRowsConflict(touched, changed, current.fragment());
+        return rowConflict
+                .or(() -> conditionConflict(changed, old, current))
                 .or(() -> diff.gained().deletions().isEmpty() ? Optional.empty() : removedRowsConflict(old));
     }
 
@@ -100,7 +102,8 @@ record ConflictRules(
         RowLineage lineage = added.fragment().lineage();
         boolean mayHoldOlderRows = lineage.createdAt() <= before.id()
                 || (lineage.spilled().contains(MetadataField.ROW_ID.id())
-                        && (lineage.createdAt() != after.id() || after.summary().changedRows().moved() > 0));
+                        && (lineage.createdAt() != after.id()
+                                || after.summary().changedRows().moved() > 0));
         return conflictIf(
                 (newRowsConflict || mayHoldOlderRows) && scope.mayMatch(added),
                 (mayHoldOlderRows ? "moved or restored" : "added")
@@ -108,7 +111,8 @@ record ConflictRules(
                         + added.fragment().id());
     }
 
-    private Optional<String> touchedRowsConflict(Footprint.TouchedFragment touched, FragmentFiles changed, Fragment fragment) {
+    private Optional<String> touchedRowsConflict(
+            Footprint.TouchedFragment touched, FragmentFiles changed, Fragment fragment) {
         String where = " of fragment " + fragment.id() + " that this statement touches";
         for (DeletionFile file : changed.deletions()) {
             if (RoaringBitmap.intersects(touched.rows(), files.positions(file, fragment.rows()))) {
@@ -117,10 +121,11 @@ record ConflictRules(
         }
         Set<Integer> columns = new TreeSet<>();
         changed.data()
-                .forEach(file -> addConflictingColumns(touched, file, () -> RoaringBitmap.bitmapOfRange(0, fragment.rows()), columns));
+                .forEach(file -> addConflictingColumns(
+                        touched, file, () -> RoaringBitmap.bitmapOfRange(0, fragment.rows()), columns));
         changed.overlays()
-                .forEach(overlay ->
-                        addConflictingColumns(touched, overlay.file(), () -> files.coverage(overlay, fragment.rows()), columns));
+                .forEach(overlay -> addConflictingColumns(
+                        touched, overlay.file(), () -> files.coverage(overlay, fragment.rows()), columns));
         return conflictIf(!columns.isEmpty(), "changed " + names(columns) + " in rows" + where);
     }
 
@@ -128,7 +133,11 @@ record ConflictRules(
      * Adds the columns in which a missed commit's file conflicts with the operation. It reads the file's coverage
      * bitmap only if the answer depends on it.
      */
-    private void addConflictingColumns(Footprint.TouchedFragment touched, DataFile file, Supplier<RoaringBitmap> coverage, Set<Integer> conflicting) {
+    private void addConflictingColumns(
+            Footprint.TouchedFragment touched,
+            DataFile file,
+            Supplier<RoaringBitmap> coverage,
+            Set<Integer> conflicting) {
         file.fields().stream().filter(touched.writtenWhole()::contains).forEach(conflicting::add);
         ReadSet read = footprint.read();
         List<Integer> used = columnsChangedBy(file)

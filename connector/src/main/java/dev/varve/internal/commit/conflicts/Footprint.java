@@ -48,8 +48,8 @@ public record Footprint(@Nullable ReadSet read, Map<Long, TouchedFragment> touch
             change.change().files().valueFiles().forEach(file -> touched.written.addAll(file.fields()));
             change.change().files().data().forEach(file -> touched.writtenWhole.addAll(file.fields()));
         }
-        removed.forEach(
-                target -> footprint.touchedFragment(target).rows.add(0L, target.fragment().rows()));
+        removed.forEach(target ->
+                footprint.touchedFragment(target).rows.add(0L, target.fragment().rows()));
         return footprint;
     }
 
@@ -71,7 +71,9 @@ public record Footprint(@Nullable ReadSet read, Map<Long, TouchedFragment> touch
     public boolean readUntouchedRows() {
         return read != null
                 && (read.dependsOnUntouchedRows()
-                        || (read.inserts() && touchedFragments.values().stream().anyMatch(touched -> !touched.unchanged.isEmpty())));
+                        || (read.inserts()
+                                && touchedFragments.values().stream()
+                                        .anyMatch(touched -> !touched.unchanged.isEmpty())));
     }
 
     private TouchedFragment touchedFragment(LiveFragment target) {

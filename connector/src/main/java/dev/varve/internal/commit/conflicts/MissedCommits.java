@@ -78,7 +78,13 @@ public final class MissedCommits {
             return;
         }
         ConflictRules rules = new ConflictRules(
-                store.files(), footprint, scope, newRowsConflict, missed.structure().schema(), before, after);
+                store.files(),
+                footprint,
+                scope,
+                newRowsConflict,
+                missed.structure().schema(),
+                before,
+                after);
         for (FragmentDiff diff : FragmentDiff.between(store, before, after, scope)) {
             Optional<String> description = rules.conflict(diff);
             if (description.isPresent()) {

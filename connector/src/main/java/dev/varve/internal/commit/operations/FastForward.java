@@ -83,7 +83,8 @@ public record FastForward(String source) implements Operation {
         FileRef content = ancestor.manifestList();
         Snapshot sourceSnapshot = descendant;
         Snapshot branchSnapshot = ancestor;
-        while (sourceSnapshot.id() != branchSnapshot.id() && (content == null || !content.equals(sourceSnapshot.manifestList()))) {
+        while (sourceSnapshot.id() != branchSnapshot.id()
+                && (content == null || !content.equals(sourceSnapshot.manifestList()))) {
             if (sourceSnapshot.id() > branchSnapshot.id()) {
                 ahead.add(sourceSnapshot);
                 sourceSnapshot = parent(next, sourceSnapshot);

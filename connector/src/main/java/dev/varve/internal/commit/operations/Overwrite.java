@@ -72,8 +72,7 @@ public record Overwrite(
                     new Footprint(read(), Map.of()), next.base().structure());
             FragmentListing.of(next.store(), next.branch(next.context().ref()), whole).empties().stream()
                     .filter(EmptyPartitionRecord::computed)
-                    .forEach(empty -> builder.addEntryWithoutFiles(
-                            new RemovalEntry(empty.placement(), 0, 0, stamp)));
+                    .forEach(empty -> builder.addEntryWithoutFiles(new RemovalEntry(empty.placement(), 0, 0, stamp)));
         }
         builder.finishWrite(OperationKind.OVERWRITE);
     }

@@ -70,8 +70,8 @@ public record Rewrite(List<Compaction> compactions, List<Fold> folds) implements
                 compact(builder, compaction.inputs().stream().map(now).toList(), compaction.outputs()));
         folds.forEach(fold ->
                 builder.replace(now.apply(fold.target()), List.of(fold(next, fold, now.apply(fold.target())))));
-        folds.forEach(
-                fold -> builder.registerNewFiles(fold.files().minus(fold.target().fragment().files())));
+        folds.forEach(fold -> builder.registerNewFiles(
+                fold.files().minus(fold.target().fragment().files())));
         next.announceFeaturesOfNewFiles();
         builder.finishMaintenance(OperationKind.REWRITE);
     }

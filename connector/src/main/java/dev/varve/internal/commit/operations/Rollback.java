@@ -47,7 +47,8 @@ public record Rollback(long snapshotId) implements Operation {
      */
     private static void restore(VersionBuilder next, TableDefinition old) {
         TableStructure now = next.head().structure();
-        Schema schema = new Schema(now.lastSchemaId() + 1, old.structure().schema().fields());
+        Schema schema =
+                new Schema(now.lastSchemaId() + 1, old.structure().schema().fields());
         SortSpec order = new SortSpec(
                 now.sortOrders().stream().mapToInt(SortSpec::id).max().orElseThrow() + 1,
                 old.structure().sortOrder().fields());

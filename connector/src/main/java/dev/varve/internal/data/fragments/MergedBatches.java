@@ -121,7 +121,9 @@ public final class MergedBatches implements Batches {
         for (loadNextBatches(); merged.hasRoom(rows) && !byNextKey.isEmpty(); loadNextBatches()) {
             Cursor smallest = byNextKey.remove();
             int run = runLength(smallest);
-            if (smallest.row == 0 && run == smallest.batch.numRows() && (byNextKey.isEmpty() || run >= merged.capacity() / 2)) {
+            if (smallest.row == 0
+                    && run == smallest.batch.numRows()
+                    && (byNextKey.isEmpty() || run >= merged.capacity() / 2)) {
                 if (rows > 0) {
                     byNextKey.add(smallest);
                     break;
@@ -178,8 +180,9 @@ public final class MergedBatches implements Batches {
      * is less than a row that has been merged.
      */
     private void sortRemainingRows() {
-        List<RemainingRows> remainders =
-                Stream.concat(byNextKey.stream(), needNextBatch.stream()).map(RemainingRows::new).toList();
+        List<RemainingRows> remainders = Stream.concat(byNextKey.stream(), needNextBatch.stream())
+                .map(RemainingRows::new)
+                .toList();
         Batches sorted = new SortedBatches(new ConcatenatedBatches(remainders.iterator()), keyed, budget);
         sources.add(sorted);
         byNextKey.clear();

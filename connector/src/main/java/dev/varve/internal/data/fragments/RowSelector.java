@@ -112,7 +112,9 @@ final class RowSelector {
         }
         RoaringBitmap all = RoaringBitmap.bitmapOfRange(split.start(), split.end());
         if (filter instanceof Filter.Leaf leaf) {
-            return MetadataField.withId(leaf.fieldId()).isPresent() ? all : RoaringBitmap.and(all, candidatesFromIndexes(leaf));
+            return MetadataField.withId(leaf.fieldId()).isPresent()
+                    ? all
+                    : RoaringBitmap.and(all, candidatesFromIndexes(leaf));
         }
         for (Filter part : filter.conjuncts()) {
             if (!all.isEmpty()) {

@@ -17,14 +17,20 @@ public final class TaskReader {
     public static Batches open(ScanTask task, ReadContext context, List<Field> columns, ReadCounts counts) {
         ScanTask.TopRows top = task.top();
         if (top != null) {
-            TopNThreshold threshold = new TopNThreshold(top.wanted(), context.schema().field(top.wanted().fieldId()), context.budget());
+            TopNThreshold threshold = new TopNThreshold(
+                    top.wanted(), context.schema().field(top.wanted().fieldId()), context.budget());
             // Splits are opened one at a time, so the threshold for each split reflects all keys of the earlier splits.
             return new ConcatenatedBatches(task.splits().toList().stream()
                     .map(split -> new SplitReader(
-                            context, threshold.narrow(split, top.keyOf(split)), columns, counts, threshold.steering(top.keyOf(split))))
+                            context,
+                            threshold.narrow(split, top.keyOf(split)),
+                            columns,
+                            counts,
+                            threshold.steering(top.keyOf(split))))
                     .iterator());
         }
-        boolean isInOrder = task.order().isEmpty() || (task.runs().size() <= 1 && task.unsorted().isEmpty());
+        boolean isInOrder = task.order().isEmpty()
+                || (task.runs().size() <= 1 && task.unsorted().isEmpty());
         return isInOrder
                 ? ConcatenatedBatches.of(context, task.splits().toList(), columns, counts)
                 : merged(task, context, columns, counts);

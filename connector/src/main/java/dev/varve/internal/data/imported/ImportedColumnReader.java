@@ -33,7 +33,8 @@ import org.roaringbitmap.RoaringBitmap;
 /** Decodes some columns of an imported file, for the rows that the caller selects. */
 final class ImportedColumnReader implements ColumnReader {
     /** An output column that comes from the decoder's column {@code source}. */
-    private record DecodedColumn(int output, int source, @Nullable CellConversion conversion) {}
+    private record DecodedColumn(
+            int output, int source, @Nullable CellConversion conversion) {}
 
     private final ImportedFile file;
     private final ImportedFooter footer;
@@ -43,7 +44,7 @@ final class ImportedColumnReader implements ColumnReader {
     private final List<DecodedColumn> decoded = new ArrayList<>();
     private final Map<ColumnDescriptor, ReadAheadStream> streams = new HashMap<>();
     private final Map<ColumnDescriptor, ImportedPages> chunks = new HashMap<>();
-    
+
     /** Null if the file stores none of the columns. */
     private final @Nullable PageDecoder decoder;
 

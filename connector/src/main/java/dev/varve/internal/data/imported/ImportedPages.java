@@ -198,7 +198,8 @@ final class ImportedPages implements PageSource {
             if (values > 0) {
                 StoredPage.Rows counted =
                         repeated ? new StoredPage(header, in, codec).rows(column) : new StoredPage.Rows(values, false);
-                pages.add(new Page(offset, nextHeaderOffset, firstRow, firstRow + counted.started(), counted.continues()));
+                pages.add(new Page(
+                        offset, nextHeaderOffset, firstRow, firstRow + counted.started(), counted.continues()));
                 valuesAfterKnownPages -= values;
             }
         }

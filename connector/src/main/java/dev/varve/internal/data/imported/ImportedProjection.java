@@ -71,11 +71,13 @@ record ImportedProjection(DataType decoded, @Nullable CellConversion conversion)
             children.add(
                     name.children().get(i).id() == wanted.children().get(i).id()
                             ? of(stored.children().get(i), name.children().get(i), child, false)
-                            : new ImportedProjection(unprunedType(stored.children().get(i)), CellConversion.toNull()));
+                            : new ImportedProjection(
+                                    unprunedType(stored.children().get(i)), CellConversion.toNull()));
             conversions.add(children.get(i).conversionTo(child));
         }
         return new ImportedProjection(
-                collectionType(children.stream().map(ImportedProjection::decoded).toList()),
+                collectionType(
+                        children.stream().map(ImportedProjection::decoded).toList()),
                 children.stream().allMatch(child -> child.conversion == null)
                         ? null
                         : CellConversion.ofCollection(conversions));
@@ -96,8 +98,9 @@ record ImportedProjection(DataType decoded, @Nullable CellConversion conversion)
             read = stored.children().subList(0, 1);
         }
         List<String> readNames = read.stream().map(ParquetField::name).toList();
-        StructField[] decoded =
-                read.stream().map(field -> nullableField(field.name(), unprunedType(field))).toArray(StructField[]::new);
+        StructField[] decoded = read.stream()
+                .map(field -> nullableField(field.name(), unprunedType(field)))
+                .toArray(StructField[]::new);
         int[] sources = names.stream()
                 .mapToInt(member ->
                         member.map(found -> readNames.indexOf(found.name())).orElse(-1))

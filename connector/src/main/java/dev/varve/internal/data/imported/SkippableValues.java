@@ -39,7 +39,8 @@ record SkippableValues(BytesInput bytes, Encoding encoding) {
             } else if (stored == Encoding.DELTA_BYTE_ARRAY
                     && type == PrimitiveTypeName.FIXED_LEN_BYTE_ARRAY
                     && page.length > 0) {
-                return new SkippableValues(expandPrefixes(page, DeltaPages.levelBytes(page, levelKinds)), Encoding.PLAIN);
+                return new SkippableValues(
+                        expandPrefixes(page, DeltaPages.levelBytes(page, levelKinds)), Encoding.PLAIN);
             }
         } catch (IndexOutOfBoundsException | ArithmeticException | ParquetDecodingException e) {
             throw new IOException("its deltas cannot be decoded", e);

@@ -60,15 +60,18 @@ final class StoredPage {
         if (header.getType() == PageType.DATA_PAGE) {
             DataPageHeader page = header.getData_page_header();
             int levelKinds = Math.min(1, column.getMaxRepetitionLevel()) + Math.min(1, column.getMaxDefinitionLevel());
-            SkippableValues values =
-                    SkippableValues.of(column, PageHeaders.encoding(page.getEncoding()), decompress(0, true), levelKinds);
+            SkippableValues values = SkippableValues.of(
+                    column, PageHeaders.encoding(page.getEncoding()), decompress(0, true), levelKinds);
             return PageHeaders.dataPage(page, values.bytes(), values.encoding(), firstRow, rows);
         }
         DataPageHeaderV2 page = header.getData_page_header_v2();
         int repetitions = page.getRepetition_levels_byte_length();
         int definitions = page.getDefinition_levels_byte_length();
         SkippableValues values = SkippableValues.of(
-                column, PageHeaders.encoding(page.getEncoding()), decompress(repetitions + definitions, page.isIs_compressed()), 0);
+                column,
+                PageHeaders.encoding(page.getEncoding()),
+                decompress(repetitions + definitions, page.isIs_compressed()),
+                0);
         return DataPageV2.uncompressed(
                 rows,
                 page.getNum_nulls(),

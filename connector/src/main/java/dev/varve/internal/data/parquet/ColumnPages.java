@@ -180,8 +180,10 @@ final class ColumnPages implements PageSource {
             if (header.getUncompressed_page_size() > chunk.getTotalUncompressedSize()) {
                 throw new IOException("checksum mismatch");
             }
-            target.decompressed = PageCodec.ensureCapacity(target.decompressed, header.getUncompressed_page_size() + DeltaPages.PADDING);
-            file.codec(chunk).decompress(stored, body, bodyLength, target.decompressed, header.getUncompressed_page_size());
+            target.decompressed = PageCodec.ensureCapacity(
+                    target.decompressed, header.getUncompressed_page_size() + DeltaPages.PADDING);
+            file.codec(chunk)
+                    .decompress(stored, body, bodyLength, target.decompressed, header.getUncompressed_page_size());
             return header;
         } catch (IOException | ZstdException e) {
             throw file.bytes().damagedPage(chunk, e);

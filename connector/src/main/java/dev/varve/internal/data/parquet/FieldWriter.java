@@ -29,7 +29,12 @@ final class FieldWriter {
      * @param repetitionDepth how many lists and maps enclose the field
      * @param columns the file's remaining columns in order, starting with this field's first column
      */
-    FieldWriter(Field field, int definitionLevel, int repetitionDepth, Iterator<ColumnDescriptor> columns, Set<Integer> bloomFields) {
+    FieldWriter(
+            Field field,
+            int definitionLevel,
+            int repetitionDepth,
+            Iterator<ColumnDescriptor> columns,
+            Set<Integer> bloomFields) {
         this.kind = field.type().kind();
         this.definitionLevel = definitionLevel;
         this.repetitionDepth = repetitionDepth;
@@ -39,7 +44,12 @@ final class FieldWriter {
             boolean mapKey = kind == Type.Kind.MAP && i == 0;
             children[i] = kind == Type.Kind.STRUCT
                     ? new FieldWriter(members.get(i), definitionLevel + 1, repetitionDepth, columns, bloomFields)
-                    : new FieldWriter(members.get(i), definitionLevel + (mapKey ? 1 : 2), repetitionDepth + 1, columns, bloomFields);
+                    : new FieldWriter(
+                            members.get(i),
+                            definitionLevel + (mapKey ? 1 : 2),
+                            repetitionDepth + 1,
+                            columns,
+                            bloomFields);
         }
         leaves = field.type().isNested()
                 ? Arrays.stream(children)
@@ -77,7 +87,8 @@ final class FieldWriter {
             }
             case VARIANT -> {
                 byte[][] valueAndMetadata = SparkLine.variant(row, ordinal);
-                yield (long) leaves[0].writeBytes(valueAndMetadata[0], repetition) + leaves[1].writeBytes(valueAndMetadata[1], repetition);
+                yield (long) leaves[0].writeBytes(valueAndMetadata[0], repetition)
+                        + leaves[1].writeBytes(valueAndMetadata[1], repetition);
             }
             default -> leaves[0].write(row, ordinal, repetition);
         };

@@ -64,7 +64,8 @@ public final class FileBytes implements AutoCloseable {
     }
 
     public VarveException damagedPage(ColumnChunkMetaData chunk, Exception cause) {
-        return corrupt("a page of " + chunk.getPath().toDotString() + " is damaged (" + cause.getMessage() + ")", cause);
+        return corrupt(
+                "a page of " + chunk.getPath().toDotString() + " is damaged (" + cause.getMessage() + ")", cause);
     }
 
     @Override

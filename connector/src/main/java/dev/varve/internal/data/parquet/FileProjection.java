@@ -93,7 +93,8 @@ public record FileProjection(
         }
         GroupType repeated = stored.asGroupType().getType(0).asGroupType();
         List<FileProjection> children = IntStream.range(0, type.children().size())
-                .mapToObj(i -> ofCollectionChild(repeated.getType(i), type.children().get(i)))
+                .mapToObj(i ->
+                        ofCollectionChild(repeated.getType(i), type.children().get(i)))
                 .toList();
         return collection(stored.asGroupType(), children)
                 .withConversionIfNeeded(children, type.children(), CellConversion::ofCollection);
@@ -181,8 +182,7 @@ public record FileProjection(
                 stored.withNewFields(
                         members.stream().map(FileProjection::parquet).toList()),
                 new StructType(members.stream()
-                        .map(member ->
-                                nullableField(member.parquet().getName(), member.spark()))
+                        .map(member -> nullableField(member.parquet().getName(), member.spark()))
                         .toArray(StructField[]::new)));
     }
 

@@ -45,13 +45,17 @@ public final class PageCodec extends CodecFactory.BytesCompressor {
         int bound = Math.toIntExact(Zstd.compressBound(uncompressed.getLength()));
         compressed = ensureCapacity(compressed, bound);
         return BytesInput.from(
-                compressed, 0, compressor.compressByteArray(compressed, 0, bound, uncompressed.getData(), 0, uncompressed.getLength()));
+                compressed,
+                0,
+                compressor.compressByteArray(
+                        compressed, 0, bound, uncompressed.getData(), 0, uncompressed.getLength()));
     }
 
     /** Decompresses {@code length} bytes of {@code source} into the first {@code size} bytes of {@code target}. */
     public void decompress(byte[] source, int offset, int length, byte[] target, int size) throws IOException {
         if (name != CompressionCodecName.ZSTD) {
-            BytesInput page = parquetCodecs.getDecompressor(name).decompress(BytesInput.from(source, offset, length), size);
+            BytesInput page =
+                    parquetCodecs.getDecompressor(name).decompress(BytesInput.from(source, offset, length), size);
             System.arraycopy(page.toByteArray(), 0, target, 0, size);
             return;
         }

@@ -51,7 +51,8 @@ final class PageSize {
         firstRow = groupStart + page.getFirstRowIndex().orElseThrow().intValue();
         rows = page.getIndexRowCount().orElseThrow();
 
-        boolean storesFullValues = isByteArray(column) && !encoding.usesDictionary() && encoding != Encoding.DELTA_BYTE_ARRAY;
+        boolean storesFullValues =
+                isByteArray(column) && !encoding.usesDictionary() && encoding != Encoding.DELTA_BYTE_ARRAY;
         // With DELTA_BYTE_ARRAY, a value shares a prefix with the previous one, so each value may be as long as the
         // whole page.
         long perValue = cellBytes(column)

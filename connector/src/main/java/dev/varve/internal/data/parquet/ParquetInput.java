@@ -54,9 +54,7 @@ public final class ParquetInput implements ColumnFile {
         tailOffset = file.footer().offset();
         tail = bytes.read(file.footer());
         footerBytes = ByteBuffer.wrap(tail).order(ByteOrder.LITTLE_ENDIAN).getInt(tail.length - TRAILER_BYTES);
-        footer = parse(
-                tailOffset + tail.length - TRAILER_BYTES - footerBytes,
-                ParquetFooters::readFooter);
+        footer = parse(tailOffset + tail.length - TRAILER_BYTES - footerBytes, ParquetFooters::readFooter);
         groupStarts = new int[footer.getBlocks().size() + 1];
         for (int i = 1; i < groupStarts.length; i++) {
             groupStarts[i] =
@@ -128,16 +126,12 @@ public final class ParquetInput implements ColumnFile {
 
     OffsetIndex offsetIndex(ColumnChunkMetaData chunk) {
         return offsetIndexes.computeIfAbsent(
-                chunk.getOffsetIndexReference().getOffset(),
-                offset ->
-                        parse(offset, ParquetFooters::readOffsetIndex));
+                chunk.getOffsetIndexReference().getOffset(), offset -> parse(offset, ParquetFooters::readOffsetIndex));
     }
 
     Optional<ColumnIndex> columnIndex(ColumnChunkMetaData chunk) {
         return Optional.ofNullable(chunk.getColumnIndexReference())
-                .map(reference -> parse(
-                        reference.getOffset(),
-                        in -> ParquetFooters.readColumnIndex(chunk, in)));
+                .map(reference -> parse(reference.getOffset(), in -> ParquetFooters.readColumnIndex(chunk, in)));
     }
 
     Optional<BloomFilter> bloomFilter(ColumnChunkMetaData chunk) {

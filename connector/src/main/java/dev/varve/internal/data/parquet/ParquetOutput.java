@@ -163,8 +163,8 @@ public final class ParquetOutput {
         file.startChecksum();
         writer.end(Map.of());
         List<Integer> ids = fields.stream().map(Field::id).toList();
-        DataFile written =
-                new DataFile(file.path(), file.getPos(), file.checksummedRange(), ids, DataFile.INHERITED, statement, null);
+        DataFile written = new DataFile(
+                file.path(), file.getPos(), file.checksummedRange(), ids, DataFile.INHERITED, statement, null);
         return new Written(written, stats(), bitmap);
     }
 

@@ -1,6 +1,5 @@
 package dev.varve.internal.data.parquet;
 
-
 /**
  * The range of a file that was last fetched for one column. Readers of Varve's files and of imported files choose which
  * range to fetch, and take their data pages from this buffer.

@@ -65,7 +65,8 @@ public final class FragmentWriter implements RowSink {
             requireDeclaredValues(partition);
             current = new CurrentFragment(
                     partition,
-                    startedFiles.parquet(fields, IntStream.range(0, fields.size()).toArray()),
+                    startedFiles.parquet(
+                            fields, IntStream.range(0, fields.size()).toArray()),
                     new OrderCertifier(context));
             open = current;
         }

@@ -66,6 +66,9 @@ public final class OrderCertifier {
                 ? TimeRange.micros(leading, time.value())
                 : null;
         return new SortCertificate(
-                order.subList(0, sortedColumns), first.subList(0, sortedColumns), last.subList(0, sortedColumns), latest);
+                order.subList(0, sortedColumns),
+                first.subList(0, sortedColumns),
+                last.subList(0, sortedColumns),
+                latest);
     }
 }

@@ -104,8 +104,8 @@ public final class MetadataAudit {
                     Stream.concat(
                                     version.exports().values().stream().map(pin -> new Ref(Ref.Kind.TAG, pin)),
                                     version.refs().values().stream())
-                            .forEach(ref ->
-                                    snapshotsToCheck.put(ref.snapshot().id(), new SnapshotToCheck(ref.snapshot(), version.structure(ref))));
+                            .forEach(ref -> snapshotsToCheck.put(
+                                    ref.snapshot().id(), new SnapshotToCheck(ref.snapshot(), version.structure(ref))));
                 });
         Map<Long, List<FragmentClaims>> claims = new TreeMap<>();
         TableVersion newest = previous;
@@ -223,7 +223,9 @@ public final class MetadataAudit {
             expect(
                     entry.contentVersion() >= manifest.minSequenceNumber()
                             && entry.contentVersion() <= manifest.sequenceNumber()
-                            && (!(entry instanceof ManifestEntry.WithFiles withFiles) || withFiles.files()
+                            && (!(entry instanceof ManifestEntry.WithFiles withFiles)
+                                    || withFiles
+                                            .files()
                                             .valueFiles()
                                             .allMatch(file -> file.dataVersion() >= 0
                                                     && file.dataVersion() <= manifest.sequenceNumber())),

@@ -117,7 +117,8 @@ public final class RowAudit {
         if (position == 0 && !sameKey(key, requireNonNull(claims.certificate()).first())) {
             recordFault(TableFault.Kind.CERTIFICATE, "The first row does not have the certified first key.");
         } else if (Value.compareKeys(lastKey, key) > 0) {
-            recordFault(TableFault.Kind.CERTIFICATE, "The row at position " + position + " is out of the certified order.");
+            recordFault(
+                    TableFault.Kind.CERTIFICATE, "The row at position " + position + " is out of the certified order.");
         }
         lastKey = key;
     }

@@ -81,10 +81,14 @@ record CompactEntry(String path, List<Value> partition, List<Value> first, List<
         Fragment templateFragment = template.fragment();
         DataFile templateFile = templateFragment.files().data().get(0);
         ByteRange footer = new ByteRange(numbers[3], Math.toIntExact(numbers[4]), Math.toIntExact(numbers[5]));
-        DataFile file =
-                new DataFile(path, numbers[2], footer, templateFile.fields(), numbers[6], templateFile.statement(), null);
+        DataFile file = new DataFile(
+                path, numbers[2], footer, templateFile.fields(), numbers[6], templateFile.statement(), null);
         RowLineage lineage = new RowLineage(
-                numbers[7], numbers[8], numbers[9], numbers[10], templateFragment.lineage().spilled());
+                numbers[7],
+                numbers[8],
+                numbers[9],
+                numbers[10],
+                templateFragment.lineage().spilled());
         FragmentPlacement templatePlacement = template.placement();
         FragmentPlacement placement = new FragmentPlacement(
                 templatePlacement.specId(),
@@ -108,11 +112,16 @@ record CompactEntry(String path, List<Value> partition, List<Value> first, List<
                 templateCertificate == null
                         ? null
                         : new SortCertificate(
-                                templateCertificate.fields(), first, last, templateCertificate.maxSortKeyTime() == null ? null : numbers[17]),
+                                templateCertificate.fields(),
+                                first,
+                                last,
+                                templateCertificate.maxSortKeyTime() == null ? null : numbers[17]),
                 stamp);
     }
 
     private static @Nullable TimeRange range(@Nullable TimeRange template, long min, long max) {
-        return template == null || (template.min() == min && template.max() == max) ? template : new TimeRange(min, max);
+        return template == null || (template.min() == min && template.max() == max)
+                ? template
+                : new TimeRange(min, max);
     }
 }

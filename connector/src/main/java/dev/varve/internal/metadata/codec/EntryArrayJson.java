@@ -50,7 +50,8 @@ record EntryArrayJson(List<ManifestEntry> entries) {
             out.writeEndArray();
         }
 
-        private static void writeDifferences(JsonGenerator out, CompactEntry compact, long[] previous) throws IOException {
+        private static void writeDifferences(JsonGenerator out, CompactEntry compact, long[] previous)
+                throws IOException {
             out.writeStartArray();
             out.writeString(compact.path());
             for (List<Value> values : List.of(compact.partition(), compact.first(), compact.last())) {

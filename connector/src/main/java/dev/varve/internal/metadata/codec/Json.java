@@ -1,6 +1,5 @@
 package dev.varve.internal.metadata.codec;
 
-import dev.varve.internal.metadata.SnapshotSummary;
 import com.fasterxml.jackson.annotation.JsonAutoDetect;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonInclude.Include;
@@ -12,6 +11,7 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import com.fasterxml.jackson.databind.module.SimpleModule;
+import dev.varve.internal.metadata.SnapshotSummary;
 import dev.varve.internal.types.Value;
 import dev.varve.internal.types.ValueJson;
 import java.util.List;

@@ -42,7 +42,9 @@ public final class FragmentWithChanges implements LiveFragment {
         this.changes = changes.stream()
                 .sorted(Comparator.comparingLong(change -> change.entry().contentVersion()))
                 .toList();
-        List<FragmentFiles> parts = Stream.concat(Stream.of(base.files()), this.changes.stream().map(change -> change.entry().files()))
+        List<FragmentFiles> parts = Stream.concat(
+                        Stream.of(base.files()),
+                        this.changes.stream().map(change -> change.entry().files()))
                 .toList();
         FragmentFiles files = new FragmentFiles(
                 parts.stream().flatMap(part -> part.data().stream()).toList(),
@@ -113,7 +115,9 @@ public final class FragmentWithChanges implements LiveFragment {
 
     /** The stamp of the newest change, or the fragment's own if there is no change. */
     public Stamp stamp() {
-        return changes.isEmpty() ? base.stamp() : changes.get(changes.size() - 1).entry().stamp();
+        return changes.isEmpty()
+                ? base.stamp()
+                : changes.get(changes.size() - 1).entry().stamp();
     }
 
     /** Merges the fragment and its changes into one entry, with statistics for the fields of {@code schema}. */
@@ -149,8 +153,6 @@ public final class FragmentWithChanges implements LiveFragment {
     public String toString() {
         return "fragment " + fragment.id();
     }
-
-    
 
     private static boolean inData(FragmentFiles files, Integer columnId) {
         for (DataFile file : files.data()) {

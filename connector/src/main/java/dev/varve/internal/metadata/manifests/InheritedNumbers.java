@@ -27,7 +27,8 @@ public final class InheritedNumbers {
     public InheritedNumbers(ManifestFile listed) {
         version = listed.sequenceNumber();
         time = listed.committedAt();
-        commitTimePlacement = new FragmentPlacement(listed.bounds().specId(), List.of(), null, new TimeRange(time, time));
+        commitTimePlacement =
+                new FragmentPlacement(listed.bounds().specId(), List.of(), null, new TimeRange(time, time));
         nextFragmentId = listed.firstFragmentId();
         nextRowId = listed.firstRowId();
     }
@@ -39,7 +40,8 @@ public final class InheritedNumbers {
             return entry;
         }
         Stamp stored = entry.stamp();
-        Stamp stamp = new Stamp(statedOr(stored.contentVersion(), version), statedOr(stored.updated(), time), stored.sourceDataHash());
+        Stamp stamp = new Stamp(
+                statedOr(stored.contentVersion(), version), statedOr(stored.updated(), time), stored.sourceDataHash());
         FragmentPlacement placement = entry.placement();
         if (entry instanceof FragmentEntry fragment) {
             return new FragmentEntry(
@@ -50,7 +52,12 @@ public final class InheritedNumbers {
                     fragment.certificate(),
                     stamp);
         } else if (entry instanceof ChangeEntry change) {
-            return new ChangeEntry(entry.status(), placement, change.fragmentId(), change.files().inheriting(version), stamp);
+            return new ChangeEntry(
+                    entry.status(),
+                    placement,
+                    change.fragmentId(),
+                    change.files().inheriting(version),
+                    stamp);
         } else if (entry instanceof RemovalEntry removal) {
             return new RemovalEntry(placement, removal.fragments(), removal.rows(), stamp);
         }

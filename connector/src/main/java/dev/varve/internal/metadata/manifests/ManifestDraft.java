@@ -52,7 +52,8 @@ public final class ManifestDraft {
             }
             anyArrivesAtCommit |= entry instanceof FragmentEntry fragment && fragment.arrivesAtCommit();
         }
-        TimeRange insertTime = TimeRange.union(bounds.insertTime(), anyArrivesAtCommit ? new TimeRange(time, time) : null);
+        TimeRange insertTime =
+                TimeRange.union(bounds.insertTime(), anyArrivesAtCommit ? new TimeRange(time, time) : null);
         return new ManifestFile(
                 file,
                 content,

@@ -33,7 +33,8 @@ public sealed interface ManifestEntry {
      * @param contentVersion the last version that changed the rows
      * @param updated the time of that version, in microseconds
      */
-    record Stamp(long contentVersion, long updated, @Nullable String sourceDataHash) {
+    record Stamp(
+            long contentVersion, long updated, @Nullable String sourceDataHash) {
         /** The stamp of rows that the commit in progress changes. The commit supplies the version and the time. */
         public static Stamp inherited(@Nullable String sourceDataHash) {
             return new Stamp(DataFile.INHERITED, DataFile.INHERITED, sourceDataHash);

@@ -63,7 +63,10 @@ public final class AbsentTable implements SupportsRead, SupportsWrite {
                             name(),
                             store,
                             null,
-                            new NewTable.Declaration(SparkTypes.fields(schema.asNullable()), partitioning, DeclaredProperties.ofOptions(info.options().asCaseSensitiveMap())))
+                            new NewTable.Declaration(
+                                    SparkTypes.fields(schema.asNullable()),
+                                    partitioning,
+                                    DeclaredProperties.ofOptions(info.options().asCaseSensitiveMap())))
                     .commitStagedChanges();
         }
         return table().newWriteBuilder(info);

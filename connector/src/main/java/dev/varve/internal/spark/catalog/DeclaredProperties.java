@@ -24,8 +24,7 @@ public final class DeclaredProperties {
     public static Map<String, String> ofStatement(String table, Map<String, String> given) {
         // Spark fills in its default source when the statement names none.
         String provider = given.getOrDefault(TableCatalog.PROP_PROVIDER, PROVIDER);
-        if (!provider.equalsIgnoreCase(PROVIDER)
-                && !provider.equalsIgnoreCase(SessionInternals.defaultFormat())) {
+        if (!provider.equalsIgnoreCase(PROVIDER) && !provider.equalsIgnoreCase(SessionInternals.defaultFormat())) {
             throw VarveException.of(
                     "VARVE_UNSUPPORTED_STATEMENT",
                     "Cannot create " + table + " USING " + provider + ": this catalog holds only Varve tables.",
@@ -92,7 +91,8 @@ public final class DeclaredProperties {
             editor.setPartitioning(partitioning);
         }
         TableDefinition asked = editor.build();
-        if (!asked.structure().equals(definition.structure()) || !asked.properties().equals(definition.properties())) {
+        if (!asked.structure().equals(definition.structure())
+                || !asked.properties().equals(definition.properties())) {
             throw VarveException.of(
                     "VARVE_DEFINITION_MISMATCH",
                     "Cannot use " + table.name() + " with the partitioning " + partitioning + " and the properties "

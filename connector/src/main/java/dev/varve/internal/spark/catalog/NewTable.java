@@ -81,7 +81,8 @@ public final class NewTable implements StagedTable, SupportsWrite {
                     (key, value) -> all.merge(key, value, (declared, given) -> requireEqual(key, declared, given)));
             return replaced == null
                     ? NewDefinition.create(declaration.columns(), declaration.partitioning(), all)
-                    : NewDefinition.replace(replaced.definition(), declaration.columns(), declaration.partitioning(), all);
+                    : NewDefinition.replace(
+                            replaced.definition(), declaration.columns(), declaration.partitioning(), all);
         };
         definition = buildDefinition.apply(Map.of());
         if (replaced == null) {
@@ -121,7 +122,8 @@ public final class NewTable implements StagedTable, SupportsWrite {
                     "Write to it with writeTo(...).overwritePartitions() or insertInto.");
         }
         // Spark passes the options of saveAsTable only now, after it has staged the table.
-        definition = buildDefinition.apply(DeclaredProperties.ofOptions(info.options().asCaseSensitiveMap()));
+        definition = buildDefinition.apply(
+                DeclaredProperties.ofOptions(info.options().asCaseSensitiveMap()));
         store.checkWritable(TableSettings.of(definition).singleWriter());
         context = TaskContexts.writing(spark, name, store, definition);
         attempt = new CommitAttempt(context);

@@ -85,8 +85,7 @@ public final class PathTables {
 
     private static boolean isSame(StructType given, StructType own) {
         return DataType.equalsIgnoreCaseAndNullability(
-                Conversions.charsToStrings(given),
-                Conversions.charsToStrings(own));
+                Conversions.charsToStrings(given), Conversions.charsToStrings(own));
     }
 
     /**
@@ -104,7 +103,8 @@ public final class PathTables {
                         path.name(),
                         path.store(),
                         null,
-                        new NewTable.Declaration(SparkTypes.fields(schema), partitioning, DeclaredProperties.ofOptions(path.options())))
+                        new NewTable.Declaration(
+                                SparkTypes.fields(schema), partitioning, DeclaredProperties.ofOptions(path.options())))
                 .commitStagedChanges();
     }
 }

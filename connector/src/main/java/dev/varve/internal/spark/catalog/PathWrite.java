@@ -105,7 +105,10 @@ public final class PathWrite {
                 name(),
                 store,
                 replaced,
-                new NewTable.Declaration(SparkTypes.fields(rows.schema().asNullable()), partitioning(), DeclaredProperties.ofOptions(given)));
+                new NewTable.Declaration(
+                        SparkTypes.fields(rows.schema().asNullable()),
+                        partitioning(),
+                        DeclaredProperties.ofOptions(given)));
     }
 
     private void writeAndCommit(NewTable table) {
@@ -147,8 +150,6 @@ public final class PathWrite {
                 ? new PartitionTerm(PartitionField.Kind.IDENTITY, text, 0)
                 : PartitionTransforms.parse(text);
     }
-
-    
 
     private String name() {
         return path.name();

@@ -68,6 +68,4 @@ public record TablePath(String name, TableStore store, Map<String, String> optio
             return new TablePath(found.table().name(), found.table().store(), all, found.systemTable());
         });
     }
-
-    
 }

@@ -247,7 +247,10 @@ public class WarehouseCatalog extends NamespaceCatalog implements StagingTableCa
                 shown,
                 warehouse().store(names(name)),
                 replaced,
-                new NewTable.Declaration(SparkTypes.fields(schema), PartitionTransforms.terms(partitioning), DeclaredProperties.ofStatement(shown, properties)));
+                new NewTable.Declaration(
+                        SparkTypes.fields(schema),
+                        PartitionTransforms.terms(partitioning),
+                        DeclaredProperties.ofStatement(shown, properties)));
     }
 
     private static List<String> names(Identifier name) {

@@ -13,10 +13,10 @@ import org.apache.spark.sql.catalyst.trees.Origin;
 public final class SparkCaller {
     private static final String SESSION_CATALOG = "org.apache.spark.sql.execution.datasources.v2.V2SessionCatalog";
     private static final String SPACE_OR_COMMENT = "(?:\\s|/\\*.*?\\*/|--[^\\n]*\\n)+";
-    private static final Pattern BEFORE_ALTERED_NAME =
-            Pattern.compile("(?is)\\b(?:ALTER|COMMENT" + SPACE_OR_COMMENT + "ON)" + SPACE_OR_COMMENT + "TABLE" + SPACE_OR_COMMENT + "\\z");
-    private static final Pattern RENAME_OR_MOVE =
-            Pattern.compile("(?is)" + SPACE_OR_COMMENT + "(?:RENAME" + SPACE_OR_COMMENT + "TO|SET" + SPACE_OR_COMMENT + "LOCATION)\\b");
+    private static final Pattern BEFORE_ALTERED_NAME = Pattern.compile("(?is)\\b(?:ALTER|COMMENT" + SPACE_OR_COMMENT
+            + "ON)" + SPACE_OR_COMMENT + "TABLE" + SPACE_OR_COMMENT + "\\z");
+    private static final Pattern RENAME_OR_MOVE = Pattern.compile(
+            "(?is)" + SPACE_OR_COMMENT + "(?:RENAME" + SPACE_OR_COMMENT + "TO|SET" + SPACE_OR_COMMENT + "LOCATION)\\b");
 
     /** Why Spark asks the {@code varve} format for a table. */
     public enum Purpose {

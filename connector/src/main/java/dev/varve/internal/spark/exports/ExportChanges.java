@@ -39,6 +39,7 @@ final class ExportChanges {
     private final ExportedDefinition definition;
     /** Whether none of the export's current files can be reused. */
     private final boolean rebuild;
+
     private final List<LiveFragment> missing = new ArrayList<>();
     private final List<DataFile> stale;
     private final int kept;
@@ -129,7 +130,8 @@ final class ExportChanges {
                 && ExportedSchema.keepsFilesReadable(
                         requireNonNull(next.schemasById().get(current.schemaId())), next.schema())
                 && current.dataManifests(export.operations().io()).stream()
-                        .allMatch(manifest -> ExportHistory.hasAllSourceColumns(next.spec(manifest.partitionSpecId()), next));
+                        .allMatch(manifest ->
+                                ExportHistory.hasAllSourceColumns(next.spec(manifest.partitionSpecId()), next));
     }
 
     /**

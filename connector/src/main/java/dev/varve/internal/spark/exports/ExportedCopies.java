@@ -95,7 +95,8 @@ record ExportedCopies(ReadContext source, TableAccess destination, TableSettings
         Schema schema = source.schema();
         boolean needsFooterCheck = schema.fields().stream().anyMatch(ExportedCopies::mayNeedCopy);
         List<LiveFragment> candidates = fragments.stream()
-                .filter(live -> needsFooterCheck || singleDataFile(live.fragment(), schema).isEmpty())
+                .filter(live -> needsFooterCheck
+                        || singleDataFile(live.fragment(), schema).isEmpty())
                 .toList();
         if (candidates.isEmpty()) {
             return Map.of();
@@ -103,8 +104,9 @@ record ExportedCopies(ReadContext source, TableAccess destination, TableSettings
         Map<Long, Job> jobs = candidates.stream()
                 .collect(Collectors.toMap(
                         live -> live.fragment().id(), live -> new Job(live.fragment(), key(live, schema))));
-        List<List<Job>> tasks = TaskPlanner.byFragment(
-                        ScanInput.of(candidates, new ScanInput.Request(structure, schema, Filter.all(), Filter.all(), Sessions.sizing(spark))))
+        List<List<Job>> tasks = TaskPlanner.byFragment(ScanInput.of(
+                        candidates,
+                        new ScanInput.Request(structure, schema, Filter.all(), Filter.all(), Sessions.sizing(spark))))
                 .tasks()
                 .stream()
                 .map(task -> task.runs().stream()
@@ -201,7 +203,8 @@ record ExportedCopies(ReadContext source, TableAccess destination, TableSettings
                 List<Integer> parts = member.asGroupType().getFields().stream()
                         .map(part -> part.getId().intValue())
                         .toList();
-                return parts.equals(fields.stream().map(Field::id).toList()) && isReadableInPlace(member.asGroupType(), fields);
+                return parts.equals(fields.stream().map(Field::id).toList())
+                        && isReadableInPlace(member.asGroupType(), fields);
             }
             for (Field field : fields) {
                 if (field.id() == member.getId().intValue()) {
@@ -210,7 +213,8 @@ record ExportedCopies(ReadContext source, TableAccess destination, TableSettings
                     if (rescaled
                             || hasNanoseconds(field.type())
                             || (field.type().isNested()
-                                    && !isReadableInPlace(member.asGroupType(), field.type().children()))) {
+                                    && !isReadableInPlace(
+                                            member.asGroupType(), field.type().children()))) {
                         return false;
                     }
                     hasCurrentMember = true;

@@ -43,8 +43,9 @@ final class ExportedDefinition {
                 .forEach(spec -> spec.fields().forEach(field -> partitionNames.put(field.fieldId(), field.name())));
         TableMetadata.Builder builder = TableMetadata.buildFrom(start)
                 .setCurrentSchema(columns, Math.max(start.lastColumnId(), columns.highestFieldId()))
-                .setDefaultPartitionSpec(spec(
-                        structure.spec().fields().stream().filter(this::isExportable).toList()))
+                .setDefaultPartitionSpec(spec(structure.spec().fields().stream()
+                        .filter(this::isExportable)
+                        .toList()))
                 .setDefaultSortOrder(sortOrder());
         List<List<PartitionField>> used = fragments.stream()
                 .map(live -> fields(live.placement()))
@@ -87,7 +88,8 @@ final class ExportedDefinition {
     /** The partition fields of a fragment that can be exported. Leaving one out only makes Iceberg prune less. */
     private List<PartitionField> fields(FragmentPlacement placement) {
         return structure.spec(placement.specId()).fields().stream()
-                .filter(field -> isExportable(field) && ExportedSchema.isValid(value(placement, field), resultType(field)))
+                .filter(field ->
+                        isExportable(field) && ExportedSchema.isValid(value(placement, field), resultType(field)))
                 .toList();
     }
 

@@ -80,7 +80,8 @@ final class ExportedMetrics {
         }
         Object value = ExportedSchema.isValid(bound, field.type())
                 ? ExportedSchema.value(bound, field.type())
-                : boundOfPrefix.apply(bound.toString().substring(0, bound.toString().indexOf('\uFFFD')));
+                : boundOfPrefix.apply(
+                        bound.toString().substring(0, bound.toString().indexOf('\uFFFD')));
         if (value != null) {
             bounds.put(field.id(), Conversions.toByteBuffer(ExportedSchema.type(field), value));
         }

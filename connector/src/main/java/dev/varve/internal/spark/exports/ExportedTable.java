@@ -157,7 +157,9 @@ final class ExportedTable {
     }
 
     boolean isHintStale() {
-        return exists && operations instanceof HadoopTableOperations && folder.isHintStale(start.metadataFileLocation());
+        return exists
+                && operations instanceof HadoopTableOperations
+                && folder.isHintStale(start.metadataFileLocation());
     }
 
     /** Commits, and returns the new metadata. Fails if another writer has committed since the table was opened. */
@@ -196,10 +198,13 @@ final class ExportedTable {
 
     private Optional<VarveException> refusal(String cause) {
         return Optional.of(VarveException.of(
-                "VARVE_EXPORT_TARGET_TAKEN", "Cannot export to " + target.name() + ": " + cause + ".", CHOOSE_ANOTHER_TARGET));
+                "VARVE_EXPORT_TARGET_TAKEN",
+                "Cannot export to " + target.name() + ": " + cause + ".",
+                CHOOSE_ANOTHER_TARGET));
     }
 
-    private static Optional<TableOperations> load(HadoopTables tables, ExportTarget target, @Nullable CatalogEntry catalogEntry) {
+    private static Optional<TableOperations> load(
+            HadoopTables tables, ExportTarget target, @Nullable CatalogEntry catalogEntry) {
         invalidateCache(catalogEntry);
         try {
             Object table = catalogEntry == null

@@ -83,7 +83,8 @@ public final class AddFiles {
         });
     }
 
-    private static List<SourceFile> readFooters(SparkSession spark, ImportTarget target, List<SourceFolder.File> files) {
+    private static List<SourceFile> readFooters(
+            SparkSession spark, ImportTarget target, List<SourceFolder.File> files) {
         TableAccess access = TaskContexts.access(spark, target.store());
         SchemaInference inference = SchemaInference.of(spark);
         return ImportJobs.run(spark, files, file -> 0, some -> {
@@ -131,7 +132,8 @@ public final class AddFiles {
                 .toList();
     }
 
-    private static List<ImportTask.Result> importFiles(ImportRequest request, WriteContext context, List<FileToImport> files) {
+    private static List<ImportTask.Result> importFiles(
+            ImportRequest request, WriteContext context, List<FileToImport> files) {
         CalendarSettings calendars = CalendarSettings.of(request.spark());
         boolean copy = request.copy();
         return ImportJobs.run(

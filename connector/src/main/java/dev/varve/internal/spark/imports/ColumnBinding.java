@@ -90,7 +90,8 @@ record ColumnBinding(ImportMapping mapping, Set<Integer> columnsToCheck) {
                     if (!constants.containsKey(field.id())
                             && field.type().kind() != Type.Kind.VOID
                             && names.put(field.id(), match(member, field, parents)) != null) {
-                        throw ImportErrors.mismatch(source, "it has two columns for " + quotedPath(parents, field.name()));
+                        throw ImportErrors.mismatch(
+                                source, "it has two columns for " + quotedPath(parents, field.name()));
                     }
                 }
             }

@@ -61,7 +61,8 @@ final class FileInspection {
         structure = context.structure();
         order = new OrderCertifier(context);
         context.columns().forEach(column -> readFooterStats(List.of(column)));
-        structure.spec()
+        structure
+                .spec()
                 .fields()
                 .forEach(field -> partitionFromFooter(field)
                         .ifPresentOrElse(value -> partition.put(field, value), () -> unproved.add(field)));
@@ -144,8 +145,8 @@ final class FileInspection {
         FileBatches batches = new FileBatches(file, columns);
         while ((order.isHolding() || !needed.isEmpty()) && batches.next()) {
             ColumnarBatch batch = batches.batch();
-            collectors.forEach(
-                    collector -> collector.see(batch.column(ids.indexOf(collector.column().id())), batch.numRows()));
+            collectors.forEach(collector ->
+                    collector.see(batch.column(ids.indexOf(collector.column().id())), batch.numRows()));
             for (PartitionField field : unproved) {
                 int at = ids.indexOf(field.sourceId());
                 if (!staysInPartition(field, columns.get(at).type(), batch.column(at), batch.numRows())) {

@@ -115,8 +115,10 @@ final class HiveFolders {
                 .filter(candidate -> infersTypes
                         && !present.isEmpty()
                         && present.stream()
-                                .allMatch(text -> candidate.getValue().matcher(text).matches()
-                                        && parse(Type.of(candidate.getKey()), text).isPresent()))
+                                .allMatch(text ->
+                                        candidate.getValue().matcher(text).matches()
+                                                && parse(Type.of(candidate.getKey()), text)
+                                                        .isPresent()))
                 .map(Map.Entry::getKey)
                 .findFirst()
                 .orElse(Kind.STRING));
@@ -140,7 +142,8 @@ final class HiveFolders {
         return parsed.computeIfAbsent(
                 List.of(type, text),
                 unused -> type.isOrdered()
-                        ? Conversions.tryCast(text, SparkTypes.stored(type), zone).map(SparkValues::of)
+                        ? Conversions.tryCast(text, SparkTypes.stored(type), zone)
+                                .map(SparkValues::of)
                         : Optional.empty());
     }
 }

@@ -175,7 +175,9 @@ final class ImportTarget {
             long id = importedSources.extend(keys, base == null ? -1 : base.version());
             writtenFiles.add(ImportedSources.path(id));
             Operation operation = base == null ? new CreateTable(definition, added, id) : new Import(added, id);
-            return attempt.run(() -> Commits.commit(request.spark(), store, base, operation, context), writtenFiles.stream())
+            return attempt.run(
+                            () -> Commits.commit(request.spark(), store, base, operation, context),
+                            writtenFiles.stream())
                     .version();
         } catch (RuntimeException e) {
             attempt.abort(writtenFiles.stream());

@@ -77,8 +77,8 @@ record SchemaInference(boolean binaryAsString, boolean infersNtz, boolean nanosA
             } else if (type.isText()) {
                 type = new Type(Kind.STRING, 0, 0, type.qualifier(), List.of());
             }
-            optional.add(
-                    new Field(0, field.name(), type, isMap && optional.isEmpty(), field.comment(), field.annotations()));
+            optional.add(new Field(
+                    0, field.name(), type, isMap && optional.isEmpty(), field.comment(), field.annotations()));
         }
         return optional;
     }

@@ -50,8 +50,8 @@ public final class Maintenance {
         }
         VarveException exportFailure = null;
         try {
-            steps.add(
-                    Step.exportRefresh(Exports.refreshAll(spark, table.refreshed()).size()));
+            steps.add(Step.exportRefresh(
+                    Exports.refreshAll(spark, table.refreshed()).size()));
         } catch (VarveException e) {
             // Carry on and fail at the end, so that an unreachable Iceberg catalog does not block expiry. The export's
             // pins protect the files that it uses.

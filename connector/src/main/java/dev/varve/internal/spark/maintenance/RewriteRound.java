@@ -70,8 +70,9 @@ final class RewriteRound {
      */
     RewriteOutcome run(String description, List<RewriteGroup> planned) {
         Map<Long, FragmentWithChanges> current = lookUp(table, planned);
-        List<RewriteGroup> groups =
-                planned.stream().flatMap(group -> group.refreshed(current).stream()).toList();
+        List<RewriteGroup> groups = planned.stream()
+                .flatMap(group -> group.refreshed(current).stream())
+                .toList();
         List<Written> committed = commit(write(description, groups));
         return new RewriteOutcome(
                 committed.stream().map(Written::group).toList(),
@@ -117,7 +118,8 @@ final class RewriteRound {
         try {
             return Retry.upTo(COMMIT_ATTEMPTS)
                     .on(ErrorKind.CONFLICT::matches)
-                    .untilPresent(number -> remaining.isEmpty() ? Optional.of(remaining) : commitSurvivors(remaining, attempt))
+                    .untilPresent(number ->
+                            remaining.isEmpty() ? Optional.of(remaining) : commitSurvivors(remaining, attempt))
                     .orElse(List.of());
         } finally {
             attempt.abort(paths(remaining));
@@ -136,8 +138,9 @@ final class RewriteRound {
         try {
             Map<Long, FragmentWithChanges> current =
                     lookUp(base, remaining.stream().map(Written::group).toList());
-            List<Written> conflicting =
-                    remaining.stream().filter(each -> !each.group.survives(current)).toList();
+            List<Written> conflicting = remaining.stream()
+                    .filter(each -> !each.group.survives(current))
+                    .toList();
             remaining.removeAll(conflicting);
             attempt.abort(paths(conflicting));
             if (!remaining.isEmpty()) {

@@ -106,14 +106,16 @@ public final class Rewrites {
                 state -> RewritePlanner.plan(state.version().definition(), choice.fragmentsOf(state), forced).stream()
                         .filter(wanted)
                         .toList();
-        Predicate<RewriteGroup> repartitions = group ->
-                group.fragments().get(0).placement().specId() != table.structure().defaultSpecId();
+        Predicate<RewriteGroup> repartitions =
+                group -> group.fragments().get(0).placement().specId()
+                        != table.structure().defaultSpecId();
         List<RewriteGroup> groups = plan.apply(table.refreshed());
         if (groups.stream().noneMatch(repartitions)) {
             return run(groups);
         }
         RewriteOutcome moved = run(groups.stream().filter(repartitions).toList());
-        return moved.plus(run(
-                plan.apply(table.refreshed()).stream().filter(repartitions.negate()).toList()));
+        return moved.plus(run(plan.apply(table.refreshed()).stream()
+                .filter(repartitions.negate())
+                .toList()));
     }
 }

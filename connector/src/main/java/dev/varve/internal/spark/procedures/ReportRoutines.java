@@ -25,7 +25,8 @@ final class ReportRoutines {
         TableState table = call.table();
         ReportFile file = new ReportFile(table.store(), call.text("path").orElseThrow());
         LayoutReport report = new LayoutReport(table.store(), table.version(), Instant.now());
-        String path = file.write(report.html(table.name(), placement -> Labels.partition(table.structure(), placement)));
+        String path =
+                file.write(report.html(table.name(), placement -> Labels.partition(table.structure(), placement)));
         LayoutReport.Counts counts = report.counts();
         return List.of(ComputedRows.row(
                 path,

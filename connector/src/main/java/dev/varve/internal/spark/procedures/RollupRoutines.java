@@ -45,7 +45,8 @@ final class RollupRoutines {
                 .substring(SqlText.quoteIfNeeded(call.catalog().name()).length() + 1);
         Rollup rollup =
                 new Rollup(call.spark(), target, source, new RollupRecipe(stored, given.query()), call.flag("force"));
-        return rollup.refresh(requestedPartitions(call, target).orElseGet(rollup::impliedPartitions), call.flag("dry_run"));
+        return rollup.refresh(
+                requestedPartitions(call, target).orElseGet(rollup::impliedPartitions), call.flag("dry_run"));
     }
 
     private static Optional<List<TimeKey>> requestedPartitions(Invocation call, TableState target) {

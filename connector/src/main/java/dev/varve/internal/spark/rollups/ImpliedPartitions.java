@@ -75,7 +75,8 @@ record ImpliedPartitions(SparkSession spark, TableState source, TableState targe
                 new Filter.In(MetadataField.FRAGMENT.id(), fragmentIds, false), new Filter.IsNull(event.id(), true));
         return Conversions.internalRows(
                         RollupQuery.rows(spark, source, rows).selectExpr(ColumnReferences.quote(event.name())))
-                .map(row -> serializableRanges.key(TimeRange.micros(
+                .map(row -> serializableRanges
+                        .key(TimeRange.micros(
                                 event.type(), event.type().kind() == Type.Kind.DATE ? row.getInt(0) : row.getLong(0)))
                         .ordinal())
                 .distinct()

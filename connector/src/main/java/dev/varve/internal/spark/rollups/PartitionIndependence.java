@@ -56,7 +56,8 @@ final class PartitionIndependence {
                         && mapsToPartition(key, last)
                         && groupings.stream()
                                 .allMatch(keys -> keys.stream()
-                                        .anyMatch(time -> increasesAfter(time, first - 1) && increasesAfter(time, last))));
+                                        .anyMatch(time ->
+                                                increasesAfter(time, first - 1) && increasesAfter(time, last))));
     }
 
     private boolean mapsToPartition(TimeKey key, long eventTime) {

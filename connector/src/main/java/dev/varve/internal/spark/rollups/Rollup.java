@@ -72,7 +72,8 @@ public final class Rollup {
                     "Keep those inputs in Varve tables, or pass force => true to build every partition asked for.");
         }
         independence = new PartitionIndependence(inputs, timeRanges, target);
-        hashes = new SourceHashes(inputs.tracked(), new ContentVersions(source.structure(), source.list(ScanScope.ALL)));
+        hashes =
+                new SourceHashes(inputs.tracked(), new ContentVersions(source.structure(), source.list(ScanScope.ALL)));
     }
 
     /**
@@ -164,7 +165,8 @@ public final class Rollup {
                     && windows.get(windows.size() - 1).last().plus(1).equals(key)
                     && independence.holdsFor(key)
                     && independence.holdsFor(key.plus(-1));
-            windows.add(new TimeWindow(extendsLast ? windows.remove(windows.size() - 1).first() : key, key));
+            windows.add(new TimeWindow(
+                    extendsLast ? windows.remove(windows.size() - 1).first() : key, key));
         }
         return windows;
     }

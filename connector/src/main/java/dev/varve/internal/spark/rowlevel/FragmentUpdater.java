@@ -51,7 +51,8 @@ final class FragmentUpdater implements AutoCloseable {
         this.newRows = newRows;
         fragment = new OpenFragment(statement.reading(), target.fragment());
         overlayWriter = new OverlayWriter(context, outputs, fragment);
-        placementColumns = PlacementColumns.of(context.structure(), List.of(context.structure().spec(target.specId())));
+        placementColumns = PlacementColumns.of(
+                context.structure(), List.of(context.structure().spec(target.specId())));
         overlayWriter.expect(rules.clauses());
     }
 

@@ -28,9 +28,7 @@ public record MetadataDelete(SparkSession spark, NamedTable named) {
      */
     public boolean canDelete(Predicate[] predicates) {
         TranslatedPredicate condition = translate(named.state(), predicates);
-        if (!condition.exact()
-                || condition.filter().isAll()
-                || RunningDelete.lacksRowLevelPlan(spark)) {
+        if (!condition.exact() || condition.filter().isAll() || RunningDelete.lacksRowLevelPlan(spark)) {
             return condition.exact();
         }
         Selection selection = select(RunningDelete.optionsInRowLevelPlan(spark));
@@ -40,8 +38,8 @@ public record MetadataDelete(SparkSession spark, NamedTable named) {
     }
 
     public void run(Predicate[] predicates) {
-        RunningDelete delete =
-                RunningDelete.executing(spark).orElseThrow(() -> VarveRowLevelOperation.noRunningStatement(named.state()));
+        RunningDelete delete = RunningDelete.executing(spark)
+                .orElseThrow(() -> VarveRowLevelOperation.noRunningStatement(named.state()));
         if (delete.scan().isEmpty()) {
             run(predicates, delete.options(), Filter.all());
         } else if (delete.scan().get() instanceof VarveScan scan) {

@@ -79,11 +79,14 @@ final class RowLevelWriter implements DeltaWriter<InternalRow> {
                 .distinct()
                 .map(id -> {
                     RoaringBitmap movedRows = moved.getOrDefault(id, new RoaringBitmap());
-                    RoaringBitmap removedRows = RoaringBitmap.or(movedRows, deleted.getOrDefault(id, new RoaringBitmap()));
+                    RoaringBitmap removedRows =
+                            RoaringBitmap.or(movedRows, deleted.getOrDefault(id, new RoaringBitmap()));
                     removedRows.runOptimize();
                     boolean whole = movedRows.isEmpty()
-                            && removedRows.getCardinality() == target(id).fragment().liveRows();
-                    return new RowLevelTaskResult.Removed(id, removedRows, movedRows, whole ? null : outputs.deletions(removedRows));
+                            && removedRows.getCardinality()
+                                    == target(id).fragment().liveRows();
+                    return new RowLevelTaskResult.Removed(
+                            id, removedRows, movedRows, whole ? null : outputs.deletions(removedRows));
                 })
                 .toList();
     }

@@ -5,9 +5,9 @@ import dev.varve.internal.config.OptionUse;
 import dev.varve.internal.config.Options;
 import dev.varve.internal.config.ProtectingProperties;
 import dev.varve.internal.expressions.Filter;
+import dev.varve.internal.scan.RowArrangement;
 import dev.varve.internal.spark.catalyst.statements.RunningRowLevelStatement;
 import dev.varve.internal.spark.catalyst.statements.StatementDescription;
-import dev.varve.internal.scan.RowArrangement;
 import dev.varve.internal.spark.scan.ScanSpec;
 import dev.varve.internal.spark.scan.VarveScanBuilder;
 import dev.varve.internal.spark.selection.NamedTable;
@@ -57,7 +57,8 @@ public final class VarveRowLevelOperation implements SupportsDelta {
     private final List<BitSet> narrowedClauses;
 
     /** {@code canEvaluateTransforms} says whether Spark can find the partition transforms in the table's catalog. */
-    public VarveRowLevelOperation(SparkSession spark, NamedTable named, boolean canEvaluateTransforms, Command command) {
+    public VarveRowLevelOperation(
+            SparkSession spark, NamedTable named, boolean canEvaluateTransforms, Command command) {
         this.spark = spark;
         this.named = named;
         this.canEvaluateTransforms = canEvaluateTransforms;

@@ -61,7 +61,7 @@ final class MetadataAnswer implements LocalScan, SpecifiedScan {
 
     /** Returns empty unless metadata gives the exact answer for every fragment that may match. */
     static Optional<Scan> of(TableState table, Filter filter, Aggregation aggregation) {
-        MetadataAggregates aggregates = new MetadataAggregates(table.structure(), table.schema(), filter);
+        MetadataAggregates aggregates = new MetadataAggregates(table.structure(), table.schema());
         List<Optional<Output>> wanted = Stream.concat(
                         Arrays.stream(aggregation.groupByExpressions()).map(key -> key(table, key)),
                         Arrays.stream(aggregation.aggregateExpressions())
@@ -82,12 +82,12 @@ final class MetadataAnswer implements LocalScan, SpecifiedScan {
                                     function instanceof Min || function instanceof Max ? Value.ofNull() : Value.of(0))
                             .toList());
         }
-        for (LiveFragment fragment :
-                table.list(FragmentPruner.of(table, filter)).fragments()) {
+        FragmentPruner pruner = FragmentPruner.of(table, filter);
+        for (LiveFragment fragment : table.list(pruner).fragments()) {
             List<Value> row = outputs.stream()
                     .flatMap(output -> output.value().apply(fragment).stream())
                     .toList();
-            if (row.size() < outputs.size() || aggregates.count(fragment).isEmpty()) {
+            if (row.size() < outputs.size() || !pruner.residual(fragment).isAll()) {
                 return Optional.empty();
             }
             groups.merge(

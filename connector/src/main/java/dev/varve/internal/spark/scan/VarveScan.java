@@ -63,7 +63,8 @@ public final class VarveScan
                 SupportsReportOrdering,
                 SupportsReportPartitioning,
                 SupportsRuntimeV2Filtering {
-    private static final String JOIN_KEY_SUBSETS = "spark.sql.sources.v2.bucketing.allowJoinKeysSubsetOfPartitionKeys.enabled";
+    private static final String JOIN_KEY_SUBSETS =
+            "spark.sql.sources.v2.bucketing.allowJoinKeysSubsetOfPartitionKeys.enabled";
 
     private final SparkSession spark;
     private final ScanSpec spec;
@@ -128,15 +129,22 @@ public final class VarveScan
             input = ScanInput.list(
                     table.store(),
                     table.snapshot(),
-                    new ScanInput.Request(table.structure(), table.schema(), spec.required(), spec.advisory(), Sessions.sizing(spark)));
+                    new ScanInput.Request(
+                            table.structure(),
+                            table.schema(),
+                            spec.required(),
+                            spec.advisory(),
+                            Sessions.sizing(spark)));
         }
         return input;
     }
 
     public synchronized ScanPlan plan() {
         if (plan == null) {
-            boolean joinsOnKeySubsets = Boolean.parseBoolean(spark.conf().get(JOIN_KEY_SUBSETS, "false").strip());
-            plan = new ArrangementPlanner(input(), spec::outputs, OptimizationSwitches.ORDER.isOn(spark), joinsOnKeySubsets)
+            boolean joinsOnKeySubsets = Boolean.parseBoolean(
+                    spark.conf().get(JOIN_KEY_SUBSETS, "false").strip());
+            plan = new ArrangementPlanner(
+                            input(), spec::outputs, OptimizationSwitches.ORDER.isOn(spark), joinsOnKeySubsets)
                     .plan(spec.arrangement());
         }
         return plan;
@@ -304,8 +312,12 @@ public final class VarveScan
     private record FilteredBatch(VarveScan scan, Filter runtime) implements Batch {
         @Override
         public InputPartition[] planInputPartitions() {
-            List<Type> keyTypes = scan.plan().keys().stream().map(key -> key.resultType(scan.spec.table().schema())).toList();
-            return scan.tasks(runtime).stream().map(task -> new ScanPartition(task, keyTypes)).toArray(InputPartition[]::new);
+            List<Type> keyTypes = scan.plan().keys().stream()
+                    .map(key -> key.resultType(scan.spec.table().schema()))
+                    .toList();
+            return scan.tasks(runtime).stream()
+                    .map(task -> new ScanPartition(task, keyTypes))
+                    .toArray(InputPartition[]::new);
         }
 
         @Override

@@ -70,7 +70,8 @@ public final class VarveScanBuilder
         if (!OptimizationSwitches.PUSHDOWN.isOn(spark)) {
             return predicates;
         }
-        Set<Integer> prunableFields = new HashSet<>(table.structure().timeColumns().fieldIds());
+        Set<Integer> prunableFields =
+                new HashSet<>(table.structure().timeColumns().fieldIds());
         prunableFields.add(MetadataField.INSERT_TIME.id());
         table.structure().spec().fields().stream()
                 .filter(field -> field.kind() != PartitionField.Kind.BUCKET)
@@ -79,7 +80,8 @@ public final class VarveScanBuilder
         for (Predicate predicate : predicates) {
             TranslatedPredicate translation = TranslatedPredicate.of(
                     List.of(predicate), table.schema(), table.structure().timeColumns());
-            if (translation.exact() && prunableFields.containsAll(translation.filter().fieldIds())) {
+            if (translation.exact()
+                    && prunableFields.containsAll(translation.filter().fieldIds())) {
                 required = Filter.and(required, translation.filter());
             } else {
                 advisory = Filter.and(advisory, translation.filter());
@@ -151,7 +153,11 @@ public final class VarveScanBuilder
 
     @Override
     public Scan build() {
-        Scan scan = new VarveScan(spark, new ScanSpec(table, columns, required, advisory, arrangement), options, List.copyOf(exactlyTranslated));
+        Scan scan = new VarveScan(
+                spark,
+                new ScanSpec(table, columns, required, advisory, arrangement),
+                options,
+                List.copyOf(exactlyTranslated));
         if (metadataAnswer == null) {
             return scan;
         }
@@ -162,7 +168,9 @@ public final class VarveScanBuilder
     }
 
     private boolean mayPushLimit() {
-        return metadataAnswer == null && arrangement instanceof RowArrangement.Free && OptimizationSwitches.ORDER.isOn(spark);
+        return metadataAnswer == null
+                && arrangement instanceof RowArrangement.Free
+                && OptimizationSwitches.ORDER.isOn(spark);
     }
 
     /** Spark prints the pushed predicates to its log, and fails if one holds a NULL literal of type BINARY. */

@@ -28,8 +28,8 @@ public final class OptionFilters {
         List<Filter> filters = new ArrayList<>();
         Long from = micros(
                 table, options.time("eventTimeFrom"), structure.timeColumns().event(), zone);
-        Long to =
-                micros(table, options.time("eventTimeTo"), structure.timeColumns().event(), zone);
+        Long to = micros(
+                table, options.time("eventTimeTo"), structure.timeColumns().event(), zone);
         if (from != null || to != null) {
             filters.add(TimeFilters.eventTime(structure, from, to));
         }

@@ -11,8 +11,6 @@ public final class ColumnReferences {
         return "`" + name.replace("`", "``") + "`";
     }
 
-    
-
     public static NamedReference reference(String column) {
         return Expressions.column(quote(column));
     }

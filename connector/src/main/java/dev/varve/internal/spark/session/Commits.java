@@ -28,7 +28,8 @@ public final class Commits {
     private static final int REMEMBERED_TABLES = 1000;
 
     /** The last version that this process has committed to each table, by the table's UUID. */
-    private static final Map<String, Long> LAST_COMMITTED = Collections.synchronizedMap(new LRUMap<>(REMEMBERED_TABLES));
+    private static final Map<String, Long> LAST_COMMITTED =
+            Collections.synchronizedMap(new LRUMap<>(REMEMBERED_TABLES));
 
     private Commits() {}
 

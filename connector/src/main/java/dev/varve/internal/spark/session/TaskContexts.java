@@ -19,8 +19,6 @@ public final class TaskContexts {
     private static final int LOCAL_READ_AHEAD = 256 << 10;
     private static final int REMOTE_READ_AHEAD = 4 << 20;
 
-    
-
     private TaskContexts() {}
 
     public static ReadContext reading(SparkSession spark, TableState table) {

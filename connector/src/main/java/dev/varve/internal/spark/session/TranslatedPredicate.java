@@ -66,8 +66,6 @@ public record TranslatedPredicate(Filter filter, boolean exact) {
                         all.exact);
     }
 
-
-
     /** The column or struct member that Spark names. */
     public static Optional<Field> field(NamedReference reference, Schema schema) {
         String[] names = reference.fieldNames();
@@ -127,7 +125,9 @@ public record TranslatedPredicate(Filter filter, boolean exact) {
         }
         List<Value> values = new ArrayList<>();
         for (Expression operand : children.subList(1, children.size())) {
-            if (!field.type().isOrdered() || !(operand instanceof Literal<?> literal) || !hasMatchingType(literal, field)) {
+            if (!field.type().isOrdered()
+                    || !(operand instanceof Literal<?> literal)
+                    || !hasMatchingType(literal, field)) {
                 return UNKNOWN;
             }
             values.add(SparkValues.of(literal.value()));

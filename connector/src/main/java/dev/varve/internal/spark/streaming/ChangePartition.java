@@ -60,9 +60,8 @@ public record ChangePartition(
             return List.of();
         }
         MovedRowIds movedRows = MovedRowIds.of(spark, TaskContexts.reading(spark, table), commit.fragments());
-        EmittedChanges readable = commit.replacesRows() && emitted == EmittedChanges.EVERY_CHANGE
-                ? EmittedChanges.INSERTS_ONLY
-                : emitted;
+        EmittedChanges readable =
+                commit.replacesRows() && emitted == EmittedChanges.EVERY_CHANGE ? EmittedChanges.INSERTS_ONLY : emitted;
         TaskSizing sizing = Sessions.sizing(spark);
         List<InputPartition> tasks = new ArrayList<>();
         List<FragmentBeforeAndAfter> task = new ArrayList<>();
@@ -72,13 +71,7 @@ public record ChangePartition(
             bytes += toRead.get(i).bytes() + sizing.openCostBytes();
             if (bytes >= sizing.maxTaskBytes() || i == toRead.size() - 1) {
                 tasks.add(new ChangePartition(
-                        table.name(),
-                        commit.version(),
-                        commit.time(),
-                        List.copyOf(task),
-                        movedRows,
-                        readable,
-                        filter));
+                        table.name(), commit.version(), commit.time(), List.copyOf(task), movedRows, readable, filter));
                 task.clear();
                 bytes = 0;
             }
@@ -98,7 +91,8 @@ public record ChangePartition(
     private Map<ChangeType, RoaringBitmap> changedPositions(ReadContext context, FragmentBeforeAndAfter changed) {
         RoaringBitmap deleted = new RoaringBitmap();
         RoaringBitmap inserted = new RoaringBitmap();
-        RoaringBitmap preimages = emitted == EmittedChanges.INSERTS_ONLY ? new RoaringBitmap() : changed.updatedPositions(context);
+        RoaringBitmap preimages =
+                emitted == EmittedChanges.INSERTS_ONLY ? new RoaringBitmap() : changed.updatedPositions(context);
         RoaringBitmap postimages = preimages.clone();
         if (changed.before() != null && emitted != EmittedChanges.INSERTS_ONLY) {
             movedRows.classify(context, changed.before(), changed.removedPositions(context), deleted, preimages);

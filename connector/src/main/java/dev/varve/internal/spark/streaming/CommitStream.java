@@ -49,7 +49,8 @@ public final class CommitStream implements MicroBatchStream, SupportsTriggerAvai
      * If a stream uses any metadata column, Spark 4.1 expects all of them after the table's columns, but does not tell
      * the source. Spark ignores extra columns, so on that version the stream always delivers the metadata columns.
      */
-    private static final boolean ALWAYS_READ_METADATA_COLUMNS = SparkVersions.running().startsWith("4.1.");
+    private static final boolean ALWAYS_READ_METADATA_COLUMNS =
+            SparkVersions.running().startsWith("4.1.");
 
     private final SparkSession spark;
     private final TableState table;
@@ -164,7 +165,8 @@ public final class CommitStream implements MicroBatchStream, SupportsTriggerAvai
             CommitChanges commit = changesAt(place, place.earliestFirst());
             tasks.addAll(
                     place.cut() == null
-                            ? tasksForFragments(commit, place.step(), commit.fragments().size())
+                            ? tasksForFragments(
+                                    commit, place.step(), commit.fragments().size())
                             : tasksForTimes(commit, place, null));
         }
         if (to.next().begun() && !to.next().equals(place)) {
@@ -225,7 +227,10 @@ public final class CommitStream implements MicroBatchStream, SupportsTriggerAvai
         boolean earliestFirst = place.begun() ? place.earliestFirst() : appendsWithEventTime;
         List<FragmentBeforeAndAfter> fragments = changesAt(place, earliestFirst).fragments();
         int step = place.step();
-        for (; step < fragments.size() && budget.allows(1, (double) fragments.get(step).bytes()); step++) {
+        for (;
+                step < fragments.size()
+                        && budget.allows(1, (double) fragments.get(step).bytes());
+                step++) {
             budget.spend(1, (double) fragments.get(step).bytes());
         }
         if (step == fragments.size()) {
@@ -244,12 +249,18 @@ public final class CommitStream implements MicroBatchStream, SupportsTriggerAvai
         EventTimeBatches batches = eventTimeBatches(commit, from);
         CommitChanges part = commit.appendingOnly(batches.fragmentsBetween(from.cut(), to));
         return ChangePartition.of(
-                spark, table, part, part.fragments(), emitted, Filter.and(rowFilter, batches.rowsBetween(from.cut(), to)));
+                spark,
+                table,
+                part,
+                part.fragments(),
+                emitted,
+                Filter.and(rowFilter, batches.rowsBetween(from.cut(), to)));
     }
 
     private EventTimeBatches eventTimeBatches(CommitChanges commit, Place from) {
         return new EventTimeBatches(
-                table.schema().field(requireNonNull(table.structure().timeColumns().event())),
+                table.schema()
+                        .field(requireNonNull(table.structure().timeColumns().event())),
                 commit.appended().subList(from.step(), commit.appended().size()));
     }
 

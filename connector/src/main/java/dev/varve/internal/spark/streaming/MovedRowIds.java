@@ -65,7 +65,8 @@ public record MovedRowIds(Roaring64NavigableMap moved, Roaring64NavigableMap unc
             return found;
         }
         // Element 0 has the rows that left a fragment, and element 1 the rows that entered one.
-        List<RowIdsByVersion> sides = Jobs.spread(spark, fragments, spark.sparkContext().defaultParallelism())
+        List<RowIdsByVersion> sides = Jobs.spread(
+                        spark, fragments, spark.sparkContext().defaultParallelism())
                 .map(changed -> new JavaSerialized<>(List.of(
                         readRowIds(context, changed.before(), changed.removedPositions(context)),
                         readRowIds(context, changed.after(), changed.addedPositions(context)))))
@@ -104,7 +105,8 @@ public record MovedRowIds(Roaring64NavigableMap moved, Roaring64NavigableMap unc
         });
     }
 
-    private static RowIdsByVersion readRowIds(ReadContext context, @Nullable Fragment fragment, RoaringBitmap positions) {
+    private static RowIdsByVersion readRowIds(
+            ReadContext context, @Nullable Fragment fragment, RoaringBitmap positions) {
         RowIdsByVersion rowIds = new RowIdsByVersion(new HashMap<>());
         if (fragment != null) {
             visit(

@@ -29,7 +29,8 @@ public final class Labels {
     public static String partition(TableStructure structure, FragmentPlacement placement) {
         List<PartitionField> fields = structure.spec(placement.specId()).fields();
         return IntStream.range(0, fields.size())
-                .mapToObj(i -> part(structure, fields.get(i), placement.partition().get(i)))
+                .mapToObj(i ->
+                        part(structure, fields.get(i), placement.partition().get(i)))
                 .collect(Collectors.joining("/"));
     }
 

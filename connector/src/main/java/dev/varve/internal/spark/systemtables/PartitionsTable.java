@@ -42,8 +42,8 @@ final class PartitionsTable {
                 table.structure().equals(table.version().structure())
                         ? TablePartitionSpace.of(table.version().definition())
                         : Optional.empty();
-        Function<FragmentPlacement, Optional<PartitionKey>> key = placement ->
-                space.flatMap(known -> known.valueIn(table.structure(), placement).flatMap(known::key));
+        Function<FragmentPlacement, Optional<PartitionKey>> key = placement -> space.flatMap(
+                known -> known.valueIn(table.structure(), placement).flatMap(known::key));
         Map<FragmentPlacement, List<LiveFragment>> partitions =
                 new TreeMap<>(Comparator.comparingInt(FragmentPlacement::specId)
                         .thenComparing(FragmentPlacement::partition, Value::compareKeys));

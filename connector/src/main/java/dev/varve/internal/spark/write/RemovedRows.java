@@ -59,7 +59,8 @@ public record RemovedRows(List<LiveFragment> whole, List<RowChange> partial) {
         List<LiveFragment> whole = new ArrayList<>();
         List<LiveFragment> undecided = new ArrayList<>();
         for (LiveFragment fragment : table.list(criteria.scope()).fragments()) {
-            (pruner.residual(fragment).isAll() && criteria.knownToPass().test(fragment) ? whole : undecided).add(fragment);
+            (pruner.residual(fragment).isAll() && criteria.knownToPass().test(fragment) ? whole : undecided)
+                    .add(fragment);
         }
         List<RowChange> partial = new ArrayList<>();
         if (!undecided.isEmpty()) {

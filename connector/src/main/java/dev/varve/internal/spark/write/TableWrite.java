@@ -149,8 +149,6 @@ final class TableWrite extends ClusteredWrite {
         }
     }
 
-    
-
     private void commitFragments(
             CommitAttempt attempt, TableReads reads, List<NewFragment> added, CommitContext context) {
         TableState base = reads.target();

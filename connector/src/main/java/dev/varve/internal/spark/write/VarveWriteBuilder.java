@@ -23,7 +23,11 @@ public final class VarveWriteBuilder implements SupportsOverwriteV2, SupportsDyn
     private WriteMode mode = new WriteMode.Appending();
 
     public VarveWriteBuilder(
-            SparkSession spark, TableState table, boolean canEvaluateTransforms, WriteOptions options, LogicalWriteInfo info) {
+            SparkSession spark,
+            TableState table,
+            boolean canEvaluateTransforms,
+            WriteOptions options,
+            LogicalWriteInfo info) {
         this.spark = spark;
         this.table = table;
         this.canEvaluateTransforms = canEvaluateTransforms;

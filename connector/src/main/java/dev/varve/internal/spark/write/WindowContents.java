@@ -51,15 +51,17 @@ public final class WindowContents {
         }
         Map<Value, List<LiveFragment>> fragments = new HashMap<>();
         listing.fragments()
-                .forEach(live -> space.valueIn(table.structure(), live.placement()).ifPresent(value -> {
-                    fragments
-                            .computeIfAbsent(value, unused -> new ArrayList<>())
-                            .add(live);
-                    partitions.merge(
-                            value,
-                            new Partition(live.fragment().liveRows(), live.contentVersion(), live.sourceDataHash()),
-                            Partition::plus);
-                }));
+                .forEach(live -> space.valueIn(table.structure(), live.placement())
+                        .ifPresent(value -> {
+                            fragments
+                                    .computeIfAbsent(value, unused -> new ArrayList<>())
+                                    .add(live);
+                            partitions.merge(
+                                    value,
+                                    new Partition(
+                                            live.fragment().liveRows(), live.contentVersion(), live.sourceDataHash()),
+                                    Partition::plus);
+                        }));
         fragments.forEach((value, all) -> partitions.computeIfPresent(
                 value,
                 (key, partition) ->

@@ -96,15 +96,18 @@ public sealed interface WriteMode {
                             scope, known.filter(), known.exact() ? null : condition, fragment -> known.exact()),
                     outputs);
             return new Overwrite(
-                    added, removal.whole(), removal.partial(), List.of(), Overwrite.sameHash(sourceDataHash), new Overwrite.Condition(scope, condition.columns()));
+                    added,
+                    removal.whole(),
+                    removal.partial(),
+                    List.of(),
+                    Overwrite.sameHash(sourceDataHash),
+                    new Overwrite.Condition(scope, condition.columns()));
         }
 
         @Override
         public Optional<RowGuard> guard(TableState table) {
             return Optional.of(new RowGuard(condition, "VARVE_ROW_OUTSIDE_OVERWRITE", "replaceWhere '" + text + "'"));
         }
-
-        
     }
 
     /** Replaces the partitions that get a new row. */
@@ -129,10 +132,18 @@ public sealed interface WriteMode {
                     spark,
                     table,
                     new RemovedRows.Criteria(
-                            scope, filter, written, fragment -> fragment.placement().specId() == spec.id()),
+                            scope,
+                            filter,
+                            written,
+                            fragment -> fragment.placement().specId() == spec.id()),
                     outputs);
             return new Overwrite(
-                    added, removal.whole(), removal.partial(), List.of(), Overwrite.sameHash(sourceDataHash), new Overwrite.Condition(scope, written.columns()));
+                    added,
+                    removal.whole(),
+                    removal.partial(),
+                    List.of(),
+                    Overwrite.sameHash(sourceDataHash),
+                    new Overwrite.Condition(scope, written.columns()));
         }
     }
 
@@ -141,7 +152,8 @@ public sealed interface WriteMode {
      *
      * @param partitionHashes the source hash of each partition, where the partitions have different hashes
      */
-    record InWindow(dev.varve.partitioning.Window window, Map<PartitionKey, String> partitionHashes) implements WriteMode {
+    record InWindow(dev.varve.partitioning.Window window, Map<PartitionKey, String> partitionHashes)
+            implements WriteMode {
         @Override
         public Operation operation(
                 SparkSession spark,

@@ -152,14 +152,17 @@ class NewDefinitionTest {
     @Test
     void aReplacementContinuesTheIdsAndKeepsTheOldShapes() {
         TableDefinition first = events(Map.of("owner", "ann"), term(DAYS, "ts"));
-        TableDefinition old = new TableDefinition(first.structure(), first.properties(), new IdCounters(18, 1000, 7, 70));
+        TableDefinition old =
+                new TableDefinition(first.structure(), first.properties(), new IdCounters(18, 1000, 7, 70));
         TableDefinition table =
                 NewDefinition.replace(old, List.of(column("ts", Kind.DATE)), List.of(term(DAYS, "ts")), Map.of());
         assertThat(table.counters()).isEqualTo(new IdCounters(19, 1001, 7, 70));
         assertThat(table.structure().timeColumns().event()).isEqualTo(19);
         assertThat(table.structure().schema(0)).isEqualTo(old.structure().schema());
         assertThat(table.structure().spec(0)).isEqualTo(old.structure().spec());
-        assertThat(table.structure().sortOrders()).hasSize(2).contains(old.structure().sortOrder());
+        assertThat(table.structure().sortOrders())
+                .hasSize(2)
+                .contains(old.structure().sortOrder());
         assertThat(table.properties()).isEmpty();
     }
 

@@ -90,8 +90,10 @@ class RoleChangesTest {
         for (String old : List.of("ts", "id", "region")) {
             TableDefinition table =
                     DefinitionEditor.of(TABLE).renameColumn(List.of(old), name).build();
-            assertThat(table.structure().timeColumns()).isEqualTo(TABLE.structure().timeColumns());
-            assertThat(table.structure().sortOrder()).isEqualTo(TABLE.structure().sortOrder());
+            assertThat(table.structure().timeColumns())
+                    .isEqualTo(TABLE.structure().timeColumns());
+            assertThat(table.structure().sortOrder())
+                    .isEqualTo(TABLE.structure().sortOrder());
             assertThat(TablePartitionSpace.of(table).orElseThrow().allowedValues())
                     .containsOnlyKeys(5);
         }

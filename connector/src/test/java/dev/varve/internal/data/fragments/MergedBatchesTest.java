@@ -60,7 +60,8 @@ class MergedBatchesTest {
                     } else if (row.get(i) instanceof Long number) {
                         vectors[i].putLong(count, number);
                     } else if (row.get(i) instanceof String text) {
-                        vectors[i].putByteArray(count, UTF8String.fromString(text).getBytes());
+                        vectors[i].putByteArray(
+                                count, UTF8String.fromString(text).getBytes());
                     } else {
                         vectors[i].putNull(count);
                     }
@@ -85,7 +86,8 @@ class MergedBatchesTest {
         List<ListSource> sources = List.of(
                 new ListSource(2, List.of(row(2, null, "a"), row(3, Long.MIN_VALUE, "z"), row(6, 5L, "é"))),
                 new ListSource(2, List.of()),
-                new ListSource(2, List.of(row(1, null, null), row(4, 5L, null), row(5, 5L, "z"), row(7, Long.MAX_VALUE, ""))));
+                new ListSource(
+                        2, List.of(row(1, null, null), row(4, 5L, null), row(5, 5L, "z"), row(7, Long.MAX_VALUE, ""))));
 
         assertThat(merge(sources, 1, 3))
                 .isEqualTo(IntStream.rangeClosed(1, 7).mapToObj(List::of).toList());
@@ -94,7 +96,8 @@ class MergedBatchesTest {
     @Example
     void emptySourcesGiveNoBatch() {
         assertThat(merge(List.of(), 3, 4)).isEmpty();
-        assertThat(merge(List.of(new ListSource(2, List.of()), new ListSource(2, List.of())), 3, 4)).isEmpty();
+        assertThat(merge(List.of(new ListSource(2, List.of()), new ListSource(2, List.of())), 3, 4))
+                .isEmpty();
     }
 
     /** Rows of different sources that tie may come in any order. Ids show that each row comes exactly once. */

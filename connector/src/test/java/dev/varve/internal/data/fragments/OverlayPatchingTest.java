@@ -124,8 +124,8 @@ class OverlayPatchingTest {
         try (History history = new History(expected)) {
             for (int step = 0; step < 6; step++) {
                 int oneIn = List.of(2, 10, 200).get(random.nextInt(3));
-                RoaringBitmap positions =
-                        RoaringBitmap.bitmapOf(live.stream().filter(i -> random.nextInt(oneIn) == 0).toArray());
+                RoaringBitmap positions = RoaringBitmap.bitmapOf(
+                        live.stream().filter(i -> random.nextInt(oneIn) == 0).toArray());
                 if (positions.isEmpty()) {
                     continue;
                 }
@@ -139,14 +139,16 @@ class OverlayPatchingTest {
                 history.update(positions, values, columns);
                 for (int i = 0; i < values.size(); i++) {
                     for (int column : columns) {
-                        expected.get(positions.select(i)).set(column, values.get(i).get(column));
+                        expected.get(positions.select(i))
+                                .set(column, values.get(i).get(column));
                     }
                 }
             }
             // Under the small budget, an overlay's cells do not fit in one buffer.
             ReadBudget small = new ReadBudget(1 + random.nextInt(200), 4 << 10, 1 << 10, 1 << 20);
             for (ReadBudget budget : List.of(ReadBudget.DEFAULT, small)) {
-                assertThat(history.read(budget)).isEqualTo(live.stream().mapToObj(expected::get).toList());
+                assertThat(history.read(budget))
+                        .isEqualTo(live.stream().mapToObj(expected::get).toList());
             }
         }
     }

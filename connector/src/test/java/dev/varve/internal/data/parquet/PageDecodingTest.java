@@ -58,7 +58,8 @@ class PageDecodingTest {
         for (long start = random.nextInt(100); start < ROWS; start += longestRun + random.nextInt(150)) {
             chosen.add(start, Math.min(ROWS, start + 1 + random.nextInt(longestRun)));
         }
-        ReadBudget budget = new ReadBudget(1 + random.nextInt(300), 1 << (8 + random.nextInt(12)), random.nextInt(4096), 1 << 20);
+        ReadBudget budget =
+                new ReadBudget(1 + random.nextInt(300), 1 << (8 + random.nextInt(12)), random.nextInt(4096), 1 << 20);
 
         try (TestFiles files = new TestFiles(properties, Kind.INT, Kind.LONG, Kind.DOUBLE, Kind.STRING, Kind.BOOLEAN);
                 ParquetInput input = open(files, files.write(rows))) {
@@ -80,7 +81,9 @@ class PageDecodingTest {
         assertRoundTrip(
                 Kind.LONG, Encoding.DELTA_BINARY_PACKED, i -> i % 2 == 0 ? Long.MIN_VALUE + i : Long.MAX_VALUE - i / 2);
         assertRoundTrip(
-                Kind.INT, Encoding.DELTA_BINARY_PACKED, i -> i % 2 == 0 ? Integer.MIN_VALUE + i : Integer.MAX_VALUE - i / 2);
+                Kind.INT,
+                Encoding.DELTA_BINARY_PACKED,
+                i -> i % 2 == 0 ? Integer.MIN_VALUE + i : Integer.MAX_VALUE - i / 2);
     }
 
     @Example
@@ -125,12 +128,14 @@ class PageDecodingTest {
         try (TestFiles files = new TestFiles(SMALL_PAGES, kind);
                 ParquetInput input = open(files, files.write(rows))) {
             ColumnDescriptor column = onlyColumn(input);
-            assertThat(input.chunk(column, 0).getEncodingStats().getDataEncodings()).containsExactly(encoding);
+            assertThat(input.chunk(column, 0).getEncodingStats().getDataEncodings())
+                    .containsExactly(encoding);
             assertThat(input.offsetIndex(input.chunk(column, 0)).getPageCount()).isEqualTo(ROWS / PAGE_ROWS);
             for (RoaringBitmap chosen : List.of(
                     RoaringBitmap.bitmapOfRange(0, ROWS),
                     RoaringBitmap.bitmapOfRange(3 * PAGE_ROWS, 5 * PAGE_ROWS + 1),
-                    RoaringBitmap.bitmapOf(IntStream.range(0, ROWS / 3).map(i -> 3 * i + 1).toArray()),
+                    RoaringBitmap.bitmapOf(
+                            IntStream.range(0, ROWS / 3).map(i -> 3 * i + 1).toArray()),
                     RoaringBitmap.bitmapOf(PAGE_ROWS - 1, PAGE_ROWS, 7 * PAGE_ROWS + 1, ROWS - 1))) {
                 assertThat(read(files, input, chosen, BUDGET)).isEqualTo(pick(rows, chosen));
             }
@@ -138,7 +143,9 @@ class PageDecodingTest {
     }
 
     private static List<List<Object>> column(IntFunction<Object> cells) {
-        return IntStream.range(0, ROWS).mapToObj(i -> Arrays.asList(new Object[] {cells.apply(i)})).toList();
+        return IntStream.range(0, ROWS)
+                .mapToObj(i -> Arrays.asList(new Object[] {cells.apply(i)}))
+                .toList();
     }
 
     private static List<List<Object>> pick(List<List<Object>> rows, RoaringBitmap chosen) {
@@ -155,14 +162,16 @@ class PageDecodingTest {
         return new ParquetInput(bytes, file, ROWS, access.configuration());
     }
 
-    private static List<List<Object>> read(TestFiles files, ParquetInput input, RoaringBitmap chosen, ReadBudget whole) {
+    private static List<List<Object>> read(
+            TestFiles files, ParquetInput input, RoaringBitmap chosen, ReadBudget whole) {
         List<Field> columns = files.context().columns();
         ReadBudget budget = whole.forColumns(columns, ROWS);
         ColumnReader reader = input.read(columns, budget);
         BatchCutter cutter = new BatchCutter(List.of(reader), columns, budget);
         List<List<Object>> rows = new ArrayList<>();
         for (int start = 0; start < ROWS; start = input.groupEnd(start)) {
-            RoaringBitmap inGroup = RoaringBitmap.and(chosen, RoaringBitmap.bitmapOfRange(start, input.groupEnd(start)));
+            RoaringBitmap inGroup =
+                    RoaringBitmap.and(chosen, RoaringBitmap.bitmapOfRange(start, input.groupEnd(start)));
             if (!inGroup.isEmpty()) {
                 cutter.select(inGroup);
             }

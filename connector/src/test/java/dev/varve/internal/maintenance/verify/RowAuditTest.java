@@ -22,7 +22,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class RowAuditTest {
-    private static final TableStructure LAYOUT = TestTable.definition().structure();
+    private static final TableStructure STRUCTURE = TestTable.definition().structure();
 
     /** Rows are (row id, created at, updated at, ts, a); the row whose id is 9 is deleted. */
     private static List<TableFault.Kind> faults(SortCertificate certificate, ColumnStats ofA, long[]... rows) {
@@ -34,7 +34,7 @@ class RowAuditTest {
         FragmentPlacement placement =
                 new FragmentPlacement(0, List.of(Value.of(0)), new TimeRange(0, 99), new TimeRange(0, 0));
         RowAudit audit = new RowAudit(new FragmentClaims(
-                fragment, LAYOUT, placement, certificate, ofA == null ? Map.of() : Map.of(TestTable.A, ofA), 5, 10));
+                fragment, STRUCTURE, placement, certificate, ofA == null ? Map.of() : Map.of(TestTable.A, ofA), 5, 10));
         for (long[] row : rows) {
             audit.see(
                     LongStream.of(row[0], row[1], row[2], 0, 0, row[3], row[4], 0)

@@ -1,6 +1,5 @@
 package dev.varve.internal.metadata.codec;
 
-import dev.varve.internal.metadata.SnapshotSummary.ChangedRows;
 import static dev.varve.Refusals.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -25,6 +24,7 @@ import dev.varve.internal.metadata.Ref;
 import dev.varve.internal.metadata.RowLineage;
 import dev.varve.internal.metadata.Snapshot;
 import dev.varve.internal.metadata.SnapshotSummary;
+import dev.varve.internal.metadata.SnapshotSummary.ChangedRows;
 import dev.varve.internal.metadata.SortCertificate;
 import dev.varve.internal.metadata.SortSpec;
 import dev.varve.internal.metadata.TableDefinition;
@@ -268,7 +268,8 @@ class MetadataJsonTest {
         byte[] json = Json.write(new EntryArrayJson(entries));
 
         assertThat(Json.MAPPER.readValue(json, EntryArrayJson.class).entries()).isEqualTo(entries);
-        assertThat(json.length).isLessThan(Json.write(entries.stream().map(EntryJson::of).toList()).length * 4 / 5);
+        assertThat(json.length)
+                .isLessThan(Json.write(entries.stream().map(EntryJson::of).toList()).length * 4 / 5);
     }
 
     @Test
@@ -323,7 +324,8 @@ class MetadataJsonTest {
                 .hasMessageContaining("exactly one data file");
         assertThatThrownBy(() -> entry(List.of(file(rowId), file(rowId)), 0, List.of(rowId)))
                 .hasMessageContaining("exactly one data file");
-        assertThatThrownBy(() -> new EmptyEntry(Status.ADDED, PLACEMENT, STAMP)).hasMessageContaining("event-time range");
+        assertThatThrownBy(() -> new EmptyEntry(Status.ADDED, PLACEMENT, STAMP))
+                .hasMessageContaining("event-time range");
     }
 
     @Test
@@ -341,7 +343,8 @@ class MetadataJsonTest {
         EntryArrayJson array = Json.MAPPER.readValue(json, EntryArrayJson.class);
 
         assertThat(array.entries())
-                .hasExactlyElementsOfTypes(EmptyEntry.class, RemovalEntry.class, ChangeEntry.class, FragmentEntry.class);
+                .hasExactlyElementsOfTypes(
+                        EmptyEntry.class, RemovalEntry.class, ChangeEntry.class, FragmentEntry.class);
         assertThat(Json.write(array)).asString(StandardCharsets.UTF_8).isEqualTo(json);
     }
 

@@ -55,6 +55,8 @@ final class AcceptNarrowerSource extends Rule<LogicalPlan> {
                             scala.Option.apply(SQLConf.get().sessionLocalTimeZone()),
                             EvalMode.ANSI()));
         }
-        return expression instanceof MergeAction ? expression.mapChildren(child -> castNarrowerValues(child, table)) : expression;
+        return expression instanceof MergeAction
+                ? expression.mapChildren(child -> castNarrowerValues(child, table))
+                : expression;
     }
 }

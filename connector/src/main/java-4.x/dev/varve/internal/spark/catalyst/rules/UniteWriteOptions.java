@@ -32,6 +32,7 @@ final class UniteWriteOptions extends Rule<LogicalPlan> {
         Map<String, String> combined = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         combined.putAll(viewOptions);
         combined.putAll(writeOptions);
-        return Plans.withWriteOptions((LogicalPlan) write.withNewTable(Plans.withOptions(relation, combined)), combined);
+        return Plans.withWriteOptions(
+                (LogicalPlan) write.withNewTable(Plans.withOptions(relation, combined)), combined);
     }
 }

@@ -66,11 +66,12 @@ public record TimeFlow(List<Optional<TimeExpression>> results, List<List<TimeExp
     /** Empty if the query may combine or select source rows by anything other than aggregates and window functions. */
     static Optional<TimeFlow> of(LogicalPlan query, Predicate<LogicalPlan> isSource, String eventColumn) {
         Tracer tracer = new Tracer(isSource, eventColumn, new ArrayList<>());
-        return tracer.trace(query).map(times -> new TimeFlow(
-                outputs(query, times).stream()
-                        .map(time -> time.map(TimeExpression::new))
-                        .toList(),
-                tracer.groupings));
+        return tracer.trace(query)
+                .map(times -> new TimeFlow(
+                        outputs(query, times).stream()
+                                .map(time -> time.map(TimeExpression::new))
+                                .toList(),
+                        tracer.groupings));
     }
 
     private record Tracer(Predicate<LogicalPlan> isSource, String eventColumn, List<List<TimeExpression>> groupings) {
@@ -90,7 +91,9 @@ public record TimeFlow(List<Optional<TimeExpression>> results, List<List<TimeExp
             List<LogicalPlan> inputs = ScalaCollections.list(node.children()).stream()
                     .filter(this::readsSource)
                     .toList();
-            return inputs.size() == 1 ? trace(inputs.get(0)).flatMap(times -> traceThrough(node, times)) : Optional.empty();
+            return inputs.size() == 1
+                    ? trace(inputs.get(0)).flatMap(times -> traceThrough(node, times))
+                    : Optional.empty();
         }
 
         private Optional<Map<ExprId, Expression>> traceThrough(LogicalPlan node, Map<ExprId, Expression> times) {
@@ -168,7 +171,10 @@ public record TimeFlow(List<Optional<TimeExpression>> results, List<List<TimeExp
     }
 
     private static List<TimeExpression> timesAmong(List<Expression> values, Map<ExprId, Expression> times) {
-        return values.stream().flatMap(value -> time(value, times).stream()).map(TimeExpression::new).toList();
+        return values.stream()
+                .flatMap(value -> time(value, times).stream())
+                .map(TimeExpression::new)
+                .toList();
     }
 
     /** Returns the value as a time, or empty if it is not one. {@code times} has the columns that hold times. */

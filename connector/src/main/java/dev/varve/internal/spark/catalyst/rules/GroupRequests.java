@@ -37,7 +37,9 @@ final class GroupRequests {
     static Optional<LogicalPlan> aggregate(Aggregate aggregate) {
         return ScanChain.at(aggregate.child())
                 .flatMap(chain -> group(
-                        chain, partitionFieldsOf(chain, ScalaCollections.list(aggregate.groupingExpressions())), List.of()))
+                        chain,
+                        partitionFieldsOf(chain, ScalaCollections.list(aggregate.groupingExpressions())),
+                        List.of()))
                 .map(child -> aggregate.withNewChildren(ScalaCollections.of(List.of(child))));
     }
 
@@ -118,13 +120,11 @@ final class GroupRequests {
         List<Integer> wanted = chain.ascendingPrefix(needed);
         // Spark still sorts if the scan delivers only a part of the order, so merging for that part would be wasted.
         boolean deliversOrder = wanted.size() == needed.size() && isCertified(scan, fields, wanted);
-        VarveScan grouped =
-                scan.arranged(new RowArrangement.Grouped(fields, deliversOrder ? wanted : List.of()));
+        VarveScan grouped = scan.arranged(new RowArrangement.Grouped(fields, deliversOrder ? wanted : List.of()));
         // A few large groups would leave most of the cluster idle. A shuffle costs less than that.
         boolean parallel = 2 * grouped.plan().tasks().size()
                 >= Math.min(
-                        scan.input().sizing().parallelism(),
-                        scan.plan().tasks().size());
+                        scan.input().sizing().parallelism(), scan.plan().tasks().size());
         return parallel ? Optional.of(chain.over(grouped)) : Optional.empty();
     }
 

@@ -109,10 +109,12 @@ final class NarrowUpdates extends Rule<LogicalPlan> {
                 return column.withNullability(true);
             }
             if (!(expression instanceof MergeRows.Keep keep)
-                    || !StatementPlan.hasOperation(ScalaCollections.list(keep.output()), RowDeltaUtils.UPDATE_OPERATION())) {
+                    || !StatementPlan.hasOperation(
+                            ScalaCollections.list(keep.output()), RowDeltaUtils.UPDATE_OPERATION())) {
                 return expression;
             }
-            List<Expression> output = replaceUnassigned(ScalaCollections.list(keep.output()), statement, clauses, columns);
+            List<Expression> output =
+                    replaceUnassigned(ScalaCollections.list(keep.output()), statement, clauses, columns);
             output.add(0, keep.condition());
             return keep.withNewChildren(ScalaCollections.of(output));
         });

@@ -101,7 +101,8 @@ record ScanChain(List<LogicalPlan> steps, DataSourceV2ScanRelation relation, Var
     boolean scanCanFilter() {
         for (int i = 0; i < steps.size(); i++) {
             if (steps.get(i) instanceof org.apache.spark.sql.catalyst.plans.logical.Filter filter
-                    && (i < steps.size() - 1 || !Plans.conjuncts(filter.condition()).stream().allMatch(this::isKnownToScan))) {
+                    && (i < steps.size() - 1
+                            || !Plans.conjuncts(filter.condition()).stream().allMatch(this::isKnownToScan))) {
                 return false;
             }
         }

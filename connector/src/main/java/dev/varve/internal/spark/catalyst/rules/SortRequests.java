@@ -34,11 +34,10 @@ final class SortRequests {
                     && scan.plan().order().subList(0, order.size()).equals(order);
             return delivered
                     ? Optional.empty()
-                    : Optional.of(sort.withNewChildren(ScalaCollections.of(
-                            List.of(chain.over(scan.arranged(new RowArrangement.Merged(order)))))));
+                    : Optional.of(sort.withNewChildren(
+                            ScalaCollections.of(List.of(chain.over(scan.arranged(new RowArrangement.Merged(order)))))));
         }
-        return Optional.of(
-                Plans.localSort(sort, chain.over(scan.arranged(new RowArrangement.Ranges(order)))));
+        return Optional.of(Plans.localSort(sort, chain.over(scan.arranged(new RowArrangement.Ranges(order)))));
     }
 
     /**
@@ -55,7 +54,8 @@ final class SortRequests {
                         first.nullOrdering() == NullsFirst$.MODULE$,
                         sort.order().size() == 1,
                         limit))
-                .map(top -> sort.withNewChildren(ScalaCollections.of(List.of(chain.over(chain.scan().cutTo(top))))));
+                .map(top -> sort.withNewChildren(
+                        ScalaCollections.of(List.of(chain.over(chain.scan().cutTo(top))))));
     }
 
     /**

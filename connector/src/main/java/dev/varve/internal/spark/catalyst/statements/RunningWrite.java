@@ -39,7 +39,8 @@ public final class RunningWrite {
         }
         Predicate<LogicalPlan> namesTarget =
                 node -> node instanceof DataSourceV2Relation relation && isTarget.test(relation.table());
-        // Each insert of a multi-insert commits by itself. If its reads counted, it would conflict with the earlier ones.
+        // Each insert of a multi-insert commits by itself. If its reads counted, it would conflict with the earlier
+        // ones.
         if (statement.analyzed().noneMatch(namesTarget) || statement.insertsSeveralTimes()) {
             return Optional.of(List.of());
         }
@@ -57,13 +58,14 @@ public final class RunningWrite {
 
     /** The scans that find the rows which a row-level statement changes. Empty if the statement is not found. */
     public static Optional<List<Scan>> targetScans(SparkSession spark, Write write) {
-        return executing(spark, write).map(statement -> statement
-                .optimized()
-                .flatMap(node -> node instanceof DataSourceV2ScanRelation relation
-                                && relation.relation().table() instanceof RowLevelOperationTable
-                        ? Stream.of(relation.scan())
-                        : Stream.empty())
-                .toList());
+        return executing(spark, write)
+                .map(statement -> statement
+                        .optimized()
+                        .flatMap(node -> node instanceof DataSourceV2ScanRelation relation
+                                        && relation.relation().table() instanceof RowLevelOperationTable
+                                ? Stream.of(relation.scan())
+                                : Stream.empty())
+                        .toList());
     }
 
     /** Whether Spark has added a cast that rounds the statement's values to fit the table's columns. */

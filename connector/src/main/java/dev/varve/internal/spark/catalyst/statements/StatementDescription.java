@@ -26,12 +26,7 @@ import org.apache.spark.sql.connector.write.RowLevelOperation;
  * @param joins whether rows may pass through a join, which spreads the rows of one fragment over several tasks
  */
 public record StatementDescription(
-        BitSet assigned,
-        boolean replacesRows,
-        boolean inserts,
-        boolean skipsMatches,
-        boolean joins,
-        UsedColumns used) {
+        BitSet assigned, boolean replacesRows, boolean inserts, boolean skipsMatches, boolean joins, UsedColumns used) {
     /**
      * The ids of the target's columns that a statement uses.
      *
@@ -58,6 +53,7 @@ public record StatementDescription(
         tested.addAll(table.columnsOf(scanned));
         // If the statement inserts, a matching row matters even when left unchanged: it kept a source row from being
         // inserted.
-        return new ReadSet(FragmentPruner.of(table, scanned), tested, used.inValues(), inserts, inserts && skipsMatches);
+        return new ReadSet(
+                FragmentPruner.of(table, scanned), tested, used.inValues(), inserts, inserts && skipsMatches);
     }
 }

@@ -53,7 +53,8 @@ public final class StatementPlan {
                 .map(relation -> new StatementPlan(write, columns, ScalaCollections.list(relation.output())))
                 .filter(plan -> !plan.outputs().isEmpty()
                         && plan.outputs().stream()
-                                .allMatch(output -> OPERATIONS.stream().anyMatch(operation -> hasOperation(output, operation))));
+                                .allMatch(output ->
+                                        OPERATIONS.stream().anyMatch(operation -> hasOperation(output, operation))));
     }
 
     /** The rows that the statement hands to the writer, one list of expressions for each of its clauses. */
@@ -143,8 +144,6 @@ public final class StatementPlan {
                 Plans.nodes(write.query()).anyMatch(node -> node instanceof Join || Plans.hasSubquery(node)),
                 new StatementDescription.UsedColumns(columnIdsUsedBy(conditions), columnIdsUsedBy(values)));
     }
-
-    
 
     private Set<Integer> columnIdsUsedBy(List<Expression> expressions) {
         Set<ExprId> used = expressions.stream()

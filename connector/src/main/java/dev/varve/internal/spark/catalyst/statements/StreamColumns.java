@@ -31,8 +31,7 @@ import org.apache.spark.sql.types.StructType;
 public record StreamColumns(List<Expression> columns, List<Attribute> input) implements Serializable {
     public static StreamColumns of(SparkSession spark, TableState table, StructType incoming) {
         LogicalPlan rows = Plans.placeholder(spark, incoming).queryExecution().analyzed();
-        LogicalPlan append =
-                Nodes.append(DirectAccess.relation(new ColumnsOnly(table)), rows, Map.of());
+        LogicalPlan append = Nodes.append(DirectAccess.relation(new ColumnsOnly(table)), rows, Map.of());
         try {
             LogicalPlan resolved = ((AppendData) Plans.analyze(spark, append)).query();
             LogicalPlan optimized = spark.sessionState().optimizer().execute(resolved);
