@@ -65,4 +65,14 @@ class MentionsTest extends TwoDaysTest {
 
         assertThat(List.of(ids("t"), ids(name() + ".branch_b"))).containsExactly(List.of("2"), List.of("11"));
     }
+
+    @Test
+    void optionsGivenToACommonTableExpressionAreRefusedSinceSparkDropsThem() {
+        createTable(true);
+        String with = "WITH c AS (SELECT * FROM t) SELECT id FROM c";
+
+        assertRefused(() -> rows(with + FIRST_DAY), "VARVE_UNSUPPORTED_OPTION", "eventTimeTo");
+        assertRefused(() -> rows("SELECT * FROM (" + with + " WITH ('branch' = 'b') AS x)"), "VARVE_UNSUPPORTED_OPTION", "branch");
+        assertThat(rows("WITH c AS (SELECT * FROM t" + FIRST_DAY + ") SELECT id FROM c without")).containsExactly("1");
+    }
 }

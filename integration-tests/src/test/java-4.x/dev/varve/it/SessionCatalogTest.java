@@ -1,5 +1,6 @@
 package dev.varve.it;
 
+import java.util.function.UnaryOperator;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
@@ -109,5 +110,43 @@ class SessionCatalogTest extends LakeTest {
                 "VARVE_UNSUPPORTED_PARTITIONING",
                 "register");
         assertThat(folder("t")).doesNotExist();
+    }
+
+    @Test
+    void aQueryDoesNotCreateATableOverRowsThatAreThere() {
+        sql("CREATE TABLE t AS SELECT 1 AS id");
+
+        assertRefused(
+                () -> sql("CREATE TABLE " + name() + " USING varve" + location() + " AS SELECT 2 AS id"),
+                "VARVE_TABLE_EXISTS", "without AS SELECT");
+
+        assertThat(rows("SELECT * FROM t")).containsExactly("1");
+        assertThat(spark.catalog().tableExists(name())).isFalse();
+    }
+
+    @Test
+    void aReplacementWithoutALocationIsRefusedBeforeSparkDropsTheName() {
+        run("CREATE TABLE t AS SELECT 1 AS id", "CREATE TABLE " + name() + " USING varve" + location());
+
+        assertRefused(() -> sql("CREATE OR REPLACE TABLE " + name() + " USING varve AS SELECT 2 AS id"), "VARVE_NO_PATH", "LOCATION");
+        assertRefused(() -> sql("SELECT 2 AS id").write().format("varve").mode("overwrite").saveAsTable(name()), "VARVE_NO_PATH", "LOCATION");
+        assertThat(rows("SELECT * FROM " + name())).containsExactly("1");
+
+        sql("CREATE OR REPLACE TABLE " + name() + " USING varve" + location() + " AS SELECT 2 AS id");
+        assertThat(rows("SELECT * FROM " + name())).containsExactly("2");
+    }
+
+    @Test
+    void aMergeInsertsOnlyRowsThatTheNameSelects() {
+        run(
+                "CREATE TABLE t PARTITIONED BY (days(ts)) AS SELECT 3 AS id, TIMESTAMP '2026-03-03' AS ts",
+                "CREATE TABLE " + name() + " USING varve OPTIONS (eventTimeTo '2026-03-03')" + location());
+        UnaryOperator<String> merge = row -> "MERGE INTO " + name() + " t USING (VALUES " + row
+                + " AS v(id, ts)) s ON t.id = s.id WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *";
+
+        assertRefused(() -> sql(merge.apply("(3, TIMESTAMP '2026-03-03')")), "VARVE_ROW_OUTSIDE_SELECTION", "ts = 2026-03-03");
+        sql(merge.apply("(2, TIMESTAMP '2026-03-02')"));
+
+        assertThat(rows("SELECT id FROM t")).containsExactly("2", "3");
     }
 }

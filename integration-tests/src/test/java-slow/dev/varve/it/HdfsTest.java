@@ -1,5 +1,8 @@
 package dev.varve.it;
 
+import org.apache.hadoop.fs.FSDataOutputStream;
+import org.apache.hadoop.hdfs.DistributedFileSystem;
+import org.apache.hadoop.fs.Path;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
@@ -13,12 +16,23 @@ import org.junit.jupiter.api.Test;
 class HdfsTest extends RemoteStorageTest {
     private static MiniDFSCluster cluster;
 
+    /** Reports new files to {@link WatchedFiles}. */
+    public static final class Watched extends DistributedFileSystem {
+        @Override
+        public FSDataOutputStream create(Path path, boolean overwrite) throws IOException {
+            WatchedFiles.beforeCreate(path);
+            return super.create(path, overwrite);
+        }
+    }
+
     @BeforeAll
     static void start() throws IOException {
         cluster = new MiniDFSCluster.Builder(
                         new Configuration(), Sparks.WAREHOUSE.resolve("_hdfs").toFile())
                 .build();
         cluster.waitActive();
+// Hadoop would go on serving the file system that the cluster has opened.
+cluster.getFileSystem().close();
     }
 
     @AfterAll
@@ -31,7 +45,7 @@ class HdfsTest extends RemoteStorageTest {
         return Map.of(
                 WAREHOUSE_KEY,
                 cluster.getURI() + "/lake",
-                "dfs.replication",
+                "fs.hdfs.impl", Watched.class.getName(), "dfs.replication",
                 "1",
                 "dfs.client.block.write.locateFollowingBlock.initial.delay.ms",
                 "20",

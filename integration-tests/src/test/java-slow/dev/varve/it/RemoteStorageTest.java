@@ -20,20 +20,7 @@ import org.junit.jupiter.api.Test;
 /** The races, and a table's whole life, on storage other than the local disk. */
 @Tag("slow")
 abstract class RemoteStorageTest extends RaceTest {
-    /** The rival runs once the statement has been planned against its version. */
-    @Override
-    void interrupt(String statement, Runnable rival) {
-        spark.experimental().extraOptimizations_$eq(ScalaCollections.of(List.<Rule<LogicalPlan>>of(new Rule<>() {
-            @Override
-            public LogicalPlan apply(LogicalPlan plan) {
-                if (plan instanceof Command) {
-                    rival.run();
-                }
-                return plan;
-            }
-        })));
-        sql(statement);
-    }
+
 
     private static void atOnce(int threads, IntConsumer action) {
         CyclicBarrier start = new CyclicBarrier(threads);

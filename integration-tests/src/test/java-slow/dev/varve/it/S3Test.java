@@ -1,5 +1,9 @@
 package dev.varve.it;
 
+import org.apache.hadoop.fs.FSDataOutputStream;
+import java.io.IOException;
+import org.apache.hadoop.fs.s3a.S3AFileSystem;
+import org.apache.hadoop.fs.Path;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.Map;
@@ -11,6 +15,15 @@ import org.junit.jupiter.api.Test;
 class S3Test extends RemoteStorageTest {
     private static final String WAREHOUSE = "s3a://varve/" + UUID.randomUUID();
 
+    /** Reports new files to {@link WatchedFiles}. */
+    public static final class Watched extends S3AFileSystem {
+        @Override
+        public FSDataOutputStream create(Path path, boolean overwrite) throws IOException {
+            WatchedFiles.beforeCreate(path);
+            return super.create(path, overwrite);
+        }
+    }
+
     @Override
     Map<String, String> storage() {
         Integer port = Integer.getInteger("varve.s3.port");
@@ -18,7 +31,7 @@ class S3Test extends RemoteStorageTest {
         return Map.of(
                 WAREHOUSE_KEY,
                 WAREHOUSE,
-                "fs.s3a.endpoint",
+                "fs.s3a.impl", Watched.class.getName(), "fs.s3a.endpoint",
                 "http://127.0.0.1:" + port,
                 "fs.s3a.endpoint.region",
                 "us-east-1",

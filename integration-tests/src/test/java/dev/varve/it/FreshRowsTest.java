@@ -143,4 +143,19 @@ class FreshRowsTest extends TwoDaysTest {
         assertThat(first).isFalse();
         assertThat(rows(both)).containsExactly("-1", "-2", "-3", "1", "2", "3");
     }
+
+    @Test
+    void cachedRowsOfOneBranchAreNotServedForAnother() {
+        createTable(true);
+        insert(name() + ".branch_b", 3);
+        run("ALTER TABLE t SET TBLPROPERTIES ('write.wap.enabled' = 'true')", "CACHE TABLE t");
+
+        spark.conf().set("spark.wap.branch", "b");
+        assertThat(ids("t")).containsExactly("1", "2", "3");
+        insert("t", 4);
+        assertThat(ids("t")).containsExactly("1", "2", "3", "4");
+
+        spark.conf().unset("spark.wap.branch");
+        assertThat(ids("t")).containsExactly("1", "2");
+    }
 }

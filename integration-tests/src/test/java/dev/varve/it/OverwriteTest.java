@@ -1,5 +1,7 @@
 package dev.varve.it;
 
+import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.ParameterizedTest;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import org.apache.spark.sql.DataFrameWriter;
@@ -91,5 +93,16 @@ class OverwriteTest extends LakeTest {
         row(50, "1970-01-01 12:30", 0).writeTo("t").overwritePartitions();
 
         assertThat(ids()).isEqualTo("0 1 3 4 5 6 7 8 9 10 11 50");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"c = 'a'", "c IN ('a     ', 'x')", "c <= 'a'", "c <> 'b'"})
+    void aConditionOnACharColumnIgnoresPadding(String condition) {
+        run(
+                "CREATE TABLE chars (id INT, c CHAR(3))",
+                "INSERT INTO chars VALUES (1, 'a'), (2, 'b')",
+                "INSERT INTO chars REPLACE WHERE " + condition + " SELECT 9, 'a'");
+
+        assertThat(rows("SELECT id FROM chars")).containsExactly("2", "9");
     }
 }

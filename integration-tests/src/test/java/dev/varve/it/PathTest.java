@@ -95,4 +95,15 @@ class PathTest extends LakeTest {
         assertRefused(() -> write("SELECT 2 AS id").mode("overwrite").save(path), "VARVE_LOCATION_IN_USE", path);
         assertRefused(() -> spark.read().format("varve").load(), "VARVE_NO_PATH", "one path");
     }
+
+    @Test
+    void aStreamToABranchOfNoTableCreatesNone() {
+        assertRefused(
+                () -> spark.readStream().format("rate").load().writeStream().format("varve").option("branch", "b")
+                        .option("checkpointLocation", folder("checkpoint").toString())
+                        .start(folder("t").toString()).processAllAvailable(),
+                "VARVE_CONFLICTING_OPTIONS", "branch");
+
+        assertThat(store("t").exists()).isFalse();
+    }
 }

@@ -43,7 +43,7 @@ class RaceTest extends LakeTest {
     }
 
     /** Runs the statement, and the rival whenever it is about to write metadata. */
-    void interrupt(String statement, Runnable rival) {
+    private void interrupt(String statement, Runnable rival) {
         WatchedFiles.with(
                 (call, path, done) -> {
                     if (call.equals("create") && path.contains("/metadata/")) {

@@ -166,4 +166,9 @@ public final class WatchedFiles extends RawLocalFileSystem {
         }
         return result;
     }
+
+    /** Lets the hook see a file that another file system is about to create. */
+    static void beforeCreate(Path path) throws IOException {
+        hook.at("create", path.toUri().getPath(), false);
+    }
 }

@@ -48,7 +48,7 @@ record OptionRule(
      */
     static final List<OptionRule> ALL = List.of(
             of(
-                            "Say what an overwrite replaces with 'window' or 'replaceWhere', and filter a system table on its columns.",
+                            "Say what an overwrite replaces with 'window' or 'replaceWhere', or leave the option out of an append. To select rows of a system table, use WHERE.",
                             "eventTimeFrom",
                             "eventTimeTo",
                             "insertTimeFrom",
@@ -58,7 +58,7 @@ record OptionRule(
                             "lookbackFrom")
                     .honoured(ROW_READERS),
             of(
-                            "To replace a window, overwrite a table that exists, as writeTo(...).overwrite(lit(true)) does. Filter a system table on its columns.",
+                            "To replace a window, overwrite a table that exists, as writeTo(...).overwrite(lit(true)) does. To append, leave the option out. To select rows of a system table, use WHERE.",
                             "window")
                     .honoured(ROW_READERS)
                     .honoured(OVERWRITE, SINK),

@@ -56,6 +56,11 @@ public final class Options implements Serializable {
         return this;
     }
 
+    /** Fails if a write that is about to create its table names a branch, which cannot exist yet. */
+    public void requireNoBranch() {
+        text("branch").ifPresent(branch -> of(OptionUse.CREATE, Map.of("branch", branch)));
+    }
+
     private static Options of(Set<OptionUse> uses, Map<String, String> given) {
         Options options = new Options();
         given.forEach((name, text) -> {

@@ -96,7 +96,7 @@ public final class PathWrite {
     /** Checks the options before the table is created, so that a refused write does not leave an empty table behind. */
     private void requireScopeFitsNewTable(SaveMode mode) {
         options.options().requireSuitedTo(mode == SaveMode.Overwrite ? OptionUse.OVERWRITE : OptionUse.APPEND);
-        options.options().text("branch").ifPresent(branch -> Options.of(OptionUse.CREATE, Map.of("branch", branch)));
+        options.options().requireNoBranch();
     }
 
     private NewTable newTable(@Nullable TableVersion replaced) {

@@ -1,5 +1,6 @@
 package dev.varve.internal.spark.catalog;
 
+import dev.varve.internal.metadata.TableVersion;
 import dev.varve.VarveException;
 import dev.varve.internal.data.SparkTypes;
 import dev.varve.internal.data.fragments.StructPruning;
@@ -92,9 +93,13 @@ public record VarveTable(NamedTable named, Route route)
         return state().name();
     }
 
+    /**
+     * Spark serves a name from its cache if the table's id is unchanged. The session's settings can point one name at different
+     * branches, so the id includes the branch.
+     */
     @SuppressWarnings("MissingOverride") // Since Spark 4.1.
     public String id() {
-        return state().version().uuid();
+        return state().version().uuid() + (state().ref().equals(TableVersion.MAIN) || state().pinned() ? "" : "/" + state().ref());
     }
 
     /**

@@ -1,5 +1,11 @@
 package dev.varve.internal.spark.rowlevel;
 
+import dev.varve.internal.spark.write.WriteOptions;
+import dev.varve.internal.spark.write.RowGuard;
+import dev.varve.internal.expressions.Filter;
+import dev.varve.internal.data.writing.FilterCondition;
+import org.jspecify.annotations.Nullable;
+import dev.varve.internal.spark.selection.Selection;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.internal.commit.CommitContext;
@@ -37,6 +43,7 @@ final class RowLevelCommit implements DeltaBatchWrite {
     private final TargetScan scan;
     private final TableReads otherReads;
     private final CommitContext commitContext;
+private final Filter selectedRows;
     private final TableState table;
     private final WriteContext context;
     private final CommitAttempt attempt;
@@ -47,13 +54,14 @@ final class RowLevelCommit implements DeltaBatchWrite {
             StatementDescription statement,
             TargetScan scan,
             TableReads otherReads,
-            CommitContext commitContext) {
+            Selection selection) {
         this.spark = spark;
         this.operation = operation;
         this.statement = statement;
         this.scan = scan;
         this.otherReads = otherReads;
-        this.commitContext = commitContext;
+        commitContext = new WriteOptions(selection.options()).commitContext(spark, selection.table().ref());
+selectedRows = selection.rows();
         table = otherReads.target();
         context = TaskContexts.writing(spark, table.name(), table.store(), table.definition());
         attempt = new CommitAttempt(context);
@@ -70,7 +78,7 @@ final class RowLevelCommit implements DeltaBatchWrite {
         return new RowLevelWriterFactory(
                 context,
                 TaskContexts.reading(spark, table),
-                new UpdateRules(operation.narrowedClauses(), statement.assigned(), !statement.replacesRows()),
+                new UpdateRules(operation.narrowedClauses(), statement.assigned(), !statement.replacesRows()), insertGuard(),
                 JavaSparkContext.fromSparkContext(spark.sparkContext()).broadcast(new JavaSerialized<>(targets)));
     }
 
@@ -90,6 +98,11 @@ final class RowLevelCommit implements DeltaBatchWrite {
     @Override
     public void abort(WriterCommitMessage[] messages) {
         attempt.abort(RowLevelTaskResult.of(messages).stream().flatMap(RowLevelTaskResult::paths));
+    }
+
+    /** A {@code MERGE} cannot match the rows that its target's options leave out, so it could insert duplicates among them. */
+    private @Nullable RowGuard insertGuard() {
+        return selectedRows.isAll() ? null : new RowGuard(new FilterCondition(selectedRows), "VARVE_ROW_OUTSIDE_SELECTION", "the rows that the options of the target select");
     }
 
     private RowDelta delta(List<RowLevelTaskResult> results) {

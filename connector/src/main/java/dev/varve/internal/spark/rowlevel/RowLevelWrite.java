@@ -92,7 +92,6 @@ public final class RowLevelWrite implements DeltaWrite, RequiresDistributionAndO
                 statement,
                 new TargetScan(scan),
                 TableReads.of(spark, selection.table(), this),
-                new WriteOptions(selection.options())
-                        .commitContext(spark, selection.table().ref()));
+                selection);
     }
 }

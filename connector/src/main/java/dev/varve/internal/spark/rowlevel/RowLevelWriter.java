@@ -1,5 +1,7 @@
 package dev.varve.internal.spark.rowlevel;
 
+import dev.varve.internal.spark.write.RowGuard;
+import java.util.function.Consumer;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.internal.data.writing.StartedFiles;
@@ -22,6 +24,7 @@ final class RowLevelWriter implements DeltaWriter<InternalRow> {
     private final RowLevelWriterFactory statement;
     private final StartedFiles outputs;
     private final NewRows newRows;
+private final Consumer<InternalRow> checkInserted;
     private final List<RowLevelTaskResult.Updated> updated = new ArrayList<>();
     private final Map<Long, RoaringBitmap> deleted = new HashMap<>();
     private @Nullable FragmentUpdater updater;
@@ -30,6 +33,8 @@ final class RowLevelWriter implements DeltaWriter<InternalRow> {
     RowLevelWriter(RowLevelWriterFactory statement) {
         this.statement = statement;
         outputs = new StartedFiles(statement.context());
+RowGuard guard = statement.insertGuard();
+checkInserted = guard == null ? row -> {} : guard.bind(statement.context());
         TableStructure structure = statement.context().structure();
         UpdateRules rules = statement.rules();
         newRows = new NewRows(
@@ -56,7 +61,8 @@ final class RowLevelWriter implements DeltaWriter<InternalRow> {
 
     @Override
     public void insert(InternalRow row) throws IOException {
-        newRows.insert(row);
+        checkInserted.accept(row);
+newRows.insert(row);
         inserted++;
     }
 

@@ -1,5 +1,7 @@
 package dev.varve.internal.spark.rowlevel;
 
+import dev.varve.internal.spark.write.RowGuard;
+import org.jspecify.annotations.Nullable;
 import dev.varve.internal.data.fragments.ReadContext;
 import dev.varve.internal.data.writing.WriteContext;
 import dev.varve.internal.spark.catalyst.JavaSerialized;
@@ -9,11 +11,15 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.write.DeltaWriter;
 import org.apache.spark.sql.connector.write.DeltaWriterFactory;
 
-/** Opens the writers of a statement on executors. */
+/**
+ * Opens the writers of a statement on executors.
+ *
+ * @param insertGuard what inserted rows must pass, if the target's name selects only some rows
+ */
 record RowLevelWriterFactory(
         WriteContext context,
         ReadContext reading,
-        UpdateRules rules,
+        UpdateRules rules, @Nullable RowGuard insertGuard,
         Broadcast<JavaSerialized<Map<Long, TargetFragment>>> targets)
         implements DeltaWriterFactory {
     @Override

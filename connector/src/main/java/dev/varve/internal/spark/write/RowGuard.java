@@ -21,7 +21,7 @@ import org.apache.spark.sql.catalyst.InternalRow;
  * @param description how the error message refers to the condition
  */
 public record RowGuard(RowCondition condition, String code, String description) implements Serializable {
-    Consumer<InternalRow> bind(WriteContext context) {
+    public Consumer<InternalRow> bind(WriteContext context) {
         Predicate<InternalRow> test = condition.bind(context.columns());
         List<Field> shown = context.columns().stream()
                 .filter(column -> condition.columns().contains(column.id())
@@ -40,7 +40,7 @@ public record RowGuard(RowCondition condition, String code, String description) 
                         code,
                         "Cannot write the row with " + described + " to " + context.tableName() + ": it lies outside "
                                 + description + ". Nothing was changed.",
-                        "Filter the rows that you write, or replace more.");
+                        "Filter the rows that you write, or widen the range.");
             }
         };
     }

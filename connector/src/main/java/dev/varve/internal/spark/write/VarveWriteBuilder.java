@@ -46,7 +46,7 @@ public final class VarveWriteBuilder implements SupportsOverwriteV2, SupportsDyn
                             + ": here a condition may only compare columns with constants.",
                     "Give it as the replaceWhere option, which takes any SQL condition.");
         }
-        mode = new WriteMode.Matching(rows.filter());
+        mode = new WriteMode.Matching(CharPadding.apply(rows.filter(), table.schema()));
         return this;
     }
 

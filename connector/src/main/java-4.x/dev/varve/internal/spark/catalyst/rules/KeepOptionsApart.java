@@ -119,7 +119,7 @@ final class KeepOptionsApart extends Rule<LogicalPlan> {
                                 && !table.options().isEmpty());
     }
 
-    private static boolean readsVarveTable(LogicalPlan node) {
+    static boolean readsVarveTable(LogicalPlan node) {
         return (node instanceof DataSourceV2Relation batch && batch.table() instanceof BackedByTable)
                 || (node instanceof StreamingRelationV2 stream && stream.table() instanceof BackedByTable);
     }

@@ -8,7 +8,8 @@ final class LineRules {
 
     static void addTo(SparkSessionExtensions extensions) {
         extensions.injectHintResolutionRule(KeepOptionsApart::new);
-        extensions.injectResolutionRule(spark -> new AcceptNarrowerSource());
+        extensions.injectPostHocResolutionRule(RefuseUnsafeStatements::new);
+extensions.injectResolutionRule(spark -> new AcceptNarrowerSource());
         extensions.injectPostHocResolutionRule(spark -> new UniteWriteOptions());
     }
 }
