@@ -72,7 +72,11 @@ class MentionsTest extends TwoDaysTest {
         String with = "WITH c AS (SELECT * FROM t) SELECT id FROM c";
 
         assertRefused(() -> rows(with + FIRST_DAY), "VARVE_UNSUPPORTED_OPTION", "eventTimeTo");
-        assertRefused(() -> rows("SELECT * FROM (" + with + " WITH ('branch' = 'b') AS x)"), "VARVE_UNSUPPORTED_OPTION", "branch");
-        assertThat(rows("WITH c AS (SELECT * FROM t" + FIRST_DAY + ") SELECT id FROM c without")).containsExactly("1");
+        assertRefused(
+                () -> rows("SELECT * FROM (" + with + " WITH ('branch' = 'b') AS x)"),
+                "VARVE_UNSUPPORTED_OPTION",
+                "branch");
+        assertThat(rows("WITH c AS (SELECT * FROM t" + FIRST_DAY + ") SELECT id FROM c without"))
+                .containsExactly("1");
     }
 }

@@ -1,9 +1,9 @@
 package dev.varve.it;
 
-import java.util.function.UnaryOperator;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
+import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -118,7 +118,8 @@ class SessionCatalogTest extends LakeTest {
 
         assertRefused(
                 () -> sql("CREATE TABLE " + name() + " USING varve" + location() + " AS SELECT 2 AS id"),
-                "VARVE_TABLE_EXISTS", "without AS SELECT");
+                "VARVE_TABLE_EXISTS",
+                "without AS SELECT");
 
         assertThat(rows("SELECT * FROM t")).containsExactly("1");
         assertThat(spark.catalog().tableExists(name())).isFalse();
@@ -128,8 +129,18 @@ class SessionCatalogTest extends LakeTest {
     void aReplacementWithoutALocationIsRefusedBeforeSparkDropsTheName() {
         run("CREATE TABLE t AS SELECT 1 AS id", "CREATE TABLE " + name() + " USING varve" + location());
 
-        assertRefused(() -> sql("CREATE OR REPLACE TABLE " + name() + " USING varve AS SELECT 2 AS id"), "VARVE_NO_PATH", "LOCATION");
-        assertRefused(() -> sql("SELECT 2 AS id").write().format("varve").mode("overwrite").saveAsTable(name()), "VARVE_NO_PATH", "LOCATION");
+        assertRefused(
+                () -> sql("CREATE OR REPLACE TABLE " + name() + " USING varve AS SELECT 2 AS id"),
+                "VARVE_NO_PATH",
+                "LOCATION");
+        assertRefused(
+                () -> sql("SELECT 2 AS id")
+                        .write()
+                        .format("varve")
+                        .mode("overwrite")
+                        .saveAsTable(name()),
+                "VARVE_NO_PATH",
+                "LOCATION");
         assertThat(rows("SELECT * FROM " + name())).containsExactly("1");
 
         sql("CREATE OR REPLACE TABLE " + name() + " USING varve" + location() + " AS SELECT 2 AS id");
@@ -144,7 +155,10 @@ class SessionCatalogTest extends LakeTest {
         UnaryOperator<String> merge = row -> "MERGE INTO " + name() + " t USING (VALUES " + row
                 + " AS v(id, ts)) s ON t.id = s.id WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *";
 
-        assertRefused(() -> sql(merge.apply("(3, TIMESTAMP '2026-03-03')")), "VARVE_ROW_OUTSIDE_SELECTION", "ts = 2026-03-03");
+        assertRefused(
+                () -> sql(merge.apply("(3, TIMESTAMP '2026-03-03')")),
+                "VARVE_ROW_OUTSIDE_SELECTION",
+                "ts = 2026-03-03");
         sql(merge.apply("(2, TIMESTAMP '2026-03-02')"));
 
         assertThat(rows("SELECT id FROM t")).containsExactly("2", "3");

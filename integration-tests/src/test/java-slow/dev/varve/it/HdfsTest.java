@@ -1,13 +1,13 @@
 package dev.varve.it;
 
-import org.apache.hadoop.fs.FSDataOutputStream;
-import org.apache.hadoop.hdfs.DistributedFileSystem;
-import org.apache.hadoop.fs.Path;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FSDataOutputStream;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.hdfs.DistributedFileSystem;
 import org.apache.hadoop.hdfs.MiniDFSCluster;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -31,8 +31,8 @@ class HdfsTest extends RemoteStorageTest {
                         new Configuration(), Sparks.WAREHOUSE.resolve("_hdfs").toFile())
                 .build();
         cluster.waitActive();
-// Hadoop would go on serving the file system that the cluster has opened.
-cluster.getFileSystem().close();
+        // Hadoop would go on serving the file system that the cluster has opened.
+        cluster.getFileSystem().close();
     }
 
     @AfterAll
@@ -45,7 +45,9 @@ cluster.getFileSystem().close();
         return Map.of(
                 WAREHOUSE_KEY,
                 cluster.getURI() + "/lake",
-                "fs.hdfs.impl", Watched.class.getName(), "dfs.replication",
+                "fs.hdfs.impl",
+                Watched.class.getName(),
+                "dfs.replication",
                 "1",
                 "dfs.client.block.write.locateFollowingBlock.initial.delay.ms",
                 "20",

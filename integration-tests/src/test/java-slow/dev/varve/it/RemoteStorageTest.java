@@ -3,7 +3,6 @@ package dev.varve.it;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.internal.metadata.TableVersion;
-import dev.varve.internal.spark.catalyst.ScalaCollections;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -11,16 +10,12 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CyclicBarrier;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
-import org.apache.spark.sql.catalyst.plans.logical.Command;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.catalyst.rules.Rule;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The races, and a table's whole life, on storage other than the local disk. */
 @Tag("slow")
 abstract class RemoteStorageTest extends RaceTest {
-
 
     private static void atOnce(int threads, IntConsumer action) {
         CyclicBarrier start = new CyclicBarrier(threads);

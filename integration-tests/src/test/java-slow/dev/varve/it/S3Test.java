@@ -1,13 +1,13 @@
 package dev.varve.it;
 
-import org.apache.hadoop.fs.FSDataOutputStream;
-import java.io.IOException;
-import org.apache.hadoop.fs.s3a.S3AFileSystem;
-import org.apache.hadoop.fs.Path;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
 import java.util.Map;
 import java.util.UUID;
+import org.apache.hadoop.fs.FSDataOutputStream;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.s3a.S3AFileSystem;
 import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.Test;
 
@@ -31,7 +31,9 @@ class S3Test extends RemoteStorageTest {
         return Map.of(
                 WAREHOUSE_KEY,
                 WAREHOUSE,
-                "fs.s3a.impl", Watched.class.getName(), "fs.s3a.endpoint",
+                "fs.s3a.impl",
+                Watched.class.getName(),
+                "fs.s3a.endpoint",
                 "http://127.0.0.1:" + port,
                 "fs.s3a.endpoint.region",
                 "us-east-1",

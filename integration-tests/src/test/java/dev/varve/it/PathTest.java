@@ -99,10 +99,17 @@ class PathTest extends LakeTest {
     @Test
     void aStreamToABranchOfNoTableCreatesNone() {
         assertRefused(
-                () -> spark.readStream().format("rate").load().writeStream().format("varve").option("branch", "b")
+                () -> spark.readStream()
+                        .format("rate")
+                        .load()
+                        .writeStream()
+                        .format("varve")
+                        .option("branch", "b")
                         .option("checkpointLocation", folder("checkpoint").toString())
-                        .start(folder("t").toString()).processAllAvailable(),
-                "VARVE_CONFLICTING_OPTIONS", "branch");
+                        .start(folder("t").toString())
+                        .processAllAvailable(),
+                "VARVE_CONFLICTING_OPTIONS",
+                "branch");
 
         assertThat(store("t").exists()).isFalse();
     }

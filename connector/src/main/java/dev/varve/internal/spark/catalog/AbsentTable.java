@@ -57,7 +57,9 @@ public final class AbsentTable implements SupportsRead, SupportsWrite {
     public WriteBuilder newWriteBuilder(LogicalWriteInfo info) {
         if (!store.exists()) {
             // Check the options first, so that a refused write does not leave an empty table behind.
-            Options.forWrite(info.options().asCaseSensitiveMap()).requireSuitedTo(OptionUse.SINK).requireNoBranch();
+            Options.forWrite(info.options().asCaseSensitiveMap())
+                    .requireSuitedTo(OptionUse.SINK)
+                    .requireNoBranch();
             new NewTable(
                             SparkSession.active(),
                             name(),

@@ -1,10 +1,10 @@
 package dev.varve.internal.spark.catalog;
 
-import dev.varve.internal.errors.ErrorKind;
 import dev.varve.VarveException;
 import dev.varve.internal.commit.schema.PartitionTerm;
 import dev.varve.internal.config.Options;
 import dev.varve.internal.data.SparkTypes;
+import dev.varve.internal.errors.ErrorKind;
 import dev.varve.internal.spark.catalyst.Conversions;
 import dev.varve.internal.spark.catalyst.SparkCaller;
 import dev.varve.internal.spark.catalyst.SparkCaller.Purpose;
@@ -56,11 +56,14 @@ public final class PathTables {
                 || (!purpose.usesSessionCatalog() && !path.store().exists())) {
             return new AbsentTable(path.store(), schema, PartitionTransforms.terms(partitioning));
         } else if (purpose == Purpose.CREATE_IN_SESSION_CATALOG) {
-if (SparkCaller.isCreatingFromQuery() && path.latest().snapshot().summary().totalRows() > 0) {
- throw ErrorKind.TABLE_EXISTS.error("Cannot create a table from a query at " + path.name() + ": a table with rows is there already.",
- "To register that table, run CREATE TABLE without AS SELECT. To replace its rows, use CREATE OR REPLACE TABLE.");
-}
-DeclaredProperties.requireSame(
+            if (SparkCaller.isCreatingFromQuery()
+                    && path.latest().snapshot().summary().totalRows() > 0) {
+                throw ErrorKind.TABLE_EXISTS.error(
+                        "Cannot create a table from a query at " + path.name()
+                                + ": a table with rows is there already.",
+                        "To register that table, run CREATE TABLE without AS SELECT. To replace its rows, use CREATE OR REPLACE TABLE.");
+            }
+            DeclaredProperties.requireSame(
                     path.latest(), DeclaredProperties.ofOptions(options), PartitionTransforms.terms(partitioning));
         } else if (purpose == Purpose.START_STREAMING_WRITE && partitioning.length > 0) {
             DeclaredProperties.requireSame(path.latest(), Map.of(), PartitionTransforms.terms(partitioning));

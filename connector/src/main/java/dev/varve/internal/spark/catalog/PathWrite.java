@@ -3,7 +3,6 @@ package dev.varve.internal.spark.catalog;
 import dev.varve.VarveException;
 import dev.varve.internal.commit.schema.PartitionTerm;
 import dev.varve.internal.config.OptionUse;
-import dev.varve.internal.config.Options;
 import dev.varve.internal.data.SparkTypes;
 import dev.varve.internal.errors.ErrorKind;
 import dev.varve.internal.metadata.PartitionField;

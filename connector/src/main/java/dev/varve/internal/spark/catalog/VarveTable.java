@@ -1,10 +1,10 @@
 package dev.varve.internal.spark.catalog;
 
-import dev.varve.internal.metadata.TableVersion;
 import dev.varve.VarveException;
 import dev.varve.internal.data.SparkTypes;
 import dev.varve.internal.data.fragments.StructPruning;
 import dev.varve.internal.expressions.Filter;
+import dev.varve.internal.metadata.TableVersion;
 import dev.varve.internal.scan.RowArrangement;
 import dev.varve.internal.spark.catalyst.StreamSchemas;
 import dev.varve.internal.spark.catalyst.statements.StreamColumns;
@@ -99,7 +99,8 @@ public record VarveTable(NamedTable named, Route route)
      */
     @SuppressWarnings("MissingOverride") // Since Spark 4.1.
     public String id() {
-        return state().version().uuid() + (state().ref().equals(TableVersion.MAIN) || state().pinned() ? "" : "/" + state().ref());
+        return state().version().uuid()
+                + (state().ref().equals(TableVersion.MAIN) || state().pinned() ? "" : "/" + state().ref());
     }
 
     /**

@@ -56,7 +56,8 @@ public final class SparkCaller {
 
     /** Whether Spark is running a {@code CREATE TABLE ... AS SELECT}, and so will append rows to the table that it creates. */
     public static boolean isCreatingFromQuery() {
-        return StackWalker.getInstance().walk(frames -> frames.anyMatch(frame -> frame.getClassName().endsWith(".CreateTableAsSelectExec")));
+        return StackWalker.getInstance()
+                .walk(frames -> frames.anyMatch(frame -> frame.getClassName().endsWith(".CreateTableAsSelectExec")));
     }
 
     private static Optional<Purpose> purposeOf(StackWalker.StackFrame frame) {

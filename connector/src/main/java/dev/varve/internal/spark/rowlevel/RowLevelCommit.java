@@ -1,17 +1,13 @@
 package dev.varve.internal.spark.rowlevel;
 
-import dev.varve.internal.spark.write.WriteOptions;
-import dev.varve.internal.spark.write.RowGuard;
-import dev.varve.internal.expressions.Filter;
-import dev.varve.internal.data.writing.FilterCondition;
-import org.jspecify.annotations.Nullable;
-import dev.varve.internal.spark.selection.Selection;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.internal.commit.CommitContext;
 import dev.varve.internal.commit.RowCounts;
 import dev.varve.internal.commit.operations.RowDelta;
+import dev.varve.internal.data.writing.FilterCondition;
 import dev.varve.internal.data.writing.WriteContext;
+import dev.varve.internal.expressions.Filter;
 import dev.varve.internal.metadata.FragmentChange;
 import dev.varve.internal.metadata.FragmentFiles;
 import dev.varve.internal.metadata.LiveFragment;
@@ -19,9 +15,12 @@ import dev.varve.internal.metadata.OperationKind;
 import dev.varve.internal.metadata.RowChange;
 import dev.varve.internal.spark.catalyst.JavaSerialized;
 import dev.varve.internal.spark.catalyst.statements.StatementDescription;
+import dev.varve.internal.spark.selection.Selection;
 import dev.varve.internal.spark.session.TaskContexts;
 import dev.varve.internal.spark.write.CommitAttempt;
+import dev.varve.internal.spark.write.RowGuard;
 import dev.varve.internal.spark.write.TableReads;
+import dev.varve.internal.spark.write.WriteOptions;
 import dev.varve.internal.table.TableState;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -33,6 +32,7 @@ import org.apache.spark.sql.connector.write.DeltaBatchWrite;
 import org.apache.spark.sql.connector.write.DeltaWriterFactory;
 import org.apache.spark.sql.connector.write.PhysicalWriteInfo;
 import org.apache.spark.sql.connector.write.WriterCommitMessage;
+import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /** One run of an {@code UPDATE}, {@code DELETE} or {@code MERGE}: it opens the writers, and commits what they report. */
@@ -43,7 +43,7 @@ final class RowLevelCommit implements DeltaBatchWrite {
     private final TargetScan scan;
     private final TableReads otherReads;
     private final CommitContext commitContext;
-private final Filter selectedRows;
+    private final Filter selectedRows;
     private final TableState table;
     private final WriteContext context;
     private final CommitAttempt attempt;
@@ -60,8 +60,9 @@ private final Filter selectedRows;
         this.statement = statement;
         this.scan = scan;
         this.otherReads = otherReads;
-        commitContext = new WriteOptions(selection.options()).commitContext(spark, selection.table().ref());
-selectedRows = selection.rows();
+        commitContext = new WriteOptions(selection.options())
+                .commitContext(spark, selection.table().ref());
+        selectedRows = selection.rows();
         table = otherReads.target();
         context = TaskContexts.writing(spark, table.name(), table.store(), table.definition());
         attempt = new CommitAttempt(context);
@@ -78,7 +79,8 @@ selectedRows = selection.rows();
         return new RowLevelWriterFactory(
                 context,
                 TaskContexts.reading(spark, table),
-                new UpdateRules(operation.narrowedClauses(), statement.assigned(), !statement.replacesRows()), insertGuard(),
+                new UpdateRules(operation.narrowedClauses(), statement.assigned(), !statement.replacesRows()),
+                insertGuard(),
                 JavaSparkContext.fromSparkContext(spark.sparkContext()).broadcast(new JavaSerialized<>(targets)));
     }
 
@@ -102,7 +104,12 @@ selectedRows = selection.rows();
 
     /** A {@code MERGE} cannot match the rows that its target's options leave out, so it could insert duplicates among them. */
     private @Nullable RowGuard insertGuard() {
-        return selectedRows.isAll() ? null : new RowGuard(new FilterCondition(selectedRows), "VARVE_ROW_OUTSIDE_SELECTION", "the rows that the options of the target select");
+        return selectedRows.isAll()
+                ? null
+                : new RowGuard(
+                        new FilterCondition(selectedRows),
+                        "VARVE_ROW_OUTSIDE_SELECTION",
+                        "the rows that the options of the target select");
     }
 
     private RowDelta delta(List<RowLevelTaskResult> results) {

@@ -8,7 +8,6 @@ import dev.varve.internal.spark.selection.Selection;
 import dev.varve.internal.spark.session.ColumnReferences;
 import dev.varve.internal.spark.write.TableReads;
 import dev.varve.internal.spark.write.WriteDistribution;
-import dev.varve.internal.spark.write.WriteOptions;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

@@ -1,17 +1,17 @@
 package dev.varve.internal.spark.rowlevel;
 
-import dev.varve.internal.spark.write.RowGuard;
-import java.util.function.Consumer;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.internal.data.writing.StartedFiles;
 import dev.varve.internal.metadata.TableStructure;
 import dev.varve.internal.spark.catalyst.JavaSerialized;
+import dev.varve.internal.spark.write.RowGuard;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.write.DeltaWriter;
@@ -24,7 +24,7 @@ final class RowLevelWriter implements DeltaWriter<InternalRow> {
     private final RowLevelWriterFactory statement;
     private final StartedFiles outputs;
     private final NewRows newRows;
-private final Consumer<InternalRow> checkInserted;
+    private final Consumer<InternalRow> checkInserted;
     private final List<RowLevelTaskResult.Updated> updated = new ArrayList<>();
     private final Map<Long, RoaringBitmap> deleted = new HashMap<>();
     private @Nullable FragmentUpdater updater;
@@ -33,8 +33,8 @@ private final Consumer<InternalRow> checkInserted;
     RowLevelWriter(RowLevelWriterFactory statement) {
         this.statement = statement;
         outputs = new StartedFiles(statement.context());
-RowGuard guard = statement.insertGuard();
-checkInserted = guard == null ? row -> {} : guard.bind(statement.context());
+        RowGuard guard = statement.insertGuard();
+        checkInserted = guard == null ? row -> {} : guard.bind(statement.context());
         TableStructure structure = statement.context().structure();
         UpdateRules rules = statement.rules();
         newRows = new NewRows(
@@ -62,7 +62,7 @@ checkInserted = guard == null ? row -> {} : guard.bind(statement.context());
     @Override
     public void insert(InternalRow row) throws IOException {
         checkInserted.accept(row);
-newRows.insert(row);
+        newRows.insert(row);
         inserted++;
     }
 

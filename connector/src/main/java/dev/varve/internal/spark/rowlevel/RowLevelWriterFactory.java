@@ -1,15 +1,15 @@
 package dev.varve.internal.spark.rowlevel;
 
-import dev.varve.internal.spark.write.RowGuard;
-import org.jspecify.annotations.Nullable;
 import dev.varve.internal.data.fragments.ReadContext;
 import dev.varve.internal.data.writing.WriteContext;
 import dev.varve.internal.spark.catalyst.JavaSerialized;
+import dev.varve.internal.spark.write.RowGuard;
 import java.util.Map;
 import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.write.DeltaWriter;
 import org.apache.spark.sql.connector.write.DeltaWriterFactory;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Opens the writers of a statement on executors.
@@ -19,7 +19,8 @@ import org.apache.spark.sql.connector.write.DeltaWriterFactory;
 record RowLevelWriterFactory(
         WriteContext context,
         ReadContext reading,
-        UpdateRules rules, @Nullable RowGuard insertGuard,
+        UpdateRules rules,
+        @Nullable RowGuard insertGuard,
         Broadcast<JavaSerialized<Map<Long, TargetFragment>>> targets)
         implements DeltaWriterFactory {
     @Override

@@ -1,10 +1,10 @@
 package dev.varve.internal.spark.write;
 
-import dev.varve.internal.types.Value;
 import dev.varve.internal.expressions.Filter;
+import dev.varve.internal.types.Field;
 import dev.varve.internal.types.Schema;
 import dev.varve.internal.types.Type;
-import dev.varve.internal.types.Field;
+import dev.varve.internal.types.Value;
 import java.nio.charset.StandardCharsets;
 import org.apache.commons.lang3.StringUtils;
 
@@ -28,7 +28,10 @@ final class CharPadding {
         if (leaf instanceof Filter.Compare compare) {
             return new Filter.Compare(leaf.fieldId(), compare.op(), padded(compare.value(), length));
         } else if (leaf instanceof Filter.In in) {
-            return new Filter.In(leaf.fieldId(), in.values().stream().map(value -> padded(value, length)).toList(), in.negated());
+            return new Filter.In(
+                    leaf.fieldId(),
+                    in.values().stream().map(value -> padded(value, length)).toList(),
+                    in.negated());
         }
         return leaf;
     }

@@ -9,7 +9,7 @@ final class LineRules {
     static void addTo(SparkSessionExtensions extensions) {
         extensions.injectHintResolutionRule(KeepOptionsApart::new);
         extensions.injectPostHocResolutionRule(RefuseUnsafeStatements::new);
-extensions.injectResolutionRule(spark -> new AcceptNarrowerSource());
+        extensions.injectResolutionRule(spark -> new AcceptNarrowerSource());
         extensions.injectPostHocResolutionRule(spark -> new UniteWriteOptions());
     }
 }

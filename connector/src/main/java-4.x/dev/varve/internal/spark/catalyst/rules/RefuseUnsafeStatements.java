@@ -1,32 +1,30 @@
 package dev.varve.internal.spark.catalyst.rules;
 
-import dev.varve.internal.spark.catalyst.ScalaCollections;
-import java.util.regex.Pattern;
-import org.apache.spark.sql.catalyst.rules.Rule;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import dev.varve.internal.config.OptionNames;
-import java.util.List;
-import java.util.stream.Stream;
-import org.apache.spark.sql.catalyst.analysis.UnresolvedRelation;
-import dev.varve.internal.spark.catalyst.Plans;
-import org.apache.spark.sql.SparkSession;
-import scala.runtime.BoxedUnit;
-import dev.varve.internal.spark.catalog.DeclaredProperties;
 import dev.varve.VarveException;
+import dev.varve.internal.config.OptionNames;
+import dev.varve.internal.spark.catalog.DeclaredProperties;
+import dev.varve.internal.spark.catalyst.Plans;
+import dev.varve.internal.spark.catalyst.ScalaCollections;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.analysis.ResolvedIdentifier;
+import org.apache.spark.sql.catalyst.analysis.UnresolvedRelation;
 import org.apache.spark.sql.catalyst.plans.logical.CTERelationRef;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.ReplaceTable;
 import org.apache.spark.sql.catalyst.plans.logical.ReplaceTableAsSelect;
 import org.apache.spark.sql.catalyst.plans.logical.TableSpecBase;
+import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.catalyst.trees.Origin;
 import org.apache.spark.sql.execution.datasources.v2.V2SessionCatalog;
-
 
 /** Refuses the statements that Spark would get wrong before the connector is asked anything. */
 final class RefuseUnsafeStatements extends Rule<LogicalPlan> {
     private static final Pattern OPTIONS_CLAUSE = Pattern.compile("(?i)WITH\\s*[(/-]");
 
-private final SparkSession spark;
+    private final SparkSession spark;
 
     RefuseUnsafeStatements(SparkSession spark) {
         this.spark = spark;
@@ -53,7 +51,8 @@ private final SparkSession spark;
                 && table.location().isEmpty()) {
             throw VarveException.of(
                     "VARVE_NO_PATH",
-                    "Cannot replace " + resolved.identifier() + ": Spark's session catalog needs the folder of a Varve table.",
+                    "Cannot replace " + resolved.identifier()
+                            + ": Spark's session catalog needs the folder of a Varve table.",
                     "Give the statement a LOCATION, or give saveAsTable the option 'path'.");
         }
     }
@@ -61,28 +60,34 @@ private final SparkSession spark;
     /** Spark has dropped the options of a common table expression by now, so they are read again from the statement's text. */
     private void requireNoOptions(LogicalPlan reference) {
         Origin origin = reference.origin();
-        if (origin.sqlText().isEmpty() || !OPTIONS_CLAUSE.matcher(origin.sqlText().get()).find()) {
+        if (origin.sqlText().isEmpty()
+                || !OPTIONS_CLAUSE.matcher(origin.sqlText().get()).find()) {
             return;
         }
         List<String> options = Plans.parse(spark, origin.sqlText().get())
                 .flatMap(RefuseUnsafeStatements::withinDefinitions)
-                .flatMap(node -> node instanceof UnresolvedRelation mention && mention.origin().startIndex().equals(origin.startIndex())
-                    ? mention.options().asCaseSensitiveMap().keySet().stream() : Stream.<String>empty())
+                .flatMap(node -> node instanceof UnresolvedRelation mention
+                                && mention.origin().startIndex().equals(origin.startIndex())
+                        ? mention.options().asCaseSensitiveMap().keySet().stream()
+                        : Stream.<String>empty())
                 .filter(name -> OptionNames.ours(name).isPresent())
                 .distinct()
                 .toList();
         if (!options.isEmpty()) {
             throw VarveException.of(
                     "VARVE_UNSUPPORTED_OPTION",
-                    "Cannot give the options " + options + " to a common table expression: Spark would not pass them on to its table.",
+                    "Cannot give the options " + options
+                            + " to a common table expression: Spark would not pass them on to its table.",
                     "Give them to the table inside the expression.");
         }
     }
 
     /** A node, and the nodes of the subqueries and common table expressions that it defines. */
     private static Stream<LogicalPlan> withinDefinitions(LogicalPlan node) {
-        return Stream.concat(Stream.of(node), ScalaCollections.list(node.innerChildren()).stream()
-                .flatMap(inner -> Plans.nodes((LogicalPlan) inner))
-                .flatMap(RefuseUnsafeStatements::withinDefinitions));
+        return Stream.concat(
+                Stream.of(node),
+                ScalaCollections.list(node.innerChildren()).stream()
+                        .flatMap(inner -> Plans.nodes((LogicalPlan) inner))
+                        .flatMap(RefuseUnsafeStatements::withinDefinitions));
     }
 }
