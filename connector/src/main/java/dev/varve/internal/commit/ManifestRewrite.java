@@ -1,11 +1,16 @@
 package dev.varve.internal.commit;
 
 import dev.varve.internal.metadata.FragmentPlacement;
+import dev.varve.internal.metadata.manifests.ChangeWithStats;
+import dev.varve.internal.metadata.manifests.EmptyAndRemovalEntries;
 import dev.varve.internal.metadata.manifests.EntryWithStats;
 import dev.varve.internal.metadata.manifests.FragmentWithChanges;
 import dev.varve.internal.metadata.manifests.ManifestEntry;
+import dev.varve.internal.metadata.manifests.ManifestEntry.ChangeEntry;
+import dev.varve.internal.metadata.manifests.ManifestEntry.FragmentEntry;
+import dev.varve.internal.metadata.manifests.ManifestEntry.RemovalEntry;
+import dev.varve.internal.metadata.manifests.ManifestEntry.WithoutFiles;
 import dev.varve.internal.metadata.manifests.ManifestFile;
-import dev.varve.internal.metadata.manifests.RemovalEntries;
 import dev.varve.internal.storage.ParallelReads;
 import dev.varve.internal.types.Schema;
 import java.util.ArrayList;
@@ -22,16 +27,17 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Rewrites those of a branch's manifests that must change or are due to be merged. Whenever a fragment's entry is rewritten,
- * all its changes are folded into it, so that a change is always newer than the entry that it applies to.
+ * Rewrites the manifests of a branch that have a replaced entry or are due to be merged. When it rewrites a fragment's
+ * entry, it folds all the fragment's changes into that entry. A change is therefore always newer than the entry that it
+ * applies to.
  */
 public final class ManifestRewrite {
     private final VersionBuilder next;
     private final List<ManifestFile> manifests;
     private final Map<Long, List<EntryWithStats>> replacements = new HashMap<>();
     private final Set<ManifestFile> edited = new LinkedHashSet<>();
-    private final Map<ManifestFile, List<EntryWithStats>> read = new HashMap<>();
-    private boolean everything;
+    private final Map<ManifestFile, List<EntryWithStats>> loadedEntries = new HashMap<>();
+    private boolean mergeAll;
     private boolean forgetEmptyPartitions;
 
     ManifestRewrite(VersionBuilder next, List<ManifestFile> manifests) {
@@ -39,59 +45,72 @@ public final class ManifestRewrite {
         this.manifests = manifests;
     }
 
-    void replace(ManifestFile holder, long fragmentId, List<EntryWithStats> replacement) {
-        edited.add(holder);
+    void replace(ManifestFile manifest, long fragmentId, List<EntryWithStats> replacement) {
+        edited.add(manifest);
         replacements.put(fragmentId, replacement);
     }
 
     /** Rewrites all manifests as one group, not just those that are due. */
     public void includeAll(boolean forgetEmpty) {
-        everything = true;
+        mergeAll = true;
         forgetEmptyPartitions = forgetEmpty;
     }
 
-    /** The manifests that hold the branch's existing entries afterwards. */
+    /** Writes the new manifests, and returns all manifests that now hold the branch's existing entries. */
     List<ManifestFile> run() {
         List<List<ManifestFile>> groups = groups();
         Set<ManifestFile> superseded = groups.stream().flatMap(List::stream).collect(Collectors.toSet());
         load(superseded.stream());
-        NavigableMap<Long, FragmentPlacement> restated = new TreeMap<>();
-        entriesOf(superseded)
-                .map(EntryWithStats::entry)
-                .filter(entry -> entry.fragment() != null)
-                .forEach(entry -> restated.put(entry.fragmentId(), entry.placement()));
-
-        List<ManifestFile> related = manifests.stream()
-                .filter(manifest -> manifest.content() == ManifestFile.Content.CHANGES && manifest.mayHoldAny(restated))
+        Map<Long, List<ChangeWithStats>> changes = new HashMap<>();
+        NavigableMap<Long, FragmentPlacement> rewrittenFragments = fragmentsIn(superseded);
+        List<ManifestFile> changeManifests = manifests.stream()
+                .filter(manifest ->
+                        manifest.content() == ManifestFile.Content.CHANGES && manifest.mayHoldAny(rewrittenFragments))
                 .toList();
-        load(related.stream());
-        Map<Long, List<EntryWithStats>> changes = new HashMap<>();
-        for (ManifestFile manifest : related) {
-            entriesOf(List.of(manifest))
-                    .filter(change -> restated.containsKey(change.entry().fragmentId()))
-                    .forEach(change -> {
-                        changes.computeIfAbsent(change.entry().fragmentId(), id -> new ArrayList<>())
-                                .add(change);
-                        if (superseded.add(manifest)) {
-                            groups.add(List.of(manifest));
-                        }
-                    });
+        load(changeManifests.stream());
+        for (ManifestFile manifest : changeManifests) {
+            entriesOf(List.of(manifest)).forEach(each -> {
+                if (each.entry() instanceof ChangeEntry change && rewrittenFragments.containsKey(change.fragmentId())) {
+                    changes.computeIfAbsent(change.fragmentId(), id -> new ArrayList<>())
+                            .add(new ChangeWithStats(change, each.stats()));
+                    // The change moves into its fragment's entry, so this manifest must be rewritten without it.
+                    if (superseded.add(manifest)) {
+                        groups.add(List.of(manifest));
+                    }
+                }
+            });
         }
 
         List<ManifestFile> result = new ArrayList<>(manifests);
         result.removeAll(superseded);
         for (List<ManifestFile> group : groups) {
-            next.staged().writeManifests(carry(group, changes)).forEach(draft -> result.add(next.list(draft)));
+            next.staged()
+                    .writeManifests(rewrittenEntries(group, changes))
+                    .forEach(draft -> result.add(next.list(draft)));
         }
         return result;
     }
 
+    private NavigableMap<Long, FragmentPlacement> fragmentsIn(Collection<ManifestFile> loaded) {
+        NavigableMap<Long, FragmentPlacement> fragments = new TreeMap<>();
+        entriesOf(loaded).forEach(each -> {
+            if (each.entry() instanceof FragmentEntry fragment) {
+                fragments.put(fragment.fragmentId(), fragment.placement());
+            }
+        });
+        return fragments;
+    }
+
+    /**
+     * The manifests to rewrite, in groups that are each merged. A manifest that is not due to be merged forms a group of
+     * its own if one of its entries is replaced, or if changes are folded into it.
+     */
     private List<List<ManifestFile>> groups() {
         List<List<ManifestFile>> groups =
-                new ArrayList<>(everything ? List.of(manifests) : ManifestMergePolicy.due(manifests));
+                new ArrayList<>(mergeAll ? List.of(manifests) : ManifestMergePolicy.groupsToMerge(manifests));
         Set<ManifestFile> alone = new LinkedHashSet<>(edited);
         for (List<ManifestFile> group : groups) {
-            if (!everything && group.get(0).content() == ManifestFile.Content.CHANGES) {
+            if (!mergeAll && group.get(0).content() == ManifestFile.Content.CHANGES) {
                 alone.addAll(ManifestMergePolicy.foldTargets(group, manifests));
             }
         }
@@ -100,46 +119,56 @@ public final class ManifestRewrite {
         return groups;
     }
 
-    private List<EntryWithStats> carry(List<ManifestFile> group, Map<Long, List<EntryWithStats>> folded) {
-        Schema schema = next.definition().layout().schema();
-        List<EntryWithStats> carried = new ArrayList<>();
-        RemovalEntries vacancies = new RemovalEntries();
+    /**
+     * The entries of the manifests that replace a group.
+     *
+     * @param folded by fragment id, the changes that move into their fragment's entry
+     */
+    private List<EntryWithStats> rewrittenEntries(List<ManifestFile> group, Map<Long, List<ChangeWithStats>> folded) {
+        Schema schema = next.definition().structure().schema();
+        List<EntryWithStats> rewritten = new ArrayList<>();
+        EmptyAndRemovalEntries emptyAndRemovalEntries = new EmptyAndRemovalEntries();
         entriesOf(group).forEach(each -> {
             ManifestEntry entry = each.entry();
-            if (!entry.hasFiles()) {
-                vacancies.add(entry.carried());
-            } else if (entry.fragment() != null) {
-                List<EntryWithStats> replacement = replacements.get(entry.fragmentId());
-                carried.addAll(
-                        replacement != null
-                                ? replacement
-                                : List.of(new FragmentWithChanges(
-                                                each, folded.getOrDefault(entry.fragmentId(), List.of()))
-                                        .folded(schema)));
-            } else if (!folded.containsKey(entry.fragmentId())) {
-                carried.add(new EntryWithStats(entry.carried(), each.stats()));
+            if (entry instanceof WithoutFiles withoutFiles) {
+                emptyAndRemovalEntries.add(withoutFiles.carriedOver());
+            } else if (entry instanceof FragmentEntry fragment) {
+                List<EntryWithStats> replacement = replacements.get(fragment.fragmentId());
+                if (replacement != null) {
+                    rewritten.addAll(replacement);
+                } else {
+                    List<ChangeWithStats> changes = folded.getOrDefault(fragment.fragmentId(), List.of());
+                    rewritten.add(new FragmentWithChanges(fragment, each.stats(), changes).toSingleEntry(schema));
+                }
+            } else if (entry instanceof ChangeEntry change && !folded.containsKey(change.fragmentId())) {
+                rewritten.add(new EntryWithStats(change.carriedOver(), each.stats()));
             }
         });
-        carried.forEach(each ->
-                vacancies.supersede(each.entry().placement(), each.entry().contentVersion()));
-        List<ManifestEntry> vacant =
-                forgetEmptyPartitions ? discreet(vacancies.entries(), carried) : vacancies.entries();
-        vacant.forEach(entry -> carried.add(EntryWithStats.bare(entry)));
-        return carried;
+        rewritten.forEach(each -> emptyAndRemovalEntries.dropEmptyEntryUpTo(
+                each.entry().placement(), each.entry().contentVersion()));
+        List<WithoutFiles> entriesWithoutFiles = forgetEmptyPartitions
+                ? limitToOccupiedPartitions(emptyAndRemovalEntries.entries(), rewritten)
+                : emptyAndRemovalEntries.entries();
+        entriesWithoutFiles.forEach(entry -> rewritten.add(EntryWithStats.withoutStats(entry)));
+        return rewritten;
     }
 
-    /** The markers that share a partition with fragments, each saying no more of values and times than those do. */
-    private static List<ManifestEntry> discreet(List<ManifestEntry> vacant, List<EntryWithStats> fragments) {
+    /**
+     * Drops the entries of partitions that have no fragment. Each remaining removal entry takes the time ranges of its
+     * partition's fragments, so that it reveals nothing about the removed rows.
+     */
+    private static List<WithoutFiles> limitToOccupiedPartitions(
+            List<WithoutFiles> entriesWithoutFiles, List<EntryWithStats> fragments) {
         Map<FragmentPlacement, FragmentPlacement> occupied = FragmentPlacement.byPartition(
                 fragments.stream().map(each -> each.entry().placement()));
-        List<ManifestEntry> kept = new ArrayList<>();
-        for (ManifestEntry entry : vacant) {
+        List<WithoutFiles> kept = new ArrayList<>();
+        for (WithoutFiles entry : entriesWithoutFiles) {
             FragmentPlacement placement = occupied.get(entry.placement().partitionOnly());
             if (placement != null) {
                 kept.add(
-                        entry.removed() == null
-                                ? entry
-                                : ManifestEntry.marker(placement, entry.removed(), entry.stamp()));
+                        entry instanceof RemovalEntry removal
+                                ? new RemovalEntry(placement, removal.fragments(), removal.rows(), removal.stamp())
+                                : entry);
             }
         }
         return kept;
@@ -147,10 +176,12 @@ public final class ManifestRewrite {
 
     private void load(Stream<ManifestFile> wanted) {
         ParallelReads.forEach(
-                wanted.filter(manifest -> !read.containsKey(manifest)).toList(), next.store()::entries, read::put);
+                wanted.filter(manifest -> !loadedEntries.containsKey(manifest)).toList(),
+                next.store()::entries,
+                loadedEntries::put);
     }
 
     private Stream<EntryWithStats> entriesOf(Collection<ManifestFile> loaded) {
-        return loaded.stream().flatMap(manifest -> Objects.requireNonNull(read.get(manifest)).stream());
+        return loaded.stream().flatMap(manifest -> Objects.requireNonNull(loadedEntries.get(manifest)).stream());
     }
 }

@@ -12,6 +12,7 @@ import dev.varve.internal.metadata.OrphanFence;
 import dev.varve.internal.metadata.Ref;
 import dev.varve.internal.metadata.Snapshot;
 import dev.varve.internal.metadata.SnapshotSummary;
+import dev.varve.internal.metadata.SnapshotSummary.ChangedRows;
 import dev.varve.internal.metadata.TableDefinition;
 import dev.varve.internal.metadata.TableStructure;
 import dev.varve.internal.metadata.TableVersion;
@@ -37,7 +38,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The version that one attempt to commit is building. It starts as a copy of the newest. */
+/** Builds the next version during one attempt to commit. It starts as a copy of the newest version. */
 public final class VersionBuilder {
     private final TableStore store;
     private final @Nullable TableVersion base;
@@ -78,7 +79,7 @@ public final class VersionBuilder {
             generation = head.generation();
             orphanFence = OrphanFence.at(head);
             definition = head.definition();
-            head.layout().schemas().forEach(this::offerSchema);
+            head.structure().schemas().forEach(this::offerSchema);
         }
     }
 
@@ -113,24 +114,24 @@ public final class VersionBuilder {
         return Objects.requireNonNull(definition);
     }
 
-    /** Sets the definition. No counter falls, since commits after the base may have drawn on them. */
-    public void define(TableStructure layout, Map<String, String> properties, IdCounters counters) {
+    /** Sets the definition. It never lowers an id counter, because commits after the base may have taken more ids. */
+    public void define(TableStructure structure, Map<String, String> properties, IdCounters counters) {
         if (definition != null) {
-            readerFeatures.addAll(Features.toReadAcross(definition.layout().schema(), layout.schema()));
+            readerFeatures.addAll(Features.toReadAcross(definition.structure().schema(), structure.schema()));
         }
-        IdCounters drawn = definition == null ? counters : definition.counters();
-        layout.schemas().forEach(this::offerSchema);
-        if (!layout.schema().equals(schemas.get(layout.currentSchemaId()))) {
-            throw new IllegalArgumentException("two schemas have the id " + layout.currentSchemaId());
+        IdCounters current = definition == null ? counters : definition.counters();
+        structure.schemas().forEach(this::offerSchema);
+        if (!structure.schema().equals(schemas.get(structure.currentSchemaId()))) {
+            throw new IllegalArgumentException("two schemas have the id " + structure.currentSchemaId());
         }
         definition = new TableDefinition(
-                layout,
+                structure,
                 properties,
                 new IdCounters(
-                        Math.max(drawn.lastFieldId(), counters.lastFieldId()),
-                        Math.max(drawn.lastPartitionFieldId(), counters.lastPartitionFieldId()),
-                        Math.max(drawn.nextFragmentId(), counters.nextFragmentId()),
-                        Math.max(drawn.nextRowId(), counters.nextRowId())));
+                        Math.max(current.lastFieldId(), counters.lastFieldId()),
+                        Math.max(current.lastPartitionFieldId(), counters.lastPartitionFieldId()),
+                        Math.max(current.nextFragmentId(), counters.nextFragmentId()),
+                        Math.max(current.nextRowId(), counters.nextRowId())));
     }
 
     public void checkWritable() {
@@ -141,13 +142,16 @@ public final class VersionBuilder {
         return store.publisher(isSingleWriter());
     }
 
-    /** The commit that sets the promise is covered by it, and so is the one that withdraws it. */
+    /**
+     * Whether the old or the new definition sets {@code single-writer}. This lets both the commit that sets the
+     * property and the commit that unsets it run on storage that needs it.
+     */
     private boolean isSingleWriter() {
         return TableSettings.of(definition()).singleWriter()
                 || (head != null && TableSettings.of(head.definition()).singleWriter());
     }
 
-    /** Makes every file that is being written for the previous definition uncommittable. */
+    /** Starts a new generation. Statements that began under the previous definition can then no longer commit. */
     public void beginGeneration() {
         generation = version;
     }
@@ -156,7 +160,7 @@ public final class VersionBuilder {
         orphanFence = orphanFence.raisedTo(cutoff);
     }
 
-    /** Fails unless the files that this version is the first to name are safe from deletion. */
+    /** Fails if one of the commit's new files was deleted, or may be deleted by an orphan removal. */
     void checkNewFiles(Collection<String> paths) {
         if (head == null) {
             NewFileCheck.checkNewTable(store, paths);
@@ -165,18 +169,21 @@ public final class VersionBuilder {
         }
     }
 
-    /** Refuses to remove or change rows if the newest version forbids it, whatever definition this one brings. */
+    /**
+     * Fails if the newest version is append-only. It ignores this commit's own definition, so a commit cannot lift the
+     * protection and remove rows at once.
+     */
     public void checkRowsMayChange(String action) {
         ProtectingProperties.of(head().definition())
                 .checkRowsMayChange(store.paths().root(), action);
     }
 
-    /** Announces the features that files written under the definition, as it now stands, may use. */
+    /** Records the reader features that files written under the current definition may need. */
     public void announceFeaturesOfNewFiles() {
-        readerFeatures.addAll(Features.toReadFilesOf(definition().layout().schema()));
+        readerFeatures.addAll(Features.toReadFilesOf(definition().structure().schema()));
     }
 
-    /** Keeps a schema if a ref turns out to need it. */
+    /** Makes a schema available to the new version, which keeps it only if a ref or an export needs it. */
     public void offerSchema(Schema schema) {
         schemas.putIfAbsent(schema.id(), schema);
     }
@@ -189,7 +196,7 @@ public final class VersionBuilder {
         return exports;
     }
 
-    /** Where a branch is now. */
+    /** The current snapshot of a branch. */
     public Snapshot branch(String name) {
         Ref ref = refs.get(name);
         if (ref == null || ref.kind() != Ref.Kind.BRANCH) {
@@ -198,10 +205,10 @@ public final class VersionBuilder {
         return ref.snapshot();
     }
 
-    /** Lists a manifest in this version, which numbers its added fragments. */
+    /** Builds a manifest's record for this version, and assigns ids to its added fragments and rows. */
     ManifestFile list(ManifestDraft draft) {
         TableDefinition before = definition();
-        definition = new TableDefinition(before.layout(), before.properties(), draft.advance(before.counters()));
+        definition = new TableDefinition(before.structure(), before.properties(), draft.advance(before.counters()));
         return draft.listed(version, time, before.counters());
     }
 
@@ -213,7 +220,7 @@ public final class VersionBuilder {
             @Nullable FileRef manifestList,
             SnapshotSummary summary,
             Map<String, Long> transactions) {
-        TableStructure layout = definition().layout();
+        TableStructure structure = definition().structure();
         Long parent = head == null ? null : branch(branch).id();
         refs.put(
                 branch,
@@ -222,9 +229,9 @@ public final class VersionBuilder {
                         new Snapshot(
                                 version,
                                 parent,
-                                layout.currentSchemaId(),
+                                structure.currentSchemaId(),
                                 generation,
-                                layout.timeColumns(),
+                                structure.timeColumns(),
                                 time,
                                 operation.storedName(),
                                 rowsChanged,
@@ -240,13 +247,11 @@ public final class VersionBuilder {
         long growth = rows - from.summary().totalRows();
         SnapshotSummary summary = new SnapshotSummary(
                 context.applicationId(),
-                Math.max(0, growth),
-                0,
-                Math.max(0, -growth),
-                0,
+                new ChangedRows(Math.max(0, growth), 0, Math.max(0, -growth), 0),
                 rows,
                 content.summary().totalFragments(),
-                List.of());
+                List.of(),
+                false);
         advance(
                 branch,
                 operation,
@@ -257,12 +262,12 @@ public final class VersionBuilder {
     }
 
     TableVersion build() {
-        TableStructure layout = definition().layout();
+        TableStructure structure = definition().structure();
         Set<Integer> needed = Stream.concat(refs.values().stream().map(Ref::snapshot), exports.values().stream())
                 .map(Snapshot::schemaId)
                 .collect(Collectors.toCollection(HashSet::new));
-        needed.add(layout.currentSchemaId());
-        needed.add(layout.lastSchemaId());
+        needed.add(structure.currentSchemaId());
+        needed.add(structure.lastSchemaId());
         List<Schema> kept = schemas.values().stream()
                 .filter(schema -> needed.contains(schema.id()))
                 .toList();
@@ -278,12 +283,12 @@ public final class VersionBuilder {
                 new TableDefinition(
                         new TableStructure(
                                 kept,
-                                layout.currentSchemaId(),
-                                layout.specs(),
-                                layout.defaultSpecId(),
-                                layout.sortOrders(),
-                                layout.defaultSortOrderId(),
-                                layout.timeColumns()),
+                                structure.currentSchemaId(),
+                                structure.specs(),
+                                structure.defaultSpecId(),
+                                structure.sortOrders(),
+                                structure.defaultSortOrderId(),
+                                structure.timeColumns()),
                         definition().properties(),
                         definition().counters()),
                 refs,
@@ -291,11 +296,11 @@ public final class VersionBuilder {
                 orphanFence);
     }
 
-    /** The refusal of a change to the definition that came through a branch other than main. */
-    public VarveException notOnMain(String participle) {
+    /** The error for an attempt to change the definition on a branch other than main. */
+    public VarveException notOnMain(String action) {
         return VarveException.of(
                 "VARVE_INVALID_REF",
-                "The table at " + store().paths().root() + " cannot be " + participle + " through the branch '"
+                "The table at " + store().paths().root() + " cannot be " + action + " through the branch '"
                         + context().ref() + "': all branches share one definition.",
                 "Do it on main.");
     }

@@ -20,7 +20,7 @@ import java.util.List;
 /**
  * One {@code partition-values.<column>} property.
  *
- * @param values the declared values in order, as a writer sees them
+ * @param values the declared values in order, in the form in which writers store them (CHAR values are padded)
  */
 public record DeclaredPartitionValues(PartitionField field, Field column, List<Value> values) implements Serializable {
     /** Every such property of a table, in the order of its partitioning. */
@@ -31,12 +31,15 @@ public record DeclaredPartitionValues(PartitionField field, Field column, List<V
                 declared.add(read(definition, name, text));
             }
         });
-        List<PartitionField> fields = definition.layout().spec().fields();
+        List<PartitionField> fields = definition.structure().spec().fields();
         declared.sort(Comparator.comparingInt(each -> fields.indexOf(each.field)));
         return declared;
     }
 
-    /** A value's key. It is spelled as a cast to STRING spells it, so a row filter holds however Spark compares. */
+    /**
+     * Formats a value as a partition key. The text equals Spark's cast to STRING, so a row filter gives the same result
+     * whether Spark compares text or values.
+     */
     public String text(Value value) {
         if (value instanceof Value.Int number) {
             return column.type().kind() == Type.Kind.DATE
@@ -49,8 +52,10 @@ public record DeclaredPartitionValues(PartitionField field, Field column, List<V
     private static DeclaredPartitionValues read(TableDefinition definition, String name, String text) {
         String what = TableProperties.subject(name);
         Field column = ColumnNames.find(
-                definition.layout().schema().fields(), name.substring(TableProperties.PARTITION_VALUES.length()), what);
-        PartitionField field = definition.layout().spec().fields().stream()
+                definition.structure().schema().fields(),
+                name.substring(TableProperties.PARTITION_VALUES.length()),
+                what);
+        PartitionField field = definition.structure().spec().fields().stream()
                 .filter(each -> each.kind() == PartitionField.Kind.IDENTITY && each.sourceId() == column.id())
                 .findFirst()
                 .orElseThrow(() -> VarveException.of(
@@ -72,19 +77,19 @@ public record DeclaredPartitionValues(PartitionField field, Field column, List<V
     }
 
     private static Value parse(String what, Type type, String item) {
-        String misfit = "does not fit " + TypeNames.of(type);
+        String doesNotFit = "does not fit " + TypeNames.of(type);
         String remedy = "List values of the column's type.";
         if (type.isText()) {
-            int spare = type.precision() - item.codePointCount(0, item.length());
-            if (type.kind() != Type.Kind.STRING && spare < 0) {
-                throw ValueParser.refusal(what, item, misfit, remedy);
+            int padding = type.precision() - item.codePointCount(0, item.length());
+            if (type.kind() != Type.Kind.STRING && padding < 0) {
+                throw ValueParser.refusal(what, item, doesNotFit, remedy);
             }
-            return Value.of(type.kind() == Type.Kind.CHAR ? item + " ".repeat(spare) : item);
+            return Value.of(type.kind() == Type.Kind.CHAR ? item + " ".repeat(padding) : item);
         }
         if (type.kind() == Type.Kind.DATE) {
             LocalDateTime time = TimeInput.parse(what, item).wallClock();
             if (!time.toLocalTime().equals(LocalTime.MIDNIGHT)) {
-                throw ValueParser.refusal(what, item, misfit, remedy);
+                throw ValueParser.refusal(what, item, doesNotFit, remedy);
             }
             return Value.of(time.toLocalDate().toEpochDay());
         }
@@ -101,7 +106,7 @@ public record DeclaredPartitionValues(PartitionField field, Field column, List<V
         };
         long number = ValueParser.number(what, item);
         if (BigInteger.valueOf(number).bitLength() >= bits) {
-            throw ValueParser.refusal(what, item, misfit, remedy);
+            throw ValueParser.refusal(what, item, doesNotFit, remedy);
         }
         return Value.of(number);
     }

@@ -8,19 +8,19 @@ import java.util.regex.Pattern;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Receives the properties of Delta and Iceberg, which statements written for those formats bring along. */
+/** Checks Delta and Iceberg table properties, which appear in statements that were written for those formats. */
 final class OtherFormatProperties {
     private static final Logger LOG = LoggerFactory.getLogger(OtherFormatProperties.class);
-    private static final Pattern PEERS =
+    private static final Pattern OTHER_FORMAT_NAMES =
             Pattern.compile("(delta|write|read|commit|history|gc|compatibility|hoodie)\\..*|format-version");
     private static final String WRITE_AUDIT_PUBLISH = "write.wap.enabled";
 
-    /** By prefix, the protections that Varve cannot give, each with what its absence would mean. */
+    /** The prefixes of properties that ask for a protection that Varve lacks, each with the reason to refuse it. */
     private static final Map<String, String> UNENFORCEABLE = Map.of(
             "delta.constraints.", "Varve has no CHECK constraints, so it would store rows that break this one",
             "encryption.key-id", "Varve does not encrypt, so it would store the rows in the clear");
 
-    /** By prefix, what does the same job in Varve. */
+    /** The prefixes of properties that have an equivalent in Varve, each with the name of that equivalent. */
     private static final Map<String, String> COUNTERPARTS = Map.ofEntries(
             Map.entry("write.target-file-size-bytes", TableProperties.TARGET_FRAGMENT_SIZE),
             Map.entry("delta.targetfilesize", TableProperties.TARGET_FRAGMENT_SIZE),
@@ -40,7 +40,7 @@ final class OtherFormatProperties {
     private OtherFormatProperties() {}
 
     /** Checks a property that is being set, and warns of one that will have no effect. */
-    static void receive(String name, String value) {
+    static void check(String name, String value) {
         find(UNENFORCEABLE, name).ifPresent(consequence -> {
             throw VarveException.of(
                     TableProperties.INVALID,
@@ -54,7 +54,7 @@ final class OtherFormatProperties {
         String lower = name.strip().toLowerCase(Locale.ROOT);
         if (ProtectingProperties.check(name, value)
                 || lower.equals(WRITE_AUDIT_PUBLISH)
-                || !PEERS.matcher(lower).matches()) {
+                || !OTHER_FORMAT_NAMES.matcher(lower).matches()) {
             return Optional.empty();
         }
         return Optional.of(TableProperties.subject(name) + " is stored, but has no effect on a Varve table."

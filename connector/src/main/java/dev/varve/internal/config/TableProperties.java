@@ -16,7 +16,7 @@ public final class TableProperties {
     public static final String SORT_ORDER = "sort-order";
     public static final String ALLOW_WINDOW = "allow-window";
     public static final String PARTITION_START = "partition-start";
-    /** A prefix, which a column's name follows. */
+    /** The prefix of the properties {@code partition-values.<column>}. */
     public static final String PARTITION_VALUES = "partition-values.";
 
     public static final String BLOOM_FILTER_COLUMNS = "bloom-filter-columns";
@@ -58,25 +58,28 @@ public final class TableProperties {
         return NAMES.contains(lower) || lower.startsWith(PARTITION_VALUES);
     }
 
-    /** How a message about the property begins. */
+    /** The words with which an error message names the property. */
     public static String subject(String name) {
         return "The table property '" + name + "'";
     }
 
     /** The property that an unknown name was probably meant to be. */
-    static Optional<String> meantBy(String name) {
+    static Optional<String> suggestionFor(String name) {
         int dot = name.indexOf('.');
         return SpellingSuggestions.of(name, NAMES)
                 .or(() -> SpellingSuggestions.of(dot < 0 ? name : name.substring(0, dot), List.of(PARTITION_VALUES))
                         .map(prefix -> prefix + (dot < 0 ? "<column>" : name.substring(dot + 1))));
     }
 
-    /** The properties as they are stored. Those that are not Varve's stay as they are. */
+    /**
+     * Validates properties and converts them to their stored spelling. Properties that are not Varve's are kept
+     * unchanged.
+     */
     public static Map<String, String> canonical(Map<String, String> properties, List<Field> columns) {
         Map<String, String> stored = new HashMap<>();
         properties.forEach((name, text) -> {
             String key = canonicalName(name, columns);
-            OtherFormatProperties.receive(key, text);
+            OtherFormatProperties.check(key, text);
             String value = canonicalValue(key, text);
             String other = stored.put(key, value);
             if (other != null && !other.equals(value)) {
@@ -91,12 +94,12 @@ public final class TableProperties {
 
     public static String canonicalName(String name, List<Field> columns) {
         if (!isKnown(name)) {
-            Optional<String> meant = meantBy(name);
-            if (meant.isPresent()) {
+            Optional<String> suggestion = suggestionFor(name);
+            if (suggestion.isPresent()) {
                 throw VarveException.of(
                         "VARVE_UNKNOWN_PROPERTY",
                         "There is no table property '" + name + "', so it would have no effect.",
-                        "Write '" + meant.get() + "'.");
+                        "Write '" + suggestion.get() + "'.");
             }
             return name;
         }
@@ -106,7 +109,7 @@ public final class TableProperties {
         }
         String column = name.stripLeading().substring(PARTITION_VALUES.length());
         return PARTITION_VALUES
-                + ColumnNames.findTyped(columns, column, subject(name)).name();
+                + ColumnNames.parseRequired(columns, column, subject(name)).name();
     }
 
     private static String canonicalValue(String key, String text) {

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.varve.VarveException;
+import dev.varve.internal.spark.catalyst.Conversions;
 import dev.varve.internal.table.TableState;
 import dev.varve.internal.types.Field;
 import dev.varve.internal.types.Type;
@@ -16,7 +17,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
 import org.apache.spark.sql.execution.vectorized.OnHeapColumnVector;
 import org.apache.spark.sql.execution.vectorized.WritableColumnVector;
 import org.apache.spark.sql.types.ArrayType;
@@ -33,13 +33,16 @@ import org.apache.spark.sql.types.UserDefinedType;
 import org.apache.spark.sql.types.YearMonthIntervalType;
 import org.jspecify.annotations.Nullable;
 
-/** Translates between Spark's types and the format's. Types that not every Spark version has go by their SQL names. */
+/**
+ * Converts between Spark's types and the format's types. A type that only some Spark versions have is handled by its
+ * SQL name, so that this class compiles against all of them.
+ */
 public final class SparkTypes {
     private static final ObjectMapper JSON = new ObjectMapper();
     private static final String COLLATE = " collate ";
     private static final String INTERVAL = "interval ";
     private static final Pattern SIZED = Pattern.compile("(char|varchar|time)\\((\\d+)\\)");
-    private static final Map<Kind, DataType> PLAIN = Map.ofEntries(
+    private static final Map<Kind, DataType> SIMPLE_TYPES = Map.ofEntries(
             Map.entry(Kind.BOOLEAN, DataTypes.BooleanType),
             Map.entry(Kind.BYTE, DataTypes.ByteType),
             Map.entry(Kind.SHORT, DataTypes.ShortType),
@@ -53,19 +56,19 @@ public final class SparkTypes {
             Map.entry(Kind.TIMESTAMP_NTZ, DataTypes.TimestampNTZType),
             Map.entry(Kind.VOID, DataTypes.NullType));
 
-    /** What Spark knows of a field and the format does not: its metadata, and a user-defined type. Both are JSON. */
+    /** The parts of a Spark field that the format has no place for: its metadata and its user-defined type, as JSON. */
     @JsonInclude(JsonInclude.Include.NON_NULL)
     record Annotations(
             @Nullable String sparkMetadata, @Nullable String sparkUserType) {}
 
     private SparkTypes() {}
 
-    /** The columns as a catalog declares them, with {@code char}, {@code varchar} and user-defined types. */
+    /** The schema that a catalog shows. It keeps {@code char}, {@code varchar} and user-defined types. */
     public static StructType declared(List<Field> fields) {
         return new StructType(fields.stream().map(SparkTypes::declared).toArray(StructField[]::new));
     }
 
-    /** The columns as rows and vectors hold them. */
+    /** The schema of rows and vectors in memory. Every field is nullable, and text has no length limit. */
     public static StructType stored(List<Field> fields) {
         return new StructType(fields.stream()
                 .map(field -> new StructField(field.name(), stored(field.type()), true, Metadata.empty()))
@@ -85,9 +88,9 @@ public final class SparkTypes {
         };
     }
 
-    /** The fields of a Spark schema, all with the id 0. */
+    /** Converts a Spark schema to fields. Every field has the id 0 until a table assigns it one. */
     public static List<Field> fields(StructType schema) {
-        return Arrays.stream(CharVarcharUtils.getRawSchema(schema).fields())
+        return Arrays.stream(Conversions.restoreChars(schema).fields())
                 .map(SparkTypes::field)
                 .toList();
     }
@@ -137,14 +140,14 @@ public final class SparkTypes {
             Kind kind = type instanceof DayTimeIntervalType ? Kind.DAY_TIME_INTERVAL : Kind.YEAR_MONTH_INTERVAL;
             return new Type(kind, 0, 0, type.typeName().substring(INTERVAL.length()), List.of());
         }
-        return PLAIN.entrySet().stream()
+        return SIMPLE_TYPES.entrySet().stream()
                 .filter(plain -> plain.getValue().equals(type))
                 .map(plain -> Type.of(plain.getKey()))
                 .findFirst()
-                .orElseGet(() -> named(column, type));
+                .orElseGet(() -> typeFromSqlName(column, type));
     }
 
-    private static Type named(String column, DataType type) {
+    private static Type typeFromSqlName(String column, DataType type) {
         String[] name = type.typeName().split(COLLATE, 2);
         String collation = name.length == 2 && !name[1].equals("UTF8_BINARY") ? name[1] : null;
         Matcher sized = SIZED.matcher(name[0]);
@@ -195,7 +198,7 @@ public final class SparkTypes {
             return field.annotations() == null
                     ? new Annotations(null, null)
                     : JSON.readValue(field.annotations(), Annotations.class);
-        } catch (JsonProcessingException anotherEngines) {
+        } catch (JsonProcessingException notSparkAnnotations) {
             return new Annotations(null, null);
         }
     }
@@ -207,7 +210,7 @@ public final class SparkTypes {
             case CHAR, VARCHAR, TIME -> parse(type.kind() + "(" + type.precision() + ")");
             case YEAR_MONTH_INTERVAL, DAY_TIME_INTERVAL -> parse(INTERVAL + type.qualifier());
             case VARIANT -> parse("variant");
-            default -> requireNonNull(PLAIN.get(type.kind()));
+            default -> requireNonNull(SIMPLE_TYPES.get(type.kind()));
         };
     }
 
@@ -227,7 +230,7 @@ public final class SparkTypes {
         }
     }
 
-    /** As {@link #stored}, but with booleans for the void type, which not every Spark's vectors and decoders take. */
+    /** Like {@link #stored}, but replaces void with boolean, because some Spark versions have no vectors of void. */
     public static DataType inVector(Type type) {
         return stored(withoutVoid(type));
     }
@@ -246,9 +249,9 @@ public final class SparkTypes {
                 : type.kind() == Type.Kind.VOID ? Type.of(Type.Kind.BOOLEAN) : type;
     }
 
-    /** Some columns of a table as a scan returns them. */
+    /** The schema that a scan of these columns returns. */
     public static StructType readSchema(TableState table, List<Field> columns) {
-        return CharVarcharUtils.replaceCharVarcharWithStringInSchema(
+        return Conversions.charsToStrings(
                 declared(columns.stream().map(table::typed).toList()));
     }
 }

@@ -5,10 +5,10 @@ import dev.varve.VarveException;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
-/** The failures of reading a table's files. Each names the file. */
+/** The errors for a table file that is damaged, missing or in an unsupported format. Each error names the file. */
 public final class FileErrors {
 
-    /** Turns bytes into records, and fails in any way if they are not what they should be. */
+    /** Decodes the bytes of a file. It may throw any exception if the bytes are invalid. */
     @FunctionalInterface
     public interface Decoding<T> {
         T run() throws IOException;
@@ -33,14 +33,14 @@ public final class FileErrors {
                 "If the version being read has just expired, run the query again. Otherwise restore the file from a backup.");
     }
 
-    public static VarveException unsupported(String path, String need) {
+    public static VarveException unsupported(String path, String requirement) {
         return VarveException.of(
                 "VARVE_UNSUPPORTED_FORMAT",
-                path + " needs " + need + ", which this release of Varve does not support.",
+                path + " needs " + requirement + ", which this release of Varve does not support.",
                 "Upgrade Varve.");
     }
 
-    /** Runs a decoding, and reports whatever goes wrong in it as damage to the file. */
+    /** Runs a decoding. Any exception other than a {@link VarveException} is reported as damage to the file. */
     public static <T> T decoding(String path, Decoding<T> decoding) {
         try {
             return decoding.run();
@@ -51,10 +51,13 @@ public final class FileErrors {
         }
     }
 
-    /** Checks an invariant of the format. */
-    public static void require(boolean holds, String otherwise) {
-        if (!holds) {
-            throw new IllegalArgumentException(otherwise);
+    /**
+     * Checks a rule of the format. The exception becomes a corrupt-file error inside {@link #decoding}, and an
+     * invalid-commit error inside a commit.
+     */
+    public static void require(boolean condition, String problem) {
+        if (!condition) {
+            throw new IllegalArgumentException(problem);
         }
     }
 

@@ -19,28 +19,29 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Finds where values that no query can see any more are still stored. */
+/** Finds the files and manifest entries that still store values which no query can see any more. */
 public final class ErasedValues {
-    private final TableStructure layout;
+    private final TableStructure structure;
     private final Set<Integer> fieldIds;
 
-    public ErasedValues(TableStructure layout) {
-        this.layout = layout;
-        fieldIds = layout.schema().fields().stream()
+    public ErasedValues(TableStructure structure) {
+        this.structure = structure;
+        fieldIds = structure.schema().fields().stream()
                 .flatMap(Field::tree)
                 .map(Field::id)
                 .collect(Collectors.toSet());
     }
 
     /** Whether metadata shows that a fragment holds deleted rows, superseded cells, or anything of a dropped field. */
-    public boolean isIn(LiveFragment live) {
+    public boolean remainIn(LiveFragment live) {
         FragmentFiles files = live.fragment().files();
         List<Integer> columns =
                 files.valueFiles().flatMap(file -> file.fields().stream()).toList();
         Stream<Integer> mentioned = Stream.of(
                         columns.stream(),
                         live.certificate().stream().flatMap(certificate -> certificate.fields().stream()),
-                        layout.spec(live.placement().specId()).fields().stream().map(PartitionField::sourceId),
+                        structure.spec(live.placement().specId()).fields().stream()
+                                .map(PartitionField::sourceId),
                         files.data().stream()
                                 .flatMap(file -> Stream.ofNullable(file.imported()))
                                 .flatMap(mapping -> mappedIds(mapping.names())))
@@ -50,8 +51,11 @@ public final class ErasedValues {
                 || mentioned.anyMatch(this::isDropped);
     }
 
-    /** Metadata lists only top-level columns, so whether these files hold a dropped struct member is in their footers. */
-    public Stream<DataFile> undecided(LiveFragment live, IdCounters counters) {
+    /**
+     * The files whose footers must be read to learn whether they store a dropped struct member. Metadata cannot tell,
+     * because it lists only top-level columns. There are none if the table never dropped a field.
+     */
+    public Stream<DataFile> filesWithStructs(LiveFragment live, IdCounters counters) {
         if (fieldIds.size() == counters.lastFieldId()) {
             return Stream.empty();
         }
@@ -60,7 +64,7 @@ public final class ErasedValues {
                 .valueFiles()
                 .filter(file -> file.imported() == null
                         && file.fields().stream()
-                                .flatMap(id -> layout.schema().find(id).stream())
+                                .flatMap(id -> structure.schema().find(id).stream())
                                 .flatMap(Field::tree)
                                 .anyMatch(field -> field.type().kind() == Type.Kind.STRUCT));
     }
@@ -69,13 +73,16 @@ public final class ErasedValues {
         return !MetadataField.isReserved(fieldId) && !fieldIds.contains(fieldId);
     }
 
-    /** Whether a marker or an empty entry has a partition value or a time that no fragment accounts for. */
-    public static boolean isInMarkers(FragmentListing listing) {
-        Map<FragmentPlacement, FragmentPlacement> occupied =
+    /**
+     * Whether a removal entry or an empty entry may reveal erased rows. It may, unless its partition and time ranges
+     * are exactly those of the partition's live fragments.
+     */
+    public static boolean remainInRemovalEntries(FragmentListing listing) {
+        Map<FragmentPlacement, FragmentPlacement> livePartitions =
                 FragmentPlacement.byPartition(listing.fragments().stream().map(LiveFragment::placement));
         return listing.empties().stream()
                 .map(EmptyPartitionRecord::placement)
-                .anyMatch(marker -> !marker.equals(occupied.get(marker.partitionOnly())));
+                .anyMatch(recorded -> !recorded.equals(livePartitions.get(recorded.partitionOnly())));
     }
 
     private static Stream<Integer> mappedIds(List<ImportMapping.Name> names) {

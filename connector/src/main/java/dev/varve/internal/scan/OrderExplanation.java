@@ -10,7 +10,7 @@ final class OrderExplanation {
 
     private OrderExplanation() {}
 
-    /** Which order the tasks deliver, and how. */
+    /** Says which order the tasks deliver, and whether they concatenate, merge or sort to get it. */
     static String delivered(OrderProof proof, List<ScanTask> tasks) {
         int fanIn = tasks.stream().mapToInt(task -> task.runs().size()).max().orElse(0);
         long sorted = tasks.stream()
@@ -18,16 +18,16 @@ final class OrderExplanation {
                 .map(Split::fragmentId)
                 .distinct()
                 .count();
-        List<String> means = new ArrayList<>();
+        List<String> methods = new ArrayList<>();
         if (fanIn > 1) {
-            means.add("merging up to " + fanIn + " runs");
+            methods.add("merging up to " + fanIn + " runs");
         } else if (fanIn == 1 || sorted == 0) {
-            means.add("concatenation");
+            methods.add("concatenation");
         }
         if (sorted > 0) {
-            means.add("sorting " + sorted + " of " + proof.input().splits().size() + " fragments");
+            methods.add("sorting " + sorted + " of " + proof.input().splits().size() + " fragments");
         }
-        String how = "ordered by " + proof.input().names(proof.order()) + " through " + String.join(" and ", means);
+        String how = "ordered by " + proof.input().names(proof.order()) + " through " + String.join(" and ", methods);
         return proof.unprovedFragments() == 0 ? how : how + "; " + uncertified(proof);
     }
 
@@ -35,13 +35,16 @@ final class OrderExplanation {
         ScanInput input = proof.input();
         int count = proof.unprovedFragments();
         // Rewriting sorts by the table's order, so it does not help with any other.
-        boolean rewritable = Collections.indexOfSubList(input.layout().sortOrder().fields(), proof.order()) == 0;
-        return count + " of " + input.splits().size() + " fragments " + (count == 1 ? "is" : "are") + " not certified for "
+        boolean rewritable =
+                Collections.indexOfSubList(input.structure().sortOrder().fields(), proof.order()) == 0;
+        return count + " of " + input.splits().size() + " fragments " + (count == 1 ? "is" : "are")
+                + " not certified for "
                 + input.names(proof.order()) + ": "
                 + (rewritable ? "run rewrite_data_files" : "the table's sort-order does not start so");
     }
 
     static String overlapping(OrderProof proof) {
-        return "fragments overlap in " + proof.input().names(proof.order()) + ": set the read option 'ordered' to merge them";
+        return "fragments overlap in " + proof.input().names(proof.order())
+                + ": set the read option 'ordered' to merge them";
     }
 }

@@ -18,29 +18,32 @@ import org.jspecify.annotations.Nullable;
 public final class TimeFilters {
     private TimeFilters() {}
 
-    /** The events from {@code fromMicros} up to but not including {@code toMicros}; of spans, those that overlap. */
-    public static Filter eventTime(TableStructure layout, @Nullable Long fromMicros, @Nullable Long toMicros) {
+    /**
+     * A filter for the events from {@code fromMicros} up to but not including {@code toMicros}. An event that has an
+     * end matches if it overlaps the range.
+     */
+    public static Filter eventTime(TableStructure structure, @Nullable Long fromMicros, @Nullable Long toMicros) {
         if (fromMicros == null && toMicros == null) {
             return Filter.all();
         }
-        TimeColumns columns = layout.timeColumns();
+        TimeColumns columns = structure.timeColumns();
         if (columns.event() == null) {
             throw VarveException.of(
                     "VARVE_NO_EVENT_TIME",
                     "Cannot select rows by event time: the table has no event-time column.",
                     "Filter with WHERE, or create the table with the property 'event-time-column'.");
         }
-        Field begin = layout.schema().field(columns.event());
-        Field end = columns.eventEnd() == null ? null : layout.schema().field(columns.eventEnd());
+        Field begin = structure.schema().field(columns.event());
+        Field end = columns.eventEnd() == null ? null : structure.schema().field(columns.eventEnd());
         return range("event", begin, end, fromMicros, toMicros);
     }
 
     /** The rows that arrived from {@code fromMicros} up to but not including {@code toMicros}. */
-    public static Filter insertTime(TableStructure layout, @Nullable Long fromMicros, @Nullable Long toMicros) {
-        Integer declared = layout.timeColumns().insert();
+    public static Filter insertTime(TableStructure structure, @Nullable Long fromMicros, @Nullable Long toMicros) {
+        Integer declared = structure.timeColumns().insert();
         Field field = declared == null
                 ? MetadataField.INSERT_TIME.field()
-                : layout.schema().field(declared);
+                : structure.schema().field(declared);
         return range("insert", field, null, fromMicros, toMicros);
     }
 
@@ -65,14 +68,14 @@ public final class TimeFilters {
     }
 
     private static Filter range(
-            String clock, Field begin, @Nullable Field end, @Nullable Long from, @Nullable Long to) {
+            String timeKind, Field begin, @Nullable Field end, @Nullable Long from, @Nullable Long to) {
         if (from != null && to != null && from >= to) {
             if (from > to) {
                 throw VarveException.of(
                         "VARVE_INVALID_TIME_RANGE",
                         "The %s-time range starts at %s, after its end at %s."
-                                .formatted(clock, Micros.instant(from), Micros.instant(to)),
-                        "Swap %sTimeFrom and %sTimeTo.".formatted(clock, clock));
+                                .formatted(timeKind, Micros.instant(from), Micros.instant(to)),
+                        "Swap %sTimeFrom and %sTimeTo.".formatted(timeKind, timeKind));
             }
             return Filter.none();
         }

@@ -19,43 +19,48 @@ import org.slf4j.LoggerFactory;
 /**
  * Drops a table file by file, for storage that cannot move a folder in one step.
  *
- * <p>The table ends when its newest version is deleted. Until then it reads as that version, and no other table can be
- * created in its place. After that only files which were listed beforehand are deleted, under names that never recur.
+ *
+ * <p>The table ceases to exist when its newest version is deleted. Until then, readers see that version, and nobody can
+ * create another table in the folder. After that, the drop deletes only files that it listed beforehand and whose names
+ * are never reused, so it cannot damage a new table in the same folder.
  */
 public final class GradualDrop {
     private static final Logger LOG = LoggerFactory.getLogger(GradualDrop.class);
 
     private final TableStore store;
-    private final FolderListing stored;
+    private final FolderListing listing;
     private final FileSystem fs;
     private final List<Path> files = new ArrayList<>();
-    /** Each comes after those within it. */
+    /** Each folder comes after its subfolders, which is the order of deletion. */
     private final List<Path> folders = new ArrayList<>();
 
     private GradualDrop(TableStore store) {
         this.store = store;
-        stored = new FolderListing(store);
+        listing = new FolderListing(store);
         fs = FileSystems.of(new Path(store.paths().root()), store.conf());
     }
 
-    /** Any exception but {@link ErrorKind#COMMIT_UNKNOWN} means that the table is still there, perhaps without its history. */
+    /**
+     * Drops the table. After any exception other than {@link ErrorKind#COMMIT_UNKNOWN}, the table still exists, but may
+     * have lost its history.
+     */
     public static void run(TableStore store) {
         GradualDrop drop = new GradualDrop(store);
         drop.folders.add(store.paths().resolve(TablePaths.FLOOR));
-        drop.survey(new Path(store.paths().root()), "");
+        drop.listRecursively(new Path(store.paths().root()), "");
         drop.deleteVersions();
         drop.deleteRest();
     }
 
-    private void survey(Path folder, String prefix) {
+    private void listRecursively(Path folder, String prefix) {
         try {
             for (FileStatus entry : fs.listStatus(folder)) {
                 String relative = prefix + entry.getPath().getName();
-                if (recurs(relative)) {
+                if (isReusableName(relative)) {
                     continue;
                 }
                 if (entry.isDirectory()) {
-                    survey(entry.getPath(), relative + "/");
+                    listRecursively(entry.getPath(), relative + "/");
                 } else {
                     files.add(entry.getPath());
                 }
@@ -67,47 +72,51 @@ public final class GradualDrop {
     }
 
     /** Whether the next table in the folder may have an entry of this name. */
-    private static boolean recurs(String relative) {
+    private static boolean isReusableName(String relative) {
         return relative.equals(TablePaths.HINT)
                 || relative.equals(TablePaths.FLOOR)
                 || relative.matches(TablePaths.METADATA + "/" + VersionLog.VERSION_NAME.pattern());
     }
 
-    /** Starts over if a writer has added a version meanwhile. */
+    /** Deletes the version files, the newest last. It starts over if a writer has added a version meanwhile. */
     private void deleteVersions() {
-        NavigableMap<Long, FolderListing.Stored> versions = stored.versions();
-        Optional<String> table = versions.isEmpty() ? Optional.empty() : uuid(versions.lastKey());
+        NavigableMap<Long, FolderListing.Stored> versions = listing.versions();
+        Optional<String> tableUuid = versions.isEmpty() ? Optional.empty() : uuid(versions.lastKey());
         while (!versions.isEmpty()) {
             long newest = versions.lastKey();
             if (versions.size() > 1) {
-                // Without the floor, a reader could take a gap for the end.
+                // Raise the floor first. Otherwise a reader could take the version before a deleted one for the newest.
                 store.raiseFloor(newest);
-                stored.delete(paths(versions.headMap(newest).values()));
+                listing.delete(paths(versions.headMap(newest).values()));
             }
-            stored.delete(List.of(TablePaths.HINT));
-            stored.delete(paths(stored.list(TablePaths.FLOOR)));
+            listing.delete(List.of(TablePaths.HINT));
+            listing.delete(paths(listing.list(TablePaths.FLOOR)));
             VarveException failure = null;
             try {
-                stored.delete(List.of(TablePaths.versionFile(newest)));
+                listing.delete(List.of(TablePaths.versionFile(newest)));
             } catch (VarveException e) {
                 failure = e;
             }
-            versions = remaining(table, failure != null);
+            versions = remaining(tableUuid, failure != null);
             if (failure != null && versions.containsKey(newest)) {
                 throw failure;
             }
         }
     }
 
-    /** The versions in the folder, unless they are another table's. Nobody commits to a table whose UUID is unreadable. */
-    private NavigableMap<Long, FolderListing.Stored> remaining(Optional<String> table, boolean deletionFailed) {
+    /**
+     * Lists the remaining versions of the table that is being dropped; empty if the folder now holds another table. If
+     * the table's UUID was unreadable and the deletion succeeded, the result is empty too, because nobody can have
+     * committed to such a table.
+     */
+    private NavigableMap<Long, FolderListing.Stored> remaining(Optional<String> tableUuid, boolean deletionFailed) {
         try {
-            NavigableMap<Long, FolderListing.Stored> versions = stored.versions();
-            boolean ours = !versions.isEmpty()
-                    && (table.isPresent() || deletionFailed)
-                    && uuid(versions.firstKey()).equals(table)
-                    && uuid(versions.lastKey()).equals(table);
-            return ours ? versions : new TreeMap<>();
+            NavigableMap<Long, FolderListing.Stored> versions = listing.versions();
+            boolean sameTable = !versions.isEmpty()
+                    && (tableUuid.isPresent() || deletionFailed)
+                    && uuid(versions.firstKey()).equals(tableUuid)
+                    && uuid(versions.lastKey()).equals(tableUuid);
+            return sameTable ? versions : new TreeMap<>();
         } catch (VarveException e) {
             throw ErrorKind.COMMIT_UNKNOWN.error(
                     "It is not known whether the table at " + store.paths().root() + " was dropped: " + e.getMessage(),
@@ -129,7 +138,7 @@ public final class GradualDrop {
 
     private void deleteRest() {
         try {
-            ParallelReads.forEach(files, stored::delete, (path, deleted) -> {});
+            ParallelReads.forEach(files, listing::delete, (path, deleted) -> {});
         } catch (VarveException e) {
             LOG.warn(
                     "The table at {} is dropped, but some of its files are left",

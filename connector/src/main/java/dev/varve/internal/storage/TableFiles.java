@@ -135,7 +135,10 @@ public final class TableFiles {
         return paths.resolve(relative).toString();
     }
 
-    /** Leaves no part of the file behind if it fails. Hadoop reports a failed write to a local disk as an {@link Error}. */
+    /**
+     * Writes a new file, and deletes it again if the write fails. It also catches {@link FSError}, which is how Hadoop
+     * reports a failed write to a local disk.
+     */
     static void write(FileSystem fs, Path path, byte[] bytes) throws IOException {
         FSDataOutputStream created = fs.create(path, false);
         try (FSDataOutputStream out = created) {
@@ -173,8 +176,9 @@ public final class TableFiles {
     }
 
     /**
-     * Whether a file could not be opened because it does not exist. Java reports every local file that it cannot open as not
-     * found, and adds the reason in brackets, in the system's language. So after such a message storage is asked.
+     * Whether opening a file failed because the file does not exist. Java throws {@link FileNotFoundException} for any
+     * local file that it cannot open, and appends the reason in brackets, in the system's language. After such a
+     * message, this method asks the storage whether the file exists.
      */
     public static boolean isAbsence(FileSystem fs, Path path, IOException failure) {
         try {
@@ -186,18 +190,18 @@ public final class TableFiles {
         }
     }
 
-    private RoaringBitmap bitmap(String relative, ByteRange extent, long positions, int fragmentRows) {
+    private RoaringBitmap bitmap(String relative, ByteRange range, long positions, int fragmentRows) {
         Path path = paths.resolve(relative);
         byte[] bytes;
         try (FSDataInputStream in = fs.open(path)) {
-            in.seek(extent.offset());
-            bytes = in.readNBytes(extent.length());
+            in.seek(range.offset());
+            bytes = in.readNBytes(range.length());
         } catch (EOFException e) {
             throw FileErrors.corrupt(path.toString(), "it is cut off");
         } catch (IOException e) {
             throw isAbsence(fs, path, e) ? FileErrors.missing(path.toString()) : failure("read", path, e);
         }
-        if (!ByteRange.of(extent.offset(), bytes).equals(extent)) {
+        if (!ByteRange.of(range.offset(), bytes).equals(range)) {
             throw FileErrors.corrupt(path.toString(), "the checksum of its bitmap does not match");
         }
         RoaringBitmap bitmap = Bitmaps.decode(bytes, fragmentRows, path.toString());

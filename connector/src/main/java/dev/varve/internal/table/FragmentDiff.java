@@ -7,6 +7,7 @@ import dev.varve.internal.metadata.LiveFragment;
 import dev.varve.internal.metadata.Snapshot;
 import dev.varve.internal.metadata.manifests.EntryWithStats;
 import dev.varve.internal.metadata.manifests.FragmentWithChanges;
+import dev.varve.internal.metadata.manifests.ManifestEntry;
 import dev.varve.internal.metadata.manifests.ManifestFile;
 import dev.varve.internal.storage.ParallelReads;
 import dev.varve.internal.storage.TableStore;
@@ -29,8 +30,9 @@ public record FragmentDiff(
         long id, @Nullable LiveFragment before, @Nullable LiveFragment after) {
 
     /**
-     * The differences between any two snapshots of a table, by ascending id. Only the manifests that they do not share can
-     * hold one, so the cost follows the size of the change. The scope is asked about manifests and placements only.
+     * Finds the fragments that differ between any two snapshots of a table, by ascending id. It starts from the
+     * manifests that the snapshots do not share, so the cost depends on the size of the change. The scope filters only
+     * manifests and placements, not whole fragments.
      */
     public static List<FragmentDiff> between(TableStore store, Snapshot before, Snapshot after, ScanScope scope) {
         List<ManifestFile> first = store.manifests(before);
@@ -39,13 +41,13 @@ public record FragmentDiff(
                 .filter(manifest -> scope.mayMatch(manifest.bounds()))
                 .toList();
         NavigableMap<Long, FragmentPlacement> candidates = new TreeMap<>();
-        ParallelReads.forEach(
-                unshared,
-                store::entries,
-                (manifest, entries) -> entries.stream()
-                        .map(EntryWithStats::entry)
-                        .filter(entry -> entry.hasFiles() && scope.mayMatch(entry.placement()))
-                        .forEach(entry -> candidates.put(entry.fragmentId(), entry.placement())));
+        ParallelReads.forEach(unshared, store::entries, (manifest, entries) -> {
+            for (EntryWithStats each : entries) {
+                if (each.entry() instanceof ManifestEntry.WithFiles entry && scope.mayMatch(entry.placement())) {
+                    candidates.put(entry.fragmentId(), entry.placement());
+                }
+            }
+        });
         Map<Long, FragmentWithChanges> old =
                 FragmentLookup.of(store, first, candidates).fragments();
         Map<Long, FragmentWithChanges> current =

@@ -23,9 +23,13 @@ import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What has been imported into a snapshot, whatever became of the rows afterwards. It holds hashes, so no path lives on
- * in it. Each import writes one file, which lists the earlier ones, and records its id among the snapshot's
- * transactions; so a rollback forgets the imports that it undoes, and no other commit pays for them.
+ * The ledger of the sources that were imported into a snapshot, even if their rows were deleted later. It stores hashes
+ * of the sources, so it reveals no path.
+ *
+ *
+ * <p>Each import writes one ledger file, which also lists the earlier ledger files, and records the file's id in the
+ * snapshot's transactions. A rollback therefore forgets the imports that it undoes, and other commits never read or
+ * write the ledger.
  */
 public final class ImportedSources {
     /** The application id under which a snapshot records its newest ledger file. */
@@ -34,7 +38,7 @@ public final class ImportedSources {
     private static final int RANDOM_BITS = 24;
     private static final int MAX_BYTES = 1 << 30;
 
-    private record Part(List<Long> earlier, List<UUID> keys) {}
+    private record LedgerFile(List<Long> earlier, List<UUID> keys) {}
 
     private final TableFiles files;
     private final List<Long> ids = new ArrayList<>();
@@ -50,9 +54,9 @@ public final class ImportedSources {
         ImportedSources ledger = new ImportedSources(store.files());
         Long newest = snapshot == null ? null : snapshot.transactions().get(TRANSACTION);
         if (newest != null) {
-            Part part = ledger.read(newest);
-            ParallelReads.forEach(part.earlier(), ledger::read, (id, earlier) -> ledger.add(id, earlier));
-            ledger.add(newest, part);
+            LedgerFile file = ledger.read(newest);
+            ParallelReads.forEach(file.earlier(), ledger::read, (id, earlier) -> ledger.add(id, earlier));
+            ledger.add(newest, file);
         }
         return ledger;
     }
@@ -67,9 +71,10 @@ public final class ImportedSources {
     }
 
     /**
-     * Writes the file of a ledger that holds these sources too.
+     * Writes a new ledger file that adds these sources.
      *
-     * @param version the table's newest, which makes the id greater than every one that it has recorded
+     * @param version the table's newest version. The id is derived from it, so that it exceeds every id recorded
+     *     before.
      * @return the id to record
      */
     public long extend(Collection<String> sources, long version) {
@@ -84,31 +89,31 @@ public final class ImportedSources {
         return id;
     }
 
-    /** Only a snapshot's transactions name the ledger files, and they are never removed. */
+    /** The path of a ledger file. No manifest refers to these files, and they are never deleted. */
     public static String path(long id) {
         return TablePaths.IMPORTS + "/" + id + ".ledger";
     }
 
-    private void add(long id, Part part) {
+    private void add(long id, LedgerFile file) {
         ids.add(id);
-        part.keys().forEach(key -> keys.put(key, id));
+        file.keys().forEach(key -> keys.put(key, id));
     }
 
-    private Part read(long id) {
+    private LedgerFile read(long id) {
         String name = files.name(path(id));
         byte[] bytes = files.readIfPresent(path(id), MAX_BYTES).orElseThrow(() -> FileErrors.missing(name));
         ByteBuffer in = ByteBuffer.wrap(bytes);
         if (bytes.length < 2 * Integer.BYTES || in.getInt() != checksum(bytes)) {
             throw FileErrors.corrupt(name, "its checksum does not match");
         }
-        Part part = new Part(new ArrayList<>(), new ArrayList<>());
+        LedgerFile file = new LedgerFile(new ArrayList<>(), new ArrayList<>());
         for (int left = in.getInt(); left > 0; left--) {
-            part.earlier().add(in.getLong());
+            file.earlier().add(in.getLong());
         }
         while (in.hasRemaining()) {
-            part.keys().add(new UUID(in.getLong(), in.getLong()));
+            file.keys().add(new UUID(in.getLong(), in.getLong()));
         }
-        return part;
+        return file;
     }
 
     private static int checksum(byte[] file) {

@@ -52,7 +52,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.roaringbitmap.RoaringBitmap;
 
-/** Fragments 0 and 1 lie in day 1, and fragment 2 in day 2. Each test prepares an operation, lets others commit, then commits it. */
+/** Each test prepares an operation, lets others commit, then commits it. Day 1 has fragments 0 and 1; day 2 has 2. */
 class ConflictTest {
     private TestTable table;
 
@@ -214,7 +214,7 @@ class ConflictTest {
     }
 
     @Test
-    void anUpdateMindsNewRowsFromAStatementThatReadTheTable() {
+    void anUpdateConflictsWithNewRowsFromAStatementThatReadTheTable() {
         String deed = "added rows that this statement could match";
         race(table.update(0, A, 1), upsert(2), insertingMerge(2), table.overwrite(2, null, true));
 
@@ -223,8 +223,8 @@ class ConflictTest {
     }
 
     @Test
-    void anUpdateThatMissedAnAppendMindsLaterCommitsThatReliedOnIt() {
-        // Neither an append that the update cannot match, nor a change to older rows, ties the three together.
+    void anUpdateThatMissedAnAppendConflictsWithLaterCommitsThatReliedOnIt() {
+        // There is no conflict if the update cannot match the new rows, or the later commit changes only older rows.
         race(table.update(0, A, 1), append(2), upsert(2));
         race(table.update(0, A, 1), append(1), table.update(0, B, 1), table.delete(1, 1), new RewriteManifests(false));
 
@@ -273,7 +273,7 @@ class ConflictTest {
                 .orElseThrow();
     }
 
-    /** An update of day 1 misses one append to days 1 and 2, and then the rival. */
+    /** Checks that an update of day 1 fails after it misses an append to days 1 and 2, and then the rival's commit. */
     private void losesAfterAppend(Supplier<Operation> rival) {
         TableVersion base = table.latest();
         RowDelta mine = table.update(0, A, 1);
@@ -287,7 +287,7 @@ class ConflictTest {
     }
 
     @Test
-    void aCompactionMustNotLoseTheMarkOfAnUpdateThatChangedNoCell() {
+    void aCompactionMustNotLoseTheVersionOfAnUpdateThatChangedNoCell() {
         RowChange cells = table.overlay(table.fragment(0), A, 1);
         Overlay overlay = cells.change().files().overlays().get(0);
         DataFile noColumns = new DataFile(
@@ -310,7 +310,7 @@ class ConflictTest {
     }
 
     @Test
-    void onlyStatementsThatInsertOrOverwriteMindPlainAppends() {
+    void onlyStatementsThatInsertOrOverwriteConflictWithPlainAppends() {
         race(table.update(0, A, 1), append(1), new Import(TestTable.fragments(1), 0), append(1));
         race(insertingMerge(1), append(2), table.compact(1));
         loses(insertingMerge(1), append(1), "added rows that this statement could match");

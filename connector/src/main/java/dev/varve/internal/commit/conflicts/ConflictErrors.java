@@ -10,31 +10,42 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.LongStream;
 
-/** The failure of a statement that another commit got in the way of. */
+/** The errors for a statement that conflicts with another commit. */
 public final class ConflictErrors {
     private ConflictErrors() {}
 
-    /** Blames one commit. {@code deed} completes the sentence "version 7 ...". */
-    static VarveException with(TableStore store, TableVersion culprit, String deed) {
-        String details = culprit.committedSnapshot()
+    /**
+     * The error for a conflict with one version. {@code description} says what that version did, such as "added a
+     * column".
+     */
+    static VarveException withVersion(TableStore store, TableVersion conflicting, String description) {
+        String details = conflicting
+                .committedSnapshot()
                 .map(snapshot -> snapshot.operation()
                         + Optional.ofNullable(snapshot.summary().applicationId())
                                 .map(id -> " by " + id)
                                 .orElse("") + ", ")
                 .orElse("");
-        Instant time = Micros.instant(culprit.committedAt());
-        return because(store, "version " + culprit.version() + " (" + details + "at " + time + ") " + deed);
+        Instant time = Micros.instant(conflicting.committedAt());
+        return because(store, "version " + conflicting.version() + " (" + details + "at " + time + ") " + description);
     }
 
-    /** Blames the first commit after {@code base} of which {@code guilty} is true, as it is of {@code head}. */
-    public static VarveException withFirst(
-            TableStore store, TableVersion base, TableVersion head, Predicate<TableVersion> guilty, String deed) {
-        TableVersion culprit = LongStream.range(Math.max(base.version() + 1, store.floor()), head.version())
+    /**
+     * The error for a conflict with the first version after {@code base} that {@code conflicts} accepts. The predicate
+     * must accept {@code head}.
+     */
+    public static VarveException withFirstVersion(
+            TableStore store,
+            TableVersion base,
+            TableVersion head,
+            Predicate<TableVersion> conflicts,
+            String description) {
+        TableVersion conflicting = LongStream.range(Math.max(base.version() + 1, store.floor()), head.version())
                 .mapToObj(store::read)
-                .filter(guilty)
+                .filter(conflicts)
                 .findFirst()
                 .orElse(head);
-        return with(store, culprit, deed);
+        return withVersion(store, conflicting, description);
     }
 
     public static VarveException because(TableStore store, String reason) {

@@ -17,35 +17,36 @@ import java.util.Map;
 /**
  * Changes the definition, which all branches share, and gives main a snapshot with the same rows.
  *
- * @param definition the base's, changed. Only the properties that differ from the base's are set or removed.
+ * @param definition the base version's definition with the changes applied. Only the properties that differ from the
+ *     base are set or removed, so concurrent changes to other properties survive.
  */
 public record AlterTable(TableDefinition definition) implements Operation {
     @Override
     public List<Requirement> requirements(TableVersion base, String ref) {
-        // A spec or sort order rests on the schema, and dropping a column rests on them, so any one needs all
-        // unchanged.
-        return changesLayout(base) ? Requirement.sameLayout(base) : List.of();
+        // The schema, the partition spec and the sort order depend on each other. A change to any of them therefore
+        // requires that no other commit has changed any of them.
+        return changesStructure(base) ? Requirement.sameStructure(base) : List.of();
     }
 
     @Override
     public void applyTo(VersionBuilder next) {
         TableVersion head = next.head();
-        TableStructure layout = head.layout();
-        if (changesLayout(next.base())) {
+        TableStructure structure = head.structure();
+        if (changesStructure(next.base())) {
             DefinitionCheck.checkNoIdWasTaken(next);
-            layout = definition.layout();
+            structure = definition.structure();
         }
-        if (!layout.timeColumns().equals(head.layout().timeColumns())) {
+        if (!structure.timeColumns().equals(head.structure().timeColumns())) {
             requireNoRows(next);
             next.beginGeneration();
         }
-        next.define(layout, properties(next.base().properties(), head.properties()), definition.counters());
+        next.define(structure, properties(next.base().properties(), head.properties()), definition.counters());
         DefinitionCheck.checkCombination(next);
         next.advanceTo(TableVersion.MAIN, OperationKind.ALTER, head.main(), head.transactions());
     }
 
-    private boolean changesLayout(TableVersion base) {
-        return !definition.layout().equals(base.layout());
+    private boolean changesStructure(TableVersion base) {
+        return !definition.structure().equals(base.structure());
     }
 
     private Map<String, String> properties(Map<String, String> read, Map<String, String> current) {

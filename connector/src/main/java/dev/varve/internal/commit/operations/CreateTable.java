@@ -7,7 +7,7 @@ import dev.varve.internal.metadata.NewFragment;
 import dev.varve.internal.metadata.OperationKind;
 import dev.varve.internal.metadata.TableDefinition;
 import dev.varve.internal.metadata.TableVersion;
-import dev.varve.internal.metadata.manifests.ManifestEntry;
+import dev.varve.internal.metadata.manifests.ManifestEntry.Stamp;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -29,13 +29,13 @@ public record CreateTable(
         if (!next.context().ref().equals(TableVersion.MAIN)) {
             throw next.notOnMain("created");
         }
-        next.define(definition.layout(), definition.properties(), definition.counters());
-        SnapshotBuilder edit = SnapshotBuilder.ofNothing(next, null);
-        edit.add(added, ManifestEntry.Stamp.inherited(null));
+        next.define(definition.structure(), definition.properties(), definition.counters());
+        SnapshotBuilder builder = SnapshotBuilder.ofEmptyMain(next, null);
+        builder.add(added, Stamp.inherited(null));
         if (ledgerId != null) {
-            edit.recordImports(ledgerId);
+            builder.recordImports(ledgerId);
         }
-        edit.finishWrite(OperationKind.CREATE);
+        builder.finishWrite(OperationKind.CREATE);
     }
 
     @Override

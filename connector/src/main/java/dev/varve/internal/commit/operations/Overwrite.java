@@ -12,7 +12,9 @@ import dev.varve.internal.metadata.LiveFragment;
 import dev.varve.internal.metadata.NewFragment;
 import dev.varve.internal.metadata.OperationKind;
 import dev.varve.internal.metadata.RowChange;
-import dev.varve.internal.metadata.manifests.ManifestEntry;
+import dev.varve.internal.metadata.manifests.ManifestEntry.EmptyEntry;
+import dev.varve.internal.metadata.manifests.ManifestEntry.RemovalEntry;
+import dev.varve.internal.metadata.manifests.ManifestEntry.Stamp;
 import dev.varve.internal.table.EmptyPartitionRecord;
 import dev.varve.internal.table.FragmentListing;
 import dev.varve.internal.table.ScanScope;
@@ -27,9 +29,9 @@ import org.jspecify.annotations.Nullable;
  * Replaces the rows of a scope: an overwrite by filter, by partition or by window, or a truncation.
  *
  * @param removed the fragments that lie wholly in the scope
- * @param partlyDeleted the deletions from those that do not
+ * @param partlyDeleted the deletions from the fragments that lie only partly in the scope
  * @param empties the partitions that were computed and got no row
- * @param sourceDataHash what to record for each partition that it writes to
+ * @param sourceDataHash gives the source hash to record for each partition that is written
  */
 public record Overwrite(
         List<NewFragment> added,
@@ -37,26 +39,17 @@ public record Overwrite(
         List<RowChange> partlyDeleted,
         List<FragmentPlacement> empties,
         Function<FragmentPlacement, Optional<String>> sourceDataHash,
-        ScanScope scope,
-        Set<Integer> conditionColumns)
+        Condition condition)
         implements Operation {
-    /** With the same hash, or none, for every partition. */
-    public Overwrite(
-            List<NewFragment> added,
-            List<LiveFragment> removed,
-            List<RowChange> partlyDeleted,
-            List<FragmentPlacement> empties,
-            @Nullable String sourceDataHash,
-            ScanScope scope,
-            Set<Integer> conditionColumns) {
-        this(
-                added,
-                removed,
-                partlyDeleted,
-                empties,
-                partition -> Optional.ofNullable(sourceDataHash),
-                scope,
-                conditionColumns);
+    /**
+     * The condition that selects the rows to replace.
+     *
+     * @param columns the top-level columns that it tests; empty if whole partitions are replaced
+     */
+    public record Condition(ScanScope scope, Set<Integer> columns) {}
+    /** A {@link #sourceDataHash} that gives every partition the same hash, or none. */
+    public static Function<FragmentPlacement, Optional<String>> sameHash(@Nullable String hash) {
+        return partition -> Optional.ofNullable(hash);
     }
 
     @Override
@@ -67,28 +60,28 @@ public record Overwrite(
     @Override
     public void applyTo(VersionBuilder next) {
         DefinitionCheck.checkValuesFit(next);
-        ManifestEntry.Stamp stamp = ManifestEntry.Stamp.inherited(null);
-        SnapshotBuilder edit = SnapshotBuilder.ofBranch(next);
-        edit.change(partlyDeleted, removed, stamp);
-        added.forEach(fragment -> edit.add(List.of(fragment), stamp(fragment.placement())));
-        empties.forEach(partition -> edit.vacate(ManifestEntry.computedEmpty(partition, stamp(partition))));
-        if (conditionColumns.isEmpty()) {
-            // Whole partitions are replaced, so those that were computed and empty no longer count as computed.
+        Stamp stamp = Stamp.inherited(null);
+        SnapshotBuilder builder = SnapshotBuilder.ofBranch(next);
+        builder.change(partlyDeleted, removed, stamp);
+        added.forEach(fragment -> builder.add(List.of(fragment), stamp(fragment.placement())));
+        empties.forEach(partition -> builder.addEntryWithoutFiles(EmptyEntry.added(partition, stamp(partition))));
+        if (condition.columns().isEmpty()) {
+            // Whole partitions are replaced, so an earlier empty entry in the scope is out of date. A removal entry
+            // with no rows replaces it.
             ScanScope whole = new FootprintScope(
-                    new Footprint(read(), Map.of()), next.base().layout());
+                    new Footprint(read(), Map.of()), next.base().structure());
             FragmentListing.of(next.store(), next.branch(next.context().ref()), whole).empties().stream()
                     .filter(EmptyPartitionRecord::computed)
-                    .forEach(empty -> edit.vacate(
-                            ManifestEntry.marker(empty.placement(), new ManifestEntry.Removed(0, 0), stamp)));
+                    .forEach(empty -> builder.addEntryWithoutFiles(new RemovalEntry(empty.placement(), 0, 0, stamp)));
         }
-        edit.finishWrite(OperationKind.OVERWRITE);
+        builder.finishWrite(OperationKind.OVERWRITE);
     }
 
-    private ManifestEntry.Stamp stamp(FragmentPlacement partition) {
-        return ManifestEntry.Stamp.inherited(sourceDataHash.apply(partition).orElse(null));
+    private Stamp stamp(FragmentPlacement partition) {
+        return Stamp.inherited(sourceDataHash.apply(partition).orElse(null));
     }
 
     private ReadSet read() {
-        return new ReadSet(scope, conditionColumns, Set.of(), true);
+        return new ReadSet(condition.scope(), condition.columns(), Set.of(), true);
     }
 }

@@ -11,7 +11,7 @@ import dev.varve.internal.metadata.NewFragment;
 import dev.varve.internal.metadata.OperationKind;
 import dev.varve.internal.metadata.TableDefinition;
 import dev.varve.internal.metadata.TableVersion;
-import dev.varve.internal.metadata.manifests.ManifestEntry;
+import dev.varve.internal.metadata.manifests.ManifestEntry.Stamp;
 import dev.varve.internal.table.ScanScope;
 import java.util.List;
 import java.util.Optional;
@@ -20,15 +20,19 @@ import java.util.Set;
 /**
  * Gives main a new definition and new rows at once. The table keeps its UUID, history and other refs.
  *
- * @param definition its ids continue the base's counters, and its layout includes the base's specs
+ * @param definition the new definition. Its ids continue from the base's counters, and it keeps the base's partition
+ *     specs.
  */
 public record ReplaceTable(TableDefinition definition, List<NewFragment> added) implements Operation {
     @Override
     public List<Requirement> requirements(TableVersion base, String ref) {
-        return Requirement.sameLayout(base);
+        return Requirement.sameStructure(base);
     }
 
-    /** Like an overwrite of everything, it does not discard rows that arrived while it ran. */
+    /**
+     * Conflicts with any commit that added rows meanwhile, as an overwrite of the whole table does. Otherwise those
+     * rows would be lost.
+     */
     @Override
     public Optional<Footprint> footprint() {
         return Optional.of(
@@ -41,10 +45,10 @@ public record ReplaceTable(TableDefinition definition, List<NewFragment> added) 
             throw next.notOnMain("replaced");
         }
         DefinitionCheck.checkNoIdWasTaken(next);
-        next.define(definition.layout(), definition.properties(), definition.counters());
+        next.define(definition.structure(), definition.properties(), definition.counters());
         next.beginGeneration();
-        SnapshotBuilder edit = SnapshotBuilder.ofNothing(next, next.head().main());
-        edit.add(added, ManifestEntry.Stamp.inherited(null));
-        edit.finishWrite(OperationKind.REPLACE);
+        SnapshotBuilder builder = SnapshotBuilder.ofEmptyMain(next, next.head().main());
+        builder.add(added, Stamp.inherited(null));
+        builder.finishWrite(OperationKind.REPLACE);
     }
 }

@@ -16,7 +16,7 @@ import dev.varve.internal.metadata.OperationKind;
 import dev.varve.internal.metadata.RowLineage;
 import dev.varve.internal.metadata.manifests.EntryWithStats;
 import dev.varve.internal.metadata.manifests.FragmentWithChanges;
-import dev.varve.internal.metadata.manifests.ManifestEntry;
+import dev.varve.internal.metadata.manifests.ManifestEntry.Stamp;
 import dev.varve.internal.types.MetadataField;
 import java.util.List;
 import java.util.Map;
@@ -27,21 +27,25 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Stores the same rows in other files. Content versions and source hashes survive, so nothing downstream is recomputed. */
+/**
+ * Stores the same rows in other files. It keeps content versions and source hashes, so downstream jobs do not recompute
+ * anything.
+ */
 public record Rewrite(List<Compaction> compactions, List<Fold> folds) implements Operation {
 
     /**
      * Replaces fragments by new ones that hold exactly their live rows.
      *
-     * @param outputs with their lineage spilled
+     * @param outputs the new fragments, whose files must hold the rows' lineage in hidden columns
      */
     public record Compaction(List<LiveFragment> inputs, List<NewFragment> outputs) {}
 
     /**
-     * Gives a fragment other files while its rows keep their positions. What statements have added to it meanwhile stays on top.
+     * Replaces a fragment's files while its rows keep their positions. Changes that other statements have committed
+     * meanwhile are kept, and take precedence over the new files.
      *
-     * @param files all its files afterwards, the kept ones too. A data version that is {@link DataFile#INHERITED} becomes
-     *     the greatest of the target's.
+     * @param files all files of the fragment after the fold, including those that it keeps. A data version of
+     *     {@link DataFile#INHERITED} is replaced with the target's greatest data version.
      * @param stats by field id, for the columns that were rewritten
      */
     public record Fold(LiveFragment target, FragmentFiles files, Map<Integer, ColumnStats> stats) {}
@@ -53,56 +57,56 @@ public record Rewrite(List<Compaction> compactions, List<Fold> folds) implements
 
     @Override
     public void applyTo(VersionBuilder next) {
-        SnapshotBuilder edit = SnapshotBuilder.ofBranch(next);
+        SnapshotBuilder builder = SnapshotBuilder.ofBranch(next);
         List<LiveFragment> targets =
                 Stream.concat(inputs(), folds.stream().map(Fold::target)).toList();
-        Map<Long, FragmentWithChanges> current = edit.current(targets.stream());
+        Map<Long, FragmentWithChanges> current = builder.lookUp(targets.stream());
         if (current.size() != targets.size()) {
             throw new IllegalArgumentException("it rewrites a fragment twice");
         }
         Function<LiveFragment, FragmentWithChanges> now =
                 target -> Objects.requireNonNull(current.get(target.fragment().id()));
         compactions.forEach(compaction ->
-                compact(edit, compaction.inputs().stream().map(now).toList(), compaction.outputs()));
+                compact(builder, compaction.inputs().stream().map(now).toList(), compaction.outputs()));
         folds.forEach(fold ->
-                edit.replace(now.apply(fold.target()), List.of(fold(next, fold, now.apply(fold.target())))));
-        folds.forEach(
-                fold -> edit.bring(fold.files().minus(fold.target().fragment().files())));
+                builder.replace(now.apply(fold.target()), List.of(fold(next, fold, now.apply(fold.target())))));
+        folds.forEach(fold -> builder.registerNewFiles(
+                fold.files().minus(fold.target().fragment().files())));
         next.announceFeaturesOfNewFiles();
-        edit.finishMaintenance(OperationKind.REWRITE);
+        builder.finishMaintenance(OperationKind.REWRITE);
     }
 
     private Stream<LiveFragment> inputs() {
         return compactions.stream().flatMap(compaction -> compaction.inputs().stream());
     }
 
-    private static void compact(SnapshotBuilder edit, List<FragmentWithChanges> inputs, List<NewFragment> outputs) {
-        Map<FragmentPlacement, ManifestEntry.Stamp> stamps = inputs.stream()
+    private static void compact(SnapshotBuilder builder, List<FragmentWithChanges> inputs, List<NewFragment> outputs) {
+        Map<FragmentPlacement, Stamp> stamps = inputs.stream()
                 .collect(Collectors.toMap(
                         input -> input.placement().partitionOnly(), FragmentWithChanges::stamp, Rewrite::later));
         Set<FragmentPlacement> written = outputs.stream()
                 .map(output -> output.placement().partitionOnly())
                 .collect(Collectors.toSet());
-        // Rows that change partition, as when the spec has changed, may come from any input.
+        // If rows change partition, as they do after a change of the spec, an output's rows may come from any input.
         boolean repartitions = !written.equals(stamps.keySet());
-        ManifestEntry.Stamp latest = stamps.values().stream()
+        Stamp latest = stamps.values().stream()
                 .reduce(Rewrite::later)
                 .orElseThrow(() -> new IllegalArgumentException("a compaction has no input"));
-        ManifestEntry.Stamp mixed = new ManifestEntry.Stamp(latest.contentVersion(), latest.updated(), null);
+        Stamp mixed = new Stamp(latest.contentVersion(), latest.updated(), null);
         for (NewFragment output : outputs) {
             if (output.arrivesAtCommit() || !output.file().fields().contains(MetadataField.ROW_ID.id())) {
                 throw new IllegalArgumentException("a compacted fragment does not keep its rows' lineage");
             }
-            edit.add(
+            builder.add(
                     List.of(output),
                     repartitions
                             ? mixed
                             : stamps.getOrDefault(output.placement().partitionOnly(), mixed));
         }
         for (FragmentWithChanges input : inputs) {
-            edit.remove(input);
+            builder.remove(input);
             if (!written.contains(input.placement().partitionOnly())) {
-                edit.mark(input, new ManifestEntry.Stamp(input.contentVersion(), input.updated(), null));
+                builder.recordRemoval(input, new Stamp(input.contentVersion(), input.updated(), null));
             }
         }
     }
@@ -123,14 +127,14 @@ public record Rewrite(List<Compaction> compactions, List<Fold> folds) implements
         RowLineage old = fragment.lineage();
         RowLineage lineage = new RowLineage(
                 old.firstRowId(), old.createdAt(), old.updatedAt(), old.insertTime(), files.spilledFields());
-        return current.restated(
+        return current.withNewFiles(
                 new Fragment(fragment.id(), fragment.rows(), files, lineage),
-                next.definition().layout().schema(),
+                next.definition().structure().schema(),
                 column -> newer.valueFiles().noneMatch(file -> file.fields().contains(column)),
                 fold.stats());
     }
 
-    private static ManifestEntry.Stamp later(ManifestEntry.Stamp a, ManifestEntry.Stamp b) {
+    private static Stamp later(Stamp a, Stamp b) {
         return a.contentVersion() >= b.contentVersion() ? a : b;
     }
 }

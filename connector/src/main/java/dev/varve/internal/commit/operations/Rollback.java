@@ -15,11 +15,11 @@ import java.util.Objects;
 import java.util.stream.Stream;
 
 /**
- * Gives the commit's branch the rows and transactions of an earlier snapshot, as a new one. The definition stays as it is,
- * unless the table has been replaced since: then the snapshot's comes back too.
+ * Commits a new snapshot with the rows and transactions of an earlier one. The table's definition does not change,
+ * unless the snapshot is of an earlier generation. In that case its definition is restored too.
  */
 public record Rollback(long snapshotId) implements Operation {
-    /** It discards only commits that its caller could see. */
+    /** Fails if the branch has moved, so that the rollback discards only commits that the caller could see. */
     @Override
     public List<Requirement> requirements(TableVersion base, String ref) {
         return List.of(Requirement.sameRef(base, ref));
@@ -41,22 +41,26 @@ public record Rollback(long snapshotId) implements Operation {
         next.advanceTo(branch, OperationKind.ROLLBACK, target, target.transactions());
     }
 
-    /** The schema and sort order get new ids, since later ones are numbered from the current. */
+    /**
+     * Restores an old definition. Its schema and sort order get new ids, higher than any in use, so that no id is given
+     * out twice later.
+     */
     private static void restore(VersionBuilder next, TableDefinition old) {
-        TableStructure now = next.head().layout();
-        Schema schema = new Schema(now.lastSchemaId() + 1, old.layout().schema().fields());
+        TableStructure now = next.head().structure();
+        Schema schema =
+                new Schema(now.lastSchemaId() + 1, old.structure().schema().fields());
         SortSpec order = new SortSpec(
                 now.sortOrders().stream().mapToInt(SortSpec::id).max().orElseThrow() + 1,
-                old.layout().sortOrder().fields());
-        TableStructure layout = new TableStructure(
+                old.structure().sortOrder().fields());
+        TableStructure structure = new TableStructure(
                 List.of(schema),
                 schema.id(),
                 now.specs(),
-                old.layout().defaultSpecId(),
+                old.structure().defaultSpecId(),
                 Stream.concat(now.sortOrders().stream(), Stream.of(order)).toList(),
                 order.id(),
-                old.layout().timeColumns());
-        next.define(layout, old.properties(), old.counters());
+                old.structure().timeColumns());
+        next.define(structure, old.properties(), old.counters());
         next.beginGeneration();
     }
 }

@@ -18,7 +18,7 @@ import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a table is about to become.
+ * The columns, partitioning and properties of a new or changed definition, before they are validated and given ids.
  *
  * @param defaultEventTime the id of the event-time column if no property names one
  */
@@ -33,34 +33,40 @@ record DefinitionDraft(
         return ColumnRoles.resolve(columns, properties, defaultEventTime);
     }
 
-    /** Checks the properties and adds this shape to those of {@code base}. */
-    TableDefinition following(TableDefinition base) {
+    /**
+     * Validates the properties and builds the definition. It keeps the schemas, specs and sort orders of {@code base},
+     * and adds any new ones.
+     */
+    TableDefinition applyTo(TableDefinition base) {
         ColumnRoles roles = roles();
         IdCounters counters = base.counters();
-        List<Schema> schemas = new ArrayList<>(base.layout().schemas());
-        List<PartitionSpec> specs = new ArrayList<>(base.layout().specs());
-        List<SortSpec> orders = new ArrayList<>(base.layout().sortOrders());
-        List<PartitionField> fields = partitioning.numbered(specs, counters.lastPartitionFieldId());
-        int schemaId = intern(schemas, Schema::id, id -> new Schema(id, columns));
-        int specId = intern(specs, PartitionSpec::id, id -> new PartitionSpec(id, fields));
-        int orderId = intern(orders, SortSpec::id, id -> new SortSpec(id, roles.sortOrder()));
+        List<Schema> schemas = new ArrayList<>(base.structure().schemas());
+        List<PartitionSpec> specs = new ArrayList<>(base.structure().specs());
+        List<SortSpec> orders = new ArrayList<>(base.structure().sortOrders());
+        List<PartitionField> fields = partitioning.withIds(specs, counters.lastPartitionFieldId());
+        int schemaId = findOrAdd(schemas, Schema::id, id -> new Schema(id, columns));
+        int specId = findOrAdd(specs, PartitionSpec::id, id -> new PartitionSpec(id, fields));
+        int orderId = findOrAdd(orders, SortSpec::id, id -> new SortSpec(id, roles.sortOrder()));
         int lastPartitionFieldId =
                 fields.stream().mapToInt(PartitionField::id).reduce(counters.lastPartitionFieldId(), Math::max);
         TableDefinition definition = new TableDefinition(
                 new TableStructure(schemas, schemaId, specs, specId, orders, orderId, roles.timeColumns()),
                 properties,
                 new IdCounters(lastFieldId, lastPartitionFieldId, counters.nextFragmentId(), counters.nextRowId()));
-        // Reading the space reads every setting, which is what checks them.
+        // Building the partition space parses every setting, and fails if one is invalid.
         TablePartitionSpace.of(definition);
         return definition;
     }
 
-    /** The id of the known shape that equals the wanted one, which is added if there is none. */
-    private static <T> int intern(List<T> known, ToIntFunction<T> idOf, IntFunction<T> wanted) {
+    /**
+     * Returns the id of the element of {@code known} that equals the wanted one. If there is none, it adds the wanted
+     * one with the next id.
+     */
+    private static <T> int findOrAdd(List<T> known, ToIntFunction<T> idOf, IntFunction<T> wanted) {
         int next = 0;
-        for (T shape : known) {
-            int id = idOf.applyAsInt(shape);
-            if (shape.equals(wanted.apply(id))) {
+        for (T candidate : known) {
+            int id = idOf.applyAsInt(candidate);
+            if (candidate.equals(wanted.apply(id))) {
                 return id;
             }
             next = Math.max(next, id + 1);

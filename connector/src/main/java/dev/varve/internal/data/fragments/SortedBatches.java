@@ -2,25 +2,25 @@ package dev.varve.internal.data.fragments;
 
 import dev.varve.internal.data.ReadBudget;
 import dev.varve.internal.data.SparkTypes;
+import dev.varve.internal.spark.catalyst.RowAppender;
 import dev.varve.internal.spark.catalyst.RowSorter;
 import dev.varve.internal.types.Field;
 import dev.varve.internal.types.Type;
 import java.util.Iterator;
 import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.execution.RowToColumnConverter;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.jspecify.annotations.Nullable;
 
-/** Sorts a source whose order nobody has certified, spilling if it must. */
+/** Sorts the rows of a source that is not known to be in order. It spills to disk if they do not fit in memory. */
 public final class SortedBatches implements Batches {
     private final Batches source;
     private final KeyedColumns keyed;
 
     private final RowSorter sorter;
-    private final RowToColumnConverter converter;
+    private final RowAppender appender;
     private final BatchBuffer buffer;
     private @Nullable Iterator<InternalRow> sorted;
     private int rows;
@@ -28,11 +28,11 @@ public final class SortedBatches implements Batches {
     public SortedBatches(Batches source, KeyedColumns keyed, ReadBudget budget) {
         this.source = source;
         this.keyed = keyed;
-        StructType type = SparkTypes.stored(simplified(keyed.columns()));
+        StructType type = SparkTypes.stored(withConvertibleTypes(keyed.columns()));
         sorter = new RowSorter(
                 keyed.keys().stream().map(key -> type.fields()[key].dataType()).toList(), type);
-        converter = new RowToColumnConverter(type);
-        buffer = new BatchBuffer(simplified(keyed.columns()), budget);
+        appender = new RowAppender(type);
+        buffer = new BatchBuffer(withConvertibleTypes(keyed.columns()), budget);
     }
 
     @Override
@@ -42,7 +42,7 @@ public final class SortedBatches implements Batches {
         }
         buffer.clear();
         for (rows = 0; buffer.hasRoom(rows) && sorted.hasNext(); rows++) {
-            converter.convert(sorted.next(), buffer.vectors());
+            appender.append(sorted.next(), buffer.vectors());
         }
         return rows > 0;
     }
@@ -76,15 +76,15 @@ public final class SortedBatches implements Batches {
         return sorter.sorted();
     }
 
-    /** Types with the same bytes that Spark's converter of rows knows. */
-    private static List<Field> simplified(List<Field> fields) {
+    /** Replaces the types that Spark's row converter does not support with types that have the same representation. */
+    private static List<Field> withConvertibleTypes(List<Field> fields) {
         return fields.stream()
                 .map(field -> field.withType(
                         switch (field.type().kind()) {
                             case STRUCT, LIST, MAP ->
                                 Type.nested(
                                         field.type().kind(),
-                                        simplified(field.type().children()));
+                                        withConvertibleTypes(field.type().children()));
                             case STRING, CHAR, VARCHAR -> Type.of(Type.Kind.STRING);
                             case TIME -> Type.of(Type.Kind.LONG);
                             case VOID -> Type.of(Type.Kind.BOOLEAN);

@@ -7,21 +7,30 @@ import dev.varve.internal.types.Field;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Opens the rows of a planned task: as they are stored, merged into an order, or cut down to the first few. */
+/**
+ * Opens a reader for the rows of a planned task. Depending on the task, the reader returns them in stored order, merges
+ * them into a sort order, or skips rows that cannot be among the top N.
+ */
 public final class TaskReader {
     private TaskReader() {}
 
     public static Batches open(ScanTask task, ReadContext context, List<Field> columns, ReadCounts counts) {
         ScanTask.TopRows top = task.top();
         if (top != null) {
-            TopNThreshold threshold = new TopNThreshold(top.wanted(), context.schema().field(top.wanted().fieldId()), context.budget());
-            // Each split is opened only when its turn comes, so it is narrowed by all the keys seen before it.
+            TopNThreshold threshold = new TopNThreshold(
+                    top.wanted(), context.schema().field(top.wanted().fieldId()), context.budget());
+            // Splits are opened one at a time, so the threshold for each split reflects all keys of the earlier splits.
             return new ConcatenatedBatches(task.splits().toList().stream()
                     .map(split -> new SplitReader(
-                            context, threshold.narrow(split, top.keyOf(split)), columns, counts, threshold.steering(top.keyOf(split))))
+                            context,
+                            threshold.narrow(split, top.keyOf(split)),
+                            columns,
+                            counts,
+                            threshold.steering(top.keyOf(split))))
                     .iterator());
         }
-        boolean isInOrder = task.order().isEmpty() || (task.runs().size() <= 1 && task.unsorted().isEmpty());
+        boolean isInOrder = task.order().isEmpty()
+                || (task.runs().size() <= 1 && task.unsorted().isEmpty());
         return isInOrder
                 ? ConcatenatedBatches.of(context, task.splits().toList(), columns, counts)
                 : merged(task, context, columns, counts);

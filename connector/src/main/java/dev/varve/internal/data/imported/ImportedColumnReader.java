@@ -1,55 +1,53 @@
 package dev.varve.internal.data.imported;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.varve.internal.data.ReadBudget;
 import dev.varve.internal.data.SparkTypes;
 import dev.varve.internal.data.SparkValues;
 import dev.varve.internal.data.parquet.CellConversion;
 import dev.varve.internal.data.parquet.ColumnReader;
-import dev.varve.internal.data.parquet.RowIndexes;
+import dev.varve.internal.data.parquet.FileProjection;
+import dev.varve.internal.data.parquet.PageDecoder;
+import dev.varve.internal.data.parquet.ReadBuffer;
 import dev.varve.internal.data.parquet.SizedPages;
 import dev.varve.internal.metadata.ImportMapping;
+import dev.varve.internal.spark.catalyst.RowAppender;
 import dev.varve.internal.spark.catalyst.VectorizedDecoder;
 import dev.varve.internal.types.Field;
 import dev.varve.internal.types.Value;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.PrimitiveIterator;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.EncodingStats;
-import org.apache.parquet.column.page.PageReadStore;
-import org.apache.parquet.column.page.PageReader;
-import org.apache.parquet.io.ParquetDecodingException;
 import org.apache.parquet.schema.MessageType;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.execution.RowToColumnConverter;
 import org.apache.spark.sql.execution.vectorized.WritableColumnVector;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
-/** Decodes some columns of a foreign file, for any chosen rows. */
+/** Decodes some columns of an imported file, for the rows that the caller selects. */
 final class ImportedColumnReader implements ColumnReader {
     /** An output column that comes from the decoder's column {@code source}. */
-    private record Decoded(int output, int source, @Nullable CellConversion conversion) {}
+    private record DecodedColumn(
+            int output, int source, @Nullable CellConversion conversion) {}
 
     private final ImportedFile file;
     private final ImportedFooter footer;
 
     private final int readAheadBytes;
     private final WritableColumnVector[] vectors;
-    private final List<Decoded> decoded = new ArrayList<>();
-    private final Map<ColumnDescriptor, ReadAheadStream> windows = new HashMap<>();
+    private final List<DecodedColumn> decoded = new ArrayList<>();
+    private final Map<ColumnDescriptor, ReadAheadStream> streams = new HashMap<>();
     private final Map<ColumnDescriptor, ImportedPages> chunks = new HashMap<>();
-    private final Map<ColumnDescriptor, SizedPages> sized = new HashMap<>();
-    private final @Nullable VectorizedDecoder decoder;
+
+    /** Null if the file stores none of the columns. */
+    private final @Nullable PageDecoder decoder;
+
     private int groupStart = -1;
     private long pagesOfEarlierGroups;
 
@@ -65,12 +63,12 @@ final class ImportedColumnReader implements ColumnReader {
             Optional<ImportMapping.Name> name =
                     ImportedProjection.named(file.mapping().names(), column.id());
             if (name.isEmpty()) {
-                vectors[i] = constant(column, file.constant(column.id()), batchRows);
+                vectors[i] = constantValue(column, file.constantValue(column.id()), batchRows);
                 continue;
             }
             ImportedProjection projection = ImportedProjection.of(file.column(name.get()), name.get(), column.type());
-            decoded.add(new Decoded(i, types.size(), projection.conversion()));
-            types.add(ImportedProjection.member(name.get().name(), projection.decoded()));
+            decoded.add(new DecodedColumn(i, types.size(), projection.conversion()));
+            types.add(FileProjection.nullableField(name.get().name(), projection.decoded()));
             if (projection.conversion() != null) {
                 vectors[i] = SparkTypes.vector(column.type(), batchRows);
             }
@@ -81,16 +79,17 @@ final class ImportedColumnReader implements ColumnReader {
                 types.stream()
                         .map(type -> ImportedProjection.prune(schema.getType(type.name()), type.dataType()))
                         .toList());
-        requested
-                .getColumns()
-                .forEach(column -> windows.put(
-                        column,
-                        new ReadAheadStream(footer.bytes(), footer.extent().offset())));
-        windows.keySet().forEach(column -> sized.put(column, new SizedPages(column, footer.bytes())));
+        for (ColumnDescriptor column : requested.getColumns()) {
+            ReadBuffer buffer = new ReadBuffer(footer.bytes(), readAheadBytes);
+            streams.put(column, new ReadAheadStream(buffer, footer.extent().offset()));
+        }
+        StructType rowType = new StructType(types.toArray(StructField[]::new));
         decoder = types.isEmpty()
                 ? null
-                : new VectorizedDecoder(
-                        schema, requested, new StructType(types.toArray(StructField[]::new)), batchRows, file.rebase());
+                : new PageDecoder(
+                        new VectorizedDecoder(schema, requested, rowType, batchRows, file.rebase()),
+                        streams.keySet(),
+                        footer.bytes());
     }
 
     @Override
@@ -99,16 +98,14 @@ final class ImportedColumnReader implements ColumnReader {
         if (group.start() != groupStart) {
             groupStart = group.start();
             pagesOfEarlierGroups = pagesRead();
-            windows.forEach((column, window) -> chunks.put(
+            streams.forEach((column, stream) -> chunks.put(
                     column,
-                    new ImportedPages(footer, group, column, file.codec(group.chunk(column)), window, readAheadBytes)));
+                    new ImportedPages(footer, group, column, file.codec(group.chunk(column)), stream, readAheadBytes)));
         }
-        chunks.forEach((column, chunk) -> {
-            chunk.select(rows);
-            requireNonNull(sized.get(column)).restart(chunk, groupStart);
-        });
+        chunks.values().forEach(chunk -> chunk.select(rows));
         if (decoder != null) {
-            decoder.feed(new Selection(rows));
+            // Page boundaries may not be known yet, so only a run from the row group's first row counts as aligned.
+            decoder.select(rows, groupStart, chunks, rows.last() - groupStart + 1 == rows.getCardinality());
         }
     }
 
@@ -117,13 +114,8 @@ final class ImportedColumnReader implements ColumnReader {
         if (decoder == null) {
             return vectors;
         }
-        WritableColumnVector[] stored;
-        try {
-            stored = decoder.next(rows);
-        } catch (IOException | ParquetDecodingException e) {
-            throw footer.bytes().corrupt("a page cannot be decoded (" + e.getMessage() + ")", e);
-        }
-        for (Decoded column : decoded) {
+        WritableColumnVector[] stored = decoder.next(rows);
+        for (DecodedColumn column : decoded) {
             if (column.conversion() == null) {
                 vectors[column.output()] = stored[column.source()];
             } else {
@@ -136,7 +128,7 @@ final class ImportedColumnReader implements ColumnReader {
 
     @Override
     public Collection<SizedPages> pages() {
-        return sized.values();
+        return decoder == null ? List.of() : decoder.pages();
     }
 
     @Override
@@ -145,14 +137,17 @@ final class ImportedColumnReader implements ColumnReader {
                 + chunks.values().stream().mapToLong(ImportedPages::pagesRead).sum();
     }
 
-    /** An estimate from the footer, which takes the pages of a chunk to be of one size, and so reads no index. */
+    /**
+     * Estimates the count from the footer, so that no page index is read. It assumes that all pages of a chunk have the
+     * same number of rows.
+     */
     @Override
     public long pagesWithin(int from, int to) {
         double pages = 0;
         for (ImportedFooter.Group group : footer.groups(from, to)) {
             double share = (double) (Math.min(to, group.end()) - Math.max(from, group.start()))
                     / (group.end() - group.start());
-            for (ColumnDescriptor column : windows.keySet()) {
+            for (ColumnDescriptor column : streams.keySet()) {
                 EncodingStats stats = group.chunk(column).getEncodingStats();
                 pages += share
                         * (stats == null
@@ -165,45 +160,18 @@ final class ImportedColumnReader implements ColumnReader {
         return Math.round(pages);
     }
 
-    private static WritableColumnVector constant(Field column, Value value, int rows) {
+    private static WritableColumnVector constantValue(Field column, Value value, int rows) {
 
         WritableColumnVector[] vector = {SparkTypes.vector(column.type(), rows)};
         if (value.isNull()) {
             vector[0].putNulls(0, rows);
             return vector[0];
         }
-        RowToColumnConverter converter = new RowToColumnConverter(SparkTypes.stored(List.of(column)));
+        RowAppender appender = new RowAppender(SparkTypes.stored(List.of(column)));
         InternalRow row = SparkValues.row(List.of(value), List.of(column.type()));
         for (int i = 0; i < rows; i++) {
-            converter.convert(row, vector);
+            appender.append(row, vector);
         }
         return vector[0];
-    }
-
-    private final class Selection implements PageReadStore {
-        private final RoaringBitmap rows;
-
-        Selection(RoaringBitmap rows) {
-            this.rows = rows;
-        }
-
-        @Override
-        public PageReader getPageReader(ColumnDescriptor column) {
-            return requireNonNull(sized.get(column));
-        }
-
-        @Override
-        public long getRowCount() {
-            return rows.getCardinality();
-        }
-
-        /** Absent if the rows are the first of their row group, so that the decoder need skip none. */
-        @Override
-        public Optional<PrimitiveIterator.OfLong> getRowIndexes() {
-            int start = groupStart;
-            return rows.last() - start + 1 == rows.getCardinality()
-                    ? Optional.empty()
-                    : Optional.of(new RowIndexes(rows, start));
-        }
     }
 }

@@ -1,39 +1,37 @@
 package dev.varve.internal.data.imported;
 
-import dev.varve.internal.data.parquet.FileBytes;
+import dev.varve.internal.data.parquet.ReadBuffer;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 
-/** A stream over a file that can seek, and fetches as far ahead as its user expects to read. */
+/**
+ * A seekable stream over a file. With each seek, the caller says how far it expects to read, and the stream fetches
+ * that far in one request.
+ */
 final class ReadAheadStream extends InputStream {
-    /** Enough for most page headers. */
-    private static final int LEAST_FETCH = 1024;
-    /** A larger buffer was made for one huge page, and goes once that is taken. */
-    private static final int LARGEST_KEPT = 4 << 20;
+    /** The smallest fetch. It is large enough for most page headers. */
+    private static final int MIN_FETCH_BYTES = 1024;
 
-    private final FileBytes bytes;
+    private final ReadBuffer buffer;
     private final long limit;
-    private byte[] buffer = new byte[0];
-    private long bufferFrom;
-    private long bufferTo;
     private long position;
     private long expectedEnd;
 
     /** The stream ends at {@code limit}. */
-    ReadAheadStream(FileBytes bytes, long limit) {
-        this.bytes = bytes;
+    ReadAheadStream(ReadBuffer buffer, long limit) {
+        this.buffer = buffer;
         this.limit = limit;
     }
 
-    /** Moves to {@code offset}. The next fetch takes in everything before {@code end}. */
+    /** Moves to {@code offset}. The next fetch reads at least up to {@code end}. */
     void seek(long offset, long end) {
         position = offset;
         expectedEnd = end;
     }
 
     int bufferBytes() {
-        return buffer.length;
+        return buffer.array().length;
     }
 
     long position() {
@@ -42,7 +40,7 @@ final class ReadAheadStream extends InputStream {
 
     @Override
     public int read() {
-        return fill(1) ? Byte.toUnsignedInt(buffer[(int) (position++ - bufferFrom)]) : -1;
+        return fill(1) ? Byte.toUnsignedInt(buffer.array()[buffer.indexOf(position++)]) : -1;
     }
 
     @Override
@@ -52,37 +50,32 @@ final class ReadAheadStream extends InputStream {
         } else if (!fill(length)) {
             return -1;
         }
-        int count = (int) Math.min(length, bufferTo - position);
-        System.arraycopy(buffer, (int) (position - bufferFrom), target, offset, count);
+        int count = (int) Math.min(length, buffer.end() - position);
+        System.arraycopy(buffer.array(), buffer.indexOf(position), target, offset, count);
         position += count;
         return count;
     }
 
-    /** Exactly {@code length} bytes, in an array of their own. */
-    byte[] take(int length) throws IOException {
+    /** Reads exactly {@code length} bytes into a new array. */
+    byte[] readExactly(int length) throws IOException {
         if (length < 0 || length > limit - position) {
             throw new EOFException("it lies outside the file");
         }
-        byte[] taken = new byte[length];
-        readNBytes(taken, 0, length);
-        if (buffer.length > LARGEST_KEPT && position >= bufferTo) {
-            buffer = new byte[0];
-            bufferTo = bufferFrom;
+        byte[] bytes = new byte[length];
+        readNBytes(bytes, 0, length);
+        if (position >= buffer.end()) {
+            buffer.dropIfHuge();
         }
-        return taken;
+        return bytes;
     }
 
     private boolean fill(int wanted) {
         if (position >= limit) {
             return false;
         }
-        if (position < bufferFrom || position >= bufferTo) {
-            int length =
-                    (int) (Math.min(limit, Math.max(expectedEnd, position + Math.max(wanted, LEAST_FETCH))) - position);
-            buffer = buffer.length >= length ? buffer : new byte[length];
-            bytes.read(position, buffer, length);
-            bufferFrom = position;
-            bufferTo = position + length;
+        if (!buffer.holds(position, position + 1)) {
+            buffer.fetch(
+                    position, Math.min(limit, Math.max(expectedEnd, position + Math.max(wanted, MIN_FETCH_BYTES))));
         }
         return true;
     }

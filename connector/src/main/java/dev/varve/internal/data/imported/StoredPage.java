@@ -1,17 +1,15 @@
 package dev.varve.internal.data.imported;
 
 import dev.varve.internal.data.parquet.PageCodec;
+import dev.varve.internal.data.parquet.PageHeaders;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;
-import java.util.zip.CRC32;
 import org.apache.parquet.bytes.BytesInput;
 import org.apache.parquet.bytes.BytesUtils;
 import org.apache.parquet.column.ColumnDescriptor;
-import org.apache.parquet.column.Encoding;
 import org.apache.parquet.column.page.DataPage;
-import org.apache.parquet.column.page.DataPageV1;
 import org.apache.parquet.column.page.DataPageV2;
 import org.apache.parquet.column.page.DictionaryPage;
 import org.apache.parquet.column.values.rle.RunLengthBitPackingHybridDecoder;
@@ -21,15 +19,15 @@ import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.PageType;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 
-/** A page of either version, as the file holds it. */
+/** A page of an imported file as it is stored, in version 1 or 2 of Parquet's page format. */
 final class StoredPage {
     /**
      * The rows of a data page.
      *
-     * @param begun how many start in it
-     * @param continues whether it opens with the rest of an earlier page's row
+     * @param started how many rows start in the page
+     * @param continues whether the page begins with the rest of a row from an earlier page
      */
-    record Rows(int begun, boolean continues) {}
+    record Rows(int started, boolean continues) {}
 
     private final PageHeader header;
     private final byte[] body;
@@ -39,17 +37,13 @@ final class StoredPage {
     StoredPage(PageHeader header, ReadAheadStream in, PageCodec codec) throws IOException {
         this.header = header;
         this.codec = codec;
-        body = in.take(header.getCompressed_page_size());
+        body = in.readExactly(header.getCompressed_page_size());
         if (header.isSetCrc()) {
-            CRC32 crc = new CRC32();
-            crc.update(body);
-            if ((int) crc.getValue() != header.getCrc()) {
-                throw new IOException("checksum mismatch");
-            }
+            PageHeaders.requireChecksum(header, body, 0, body.length);
         }
     }
 
-    /** How many values, NULLs included, follow a header; 0 unless it is a data page's. */
+    /** The number of values in a data page, NULLs included. It is 0 for any other kind of page. */
     static int values(PageHeader header) {
         return header.getType() == PageType.DATA_PAGE
                 ? header.getData_page_header().getNum_values()
@@ -59,34 +53,25 @@ final class StoredPage {
     }
 
     DictionaryPage dictionary() throws IOException {
-        return new DictionaryPage(
-                BytesInput.from(expand(0, true)),
-                header.getDictionary_page_header().getNum_values(),
-                encoding(header.getDictionary_page_header().getEncoding()));
+        return PageHeaders.dictionaryPage(header, BytesInput.from(decompress(0, true)));
     }
 
     DataPage data(ColumnDescriptor column, int firstRow, int rows) throws IOException {
         if (header.getType() == PageType.DATA_PAGE) {
             DataPageHeader page = header.getData_page_header();
             int levelKinds = Math.min(1, column.getMaxRepetitionLevel()) + Math.min(1, column.getMaxDefinitionLevel());
-            SkippableValues values =
-                    SkippableValues.of(column, encoding(page.getEncoding()), expand(0, true), levelKinds);
-            return new DataPageV1(
-                    values.bytes(),
-                    page.getNum_values(),
-                    (int) values.bytes().size(),
-                    firstRow,
-                    rows,
-                    null,
-                    encoding(page.getRepetition_level_encoding()),
-                    encoding(page.getDefinition_level_encoding()),
-                    values.encoding());
+            SkippableValues values = SkippableValues.of(
+                    column, PageHeaders.encoding(page.getEncoding()), decompress(0, true), levelKinds);
+            return PageHeaders.dataPage(page, values.bytes(), values.encoding(), firstRow, rows);
         }
         DataPageHeaderV2 page = header.getData_page_header_v2();
         int repetitions = page.getRepetition_levels_byte_length();
         int definitions = page.getDefinition_levels_byte_length();
         SkippableValues values = SkippableValues.of(
-                column, encoding(page.getEncoding()), expand(repetitions + definitions, page.isIs_compressed()), 0);
+                column,
+                PageHeaders.encoding(page.getEncoding()),
+                decompress(repetitions + definitions, page.isIs_compressed()),
+                0);
         return DataPageV2.uncompressed(
                 rows,
                 page.getNum_nulls(),
@@ -99,35 +84,37 @@ final class StoredPage {
                 null);
     }
 
-    /** Counts the rows of a page of a repeated column. Only its repetition levels can be trusted with that. */
+    /**
+     * Counts the rows in a page of a repeated column. It reads the repetition levels, because the header has no
+     * reliable row count.
+     */
     Rows rows(ColumnDescriptor column) throws IOException {
-        // In the first version the levels are compressed with the values, and follow their length.
+        // In a version 1 page, the levels are compressed together with the values, and are preceded by their length.
         InputStream encoded = header.getType() == PageType.DATA_PAGE
-                ? new ByteArrayInputStream(expand(0, true), Integer.BYTES, header.getUncompressed_page_size())
+                ? new ByteArrayInputStream(decompress(0, true), Integer.BYTES, header.getUncompressed_page_size())
                 : new ByteArrayInputStream(body);
         RunLengthBitPackingHybridDecoder levels = new RunLengthBitPackingHybridDecoder(
                 BytesUtils.getWidthFromMaxInt(column.getMaxRepetitionLevel()), encoded);
         boolean continues = levels.readInt() != 0;
-        int begun = continues ? 0 : 1;
+        int started = continues ? 0 : 1;
         for (int left = values(header) - 1; left > 0; left--) {
-            begun += levels.readInt() == 0 ? 1 : 0;
+            started += levels.readInt() == 0 ? 1 : 0;
         }
-        return new Rows(begun, continues);
+        return new Rows(started, continues);
     }
 
-    /** The content after the first {@code from} bytes, which are never compressed. */
-    private byte[] expand(int from, boolean compressed) throws IOException {
+    /**
+     * Decompresses the body, leaving out its first {@code from} bytes. Those hold the levels of a version 2 page, which
+     * are never compressed.
+     */
+    private byte[] decompress(int from, boolean compressed) throws IOException {
         if (!compressed || codec.getCodecName() == CompressionCodecName.UNCOMPRESSED) {
             return from == 0 ? body : Arrays.copyOfRange(body, from, body.length);
         }
-        byte[] expanded = new byte[header.getUncompressed_page_size() - from];
-        if (expanded.length > 0) {
-            codec.expand(body, from, body.length - from, expanded, expanded.length);
+        byte[] decompressed = new byte[header.getUncompressed_page_size() - from];
+        if (decompressed.length > 0) {
+            codec.decompress(body, from, body.length - from, decompressed, decompressed.length);
         }
-        return expanded;
-    }
-
-    private static Encoding encoding(org.apache.parquet.format.Encoding stored) {
-        return Encoding.valueOf(stored.name());
+        return decompressed;
     }
 }

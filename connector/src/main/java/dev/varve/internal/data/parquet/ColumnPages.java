@@ -7,52 +7,46 @@ import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.stream.IntStream;
-import java.util.zip.CRC32;
 import org.apache.parquet.bytes.BytesInput;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.Encoding;
 import org.apache.parquet.column.page.DataPage;
-import org.apache.parquet.column.page.DataPageV1;
 import org.apache.parquet.column.page.DictionaryPage;
 import org.apache.parquet.format.DataPageHeader;
 import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.Util;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.internal.column.columnindex.OffsetIndex;
-import org.apache.parquet.schema.PrimitiveType;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
- * The pages of one column that hold selected rows. Pages are fetched as the decoder asks for them, neighbours in one
- * read, so memory does not grow with the row group. */
+ * Supplies the pages of one column that hold selected rows, from a file that Varve wrote. It fetches pages only when
+ * the decoder asks for them, so its memory does not grow with the row group. Neighbouring pages are fetched in one
+ * read.
+ */
 final class ColumnPages implements PageSource {
-    /** A buffer for a page of more bytes is not kept for the next one. */
-    private static final int LARGEST_SPARE = 4 << 20;
+    /** A buffer that is larger than this is not reused for the next page. */
+    private static final int MAX_REUSED_BYTES = 4 << 20;
 
-    /** Where one page is expanded, and rewritten if it holds deltas. */
+    /** The memory in which one page is decompressed, and rewritten as plain values if it holds deltas. */
     private final class Buffers {
-        private final DeltaPages deltas = new DeltaPages(
-                column.getPrimitiveType().getPrimitiveTypeName() == PrimitiveType.PrimitiveTypeName.INT32
-                        ? Integer.BYTES
-                        : Long.BYTES);
-        private byte[] expanded = new byte[0];
+        private final DeltaPages deltas = new DeltaPages(column);
+        private byte[] decompressed = new byte[0];
     }
 
     private final ParquetInput file;
     private final ColumnDescriptor column;
     private final int readAheadBytes;
+    private final ReadBuffer fetched;
     private final Deque<Buffers> inUse = new ArrayDeque<>(2);
     private @Nullable Buffers spare;
     private ColumnChunkMetaData chunk;
     private OffsetIndex index;
     private @Nullable DictionaryPage dictionary;
     private int groupRows;
-    private int[] wanted = new int[0];
-    private int next;
-    private byte[] fetched = new byte[0];
-    private long fetchedFrom;
-    private long fetchedTo;
+    private int[] selectedPages = new int[0];
+    private int nextSelected;
     private long pagesRead;
     private long lastPageOffset = -1;
 
@@ -61,14 +55,14 @@ final class ColumnPages implements PageSource {
         this.file = file;
         this.column = column;
         this.readAheadBytes = readAheadBytes;
+        fetched = new ReadBuffer(file.bytes(), readAheadBytes);
         chunk = file.chunk(column, row);
         index = file.offsetIndex(chunk);
     }
 
     /**
-     * Chooses the pages that hold some rows of one row group.
-     *
-     * @return whether the first of those rows starts a page
+     * Selects the pages that hold the given rows, which must lie in one row group. Returns whether the first of those
+     * rows is the first row of a page.
      */
     @SuppressWarnings("ReferenceEquality")
     boolean select(RoaringBitmap rows) {
@@ -80,12 +74,12 @@ final class ColumnPages implements PageSource {
         }
         int start = file.groupStart(first);
         groupRows = file.groupEnd(first) - start;
-        wanted = IntStream.range(0, index.getPageCount())
+        selectedPages = IntStream.range(0, index.getPageCount())
                 .filter(page -> rows.intersects(
                         start + index.getFirstRowIndex(page), start + index.getLastRowIndex(page, groupRows) + 1))
                 .toArray();
-        next = 0;
-        return start + index.getFirstRowIndex(wanted[0]) == first;
+        nextSelected = 0;
+        return start + index.getFirstRowIndex(selectedPages[0]) == first;
     }
 
     long pagesRead() {
@@ -95,12 +89,12 @@ final class ColumnPages implements PageSource {
     @Override
     public void release() {
         Buffers free = inUse.remove();
-        spare = free.expanded.length <= LARGEST_SPARE ? free : null;
+        spare = free.decompressed.length <= MAX_REUSED_BYTES ? free : null;
     }
 
     @Override
     public long fetchedBytes() {
-        return fetched.length;
+        return fetched.array().length;
     }
 
     @Override
@@ -114,27 +108,24 @@ final class ColumnPages implements PageSource {
         if (dictionary == null && start < index.getOffset(0)) {
             byte[] stored = new byte[Math.toIntExact(index.getOffset(0) - start)];
             file.bytes().read(start, stored, stored.length);
-            Buffers own = new Buffers();
-            PageHeader header = expand(stored, 0, stored.length, own);
+            Buffers dictionaryBuffers = new Buffers();
+            PageHeader header = decompress(stored, 0, stored.length, dictionaryBuffers);
             int size = header.getUncompressed_page_size();
-            dictionary = new DictionaryPage(
-                    BytesInput.from(own.expanded, 0, size),
-                    header.getDictionary_page_header().getNum_values(),
-                    encoding(header.getDictionary_page_header().getEncoding()));
+            dictionary = PageHeaders.dictionaryPage(header, BytesInput.from(dictionaryBuffers.decompressed, 0, size));
         }
         return dictionary;
     }
 
     @Override
     public @Nullable DataPage readPage() {
-        if (next == wanted.length) {
+        if (nextSelected == selectedPages.length) {
             return null;
         }
-        int page = wanted[next];
-        if (index.getOffset(page) < fetchedFrom || end(page) > fetchedTo) {
-            fetchFrom(next);
+        int page = selectedPages[nextSelected];
+        if (!fetched.holds(index.getOffset(page), end(page))) {
+            fetchFrom(nextSelected);
         }
-        next++;
+        nextSelected++;
         if (index.getOffset(page) != lastPageOffset) {
             lastPageOffset = index.getOffset(page);
             pagesRead++;
@@ -142,76 +133,60 @@ final class ColumnPages implements PageSource {
         Buffers buffers = spare == null ? new Buffers() : spare;
         spare = null;
         inUse.add(buffers);
-        PageHeader header = expand(
-                fetched, (int) (index.getOffset(page) - fetchedFrom), index.getCompressedPageSize(page), buffers);
-        if (fetched.length > Math.max(LARGEST_SPARE, 2L * readAheadBytes)) {
-            fetched = new byte[0];
-            fetchedTo = fetchedFrom;
-        }
-        byte[] expanded = buffers.expanded;
+        PageHeader header = decompress(
+                fetched.array(), fetched.indexOf(index.getOffset(page)), index.getCompressedPageSize(page), buffers);
+        fetched.dropIfHuge();
+        byte[] decompressed = buffers.decompressed;
         DataPageHeader data = header.getData_page_header();
-        ByteBuffer body = ByteBuffer.wrap(expanded, 0, header.getUncompressed_page_size());
-        Encoding values = encoding(data.getEncoding());
+        ByteBuffer body = ByteBuffer.wrap(decompressed, 0, header.getUncompressed_page_size());
+        Encoding values = PageHeaders.encoding(data.getEncoding());
         if (values == Encoding.DELTA_BINARY_PACKED) {
             body = buffers.deltas.toPlain(
-                    expanded, DeltaPages.levelBytes(expanded, column.getMaxRepetitionLevel() > 0 ? 2 : 1));
+                    decompressed, DeltaPages.levelBytes(decompressed, column.getMaxRepetitionLevel() > 0 ? 2 : 1));
             values = Encoding.PLAIN;
         }
         long firstRow = index.getFirstRowIndex(page);
-        return new DataPageV1(
-                BytesInput.from(body.array(), 0, body.limit()),
-                data.getNum_values(),
-                body.limit(),
-                firstRow,
-                (int) (index.getLastRowIndex(page, groupRows) - firstRow + 1),
-                null,
-                encoding(data.getRepetition_level_encoding()),
-                encoding(data.getDefinition_level_encoding()),
-                values);
+        int rows = (int) (index.getLastRowIndex(page, groupRows) - firstRow + 1);
+        return PageHeaders.dataPage(data, BytesInput.from(body.array(), 0, body.limit()), values, firstRow, rows);
     }
 
     private long end(int page) {
         return index.getOffset(page) + index.getCompressedPageSize(page);
     }
 
-    /** Reads over small gaps, since one longer request costs less than two. */
+    /**
+     * Fetches a selected page together with the selected pages after it, up to the read-ahead limit. Small gaps between
+     * them are fetched too, because one longer request costs less than two.
+     */
     private void fetchFrom(int first) {
-        long from = index.getOffset(wanted[first]);
+        long from = index.getOffset(selectedPages[first]);
         int last = first;
-        while (last + 1 < wanted.length
-                && end(wanted[last + 1]) - from <= readAheadBytes
-                && index.getOffset(wanted[last + 1]) - end(wanted[last]) <= readAheadBytes / 8) {
+        while (last + 1 < selectedPages.length
+                && end(selectedPages[last + 1]) - from <= readAheadBytes
+                && index.getOffset(selectedPages[last + 1]) - end(selectedPages[last]) <= readAheadBytes / 8) {
             last++;
         }
-        int length = (int) (end(wanted[last]) - from);
-        fetched = PageCodec.atLeast(fetched, length);
-        file.bytes().read(from, fetched, length);
-        fetchedFrom = from;
-        fetchedTo = from + length;
+        fetched.fetch(from, end(selectedPages[last]));
     }
 
-    private PageHeader expand(byte[] stored, int offset, int length, Buffers into) {
+    private PageHeader decompress(byte[] stored, int offset, int length, Buffers target) {
         try {
             ByteArrayInputStream in = new ByteArrayInputStream(stored, offset, length);
             PageHeader header = Util.readPageHeader(in);
             int bodyLength = in.available();
             int body = offset + length - bodyLength;
-            CRC32 crc = new CRC32();
-            crc.update(stored, body, bodyLength);
-            if ((int) crc.getValue() != header.getCrc()
-                    || header.getUncompressed_page_size() > chunk.getTotalUncompressedSize()) {
+            PageHeaders.requireChecksum(header, stored, body, bodyLength);
+            // The checksum does not cover the header, and a damaged size must not cause a huge allocation.
+            if (header.getUncompressed_page_size() > chunk.getTotalUncompressedSize()) {
                 throw new IOException("checksum mismatch");
             }
-            into.expanded = PageCodec.atLeast(into.expanded, header.getUncompressed_page_size() + DeltaPages.PADDING);
-            file.codec(chunk).expand(stored, body, bodyLength, into.expanded, header.getUncompressed_page_size());
+            target.decompressed = PageCodec.ensureCapacity(
+                    target.decompressed, header.getUncompressed_page_size() + DeltaPages.PADDING);
+            file.codec(chunk)
+                    .decompress(stored, body, bodyLength, target.decompressed, header.getUncompressed_page_size());
             return header;
         } catch (IOException | ZstdException e) {
-            throw file.bytes()
-                    .corrupt("a page of " + chunk.getPath().toDotString() + " is damaged (" + e.getMessage() + ")", e);
+            throw file.bytes().damagedPage(chunk, e);
         }
-    }
-
-    private static Encoding encoding(org.apache.parquet.format.Encoding stored) {
-        return Encoding.valueOf(stored.name());
     }
 }

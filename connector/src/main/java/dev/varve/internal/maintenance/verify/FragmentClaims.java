@@ -17,14 +17,14 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that a snapshot says of one fragment, to be held against its rows.
+ * Everything that a snapshot's metadata says about one fragment. {@code verify} compares it with the rows.
  *
- * @param stats by field id
- * @param nextRowId no row id may reach it
+ * @param stats the column statistics, by field id
+ * @param nextRowId every row id must be less than this
  */
 public record FragmentClaims(
         Fragment fragment,
-        TableStructure layout,
+        TableStructure structure,
         FragmentPlacement placement,
         @Nullable SortCertificate certificate,
         Map<Integer, ColumnStats> stats,
@@ -32,26 +32,27 @@ public record FragmentClaims(
         long nextRowId)
         implements Serializable {
 
-    static FragmentClaims of(LiveFragment live, TableStructure layout, long nextRowId) {
+    static FragmentClaims of(LiveFragment live, TableStructure structure, long nextRowId) {
         Map<Integer, ColumnStats> stats = new HashMap<>();
-        for (Field column : layout.schema().fields()) {
+        for (Field column : structure.schema().fields()) {
             orderedLeaves(column)
                     .forEach(
                             leaf -> live.stats(column.id(), leaf.id()).ifPresent(known -> stats.put(leaf.id(), known)));
         }
-        // Cut down to what is used, so that the claims of different versions are equal where they can be.
-        PartitionSpec spec = layout.spec(live.placement().specId());
-        TableStructure own = new TableStructure(
-                List.of(layout.schema()),
-                layout.currentSchemaId(),
+        // Keep only the schema and spec in use. The claims of different versions are then more often equal, and equal
+        // claims are checked only once.
+        PartitionSpec spec = structure.spec(live.placement().specId());
+        TableStructure reduced = new TableStructure(
+                List.of(structure.schema()),
+                structure.currentSchemaId(),
                 List.of(spec),
                 spec.id(),
                 List.of(),
                 0,
-                layout.timeColumns());
+                structure.timeColumns());
         return new FragmentClaims(
                 live.fragment(),
-                own,
+                reduced,
                 live.placement(),
                 live.certificate().orElse(null),
                 stats,

@@ -4,6 +4,8 @@ import dev.varve.VarveException;
 import dev.varve.internal.commit.schema.PartitionTerm;
 import dev.varve.internal.config.Options;
 import dev.varve.internal.data.SparkTypes;
+import dev.varve.internal.errors.ErrorKind;
+import dev.varve.internal.spark.catalyst.Conversions;
 import dev.varve.internal.spark.catalyst.SparkCaller;
 import dev.varve.internal.spark.catalyst.SparkCaller.Purpose;
 import dev.varve.internal.spark.catalyst.SparkLine;
@@ -14,7 +16,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
 import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.connector.expressions.Transform;
 import org.apache.spark.sql.types.DataType;
@@ -35,7 +36,9 @@ public final class PathTables {
         return table.schema();
     }
 
-    /** The table there; or, if there is none, a stand-in that a write can create with this schema. */
+    /**
+     * Opens the table at the path. If there is none, returns a placeholder that a write can create with this schema.
+     */
     @SuppressWarnings("deprecation")
     public static Table open(Map<String, String> options, StructType schema, Transform[] partitioning) {
         TablePath path = TablePath.of(SparkSession.active(), options);
@@ -53,6 +56,13 @@ public final class PathTables {
                 || (!purpose.usesSessionCatalog() && !path.store().exists())) {
             return new AbsentTable(path.store(), schema, PartitionTransforms.terms(partitioning));
         } else if (purpose == Purpose.CREATE_IN_SESSION_CATALOG) {
+            if (SparkCaller.isCreatingFromQuery()
+                    && path.latest().snapshot().summary().totalRows() > 0) {
+                throw ErrorKind.TABLE_EXISTS.error(
+                        "Cannot create a table from a query at " + path.name()
+                                + ": a table with rows is there already.",
+                        "To register that table, run CREATE TABLE without AS SELECT. To replace its rows, use CREATE OR REPLACE TABLE.");
+            }
             DeclaredProperties.requireSame(
                     path.latest(), DeclaredProperties.ofOptions(options), PartitionTransforms.terms(partitioning));
         } else if (purpose == Purpose.START_STREAMING_WRITE && partitioning.length > 0) {
@@ -83,11 +93,12 @@ public final class PathTables {
 
     private static boolean isSame(StructType given, StructType own) {
         return DataType.equalsIgnoreCaseAndNullability(
-                CharVarcharUtils.replaceCharVarcharWithString(given),
-                CharVarcharUtils.replaceCharVarcharWithString(own));
+                Conversions.charsToStrings(given), Conversions.charsToStrings(own));
     }
 
-    /** The session catalog would refuse a time transform only after the table had been made. */
+    /**
+     * Refuses a time transform first. The session catalog would refuse it too, but only after the table was created.
+     */
     private static void create(TablePath path, StructType schema, List<PartitionTerm> partitioning) {
         if (partitioning.stream().anyMatch(term -> term.kind().isTime())) {
             throw VarveException.of(
@@ -100,9 +111,8 @@ public final class PathTables {
                         path.name(),
                         path.store(),
                         null,
-                        SparkTypes.fields(schema),
-                        partitioning,
-                        DeclaredProperties.ofOptions(path.options()))
+                        new NewTable.Declaration(
+                                SparkTypes.fields(schema), partitioning, DeclaredProperties.ofOptions(path.options())))
                 .commitStagedChanges();
     }
 }

@@ -3,16 +3,13 @@ package dev.varve.internal.spark.catalog;
 import dev.varve.VarveException;
 import dev.varve.internal.commit.schema.PartitionTerm;
 import dev.varve.internal.config.OptionUse;
-import dev.varve.internal.config.Options;
 import dev.varve.internal.data.SparkTypes;
 import dev.varve.internal.errors.ErrorKind;
 import dev.varve.internal.metadata.PartitionField;
 import dev.varve.internal.metadata.TableVersion;
-import dev.varve.internal.spark.catalyst.Nodes;
-import dev.varve.internal.spark.catalyst.Plans;
-import dev.varve.internal.spark.catalyst.ScalaCollections;
+import dev.varve.internal.spark.catalyst.Conversions;
+import dev.varve.internal.spark.catalyst.statements.DirectAccess;
 import dev.varve.internal.spark.session.ColumnReferences;
-import dev.varve.internal.spark.session.PartitionFunctions;
 import dev.varve.internal.spark.session.PartitionTransforms;
 import dev.varve.internal.spark.write.WriteOptions;
 import dev.varve.internal.storage.TableStore;
@@ -25,14 +22,9 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.connector.catalog.Table;
-import org.apache.spark.sql.execution.datasources.DataSourceUtils;
-import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
-import org.apache.spark.sql.internal.SQLConf;
 import org.jspecify.annotations.Nullable;
 
-/** {@code df.write.format("varve").save(path)} in each save mode, carried out as an ordinary write to a table. */
+/** Runs {@code df.write.format("varve").save(path)} in any save mode, as an ordinary write to a table. */
 public final class PathWrite {
     private final SparkSession spark;
     private final TablePath path;
@@ -70,7 +62,7 @@ public final class PathWrite {
                     "Cannot create a table at " + name() + ": there is one already.",
                     "Use mode(\"append\") or mode(\"overwrite\"), or another path.");
         } else if (mode == SaveMode.Overwrite && options.options().flag("overwriteSchema")) {
-            fill(newTable(existing.get()));
+            writeAndCommit(newTable(existing.get()));
         } else if (mode != SaveMode.Ignore) {
             write(new TableState(name(), store, existing.get(), TableVersion.MAIN, false), mode);
         }
@@ -78,7 +70,8 @@ public final class PathWrite {
 
     private void create(SaveMode mode) {
         NewTable table = newTable(null);
-        // A scoped overwrite checks its rows and records its hash, which takes a table to overwrite.
+        // Only an overwrite of an existing table checks its rows against its scope and records a source hash. Such a
+        // write therefore creates an empty table first.
         boolean scoped =
                 options.isScoped() || options.options().text("sourceDataHash").isPresent();
         try {
@@ -86,7 +79,7 @@ public final class PathWrite {
                 requireScopeFitsNewTable(mode);
                 table.commitStagedChanges();
             } else {
-                fill(table);
+                writeAndCommit(table);
                 return;
             }
         } catch (VarveException e) {
@@ -99,10 +92,10 @@ public final class PathWrite {
         write(TableState.latest(name(), store), mode);
     }
 
-    /** Whatever the write to it would refuse is refused before there is a table. */
+    /** Checks the options before the table is created, so that a refused write does not leave an empty table behind. */
     private void requireScopeFitsNewTable(SaveMode mode) {
         options.options().requireSuitedTo(mode == SaveMode.Overwrite ? OptionUse.OVERWRITE : OptionUse.APPEND);
-        options.options().text("branch").ifPresent(branch -> Options.of(OptionUse.CREATE, Map.of("branch", branch)));
+        options.options().requireNoBranch();
     }
 
     private NewTable newTable(@Nullable TableVersion replaced) {
@@ -111,14 +104,15 @@ public final class PathWrite {
                 name(),
                 store,
                 replaced,
-                SparkTypes.fields(rows.schema().asNullable()),
-                partitioning(),
-                DeclaredProperties.ofOptions(given));
+                new NewTable.Declaration(
+                        SparkTypes.fields(rows.schema().asNullable()),
+                        partitioning(),
+                        DeclaredProperties.ofOptions(given)));
     }
 
-    private void fill(NewTable table) {
+    private void writeAndCommit(NewTable table) {
         try {
-            Plans.run(spark, Nodes.append(relation(table), query(), given));
+            DirectAccess.append(table, rows, given);
             table.commitStagedChanges();
         } finally {
             table.abortStagedChanges();
@@ -128,45 +122,32 @@ public final class PathWrite {
     private void write(TableState found, SaveMode mode) {
         DeclaredProperties.requireSame(found, DeclaredProperties.ofOptions(given), partitioning());
         TableState table = options.options().flag("mergeSchema") ? TableChanges.merge(found, rows.schema()) : found;
-        DataSourceV2Relation target = relation(VarveTable.target(table));
+        VarveTable target = VarveTable.target(table);
         boolean dynamic = !options.isScoped()
                 && options.options().text("partitionOverwriteMode").isEmpty()
-                && spark.sessionState()
-                        .conf()
-                        .getConfString(SQLConf.PARTITION_OVERWRITE_MODE().key())
-                        .equalsIgnoreCase("dynamic");
-        Plans.run(
-                spark,
-                mode != SaveMode.Overwrite
-                        ? Nodes.append(target, query(), given)
-                        : dynamic
-                                ? Nodes.overwritePartitions(target, query(), given)
-                                : Nodes.overwriteAll(target, query(), given));
+                && spark.conf().get("spark.sql.sources.partitionOverwriteMode").equalsIgnoreCase("dynamic");
+        if (mode != SaveMode.Overwrite) {
+            DirectAccess.append(target, rows, given);
+        } else if (dynamic) {
+            DirectAccess.overwritePartitions(target, rows, given);
+        } else {
+            DirectAccess.overwriteAll(target, rows, given);
+        }
     }
 
     private List<PartitionTerm> partitioning() {
-        String encoded = given.get(DataSourceUtils.PARTITIONING_COLUMNS_KEY());
-        return encoded == null
-                ? List.of()
-                : ScalaCollections.list(DataSourceUtils.decodePartitioningColumns(encoded)).stream()
-                        .map(this::term)
-                        .toList();
+        return Conversions.partitionColumns(given).stream().map(this::term).toList();
     }
 
-    /** {@code partitionBy} takes only names, so a name that is no column may spell a transform: {@code `days(ts)`}. */
+    /**
+     * {@code partitionBy} takes only names. A name that matches no column is parsed as a transform, as in
+     * {@code `days(ts)`}.
+     */
     private PartitionTerm term(String name) {
         String text = ColumnReferences.unquote(name);
         return Arrays.stream(rows.schema().fieldNames()).anyMatch(text::equalsIgnoreCase)
                 ? new PartitionTerm(PartitionField.Kind.IDENTITY, text, 0)
                 : PartitionTransforms.parse(text);
-    }
-
-    private DataSourceV2Relation relation(Table table) {
-        return Plans.relation(table, new PartitionFunctions(), null);
-    }
-
-    private LogicalPlan query() {
-        return rows.queryExecution().analyzed();
     }
 
     private String name() {

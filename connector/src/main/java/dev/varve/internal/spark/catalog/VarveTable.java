@@ -4,8 +4,10 @@ import dev.varve.VarveException;
 import dev.varve.internal.data.SparkTypes;
 import dev.varve.internal.data.fragments.StructPruning;
 import dev.varve.internal.expressions.Filter;
+import dev.varve.internal.metadata.TableVersion;
 import dev.varve.internal.scan.RowArrangement;
 import dev.varve.internal.spark.catalyst.StreamSchemas;
+import dev.varve.internal.spark.catalyst.statements.StreamColumns;
 import dev.varve.internal.spark.rowlevel.MetadataDelete;
 import dev.varve.internal.spark.rowlevel.VarveRowLevelOperation;
 import dev.varve.internal.spark.scan.ScanSpec;
@@ -15,7 +17,6 @@ import dev.varve.internal.spark.selection.Selection;
 import dev.varve.internal.spark.session.BackedByTable;
 import dev.varve.internal.spark.session.PartitionTransforms;
 import dev.varve.internal.spark.session.SparkMetadataColumn;
-import dev.varve.internal.spark.write.StreamColumns;
 import dev.varve.internal.spark.write.VarveWriteBuilder;
 import dev.varve.internal.spark.write.WriteOptions;
 import dev.varve.internal.table.TableState;
@@ -56,15 +57,19 @@ public record VarveTable(NamedTable named, Route route)
 
     /** How Spark reached the table. */
     public enum Route {
-        /** Spark can evaluate the partition transforms, which it looks up in the table's catalog. */
+        /**
+         * Through a Varve catalog. Spark can evaluate the partition transforms, because it finds them in that catalog.
+         */
         VARVE_CATALOG,
         /**
-         * Through a Varve catalog, for a {@code DELETE}. It must not equal the table as queries see it: Spark would put cached rows
-         * in its place, and then fail to delete from those.
+         * Through a Varve catalog, as the target of a {@code DELETE}. This route makes the table unequal to the one
+         * that queries see. Otherwise Spark would replace the target with cached rows, and then fail to delete from
+         * them.
          */
         DELETE_TARGET,
+        /** Through Spark's session catalog. */
         SESSION_CATALOG,
-        /** Batch writes go through {@link PathWrite}. */
+        /** By its path. Batch writes go through {@link PathWrite}. */
         PATH
     }
 
@@ -73,7 +78,7 @@ public record VarveTable(NamedTable named, Route route)
         return new VarveTable(NamedTable.plain(state), Route.VARVE_CATALOG);
     }
 
-    /** This table with the columns that a statement will add and widen when it commits. */
+    /** Returns this table with a schema change that the statement will commit together with its rows. */
     public VarveTable evolved(TableState changed) {
         return new VarveTable(new NamedTable(changed, named.stored(), false), route);
     }
@@ -88,12 +93,20 @@ public record VarveTable(NamedTable named, Route route)
         return state().name();
     }
 
+    /**
+     * Spark serves a name from its cache if the table's id is unchanged. The session's settings can point one name at different
+     * branches, so the id includes the branch.
+     */
     @SuppressWarnings("MissingOverride") // Since Spark 4.1.
     public String id() {
-        return state().version().uuid();
+        return state().version().uuid()
+                + (state().ref().equals(TableVersion.MAIN) || state().pinned() ? "" : "/" + state().ref());
     }
 
-    /** Spark puts the catalog's table in the place of one with a version before it runs a statement. Two kinds must stay. */
+    /**
+     * Before Spark runs a statement, it reloads from the catalog every table that reports a version. That would lose an
+     * uncommitted schema change or the {@code DELETE_TARGET} route, so those tables report none.
+     */
     @SuppressWarnings("MissingOverride") // Since Spark 4.1.
     public @Nullable String version() {
         return state().schemaChange() == null && route != Route.DELETE_TARGET
@@ -109,7 +122,7 @@ public record VarveTable(NamedTable named, Route route)
 
     @Override
     public Transform[] partitioning() {
-        return state().layout().spec().fields().stream()
+        return state().structure().spec().fields().stream()
                 .map(field -> PartitionTransforms.of(field, state().schema()))
                 .toArray(Transform[]::new);
     }
@@ -156,7 +169,7 @@ public record VarveTable(NamedTable named, Route route)
         Selection selection = named.forRead(spark, given.asCaseSensitiveMap());
         TableState selected = selection.table();
         boolean ordered = selection.options().flag("ordered");
-        List<Integer> order = selected.layout().sortOrder().fields();
+        List<Integer> order = selected.structure().sortOrder().fields();
         if (ordered && order.isEmpty()) {
             throw VarveException.of(
                     "VARVE_NO_SORT_ORDER",
@@ -180,8 +193,8 @@ public record VarveTable(NamedTable named, Route route)
         Selection selection = named.forWrite(spark, given);
         WriteOptions options = new WriteOptions(selection.options());
         TableState table = DeclaredProperties.apply(spark, selection.table(), given);
-        // Only a stream's columns can differ here.
-        if (options.options().flag("mergeSchema") && !StreamColumns.match(table, info.schema())) {
+        // Spark has already fitted a batch write to the table, so only a stream's columns can differ here.
+        if (options.options().flag("mergeSchema") && !StreamColumns.alreadyFit(table, info.schema())) {
             table = TableChanges.merge(table.refreshed(), info.schema());
         }
         return new VarveWriteBuilder(spark, table, route == Route.VARVE_CATALOG, options, info);
@@ -195,7 +208,7 @@ public record VarveTable(NamedTable named, Route route)
 
     @Override
     public boolean canDeleteWhere(Predicate[] predicates) {
-        return new MetadataDelete(SparkSession.active(), named).takes(predicates);
+        return new MetadataDelete(SparkSession.active(), named).canDelete(predicates);
     }
 
     @Override

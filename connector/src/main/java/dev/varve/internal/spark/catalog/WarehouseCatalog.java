@@ -37,13 +37,16 @@ import org.jspecify.annotations.Nullable;
 /** The tables of a warehouse, as a Spark catalog. Nothing is cached, so each query sees the newest commit. */
 @SuppressWarnings("deprecation")
 public class WarehouseCatalog extends NamespaceCatalog implements StagingTableCatalog {
-    private static final String BRANCH = "branch_";
+    private static final String BRANCH_PREFIX = "branch_";
 
-    /** Spark alters a table for {@code WITH SCHEMA EVOLUTION} while it analyzes the statement, and then loads it again. */
+    /**
+     * The tables with schema changes that are not committed yet. For {@code WITH SCHEMA EVOLUTION}, Spark alters a
+     * table while it analyzes the statement, and then loads the table again.
+     */
     private final QueryLocal<Identifier, VarveTable> evolved = new QueryLocal<>();
 
     /** What a name refers to. A branch and a system table are named as if their table were a namespace. */
-    record Found(TableState table, Optional<String> branch, Optional<String> systemTable) {
+    record ResolvedName(TableState table, Optional<String> branch, Optional<String> systemTable) {
         boolean isWholeTable() {
             return branch.isEmpty() && systemTable.isEmpty();
         }
@@ -51,7 +54,7 @@ public class WarehouseCatalog extends NamespaceCatalog implements StagingTableCa
 
     @Override
     public Identifier[] listTables(String[] namespace) throws NoSuchNamespaceException {
-        return existing(namespace).list(List.of(namespace), true).stream()
+        return requireNamespace(namespace).list(List.of(namespace), true).stream()
                 .map(table -> Identifier.of(namespace, table))
                 .toArray(Identifier[]::new);
     }
@@ -65,8 +68,8 @@ public class WarehouseCatalog extends NamespaceCatalog implements StagingTableCa
     @Override
     public Table loadTable(Identifier name, Set<TableWritePrivilege> privileges) throws NoSuchTableException {
         Table table = loadTable(name);
-        return privileges.equals(Set.of(TableWritePrivilege.DELETE)) && table instanceof VarveTable ours
-                ? new VarveTable(ours.named(), VarveTable.Route.DELETE_TARGET)
+        return privileges.equals(Set.of(TableWritePrivilege.DELETE)) && table instanceof VarveTable varveTable
+                ? new VarveTable(varveTable.named(), VarveTable.Route.DELETE_TARGET)
                 : table;
     }
 
@@ -130,7 +133,7 @@ public class WarehouseCatalog extends NamespaceCatalog implements StagingTableCa
     @Override
     public boolean tableExists(Identifier name) {
         return warehouse().store(names(name)).exists()
-                || part(names(name))
+                || findBranchOrSystemTable(names(name))
                         .filter(found -> found.branch()
                                 .map(found.table().version().refs()::containsKey)
                                 .orElse(true))
@@ -142,7 +145,7 @@ public class WarehouseCatalog extends NamespaceCatalog implements StagingTableCa
         Warehouse warehouse = warehouse();
         TableStore store = warehouse.store(names(name));
         if (!store.exists()) {
-            part(names(name)).ifPresent(this::requireWholeTable);
+            findBranchOrSystemTable(names(name)).ifPresent(this::requireWholeTable);
             return false;
         }
         warehouse.dropTable(names(name));
@@ -159,7 +162,7 @@ public class WarehouseCatalog extends NamespaceCatalog implements StagingTableCa
     public void renameTable(Identifier from, Identifier given)
             throws NoSuchTableException, TableAlreadyExistsException {
         table(from);
-        // Spark passes the new name as it was typed: bare, with a namespace, or with this catalog too.
+        // Spark passes the new name as the user typed it. It may or may not include a namespace and this catalog.
         List<String> to = names(given);
         if (to.size() == 1) {
             to = Warehouse.append(List.of(from.namespace()), given.name());
@@ -180,7 +183,7 @@ public class WarehouseCatalog extends NamespaceCatalog implements StagingTableCa
                 .map(version -> new TableState(display(names), store, version, TableVersion.MAIN, false));
     }
 
-    /** Where a new table of this name would be. Refuses a place that is in use. */
+    /** Returns the store for a new table of this name. Fails if the folder is inside a table or holds other files. */
     public TableStore vacancy(List<String> names) {
         requireOutsideTables(names.subList(0, names.size() - 1));
         TableStore store = warehouse().store(names);
@@ -188,28 +191,28 @@ public class WarehouseCatalog extends NamespaceCatalog implements StagingTableCa
         return store;
     }
 
-    Optional<Found> lookUp(List<String> names) {
+    Optional<ResolvedName> lookUp(List<String> names) {
         return find(names)
-                .map(table -> new Found(table, Optional.empty(), Optional.empty()))
-                .or(() -> part(names));
+                .map(table -> new ResolvedName(table, Optional.empty(), Optional.empty()))
+                .or(() -> findBranchOrSystemTable(names));
     }
 
-    private Optional<Found> part(List<String> names) {
+    private Optional<ResolvedName> findBranchOrSystemTable(List<String> names) {
         String last = names.get(names.size() - 1);
         Optional<String> branch = Optional.of(last)
-                .filter(text -> text.regionMatches(true, 0, BRANCH, 0, BRANCH.length()))
-                .map(text -> text.substring(BRANCH.length()));
+                .filter(text -> text.regionMatches(true, 0, BRANCH_PREFIX, 0, BRANCH_PREFIX.length()))
+                .map(text -> text.substring(BRANCH_PREFIX.length()));
         Optional<String> systemTable = Optional.of(last).filter(SystemTables::exists);
         return names.size() == 1 || (branch.isEmpty() && systemTable.isEmpty())
                 ? Optional.empty()
-                : find(names.subList(0, names.size() - 1)).map(table -> new Found(table, branch, systemTable));
+                : find(names.subList(0, names.size() - 1)).map(table -> new ResolvedName(table, branch, systemTable));
     }
 
     private TableState table(Identifier name) throws NoSuchTableException {
         return requireWholeTable(lookUp(names(name)).orElseThrow(() -> new NoSuchTableException(name)));
     }
 
-    private TableState requireWholeTable(Found found) {
+    private TableState requireWholeTable(ResolvedName found) {
         if (!found.isWholeTable()) {
             throw VarveException.of(
                     "VARVE_UNSUPPORTED_STATEMENT",
@@ -221,7 +224,7 @@ public class WarehouseCatalog extends NamespaceCatalog implements StagingTableCa
     }
 
     private Table load(Identifier name, Map<String, String> timeTravel) throws NoSuchTableException {
-        Found found = lookUp(names(name)).orElseThrow(() -> new NoSuchTableException(name));
+        ResolvedName found = lookUp(names(name)).orElseThrow(() -> new NoSuchTableException(name));
         Map<String, String> parts = new HashMap<>(timeTravel);
         found.branch().ifPresent(branch -> parts.put("branch", branch));
         NamedTable named =
@@ -244,9 +247,10 @@ public class WarehouseCatalog extends NamespaceCatalog implements StagingTableCa
                 shown,
                 warehouse().store(names(name)),
                 replaced,
-                SparkTypes.fields(schema),
-                PartitionTransforms.terms(partitioning),
-                DeclaredProperties.ofStatement(shown, properties));
+                new NewTable.Declaration(
+                        SparkTypes.fields(schema),
+                        PartitionTransforms.terms(partitioning),
+                        DeclaredProperties.ofStatement(shown, properties)));
     }
 
     private static List<String> names(Identifier name) {

@@ -1,12 +1,12 @@
 package dev.varve.internal.spark.exports;
 
 import dev.varve.VarveException;
+import dev.varve.internal.spark.catalyst.SparkVersions;
 import java.util.List;
-import scala.util.Properties;
 
 /**
- * Iceberg's runtime jar, which is optional. A class that mentions an Iceberg type is first used after {@link #require},
- * so that everything else works without the jar.
+ * Checks for Iceberg's runtime jar, which is optional. Call {@link #require} before using any class that mentions an
+ * Iceberg type, so that the rest of Varve works without the jar.
  */
 public final class IcebergLibrary {
     private static final String VERSION = "1.12.0";
@@ -30,11 +30,11 @@ public final class IcebergLibrary {
     }
 
     private static String remedy() {
-        String line = firstTwoParts(org.apache.spark.package$.MODULE$.SPARK_VERSION());
+        String line = firstTwoParts(SparkVersions.running());
         boolean built = SPARK_LINES.contains(line);
         String add =
                 "Add it the way you add Varve, for example with --packages org.apache.iceberg:iceberg-spark-runtime-"
-                        + (built ? line : NEWEST_LINE) + "_" + firstTwoParts(Properties.versionNumberString()) + ":"
+                        + (built ? line : NEWEST_LINE) + "_" + firstTwoParts(SparkVersions.runningScala()) + ":"
                         + VERSION + ".";
         return built
                 ? add

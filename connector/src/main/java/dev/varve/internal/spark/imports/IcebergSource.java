@@ -1,7 +1,9 @@
 package dev.varve.internal.spark.imports;
 
 import dev.varve.VarveException;
-import dev.varve.internal.spark.session.ColumnReferences;
+import dev.varve.internal.spark.catalyst.SessionCatalogs;
+import dev.varve.internal.spark.catalyst.SessionInternals;
+import dev.varve.internal.spark.catalyst.SqlText;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -20,29 +22,26 @@ import org.apache.iceberg.hadoop.HadoopTables;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.util.SnapshotUtil;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.catalyst.plans.logical.SubqueryAlias;
-import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 import org.jspecify.annotations.Nullable;
 
-/** The current snapshot of an Iceberg table, and what of it an import has yet to add. */
+/** An Iceberg table to import. It finds the files of the current snapshot that have not been imported yet. */
 record IcebergSource(String name, Table table) {
     /**
-     * The files to add.
+     * The files that an import still has to add.
      *
-     * @param skipped how many files the snapshot had that was imported last
-     * @param compacted whether the source may have replaced some of them already, and so be about to delete them
+     * @param skipped the number of files in the snapshot that was imported last
+     * @param compacted whether the source may have compacted some of the files already, and so may soon delete them
      */
     record Pending(List<FileScanTask> files, long skipped, boolean compacted) {}
 
-    /** The table of that name in one of the session's catalogs; or at that location, or with that metadata file. */
+    /** Loads a table by its name in one of the session's catalogs, by its location, or from its metadata file. */
     static IcebergSource load(SparkSession spark, String text) {
         try {
             return new IcebergSource(
                     text,
                     text.contains("/") && !text.contains("`")
-                            ? new HadoopTables(spark.sessionState().newHadoopConf()).load(text)
-                            : named(spark, text));
+                            ? new HadoopTables(SessionInternals.hadoopConf(spark)).load(text)
+                            : loadFromCatalog(spark, text));
         } catch (VarveException e) {
             throw e;
         } catch (Exception e) {
@@ -50,13 +49,16 @@ record IcebergSource(String name, Table table) {
         }
     }
 
-    /** What an import of the current snapshot leaves in the ledger. */
+    /** The keys that an import of the current snapshot records in the target's import ledger. */
     List<String> keys() {
         Snapshot current = table.currentSnapshot();
         return current == null ? List.of() : List.of(key(), key(current));
     }
 
-    /** Everything; or, after an earlier import, what has been appended since. Any other change cannot be followed. */
+    /**
+     * Returns all files for a first import, and otherwise the files appended since the last import. Fails if the source
+     * has had any change since then other than appends and compactions.
+     */
     Pending pending(ImportTarget target) {
         Snapshot current = table.currentSnapshot();
         if (!target.remembers(key())) {
@@ -64,7 +66,7 @@ record IcebergSource(String name, Table table) {
                     current == null ? List.of() : list(table.newScan().planFiles()), 0, false);
         }
         if (current == null) {
-            throw changed(target);
+            throw sourceChanged(target);
         }
         boolean compacted = false;
         for (Snapshot snapshot : SnapshotUtil.ancestorsOf(current.snapshotId(), table::snapshot)) {
@@ -76,7 +78,7 @@ record IcebergSource(String name, Table table) {
                                         .fromSnapshotExclusive(snapshot.snapshotId())
                                         .toSnapshot(current.snapshotId())
                                         .planFiles()),
-                        dataFiles(snapshot),
+                        dataFileCount(snapshot),
                         compacted);
             } else if (DataOperations.REPLACE.equals(snapshot.operation())) {
                 compacted = true;
@@ -84,10 +86,10 @@ record IcebergSource(String name, Table table) {
                 break;
             }
         }
-        throw changed(target);
+        throw sourceChanged(target);
     }
 
-    private VarveException changed(ImportTarget target) {
+    private VarveException sourceChanged(ImportTarget target) {
         return VarveException.of(
                 "VARVE_SOURCE_CHANGED",
                 "Cannot import " + name + " into " + target.name()
@@ -103,7 +105,7 @@ record IcebergSource(String name, Table table) {
         return key() + "\n" + snapshot.snapshotId();
     }
 
-    private static long dataFiles(Snapshot snapshot) {
+    private static long dataFileCount(Snapshot snapshot) {
         return Long.parseLong(Objects.requireNonNullElse(snapshot.summary(), Map.<String, String>of())
                 .getOrDefault(SnapshotSummary.TOTAL_DATA_FILES_PROP, "0"));
     }
@@ -119,17 +121,16 @@ record IcebergSource(String name, Table table) {
         return files;
     }
 
-    /** Iceberg's Spark classes differ between Spark versions, so its table is taken from one by reflection. */
-    private static Table named(SparkSession spark, String text) throws ReflectiveOperationException {
-        List<String> parts = ColumnReferences.ofTable(spark, text);
-        LogicalPlan plan = spark.table(text).queryExecution().analyzed();
-        while (plan instanceof SubqueryAlias alias) {
-            plan = alias.child();
-        }
-        if (plan instanceof DataSourceV2Relation relation
-                && relation.table().getClass().getName().startsWith("org.apache.iceberg.")
-                && relation.table().getClass().getMethod("table").invoke(relation.table()) instanceof Table table) {
-            // A name that goes on past the table's selects a branch, a tag or a snapshot of it.
+    /**
+     * Gets Iceberg's table from its Spark table by reflection, because Iceberg's Spark classes differ between versions.
+     */
+    private static Table loadFromCatalog(SparkSession spark, String text) throws ReflectiveOperationException {
+        List<String> parts = SqlText.tableName(spark, text);
+        Object sparkTable = SessionCatalogs.table(spark, text).orElse(null);
+        if (sparkTable != null
+                && sparkTable.getClass().getName().startsWith("org.apache.iceberg.")
+                && sparkTable.getClass().getMethod("table").invoke(sparkTable) instanceof Table table) {
+            // If the name has a further part after the table's name, it selects a branch, a tag or a snapshot.
             if (table instanceof BaseMetadataTable
                     || !table.name()
                             .toLowerCase(Locale.ROOT)

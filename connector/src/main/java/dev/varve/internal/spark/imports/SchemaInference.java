@@ -5,6 +5,7 @@ import dev.varve.internal.commit.schema.NewDefinition;
 import dev.varve.internal.data.SparkTypes;
 import dev.varve.internal.data.imported.ImportedTypes;
 import dev.varve.internal.spark.catalyst.ParquetField;
+import dev.varve.internal.spark.catalyst.SessionInternals;
 import dev.varve.internal.types.Field;
 import dev.varve.internal.types.Type;
 import dev.varve.internal.types.Type.Kind;
@@ -16,45 +17,49 @@ import java.util.Optional;
 import org.apache.parquet.hadoop.metadata.FileMetaData;
 import org.apache.parquet.schema.PrimitiveType;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
 
-/** Gives a file the columns that {@code spark.read.parquet} would under a session's settings, all of them optional. */
+/**
+ * Infers a file's columns as {@code spark.read.parquet} would with the session's settings. Every column is optional.
+ */
 record SchemaInference(boolean binaryAsString, boolean infersNtz, boolean nanosAsLong) implements Serializable {
     private static final String SPARK_SCHEMA = "org.apache.spark.sql.parquet.row.metadata";
 
     static SchemaInference of(SparkSession spark) {
-        SQLConf conf = spark.sessionState().conf();
         return new SchemaInference(
-                conf.isParquetBinaryAsString(),
-                conf.parquetInferTimestampNTZEnabled(),
-                conf.legacyParquetNanosAsLong());
+                SessionInternals.readsBinaryAsString(spark),
+                SessionInternals.infersTimestampNtz(spark),
+                SessionInternals.readsNanosAsLong(spark));
     }
 
-    /** The columns of all the files, each as wide as any file has it. Types that cannot be reconciled stay as the first has them. */
+    /**
+     * Merges the columns of all files, giving each column its widest type. If two types conflict, the first one is
+     * kept.
+     */
     static List<Field> union(List<List<Field>> schemas) {
         DefinitionEditor editor = DefinitionEditor.of(NewDefinition.create(schemas.get(0), List.of(), Map.of()));
         schemas.stream().distinct().forEach(editor::merge);
-        return editor.build().layout().schema().fields();
+        return editor.build().structure().schema().fields();
     }
 
     List<Field> columns(FileMetaData file) {
         List<Field> stored =
                 ParquetField.of(file.getSchema()).stream().map(this::field).toList();
-        // Other programs carry Spark's note along when they rewrite a file, whatever they change.
-        return noted(file)
-                .filter(noted -> names(noted).equals(names(stored)))
-                .map(noted -> relaxed(noted, false))
+        // Use Spark's recorded schema only if its names match. Other programs copy it unchanged when they rewrite a
+        // file with different columns.
+        return recordedSchema(file)
+                .filter(recorded -> names(recorded).equals(names(stored)))
+                .map(recorded -> makeOptional(recorded, false))
                 .orElse(stored);
     }
 
-    /** Spark notes its own schema in the files that it writes, with types that Parquet has no name for. */
-    private static Optional<List<Field>> noted(FileMetaData file) {
+    /** Returns the schema that Spark records in the files it writes. It can have types that Parquet cannot express. */
+    private static Optional<List<Field>> recordedSchema(FileMetaData file) {
         try {
             return Optional.ofNullable(file.getKeyValueMetaData().get(SPARK_SCHEMA))
                     .map(json -> SparkTypes.fields((StructType) DataType.fromJson(json)));
-        } catch (Exception ofAnotherRelease) {
+        } catch (Exception unreadableSchema) {
             return Optional.empty();
         }
     }
@@ -63,19 +68,19 @@ record SchemaInference(boolean binaryAsString, boolean infersNtz, boolean nanosA
         return fields.stream().map(Field::name).toList();
     }
 
-    private static List<Field> relaxed(List<Field> fields, boolean ofMap) {
-        List<Field> relaxed = new ArrayList<>();
+    private static List<Field> makeOptional(List<Field> fields, boolean isMap) {
+        List<Field> optional = new ArrayList<>();
         for (Field field : fields) {
             Type type = field.type();
             if (type.isNested()) {
-                type = Type.nested(type.kind(), relaxed(type.children(), type.kind() == Kind.MAP));
+                type = Type.nested(type.kind(), makeOptional(type.children(), type.kind() == Kind.MAP));
             } else if (type.isText()) {
                 type = new Type(Kind.STRING, 0, 0, type.qualifier(), List.of());
             }
-            relaxed.add(
-                    new Field(0, field.name(), type, ofMap && relaxed.isEmpty(), field.comment(), field.annotations()));
+            optional.add(new Field(
+                    0, field.name(), type, isMap && optional.isEmpty(), field.comment(), field.annotations()));
         }
-        return relaxed;
+        return optional;
     }
 
     private Field field(ParquetField stored) {
@@ -83,7 +88,7 @@ record SchemaInference(boolean binaryAsString, boolean infersNtz, boolean nanosA
         if (type.isNested()) {
             type = Type.nested(
                     type.kind(),
-                    relaxed(stored.children().stream().map(this::field).toList(), type.kind() == Kind.MAP));
+                    makeOptional(stored.children().stream().map(this::field).toList(), type.kind() == Kind.MAP));
         } else if (nanosAsLong && ImportedTypes.isInNanos(stored)) {
             type = Type.of(Kind.LONG);
         } else if (!infersNtz && type.kind() == Kind.TIMESTAMP_NTZ) {

@@ -27,7 +27,10 @@ public final class Rewrites {
     private final TableState table;
     private final String procedure;
 
-    /** Refuses a table that could not take the commit, before any work is done. {@code procedure} names the jobs. */
+    /**
+     * Fails at once if the table cannot be written, so that no work is wasted. {@code procedure} appears in the
+     * descriptions of the Spark jobs.
+     */
     public Rewrites(SparkSession spark, TableState table, String procedure) {
         this.spark = spark;
         this.table = table.requireWritable();
@@ -41,7 +44,7 @@ public final class Rewrites {
     }
 
     /**
-     * Compacts and folds what is worth it.
+     * Compacts and folds the fragments that need it.
      *
      * @param where a SQL condition: only fragments with a row that may pass it are rewritten
      * @param force whether to compact them even if nothing is wrong with them
@@ -49,12 +52,12 @@ public final class Rewrites {
     public RewriteOutcome dataFiles(Optional<String> where, boolean force) {
         FragmentChoice choice = new FragmentChoice(spark, where, procedure);
         long firstNew = table.version().definition().counters().nextFragmentId();
-        return inPasses(choice, live -> force && live.fragment().id() < firstNew, group -> true);
+        return planAndRun(choice, live -> force && live.fragment().id() < firstNew, group -> true);
     }
 
-    /** As {@link #dataFiles}, but leaves what is costly and still changing. */
+    /** Like {@link #dataFiles}, but skips the groups that are {@linkplain RewriteGroup#isPremature premature}. */
     RewriteOutcome dueDataFiles(Instant now) {
-        return inPasses(
+        return planAndRun(
                 new FragmentChoice(spark, Optional.empty(), procedure),
                 live -> false,
                 group -> !group.isPremature(now));
@@ -71,7 +74,10 @@ public final class Rewrites {
                 : before;
     }
 
-    /** Rewrites groups in rounds that each fill the cluster a few times over, so that a failure loses little work. */
+    /**
+     * Rewrites the groups in rounds, and commits after each, so that a failure loses little work. A round is large
+     * enough to keep every core busy with a few tasks.
+     */
     RewriteOutcome run(List<RewriteGroup> groups) {
         double roundBytes = (double) Jobs.tasks(spark)
                 * TableSettings.of(table.version().definition()).targetFragmentSize();
@@ -90,21 +96,26 @@ public final class Rewrites {
         return outcome;
     }
 
-    /** Rows of an earlier spec go to their new partitions first, so that they are merged with what is there. */
-    private RewriteOutcome inPasses(
+    /**
+     * Plans and runs the rewrites. A first pass moves the rows of earlier partition specs to their new partitions, so
+     * that the second pass can merge them with the rows that are already there.
+     */
+    private RewriteOutcome planAndRun(
             FragmentChoice choice, Predicate<LiveFragment> forced, Predicate<RewriteGroup> wanted) {
         Function<TableState, List<RewriteGroup>> plan =
-                state -> RewritePlanner.plan(state.version().definition(), choice.in(state), forced).stream()
+                state -> RewritePlanner.plan(state.version().definition(), choice.fragmentsOf(state), forced).stream()
                         .filter(wanted)
                         .toList();
-        Predicate<RewriteGroup> moves = group ->
-                group.fragments().get(0).placement().specId() != table.layout().defaultSpecId();
+        Predicate<RewriteGroup> repartitions =
+                group -> group.fragments().get(0).placement().specId()
+                        != table.structure().defaultSpecId();
         List<RewriteGroup> groups = plan.apply(table.refreshed());
-        if (groups.stream().noneMatch(moves)) {
+        if (groups.stream().noneMatch(repartitions)) {
             return run(groups);
         }
-        RewriteOutcome moved = run(groups.stream().filter(moves).toList());
-        return moved.plus(run(
-                plan.apply(table.refreshed()).stream().filter(moves.negate()).toList()));
+        RewriteOutcome moved = run(groups.stream().filter(repartitions).toList());
+        return moved.plus(run(plan.apply(table.refreshed()).stream()
+                .filter(repartitions.negate())
+                .toList()));
     }
 }

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 import org.apache.spark.sql.Row;
 
-/** The procedures that change how a table is laid out. */
+/** The procedure that changes a table's partitioning. */
 final class PartitioningRoutines {
 
     static final List<Routine> ALL = List.of(new Routine(
@@ -26,7 +26,7 @@ final class PartitioningRoutines {
                 PartitionTransforms.parseAll(call.text("partitioning").orElseThrow());
         TableState changed = TableChanges.edit(call.spark(), call.table(), editor -> editor.setPartitioning(terms));
         return List.of(ComputedRows.row(
-                changed.layout().defaultSpecId(),
+                changed.structure().defaultSpecId(),
                 terms.stream().map(PartitionTerm::toString).collect(Collectors.joining(", "))));
     }
 }

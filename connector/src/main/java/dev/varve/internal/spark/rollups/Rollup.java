@@ -3,9 +3,8 @@ package dev.varve.internal.spark.rollups;
 import dev.varve.VarveException;
 import dev.varve.internal.maintenance.DataRetention;
 import dev.varve.internal.scan.ContentVersions;
-import dev.varve.internal.spark.catalyst.Nodes;
-import dev.varve.internal.spark.catalyst.Plans;
-import dev.varve.internal.spark.session.PartitionFunctions;
+import dev.varve.internal.spark.catalyst.rollups.QueryInputs;
+import dev.varve.internal.spark.catalyst.statements.DirectAccess;
 import dev.varve.internal.spark.session.Sessions;
 import dev.varve.internal.spark.systemtables.ComputedRows;
 import dev.varve.internal.spark.write.WindowContents;
@@ -26,12 +25,12 @@ import java.util.stream.Collectors;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Brings the partitions of a table up to date with a query over another, building only those whose inputs changed. */
+/**
+ * Brings a table up to date with a query over another table. It builds only the partitions whose inputs have changed.
+ */
 public final class Rollup {
     /** The columns of {@link #refresh}'s rows. */
     public static final String RESULT = "partition STRING, status STRING, rows BIGINT";
@@ -41,7 +40,7 @@ public final class Rollup {
     private final SparkSession spark;
     private final TableState source;
     private final RollupRecipe recipe;
-    private final SourceTimeRanges slicing;
+    private final SourceTimeRanges timeRanges;
     private final RollupQuery query;
     private final SourceHashes hashes;
     private final PartitionIndependence independence;
@@ -62,9 +61,9 @@ public final class Rollup {
                     "Cannot materialize " + target.name() + " from itself.",
                     "Name another table as the source.");
         }
-        slicing = SourceTimeRanges.of(source, target, Sessions.zone(spark));
+        timeRanges = SourceTimeRanges.of(source, target, Sessions.zone(spark));
         query = new RollupQuery(spark, recipe.query());
-        QueryInputs inputs = new QueryInputs(query, source);
+        QueryInputs inputs = new QueryInputs(spark, query.text(), query::over, source);
         if (!force && !inputs.untracked().isEmpty()) {
             throw VarveException.of(
                     "VARVE_UNTRACKED_INPUT",
@@ -72,17 +71,21 @@ public final class Rollup {
                             + String.join(", ", inputs.untracked()) + ".",
                     "Keep those inputs in Varve tables, or pass force => true to build every partition asked for.");
         }
-        independence = new PartitionIndependence(inputs, slicing, target);
-        hashes = new SourceHashes(inputs.tracked(), new ContentVersions(source.layout(), source.list(ScanScope.ALL)));
+        independence = new PartitionIndependence(inputs, timeRanges, target);
+        hashes =
+                new SourceHashes(inputs.tracked(), new ContentVersions(source.structure(), source.list(ScanScope.ALL)));
     }
 
-    /** Considers these partitions, in ascending order, and returns a row for each. */
+    /**
+     * Builds the stale partitions among these keys, which must be in ascending order. Returns a status row for each
+     * key.
+     */
     public List<Row> refresh(List<TimeKey> keys, boolean dryRun) {
-        keys.stream().limit(1).forEach(first -> slicing.target().check(TimeWindow.of(first), target.name()));
+        keys.stream().limit(1).forEach(first -> timeRanges.target().check(TimeWindow.of(first), target.name()));
         WindowContents before = contents(keys);
         Set<TimeKey> frozen = keys.stream().filter(this::isFrozen).collect(Collectors.toSet());
         List<TimeKey> stale = keys.stream()
-                .filter(key -> !frozen.contains(key) && (force || !before.carries(key, hash(key))))
+                .filter(key -> !frozen.contains(key) && (force || !before.hasSourceHash(key, hash(key))))
                 .toList();
         if (!stale.stream().allMatch(independence::holdsFor)) {
             LOG.warn(
@@ -91,8 +94,8 @@ public final class Rollup {
                     target.name());
         }
         if (!dryRun) {
-            runs(stale).forEach(this::build);
-            target = recipe.remember(spark, target.refreshed());
+            groupIntoWindows(stale).forEach(this::build);
+            target = recipe.saveIn(spark, target.refreshed());
         }
         WindowContents after = contents(keys);
         Set<TimeKey> built = Set.copyOf(stale);
@@ -110,13 +113,13 @@ public final class Rollup {
     }
 
     /** The partitions that have or had source rows, in ascending order. */
-    public List<TimeKey> implied() {
-        return new ImpliedPartitions(spark, source, target, slicing)
+    public List<TimeKey> impliedPartitions() {
+        return new ImpliedPartitions(spark, source, target, timeRanges)
                 .find(hashes.source().occupied());
     }
 
-    /** Columns go by name if the query names only the target's, and else by position, as in an {@code INSERT}. */
-    static boolean goesByName(List<String> columns, TableState target) {
+    /** Columns are matched by name if the target has all the query's columns, and otherwise by position. */
+    static boolean matchesColumnsByName(List<String> columns, TableState target) {
         return columns.stream()
                 .allMatch(name -> Schema.named(target.schema().fields(), name).isPresent());
     }
@@ -130,50 +133,54 @@ public final class Rollup {
                 : WindowContents.of(target, new TimeWindow(keys.get(0), keys.get(keys.size() - 1)));
     }
 
-    /** Where runs are allowed, a hash that does not say otherwise may come from a run that mixed partitions. */
+    /**
+     * Returns the source hash of a partition. If the target allows windows, an earlier build may have run the query
+     * over several partitions at once. So the hash also records when a partition has to be built alone, and the result
+     * of such a build then counts as stale.
+     */
     private String hash(TimeKey key) {
         return hashes.of(
-                slicing.times(TimeWindow.of(key)), slicing.target().allowWindow() && !independence.holdsFor(key));
+                timeRanges.times(TimeWindow.of(key)), timeRanges.target().allowWindow() && !independence.holdsFor(key));
     }
 
-    /** Whether some of the partition's source rows may have been dropped, or the partition itself would be. */
+    /** Whether retention may have deleted some of the partition's source rows, or would delete the partition itself. */
     private boolean isFrozen(TimeKey key) {
-        return keptFrom(source)
-                        .filter(kept -> slicing.times(TimeWindow.of(key)).min() < kept)
+        return retentionCutoff(source)
+                        .filter(cutoff -> timeRanges.times(TimeWindow.of(key)).min() < cutoff)
                         .isPresent()
-                || keptFrom(target)
-                        .filter(kept -> key.bounds().toMicros() <= kept)
+                || retentionCutoff(target)
+                        .filter(cutoff -> key.bounds().toMicros() <= cutoff)
                         .isPresent();
     }
 
-    private Optional<Long> keptFrom(TableState table) {
+    private Optional<Long> retentionCutoff(TableState table) {
         return DataRetention.cutoff(table.version().definition(), now).map(DataRetention::micros);
     }
 
-    private List<TimeWindow> runs(List<TimeKey> keys) {
-        List<TimeWindow> runs = new ArrayList<>();
+    private List<TimeWindow> groupIntoWindows(List<TimeKey> keys) {
+        List<TimeWindow> windows = new ArrayList<>();
         for (TimeKey key : keys) {
-            boolean extendsLast = slicing.target().allowWindow()
-                    && !runs.isEmpty()
-                    && runs.get(runs.size() - 1).last().plus(1).equals(key)
+            boolean extendsLast = timeRanges.target().allowWindow()
+                    && !windows.isEmpty()
+                    && windows.get(windows.size() - 1).last().plus(1).equals(key)
                     && independence.holdsFor(key)
                     && independence.holdsFor(key.plus(-1));
-            runs.add(new TimeWindow(extendsLast ? runs.remove(runs.size() - 1).first() : key, key));
+            windows.add(new TimeWindow(
+                    extendsLast ? windows.remove(windows.size() - 1).first() : key, key));
         }
-        return runs;
+        return windows;
     }
 
     private void build(TimeWindow window) {
         target = target.refreshed();
-        Dataset<Row> rows = query.over(source, slicing.event(), slicing.times(window));
+        Dataset<Row> rows = query.over(source, timeRanges.event(), timeRanges.times(window));
         WriteMode.InWindow mode = new WriteMode.InWindow(
                 window, window.keys().stream().collect(Collectors.toMap(key -> key, this::hash)));
-        boolean byName = goesByName(List.of(rows.columns()), target);
-        DataSourceV2Relation relation =
-                Plans.relation(new WindowTarget(spark, target, mode), new PartitionFunctions(), null);
-        LogicalPlan plan = rows.queryExecution().analyzed();
-        Plans.run(
-                spark,
-                byName ? Nodes.append(relation, plan, Map.of()) : Nodes.appendByPosition(relation, plan, Map.of()));
+        WindowTarget table = new WindowTarget(spark, target, mode);
+        if (matchesColumnsByName(List.of(rows.columns()), target)) {
+            DirectAccess.append(table, rows, Map.of());
+        } else {
+            DirectAccess.appendByPosition(table, rows, Map.of());
+        }
     }
 }

@@ -5,16 +5,22 @@ import static java.util.Objects.requireNonNull;
 import dev.varve.internal.commit.CommitContext;
 import dev.varve.internal.commit.RowCounts;
 import dev.varve.internal.commit.operations.RowDelta;
+import dev.varve.internal.data.writing.FilterCondition;
 import dev.varve.internal.data.writing.WriteContext;
+import dev.varve.internal.expressions.Filter;
 import dev.varve.internal.metadata.FragmentChange;
 import dev.varve.internal.metadata.FragmentFiles;
 import dev.varve.internal.metadata.LiveFragment;
 import dev.varve.internal.metadata.OperationKind;
 import dev.varve.internal.metadata.RowChange;
-import dev.varve.internal.spark.session.JavaSerialized;
+import dev.varve.internal.spark.catalyst.JavaSerialized;
+import dev.varve.internal.spark.catalyst.statements.StatementDescription;
+import dev.varve.internal.spark.selection.Selection;
 import dev.varve.internal.spark.session.TaskContexts;
 import dev.varve.internal.spark.write.CommitAttempt;
+import dev.varve.internal.spark.write.RowGuard;
 import dev.varve.internal.spark.write.TableReads;
+import dev.varve.internal.spark.write.WriteOptions;
 import dev.varve.internal.table.TableState;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -26,6 +32,7 @@ import org.apache.spark.sql.connector.write.DeltaBatchWrite;
 import org.apache.spark.sql.connector.write.DeltaWriterFactory;
 import org.apache.spark.sql.connector.write.PhysicalWriteInfo;
 import org.apache.spark.sql.connector.write.WriterCommitMessage;
+import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /** One run of an {@code UPDATE}, {@code DELETE} or {@code MERGE}: it opens the writers, and commits what they report. */
@@ -35,7 +42,8 @@ final class RowLevelCommit implements DeltaBatchWrite {
     private final StatementDescription statement;
     private final TargetScan scan;
     private final TableReads otherReads;
-    private final CommitContext committer;
+    private final CommitContext commitContext;
+    private final Filter selectedRows;
     private final TableState table;
     private final WriteContext context;
     private final CommitAttempt attempt;
@@ -46,13 +54,15 @@ final class RowLevelCommit implements DeltaBatchWrite {
             StatementDescription statement,
             TargetScan scan,
             TableReads otherReads,
-            CommitContext committer) {
+            Selection selection) {
         this.spark = spark;
         this.operation = operation;
         this.statement = statement;
         this.scan = scan;
         this.otherReads = otherReads;
-        this.committer = committer;
+        commitContext = new WriteOptions(selection.options())
+                .commitContext(spark, selection.table().ref());
+        selectedRows = selection.rows();
         table = otherReads.target();
         context = TaskContexts.writing(spark, table.name(), table.store(), table.definition());
         attempt = new CommitAttempt(context);
@@ -70,6 +80,7 @@ final class RowLevelCommit implements DeltaBatchWrite {
                 context,
                 TaskContexts.reading(spark, table),
                 new UpdateRules(operation.narrowedClauses(), statement.assigned(), !statement.replacesRows()),
+                insertGuard(),
                 JavaSparkContext.fromSparkContext(spark.sparkContext()).broadcast(new JavaSerialized<>(targets)));
     }
 
@@ -79,9 +90,9 @@ final class RowLevelCommit implements DeltaBatchWrite {
         RowDelta delta = delta(results);
         boolean changesRows = !delta.added().isEmpty()
                 || delta.counts().updated() + delta.counts().deleted() > 0;
-        if (changesRows || table.schemaChange() != null || committer.txnAppId() != null) {
+        if (changesRows || table.schemaChange() != null || commitContext.txnAppId() != null) {
             attempt.run(
-                    () -> otherReads.commit(spark, delta, committer),
+                    () -> otherReads.commit(spark, delta, commitContext),
                     results.stream().flatMap(RowLevelTaskResult::paths));
         }
     }
@@ -89,6 +100,16 @@ final class RowLevelCommit implements DeltaBatchWrite {
     @Override
     public void abort(WriterCommitMessage[] messages) {
         attempt.abort(RowLevelTaskResult.of(messages).stream().flatMap(RowLevelTaskResult::paths));
+    }
+
+    /** A {@code MERGE} cannot match the rows that its target's options leave out, so it could insert duplicates among them. */
+    private @Nullable RowGuard insertGuard() {
+        return selectedRows.isAll()
+                ? null
+                : new RowGuard(
+                        new FilterCondition(selectedRows),
+                        "VARVE_ROW_OUTSIDE_SELECTION",
+                        "the rows that the options of the target select");
     }
 
     private RowDelta delta(List<RowLevelTaskResult> results) {

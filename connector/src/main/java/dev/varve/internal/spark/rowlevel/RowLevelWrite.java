@@ -1,26 +1,23 @@
 package dev.varve.internal.spark.rowlevel;
 
 import dev.varve.internal.config.TableSettings;
-import dev.varve.internal.spark.catalyst.RunningStatement;
+import dev.varve.internal.spark.catalyst.statements.RunningWrite;
+import dev.varve.internal.spark.catalyst.statements.StatementDescription;
 import dev.varve.internal.spark.scan.VarveScan;
 import dev.varve.internal.spark.selection.Selection;
 import dev.varve.internal.spark.session.ColumnReferences;
 import dev.varve.internal.spark.write.TableReads;
 import dev.varve.internal.spark.write.WriteDistribution;
-import dev.varve.internal.spark.write.WriteOptions;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.connector.distributions.Distribution;
 import org.apache.spark.sql.connector.write.DeltaBatchWrite;
 import org.apache.spark.sql.connector.write.DeltaWrite;
 import org.apache.spark.sql.connector.write.RequiresDistributionAndOrdering;
 import org.apache.spark.sql.connector.write.RowLevelOperation.Command;
-import org.apache.spark.sql.connector.write.RowLevelOperationTable;
-import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
 
 /** The write of an {@code UPDATE}, {@code DELETE} or {@code MERGE}, as Spark plans it. */
 public final class RowLevelWrite implements DeltaWrite, RequiresDistributionAndOrdering {
@@ -37,15 +34,15 @@ public final class RowLevelWrite implements DeltaWrite, RequiresDistributionAndO
         this.statement = statement;
     }
 
-    /** Rows come straight from the scan, fragment by fragment, unless a join has scattered them. */
+    /** Clusters by fragment only after a join. Without one, the scan already delivers the rows fragment by fragment. */
     @Override
     public Distribution requiredDistribution() {
         List<org.apache.spark.sql.connector.expressions.Expression> keys = new ArrayList<>();
         if (statement.joins()) {
             keys.add(operation.rowId()[0]);
         }
-        if (inserts() && operation.hasFunctions()) {
-            keys.addAll(WriteDistribution.partitions(selection.table().layout()));
+        if (inserts() && operation.canEvaluateTransforms()) {
+            keys.addAll(WriteDistribution.partitions(selection.table().structure()));
         }
         return WriteDistribution.by(keys);
     }
@@ -80,16 +77,11 @@ public final class RowLevelWrite implements DeltaWrite, RequiresDistributionAndO
 
     @Override
     public DeltaBatchWrite toBatch() {
-        RunningStatement running = RunningStatement.of(spark)
-                .filter(found -> found.commandOf(this).isPresent())
-                .orElseThrow(() -> VarveRowLevelOperation.unseenStatement(selection.table()));
-
-        Optional<VarveScan> scan = running.optimized()
-                .flatMap(node -> node instanceof DataSourceV2ScanRelation relation
-                                && relation.relation().table() instanceof RowLevelOperationTable
-                                && relation.scan() instanceof VarveScan found
-                        ? Stream.of(found)
-                        : Stream.empty())
+        Optional<VarveScan> scan = RunningWrite.targetScans(spark, this)
+                .orElseThrow(() -> VarveRowLevelOperation.noRunningStatement(selection.table()))
+                .stream()
+                .filter(VarveScan.class::isInstance)
+                .map(VarveScan.class::cast)
                 .reduce((one, another) -> {
                     throw new IllegalStateException("The plan of " + description() + " has two scans of its target");
                 });
@@ -99,7 +91,6 @@ public final class RowLevelWrite implements DeltaWrite, RequiresDistributionAndO
                 statement,
                 new TargetScan(scan),
                 TableReads.of(spark, selection.table(), this),
-                new WriteOptions(selection.options())
-                        .commitContext(spark, selection.table().ref()));
+                selection);
     }
 }

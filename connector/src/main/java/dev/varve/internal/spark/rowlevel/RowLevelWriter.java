@@ -4,12 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import dev.varve.internal.data.writing.StartedFiles;
 import dev.varve.internal.metadata.TableStructure;
-import dev.varve.internal.spark.session.JavaSerialized;
+import dev.varve.internal.spark.catalyst.JavaSerialized;
+import dev.varve.internal.spark.write.RowGuard;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.write.DeltaWriter;
@@ -22,6 +24,7 @@ final class RowLevelWriter implements DeltaWriter<InternalRow> {
     private final RowLevelWriterFactory statement;
     private final StartedFiles outputs;
     private final NewRows newRows;
+    private final Consumer<InternalRow> checkInserted;
     private final List<RowLevelTaskResult.Updated> updated = new ArrayList<>();
     private final Map<Long, RoaringBitmap> deleted = new HashMap<>();
     private @Nullable FragmentUpdater updater;
@@ -30,12 +33,14 @@ final class RowLevelWriter implements DeltaWriter<InternalRow> {
     RowLevelWriter(RowLevelWriterFactory statement) {
         this.statement = statement;
         outputs = new StartedFiles(statement.context());
-        TableStructure layout = statement.context().layout();
+        RowGuard guard = statement.insertGuard();
+        checkInserted = guard == null ? row -> {} : guard.bind(statement.context());
+        TableStructure structure = statement.context().structure();
         UpdateRules rules = statement.rules();
         newRows = new NewRows(
                 statement.context(),
                 outputs,
-                !rules.isNarrow() && rules.compared().intersects(PlacementColumns.of(layout, layout.specs())));
+                !rules.isNarrow() && rules.compared().intersects(PlacementColumns.of(structure, structure.specs())));
     }
 
     @Override
@@ -56,6 +61,7 @@ final class RowLevelWriter implements DeltaWriter<InternalRow> {
 
     @Override
     public void insert(InternalRow row) throws IOException {
+        checkInserted.accept(row);
         newRows.insert(row);
         inserted++;
     }
@@ -66,7 +72,9 @@ final class RowLevelWriter implements DeltaWriter<InternalRow> {
         return new JavaSerialized<>(new RowLevelTaskResult(newRows.finish(), inserted, updated, writeDeletions()));
     }
 
-    /** One file for each fragment that loses rows, be they deleted or moved. A fragment that is deleted whole needs none. */
+    /**
+     * Writes a deletion file for each fragment with deleted or moved rows. A fragment that is deleted whole needs none.
+     */
     private List<RowLevelTaskResult.Removed> writeDeletions() {
         Map<Long, RoaringBitmap> moved = new HashMap<>();
         updated.stream()
@@ -76,12 +84,15 @@ final class RowLevelWriter implements DeltaWriter<InternalRow> {
         return Stream.concat(deleted.keySet().stream(), moved.keySet().stream())
                 .distinct()
                 .map(id -> {
-                    RoaringBitmap itsMoved = moved.getOrDefault(id, new RoaringBitmap());
-                    RoaringBitmap gone = RoaringBitmap.or(itsMoved, deleted.getOrDefault(id, new RoaringBitmap()));
-                    gone.runOptimize();
-                    boolean whole = itsMoved.isEmpty()
-                            && gone.getCardinality() == target(id).fragment().liveRows();
-                    return new RowLevelTaskResult.Removed(id, gone, itsMoved, whole ? null : outputs.deletions(gone));
+                    RoaringBitmap movedRows = moved.getOrDefault(id, new RoaringBitmap());
+                    RoaringBitmap removedRows =
+                            RoaringBitmap.or(movedRows, deleted.getOrDefault(id, new RoaringBitmap()));
+                    removedRows.runOptimize();
+                    boolean whole = movedRows.isEmpty()
+                            && removedRows.getCardinality()
+                                    == target(id).fragment().liveRows();
+                    return new RowLevelTaskResult.Removed(
+                            id, removedRows, movedRows, whole ? null : outputs.deletions(removedRows));
                 })
                 .toList();
     }

@@ -6,7 +6,8 @@ import dev.varve.internal.config.Options;
 import dev.varve.internal.config.ProtectingProperties;
 import dev.varve.internal.expressions.Filter;
 import dev.varve.internal.scan.RowArrangement;
-import dev.varve.internal.spark.catalyst.RunningStatement;
+import dev.varve.internal.spark.catalyst.statements.RunningRowLevelStatement;
+import dev.varve.internal.spark.catalyst.statements.StatementDescription;
 import dev.varve.internal.spark.scan.ScanSpec;
 import dev.varve.internal.spark.scan.VarveScanBuilder;
 import dev.varve.internal.spark.selection.NamedTable;
@@ -20,22 +21,18 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.plans.logical.Command;
-import org.apache.spark.sql.catalyst.plans.logical.WriteDelta;
 import org.apache.spark.sql.connector.expressions.NamedReference;
 import org.apache.spark.sql.connector.read.ScanBuilder;
 import org.apache.spark.sql.connector.write.DeltaWrite;
 import org.apache.spark.sql.connector.write.DeltaWriteBuilder;
 import org.apache.spark.sql.connector.write.LogicalWriteInfo;
 import org.apache.spark.sql.connector.write.SupportsDelta;
-import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 
 /** An {@code UPDATE}, {@code DELETE} or {@code MERGE} of a table. */
 public final class VarveRowLevelOperation implements SupportsDelta {
-    /** The metadata columns besides the two that identify a row. */
+    /** The metadata columns other than the fragment and the position, which identify a row. */
     static final List<MetadataField> LINEAGE = List.of(
             MetadataField.ROW_ID,
             MetadataField.CREATED_AT_VERSION,
@@ -43,34 +40,37 @@ public final class VarveRowLevelOperation implements SupportsDelta {
             MetadataField.INSERT_TIME);
 
     /** Spark adds columns of these names to a statement's rows, and finds them again by name. */
-    private static final Pattern SPARKS_COLUMNS =
+    private static final Pattern RESERVED_COLUMNS =
             Pattern.compile("(?i)__row_operation|__original_row_id_(_fragment|_position)");
 
-    private static final Pattern SPARKS_MERGE_COLUMNS = Pattern.compile("(?i)__row_(id|from_source|from_target)");
+    private static final Pattern RESERVED_MERGE_COLUMNS = Pattern.compile("(?i)__row_(id|from_source|from_target)");
 
     private final SparkSession spark;
     private final NamedTable named;
-    private final boolean hasFunctions;
+    private final boolean canEvaluateTransforms;
     private final Command command;
-    /** The operation of the analyzed plan. It is this one, unless this one is its narrowed copy. */
+    /**
+     * The operation in the analyzed plan. A narrowed copy points to its original, and any other operation to itself.
+     */
     private final VarveRowLevelOperation analyzed;
 
     private final List<BitSet> narrowedClauses;
 
-    /** With {@code hasFunctions}, Spark can evaluate the partition transforms. */
-    public VarveRowLevelOperation(SparkSession spark, NamedTable named, boolean hasFunctions, Command command) {
+    /** {@code canEvaluateTransforms} says whether Spark can find the partition transforms in the table's catalog. */
+    public VarveRowLevelOperation(
+            SparkSession spark, NamedTable named, boolean canEvaluateTransforms, Command command) {
         this.spark = spark;
         this.named = named;
-        this.hasFunctions = hasFunctions;
+        this.canEvaluateTransforms = canEvaluateTransforms;
         this.command = command;
         analyzed = this;
         narrowedClauses = List.of();
         named.state().requireWritable().schema().fields().stream()
                 .map(Field::name)
                 .filter(name -> (command != Command.DELETE
-                                && SPARKS_COLUMNS.matcher(name).matches())
+                                && RESERVED_COLUMNS.matcher(name).matches())
                         || (command == Command.MERGE
-                                && SPARKS_MERGE_COLUMNS.matcher(name).matches()))
+                                && RESERVED_MERGE_COLUMNS.matcher(name).matches()))
                 .findFirst()
                 .ifPresent(name -> {
                     throw VarveException.of(
@@ -84,18 +84,18 @@ public final class VarveRowLevelOperation implements SupportsDelta {
     private VarveRowLevelOperation(VarveRowLevelOperation analyzed, List<BitSet> narrowedClauses) {
         spark = analyzed.spark;
         named = analyzed.named;
-        hasFunctions = analyzed.hasFunctions;
+        canEvaluateTransforms = analyzed.canEvaluateTransforms;
         command = analyzed.command;
         this.analyzed = analyzed;
         this.narrowedClauses = narrowedClauses;
     }
 
-    /** The operation for a plan in which each update clause gives values only to these columns. */
+    /** Copies this operation for a plan in which each update clause supplies only the columns that it assigns. */
     public VarveRowLevelOperation narrowed(List<BitSet> clauses) {
         return new VarveRowLevelOperation(this, clauses);
     }
 
-    /** The columns that each update clause assigns, if the plan has been narrowed; else none. */
+    /** The columns that each update clause assigns. The list is empty unless the plan has been narrowed. */
     public List<BitSet> narrowedClauses() {
         return narrowedClauses;
     }
@@ -116,7 +116,10 @@ public final class VarveRowLevelOperation implements SupportsDelta {
         return references(List.of(MetadataField.FRAGMENT, MetadataField.POSITION));
     }
 
-    /** Spark puts into the statement's scan only the metadata columns that are asked for here, whatever the statement uses. */
+    /**
+     * Asks for all the lineage columns, because Spark lets a statement use only the metadata columns that are listed
+     * here.
+     */
     @Override
     public NamedReference[] requiredMetadataAttributes() {
         return references(LINEAGE);
@@ -136,27 +139,19 @@ public final class VarveRowLevelOperation implements SupportsDelta {
 
     @Override
     public DeltaWriteBuilder newWriteBuilder(LogicalWriteInfo info) {
-        // There is none when the statement is only being explained.
-        Optional<WriteDelta> plan = RunningStatement.of(spark).stream()
-                .flatMap(RunningStatement::analyzed)
-                .flatMap(node ->
-                        node instanceof WriteDelta write && write.operation().equals(analyzed)
-                                ? Stream.of(write)
-                                : Stream.empty())
-                .findFirst();
+        Optional<RunningRowLevelStatement> running = RunningRowLevelStatement.of(spark, analyzed);
         // Spark 3.5 does not pass the options here.
-        Selection selection = select(plan.map(write -> ((DataSourceV2Relation) write.table()).options())
+        Selection selection = select(running.map(RunningRowLevelStatement::options)
                 .orElseGet(info::options)
                 .asCaseSensitiveMap());
         List<Field> columns = selection.table().schema().fields();
         if (command != Command.MERGE) {
-            // The commit would refuse it too, but only after all the work.
+            // The commit checks this too. Checking here fails the statement before it does any work.
             ProtectingProperties.of(selection.table().definition())
                     .checkRowsMayChange(selection.table().name(), command == Command.DELETE ? "delete from" : "update");
         }
-        plan.ifPresent(write -> StatementPlan.requireNoMetadataAssigned(spark, write));
-        StatementDescription description = plan.flatMap(write -> StatementPlan.of(write, columns))
-                .map(StatementPlan::describe)
+        running.ifPresent(statement -> statement.requireNoMetadataAssigned(spark));
+        StatementDescription description = running.flatMap(statement -> statement.describe(columns))
                 .orElseGet(() -> StatementDescription.unknown(command, columns));
         return new DeltaWriteBuilder() {
             @Override
@@ -176,11 +171,11 @@ public final class VarveRowLevelOperation implements SupportsDelta {
         return description();
     }
 
-    boolean hasFunctions() {
-        return hasFunctions;
+    boolean canEvaluateTransforms() {
+        return canEvaluateTransforms;
     }
 
-    static VarveException unseenStatement(TableState table) {
+    static VarveException noRunningStatement(TableState table) {
         return VarveException.of(
                 "VARVE_UNSUPPORTED_STATEMENT",
                 "Cannot change rows of " + table.name()

@@ -2,7 +2,7 @@ package dev.varve.internal.spark.systemtables;
 
 import dev.varve.internal.metadata.FragmentPlacement;
 import dev.varve.internal.metadata.LiveFragment;
-import dev.varve.internal.metadata.manifests.ManifestEntry;
+import dev.varve.internal.metadata.manifests.ManifestEntry.Stamp;
 import dev.varve.internal.table.EmptyPartitionRecord;
 import dev.varve.internal.table.FragmentListing;
 import dev.varve.internal.table.ScanScope;
@@ -24,7 +24,10 @@ import java.util.stream.Stream;
 import org.apache.spark.sql.Row;
 import org.jspecify.annotations.Nullable;
 
-/** {@code t.partitions}. A partition that was computed and held nothing has a row; one never computed has none. */
+/**
+ * The system table {@code t.partitions}. It also lists the partitions that a job computed and found empty, so that
+ * users can tell them from partitions that were never computed.
+ */
 final class PartitionsTable {
     static final String COLUMNS =
             "partition STRING, key STRING, spec_id INT, rows BIGINT, size_bytes BIGINT, fragments INT, overlays INT,"
@@ -36,11 +39,11 @@ final class PartitionsTable {
     static Stream<Row> rows(TableState table) {
         FragmentListing listing = table.list(ScanScope.ALL);
         Optional<TablePartitionSpace> space =
-                table.layout().equals(table.version().layout())
+                table.structure().equals(table.version().structure())
                         ? TablePartitionSpace.of(table.version().definition())
                         : Optional.empty();
-        Function<FragmentPlacement, Optional<PartitionKey>> key = placement ->
-                space.flatMap(known -> known.valueIn(table.layout(), placement).flatMap(known::key));
+        Function<FragmentPlacement, Optional<PartitionKey>> key = placement -> space.flatMap(
+                known -> known.valueIn(table.structure(), placement).flatMap(known::key));
         Map<FragmentPlacement, List<LiveFragment>> partitions =
                 new TreeMap<>(Comparator.comparingInt(FragmentPlacement::specId)
                         .thenComparing(FragmentPlacement::partition, Value::compareKeys));
@@ -70,21 +73,21 @@ final class PartitionsTable {
             @Nullable EmptyPartitionRecord empty) {
         FragmentPlacement times =
                 fragments.stream().map(LiveFragment::placement).reduce(partition, FragmentPlacement::covering);
-        ManifestEntry.Stamp last = Stream.concat(
+        Stamp last = Stream.concat(
                         fragments.stream()
-                                .map(live -> new ManifestEntry.Stamp(
+                                .map(live -> new Stamp(
                                         live.contentVersion(),
                                         live.updated(),
                                         live.sourceDataHash().orElse(null))),
                         Stream.ofNullable(empty)
-                                .map(entry -> new ManifestEntry.Stamp(
+                                .map(entry -> new Stamp(
                                         entry.contentVersion(),
                                         entry.updated(),
                                         entry.sourceDataHash().orElse(null))))
-                .max(Comparator.comparingLong(ManifestEntry.Stamp::contentVersion))
+                .max(Comparator.comparingLong(Stamp::contentVersion))
                 .orElseThrow();
         return ComputedRows.row(
-                Labels.partition(table.layout(), partition),
+                Labels.partition(table.structure(), partition),
                 key.map(Object::toString).orElse(null),
                 partition.specId(),
                 fragments.stream().mapToLong(live -> live.fragment().liveRows()).sum(),

@@ -17,7 +17,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 
-/** Deletes the rows that pass a filter, reading only the fragments that metadata cannot settle. */
+/** Deletes the rows that pass a filter. It reads a fragment only if metadata cannot tell which of its rows pass. */
 public final class FilterDelete {
     private FilterDelete() {}
 
@@ -28,7 +28,7 @@ public final class FilterDelete {
                 new CommitAttempt(TaskContexts.writing(spark, table.name(), table.store(), table.definition()));
         try {
             RemovedRows removal =
-                    RemovedRows.find(spark, table, scope, rows, null, fragment -> true, attempt.outputs());
+                    RemovedRows.find(spark, table, new RemovedRows.Criteria(scope, rows), attempt.outputs());
             long count = removal.whole().stream()
                             .mapToLong(live -> live.fragment().liveRows())
                             .sum()

@@ -1,6 +1,7 @@
 package dev.varve.internal.spark.write;
 
 import dev.varve.internal.data.ReadCounts;
+import dev.varve.internal.data.RowCondition;
 import dev.varve.internal.data.SparkTypes;
 import dev.varve.internal.data.fragments.ReadContext;
 import dev.varve.internal.data.fragments.SplitReader;
@@ -18,7 +19,10 @@ import org.roaringbitmap.RoaringBitmap;
 public final class MatchingRows {
     private MatchingRows() {}
 
-    /** The positions that pass the split's filters and the condition, if there is one. It may stop once it has {@code enough}. */
+    /**
+     * Returns the positions of the rows that pass the split's filters and the condition, if there is one. It may stop
+     * once it has found {@code enough} rows.
+     */
     public static RoaringBitmap in(ReadContext context, Split split, @Nullable RowCondition condition, int enough) {
         List<Field> columns = condition == null
                 ? List.of()

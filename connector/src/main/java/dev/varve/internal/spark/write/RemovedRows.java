@@ -1,5 +1,6 @@
 package dev.varve.internal.spark.write;
 
+import dev.varve.internal.data.RowCondition;
 import dev.varve.internal.data.fragments.ReadContext;
 import dev.varve.internal.data.writing.StartedFiles;
 import dev.varve.internal.expressions.Filter;
@@ -24,38 +25,47 @@ import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
-/** The rows that a commit takes away: whole fragments, which cost only metadata, and parts of others. */
+/**
+ * The rows that a commit removes. Removing a whole fragment changes only metadata. Removing a part takes a deletion
+ * file.
+ */
 public record RemovedRows(List<LiveFragment> whole, List<RowChange> partial) {
     /**
      * The rows that a task found in one fragment.
      *
-     * @param file absent if they are none or all of its live rows
+     * @param file the deletion file; null if the task found none or all of the fragment's live rows
      */
     private record Found(RoaringBitmap positions, @Nullable DeletionFile file) implements Serializable {}
 
     /**
-     * Finds the rows that pass a filter and a condition. Only fragments that metadata cannot settle are read, by a Spark job whose tasks also write the deletion files.
+     * Which rows to remove: those of the fragments in {@code scope} that pass both the filter and the condition.
      *
-     * @param settled whether the condition is known to hold for every row of a fragment that passes the filter
+     * @param knownToPass whether all rows of a fragment that pass the filter are known to pass the condition too
      */
-    public static RemovedRows find(
-            SparkSession spark,
-            TableState table,
-            ScanScope scope,
-            Filter filter,
-            @Nullable RowCondition condition,
-            Predicate<LiveFragment> settled,
-            StartedFiles outputs) {
-        FragmentPruner pruner = FragmentPruner.of(table, filter);
+    record Criteria(
+            ScanScope scope, Filter filter, @Nullable RowCondition condition, Predicate<LiveFragment> knownToPass) {
+        Criteria(ScanScope scope, Filter filter) {
+            this(scope, filter, null, fragment -> true);
+        }
+    }
+
+    /**
+     * Finds the rows. If metadata cannot decide for some fragments, a Spark job reads them and writes their deletion
+     * files.
+     */
+    static RemovedRows find(SparkSession spark, TableState table, Criteria criteria, StartedFiles outputs) {
+        RowCondition condition = criteria.condition();
+        FragmentPruner pruner = FragmentPruner.of(table, criteria.filter());
         List<LiveFragment> whole = new ArrayList<>();
-        List<LiveFragment> unsure = new ArrayList<>();
-        for (LiveFragment fragment : table.list(scope).fragments()) {
-            (pruner.residual(fragment).isAll() && settled.test(fragment) ? whole : unsure).add(fragment);
+        List<LiveFragment> undecided = new ArrayList<>();
+        for (LiveFragment fragment : table.list(criteria.scope()).fragments()) {
+            (pruner.residual(fragment).isAll() && criteria.knownToPass().test(fragment) ? whole : undecided)
+                    .add(fragment);
         }
         List<RowChange> partial = new ArrayList<>();
-        if (!unsure.isEmpty()) {
+        if (!undecided.isEmpty()) {
             ReadContext context = TaskContexts.reading(spark, table);
-            List<Split> splits = unsure.stream()
+            List<Split> splits = undecided.stream()
                     .map(fragment -> Split.whole(fragment.fragment()).requiring(pruner.residual(fragment)))
                     .toList();
             List<Found> found = new WritingJobs(spark, outputs)
@@ -65,7 +75,7 @@ public record RemovedRows(List<LiveFragment> whole, List<RowChange> partial) {
                             Jobs.tasks(spark),
                             (split, files) -> search(context, split, condition, files));
             for (int i = 0; i < found.size(); i++) {
-                LiveFragment fragment = unsure.get(i);
+                LiveFragment fragment = undecided.get(i);
                 DeletionFile file = found.get(i).file();
                 if (file != null) {
                     FragmentFiles files = new FragmentFiles(List.of(), List.of(), List.of(file));
@@ -85,8 +95,8 @@ public record RemovedRows(List<LiveFragment> whole, List<RowChange> partial) {
     private static Found search(
             ReadContext context, Split split, @Nullable RowCondition condition, StartedFiles outputs) {
         RoaringBitmap positions = MatchingRows.in(context, split, condition, Integer.MAX_VALUE);
-        boolean some = !positions.isEmpty()
+        boolean isPartial = !positions.isEmpty()
                 && positions.getCardinality() < split.fragment().liveRows();
-        return new Found(positions, some ? outputs.deletions(positions) : null);
+        return new Found(positions, isPartial ? outputs.deletions(positions) : null);
     }
 }

@@ -1,6 +1,7 @@
 package dev.varve.internal.spark.write;
 
 import dev.varve.VarveException;
+import dev.varve.internal.data.RowCondition;
 import dev.varve.internal.data.SparkValues;
 import dev.varve.internal.data.writing.RowKeys;
 import dev.varve.internal.data.writing.WriteContext;
@@ -15,12 +16,12 @@ import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.InternalRow;
 
 /**
- * A condition that every row of a write must pass, or the write fails.
+ * A condition that every row of a write must pass. Otherwise the write fails.
  *
- * @param what how the error refers to the condition
+ * @param description how the error message refers to the condition
  */
-public record RowGuard(RowCondition condition, String code, String what) implements Serializable {
-    Consumer<InternalRow> bind(WriteContext context) {
+public record RowGuard(RowCondition condition, String code, String description) implements Serializable {
+    public Consumer<InternalRow> bind(WriteContext context) {
         Predicate<InternalRow> test = condition.bind(context.columns());
         List<Field> shown = context.columns().stream()
                 .filter(column -> condition.columns().contains(column.id())
@@ -38,8 +39,8 @@ public record RowGuard(RowCondition condition, String code, String what) impleme
                 throw VarveException.of(
                         code,
                         "Cannot write the row with " + described + " to " + context.tableName() + ": it lies outside "
-                                + what + ". Nothing was changed.",
-                        "Filter the rows that you write, or replace more.");
+                                + description + ". Nothing was changed.",
+                        "Filter the rows that you write, or widen the range.");
             }
         };
     }

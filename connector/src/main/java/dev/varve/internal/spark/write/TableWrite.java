@@ -7,16 +7,12 @@ import dev.varve.internal.commit.operations.Overwrite;
 import dev.varve.internal.config.OptionUse;
 import dev.varve.internal.metadata.NewFragment;
 import dev.varve.internal.metadata.PartitionField;
-import dev.varve.internal.spark.catalyst.Plans;
-import dev.varve.internal.spark.catalyst.RunningStatement;
-import dev.varve.internal.spark.catalyst.ScalaCollections;
+import dev.varve.internal.spark.catalyst.statements.RunningWrite;
+import dev.varve.internal.spark.catalyst.statements.StreamColumns;
 import dev.varve.internal.spark.session.TaskContexts;
 import dev.varve.internal.table.TableState;
 import java.util.List;
-import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.expressions.Cast;
-import org.apache.spark.sql.catalyst.plans.logical.V2WriteCommand;
 import org.apache.spark.sql.connector.write.BatchWrite;
 import org.apache.spark.sql.connector.write.DataWriterFactory;
 import org.apache.spark.sql.connector.write.LogicalWriteInfo;
@@ -24,10 +20,6 @@ import org.apache.spark.sql.connector.write.PhysicalWriteInfo;
 import org.apache.spark.sql.connector.write.WriterCommitMessage;
 import org.apache.spark.sql.connector.write.streaming.StreamingDataWriterFactory;
 import org.apache.spark.sql.connector.write.streaming.StreamingWrite;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DecimalType;
-import org.apache.spark.sql.types.DoubleType;
-import org.apache.spark.sql.types.FloatType;
 import org.apache.spark.sql.types.StructType;
 
 /** An append to, or an overwrite of, an existing table, by a batch job or a stream. */
@@ -41,13 +33,13 @@ final class TableWrite extends ClusteredWrite {
     TableWrite(
             SparkSession spark,
             TableState table,
-            boolean hasFunctions,
+            boolean canEvaluateTransforms,
             WriteMode mode,
             WriteOptions options,
             LogicalWriteInfo info) {
         super(
                 TaskContexts.writing(spark, table.name(), table.store(), table.definition()),
-                canCluster(table, hasFunctions, info.schema()));
+                canCluster(table, canEvaluateTransforms, info.schema()));
         this.spark = spark;
         this.table = table;
         this.mode = mode;
@@ -58,7 +50,7 @@ final class TableWrite extends ClusteredWrite {
     @Override
     public BatchWrite toBatch() {
         CommitAttempt attempt = new CommitAttempt(context());
-        boolean needless = options.changesNothing(spark, table, mode);
+        boolean changesNothing = options.changesNothing(spark, table, mode);
         TableReads reads = TableReads.of(spark, table, this);
         if (options.options().flag("mergeSchema")) {
             requireNoRounding();
@@ -66,12 +58,12 @@ final class TableWrite extends ClusteredWrite {
         return new BatchWrite() {
             @Override
             public DataWriterFactory createBatchWriterFactory(PhysicalWriteInfo info) {
-                return writers(mode.guard(table).orElse(null), needless);
+                return writers(mode.guard(table).orElse(null), changesNothing);
             }
 
             @Override
             public void commit(WriterCommitMessage[] messages) {
-                if (!needless) {
+                if (!changesNothing) {
                     commitFragments(
                             attempt, reads, WrittenFragments.of(messages), options.commitContext(spark, table.ref()));
                 }
@@ -84,7 +76,10 @@ final class TableWrite extends ClusteredWrite {
         };
     }
 
-    /** Each epoch is a transaction of the query, so one that is replayed after a restart commits nothing. */
+    /**
+     * Each epoch commits as a transaction of the streaming query. An epoch that is replayed after a restart commits
+     * nothing.
+     */
     @Override
     public StreamingWrite toStreaming() {
         options.options().requireSuitedTo(OptionUse.SINK);
@@ -118,15 +113,20 @@ final class TableWrite extends ClusteredWrite {
         };
     }
 
-    /** Spark looks transforms up in the table's catalog, so without one it can cluster only by plain columns. */
-    private static boolean canCluster(TableState table, boolean hasFunctions, StructType incoming) {
-        return StreamColumns.match(table, incoming)
-                && (hasFunctions
-                        || table.layout().spec().fields().stream()
+    /**
+     * Spark looks transforms up in the table's catalog. Without a Varve catalog, it can cluster only by plain columns.
+     */
+    private static boolean canCluster(TableState table, boolean canEvaluateTransforms, StructType incoming) {
+        return StreamColumns.alreadyFit(table, incoming)
+                && (canEvaluateTransforms
+                        || table.structure().spec().fields().stream()
                                 .allMatch(field -> field.kind() == PartitionField.Kind.IDENTITY));
     }
 
-    /** An overwrite needs the newest rows. Once the table has been replaced, the version that the stream knows fails the commit. */
+    /**
+     * The state from which an epoch commits. An overwrite needs the newest state, to find the rows that it removes. But
+     * if the table has been replaced, the stream's original state is used, so that the commit fails.
+     */
     private TableState streamBase() {
         TableState newest = table.refreshed();
         return mode instanceof WriteMode.Appending
@@ -135,31 +135,18 @@ final class TableWrite extends ClusteredWrite {
                 : newest.with(table.schemaChange());
     }
 
-    /** Where no rule has widened the table, Spark has cast the rows down to it. That fails on an overflow, but rounds in silence. */
+    /**
+     * If no rule has widened the table's columns, Spark has cast the rows to the narrower types. Such a cast fails on
+     * an overflow, but it rounds silently, so this method refuses it.
+     */
     private void requireNoRounding() {
-        boolean rounds = RunningStatement.of(spark).stream()
-                .flatMap(RunningStatement::analyzed)
-                .flatMap(node -> node instanceof V2WriteCommand write
-                        ? ScalaCollections.list(write.query().expressions()).stream()
-                        : Stream.empty())
-                .flatMap(Plans::nodes)
-                .anyMatch(value -> value instanceof Cast cast
-                        && cast.getTagValue(Cast.BY_TABLE_INSERTION()).isDefined()
-                        && rounds(cast.child().dataType(), cast.dataType()));
-        if (rounds) {
+        if (RunningWrite.roundsValues(spark)) {
             throw VarveException.of(
                     "VARVE_UNSUPPORTED_OPTION",
                     "Cannot honour mergeSchema for " + table.name()
                             + ": Spark has rounded the rows to the table's types, and no column was widened.",
                     "Write a DataFrame by column name with the extension, or widen the column with ALTER TABLE.");
         }
-    }
-
-    private static boolean rounds(DataType from, DataType to) {
-        return (from instanceof DoubleType && to instanceof FloatType)
-                || (from instanceof DecimalType given
-                        && to instanceof DecimalType stored
-                        && given.scale() > stored.scale());
     }
 
     private void commitFragments(
@@ -170,7 +157,7 @@ final class TableWrite extends ClusteredWrite {
         if (hash != null
                 && !(mode instanceof WriteMode.InWindow)
                 && operation instanceof Overwrite overwrite
-                && RepeatedWrite.is(base, mode, overwrite, hash)) {
+                && RepeatedWrite.isRepeat(base, mode, overwrite, hash)) {
             attempt.abort(CommitAttempt.paths(added));
             return;
         }

@@ -13,20 +13,24 @@ import org.apache.spark.sql.connector.write.SupportsOverwriteV2;
 import org.apache.spark.sql.connector.write.Write;
 import org.apache.spark.sql.connector.write.WriteBuilder;
 
-/** Learns from Spark whether a write appends or overwrites, and what. */
+/** Builds a write. Spark tells it whether the write appends or overwrites, and which rows an overwrite replaces. */
 public final class VarveWriteBuilder implements SupportsOverwriteV2, SupportsDynamicOverwrite {
     private final SparkSession spark;
     private final TableState table;
-    private final boolean hasFunctions;
+    private final boolean canEvaluateTransforms;
     private final WriteOptions options;
     private final LogicalWriteInfo info;
     private WriteMode mode = new WriteMode.Appending();
 
     public VarveWriteBuilder(
-            SparkSession spark, TableState table, boolean hasFunctions, WriteOptions options, LogicalWriteInfo info) {
+            SparkSession spark,
+            TableState table,
+            boolean canEvaluateTransforms,
+            WriteOptions options,
+            LogicalWriteInfo info) {
         this.spark = spark;
         this.table = table;
-        this.hasFunctions = hasFunctions;
+        this.canEvaluateTransforms = canEvaluateTransforms;
         this.options = options;
         this.info = info;
     }
@@ -34,7 +38,7 @@ public final class VarveWriteBuilder implements SupportsOverwriteV2, SupportsDyn
     @Override
     public WriteBuilder overwrite(Predicate[] predicates) {
         TranslatedPredicate rows = TranslatedPredicate.of(
-                List.of(predicates), table.schema(), table.layout().timeColumns());
+                List.of(predicates), table.schema(), table.structure().timeColumns());
         if (!rows.exact()) {
             throw VarveException.of(
                     "VARVE_INVALID_CONDITION",
@@ -42,7 +46,7 @@ public final class VarveWriteBuilder implements SupportsOverwriteV2, SupportsDyn
                             + ": here a condition may only compare columns with constants.",
                     "Give it as the replaceWhere option, which takes any SQL condition.");
         }
-        mode = new WriteMode.Matching(rows.filter());
+        mode = new WriteMode.Matching(CharPadding.apply(rows.filter(), table.schema()));
         return this;
     }
 
@@ -54,6 +58,6 @@ public final class VarveWriteBuilder implements SupportsOverwriteV2, SupportsDyn
 
     @Override
     public Write build() {
-        return new TableWrite(spark, table, hasFunctions, options.mode(spark, table, mode), options, info);
+        return new TableWrite(spark, table, canEvaluateTransforms, options.mode(spark, table, mode), options, info);
     }
 }

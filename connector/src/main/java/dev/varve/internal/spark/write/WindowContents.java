@@ -21,10 +21,13 @@ public final class WindowContents {
     /**
      * One partition that has been written to.
      *
-     * @param hash that of the source that all its rows were computed from, unless something has changed them since
+     * @param hash the hash of the source that all its rows were computed from; empty if the rows have changed since
      */
     public record Partition(long rows, long contentVersion, Optional<String> hash) {
-        /** The marker of an overwrite has no say beside what that overwrite wrote. */
+        /**
+         * Adds the rows, and takes the later version and its hash. An overwrite records the removal of the old rows in
+         * the same version as the new rows, so on a tie the side with a hash wins.
+         */
         private Partition plus(Partition other) {
             Partition later = contentVersion > other.contentVersion
                             || (contentVersion == other.contentVersion && hash.isPresent())
@@ -36,34 +39,36 @@ public final class WindowContents {
 
     private final Map<Value, Partition> partitions = new HashMap<>();
     private final TablePartitionSpace space;
-    private final boolean otherSpecs;
+    private final boolean hasOtherSpecs;
 
     public WindowContents(TableState table, ScanScope scope) {
         space = WindowFilters.space(table);
         FragmentListing listing = table.list(scope);
         for (EmptyPartitionRecord empty : listing.empties()) {
-            space.valueIn(table.layout(), empty.placement())
+            space.valueIn(table.structure(), empty.placement())
                     .ifPresent(value -> partitions.merge(
                             value, new Partition(0, empty.contentVersion(), empty.sourceDataHash()), Partition::plus));
         }
         Map<Value, List<LiveFragment>> fragments = new HashMap<>();
         listing.fragments()
-                .forEach(live -> space.valueIn(table.layout(), live.placement()).ifPresent(value -> {
-                    fragments
-                            .computeIfAbsent(value, unused -> new ArrayList<>())
-                            .add(live);
-                    partitions.merge(
-                            value,
-                            new Partition(live.fragment().liveRows(), live.contentVersion(), live.sourceDataHash()),
-                            Partition::plus);
-                }));
+                .forEach(live -> space.valueIn(table.structure(), live.placement())
+                        .ifPresent(value -> {
+                            fragments
+                                    .computeIfAbsent(value, unused -> new ArrayList<>())
+                                    .add(live);
+                            partitions.merge(
+                                    value,
+                                    new Partition(
+                                            live.fragment().liveRows(), live.contentVersion(), live.sourceDataHash()),
+                                    Partition::plus);
+                        }));
         fragments.forEach((value, all) -> partitions.computeIfPresent(
                 value,
                 (key, partition) ->
                         all.stream().allMatch(live -> live.sourceDataHash().equals(partition.hash))
                                 ? partition
                                 : new Partition(partition.rows, partition.contentVersion, Optional.empty())));
-        otherSpecs = fragments.values().stream().mapToInt(List::size).sum()
+        hasOtherSpecs = fragments.values().stream().mapToInt(List::size).sum()
                 < listing.fragments().size();
     }
 
@@ -80,9 +85,12 @@ public final class WindowContents {
         return Optional.ofNullable(partitions.get(space.value(key)));
     }
 
-    /** Whether the partition was computed from a source with this hash. Rows of another partitioning may lie in any. */
-    public boolean carries(PartitionKey key, String hash) {
-        return !otherSpecs
+    /**
+     * Whether the partition was computed from a source with this hash. False if some fragments have another
+     * partitioning, because their rows could belong to any partition.
+     */
+    public boolean hasSourceHash(PartitionKey key, String hash) {
+        return !hasOtherSpecs
                 && at(key).flatMap(Partition::hash).filter(hash::equals).isPresent();
     }
 }

@@ -3,12 +3,14 @@ package dev.varve.internal.spark.write;
 import dev.varve.internal.commit.Operation;
 import dev.varve.internal.commit.operations.Append;
 import dev.varve.internal.commit.operations.Overwrite;
+import dev.varve.internal.data.RowCondition;
 import dev.varve.internal.data.writing.StartedFiles;
 import dev.varve.internal.expressions.Filter;
 import dev.varve.internal.metadata.FragmentPlacement;
 import dev.varve.internal.metadata.NewFragment;
 import dev.varve.internal.metadata.PartitionSpec;
 import dev.varve.internal.scan.FragmentPruner;
+import dev.varve.internal.spark.catalyst.statements.SqlCondition;
 import dev.varve.internal.spark.session.TranslatedPredicate;
 import dev.varve.internal.spark.session.WindowFilters;
 import dev.varve.internal.table.ScanScope;
@@ -26,7 +28,10 @@ import org.jspecify.annotations.Nullable;
 
 /** What a write does to the rows that are already there. */
 public sealed interface WriteMode {
-    /** The commit that adds these fragments to the table as {@code table} has it. */
+    /**
+     * Returns the operation that adds these fragments to this state of the table, and removes the rows that they
+     * replace.
+     */
     Operation operation(
             SparkSession spark,
             TableState table,
@@ -34,7 +39,7 @@ public sealed interface WriteMode {
             @Nullable String sourceDataHash,
             StartedFiles outputs);
 
-    /** What each new row must pass, if anything. */
+    /** The condition that each new row must pass, if there is one. */
     default Optional<RowGuard> guard(TableState table) {
         return Optional.empty();
     }
@@ -62,19 +67,18 @@ public sealed interface WriteMode {
                 @Nullable String sourceDataHash,
                 StartedFiles outputs) {
             FragmentPruner scope = FragmentPruner.of(table, filter);
-            RemovedRows removal = RemovedRows.find(spark, table, scope, filter, null, fragment -> true, outputs);
+            RemovedRows removal = RemovedRows.find(spark, table, new RemovedRows.Criteria(scope, filter), outputs);
             return new Overwrite(
                     added,
                     removal.whole(),
                     removal.partial(),
                     List.of(),
-                    sourceDataHash,
-                    scope,
-                    table.columnsOf(filter));
+                    Overwrite.sameHash(sourceDataHash),
+                    new Overwrite.Condition(scope, table.columnsOf(filter)));
         }
     }
 
-    /** Replaces the rows that pass a SQL condition, with rows that must pass it too. */
+    /** Replaces the rows that pass a SQL condition. The new rows must pass it too. */
     record Where(String text, SqlCondition condition) implements WriteMode {
         @Override
         public Operation operation(
@@ -83,30 +87,26 @@ public sealed interface WriteMode {
                 List<NewFragment> added,
                 @Nullable String sourceDataHash,
                 StartedFiles outputs) {
-            TranslatedPredicate known = translation(table);
+            TranslatedPredicate known = condition.translate(table);
             FragmentPruner scope = FragmentPruner.of(table, known.filter());
             RemovedRows removal = RemovedRows.find(
                     spark,
                     table,
-                    scope,
-                    known.filter(),
-                    known.exact() ? null : condition,
-                    fragment -> known.exact(),
+                    new RemovedRows.Criteria(
+                            scope, known.filter(), known.exact() ? null : condition, fragment -> known.exact()),
                     outputs);
             return new Overwrite(
-                    added, removal.whole(), removal.partial(), List.of(), sourceDataHash, scope, condition.columns());
+                    added,
+                    removal.whole(),
+                    removal.partial(),
+                    List.of(),
+                    Overwrite.sameHash(sourceDataHash),
+                    new Overwrite.Condition(scope, condition.columns()));
         }
 
         @Override
         public Optional<RowGuard> guard(TableState table) {
             return Optional.of(new RowGuard(condition, "VARVE_ROW_OUTSIDE_OVERWRITE", "replaceWhere '" + text + "'"));
-        }
-
-        private TranslatedPredicate translation(TableState table) {
-            return TranslatedPredicate.ofCatalyst(
-                    List.of(condition.expression()),
-                    table.schema(),
-                    table.layout().timeColumns());
         }
     }
 
@@ -119,7 +119,7 @@ public sealed interface WriteMode {
                 List<NewFragment> added,
                 @Nullable String sourceDataHash,
                 StartedFiles outputs) {
-            PartitionSpec spec = table.layout().spec();
+            PartitionSpec spec = table.structure().spec();
             InPartitions written = new InPartitions(
                     spec,
                     added.stream()
@@ -131,22 +131,29 @@ public sealed interface WriteMode {
             RemovedRows removal = RemovedRows.find(
                     spark,
                     table,
-                    scope,
-                    filter,
-                    written,
-                    fragment -> fragment.placement().specId() == spec.id(),
+                    new RemovedRows.Criteria(
+                            scope,
+                            filter,
+                            written,
+                            fragment -> fragment.placement().specId() == spec.id()),
                     outputs);
             return new Overwrite(
-                    added, removal.whole(), removal.partial(), List.of(), sourceDataHash, scope, written.columns());
+                    added,
+                    removal.whole(),
+                    removal.partial(),
+                    List.of(),
+                    Overwrite.sameHash(sourceDataHash),
+                    new Overwrite.Condition(scope, written.columns()));
         }
     }
 
     /**
-     * Replaces a run of partitions, and records those that get no row as computed and empty.
+     * Replaces the partitions of a window. A partition that gets no rows is recorded as computed and empty.
      *
-     * @param ownHashes source hashes that differ from partition to partition
+     * @param partitionHashes the source hash of each partition, where the partitions have different hashes
      */
-    record InWindow(dev.varve.partitioning.Window window, Map<PartitionKey, String> ownHashes) implements WriteMode {
+    record InWindow(dev.varve.partitioning.Window window, Map<PartitionKey, String> partitionHashes)
+            implements WriteMode {
         @Override
         public Operation operation(
                 SparkSession spark,
@@ -157,18 +164,17 @@ public sealed interface WriteMode {
             Filter filter = WindowFilters.filter(table, window);
             ScanScope scope = WindowFilters.scope(table, window);
             TablePartitionSpace space = WindowFilters.space(table);
-            RemovedRows removal = RemovedRows.find(spark, table, scope, filter, null, fragment -> true, outputs);
+            RemovedRows removal = RemovedRows.find(spark, table, new RemovedRows.Criteria(scope, filter), outputs);
             return new Overwrite(
                     added,
                     removal.whole(),
                     removal.partial(),
-                    emptyAfter(table, added),
-                    (FragmentPlacement partition) -> space.valueIn(table.layout(), partition)
+                    emptyPartitions(table, added),
+                    (FragmentPlacement partition) -> space.valueIn(table.structure(), partition)
                             .flatMap(space::key)
-                            .map(ownHashes::get)
+                            .map(partitionHashes::get)
                             .or(() -> Optional.ofNullable(sourceDataHash)),
-                    scope,
-                    table.columnsOf(filter));
+                    new Overwrite.Condition(scope, table.columnsOf(filter)));
         }
 
         @Override
@@ -183,15 +189,18 @@ public sealed interface WriteMode {
         /** Whether every partition was computed from a source with this hash. */
         boolean isFresh(TableState table, String sourceDataHash) {
             WindowContents contents = WindowContents.of(table, window);
-            return window.keys().stream().allMatch(key -> contents.carries(key, sourceDataHash));
+            return window.keys().stream().allMatch(key -> contents.hasSourceHash(key, sourceDataHash));
         }
 
-        /** The partitions that none of these fragments lies in. Any other field of the spec is NULL in them. */
-        private List<FragmentPlacement> emptyAfter(TableState table, List<NewFragment> added) {
+        /**
+         * The window's partitions that get none of these fragments. The other fields of the spec are NULL in the
+         * result.
+         */
+        private List<FragmentPlacement> emptyPartitions(TableState table, List<NewFragment> added) {
             TablePartitionSpace space = WindowFilters.space(table);
-            PartitionSpec spec = table.layout().spec();
+            PartitionSpec spec = table.structure().spec();
             Set<Value> filled = added.stream()
-                    .flatMap(fragment -> space.valueIn(table.layout(), fragment.placement()).stream())
+                    .flatMap(fragment -> space.valueIn(table.structure(), fragment.placement()).stream())
                     .collect(Collectors.toSet());
             return window.keys().stream()
                     .map(space::value)

@@ -5,6 +5,7 @@ import dev.varve.internal.commit.CommitContext;
 import dev.varve.internal.config.OptionUse;
 import dev.varve.internal.config.Options;
 import dev.varve.internal.expressions.Filter;
+import dev.varve.internal.spark.catalyst.statements.SqlCondition;
 import dev.varve.internal.spark.session.WindowFilters;
 import dev.varve.internal.table.TableState;
 import dev.varve.partitioning.PartitionSpace;
@@ -45,7 +46,7 @@ public record WriteOptions(Options options) {
                 || isDynamic(options);
     }
 
-    /** The mode that Spark asked for, narrowed by the options. */
+    /** Returns the mode that Spark asked for, limited to the part of the table that the options name. */
     public WriteMode mode(SparkSession spark, TableState table, WriteMode asked) {
         boolean everything = asked.equals(new WriteMode.Matching(Filter.all()));
         Optional<String> window = options.text("window");
@@ -83,7 +84,7 @@ public record WriteOptions(Options options) {
         return new WriteMode.InWindow(partitions, Map.of());
     }
 
-    /** Whether this transaction has been committed before, or the window to replace already comes from this source. */
+    /** Whether this transaction is already committed, or the window to replace already has this source hash. */
     public boolean changesNothing(SparkSession spark, TableState table, WriteMode mode) {
         String hash = sourceDataHash();
         return commitContext(spark, table.ref()).isRecordedIn(table.version())

@@ -35,10 +35,10 @@ import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 
 /**
- * Lets every row-level statement use metadata columns. Spark manages most by itself, but fails on a {@code MERGE} that
- * inserts, and on a table with a {@code CHAR} or {@code VARCHAR} column.
+ * Lets every row-level statement use metadata columns. Without this rule, Spark fails on a {@code MERGE} that inserts,
+ * and on a table with a {@code CHAR} or {@code VARCHAR} column.
  */
-public final class BindMetadataColumns extends Rule<LogicalPlan> {
+final class BindMetadataColumns extends Rule<LogicalPlan> {
     @Override
     public LogicalPlan apply(LogicalPlan plan) {
         if (plan.analyzed()) {
@@ -48,24 +48,25 @@ public final class BindMetadataColumns extends Rule<LogicalPlan> {
                 && usesMetadataColumns(merge)
                 && EliminateSubqueryAliases.apply(merge.targetTable()) instanceof DataSourceV2Relation target
                 && target.table() instanceof VarveTable) {
-            // In its next round Spark would add the metadata columns to the target, and demand a value for each in an
-            // insert.
+            // Rewrite the MERGE now. In its next pass Spark would add the metadata columns to the target, and then
+            // require an insert clause to give a value for each of them.
             LogicalPlan rewritten =
                     RewriteMergeIntoTable.apply(ResolveTimeZone.apply(ResolveRowLevelCommandAssignments.apply(merge)));
             return rewritten instanceof MergeIntoTable ? rewritten : apply(rewritten);
         } else if ((plan instanceof DeleteFromTable || plan instanceof UpdateTable || plan instanceof MergeIntoTable)
                 && EliminateSubqueryAliases.apply(plan.children().head()) instanceof DataSourceV2Relation target
                 && target.table() instanceof VarveTable) {
-            return bindStrays(plan, target);
+            return bindUnboundColumns(plan, target);
         } else if (plan instanceof V2WriteCommand write
                 && write.table() instanceof DataSourceV2Relation target
                 && target.table() instanceof VarveTable) {
-            return bindStrays(plan, target);
+            return bindUnboundColumns(plan, target);
         } else if (plan instanceof WriteDelta write
                 && write.table() instanceof DataSourceV2Relation target
                 && write.operation() instanceof VarveRowLevelOperation) {
-            // The target's scan takes no such filter, and Spark leaves metadata columns in its condition unbound.
-            return bindStrays(Nodes.withoutMatchFilter(write), target);
+            // Remove Spark's filter by matching keys. The target's scan does not accept it, and Spark leaves the
+            // metadata columns in its condition unbound.
+            return bindUnboundColumns(Nodes.withoutMatchFilter(write), target);
         }
         return Plans.mapChildren(plan, this::apply);
     }
@@ -78,15 +79,19 @@ public final class BindMetadataColumns extends Rule<LogicalPlan> {
                                 isMetadata(column) && !merge.inputSet().contains(column));
     }
 
-    /** Spark copies a target that has columns of limited length, and the copy has metadata columns of its own. */
-    private static LogicalPlan bindStrays(LogicalPlan statement, DataSourceV2Relation target) {
+    /**
+     * Points each unbound reference to a metadata column at the target's column of that name. Such references arise
+     * because Spark copies a target that has {@code CHAR} or {@code VARCHAR} columns, and the copy's metadata columns
+     * get new ids.
+     */
+    private static LogicalPlan bindUnboundColumns(LogicalPlan statement, DataSourceV2Relation target) {
         if (Plans.nodes(statement)
                 .flatMap(node -> ScalaCollections.list(node.expressions()).stream())
                 .flatMap(Plans::nodes)
                 .noneMatch(value -> value instanceof AttributeReference column && isMetadata(column))) {
             return statement;
         }
-        Map<String, Attribute> own = new HashMap<>();
+        Map<String, Attribute> targetColumns = new HashMap<>();
         Set<ExprId> bound = new HashSet<>();
         Plans.withSubqueries(statement).filter(node -> node.resolved()).forEach(node -> {
             if (node instanceof DataSourceV2Relation relation) {
@@ -99,7 +104,7 @@ public final class BindMetadataColumns extends Rule<LogicalPlan> {
                         .head()
                         .exprId()
                         .equals(target.output().head().exprId())) {
-                    columns.forEach(column -> own.putIfAbsent(column.name(), column));
+                    columns.forEach(column -> targetColumns.putIfAbsent(column.name(), column));
                 }
             } else if (!(node instanceof Project)) {
                 ScalaCollections.list(node.producedAttributes().toSeq()).forEach(column -> bound.add(column.exprId()));
@@ -112,7 +117,7 @@ public final class BindMetadataColumns extends Rule<LogicalPlan> {
         return replace(
                 statement,
                 column -> isMetadata(column) && !bound.contains(column.exprId())
-                        ? own.getOrDefault(column.name(), column)
+                        ? targetColumns.getOrDefault(column.name(), column)
                         : column);
     }
 

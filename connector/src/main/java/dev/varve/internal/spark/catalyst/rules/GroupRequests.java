@@ -20,7 +20,7 @@ import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 
-/** Serves windows, aggregates and joins from the partitions of a scan, with no shuffle. */
+/** Asks scans to group their rows by partition, so that window functions, aggregates and joins need no shuffle. */
 final class GroupRequests {
     private GroupRequests() {}
 
@@ -30,18 +30,20 @@ final class GroupRequests {
                         keys.stream().map(ScanChain::ascending), ScalaCollections.list(window.orderSpec()).stream())
                 .toList();
         return ScanChain.at(window.child())
-                .flatMap(chain -> group(chain, fieldsOf(chain, keys), order))
+                .flatMap(chain -> group(chain, partitionFieldsOf(chain, keys), order))
                 .map(child -> window.withNewChildren(ScalaCollections.of(List.of(child))));
     }
 
     static Optional<LogicalPlan> aggregate(Aggregate aggregate) {
         return ScanChain.at(aggregate.child())
                 .flatMap(chain -> group(
-                        chain, fieldsOf(chain, ScalaCollections.list(aggregate.groupingExpressions())), List.of()))
+                        chain,
+                        partitionFieldsOf(chain, ScalaCollections.list(aggregate.groupingExpressions())),
+                        List.of()))
                 .map(child -> aggregate.withNewChildren(ScalaCollections.of(List.of(child))));
     }
 
-    /** Both sides are grouped by the partition fields that they have alike on the join's keys. */
+    /** Groups both sides by the partition fields that apply the same transform to a pair of join keys. */
     static Optional<LogicalPlan> join(Join join) {
         Optional<ScanChain> left = ScanChain.at(join.left());
         Optional<ScanChain> right = ScanChain.at(join.right());
@@ -72,8 +74,8 @@ final class GroupRequests {
         List<PartitionField> leftFields = new ArrayList<>();
         List<PartitionField> rightFields = new ArrayList<>();
         for (int i = 0; i < leftKeys.size(); i++) {
-            for (PartitionField a : fieldsOf(left.get(), List.of(leftKeys.get(i)))) {
-                for (PartitionField b : fieldsOf(right.get(), List.of(rightKeys.get(i)))) {
+            for (PartitionField a : partitionFieldsOf(left.get(), List.of(leftKeys.get(i)))) {
+                for (PartitionField b : partitionFieldsOf(right.get(), List.of(rightKeys.get(i)))) {
                     if (a.kind() == b.kind()
                             && a.buckets() == b.buckets()
                             && !leftFields.contains(a)
@@ -95,8 +97,10 @@ final class GroupRequests {
         return first.flatMap(a -> second.map(b -> join.withNewChildren(ScalaCollections.of(List.of(a, b)))));
     }
 
-    /** The partition fields that are computed from these keys, so that equal keys share a partition. */
-    private static List<PartitionField> fieldsOf(ScanChain chain, List<Expression> keys) {
+    /**
+     * The partition fields that are computed from these keys. Rows with equal keys have equal values in these fields.
+     */
+    private static List<PartitionField> partitionFieldsOf(ScanChain chain, List<Expression> keys) {
         Set<Integer> columns = keys.stream()
                 .flatMap(key -> chain.column(key).stream())
                 .map(Field::id)
@@ -114,19 +118,17 @@ final class GroupRequests {
         }
         VarveScan scan = chain.scan();
         List<Integer> wanted = chain.ascendingPrefix(needed);
-        // Part of an order spares Spark no sort, so it is not worth a merge.
-        boolean fits = wanted.size() == needed.size() && isCertified(scan, fields, wanted);
-        VarveScan grouped =
-                scan.arranged(new RowArrangement.Grouped(fields, fits ? wanted : List.of()));
-        // A few large groups would leave most of the cluster idle; a shuffle is then the lesser cost.
+        // Spark still sorts if the scan delivers only a part of the order, so merging for that part would be wasted.
+        boolean deliversOrder = wanted.size() == needed.size() && isCertified(scan, fields, wanted);
+        VarveScan grouped = scan.arranged(new RowArrangement.Grouped(fields, deliversOrder ? wanted : List.of()));
+        // A few large groups would leave most of the cluster idle. A shuffle costs less than that.
         boolean parallel = 2 * grouped.plan().tasks().size()
                 >= Math.min(
-                        scan.input().sizing().parallelism(),
-                        scan.plan().tasks().size());
+                        scan.input().sizing().parallelism(), scan.plan().tasks().size());
         return parallel ? Optional.of(chain.over(grouped)) : Optional.empty();
     }
 
-    /** A plain partition column is constant in each group, so a certificate need not mention it. */
+    /** An identity partition column is constant within each group, so a sort certificate need not include it. */
     private static boolean isCertified(VarveScan scan, List<PartitionField> fields, List<Integer> wanted) {
         List<Integer> varying = wanted.stream()
                 .filter(id -> fields.stream()
