@@ -4,7 +4,7 @@ import dev.varve.VarveException;
 import dev.varve.internal.commit.conflicts.ConflictErrors;
 import dev.varve.internal.commit.conflicts.Footprint;
 import dev.varve.internal.commit.conflicts.MissedCommits;
-import dev.varve.internal.commit.conflicts.Requirement;
+import dev.varve.internal.commit.conflicts.VersionPrecondition;
 import dev.varve.internal.errors.ErrorKind;
 import dev.varve.internal.errors.Retry;
 import dev.varve.internal.metadata.OrphanFence;
@@ -124,7 +124,7 @@ public final class Committer {
     private @Nullable TableVersion catchUp() {
         for (int round = 1; ; round++) {
             TableVersion head = store.latestIfExists().orElse(null);
-            if (base != null && !new Requirement.TableUuid(base.uuid()).holds(head)) {
+            if (base != null && !new VersionPrecondition.TableUuid(base.uuid()).holds(head)) {
                 throw TableStore.replaced(store.paths().root());
             }
             if (head == null || context.isRecordedIn(head)) {
@@ -142,7 +142,7 @@ public final class Committer {
         if (read == null) {
             throw ErrorKind.TABLE_EXISTS.error(
                     "Cannot create a table at " + store.paths().root() + ": there is one already ("
-                            + new Requirement.Create().type() + ").",
+                            + new VersionPrecondition.Create().type() + ").",
                     "Write to the existing table, replace it, or choose another place.");
         }
         head.checkWritable(store.paths().root());
@@ -158,14 +158,14 @@ public final class Committer {
                     version -> version.generation() != read.generation(),
                     "replaced the table or changed its time columns");
         }
-        for (Requirement requirement : operation.requirements(read, context.ref())) {
-            if (!requirement.holds(head)) {
+        for (VersionPrecondition precondition : operation.preconditions(read, context.ref())) {
+            if (!precondition.holds(head)) {
                 throw ConflictErrors.withFirstVersion(
                         store,
                         read,
                         head,
-                        version -> !requirement.holds(version),
-                        requirement.violation() + " (" + requirement.type() + ")");
+                        version -> !precondition.holds(version),
+                        precondition.violation() + " (" + precondition.type() + ")");
             }
         }
     }

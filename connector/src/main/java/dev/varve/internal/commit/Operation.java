@@ -1,7 +1,7 @@
 package dev.varve.internal.commit;
 
 import dev.varve.internal.commit.conflicts.Footprint;
-import dev.varve.internal.commit.conflicts.Requirement;
+import dev.varve.internal.commit.conflicts.VersionPrecondition;
 import dev.varve.internal.metadata.TableVersion;
 import java.util.List;
 import java.util.Optional;
@@ -17,7 +17,7 @@ public interface Operation {
     }
 
     /** The conditions that the newest version must meet. The committer checks the table's UUID itself. */
-    default List<Requirement> requirements(TableVersion base, String ref) {
+    default List<VersionPrecondition> preconditions(TableVersion base, String ref) {
         return List.of();
     }
 

@@ -69,7 +69,7 @@ public final class OptionNames {
     }
 
     private static List<String> honouredBy(Set<OptionUse> uses) {
-        return OptionRule.ALL.stream()
+        return OptionDefinition.ALL.stream()
                 .filter(rule -> !Collections.disjoint(rule.honouredBy(), uses))
                 .flatMap(rule -> rule.names().stream())
                 .toList();

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The options of one statement. Names ignore letter case. A misspelling of one of Varve's options is refused, and so is
- * an option that the statement cannot honour (see {@link OptionRule}). Any other name is accepted.
+ * an option that the statement cannot honour (see {@link OptionDefinition}). Any other name is accepted.
  */
 public final class Options implements Serializable {
     private static final long serialVersionUID = 1L;
@@ -51,8 +51,8 @@ public final class Options implements Serializable {
 
     /** Refuses the options that this kind of statement cannot honour. */
     public Options requireSuitedTo(OptionUse use) {
-        values.forEach(
-                (name, value) -> OptionRule.forName(name).ifPresent(rule -> rule.check(name, value, EnumSet.of(use))));
+        values.forEach((name, value) ->
+                OptionDefinition.forName(name).ifPresent(rule -> rule.check(name, value, EnumSet.of(use))));
         return this;
     }
 
@@ -67,7 +67,7 @@ public final class Options implements Serializable {
             // PySpark passes None as null.
             if (text != null) {
                 Optional<String> ours = OptionNames.ours(name);
-                OptionRule.forName(ours.orElse(name)).ifPresent(rule -> rule.check(name, text, uses));
+                OptionDefinition.forName(ours.orElse(name)).ifPresent(rule -> rule.check(name, text, uses));
                 if (ours.isEmpty() && !TableProperties.isKnown(name)) {
                     OptionNames.requireNotMisspelled(name, uses);
                 }

@@ -5,7 +5,7 @@ import static dev.varve.internal.commit.TestTable.A;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.varve.internal.commit.conflicts.Requirement;
+import dev.varve.internal.commit.conflicts.VersionPrecondition;
 import dev.varve.internal.commit.operations.AlterTable;
 import dev.varve.internal.commit.operations.Append;
 import dev.varve.internal.commit.operations.CreateRef;
@@ -84,14 +84,16 @@ class DefinitionCommitTest {
 
     @Test
     void requirementsHaveIcebergsNames() throws IOException {
-        List<Requirement> all = new ArrayList<>(List.of(
-                new Requirement.Create(), new Requirement.TableUuid("u"), new Requirement.RefSnapshotId("b", null)));
-        all.addAll(Requirement.sameStructure(table.create().latest()));
+        List<VersionPrecondition> all = new ArrayList<>(List.of(
+                new VersionPrecondition.Create(),
+                new VersionPrecondition.TableUuid("u"),
+                new VersionPrecondition.RefSnapshotId("b", null)));
+        all.addAll(VersionPrecondition.sameStructure(table.create().latest()));
         ObjectMapper mapper = new ObjectMapper();
         List<String> json = new ArrayList<>();
-        for (Requirement requirement : all) {
-            String text = mapper.writeValueAsString(requirement);
-            assertThat(mapper.readValue(text, Requirement.class)).isEqualTo(requirement);
+        for (VersionPrecondition precondition : all) {
+            String text = mapper.writeValueAsString(precondition);
+            assertThat(mapper.readValue(text, VersionPrecondition.class)).isEqualTo(precondition);
             json.add(text.replace('"', '\''));
         }
 

@@ -4,7 +4,7 @@ import dev.varve.VarveException;
 import dev.varve.internal.commit.DefinitionCheck;
 import dev.varve.internal.commit.Operation;
 import dev.varve.internal.commit.VersionBuilder;
-import dev.varve.internal.commit.conflicts.Requirement;
+import dev.varve.internal.commit.conflicts.VersionPrecondition;
 import dev.varve.internal.metadata.OperationKind;
 import dev.varve.internal.metadata.Ref;
 import dev.varve.internal.metadata.TableDefinition;
@@ -22,10 +22,10 @@ import java.util.Map;
  */
 public record AlterTable(TableDefinition definition) implements Operation {
     @Override
-    public List<Requirement> requirements(TableVersion base, String ref) {
+    public List<VersionPrecondition> preconditions(TableVersion base, String ref) {
         // The schema, the partition spec and the sort order depend on each other. A change to any of them therefore
         // requires that no other commit has changed any of them.
-        return changesStructure(base) ? Requirement.sameStructure(base) : List.of();
+        return changesStructure(base) ? VersionPrecondition.sameStructure(base) : List.of();
     }
 
     @Override

@@ -3,7 +3,7 @@ package dev.varve.internal.commit.operations;
 import dev.varve.VarveException;
 import dev.varve.internal.commit.Operation;
 import dev.varve.internal.commit.VersionBuilder;
-import dev.varve.internal.commit.conflicts.Requirement;
+import dev.varve.internal.commit.conflicts.VersionPrecondition;
 import dev.varve.internal.metadata.Ref;
 import dev.varve.internal.metadata.TableVersion;
 import java.util.List;
@@ -14,8 +14,8 @@ public record CreateRef(String name, Ref.Kind kind, long snapshotId) implements 
     private static final Pattern NAME = Pattern.compile("(?![-+]?[0-9]+$)[^\\p{Cntrl}\\s]{1,255}");
 
     @Override
-    public List<Requirement> requirements(TableVersion base, String ref) {
-        return List.of(Requirement.sameRef(base, name));
+    public List<VersionPrecondition> preconditions(TableVersion base, String ref) {
+        return List.of(VersionPrecondition.sameRef(base, name));
     }
 
     @Override

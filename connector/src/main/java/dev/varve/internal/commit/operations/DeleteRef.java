@@ -3,7 +3,7 @@ package dev.varve.internal.commit.operations;
 import dev.varve.VarveException;
 import dev.varve.internal.commit.Operation;
 import dev.varve.internal.commit.VersionBuilder;
-import dev.varve.internal.commit.conflicts.Requirement;
+import dev.varve.internal.commit.conflicts.VersionPrecondition;
 import dev.varve.internal.metadata.Ref;
 import dev.varve.internal.metadata.TableVersion;
 import dev.varve.internal.table.RefErrors;
@@ -12,8 +12,8 @@ import java.util.List;
 /** Deletes a tag, or a branch other than main. */
 public record DeleteRef(String name, Ref.Kind kind) implements Operation {
     @Override
-    public List<Requirement> requirements(TableVersion base, String ref) {
-        return List.of(Requirement.sameRef(base, name));
+    public List<VersionPrecondition> preconditions(TableVersion base, String ref) {
+        return List.of(VersionPrecondition.sameRef(base, name));
     }
 
     @Override

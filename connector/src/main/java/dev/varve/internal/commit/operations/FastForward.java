@@ -3,7 +3,7 @@ package dev.varve.internal.commit.operations;
 import dev.varve.VarveException;
 import dev.varve.internal.commit.Operation;
 import dev.varve.internal.commit.VersionBuilder;
-import dev.varve.internal.commit.conflicts.Requirement;
+import dev.varve.internal.commit.conflicts.VersionPrecondition;
 import dev.varve.internal.metadata.FileRef;
 import dev.varve.internal.metadata.OperationKind;
 import dev.varve.internal.metadata.Ref;
@@ -24,8 +24,8 @@ import java.util.Optional;
 public record FastForward(String source) implements Operation {
     /** Fails if the source has moved, so that the commit publishes only the rows that the caller saw. */
     @Override
-    public List<Requirement> requirements(TableVersion base, String ref) {
-        return List.of(Requirement.sameRef(base, source));
+    public List<VersionPrecondition> preconditions(TableVersion base, String ref) {
+        return List.of(VersionPrecondition.sameRef(base, source));
     }
 
     @Override

@@ -6,7 +6,7 @@ import dev.varve.internal.commit.SnapshotBuilder;
 import dev.varve.internal.commit.VersionBuilder;
 import dev.varve.internal.commit.conflicts.Footprint;
 import dev.varve.internal.commit.conflicts.ReadSet;
-import dev.varve.internal.commit.conflicts.Requirement;
+import dev.varve.internal.commit.conflicts.VersionPrecondition;
 import dev.varve.internal.metadata.NewFragment;
 import dev.varve.internal.metadata.OperationKind;
 import dev.varve.internal.metadata.TableDefinition;
@@ -25,8 +25,8 @@ import java.util.Set;
  */
 public record ReplaceTable(TableDefinition definition, List<NewFragment> added) implements Operation {
     @Override
-    public List<Requirement> requirements(TableVersion base, String ref) {
-        return Requirement.sameStructure(base);
+    public List<VersionPrecondition> preconditions(TableVersion base, String ref) {
+        return VersionPrecondition.sameStructure(base);
     }
 
     /**

@@ -2,7 +2,7 @@ package dev.varve.internal.commit.operations;
 
 import dev.varve.internal.commit.Operation;
 import dev.varve.internal.commit.VersionBuilder;
-import dev.varve.internal.commit.conflicts.Requirement;
+import dev.varve.internal.commit.conflicts.VersionPrecondition;
 import dev.varve.internal.metadata.OperationKind;
 import dev.varve.internal.metadata.Snapshot;
 import dev.varve.internal.metadata.SortSpec;
@@ -21,8 +21,8 @@ import java.util.stream.Stream;
 public record Rollback(long snapshotId) implements Operation {
     /** Fails if the branch has moved, so that the rollback discards only commits that the caller could see. */
     @Override
-    public List<Requirement> requirements(TableVersion base, String ref) {
-        return List.of(Requirement.sameRef(base, ref));
+    public List<VersionPrecondition> preconditions(TableVersion base, String ref) {
+        return List.of(VersionPrecondition.sameRef(base, ref));
     }
 
     @Override

@@ -4,7 +4,7 @@ import dev.varve.internal.commit.Operation;
 import dev.varve.internal.commit.VersionBuilder;
 import dev.varve.internal.commit.conflicts.Footprint;
 import dev.varve.internal.commit.conflicts.ReadSet;
-import dev.varve.internal.commit.conflicts.Requirement;
+import dev.varve.internal.commit.conflicts.VersionPrecondition;
 import dev.varve.internal.metadata.FragmentPlacement;
 import dev.varve.internal.metadata.LiveFragment;
 import dev.varve.internal.metadata.TableVersion;
@@ -23,8 +23,8 @@ import java.util.stream.Stream;
  */
 public record WithExtraReads(ReadSet read, Operation operation) implements Operation {
     @Override
-    public List<Requirement> requirements(TableVersion base, String ref) {
-        return operation.requirements(base, ref);
+    public List<VersionPrecondition> preconditions(TableVersion base, String ref) {
+        return operation.preconditions(base, ref);
     }
 
     @Override

@@ -5,7 +5,7 @@ import dev.varve.internal.commit.Operation;
 import dev.varve.internal.commit.VersionBuilder;
 import dev.varve.internal.commit.conflicts.ConflictErrors;
 import dev.varve.internal.commit.conflicts.Footprint;
-import dev.varve.internal.commit.conflicts.Requirement;
+import dev.varve.internal.commit.conflicts.VersionPrecondition;
 import dev.varve.internal.metadata.TableDefinition;
 import dev.varve.internal.metadata.TableStructure;
 import dev.varve.internal.metadata.TableVersion;
@@ -16,8 +16,8 @@ import java.util.Optional;
 /** Commits a write together with the schema change that its rows need. */
 public record WithSchemaChange(SchemaChange change, Operation write) implements Operation {
     @Override
-    public List<Requirement> requirements(TableVersion base, String ref) {
-        return write.requirements(base, ref);
+    public List<VersionPrecondition> preconditions(TableVersion base, String ref) {
+        return write.preconditions(base, ref);
     }
 
     @Override

@@ -1,8 +1,8 @@
 package dev.varve.internal.data.fragments;
 
 import dev.varve.internal.data.imported.ImportedFile;
-import dev.varve.internal.data.parquet.ColumnFile;
 import dev.varve.internal.data.parquet.FileBytes;
+import dev.varve.internal.data.parquet.OpenDataFile;
 import dev.varve.internal.data.parquet.ParquetInput;
 import dev.varve.internal.metadata.DataFile;
 import dev.varve.internal.metadata.DeletionFile;
@@ -31,7 +31,7 @@ public final class OpenFragment implements AutoCloseable {
     private final ReadContext context;
     private final Fragment fragment;
     private final Map<String, FileBytes> bytes = new HashMap<>();
-    private final Map<String, ColumnFile> inputs = new HashMap<>();
+    private final Map<String, OpenDataFile> inputs = new HashMap<>();
     private final Map<String, RoaringBitmap> coverages = new HashMap<>();
     private final Set<String> mergedOverlays = new HashSet<>();
     private @Nullable RoaringBitmap deleted;
@@ -78,7 +78,7 @@ public final class OpenFragment implements AutoCloseable {
         long end = fragment.rows();
         int latestGroupStart = 0;
         for (int column : columnIds) {
-            Optional<ColumnFile> base = fragment.files().base(column).map(this::data);
+            Optional<OpenDataFile> base = fragment.files().base(column).map(this::data);
             if (base.isPresent()) {
                 end = Math.min(end, base.get().groupEnd(start));
                 latestGroupStart = Math.max(latestGroupStart, base.get().groupStart(start));
@@ -90,7 +90,7 @@ public final class OpenFragment implements AutoCloseable {
 
     @Override
     public void close() {
-        inputs.values().forEach(ColumnFile::close);
+        inputs.values().forEach(OpenDataFile::close);
         bytes.values().forEach(FileBytes::close);
     }
 
@@ -101,14 +101,14 @@ public final class OpenFragment implements AutoCloseable {
     /** The approximate heap taken by the footers and by the small files that are kept in memory. */
     long heldBytes() {
         return smallFileBytes
-                + inputs.values().stream().mapToLong(ColumnFile::heldBytes).sum();
+                + inputs.values().stream().mapToLong(OpenDataFile::heldBytes).sum();
     }
 
-    ColumnFile data(DataFile file) {
+    OpenDataFile data(DataFile file) {
         return input(file, fragment.rows());
     }
 
-    ColumnFile values(Overlay overlay) {
+    OpenDataFile values(Overlay overlay) {
         mergedOverlays.add(overlay.file().path());
         return input(overlay.file(), overlay.rows());
     }
@@ -117,7 +117,7 @@ public final class OpenFragment implements AutoCloseable {
         return mergedOverlays.size();
     }
 
-    private ColumnFile input(DataFile file, long rows) {
+    private OpenDataFile input(DataFile file, long rows) {
         return inputs.computeIfAbsent(
                 file.path(),
                 path -> file.imported() != null

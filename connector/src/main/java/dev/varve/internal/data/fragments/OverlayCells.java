@@ -7,8 +7,8 @@ import dev.varve.internal.data.SparkTypes;
 import dev.varve.internal.data.VectorCopy;
 import dev.varve.internal.data.VectorSizes;
 import dev.varve.internal.data.parquet.BatchCutter;
-import dev.varve.internal.data.parquet.ColumnFile;
 import dev.varve.internal.data.parquet.ColumnReader;
+import dev.varve.internal.data.parquet.OpenDataFile;
 import dev.varve.internal.metadata.Overlay;
 import dev.varve.internal.types.Field;
 import java.util.List;
@@ -88,7 +88,7 @@ final class OverlayCells {
         cellsBuffered = 0;
         cellsCopied = 0;
 
-        try (ColumnFile file = fragment.values(overlay)) {
+        try (OpenDataFile file = fragment.values(overlay)) {
             ColumnReader reader = file.read(columns, budget);
             BatchCutter cutter = new BatchCutter(List.of(reader), columns, budget);
             do {

@@ -3,9 +3,9 @@ package dev.varve.internal.data.imported;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.internal.data.ReadBudget;
-import dev.varve.internal.data.parquet.ColumnFile;
 import dev.varve.internal.data.parquet.ColumnReader;
 import dev.varve.internal.data.parquet.FileBytes;
+import dev.varve.internal.data.parquet.OpenDataFile;
 import dev.varve.internal.data.parquet.PageCodec;
 import dev.varve.internal.expressions.BoundsEvaluator;
 import dev.varve.internal.expressions.Filter;
@@ -32,7 +32,7 @@ import org.roaringbitmap.RoaringBitmap;
  * An open Parquet file that another program wrote. Its {@link ImportMapping} gives the names of its columns. The file
  * does not need page indexes, field ids or checksums.
  */
-public final class ImportedFile implements ColumnFile {
+public final class ImportedFile implements OpenDataFile {
     private final ImportedFooter footer;
     private final ImportMapping mapping;
     private final Configuration hadoop;

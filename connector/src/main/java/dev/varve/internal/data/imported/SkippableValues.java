@@ -1,6 +1,6 @@
 package dev.varve.internal.data.imported;
 
-import dev.varve.internal.data.parquet.DeltaPages;
+import dev.varve.internal.data.parquet.DeltaEncodedPages;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -31,16 +31,16 @@ record SkippableValues(BytesInput bytes, Encoding encoding) {
         PrimitiveTypeName type = column.getPrimitiveType().getPrimitiveTypeName();
         try {
             if (stored == Encoding.DELTA_BINARY_PACKED && page.length > 0) {
-                ByteBuffer plain = new DeltaPages(column)
+                ByteBuffer plain = new DeltaEncodedPages(column)
                         .toPlain(
-                                Arrays.copyOf(page, page.length + DeltaPages.PADDING),
-                                DeltaPages.levelBytes(page, levelKinds));
+                                Arrays.copyOf(page, page.length + DeltaEncodedPages.PADDING),
+                                DeltaEncodedPages.levelBytes(page, levelKinds));
                 return new SkippableValues(BytesInput.from(plain), Encoding.PLAIN);
             } else if (stored == Encoding.DELTA_BYTE_ARRAY
                     && type == PrimitiveTypeName.FIXED_LEN_BYTE_ARRAY
                     && page.length > 0) {
                 return new SkippableValues(
-                        expandPrefixes(page, DeltaPages.levelBytes(page, levelKinds)), Encoding.PLAIN);
+                        expandPrefixes(page, DeltaEncodedPages.levelBytes(page, levelKinds)), Encoding.PLAIN);
             }
         } catch (IndexOutOfBoundsException | ArithmeticException | ParquetDecodingException e) {
             throw new IOException("its deltas cannot be decoded", e);

@@ -107,7 +107,7 @@ final class CandidateRowFinder {
                 || encodings.hasNonDictionaryEncodedPages()) {
             return false;
         }
-        DictionaryPage page = new ColumnPages(file, column, start, 0).readDictionaryPage();
+        DictionaryPage page = new PageFetcher(file, column, start, 0).readDictionaryPage();
         if (page == null) {
             return false;
         }

@@ -4,7 +4,7 @@ import java.util.Collection;
 import org.apache.spark.sql.execution.vectorized.WritableColumnVector;
 import org.roaringbitmap.RoaringBitmap;
 
-/** Decodes some columns of one {@link ColumnFile}, for the rows that the caller selects. */
+/** Decodes some columns of one {@link OpenDataFile}, for the rows that the caller selects. */
 public interface ColumnReader {
     /** Selects one or more rows of one row group. All rows that were selected before must have been decoded. */
     void select(RoaringBitmap rows);

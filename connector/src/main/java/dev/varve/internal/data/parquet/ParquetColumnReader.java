@@ -21,7 +21,7 @@ import org.roaringbitmap.RoaringBitmap;
 final class ParquetColumnReader implements ColumnReader {
     private final ParquetInput file;
     private final PageDecoder decoder;
-    private final Map<ColumnDescriptor, ColumnPages> pages = new LinkedHashMap<>();
+    private final Map<ColumnDescriptor, PageFetcher> pages = new LinkedHashMap<>();
     private final List<WidenedColumn> widened = new ArrayList<>();
 
     private record WidenedColumn(int column, CellConversion conversion, WritableColumnVector vector) {}
@@ -38,7 +38,7 @@ final class ParquetColumnReader implements ColumnReader {
                 new MessageType("requested", projection.parquet().asGroupType().getFields());
         requested.getColumns().stream()
                 .filter(file::has)
-                .forEach(column -> pages.put(column, new ColumnPages(file, column, 0, budget.readAheadBytes())));
+                .forEach(column -> pages.put(column, new PageFetcher(file, column, 0, budget.readAheadBytes())));
         decoder = new PageDecoder(
                 new VectorizedDecoder(file.schema(), requested, (StructType) projection.spark(), batchRows),
                 pages.keySet(),
@@ -48,7 +48,7 @@ final class ParquetColumnReader implements ColumnReader {
     @Override
     public void select(RoaringBitmap rows) {
         boolean aligned = rows.last() - rows.first() + 1 == rows.getCardinality();
-        for (ColumnPages column : pages.values()) {
+        for (PageFetcher column : pages.values()) {
             aligned &= column.select(rows);
         }
         decoder.select(rows, file.groupStart(rows.first()), pages, aligned);
@@ -72,7 +72,7 @@ final class ParquetColumnReader implements ColumnReader {
 
     @Override
     public long pagesRead() {
-        return pages.values().stream().mapToLong(ColumnPages::pagesRead).sum();
+        return pages.values().stream().mapToLong(PageFetcher::pagesRead).sum();
     }
 
     @Override

@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /** An open Parquet file that Varve wrote. One checksummed read fetches its footer, page indexes and bloom filters. */
-public final class ParquetInput implements ColumnFile {
+public final class ParquetInput implements OpenDataFile {
     private interface Parser<T> {
         T parse(InputStream in) throws IOException;
     }

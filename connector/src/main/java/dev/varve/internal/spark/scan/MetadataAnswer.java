@@ -8,7 +8,7 @@ import dev.varve.internal.metadata.PartitionField;
 import dev.varve.internal.scan.FragmentPruner;
 import dev.varve.internal.scan.MetadataAggregates;
 import dev.varve.internal.scan.RowArrangement;
-import dev.varve.internal.spark.session.TranslatedPredicate;
+import dev.varve.internal.spark.predicates.TranslatedPredicate;
 import dev.varve.internal.table.TableState;
 import dev.varve.internal.types.Field;
 import dev.varve.internal.types.MetadataField;

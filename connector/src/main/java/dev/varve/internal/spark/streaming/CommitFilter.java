@@ -6,7 +6,7 @@ import dev.varve.internal.expressions.BoundsEvaluator;
 import dev.varve.internal.expressions.Filter;
 import dev.varve.internal.expressions.ValueBounds;
 import dev.varve.internal.metadata.TimeColumns;
-import dev.varve.internal.spark.session.TranslatedPredicate;
+import dev.varve.internal.spark.predicates.TranslatedPredicate;
 import dev.varve.internal.table.TableState;
 import dev.varve.internal.types.Field;
 import dev.varve.internal.types.Schema;

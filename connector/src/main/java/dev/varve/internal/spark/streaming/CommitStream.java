@@ -132,8 +132,9 @@ public final class CommitStream implements MicroBatchStream, SupportsTriggerAvai
     public Offset latestOffset(Offset start, ReadLimit limit) {
         long newest = Math.min(lastVersion, table.refreshed().version().version());
         Progress from = ((StreamOffset) start).progress().orElseGet(() -> initialProgress(newest));
-        BatchBudget budget =
-                limit instanceof ReadAllAvailable ? BatchBudget.unlimited() : new BatchBudget(maxFiles, maxBytes);
+        MicroBatchLimits budget = limit instanceof ReadAllAvailable
+                ? MicroBatchLimits.unlimited()
+                : new MicroBatchLimits(maxFiles, maxBytes);
         Place place = from.next();
         commitsById.headMap(place.version()).clear();
         commitsByTime.headMap(place.version()).clear();
@@ -200,7 +201,7 @@ public final class CommitStream implements MicroBatchStream, SupportsTriggerAvai
      * partly read continues in the order in which it was started, and by event time if it was cut by event time.
      * Otherwise rows would be skipped or delivered twice.
      */
-    private Place advance(Place place, CommitChanges commit, BatchBudget budget) {
+    private Place advance(Place place, CommitChanges commit, MicroBatchLimits budget) {
         boolean appendsWithEventTime =
                 !commit.appended().isEmpty() && table.structure().timeColumns().event() != null;
         if (appendsWithEventTime && (cutsByTime || place.cut() != null)) {

@@ -24,7 +24,7 @@ record EventTimeBatches(Field event, List<LiveFragment> fragments) {
     private record Size(double files, double bytes) {}
 
     /** If the budget has room for all the rows from a cut on, charges them to it and returns true. */
-    boolean tryTakeRest(@Nullable Long from, BatchBudget budget) {
+    boolean tryTakeRest(@Nullable Long from, MicroBatchLimits budget) {
         Size rest = estimateSize(from, null);
         boolean fits = budget.allows(rest.files, rest.bytes) || earliest(from) == Long.MAX_VALUE;
         if (fits) {
@@ -34,7 +34,7 @@ record EventTimeBatches(Field event, List<LiveFragment> fragments) {
     }
 
     /** The latest cut that the budget allows. It is always later than {@code from}, so the stream makes progress. */
-    long nextCut(@Nullable Long from, BatchBudget budget) {
+    long nextCut(@Nullable Long from, MicroBatchLimits budget) {
         long low = earliest(from) + 1;
         long high = Long.MAX_VALUE;
         while (low < high) {

@@ -1,7 +1,7 @@
 package dev.varve.internal.spark.write;
 
 import dev.varve.VarveException;
-import dev.varve.internal.spark.session.TranslatedPredicate;
+import dev.varve.internal.spark.predicates.TranslatedPredicate;
 import dev.varve.internal.table.TableState;
 import java.util.Arrays;
 import java.util.List;

@@ -11,7 +11,7 @@ import dev.varve.internal.metadata.NewFragment;
 import dev.varve.internal.metadata.PartitionSpec;
 import dev.varve.internal.scan.FragmentPruner;
 import dev.varve.internal.spark.catalyst.statements.SqlCondition;
-import dev.varve.internal.spark.session.TranslatedPredicate;
+import dev.varve.internal.spark.predicates.TranslatedPredicate;
 import dev.varve.internal.spark.session.WindowFilters;
 import dev.varve.internal.table.ScanScope;
 import dev.varve.internal.table.TablePartitionSpace;

@@ -13,7 +13,6 @@ import dev.varve.internal.metadata.FragmentFiles;
 import dev.varve.internal.metadata.Overlay;
 import dev.varve.internal.metadata.RowLineage;
 import dev.varve.internal.scan.Split;
-import dev.varve.internal.spark.systemtables.History;
 import dev.varve.internal.types.Schema;
 import dev.varve.internal.types.Type.Kind;
 import java.io.IOException;

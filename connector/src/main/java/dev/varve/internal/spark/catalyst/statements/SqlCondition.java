@@ -5,7 +5,7 @@ import dev.varve.internal.data.RowCondition;
 import dev.varve.internal.data.SparkTypes;
 import dev.varve.internal.spark.catalyst.Plans;
 import dev.varve.internal.spark.catalyst.ScalaCollections;
-import dev.varve.internal.spark.session.TranslatedPredicate;
+import dev.varve.internal.spark.predicates.TranslatedPredicate;
 import dev.varve.internal.table.TableState;
 import dev.varve.internal.types.Field;
 import java.util.HashMap;

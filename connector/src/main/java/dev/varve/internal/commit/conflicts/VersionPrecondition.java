@@ -17,20 +17,20 @@ import org.jspecify.annotations.Nullable;
  */
 @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "type")
 @JsonSubTypes({
-    @JsonSubTypes.Type(Requirement.Create.class),
-    @JsonSubTypes.Type(Requirement.TableUuid.class),
-    @JsonSubTypes.Type(Requirement.RefSnapshotId.class),
-    @JsonSubTypes.Type(Requirement.LastAssignedFieldId.class),
-    @JsonSubTypes.Type(Requirement.CurrentSchemaId.class),
-    @JsonSubTypes.Type(Requirement.LastAssignedPartitionId.class),
-    @JsonSubTypes.Type(Requirement.DefaultSpecId.class),
-    @JsonSubTypes.Type(Requirement.DefaultSortOrderId.class)
+    @JsonSubTypes.Type(VersionPrecondition.Create.class),
+    @JsonSubTypes.Type(VersionPrecondition.TableUuid.class),
+    @JsonSubTypes.Type(VersionPrecondition.RefSnapshotId.class),
+    @JsonSubTypes.Type(VersionPrecondition.LastAssignedFieldId.class),
+    @JsonSubTypes.Type(VersionPrecondition.CurrentSchemaId.class),
+    @JsonSubTypes.Type(VersionPrecondition.LastAssignedPartitionId.class),
+    @JsonSubTypes.Type(VersionPrecondition.DefaultSpecId.class),
+    @JsonSubTypes.Type(VersionPrecondition.DefaultSortOrderId.class)
 })
-public sealed interface Requirement {
-    /** Whether the version meets the requirement. A null version means that the table does not exist. */
+public sealed interface VersionPrecondition {
+    /** Whether the version meets the precondition. A null version means that the table does not exist. */
     boolean holds(@Nullable TableVersion version);
 
-    /** Says what another commit did to violate the requirement, for the error message. */
+    /** Says what another commit did to violate the precondition, for the error message. */
     String violation();
 
     default String type() {
@@ -40,7 +40,7 @@ public sealed interface Requirement {
     /**
      * Requires that the schema, the partitioning, the sort order and their id counters are the same as in {@code base}.
      */
-    static List<Requirement> sameStructure(TableVersion base) {
+    static List<VersionPrecondition> sameStructure(TableVersion base) {
         IdCounters counters = base.definition().counters();
         return List.of(
                 new LastAssignedFieldId(counters.lastFieldId()),
@@ -54,12 +54,12 @@ public sealed interface Requirement {
      * Requires that a ref points to the same snapshot as in {@code base}. If {@code base} lacks the ref, it must still
      * not exist.
      */
-    static Requirement sameRef(TableVersion base, String ref) {
+    static VersionPrecondition sameRef(TableVersion base, String ref) {
         return new RefSnapshotId(ref, base.snapshot(ref).map(Snapshot::id).orElse(null));
     }
 
     @JsonTypeName("assert-create")
-    record Create() implements Requirement {
+    record Create() implements VersionPrecondition {
         @Override
         public boolean holds(@Nullable TableVersion version) {
             return version == null;
@@ -72,7 +72,7 @@ public sealed interface Requirement {
     }
 
     @JsonTypeName("assert-table-uuid")
-    record TableUuid(String uuid) implements Requirement {
+    record TableUuid(String uuid) implements VersionPrecondition {
         @Override
         public boolean holds(@Nullable TableVersion version) {
             return version != null && version.uuid().equals(uuid);
@@ -88,7 +88,7 @@ public sealed interface Requirement {
     @JsonTypeName("assert-ref-snapshot-id")
     record RefSnapshotId(
             String ref,
-            @JsonProperty("snapshot-id") @Nullable Long snapshotId) implements Requirement {
+            @JsonProperty("snapshot-id") @Nullable Long snapshotId) implements VersionPrecondition {
         @Override
         public boolean holds(@Nullable TableVersion version) {
             return version != null && version.snapshot(ref).map(Snapshot::id).equals(Optional.ofNullable(snapshotId));
@@ -102,7 +102,7 @@ public sealed interface Requirement {
 
     @JsonTypeName("assert-last-assigned-field-id")
     record LastAssignedFieldId(
-            @JsonProperty("last-assigned-field-id") int id) implements Requirement {
+            @JsonProperty("last-assigned-field-id") int id) implements VersionPrecondition {
         @Override
         public boolean holds(@Nullable TableVersion version) {
             return version != null && version.definition().counters().lastFieldId() == id;
@@ -116,7 +116,7 @@ public sealed interface Requirement {
 
     @JsonTypeName("assert-current-schema-id")
     record CurrentSchemaId(
-            @JsonProperty("current-schema-id") int id) implements Requirement {
+            @JsonProperty("current-schema-id") int id) implements VersionPrecondition {
         @Override
         public boolean holds(@Nullable TableVersion version) {
             return version != null && version.structure().currentSchemaId() == id;
@@ -130,7 +130,7 @@ public sealed interface Requirement {
 
     @JsonTypeName("assert-last-assigned-partition-id")
     record LastAssignedPartitionId(
-            @JsonProperty("last-assigned-partition-id") int id) implements Requirement {
+            @JsonProperty("last-assigned-partition-id") int id) implements VersionPrecondition {
         @Override
         public boolean holds(@Nullable TableVersion version) {
             return version != null && version.definition().counters().lastPartitionFieldId() == id;
@@ -143,7 +143,7 @@ public sealed interface Requirement {
     }
 
     @JsonTypeName("assert-default-spec-id")
-    record DefaultSpecId(@JsonProperty("default-spec-id") int id) implements Requirement {
+    record DefaultSpecId(@JsonProperty("default-spec-id") int id) implements VersionPrecondition {
         @Override
         public boolean holds(@Nullable TableVersion version) {
             return version != null && version.structure().defaultSpecId() == id;
@@ -157,7 +157,7 @@ public sealed interface Requirement {
 
     @JsonTypeName("assert-default-sort-order-id")
     record DefaultSortOrderId(
-            @JsonProperty("default-sort-order-id") int id) implements Requirement {
+            @JsonProperty("default-sort-order-id") int id) implements VersionPrecondition {
         @Override
         public boolean holds(@Nullable TableVersion version) {
             return version != null && version.structure().defaultSortOrderId() == id;

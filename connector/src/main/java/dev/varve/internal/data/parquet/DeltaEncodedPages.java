@@ -12,7 +12,7 @@ import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
  * skips plain values in bulk, which is faster. Its delta decoder also returns wrong values when rows are skipped: after
  * a read of zero values, it returns the page's first value again.
  */
-public final class DeltaPages {
+public final class DeltaEncodedPages {
     private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
     private static final VarHandle INTS = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
     /** A page's buffer must have this many spare bytes after its end, since values are fetched a word at a time. */
@@ -23,7 +23,7 @@ public final class DeltaPages {
     private int readOffset;
 
     /** The column must hold 32-bit or 64-bit integers. */
-    public DeltaPages(ColumnDescriptor column) {
+    public DeltaEncodedPages(ColumnDescriptor column) {
         valueBytes = column.getPrimitiveType().getPrimitiveTypeName() == PrimitiveTypeName.INT32
                 ? Integer.BYTES
                 : Long.BYTES;

@@ -1,4 +1,4 @@
-package dev.varve.internal.spark.session;
+package dev.varve.internal.spark.predicates;
 
 import dev.varve.internal.data.SparkTypes;
 import dev.varve.internal.data.SparkValues;

@@ -30,7 +30,7 @@ import java.util.stream.Stream;
  *     value.
  * @param remedy the advice in the error for a refused option
  */
-record OptionRule(
+record OptionDefinition(
         List<String> names,
         Set<OptionUse> honouredBy,
         Set<OptionUse> ignoredBy,
@@ -46,7 +46,7 @@ record OptionRule(
      * Varve's own options come first. They are followed by the options that select or replace rows in Delta or Iceberg,
      * which would give wrong rows if Varve ignored them.
      */
-    static final List<OptionRule> ALL = List.of(
+    static final List<OptionDefinition> ALL = List.of(
             of(
                             "Say what an overwrite replaces with 'window' or 'replaceWhere', or leave the option out of an append. To select rows of a system table, use WHERE.",
                             "eventTimeFrom",
@@ -167,7 +167,7 @@ record OptionRule(
                     .withNoOpValue(true));
 
     /** The rule for a name, whatever its letter case and punctuation. */
-    static Optional<OptionRule> forName(String name) {
+    static Optional<OptionDefinition> forName(String name) {
         return ALL.stream()
                 .filter(rule -> rule.names.stream()
                         .map(SpellingSuggestions::normalize)
@@ -195,20 +195,20 @@ record OptionRule(
                 remedy);
     }
 
-    private static OptionRule of(String remedy, String... names) {
-        return new OptionRule(List.of(names), Set.of(), Set.of(), Optional.empty(), remedy);
+    private static OptionDefinition of(String remedy, String... names) {
+        return new OptionDefinition(List.of(names), Set.of(), Set.of(), Optional.empty(), remedy);
     }
 
-    private OptionRule honoured(OptionUse... uses) {
-        return new OptionRule(names, plus(honouredBy, uses), ignoredBy, noOpValue, remedy);
+    private OptionDefinition honoured(OptionUse... uses) {
+        return new OptionDefinition(names, plus(honouredBy, uses), ignoredBy, noOpValue, remedy);
     }
 
-    private OptionRule ignored(OptionUse... uses) {
-        return new OptionRule(names, honouredBy, plus(ignoredBy, uses), noOpValue, remedy);
+    private OptionDefinition ignored(OptionUse... uses) {
+        return new OptionDefinition(names, honouredBy, plus(ignoredBy, uses), noOpValue, remedy);
     }
 
-    private OptionRule withNoOpValue(boolean value) {
-        return new OptionRule(names, honouredBy, ignoredBy, Optional.of(value), remedy);
+    private OptionDefinition withNoOpValue(boolean value) {
+        return new OptionDefinition(names, honouredBy, ignoredBy, Optional.of(value), remedy);
     }
 
     private static Set<OptionUse> plus(Set<OptionUse> some, OptionUse... more) {

@@ -1,19 +1,19 @@
 package dev.varve.internal.spark.streaming;
 
 /** Counts the files and bytes of one micro-batch against the stream's rate limits. */
-final class BatchBudget {
+final class MicroBatchLimits {
     private final long maxFiles;
     private final long maxBytes;
     private double files;
     private double bytes;
 
-    BatchBudget(long maxFiles, long maxBytes) {
+    MicroBatchLimits(long maxFiles, long maxBytes) {
         this.maxFiles = maxFiles;
         this.maxBytes = maxBytes;
     }
 
-    static BatchBudget unlimited() {
-        return new BatchBudget(Long.MAX_VALUE, Long.MAX_VALUE);
+    static MicroBatchLimits unlimited() {
+        return new MicroBatchLimits(Long.MAX_VALUE, Long.MAX_VALUE);
     }
 
     boolean isUnspent() {

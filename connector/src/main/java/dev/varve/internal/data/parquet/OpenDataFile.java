@@ -7,7 +7,7 @@ import java.util.List;
 import org.roaringbitmap.RoaringBitmap;
 
 /** An open data file of a fragment. It is either a file that Varve wrote or an imported file. */
-public interface ColumnFile extends AutoCloseable {
+public interface OpenDataFile extends AutoCloseable {
     /** About how many times larger a footer is once it has been parsed. */
     int PARSED_FOOTER_FACTOR = 8;
     /** The first row of the row group that holds {@code row}. */

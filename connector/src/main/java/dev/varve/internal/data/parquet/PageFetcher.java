@@ -25,13 +25,13 @@ import org.roaringbitmap.RoaringBitmap;
  * the decoder asks for them, so its memory does not grow with the row group. Neighbouring pages are fetched in one
  * read.
  */
-final class ColumnPages implements PageSource {
+final class PageFetcher implements PageSource {
     /** A buffer that is larger than this is not reused for the next page. */
     private static final int MAX_REUSED_BYTES = 4 << 20;
 
     /** The memory in which one page is decompressed, and rewritten as plain values if it holds deltas. */
     private final class Buffers {
-        private final DeltaPages deltas = new DeltaPages(column);
+        private final DeltaEncodedPages deltas = new DeltaEncodedPages(column);
         private byte[] decompressed = new byte[0];
     }
 
@@ -51,7 +51,7 @@ final class ColumnPages implements PageSource {
     private long lastPageOffset = -1;
 
     /** Starts at the row group that holds {@code row}. */
-    ColumnPages(ParquetInput file, ColumnDescriptor column, int row, int readAheadBytes) {
+    PageFetcher(ParquetInput file, ColumnDescriptor column, int row, int readAheadBytes) {
         this.file = file;
         this.column = column;
         this.readAheadBytes = readAheadBytes;
@@ -142,7 +142,8 @@ final class ColumnPages implements PageSource {
         Encoding values = PageHeaders.encoding(data.getEncoding());
         if (values == Encoding.DELTA_BINARY_PACKED) {
             body = buffers.deltas.toPlain(
-                    decompressed, DeltaPages.levelBytes(decompressed, column.getMaxRepetitionLevel() > 0 ? 2 : 1));
+                    decompressed,
+                    DeltaEncodedPages.levelBytes(decompressed, column.getMaxRepetitionLevel() > 0 ? 2 : 1));
             values = Encoding.PLAIN;
         }
         long firstRow = index.getFirstRowIndex(page);
@@ -181,7 +182,7 @@ final class ColumnPages implements PageSource {
                 throw new IOException("checksum mismatch");
             }
             target.decompressed = PageCodec.ensureCapacity(
-                    target.decompressed, header.getUncompressed_page_size() + DeltaPages.PADDING);
+                    target.decompressed, header.getUncompressed_page_size() + DeltaEncodedPages.PADDING);
             file.codec(chunk)
                     .decompress(stored, body, bodyLength, target.decompressed, header.getUncompressed_page_size());
             return header;

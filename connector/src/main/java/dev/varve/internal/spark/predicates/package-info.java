@@ -1,0 +1,2 @@
+/** Translates Spark's predicates into Varve's filters. */
+package dev.varve.internal.spark.predicates;
