@@ -1,5 +1,6 @@
 package dev.varve.internal.commit;
 
+import java.util.function.BooleanSupplier;
 import dev.varve.VarveException;
 import dev.varve.internal.commit.conflicts.ConflictErrors;
 import dev.varve.internal.commit.conflicts.Footprint;
@@ -24,6 +25,9 @@ public final class Committer {
     private static final int MAX_CATCH_UPS = 8;
     private static final int MAX_BACKOFF_FACTOR = 16;
     private static final long MAX_BACKOFF_NANOS = TimeUnit.SECONDS.toNanos(3);
+
+    /** A version that is ready to be published. */
+    private record Draft(TableVersion version, VersionPublisher publisher, long startNanos) {}
 
     private final TableStore store;
     private final @Nullable TableVersion base;
@@ -99,22 +103,65 @@ public final class Committer {
 
     /** Empty if another writer published the version first. */
     private Optional<CommitResult> attempt(int number) {
-        TableVersion head = catchUp();
-        staged.beginAttempt(head == null ? OrphanFence.NONE : OrphanFence.at(head));
-        if (head != null && context.isRecordedIn(head)) {
-            return Optional.of(new CommitResult(head, false));
+        Optional<Draft> guessed = number == 1 ? draftOnLastSeen() : Optional.empty();
+        Draft draft;
+        if (guessed.isPresent()) {
+            draft = guessed.get();
+        } else {
+            TableVersion head = catchUp();
+            if (head != null && context.isRecordedIn(head)) {
+                staged.beginAttempt(OrphanFence.at(head));
+                return Optional.of(new CommitResult(head, false));
+            }
+            draft = draftOn(head);
         }
+        publishing = true;
+        if (draft.publisher().publish(draft.version())) {
+            return Optional.of(new CommitResult(draft.version(), true));
+        }
+        publishing = false;
+        backOff(number, System.nanoTime() - draft.startNanos());
+        return Optional.empty();
+    }
+
+    /** Builds the version after {@code head}, and stores its manifests. */
+    private Draft draftOn(@Nullable TableVersion head) {
         long start = System.nanoTime();
+        staged.beginAttempt(head == null ? OrphanFence.NONE : OrphanFence.at(head));
         VersionBuilder next = new VersionBuilder(store, base, head, context, staged, readUntouchedRows);
         operation.applyTo(next);
         TableVersion version = next.build();
-        publishing = true;
-        if (next.publisher().publish(version)) {
-            return Optional.of(new CommitResult(version, true));
+        staged.awaitWrites();
+        return new Draft(version, next.publisher(), start);
+    }
+
+    /**
+     * Builds on the version that this process saw last, and meanwhile asks whether that is still the newest. This saves
+     * waiting for remote storage three times. Empty if there is no such version, or if it is out of date.
+     */
+    private Optional<Draft> draftOnLastSeen() {
+        TableVersion guess = store.lastSeen().orElse(null);
+        if (base == null
+                || guess == null
+                || !operation.writesOnlyManifests()
+                || !guess.uuid().equals(base.uuid())
+                || context.isRecordedIn(guess)
+                || (missedCommits != null && !guess.commitUuid().equals(base.commitUuid()))) {
+            return Optional.empty();
         }
-        publishing = false;
-        backOff(number, System.nanoTime() - start);
-        return Optional.empty();
+        BooleanSupplier isNewest = store.askWhetherNewest(guess);
+        Draft draft;
+        try {
+            check(guess);
+            draft = draftOn(guess);
+        } catch (RuntimeException e) {
+            if (isNewest.getAsBoolean()) {
+                throw e;
+            }
+            staged.discardAll();
+            return Optional.empty();
+        }
+        return isNewest.getAsBoolean() ? Optional.of(draft) : Optional.empty();
     }
 
     /**
@@ -180,8 +227,7 @@ public final class Committer {
                     ThreadLocalRandom.current().nextLong(1 + Math.min(MAX_BACKOFF_NANOS, attemptNanos * factor)));
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-            throw VarveException.of(
-                    "VARVE_INTERRUPTED",
+            throw ErrorKind.INTERRUPTED.error(
                     "The commit was interrupted, and nothing was changed.",
                     "Run the statement again.",
                     e);

@@ -29,6 +29,14 @@ public interface Operation {
         return Optional.empty();
     }
 
+    /**
+     * Whether {@link #applyTo} writes nothing but manifests. The committer may then apply the operation while it is
+     * still asking whether its version is the newest.
+     */
+    default boolean writesOnlyManifests() {
+        return false;
+    }
+
     /** Makes the change. It is called once for each attempt. */
     void applyTo(VersionBuilder next);
 }

@@ -36,6 +36,8 @@ public final class StagedManifests {
     private final Set<String> writtenPaths = new HashSet<>();
     private final Set<String> usedPaths = new HashSet<>();
 
+    private final PendingWrites uploads = new PendingWrites();
+
     StagedManifests(TableStore store) {
         this.store = store;
     }
@@ -83,13 +85,22 @@ public final class StagedManifests {
         return write(store.paths().newManifestList(), ManifestListFile.encode(new ManifestList(listed)));
     }
 
+    /** Returns once all files are stored. On remote storage they are uploaded side by side. */
+    void awaitWrites() {
+        uploads.await();
+    }
+
     /** Deletes the files that only failed attempts used. */
     void discardUnused() {
+uploads.awaitEnd();
         writtenPaths.stream().filter(path -> !usedPaths.contains(path)).forEach(store.files()::discard);
     }
 
     void discardAll() {
+uploads.awaitEnd();
         writtenPaths.forEach(store.files()::discard);
+writtenPaths.clear();
+manifests.clear();
     }
 
     private ManifestDraft writeManifest(List<EntryWithStats> content) {
@@ -105,8 +116,14 @@ public final class StagedManifests {
     private FileRef write(String path, byte[] bytes) {
         writtenPaths.add(path);
         usedPaths.add(path);
-        store.files().write(path, bytes);
-        return FileRef.of(path, bytes);
+        FileRef file = FileRef.of(path, bytes);
+        if (store.files().isRemote()) {
+            uploads.start(bytes.length, () -> store.files().write(path, bytes));
+        } else {
+            store.files().write(path, bytes);
+        }
+        store.remember(file, bytes);
+        return file;
     }
 
     private static long start(FragmentPlacement placement) {

@@ -1,5 +1,7 @@
 package dev.varve.internal.storage;
 
+import org.apache.hadoop.fs.CommonPathCapabilities;
+import java.io.UncheckedIOException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.Optional;
@@ -48,6 +50,10 @@ sealed interface ExclusiveCreate {
         try {
             if (fs.hasPathCapability(root, CONDITIONAL_PUT)) {
                 return Optional.of(new ConditionalPut(fs));
+            } else if (isAzureWithFolders(fs, root)) {
+                return Optional.of(new Rename(fs));
+            } else if ("gs".equals(fs.getUri().getScheme())) {
+                return Optional.of(new GenerationMatch(fs));
             }
         } catch (IOException e) {
             throw TableFiles.failure("reach", root, e);
@@ -61,7 +67,16 @@ sealed interface ExclusiveCreate {
                 : Optional.empty();
     }
 
-    /** Writes the bytes to a temporary file in the target's folder. */
+    /**
+ * Whether this is ABFS on an account with a hierarchical namespace. Only such an account has access control lists.
+ * Without that namespace, a rename is not one atomic step.
+ */
+private static boolean isAzureWithFolders(FileSystem fs, Path root) throws IOException {
+    return Set.of("abfs", "abfss").contains(String.valueOf(fs.getUri().getScheme()))
+        && fs.hasPathCapability(root, CommonPathCapabilities.FS_ACLS);
+}
+
+/** Writes the bytes to a temporary file in the target's folder. */
     private static Path writeTemporary(FileSystem fs, Path target, byte[] bytes) throws NotSent {
         Path temporary = target.suffix("." + UUID.randomUUID() + ".tmp");
         try {
@@ -143,7 +158,7 @@ sealed interface ExclusiveCreate {
         }
     }
 
-    /** Exclusive on HDFS, whose rename refuses an existing target. Elsewhere it is safe only for a single writer. */
+    /** Exclusive on HDFS and ABFS, whose rename refuses an existing target. Elsewhere it is safe only for a single writer. */
     record Rename(FileSystem fs) implements ExclusiveCreate {
         @Override
         public boolean create(Path target, byte[] bytes) throws IOException {
@@ -164,7 +179,7 @@ sealed interface ExclusiveCreate {
     record ConditionalPut(FileSystem fs) implements ExclusiveCreate {
         @Override
         public boolean create(Path target, byte[] bytes) throws IOException {
-            FSDataOutputStreamBuilder<?, ?> builder = fs.createFile(target);
+            FSDataOutputStreamBuilder<?, ?> builder = FileSystems.builder(fs, target);
             builder.must(CONDITIONAL_PUT, true);
             try (FSDataOutputStream out = builder.build()) {
                 writeOrAbort(out, bytes);
@@ -189,4 +204,30 @@ sealed interface ExclusiveCreate {
             }
         }
     }
+
+
+/**
+ * Google Cloud Storage. If its connector is told not to overwrite, it uploads on the condition that the object does
+ * not exist. A writer that loses the race fails either when it creates the stream or, with status 412, when it closes
+ * it. {@link VersionPublisher} handles the second like any other failure, by reading the file.
+ */
+record GenerationMatch(FileSystem fs) implements ExclusiveCreate {
+    @Override
+    public boolean create(Path target, byte[] bytes) {
+        // The connector uploads from a pipe. If the writing thread is interrupted, it stores the part that it has.
+        return Pending.withoutInterrupts(() -> {
+            try {
+                FSDataOutputStream out = fs.create(target, false);
+                // After a failed write the stream stays open, because closing it would store a partial file.
+                out.write(bytes);
+                out.close();
+                return true;
+            } catch (org.apache.hadoop.fs.FileAlreadyExistsException | java.nio.file.FileAlreadyExistsException e) {
+                return false;
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        });
+    }
+}
 }

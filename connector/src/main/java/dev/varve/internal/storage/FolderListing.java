@@ -96,11 +96,16 @@ public final class FolderListing {
      * error.
      */
     public void delete(Collection<String> relative) {
-        ParallelReads.forEach(
-                relative.stream().map(store.paths()::resolve).toList(), this::delete, (path, deleted) -> {});
+        deleteAll(relative.stream().map(store.paths()::resolve).toList());
     }
 
-    boolean delete(Path path) {
+    void deleteAll(List<Path> files) {
+        if (!BulkDelete.tryDelete(fs, new Path(store.paths().root()), files)) {
+            ParallelReads.forEach(files, this::delete, (path, deleted) -> {});
+        }
+    }
+
+    private boolean delete(Path path) {
         try {
             boolean deleted = fs.delete(path, false);
             if (!deleted && fs.exists(path)) {

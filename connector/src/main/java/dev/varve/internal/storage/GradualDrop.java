@@ -138,7 +138,7 @@ public final class GradualDrop {
 
     private void deleteRest() {
         try {
-            ParallelReads.forEach(files, listing::delete, (path, deleted) -> {});
+            listing.deleteAll(files);
         } catch (VarveException e) {
             LOG.warn(
                     "The table at {} is dropped, but some of its files are left",

@@ -1,27 +1,17 @@
 package dev.varve.internal.storage;
 
-import dev.varve.VarveException;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Future;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 
-/**
- * Reads files on a shared thread pool and passes the results to the caller in order. It reads only a limited number of
- * files ahead.
- */
+/** Reads many files side by side, and passes the results to the caller in order. */
 public final class ParallelReads {
-    private static final int THREADS =
-            Math.min(32, Math.max(8, Runtime.getRuntime().availableProcessors()));
-    private static final ExecutorService POOL = pool();
+    /** The most reads of one caller that are running, or finished but not yet used. */
+    public static final int AT_ONCE = 32;
 
     private ParallelReads() {}
 
@@ -31,47 +21,25 @@ public final class ParallelReads {
             use.accept(sources.get(0), read.apply(sources.get(0)));
             return;
         }
-        Deque<Future<T>> pending = new ArrayDeque<>();
+        Deque<Pending<T>> pending = new ArrayDeque<>();
         Iterator<S> unread = sources.iterator();
         try {
             for (S source : sources) {
-                while (unread.hasNext() && pending.size() < 2 * THREADS) {
+                while (unread.hasNext() && pending.size() < AT_ONCE) {
                     S next = unread.next();
-                    pending.add(POOL.submit(() -> read.apply(next)));
+                    pending.add(Pending.start(() -> read.apply(next)));
                 }
-                use.accept(source, await(pending.remove()));
+                use.accept(source, pending.element().get());
+                pending.remove();
             }
         } finally {
-            pending.forEach(future -> future.cancel(false));
+            pending.forEach(Pending::cancel);
         }
     }
 
-    private static <T> T await(Future<T> future) {
-        try {
-            return future.get();
-        } catch (ExecutionException e) {
-            if (e.getCause() instanceof Error error) {
-                throw error;
-            }
-            throw e.getCause() instanceof RuntimeException failure ? failure : new IllegalStateException(e);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw VarveException.of(
-                    "VARVE_INTERRUPTED",
-                    "Reading the table's metadata was interrupted.",
-                    "Run the statement again.",
-                    e);
-        }
-    }
-
-    private static ExecutorService pool() {
-        ThreadPoolExecutor pool =
-                new ThreadPoolExecutor(THREADS, THREADS, 30, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), task -> {
-                    Thread thread = new Thread(null, task, "varve-metadata", 0, false);
-                    thread.setDaemon(true);
-                    return thread;
-                });
-        pool.allowCoreThreadTimeOut(true);
-        return pool;
+    public static <S, T> List<T> map(List<S> sources, Function<S, T> read) {
+        List<T> results = new ArrayList<>();
+        forEach(sources, read, (source, result) -> results.add(result));
+        return results;
     }
 }

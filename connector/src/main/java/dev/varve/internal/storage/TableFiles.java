@@ -87,8 +87,8 @@ public final class TableFiles {
     /** Reads no more than one byte beyond {@code limit}. */
     public Optional<byte[]> readIfPresent(String relative, int limit) {
         Path path = paths.resolve(relative);
-        try (InputStream in = fs.open(path)) {
-            return Optional.of(in.readNBytes(limit + 1));
+        try {
+            return Optional.of(FileSystems.readUpTo(fs, path, limit + 1));
         } catch (IOException e) {
             if (isAbsence(fs, path, e)) {
                 return Optional.empty();
@@ -97,10 +97,33 @@ public final class TableFiles {
         }
     }
 
-    public boolean exists(String relative) {
+    /** Whether calls to this table's storage wait for a server. */
+public boolean isRemote() {
+    return FileSystems.isRemote(new Path(paths.root()));
+}
+
+/** Starts a call that may run beside others. On a local disk, it runs when its result is needed. */
+public <T> Pending<T> start(Supplier<T> call) {
+    return isRemote() ? Pending.start(call) : Pending.whenNeeded(call);
+}
+
+/** On S3A this takes one request, where asking whether anything has the name takes two. */
+@SuppressWarnings("deprecation")
+public boolean isFolder(String relative) {
+    Path path = paths.resolve(relative);
+    try {
+        return fs.isDirectory(path);
+    } catch (IOException e) {
+        throw failure("look for", path, e);
+    }
+}
+
+/** Whether there is a file of this name. */
+@SuppressWarnings("deprecation")
+public boolean exists(String relative) {
         Path path = paths.resolve(relative);
         try {
-            return fs.exists(path);
+            return isRemote() ? fs.isFile(path) : fs.exists(path);
         } catch (IOException e) {
             throw failure("look for", path, e);
         }
@@ -123,7 +146,7 @@ public final class TableFiles {
     /** Replaces a file's content, neither atomically nor durably. */
     void overwrite(String relative, byte[] bytes) {
         Path path = paths.resolve(relative);
-        try (OutputStream out = fs.create(path, true)) {
+        try (OutputStream out = FileSystems.create(fs, path, true)) {
             out.write(bytes);
         } catch (IOException | FSError e) {
             throw failure("write", path, e);
@@ -140,7 +163,7 @@ public final class TableFiles {
      * reports a failed write to a local disk.
      */
     static void write(FileSystem fs, Path path, byte[] bytes) throws IOException {
-        FSDataOutputStream created = fs.create(path, false);
+        FSDataOutputStream created = FileSystems.createUnique(fs, path);
         try (FSDataOutputStream out = created) {
             out.write(bytes);
             if (out.hasCapability(StreamCapabilities.HSYNC)) {
@@ -190,25 +213,19 @@ public final class TableFiles {
         }
     }
 
-    private RoaringBitmap bitmap(String relative, ByteRange range, long positions, int fragmentRows) {
-        Path path = paths.resolve(relative);
-        byte[] bytes;
-        try (FSDataInputStream in = fs.open(path)) {
-            in.seek(range.offset());
-            bytes = in.readNBytes(range.length());
-        } catch (EOFException e) {
-            throw FileErrors.corrupt(path.toString(), "it is cut off");
-        } catch (IOException e) {
-            throw isAbsence(fs, path, e) ? FileErrors.missing(path.toString()) : failure("read", path, e);
-        }
-        if (!ByteRange.of(range.offset(), bytes).equals(range)) {
-            throw FileErrors.corrupt(path.toString(), "the checksum of its bitmap does not match");
-        }
-        RoaringBitmap bitmap = Bitmaps.decode(bytes, fragmentRows, path.toString());
-        if (bitmap.getLongCardinality() != positions) {
-            throw FileErrors.corrupt(
-                    path.toString(), "its bitmap does not have the recorded " + positions + " positions");
-        }
-        return bitmap;
+private RoaringBitmap bitmap(String relative, ByteRange range, long positions, int fragmentRows) {
+    Path path = paths.resolve(relative);
+    byte[] bytes = new byte[range.length()];
+    try (RangeReader file = new RangeReader(fs, path, range.offset() + range.length())) {
+        file.read(range.offset(), bytes, 0, bytes.length);
     }
+    if (!ByteRange.of(range.offset(), bytes).equals(range)) {
+        throw FileErrors.corrupt(path.toString(), "the checksum of its bitmap does not match");
+    }
+    RoaringBitmap bitmap = Bitmaps.decode(bytes, fragmentRows, path.toString());
+    if (bitmap.getLongCardinality() != positions) {
+        throw FileErrors.corrupt(path.toString(), "its bitmap does not have the recorded " + positions + " positions");
+    }
+    return bitmap;
+}
 }

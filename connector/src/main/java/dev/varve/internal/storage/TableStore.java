@@ -1,5 +1,6 @@
 package dev.varve.internal.storage;
 
+import java.util.function.BooleanSupplier;
 import dev.varve.VarveException;
 import dev.varve.internal.errors.ErrorKind;
 import dev.varve.internal.errors.FileErrors;
@@ -18,8 +19,8 @@ import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 
 /**
- * Reads and publishes the metadata of the table at one location. It does not cache versions, so each call sees what
- * other processes have committed.
+ * Reads and publishes the metadata of the table at one location. It always asks storage for the newest version, so
+ * each call sees what other processes have committed.
  */
 public final class TableStore {
     private static final int BYTES_PER_RECORD = 800;
@@ -28,11 +29,11 @@ public final class TableStore {
     private final TablePaths paths;
     private final Configuration conf;
     private final FileSystem fs;
-    private final MetadataCache cache;
+    private final MemoryCache cache;
     private final TableFiles files;
     private final VersionLog log;
 
-    private TableStore(TablePaths paths, Configuration conf, FileSystem fs, MetadataCache cache) {
+    private TableStore(TablePaths paths, Configuration conf, FileSystem fs, MemoryCache cache) {
         this.paths = paths;
         this.conf = conf;
         this.fs = fs;
@@ -55,12 +56,12 @@ public final class TableStore {
         }
         FileSystem fs = FileSystems.of(path, conf);
         String root = fs.makeQualified(path).toString();
-        return new TableStore(new TablePaths(root), conf, fs, MetadataCache.SHARED);
+        return new TableStore(new TablePaths(root), conf, fs, MemoryCache.METADATA);
     }
 
     /** The same table with every manifest read from storage, for checking the files themselves. */
     public TableStore uncached() {
-        return new TableStore(paths, conf, fs, MetadataCache.NONE);
+        return new TableStore(paths, conf, fs, MemoryCache.NONE);
     }
 
     public TablePaths paths() {
@@ -77,11 +78,35 @@ public final class TableStore {
 
     /** Whether a version file exists, even a damaged one. */
     public boolean exists() {
-        return log.exists();
+        return lastSeen().filter(seen -> files.exists(TablePaths.versionFile(seen.version()))).isPresent() || log.exists();
     }
 
     public Optional<TableVersion> latestIfExists() {
         return log.latest();
+    }
+
+    /**
+     * As {@link #latestIfExists}, but if this process has seen the newest version before, its requests do not wait for
+     * one another. One call can miss a commit in a very rare race with an expiry, and two calls in a row cannot. So
+     * use it where the table is looked up again before it is read, or where a missed commit is only found later.
+     */
+    public Optional<TableVersion> glanceAtLatest() {
+        return lastSeen().filter(seen -> askWhetherNewest(seen).getAsBoolean()).or(log::latest);
+    }
+
+    /** On remote storage, the version that this process last saw as the newest. It may be of a dropped table. */
+    public Optional<TableVersion> lastSeen() {
+        return log.lastSeen();
+    }
+
+    /** Starts the requests of {@link #glanceAtLatest}. The result waits for their answers. */
+    public BooleanSupplier askWhetherNewest(TableVersion version) {
+        return log.askWhetherNewest(version);
+    }
+
+    /** Reads the versions that lead up to {@code head}, and uncached, any later ones. */
+    public VersionHistory history(TableVersion head) {
+        return new VersionHistory(this, log, head);
     }
 
     public TableVersion latest() {
@@ -128,16 +153,7 @@ public final class TableStore {
                             "The table at " + paths.root() + " did not exist at " + Micros.instant(micros) + ".",
                             "Choose a time from " + Micros.instant(found.committedAt()) + " on.");
         }
-        long tooLate = newest.version();
-        while (tooLate - found.version() > 1) {
-            TableVersion middle = read((found.version() + tooLate) >>> 1);
-            if (middle.committedAt() <= micros) {
-                found = middle;
-            } else {
-                tooLate = middle.version();
-            }
-        }
-        return found;
+return history(newest).lastUpTo(micros, found);
     }
 
     /** The oldest version that has not expired. */
@@ -165,7 +181,7 @@ public final class TableStore {
         }
         return cache.get(
                 List.of(paths, list),
-                () -> ManifestListFile.decode(files.read(list), files.name(list.path()))
+                () -> ManifestListFile.decode(bytes(list), files.name(list.path()))
                         .manifests(),
                 manifests -> weight(list, manifests));
     }
@@ -175,8 +191,15 @@ public final class TableStore {
         FileRef file = manifest.file();
         return cache.get(
                 List.of(paths, manifest),
-                () -> EncodedManifest.decode(files.read(file), manifest, files.name(file.path())),
+                () -> EncodedManifest.decode(bytes(file), manifest, files.name(file.path())),
                 entries -> weight(file, entries));
+    }
+
+    /** Keeps the content of a new manifest or list, which the next query will otherwise fetch from remote storage. */
+    public void remember(FileRef file, byte[] bytes) {
+        if (files.isRemote()) {
+            cache.put(List.of(file, paths), bytes, bytes.length);
+        }
     }
 
     /** Fails if commits would not be safe on this storage. Writers call this before they write any file. */
@@ -197,6 +220,12 @@ public final class TableStore {
                 "Nothing was changed. Run the statement again if it is meant for a new table at that place.");
     }
 
+    private byte[] bytes(FileRef file) {
+        Optional<byte[]> written = cache.find(List.of(file, paths));
+        cache.remove(List.of(file, paths));
+        return written.orElseGet(() -> files.read(file));
+    }
+
     private ExclusiveCreate exclusiveCreate(boolean singleWriter) {
         return ExclusiveCreate.on(fs, paths.resolve(TablePaths.METADATA), singleWriter)
                 .orElseGet(() -> {
@@ -212,7 +241,7 @@ public final class TableStore {
                 "VARVE_UNSAFE_STORAGE",
                 "Cannot write to " + paths.root() + ": " + storage
                         + " cannot create a file only if it is absent, so two commits could overwrite each other.",
-                "Use a local disk with hard links, HDFS, or S3A from Hadoop 3.4.2 on; or set the table property 'single-writer' = 'true' if no two commits will ever overlap, maintenance included.");
+                "Use a local disk with hard links, HDFS, GCS, ABFS with a hierarchical namespace, or S3A from Hadoop 3.4.2 on; or set the table property 'single-writer' = 'true' if no two commits will ever overlap, maintenance included.");
     }
 
     private VarveException expired(String what, long floor) {

@@ -1,5 +1,6 @@
 package dev.varve.internal.storage;
 
+import java.util.function.BooleanSupplier;
 import dev.varve.VarveException;
 import dev.varve.internal.errors.ErrorKind;
 import dev.varve.internal.errors.FileErrors;
@@ -26,10 +27,61 @@ final class VersionLog {
     private static final int FLOOR_LISTINGS = 3;
     private static final long NONE = -1;
 
+    /** About how much larger a version is in memory than in its file. */
+    private static final int BYTES_PER_FILE_BYTE = 8;
+
+    /** A version, with the size of its file. */
+    record Stored(TableVersion version, int fileBytes) {
+        long heapBytes() {
+            return (long) BYTES_PER_FILE_BYTE * fileBytes;
+        }
+    }
+
     private final TableFiles files;
+    private final Object newestKey;
+    private final Object floorKey;
 
     VersionLog(TableFiles files) {
         this.files = files;
+        newestKey = files.name(TablePaths.HINT);
+        floorKey = files.name(TablePaths.FLOOR);
+    }
+
+    /** On remote storage, the version that this process last saw as the newest. It may be of a dropped table. */
+    Optional<TableVersion> lastSeen() {
+        return MemoryCache.METADATA.find(newestKey);
+    }
+
+    void remember(Stored newest) {
+        if (files.isRemote()) {
+            MemoryCache.METADATA.put(newestKey, newest.version(), newest.heapBytes());
+        }
+    }
+
+    /**
+     * Asks whether a version is still the newest, with four requests side by side. It can miss a commit only if that
+     * commit's hint was lost, and an expiry also removes the commit's version between two of those requests. If the
+     * next version was found absent by an earlier call, no commit from before that call can be missed.
+     */
+    BooleanSupplier askWhetherNewest(TableVersion version) {
+        List<Pending<Boolean>> answers = List.of(
+                files.start(() -> !files.exists(TablePaths.versionFile(version.version() + 1))),
+                files.start(() -> hint().filter(new VersionHint(version.uuid(), version.version())::equals).isPresent()),
+                files.start(() -> holds(version)),
+                files.start(() -> floor() <= version.version()));
+        return () -> answers.stream().map(Pending::get).reduce(true, Boolean::logicalAnd);
+    }
+
+    /** Whether the file with this version's number is the one that its commit wrote. */
+    boolean holds(TableVersion version) {
+        try {
+            return read(version.version()).filter(found -> found.commitUuid().equals(version.commitUuid())).isPresent();
+        } catch (VarveException e) {
+            if (ErrorKind.CORRUPT_FILE.matches(e)) {
+                return false;
+            }
+            throw e;
+        }
     }
 
     boolean exists() {
@@ -47,6 +99,7 @@ final class VersionLog {
         long listed = highestListed();
         Optional<TableVersion> found = listed == NONE ? Optional.empty() : probeFrom(listed);
         if (found.isEmpty()) {
+            MemoryCache.METADATA.remove(newestKey);
             long floor = floor();
             if (floor > 0) {
                 throw FileErrors.missing(files.name(TablePaths.versionFile(floor)));
@@ -65,6 +118,10 @@ final class VersionLog {
 
     /** The file of a version, whether or not it is below the floor. */
     Optional<TableVersion> read(long version) {
+        return stored(version).map(Stored::version);
+    }
+
+    Optional<Stored> stored(long version) {
         return bytes(version).map(bytes -> decode(bytes, version));
     }
 
@@ -75,6 +132,11 @@ final class VersionLog {
 
     /** The oldest version that has not expired. */
     long floor() {
+        // On S3, it takes three requests in a row to list a folder that does not exist.
+        if (files.isRemote() && MemoryCache.METADATA.find(floorKey).isEmpty() && !files.isFolder(TablePaths.FLOOR)) {
+            return 0;
+        }
+
         // The floor is the name of an empty file. A listing that runs while one such file replaces another may show
         // neither, so list again.
         for (int i = 0; i < FLOOR_LISTINGS; i++) {
@@ -84,9 +146,11 @@ final class VersionLog {
             }
             OptionalLong highest = numbers(names.get(), FLOOR_NAME).max();
             if (highest.isPresent()) {
+                MemoryCache.METADATA.put(floorKey, true, 0);
                 return highest.getAsLong();
             }
         }
+        MemoryCache.METADATA.remove(floorKey);
         return 0;
     }
 
@@ -111,7 +175,7 @@ final class VersionLog {
     /**
      * Finds the newest version by trying consecutive numbers from {@code start}. A missing file means either the end of
      * the log or an expired version, and the floor says which. Expiry raises the floor before it deletes anything, so
-     * this method must read the floor last.
+     * this method must read the floor after it has found a file missing.
      */
     private Optional<TableVersion> probeFrom(long start) {
         long newest = start;
@@ -119,10 +183,17 @@ final class VersionLog {
             while (files.exists(TablePaths.versionFile(newest + 1))) {
                 newest++;
             }
+            Pending<Long> pendingFloor = files.start(this::floor);
             Optional<byte[]> bytes = bytes(newest);
-            long floor = floor();
+            long floor = pendingFloor.get();
+            if (bytes.isEmpty() && newest >= floor && files.isRemote()) {
+                // The floor may have been read before the file was deleted.
+                floor = floor();
+            }
             if (newest >= floor) {
-                return bytes.isPresent() ? Optional.of(decode(bytes.get(), newest)) : Optional.empty();
+                Optional<Stored> found = bytes.isPresent() ? Optional.of(decode(bytes.get(), newest)) : Optional.empty();
+                found.ifPresent(this::remember);
+                return found.map(Stored::version);
             }
             newest = floor;
         }
@@ -132,8 +203,8 @@ final class VersionLog {
         return files.readIfPresent(TablePaths.versionFile(version), VersionFile.MAX_BYTES);
     }
 
-    private TableVersion decode(byte[] bytes, long version) {
-        return VersionFile.decode(bytes, version, files.name(TablePaths.versionFile(version)));
+    private Stored decode(byte[] bytes, long version) {
+        return new Stored(VersionFile.decode(bytes, version, files.name(TablePaths.versionFile(version))), bytes.length);
     }
 
     private Optional<VersionHint> hint() {

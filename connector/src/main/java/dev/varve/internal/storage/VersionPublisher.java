@@ -52,10 +52,7 @@ public final class VersionPublisher {
                 exclusive.finish(target);
             }
             if (outcome == Outcome.CREATED) {
-                outcome = confirm(version);
-            }
-            if (outcome == Outcome.CREATED) {
-                log.writeHint(version);
+                outcome = confirmAndHint(new VersionLog.Stored(version, bytes.length));
             }
         } catch (IOException | RuntimeException | Error e) {
             throw ErrorKind.COMMIT_UNKNOWN.error(
@@ -115,14 +112,40 @@ public final class VersionPublisher {
         throw new IllegalStateException("the storage did not confirm the write, and may yet carry it out.", failure);
     }
 
+    /** On remote storage, the hint is written during the confirmation, and is taken back if the table was dropped. */
+    private Outcome confirmAndHint(VersionLog.Stored created) {
+        Pending<Boolean> hint = files.start(() -> {
+            log.writeHint(created.version());
+            return true;
+        });
+        Outcome outcome = Outcome.FAILED;
+        try {
+            outcome = confirm(created.version());
+            return outcome;
+        } finally {
+            if (outcome == Outcome.CREATED) {
+                hint.awaitEnd();
+                log.remember(created);
+            } else if (files.isRemote()) {
+                hint.awaitEnd();
+                files.discard(TablePaths.HINT);
+            }
+        }
+    }
+
     /**
      * Checks that the new file really continues the table. If this writer stalled, its version number may have been
      * free only because expiry deleted that version, or because the table was dropped.
      */
     private Outcome confirm(TableVersion version) {
         long previous = version.version() - 1;
+        Pending<Long> pendingFloor = files.start(log::floor);
         Optional<TableVersion> parent = previous < 0 ? Optional.empty() : log.read(previous);
-        long floor = log.floor();
+        long floor = pendingFloor.get();
+        if (parent.isEmpty() && previous >= floor && files.isRemote()) {
+            // The floor may have been read before the parent was deleted.
+            floor = log.floor();
+        }
         requireUnexpired(version, floor);
         if (parent.map(found -> found.uuid().equals(version.uuid())).orElse(previous < floor)) {
             return Outcome.CREATED;

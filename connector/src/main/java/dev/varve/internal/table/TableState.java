@@ -78,11 +78,24 @@ public record TableState(
     }
 
     public TableState refreshed() {
-        TableVersion latest = pinned ? version : store.latest();
+        return at(requireSameTable(pinned ? version : store.latest()));
+    }
+
+    /** As {@link #refreshed}, by {@link TableStore#glanceAtLatest}. */
+    public TableState refreshedAtAGlance() {
+        return at(requireSameTable(pinned ? version : store.glanceAtLatest().orElseGet(store::latest)));
+    }
+
+    /** Reads the versions that lead up to this one. */
+    public VersionHistory history() {
+        return store.history(version);
+    }
+
+    private TableVersion requireSameTable(TableVersion latest) {
         if (!latest.uuid().equals(version.uuid())) {
             throw TableStore.replaced(store.paths().root());
         }
-        return at(latest);
+        return latest;
     }
 
     public TableState at(TableVersion other) {

@@ -222,7 +222,7 @@ class TableStoreTest {
 
     @Test
     void theCacheDropsTheLeastRecentlyUsedToStayWithinItsBound() {
-        MetadataCache cache = new MetadataCache(2);
+        MemoryCache cache = new MemoryCache(2);
         List<String> loads = new ArrayList<>();
         for (String key : List.of("a", "b", "a", "c", "a", "b")) {
             cache.get(key, () -> List.of(loads.add(key)), List::size);

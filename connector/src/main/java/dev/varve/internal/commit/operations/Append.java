@@ -16,6 +16,11 @@ import java.util.List;
 public record Append(List<NewFragment> added) implements Operation {
 
     @Override
+    public boolean writesOnlyManifests() {
+        return true;
+    }
+
+    @Override
     public void applyTo(VersionBuilder next) {
         DefinitionCheck.checkValuesFit(next);
         SnapshotBuilder builder = SnapshotBuilder.ofBranch(next);

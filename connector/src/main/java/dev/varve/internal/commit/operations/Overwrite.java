@@ -58,6 +58,11 @@ public record Overwrite(
     }
 
     @Override
+    public boolean writesOnlyManifests() {
+        return true;
+    }
+
+    @Override
     public void applyTo(VersionBuilder next) {
         DefinitionCheck.checkValuesFit(next);
         Stamp stamp = Stamp.inherited(null);

@@ -46,6 +46,11 @@ public record RowDelta(
     }
 
     @Override
+    public boolean writesOnlyManifests() {
+        return true;
+    }
+
+    @Override
     public void applyTo(VersionBuilder next) {
         DefinitionCheck.checkValuesFit(next);
         Stamp stamp = Stamp.inherited(null);

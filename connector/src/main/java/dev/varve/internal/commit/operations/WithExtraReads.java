@@ -34,6 +34,11 @@ public record WithExtraReads(ReadSet read, Operation operation) implements Opera
     }
 
     @Override
+    public boolean writesOnlyManifests() {
+        return operation.writesOnlyManifests();
+    }
+
+    @Override
     public void applyTo(VersionBuilder next) {
         operation.applyTo(next);
     }

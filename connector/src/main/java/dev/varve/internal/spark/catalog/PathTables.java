@@ -83,7 +83,7 @@ public final class PathTables {
         boolean registered = purpose.usesSessionCatalog();
         Options options = Options.forRead(path.options());
         NamedTable named =
-                NamedTable.of(SparkSession.active(), path.latest(), options, !(registered && SparkLine.RELOADS_TABLES));
+                NamedTable.of(SparkSession.active(), path.glanceAtLatest(), options, !(registered && SparkLine.RELOADS_TABLES));
         return path.systemTable()
                 .or(() -> Optional.of("changes").filter(unused -> options.flag("readChangeFeed")))
                 .flatMap(part -> SystemTables.named(part, named))

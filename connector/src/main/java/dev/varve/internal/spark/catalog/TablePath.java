@@ -58,6 +58,11 @@ public record TablePath(String name, TableStore store, Map<String, String> optio
         return TableState.latest(name, store);
     }
 
+    /** As {@link #latest}, by {@link TableStore#glanceAtLatest}. */
+    TableState glanceAtLatest() {
+        return new TableState(name, store, store.glanceAtLatest().orElseGet(store::latest), TableVersion.MAIN, false);
+    }
+
     private static Optional<TablePath> existingIn(
             WarehouseCatalog catalog, List<String> names, Map<String, String> options) {
         return catalog.lookUp(names).map(found -> {

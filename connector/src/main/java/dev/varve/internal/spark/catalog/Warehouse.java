@@ -50,8 +50,23 @@ public final class Warehouse {
 
     /** Returns the store for this name. The table need not exist. */
     public TableStore store(List<String> names) {
-        TableStore exact = at(names.stream().reduce(root, Warehouse::child, (a, b) -> b));
+        TableStore exact = exactStore(names);
         return caseSensitive || exact.exists() ? exact : at(folder(names));
+    }
+
+    /** Finds the newest version of a table with {@code lookUp}. The name is matched as in {@link #store}. */
+    Optional<TableState> find(String shownName, List<String> names, Function<TableStore, Optional<TableVersion>> lookUp) {
+        Function<TableStore, Optional<TableState>> state = store ->
+                lookUp.apply(store).map(version -> new TableState(shownName, store, version, TableVersion.MAIN, false));
+        TableStore exact = exactStore(names);
+        return state.apply(exact).or(() -> caseSensitive
+                ? Optional.empty()
+                : Optional.of(at(folder(names))).filter(other -> !other.paths().equals(exact.paths())).flatMap(state));
+    }
+
+    /** A quick test for a table whose folder is spelled exactly like the name. */
+    boolean mayBeTable(List<String> names) {
+        return exactStore(names).files().isFolder(TablePaths.METADATA);
     }
 
     /** Whether the name is a folder that is neither a table nor inside one. */
@@ -125,6 +140,10 @@ public final class Warehouse {
 
     public static List<String> append(List<String> names, String last) {
         return Stream.concat(names.stream(), Stream.of(last)).toList();
+    }
+
+    private TableStore exactStore(List<String> names) {
+        return at(names.stream().reduce(root, Warehouse::child, (a, b) -> b));
     }
 
     private TableStore at(Path folder) {

@@ -34,7 +34,7 @@ import org.apache.spark.sql.connector.expressions.Transform;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
-/** The tables of a warehouse, as a Spark catalog. Nothing is cached, so each query sees the newest commit. */
+/** The tables of a warehouse, as a Spark catalog. Each query asks storage for the newest commit. */
 @SuppressWarnings("deprecation")
 public class WarehouseCatalog extends NamespaceCatalog implements StagingTableCatalog {
     private static final String BRANCH_PREFIX = "branch_";
@@ -133,7 +133,7 @@ public class WarehouseCatalog extends NamespaceCatalog implements StagingTableCa
     @Override
     public boolean tableExists(Identifier name) {
         return warehouse().store(names(name)).exists()
-                || findBranchOrSystemTable(names(name))
+                || findBranchOrSystemTable(names(name), TableStore::latestIfExists)
                         .filter(found -> found.branch()
                                 .map(found.table().version().refs()::containsKey)
                                 .orElse(true))
@@ -145,7 +145,7 @@ public class WarehouseCatalog extends NamespaceCatalog implements StagingTableCa
         Warehouse warehouse = warehouse();
         TableStore store = warehouse.store(names(name));
         if (!store.exists()) {
-            findBranchOrSystemTable(names(name)).ifPresent(this::requireWholeTable);
+            findBranchOrSystemTable(names(name), TableStore::latestIfExists).ifPresent(this::requireWholeTable);
             return false;
         }
         warehouse.dropTable(names(name));
@@ -178,9 +178,7 @@ public class WarehouseCatalog extends NamespaceCatalog implements StagingTableCa
 
     /** The newest version of a table, by its name within this catalog. */
     public Optional<TableState> find(List<String> names) {
-        TableStore store = warehouse().store(names);
-        return store.latestIfExists()
-                .map(version -> new TableState(display(names), store, version, TableVersion.MAIN, false));
+return warehouse().find(display(names), names, TableStore::latestIfExists);
     }
 
     /** Returns the store for a new table of this name. Fails if the folder is inside a table or holds other files. */
@@ -192,20 +190,35 @@ public class WarehouseCatalog extends NamespaceCatalog implements StagingTableCa
     }
 
     Optional<ResolvedName> lookUp(List<String> names) {
-        return find(names)
-                .map(table -> new ResolvedName(table, Optional.empty(), Optional.empty()))
-                .or(() -> findBranchOrSystemTable(names));
+        return lookUp(names, TableStore::latestIfExists);
     }
 
-    private Optional<ResolvedName> findBranchOrSystemTable(List<String> names) {
+    /**
+     * A table wins over a branch or system table of the same name. But it takes many requests to find that a table is
+     * absent, so an unlikely table is looked for last.
+     */
+    private Optional<ResolvedName> lookUp(List<String> names, Function<TableStore, Optional<TableVersion>> newest) {
+        Supplier<Optional<ResolvedName>> table = () -> warehouse().find(display(names), names, newest)
+                .map(found -> new ResolvedName(found, Optional.empty(), Optional.empty()));
         String last = names.get(names.size() - 1);
-        Optional<String> branch = Optional.of(last)
+        boolean likelyPart = (branchIn(last).isPresent() || SystemTables.exists(last)) && !warehouse().mayBeTable(names);
+        return likelyPart ? findBranchOrSystemTable(names, newest).or(table) : table.get().or(() -> findBranchOrSystemTable(names, newest));
+    }
+
+    private static Optional<String> branchIn(String name) {
+        return Optional.of(name)
                 .filter(text -> text.regionMatches(true, 0, BRANCH_PREFIX, 0, BRANCH_PREFIX.length()))
                 .map(text -> text.substring(BRANCH_PREFIX.length()));
+    }
+
+    private Optional<ResolvedName> findBranchOrSystemTable(List<String> names, Function<TableStore, Optional<TableVersion>> newest) {
+        String last = names.get(names.size() - 1);
+        Optional<String> branch = branchIn(last);
+List<String> owner = names.subList(0, names.size() - 1);
         Optional<String> systemTable = Optional.of(last).filter(SystemTables::exists);
         return names.size() == 1 || (branch.isEmpty() && systemTable.isEmpty())
                 ? Optional.empty()
-                : find(names.subList(0, names.size() - 1)).map(table -> new ResolvedName(table, branch, systemTable));
+                : warehouse().find(display(owner), owner, newest).map(table -> new ResolvedName(table, branch, systemTable));
     }
 
     private TableState table(Identifier name) throws NoSuchTableException {
@@ -224,7 +237,8 @@ public class WarehouseCatalog extends NamespaceCatalog implements StagingTableCa
     }
 
     private Table load(Identifier name, Map<String, String> timeTravel) throws NoSuchTableException {
-        ResolvedName found = lookUp(names(name)).orElseThrow(() -> new NoSuchTableException(name));
+        // Unless it is pinned, the table is looked up once more before it is read.
+        ResolvedName found = lookUp(names(name), timeTravel.isEmpty() ? TableStore::glanceAtLatest : TableStore::latestIfExists).orElseThrow(() -> new NoSuchTableException(name));
         Map<String, String> parts = new HashMap<>(timeTravel);
         found.branch().ifPresent(branch -> parts.put("branch", branch));
         NamedTable named =

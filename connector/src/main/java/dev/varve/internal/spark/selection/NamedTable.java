@@ -44,7 +44,7 @@ public record NamedTable(TableState state, Options stored, boolean findsNewest) 
 
     /** Returns the same name at the newest version. */
     public NamedTable refreshed() {
-        return isFixed() || !mayBeOutdated() ? this : new NamedTable(state.refreshed(), stored, false);
+        return isFixed() || !mayBeOutdated() ? this : new NamedTable(state.refreshedAtAGlance(), stored, false);
     }
 
     /**

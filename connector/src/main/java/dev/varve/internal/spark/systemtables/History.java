@@ -14,11 +14,15 @@ import java.util.stream.Stream;
 public final class History {
     private History() {}
 
-    /** The snapshots of every ref in every kept version, oldest first. */
-    public static List<Snapshot> snapshots(TableState table) {
-        return distinct(versions(table, 0)
-                .flatMap(version -> version.refs().values().stream())
-                .map(Ref::snapshot));
+    /**
+     * The snapshots of every ref in every kept version, oldest first. Versions are read as the stream is consumed. A
+     * snapshot first shows in the version that committed it, or else in the oldest kept version.
+     */
+    public static Stream<Snapshot> snapshots(TableState table) {
+        Set<Long> seen = new HashSet<>();
+        return versions(table, 0)
+                .flatMap(version -> distinct(version.refs().values().stream().map(Ref::snapshot)).stream())
+                .filter(snapshot -> seen.add(snapshot.id()));
     }
 
     /** The snapshots newer than {@code after} that the table's ref has pointed to, oldest first. */
@@ -29,9 +33,7 @@ public final class History {
     }
 
     private static Stream<TableVersion> versions(TableState table, long from) {
-        return LongStream.rangeClosed(
-                        Math.max(from, table.store().floor()), table.version().version())
-                .mapToObj(table.store()::read);
+        return table.history().range(Math.max(from, table.store().floor()), table.version().version());
     }
 
     private static List<Snapshot> distinct(Stream<Snapshot> snapshots) {

@@ -22,7 +22,7 @@ final class HistoryTables {
     private HistoryTables() {}
 
     static Stream<Row> snapshots(TableState table) {
-        return History.snapshots(table).stream().map(snapshot -> {
+        return History.snapshots(table).map(snapshot -> {
             SnapshotSummary summary = snapshot.summary();
             return ComputedRows.row(
                     snapshot.id(),

@@ -83,8 +83,20 @@ public final class SystemTables {
         public ScanBuilder newScanBuilder(CaseInsensitiveStringMap options) {
             Selection selection = table.forMetadata(SparkSession.active(), options.asCaseSensitiveMap());
             selection.options().requireSuitedTo(OptionUse.SYSTEM_TABLE);
-            return () -> new ComputedRows(
-                    schema(), kind.rows().apply(selection.table()).toList());
+            return new SupportsPushDownLimit() {
+                private long limit = Long.MAX_VALUE;
+
+                @Override
+                public boolean pushLimit(int rows) {
+                    limit = rows;
+                    return true;
+                }
+
+                @Override
+                public Scan build() {
+                    return new ComputedRows(schema(), kind.rows().apply(selection.table()).limit(limit).toList());
+                }
+            };
         }
     }
 }

@@ -128,11 +128,11 @@ final class TableWrite extends ClusteredWrite {
      * if the table has been replaced, the stream's original state is used, so that the commit fails.
      */
     private TableState streamBase() {
+        if (mode instanceof WriteMode.Appending) {
+            return table;
+        }
         TableState newest = table.refreshed();
-        return mode instanceof WriteMode.Appending
-                        || newest.version().generation() != table.version().generation()
-                ? table
-                : newest.with(table.schemaChange());
+        return newest.version().generation() != table.version().generation() ? table : newest.with(table.schemaChange());
     }
 
     /**
