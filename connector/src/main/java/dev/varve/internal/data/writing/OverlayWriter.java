@@ -104,7 +104,7 @@ public final class OverlayWriter {
             this.columns = columns;
         }
 
-        public void write(int position, InternalRow row) throws IOException {
+        void write(int position, InternalRow row) throws IOException {
             if (file == null) {
                 file = startedFiles.parquet(
                         columns.stream().mapToObj(context.columns()::get).toList(),
@@ -116,7 +116,7 @@ public final class OverlayWriter {
             coverage.add(position);
         }
 
-        public void finish() throws IOException {
+        void finish() throws IOException {
             if (file == null) {
                 return;
             }
