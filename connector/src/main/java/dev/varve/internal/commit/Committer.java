@@ -1,5 +1,6 @@
 package dev.varve.internal.commit;
 
+import dev.varve.internal.storage.VersionPublisher;
 import java.util.function.BooleanSupplier;
 import dev.varve.VarveException;
 import dev.varve.internal.commit.conflicts.ConflictErrors;

@@ -1,5 +1,6 @@
 package dev.varve.internal.commit;
 
+import dev.varve.internal.storage.PendingWrites;
 import dev.varve.internal.metadata.FileRef;
 import dev.varve.internal.metadata.FragmentPlacement;
 import dev.varve.internal.metadata.OrphanFence;

@@ -25,6 +25,8 @@ public record ReadBudget(int batchRows, long batchBytes, int readAheadBytes, lon
 
     public static final ReadBudget DEFAULT = new ReadBudget(4096, 8 << 20, 1 << 20, 64 << 20);
 
+    private static final long MAX_PREFETCH_BYTES = 64 << 20;
+
     /** A reader of more columns than this reads less far ahead in each. */
     private static final int FULL_READ_AHEAD_COLUMNS = 16;
 
@@ -45,6 +47,11 @@ public record ReadBudget(int batchRows, long batchBytes, int readAheadBytes, lon
         long share = taskBytes / readers;
         return new ReadBudget(
                 batchRows, Math.min(batchBytes, share / (2 * HEAP_PER_BYTE)), readAheadBytes / readers, share);
+    }
+
+    /** The most bytes of remote files that a reader holds before it decodes them. They do not count as held by a merge. */
+    public long prefetchBytes() {
+        return Math.min(MAX_PREFETCH_BYTES, taskBytes / 4);
     }
 
     public ReadBudget withBatchBytes(long bytes) {

@@ -1,11 +1,13 @@
 package dev.varve.internal.data;
 
-/** Counts the pages, overlays and rows that the readers of one task have processed. */
+/** Counts the bytes, pages, overlays and rows that the readers of one task have processed. */
 public final class ReadCounts {
     private long pagesRead;
     private long pagesSkipped;
     private long overlaysMerged;
     private long rowsDecoded;
+    private long fetches;
+    private long bytesFetched;
 
     public long pagesRead() {
         return pagesRead;
@@ -21,6 +23,19 @@ public final class ReadCounts {
 
     public long rowsDecoded() {
         return rowsDecoded;
+    }
+
+    public long fetches() {
+        return fetches;
+    }
+
+    public long bytesFetched() {
+        return bytesFetched;
+    }
+
+    public void addFetch(long bytes) {
+        fetches++;
+        bytesFetched += bytes;
     }
 
     public void addPages(long read, long skipped) {

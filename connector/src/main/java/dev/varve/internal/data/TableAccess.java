@@ -6,8 +6,12 @@ import java.io.Serializable;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.broadcast.Broadcast;
 
-/** Tells a task where a table's files are, and which Hadoop configuration opens them. */
-public record TableAccess(TablePaths paths, ConfigurationSupplier hadoop) implements Serializable {
+/**
+ * Tells a task where a table's files are, and which Hadoop configuration opens them.
+ *
+ * @param caches whether footers and bitmaps may come from memory. A check of the files themselves must not use them.
+ */
+public record TableAccess(TablePaths paths, ConfigurationSupplier hadoop, boolean caches) implements Serializable {
     /** Supplies the Hadoop configuration, on the driver or on an executor. */
     @FunctionalInterface
     public interface ConfigurationSupplier extends Serializable {
@@ -24,6 +28,14 @@ public record TableAccess(TablePaths paths, ConfigurationSupplier hadoop) implem
 
     public TableAccess(TablePaths paths, Broadcast<SerializableHadoopConf> hadoop) {
         this(paths, new FromBroadcast(hadoop));
+    }
+
+    public TableAccess(TablePaths paths, ConfigurationSupplier hadoop) {
+        this(paths, hadoop, true);
+    }
+
+    public TableAccess uncached() {
+        return new TableAccess(paths, hadoop, false);
     }
 
     public Configuration configuration() {

@@ -1,5 +1,8 @@
 package dev.varve.internal.storage;
 
+import org.apache.hadoop.fs.FSDataOutputStream;
+import org.apache.hadoop.fs.FSDataOutputStreamBuilder;
+import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.util.functional.FutureIO;
 import java.io.InputStream;
 import java.io.IOException;

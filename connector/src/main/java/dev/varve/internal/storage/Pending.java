@@ -1,5 +1,6 @@
 package dev.varve.internal.storage;
 
+import dev.varve.internal.errors.ErrorKind;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.security.PrivilegedAction;

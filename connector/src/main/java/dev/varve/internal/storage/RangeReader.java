@@ -1,5 +1,7 @@
 package dev.varve.internal.storage;
 
+import dev.varve.internal.errors.FileErrors;
+import org.jspecify.annotations.Nullable;
 import java.io.EOFException;
 import java.io.IOException;
 import java.util.ArrayDeque;

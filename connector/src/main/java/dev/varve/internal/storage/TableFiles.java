@@ -1,5 +1,6 @@
 package dev.varve.internal.storage;
 
+import java.util.function.Supplier;
 import dev.varve.VarveException;
 import dev.varve.internal.errors.ErrorKind;
 import dev.varve.internal.errors.FileErrors;

@@ -1,5 +1,7 @@
 package dev.varve.internal.storage;
 
+import dev.varve.internal.metadata.TableVersion;
+import org.jspecify.annotations.Nullable;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

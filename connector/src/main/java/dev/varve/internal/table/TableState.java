@@ -1,5 +1,6 @@
 package dev.varve.internal.table;
 
+import dev.varve.internal.storage.VersionHistory;
 import dev.varve.VarveException;
 import dev.varve.internal.expressions.Filter;
 import dev.varve.internal.metadata.Ref;

@@ -128,6 +128,11 @@ public final class ScriptedStorage extends Configuration {
             public URI getUri() {
                 return uri == null ? super.getUri() : uri;
             }
+
+            @Override
+            public FSDataInputStream open(Path path, int bufferSize) throws IOException {
+                return storage.call("open", path, () -> super.open(path, bufferSize));
+            }
         };
         private ScriptedStorage storage;
         private URI uri;
@@ -166,13 +171,9 @@ public final class ScriptedStorage extends Configuration {
 
         @Override
         public boolean hasPathCapability(Path path, String capability) {
-            return storage.kind == Kind.S3;
+            return storage.kind == Kind.S3 && capability.equals(ExclusiveCreate.CONDITIONAL_PUT);
         }
 
-        @Override
-        public FSDataInputStream open(Path path, int bufferSize) throws IOException {
-            return storage.call("open", path, () -> local.open(path, bufferSize));
-        }
 
         @Override
         public FSDataOutputStream create(
@@ -194,6 +195,18 @@ public final class ScriptedStorage extends Configuration {
         @Override
         public boolean exists(Path path) throws IOException {
             return storage.call("exists", path, () -> Files.exists(file(path)));
+        }
+
+        @Override
+        @SuppressWarnings("deprecation")
+        public boolean isFile(Path path) throws IOException {
+            return exists(path);
+        }
+
+        @Override
+        @SuppressWarnings("deprecation")
+        public boolean isDirectory(Path path) throws IOException {
+            return storage.call("list", path, () -> Files.isDirectory(file(path)));
         }
 
         @Override

@@ -1,5 +1,7 @@
 package dev.varve.internal.data.fragments;
 
+import org.jspecify.annotations.Nullable;
+import dev.varve.internal.expressions.Filter;
 import dev.varve.internal.data.ReadBudget;
 import dev.varve.internal.data.ReadCounts;
 import dev.varve.internal.types.Field;
@@ -21,9 +23,11 @@ public final class FragmentRows {
     private final int[] sources;
 
     private final Map<Integer, MetadataColumnValues> computed = new HashMap<>();
+private boolean readsUpdateVersions;
     private final ReadBudget budget;
     private final WritableColumnVector[] vectors;
-    private StoredColumns columns;
+    /** Null until the first batch is read, so that a reader that waits for its turn takes little memory. */
+    private @Nullable StoredColumns columns;
     private long pagesOfEarlierReaders;
     /** The selected positions in the current segment. {@code remaining} holds those in later segments. */
     private RoaringBitmap segment = new RoaringBitmap();
@@ -51,22 +55,49 @@ public final class FragmentRows {
             } else {
                 sources[i] = fragment.fragment().lineage().spilled().contains(field.id()) ? addStoredColumn(field) : -1;
                 computed.put(i, new MetadataColumnValues(fragment, metadata.get(), budget.batchRows()));
+readsUpdateVersions |= metadata.get() == MetadataField.UPDATED_AT_VERSION;
             }
         }
 
-        vectors = new WritableColumnVector[sources.length];
-        columns = new StoredColumns(fragment, stored, budget);
+vectors = new WritableColumnVector[sources.length];
     }
 
-    /** Selects the positions to read. All positions that were selected before must have been read. */
+    /** Selects the positions to read, and starts to fetch them. All that were selected before must have been read. */
     public void select(RoaringBitmap selected) {
+        if (!selected.isEmpty()) {
+            expectFooters();
+            fragment.ahead().indexes(stored, Filter.all(), selected.first(), selected.last() + 1);
+            fragment.ahead().pages(stored, List.of(selected));
+        }
+        selectExpected(selected);
+    }
+
+    /** As {@link #select}, for positions whose pages the caller has announced. */
+    void selectExpected(RoaringBitmap selected) {
         remaining = selected;
+    }
+
+    void expectFooters() {
+        fragment.ahead().footers(stored);
+        if (readsUpdateVersions) {
+            fragment.ahead().coverage(fragment.fragment().files().overlays());
+        }
+    }
+
+    /** The columns that are read from files. */
+    List<Field> storedColumns() {
+        return stored;
     }
 
     /** Reads the next batch. Returns false if no selected position is left. */
     public boolean next() {
-        // Vectors never shrink, so replace the readers if earlier rows have made their vectors too large.
-        if (columns.isWasteful()) {
+        if (columns == null) {
+            if (remaining.isEmpty()) {
+                return false;
+            }
+            columns = new StoredColumns(fragment, stored, budget);
+        } else if (columns.isWasteful()) {
+            // Vectors never shrink, so replace the readers if earlier rows have made their vectors too large.
             segment.remove(0L, positions[rows - 1] + 1L);
             remaining = RoaringBitmap.or(segment, remaining);
             pagesOfEarlierReaders += columns.pagesRead();
@@ -112,7 +143,7 @@ public final class FragmentRows {
     }
 
     long heldBytes() {
-        return columns.heldBytes();
+        return columns == null ? 0 : columns.heldBytes();
     }
 
     int segmentEnd(int start) {
@@ -124,8 +155,9 @@ public final class FragmentRows {
      * as skipped.
      */
     void countPages(int from, int to, ReadCounts counts) {
-        long read = pagesOfEarlierReaders + columns.pagesRead();
-        counts.addPages(read, Math.max(0, columns.pagesWithin(from, to) - read));
+        StoredColumns readers = columns == null ? new StoredColumns(fragment, stored, budget.forColumns(stored, 1)) : columns;
+        long read = pagesOfEarlierReaders + readers.pagesRead();
+        counts.addPages(read, Math.max(0, readers.pagesWithin(from, to) - read));
     }
 
     private int addStoredColumn(Field field) {

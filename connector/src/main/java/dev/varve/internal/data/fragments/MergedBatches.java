@@ -1,5 +1,6 @@
 package dev.varve.internal.data.fragments;
 
+import dev.varve.internal.data.ReadCounts;
 import dev.varve.internal.data.ReadBudget;
 import dev.varve.internal.data.SparkTypes;
 import dev.varve.internal.data.VectorCopy;
@@ -82,6 +83,7 @@ public final class MergedBatches implements Batches {
      */
     private final Deque<Cursor> needNextBatch = new ArrayDeque<>();
 
+    private boolean started;
     private long heldBytes;
     private ColumnarBatch batch = emptyBatch();
 
@@ -97,6 +99,10 @@ public final class MergedBatches implements Batches {
 
     @Override
     public boolean next() {
+        if (!started) {
+            started = true;
+            Batches.prepareTogether(sources);
+        }
         batch = merge();
         // Each source sets the current input file as it reads. A merged batch has rows of several files, so it reports
         // none.
@@ -183,7 +189,7 @@ public final class MergedBatches implements Batches {
         List<RemainingRows> remainders = Stream.concat(byNextKey.stream(), needNextBatch.stream())
                 .map(RemainingRows::new)
                 .toList();
-        Batches sorted = new SortedBatches(new ConcatenatedBatches(remainders.iterator()), keyed, budget);
+        Batches sorted = new SortedBatches(new ConcatenatedBatches(remainders.iterator(), new LookAhead(budget, 0, new ReadCounts())), keyed, budget);
         sources.add(sorted);
         byNextKey.clear();
         needNextBatch.clear();

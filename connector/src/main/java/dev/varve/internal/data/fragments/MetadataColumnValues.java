@@ -15,12 +15,13 @@ import org.roaringbitmap.PeekableIntIterator;
 final class MetadataColumnValues {
     private final OpenFragment fragment;
     private final MetadataField field;
-    private final WritableColumnVector vector;
+    private final int batchRows;
+    private @Nullable WritableColumnVector values;
 
     MetadataColumnValues(OpenFragment fragment, MetadataField field, int batchRows) {
         this.fragment = fragment;
         this.field = field;
-        vector = SparkTypes.vector(field.field().type(), batchRows);
+        this.batchRows = batchRows;
     }
 
     /**
@@ -30,6 +31,10 @@ final class MetadataColumnValues {
      *     column
      */
     WritableColumnVector at(int[] positions, int rows, @Nullable ColumnVector spilled) {
+        if (values == null) {
+            values = SparkTypes.vector(field.field().type(), batchRows);
+        }
+        WritableColumnVector vector = values;
         RowLineage lineage = fragment.fragment().lineage();
         switch (field) {
             case FRAGMENT -> vector.putLongs(0, rows, fragment.fragment().id());
@@ -49,7 +54,7 @@ final class MetadataColumnValues {
             }
         }
         if (field == MetadataField.UPDATED_AT_VERSION) {
-            applyUpdateVersions(positions, rows);
+            applyUpdateVersions(vector, positions, rows);
         }
         return vector;
     }
@@ -57,7 +62,7 @@ final class MetadataColumnValues {
     /**
      * Raises each row's version to that of the latest UPDATE or MERGE that wrote a data file or an overlay for the row.
      */
-    private void applyUpdateVersions(int[] positions, int rows) {
+    private void applyUpdateVersions(WritableColumnVector vector, int[] positions, int rows) {
         FragmentFiles files = fragment.fragment().files();
         long dataFileVersion = files.data().stream()
                 .filter(DataFile::statement)

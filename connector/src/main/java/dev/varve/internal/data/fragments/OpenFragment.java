@@ -1,5 +1,9 @@
 package dev.varve.internal.data.fragments;
 
+import dev.varve.internal.data.parquet.Prefetcher;
+import dev.varve.internal.storage.FileSystems;
+import dev.varve.internal.storage.TablePaths;
+import dev.varve.internal.data.ReadCounts;
 import dev.varve.internal.data.imported.ImportedFile;
 import dev.varve.internal.data.parquet.FileBytes;
 import dev.varve.internal.data.parquet.OpenDataFile;
@@ -30,6 +34,9 @@ public final class OpenFragment implements AutoCloseable {
 
     private final ReadContext context;
     private final Fragment fragment;
+    private final Prefetcher prefetcher;
+    private final ExpectedReads expectedReads;
+    private final boolean remote;
     private final Map<String, FileBytes> bytes = new HashMap<>();
     private final Map<String, OpenDataFile> inputs = new HashMap<>();
     private final Map<String, RoaringBitmap> coverages = new HashMap<>();
@@ -38,8 +45,16 @@ public final class OpenFragment implements AutoCloseable {
     private long smallFileBytes;
 
     public OpenFragment(ReadContext context, Fragment fragment) {
+        this(context, fragment, new Prefetcher(context.budget().prefetchBytes(), new ReadCounts()));
+    }
+
+    OpenFragment(ReadContext context, Fragment fragment, Prefetcher prefetcher) {
         this.context = context;
         this.fragment = fragment;
+        this.prefetcher = prefetcher;
+expectedReads = new ExpectedReads(this, prefetcher);
+        TablePaths paths = context.files().paths();
+        remote = fragment.files().data().stream().anyMatch(file -> FileSystems.isRemote(paths.resolve(file)));
     }
 
     public Fragment fragment() {
@@ -48,12 +63,11 @@ public final class OpenFragment implements AutoCloseable {
 
     public RoaringBitmap deleted() {
         if (deleted == null) {
+            ahead().deletions();
             RoaringBitmap all = new RoaringBitmap();
             for (DeletionFile file : fragment.files().deletions()) {
-                org.apache.hadoop.fs.Path path = context.files().paths().resolve(file.path());
-                try (FileBytes in =
-                        new FileBytes(context.files(), path, file.bitmap().length(), false)) {
-                    all.or(Bitmaps.decode(in.read(file.bitmap()), fragment.rows(), path.toString()));
+                try (FileBytes in = bytes(file)) {
+                    all.or(Bitmaps.decode(in.read(file.bitmap()), fragment.rows(), context.files().paths().resolve(file.path()).toString()));
                 }
             }
             deleted = all;
@@ -90,8 +104,24 @@ public final class OpenFragment implements AutoCloseable {
 
     @Override
     public void close() {
+        bytes.values().forEach(prefetcher::drop);
         inputs.values().forEach(OpenDataFile::close);
         bytes.values().forEach(FileBytes::close);
+        prefetcher.startWaitingBlocks();
+    }
+
+    /** Announces what is going to be read. */
+    public ExpectedReads ahead() {
+        return expectedReads;
+    }
+
+    boolean isRemote() {
+        return remote;
+    }
+
+    /** The files that have been read from or announced. */
+    Collection<FileBytes> files() {
+        return bytes.values();
     }
 
     ReadContext context() {
@@ -117,7 +147,7 @@ public final class OpenFragment implements AutoCloseable {
         return mergedOverlays.size();
     }
 
-    private OpenDataFile input(DataFile file, long rows) {
+    OpenDataFile input(DataFile file, long rows) {
         return inputs.computeIfAbsent(
                 file.path(),
                 path -> file.imported() != null
@@ -126,11 +156,19 @@ public final class OpenFragment implements AutoCloseable {
                                 bytes(file), file, rows, context.files().configuration()));
     }
 
-    private FileBytes bytes(DataFile file) {
+    /** A small local file is read whole and kept, so that it is opened once. A remote one is fetched ahead instead. */
+    FileBytes bytes(DataFile file) {
         return bytes.computeIfAbsent(file.path(), path -> {
-            boolean small = file.size() <= SMALL_FILE_BYTES && smallFileBytes + file.size() <= SMALL_FILES_BUDGET;
-            smallFileBytes += small ? file.size() : 0;
-            return new FileBytes(context.files(), context.files().paths().resolve(file), file.size(), small);
+            FileBytes opened = new FileBytes(context.files(), context.files().paths().resolve(file), file.size(), prefetcher);
+            if (!remote && file.size() <= SMALL_FILE_BYTES && smallFileBytes + file.size() <= SMALL_FILES_BUDGET) {
+                smallFileBytes += file.size();
+                opened.keepWhole();
+            }
+            return opened;
         });
+    }
+
+    FileBytes bytes(DeletionFile file) {
+        return bytes.computeIfAbsent(file.path(), path -> new FileBytes(context.files(), context.files().paths().resolve(path), file.bitmap().length(), prefetcher));
     }
 }

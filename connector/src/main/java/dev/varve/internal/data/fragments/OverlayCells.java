@@ -30,7 +30,7 @@ final class OverlayCells {
     /** The positions of the cells that have not been copied into a batch yet. */
     private final PeekableIntIterator pendingPositions;
     /** The row numbers, in the overlay's file, of the cells that have not been read yet. */
-    private final RoaringBitmap unreadRows = new RoaringBitmap();
+    private final RoaringBitmap unreadRows;
 
     private @Nullable WritableColumnVector buffer;
     private long bufferBytes;
@@ -48,7 +48,12 @@ final class OverlayCells {
         this.positions = positions;
         firstUnread = positions.first();
 
-        RoaringBitmap coverage = fragment.coverage(overlay);
+        unreadRows = rowsInFile(fragment.coverage(overlay), positions);
+    }
+
+    /** The row numbers, in an overlay's file, of the cells at some positions that it covers. */
+    static RoaringBitmap rowsInFile(RoaringBitmap coverage, RoaringBitmap positions) {
+        RoaringBitmap rows = new RoaringBitmap();
         PeekableIntIterator covered = coverage.getIntIterator();
         covered.advanceIfNeeded(positions.first());
         int rank = coverage.rank(positions.first()) - 1;
@@ -57,8 +62,9 @@ final class OverlayCells {
             while (covered.next() != position) {
                 rank++;
             }
-            unreadRows.add(rank);
-        }
+            rows.add(rank);
+}
+return rows;
     }
 
     /** The position of the first cell that has not been read, or {@link Integer#MAX_VALUE} if all have been read. */

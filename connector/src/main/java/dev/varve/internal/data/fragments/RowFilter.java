@@ -22,6 +22,10 @@ final class RowFilter {
         rows = new FragmentRows(fragment, columns, budget);
     }
 
+    FragmentRows rows() {
+        return rows;
+    }
+
     long heldBytes() {
         return rows.heldBytes();
     }
@@ -29,7 +33,7 @@ final class RowFilter {
     RoaringBitmap passing(RoaringBitmap positions) {
         RoaringBitmapWriter<RoaringBitmap> passing =
                 RoaringBitmapWriter.writer().get();
-        rows.select(positions);
+        rows.selectExpected(positions);
         while (rows.next()) {
             boolean[] passes = evaluate(filter);
             for (int row = 0; row < passes.length; row++) {

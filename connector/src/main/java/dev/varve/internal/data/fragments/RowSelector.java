@@ -1,5 +1,6 @@
 package dev.varve.internal.data.fragments;
 
+import java.util.stream.Stream;
 import dev.varve.internal.data.ReadBudget;
 import dev.varve.internal.data.SparkValues;
 import dev.varve.internal.expressions.BoundsEvaluator;
@@ -27,21 +28,25 @@ final class RowSelector {
 
     private final OpenFragment fragment;
     private final Split split;
-    private final List<Filter> required;
-    private final List<Filter> advisory;
+
+    /** The stages of the advisory filter, followed by those of the required one. */
+    private final List<Filter> stages;
+
+    private final int advisoryStages;
     private final IdentityHashMap<Filter, RowFilter> filters = new IdentityHashMap<>();
 
     RowSelector(OpenFragment fragment, Split split, List<Field> output) {
         this.fragment = fragment;
         this.split = split;
-        required = stages(split.required());
-        // An advisory filter saves nothing if it tests every stored column of the output, because it decodes them all
+                // An advisory filter saves nothing if it tests every stored column of the output, because it decodes them all
         // itself.
-        advisory = stages(split.advisory()).stream()
+        List<Filter> advisory = stagesOf(split.advisory()).stream()
                 .filter(stage -> output.stream()
                         .anyMatch(field -> !stage.fieldIds().contains(field.id())
                                 && MetadataField.withId(field.id()).isEmpty()))
                 .toList();
+        advisoryStages = advisory.size();
+        stages = Stream.concat(advisory.stream(), stagesOf(split.required()).stream()).toList();
     }
 
     /** The positions that are not deleted and that the files' indexes cannot rule out. */
@@ -50,46 +55,71 @@ final class RowSelector {
         return candidates.isEmpty() ? candidates : RoaringBitmap.andNot(candidates, fragment.deleted());
     }
 
+    /** Announces the footers and bitmaps that the filters need. */
+    void expectFooters() {
+        fragment.ahead().deletions();
+        fragment.ahead().footers(testedColumns());
+        stages.forEach(stage -> filterOf(stage).rows().expectFooters());
+    }
+
+    /** Announces what {@link #candidates} reads besides footers, and the page indexes of the filters' columns. */
+    void expectIndexes() {
+        fragment.ahead().indexes(testedColumns(), Filter.and(split.required(), split.advisory()), split.start(), split.end());
+    }
+
+    /** The number of stages. Positions go through them in order. */
+    int stages() {
+        return stages.size();
+    }
+
+    List<Field> storedColumns(int stage) {
+        return filterOf(stages.get(stage)).rows().storedColumns();
+    }
+
     /**
-     * Removes every position that fails the required filter. It also removes those that fail a part of the advisory
-     * filter, if a sample shows that this part rejects most rows.
+     * Removes the positions of one segment that fail a stage. A stage of the advisory filter removes them only if a
+     * sample shows that it rejects most rows.
      */
-    RoaringBitmap narrow(RoaringBitmap positions) {
-        RoaringBitmap remaining = positions;
-        for (Filter stage : advisory) {
-            if (!remaining.isEmpty()) {
-                RoaringBitmap sample = remaining.limit(SAMPLE_ROWS);
-                RoaringBitmap passing = passing(stage, sample);
-                if (passing.getCardinality() <= MAX_PASSING_FRACTION * sample.getCardinality()) {
-                    passing.or(passing(stage, RoaringBitmap.andNot(remaining, sample)));
-                    remaining = passing;
-                }
-            }
+    RoaringBitmap narrow(int stage, RoaringBitmap positions) {
+        if (positions.isEmpty()) {
+            return positions;
         }
-        for (Filter stage : required) {
-            remaining = passing(stage, remaining);
+        RowFilter filter = filterOf(stages.get(stage));
+        if (stage >= advisoryStages) {
+            return filter.passing(positions);
         }
-        return remaining;
+        RoaringBitmap sample = positions.limit(SAMPLE_ROWS);
+        RoaringBitmap passing = filter.passing(sample);
+        if (passing.getCardinality() > MAX_PASSING_FRACTION * sample.getCardinality()) {
+            return positions;
+        }
+        passing.or(filter.passing(RoaringBitmap.andNot(positions, sample)));
+        return passing;
+    }
+
+    /** Frees the decoders of the stages that have run. */
+    void releaseDecoders() {
+        filters.clear();
     }
 
     long heldBytes() {
         return filters.values().stream().mapToLong(RowFilter::heldBytes).sum();
     }
 
-    private RoaringBitmap passing(Filter stage, RoaringBitmap positions) {
+    private RowFilter filterOf(Filter stage) {
         ReadBudget whole = fragment.context().budget();
-        ReadBudget share = whole.withBatchBytes(whole.batchBytes() / (required.size() + advisory.size()));
-        return positions.isEmpty()
-                ? positions
-                : filters.computeIfAbsent(stage, unused -> new RowFilter(fragment, stage, share))
-                        .passing(positions);
+        return filters.computeIfAbsent(stage, unused -> new RowFilter(fragment, stage, whole.withBatchBytes(whole.batchBytes() / stages.size())));
+    }
+
+    private List<Field> testedColumns() {
+        return StructPruning.holding(fragment.context(), Filter.and(split.required(), split.advisory()).fieldIds());
     }
 
     /**
      * Splits a filter into stages, by grouping the conjuncts that test the same fields. Stages that test only integers
      * come first, because they are the cheapest.
      */
-    private List<Filter> stages(Filter filter) {
+    private List<Filter> stagesOf(Filter filter) {
         return filter.conjuncts().stream()
                 .collect(Collectors.groupingBy(Filter::fieldIds, LinkedHashMap::new, Collectors.toList()))
                 .values()

@@ -1,5 +1,8 @@
 package dev.varve.internal.data.fragments;
 
+import java.util.ArrayList;
+import dev.varve.internal.metadata.FragmentFiles;
+import dev.varve.internal.expressions.Filter;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.internal.data.ReadCounts;
@@ -16,7 +19,8 @@ import org.roaringbitmap.RoaringBitmap;
 
 /**
  * Reads one split, segment by segment. For each segment it first chooses the rows, and then decodes the requested
- * columns for only those rows.
+ * columns for only those rows. On remote storage it does so for many segments at once, and in steps; see
+ * {@link Batches#prepare}.
  */
 public final class SplitReader implements Batches {
     /** Lets the caller skip rows, reverse the order of segments, or stop early. */
@@ -25,6 +29,11 @@ public final class SplitReader implements Batches {
 
         /** Given the positions of one segment that pass the filters, returns those to read. */
         RoaringBitmap choose(OpenFragment fragment, RoaringBitmap positions);
+
+        /** The stored columns that {@link #choose} reads. */
+        default List<Field> columns() {
+            return List.of();
+        }
 
         /** Whether to take the segments from last to first. */
         default boolean backwards() {
@@ -37,81 +46,205 @@ public final class SplitReader implements Batches {
         }
     }
 
+    /** What the reader has asked storage for, and so what its next step is. */
+    private enum Awaiting {
+        NOTHING_YET,
+        FOOTERS,
+        INDEXES,
+        FILTER_PAGES,
+        /** The rows are chosen, but their pages have not been asked for. */
+        ITS_TURN,
+        PAGES
+    }
+
+    /** A footer, its indexes and its parsed form take about this many times the bytes that are stored. */
+    private static final int HEAP_PER_FOOTER_BYTE = 4;
+
     private final Split split;
-    private final List<Field> fields;
-    private final ReadCounts counts;
+    private final LookAhead lookAhead;
     private final Steering steering;
     private final OpenFragment fragment;
     private final RowSelector selector;
+    private final FragmentRows rows;
+
     /** The fragment's oldest data file, which {@code input_file_name()} reports for all its rows. */
     private final DataFile file;
 
     private final String fileName;
-    private final Deque<RoaringBitmap> segments = new ArrayDeque<>();
-    private @Nullable FragmentRows rows;
 
-    public SplitReader(ReadContext context, Split split, List<Field> fields, ReadCounts counts, Steering steering) {
+    /** The candidate positions of each segment that has not been taken up yet, in the order of reading. */
+    private final Deque<RoaringBitmap> untaken = new ArrayDeque<>();
+
+    /** The positions of the segments that are being filtered or decoded. */
+    private final List<RoaringBitmap> taken = new ArrayList<>();
+
+    private Awaiting awaiting = Awaiting.NOTHING_YET;
+
+    /** The next filter stage. After the selector's stages comes the steering. */
+    private int stage;
+
+    private boolean begun;
+
+    public SplitReader(ReadContext context, Split split, List<Field> fields, LookAhead lookAhead, Steering steering) {
         this.split = split;
-        this.fields = fields;
-        this.counts = counts;
+        this.lookAhead = lookAhead;
         this.steering = steering;
-        fragment = new OpenFragment(context, split.fragment());
+        fragment = new OpenFragment(context, split.fragment(), lookAhead.prefetcher());
         selector = new RowSelector(fragment, split, fields);
+        rows = new FragmentRows(fragment, fields);
         file = split.fragment().files().data().get(0);
         fileName = context.files().paths().resolve(file).toString();
     }
 
     @Override
     public boolean next() {
-        FragmentRows current = rows == null ? start() : rows;
-        while (!current.next()) {
-            if (segments.isEmpty() || steering.satisfied()) {
+        while (!rows.next()) {
+            if (awaiting != Awaiting.PAGES) {
+                Batches.prepareTogether(List.of(this));
+            } else if (!taken.isEmpty()) {
+                rows.selectExpected(taken.remove(0));
+            } else if (untaken.isEmpty() || steering.satisfied()) {
+                begun = true;
                 return false;
+            } else {
+                lookAhead.widen();
+                takeSegments();
             }
-            RoaringBitmap segment = steering.backwards() ? segments.removeLast() : segments.removeFirst();
-            current.select(steering.choose(fragment, selector.narrow(segment)));
         }
-        counts.addRows(current.rows());
+        begun = true;
+        lookAhead.counts().addRows(rows.rows());
         CurrentInputFile.set(fileName, file.size());
         return true;
     }
 
     @Override
+    public boolean prepare() {
+        switch (awaiting) {
+            case NOTHING_YET -> expectFooters();
+            case FOOTERS -> {
+                selector.expectIndexes();
+                fragment.ahead().indexes(rows.storedColumns(), Filter.all(), split.start(), split.end());
+                awaiting = Awaiting.INDEXES;
+            }
+            case INDEXES -> {
+                findSegments();
+                takeSegments();
+            }
+            case FILTER_PAGES -> applyStage();
+            case ITS_TURN, PAGES -> {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    @Override
+    public void prefetch() {
+        if (awaiting == Awaiting.ITS_TURN) {
+            fragment.ahead().pages(rows.storedColumns(), taken);
+            awaiting = Awaiting.PAGES;
+        }
+    }
+
+    @Override
+    public double preparedBytes() {
+        if (!fragment.isRemote()) {
+            return Double.POSITIVE_INFINITY;
+        }
+        FragmentFiles files = split.fragment().files();
+        return HEAP_PER_FOOTER_BYTE * files.valueFiles().mapToDouble(each -> each.footer().length()).sum()
+                + files.overlays().stream().mapToDouble(overlay -> overlay.coverage().length()).sum()
+                + split.fragment().rows() / (double) Byte.SIZE;
+    }
+
+    @Override
     public ColumnarBatch batch() {
-        return requireNonNull(rows).batch();
+        return rows.batch();
     }
 
     /** The physical position of a row of the current batch. */
     public int position(int row) {
-        return requireNonNull(rows).position(row);
+        return rows.position(row);
     }
 
     @Override
     public long heldBytes() {
-        return fragment.heldBytes() + selector.heldBytes() + (rows == null ? 0 : rows.heldBytes());
+        return fragment.heldBytes() + selector.heldBytes() + rows.heldBytes();
     }
 
     @Override
     public void close() {
         CurrentInputFile.unset();
         try (fragment) {
-            if (rows != null) {
-                rows.countPages(split.start(), split.end(), counts);
-                counts.addOverlays(fragment.overlaysMerged());
-                rows = null;
+            if (begun && !split.required().isNone()) {
+                begun = false;
+                rows.countPages(split.start(), split.end(), lookAhead.counts());
+                lookAhead.counts().addOverlays(fragment.overlaysMerged());
             }
         }
     }
 
-    private FragmentRows start() {
-        FragmentRows started = new FragmentRows(fragment, fields);
-        rows = started;
+    private void expectFooters() {
+        if (split.required().isNone()) {
+            awaiting = Awaiting.PAGES;
+            return;
+        }
+        if (fragment.isRemote()) {
+            rows.expectFooters();
+            selector.expectFooters();
+            fragment.ahead().footers(steering.columns());
+        }
+        awaiting = Awaiting.FOOTERS;
+    }
+
+    private void findSegments() {
         RoaringBitmap candidates = selector.candidates();
         for (long start = candidates.nextValue(0); start >= 0; ) {
-            int end = started.segmentEnd((int) start);
-            segments.add(RoaringBitmap.and(candidates, RoaringBitmap.bitmapOfRange(start, end)));
+            int end = rows.segmentEnd((int) start);
+            RoaringBitmap segment = RoaringBitmap.and(candidates, RoaringBitmap.bitmapOfRange(start, end));
+            if (steering.backwards()) {
+                untaken.addFirst(segment);
+            } else {
+                untaken.addLast(segment);
+            }
             start = candidates.nextValue(end);
         }
-        return started;
+    }
+
+    /** Takes up one segment of a local fragment, and as many rows of a remote one as the look-ahead allows. */
+    private void takeSegments() {
+        for (long room = lookAhead.rows(); room > 0 && !untaken.isEmpty(); ) {
+            RoaringBitmap segment = untaken.remove();
+            int count = segment.getCardinality();
+            if (fragment.isRemote() && count > room) {
+                RoaringBitmap lower = segment.limit((int) (steering.backwards() ? count - room : room));
+                RoaringBitmap upper = RoaringBitmap.andNot(segment, lower);
+                untaken.addFirst(steering.backwards() ? lower : upper);
+                segment = steering.backwards() ? upper : lower;
+            }
+            taken.add(segment);
+            room = fragment.isRemote() ? room - count : 0;
+        }
+        stage = 0;
+        expectStage();
+    }
+
+    private void expectStage() {
+        fragment.ahead().pages(stage < selector.stages() ? selector.storedColumns(stage) : steering.columns(), taken);
+        awaiting = Awaiting.FILTER_PAGES;
+    }
+
+    private void applyStage() {
+        if (stage == selector.stages()) {
+            taken.replaceAll(positions -> steering.satisfied() ? new RoaringBitmap() : steering.choose(fragment, positions));
+            awaiting = Awaiting.ITS_TURN;
+            return;
+        }
+        taken.replaceAll(positions -> selector.narrow(stage, positions));
+        if (fragment.isRemote()) {
+            selector.releaseDecoders();
+        }
+        stage++;
+        expectStage();
     }
 }

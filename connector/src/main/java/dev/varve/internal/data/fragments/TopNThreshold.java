@@ -66,6 +66,11 @@ final class TopNThreshold {
             }
 
             @Override
+            public List<Field> columns() {
+                return List.of(key);
+            }
+
+            @Override
             public boolean backwards() {
                 return top.descending();
             }
@@ -88,7 +93,7 @@ final class TopNThreshold {
         long keyBytes = 0;
         int compared = 0;
         FragmentRows rows = new FragmentRows(fragment, List.of(key));
-        rows.select(RoaringBitmap.bitmapOf(positions));
+        rows.selectExpected(RoaringBitmap.bitmapOf(positions));
         while (rows.next()) {
             ColumnVector vector = rows.column(0);
             for (int row = 0; row < rows.rows(); row++) {

@@ -1,5 +1,8 @@
 package dev.varve.internal.data.imported;
 
+import dev.varve.internal.data.parquet.Prefetcher;
+import java.util.stream.Stream;
+import org.apache.parquet.column.ColumnDescriptor;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.internal.data.ReadBudget;
@@ -94,6 +97,27 @@ public final class ImportedFile implements OpenDataFile {
         return rows;
     }
 
+    @Override
+    public List<Prefetcher.Range> indexRanges(List<Field> fields, int from, int to) {
+        List<ColumnDescriptor> stored = storedColumns(fields);
+        return footer.groups(from, to).stream()
+                .flatMap(group -> stored.stream().map(group::chunk))
+                .flatMap(chunk -> Stream.of(chunk.getColumnIndexReference(), chunk.getOffsetIndexReference()))
+                .filter(Objects::nonNull)
+                .map(index -> footer.bytes().range(index.getOffset(), index.getLength()))
+                .toList();
+    }
+
+    @Override
+    public List<List<Prefetcher.Range>> pageRanges(List<Field> fields, RoaringBitmap rows) {
+        List<ImportedFooter.Group> groups = footer.groups(rows.first(), rows.last() + 1).stream()
+                .filter(group -> rows.intersects((long) group.start(), group.end()))
+                .toList();
+        return storedColumns(fields).stream()
+                .map(column -> groups.stream().flatMap(group -> ImportedPages.ranges(footer, group, column, rows).stream()).toList())
+                .toList();
+    }
+
     /**
      * The statistics of a field, if they are known without decoding it. The field must have an ordered type and must
      * not be inside a list or map.
@@ -134,6 +158,16 @@ public final class ImportedFile implements OpenDataFile {
     public void close() {
         codecs.values().forEach(PageCodec::release);
         footer.bytes().close();
+    }
+
+    private List<ColumnDescriptor> storedColumns(List<Field> fields) {
+        MessageType schema = footer.metadata().getSchema();
+        return new MessageType("requested", fields.stream()
+                .flatMap(field -> ImportedProjection.named(mapping.names(), field.id())
+                    .map(name -> ImportedProjection.prune(schema.getType(name.name()), ImportedProjection.of(column(name), name, field.type()).decoded()))
+                    .stream())
+                .toList())
+            .getColumns();
     }
 
     ParquetField column(Name name) {

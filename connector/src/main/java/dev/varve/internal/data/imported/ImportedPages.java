@@ -1,5 +1,9 @@
 package dev.varve.internal.data.imported;
 
+import dev.varve.internal.data.parquet.Prefetcher;
+import java.util.Optional;
+import dev.varve.internal.data.parquet.PageRanges;
+import java.util.stream.LongStream;
 import com.github.luben.zstd.ZstdException;
 import dev.varve.internal.data.parquet.PageCodec;
 import dev.varve.internal.data.parquet.PageSource;
@@ -24,6 +28,8 @@ import org.roaringbitmap.RoaringBitmap;
  * require.
  */
 final class ImportedPages implements PageSource {
+    private static final int USUAL_PAGE_BYTES = 1 << 20;
+
     /**
      * A data page. The rows {@code [firstRow, endRow)} of the row group start in it.
      *
@@ -64,6 +70,23 @@ final class ImportedPages implements PageSource {
         nextHeaderOffset = chunk.getStartingPos();
         valuesAfterKnownPages = chunk.getValueCount();
         footer.offsetIndex(chunk).ifPresent(this::addPagesFromIndex);
+    }
+
+    /**
+     * The ranges that a reader of some rows will read. Without an offset index, the reader starts at the beginning of
+     * the chunk, and it is assumed that all rows are about the same size.
+     */
+    static List<Prefetcher.Range> ranges(ImportedFooter footer, ImportedFooter.Group group, ColumnDescriptor column, RoaringBitmap rows) {
+        ColumnChunkMetaData chunk = group.chunk(column);
+        Optional<OffsetIndex> index = footer.offsetIndex(chunk).filter(found -> found.getPageCount() > 0);
+        if (index.isPresent()) {
+            return PageRanges.of(footer.bytes(), chunk, index.get(), rows, group.start(), group.end());
+        }
+        double share = (rows.previousValue(group.end() - 1) + 1.0 - group.start()) / (group.end() - group.start());
+        long length = Math.min(chunk.getTotalSize(), (long) (share * chunk.getTotalSize()) + USUAL_PAGE_BYTES) + ReadAheadStream.MIN_FETCH_BYTES;
+        return LongStream.iterate(0, done -> done < length, done -> done + USUAL_PAGE_BYTES)
+                .mapToObj(done -> footer.bytes().range(chunk.getStartingPos() + done, Math.min(USUAL_PAGE_BYTES, length - done)))
+                .toList();
     }
 
     /** Selects some rows of the row group, by their positions in the file. */
@@ -179,7 +202,7 @@ final class ImportedPages implements PageSource {
     }
 
     private long readAheadLimit(long offset) {
-        return Math.min(offset + readAheadBytes, chunk.getStartingPos() + chunk.getTotalSize());
+        return Math.min(offset + (footer.bytes().isPrefetched(offset) ? 0 : readAheadBytes), chunk.getStartingPos() + chunk.getTotalSize());
     }
 
     /**

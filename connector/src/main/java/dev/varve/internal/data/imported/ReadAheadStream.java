@@ -11,7 +11,7 @@ import java.io.InputStream;
  */
 final class ReadAheadStream extends InputStream {
     /** The smallest fetch. It is large enough for most page headers. */
-    private static final int MIN_FETCH_BYTES = 1024;
+    static final int MIN_FETCH_BYTES = 1024;
 
     private final ReadBuffer buffer;
     private final long limit;
@@ -74,8 +74,7 @@ final class ReadAheadStream extends InputStream {
             return false;
         }
         if (!buffer.holds(position, position + 1)) {
-            buffer.fetch(
-                    position, Math.min(limit, Math.max(expectedEnd, position + Math.max(wanted, MIN_FETCH_BYTES))));
+            buffer.fetch(position, Math.min(limit, Math.max(expectedEnd, position + Math.max(wanted, expectedEnd > position ? 1 : MIN_FETCH_BYTES))));
         }
         return true;
     }

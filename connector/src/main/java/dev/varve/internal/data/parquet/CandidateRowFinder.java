@@ -1,5 +1,6 @@
 package dev.varve.internal.data.parquet;
 
+import java.util.ArrayList;
 import dev.varve.internal.expressions.BoundsEvaluator;
 import dev.varve.internal.expressions.Filter;
 import dev.varve.internal.expressions.RowsMatching;
@@ -57,6 +58,21 @@ final class CandidateRowFinder {
         return rows;
     }
 
+    /** The dictionaries that {@link #candidates} will read, because the footer does not rule their row groups out. */
+    static List<Prefetcher.Range> dictionariesToRead(ParquetInput file, List<Field> path, Filter.Leaf test, int from, int to) {
+        List<Prefetcher.Range> ranges = new ArrayList<>();
+        Type type = path.get(path.size() - 1).type();
+        Optional<ColumnDescriptor> column = type.isOrdered() ? FileProjection.column(file.schema(), path) : Optional.empty();
+        CandidateRowFinder finder = new CandidateRowFinder(file, test, type.isFloating());
+        for (int row = from; row < to && column.isPresent(); row = file.groupEnd(row)) {
+            ColumnChunkMetaData chunk = file.chunk(column.get(), row);
+            if (finder.dictionaryDecides(chunk) && !finder.failsByStatistics(chunk) && !finder.failsByBloomFilter(chunk)) {
+                ranges.add(PageRanges.dictionary(file.bytes(), chunk, file.offsetIndex(chunk)));
+            }
+        }
+        return ranges;
+    }
+
     private void removeFailing(ColumnDescriptor column, int start, int end, RoaringBitmap rows) {
         ColumnChunkMetaData chunk = file.chunk(column, start);
         if (failsByStatistics(chunk) || failsByBloomFilter(chunk) || failsByDictionary(column, chunk, start)) {
@@ -100,11 +116,13 @@ final class CandidateRowFinder {
                         .isPresent();
     }
 
-    private boolean failsByDictionary(ColumnDescriptor column, ColumnChunkMetaData chunk, int start) {
+    private boolean dictionaryDecides(ColumnChunkMetaData chunk) {
         EncodingStats encodings = chunk.getEncodingStats();
-        if (!(test instanceof Filter.In || test instanceof Filter.Match)
-                || encodings == null
-                || encodings.hasNonDictionaryEncodedPages()) {
+        return (test instanceof Filter.In || test instanceof Filter.Match) && encodings != null && !encodings.hasNonDictionaryEncodedPages();
+    }
+
+    private boolean failsByDictionary(ColumnDescriptor column, ColumnChunkMetaData chunk, int start) {
+if (!dictionaryDecides(chunk)) {
             return false;
         }
         DictionaryPage page = new PageFetcher(file, column, start, 0).readDictionaryPage();

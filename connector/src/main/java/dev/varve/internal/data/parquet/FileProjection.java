@@ -232,4 +232,9 @@ public record FileProjection(
                 .filter(member -> member.getId() != null && member.getId().intValue() == field.id())
                 .findFirst();
     }
+
+/** The Parquet columns to decode, as a schema. */
+MessageType requested() {
+    return new MessageType("requested", parquet.asGroupType().getFields());
+}
 }

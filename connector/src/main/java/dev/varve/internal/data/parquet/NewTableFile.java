@@ -1,5 +1,8 @@
 package dev.varve.internal.data.parquet;
 
+import dev.varve.internal.storage.FileSystems;
+import dev.varve.internal.storage.PendingWrites;
+import dev.varve.internal.storage.TableFiles;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.internal.data.TableAccess;
@@ -28,6 +31,8 @@ public final class NewTableFile extends PositionOutputStream {
     private record Streams(FSDataOutputStream file, OutputStream buffered) {}
 
     private final String path;
+    private final org.apache.hadoop.fs.Path absolute;
+    private final @Nullable PendingWrites uploads;
     private final List<Runnable> endActions = new ArrayList<>();
     /** Null once the file is closed or abandoned. */
     private @Nullable Streams streams;
@@ -37,10 +42,16 @@ public final class NewTableFile extends PositionOutputStream {
     private long checksumStart = -1;
 
     public NewTableFile(TableAccess table, String suffix) throws IOException {
+        this(table, suffix, null);
+    }
+
+    /** With {@code uploads}, closing a remote file only starts its upload, and the caller must wait for them. */
+    public NewTableFile(TableAccess table, String suffix, @Nullable PendingWrites uploads) throws IOException {
         path = table.paths().newDataFile(suffix);
-        org.apache.hadoop.fs.Path absolute = table.paths().resolve(path);
+        absolute = table.paths().resolve(path);
+this.uploads = FileSystems.isRemote(absolute) ? uploads : null;
         try {
-            FSDataOutputStream file = table.fileSystem(absolute).create(absolute, false);
+            FSDataOutputStream file = FileSystems.createUnique(table.fileSystem(absolute), absolute);
             streams = new Streams(file, new BufferedOutputStream(file, BUFFER_BYTES));
         } catch (IOException | FSError e) {
             IOException failure = failure(e);
@@ -125,11 +136,28 @@ public final class NewTableFile extends PositionOutputStream {
         }
         try (Closeable abandonOnFailure = this::abandon) {
             open.buffered().flush();
-            if (open.file().hasCapability(StreamCapabilities.HSYNC)) {
-                open.file().hsync();
-            }
             end();
-            open.file().close();
+        } catch (FSError e) {
+            throw failure(e);
+        }
+        if (uploads == null) {
+            syncAndClose(open.file());
+            return;
+        }
+        uploads.start(position, () -> {
+            try {
+                syncAndClose(open.file());
+            } catch (IOException e) {
+                throw TableFiles.failure("write", absolute, e);
+            }
+        });
+    }
+
+    private void syncAndClose(FSDataOutputStream stream) throws IOException {
+        try (stream) {
+            if (stream.hasCapability(StreamCapabilities.HSYNC)) {
+                stream.hsync();
+            }
         } catch (FSError e) {
             throw failure(e);
         }

@@ -33,6 +33,19 @@ public interface OpenDataFile extends AutoCloseable {
      */
     RoaringBitmap candidates(List<Field> path, Filter.Leaf test, boolean withoutNan, int from, int to);
 
+    /** What {@link #candidates} is going to read besides the footer and the {@link #indexRanges}. */
+    default List<Prefetcher.Range> rangesToTest(List<Field> path, Filter.Leaf test, int from, int to) {
+        return List.of();
+    }
+
+    /** Where the page indexes of some top-level columns are, unless they were read with the footer. */
+    default List<Prefetcher.Range> indexRanges(List<Field> columns, int from, int to) {
+        return List.of();
+    }
+
+    /** For each Parquet column within some top-level columns, the pages that a reader of these rows will read. */
+    List<List<Prefetcher.Range>> pageRanges(List<Field> columns, RoaringBitmap rows);
+
     /** Closes the stream and frees native memory. The file stays usable, and a later read acquires both again. */
     @Override
     void close();

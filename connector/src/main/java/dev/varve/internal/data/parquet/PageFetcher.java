@@ -74,10 +74,7 @@ final class PageFetcher implements PageSource {
         }
         int start = file.groupStart(first);
         groupRows = file.groupEnd(first) - start;
-        selectedPages = IntStream.range(0, index.getPageCount())
-                .filter(page -> rows.intersects(
-                        start + index.getFirstRowIndex(page), start + index.getLastRowIndex(page, groupRows) + 1))
-                .toArray();
+        selectedPages = PageRanges.pagesHolding(index, rows, start, start + groupRows).toArray();
         nextSelected = 0;
         return start + index.getFirstRowIndex(selectedPages[0]) == first;
     }
@@ -162,7 +159,8 @@ final class PageFetcher implements PageSource {
     private void fetchFrom(int first) {
         long from = index.getOffset(selectedPages[first]);
         int last = first;
-        while (last + 1 < selectedPages.length
+        boolean prefetched = file.bytes().isPrefetched(from);
+while (!prefetched && last + 1 < selectedPages.length
                 && end(selectedPages[last + 1]) - from <= readAheadBytes
                 && index.getOffset(selectedPages[last + 1]) - end(selectedPages[last]) <= readAheadBytes / 8) {
             last++;

@@ -35,7 +35,7 @@ final class ParquetColumnReader implements ColumnReader {
                                 i, conversion, SparkTypes.vector(columns.get(i).type(), batchRows)))));
         FileProjection projection = FileProjection.of(file.schema(), columns);
         MessageType requested =
-                new MessageType("requested", projection.parquet().asGroupType().getFields());
+                projection.requested();
         requested.getColumns().stream()
                 .filter(file::has)
                 .forEach(column -> pages.put(column, new PageFetcher(file, column, 0, budget.readAheadBytes())));

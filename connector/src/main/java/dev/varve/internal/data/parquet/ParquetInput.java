@@ -1,5 +1,6 @@
 package dev.varve.internal.data.parquet;
 
+import java.util.ArrayList;
 import static dev.varve.internal.data.parquet.ParquetFooters.TRAILER_BYTES;
 import static java.util.Objects.requireNonNull;
 
@@ -89,6 +90,25 @@ public final class ParquetInput implements OpenDataFile {
     @Override
     public RoaringBitmap candidates(List<Field> path, Filter.Leaf test, boolean withoutNan, int from, int to) {
         return CandidateRowFinder.candidates(this, path, test, withoutNan, from, to);
+    }
+
+    @Override
+    public List<Prefetcher.Range> rangesToTest(List<Field> path, Filter.Leaf test, int from, int to) {
+        return CandidateRowFinder.dictionariesToRead(this, path, test, from, to);
+    }
+
+    @Override
+    public List<List<Prefetcher.Range>> pageRanges(List<Field> columns, RoaringBitmap rows) {
+        List<List<Prefetcher.Range>> byColumn = new ArrayList<>();
+        for (ColumnDescriptor column : FileProjection.of(schema(), columns).requested().getColumns()) {
+            List<Prefetcher.Range> ranges = new ArrayList<>();
+            for (long row = rows.nextValue(0); row >= 0 && has(column); row = rows.nextValue(groupEnd((int) row))) {
+                ColumnChunkMetaData chunk = chunk(column, (int) row);
+                ranges.addAll(PageRanges.of(bytes, chunk, offsetIndex(chunk), rows, groupStart((int) row), groupEnd((int) row)));
+            }
+            byColumn.add(ranges);
+        }
+        return byColumn;
     }
 
     @Override

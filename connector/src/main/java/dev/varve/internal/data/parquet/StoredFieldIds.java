@@ -14,7 +14,7 @@ public final class StoredFieldIds {
      * The ids of all fields, nested ones included, in a file that Varve wrote. The file must hold {@code rows} rows.
      */
     public static List<Integer> of(TableAccess table, DataFile file, long rows) {
-        try (FileBytes bytes = new FileBytes(table, table.paths().resolve(file), file.size(), false);
+        try (FileBytes bytes = new FileBytes(table, table.paths().resolve(file), file.size());
                 ParquetInput input = new ParquetInput(bytes, file, rows, table.configuration())) {
             return idsIn(input.schema()).toList();
         }

@@ -1,5 +1,7 @@
 package dev.varve.internal.data.writing;
 
+import org.jspecify.annotations.Nullable;
+import dev.varve.internal.storage.PendingWrites;
 import dev.varve.internal.data.TableAccess;
 import dev.varve.internal.data.parquet.NewTableFile;
 import dev.varve.internal.data.parquet.ParquetOutput;
@@ -30,8 +32,27 @@ public final class StartedFiles {
     private final Queue<String> paths = new ConcurrentLinkedQueue<>();
     private final Set<NewTableFile> open = ConcurrentHashMap.newKeySet();
 
+    private final @Nullable PendingWrites uploads;
+
+    /** Each file is stored by the time that it is finished. */
     public StartedFiles(WriteContext context) {
+        this(context, null);
+    }
+
+    private StartedFiles(WriteContext context, @Nullable PendingWrites uploads) {
         this.context = context;
+        this.uploads = uploads;
+    }
+
+    /** For a task that encodes its next file during an upload. It must call {@link #awaitUploads} before it reports a file. */
+    public static StartedFiles uploadingInBackground(WriteContext context) {
+        return new StartedFiles(context, new PendingWrites());
+    }
+
+    public void awaitUploads() {
+        if (uploads != null) {
+            uploads.await();
+        }
     }
 
     public ParquetOutput parquet(List<Field> fields, int[] ordinals) throws IOException {
@@ -86,6 +107,9 @@ public final class StartedFiles {
                 LOG.warn("Could not close {}", file.path(), e);
             }
         }
+        if (uploads != null) {
+            uploads.awaitEnd();
+        }
         delete(context.files(), paths.stream());
     }
 
@@ -104,7 +128,7 @@ public final class StartedFiles {
     }
 
     private NewTableFile start(String suffix) throws IOException {
-        NewTableFile file = new NewTableFile(context.files(), suffix);
+        NewTableFile file = new NewTableFile(context.files(), suffix, uploads);
         paths.add(file.path());
         open.add(file);
         file.whenEnded(() -> open.remove(file));

@@ -1,5 +1,6 @@
 package dev.varve.internal.spark.catalog;
 
+import dev.varve.internal.metadata.TableVersion;
 import dev.varve.VarveException;
 import dev.varve.internal.spark.catalyst.SessionCatalogs;
 import dev.varve.internal.spark.catalyst.SparkVersions;

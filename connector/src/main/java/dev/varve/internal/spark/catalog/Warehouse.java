@@ -1,5 +1,9 @@
 package dev.varve.internal.spark.catalog;
 
+import java.util.function.Function;
+import dev.varve.internal.metadata.TableVersion;
+import dev.varve.internal.storage.TablePaths;
+import dev.varve.internal.table.TableState;
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.varve.VarveException;

@@ -1,5 +1,7 @@
 package dev.varve.internal.spark.catalog;
 
+import java.util.function.Function;
+import java.util.function.Supplier;
 import dev.varve.VarveException;
 import dev.varve.internal.config.Options;
 import dev.varve.internal.data.SparkTypes;

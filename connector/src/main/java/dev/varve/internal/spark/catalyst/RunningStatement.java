@@ -1,5 +1,13 @@
 package dev.varve.internal.spark.catalyst;
 
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.plans.logical.Filter;
+import org.apache.spark.sql.catalyst.plans.logical.Union;
+import org.apache.spark.sql.catalyst.plans.logical.Generate;
+import org.apache.spark.sql.catalyst.plans.logical.LocalLimit;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.connector.read.Scan;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -46,6 +54,17 @@ public record RunningStatement(QueryExecution execution) {
         return withOwnSubqueries(execution.optimizedPlan());
     }
 
+    /**
+     * The smallest limit that a scan's rows reach without first being collected, as by a sort or an aggregate;
+     * {@link Long#MAX_VALUE} if there is none. Call this only once the statement has been optimized.
+     */
+    public long limitAbove(Scan scan) {
+        return optimized()
+                .mapToLong(node -> node instanceof LocalLimit limit && limit.limitExpr() instanceof Literal rows && rows.value() instanceof Integer count && streams(limit.child(), scan) ? count : Long.MAX_VALUE)
+                .min()
+                .orElse(Long.MAX_VALUE);
+    }
+
     /** The command of the optimized plan that carries out this write. */
     public Optional<V2WriteCommand> commandOf(Write write) {
         return Plans.nodes(execution.optimizedPlan())
@@ -82,6 +101,14 @@ public record RunningStatement(QueryExecution execution) {
                                         .count()
                                 > 1)
                 .map(Object.class::cast);
+    }
+
+    private static boolean streams(LogicalPlan plan, Scan scan) {
+        if (plan instanceof DataSourceV2ScanRelation relation) {
+            return relation.scan().equals(scan);
+        }
+        return (plan instanceof Project || plan instanceof Filter || plan instanceof Union || plan instanceof Generate)
+                && ScalaCollections.list(plan.children()).stream().anyMatch(child -> streams(child, scan));
     }
 
     private static Stream<LogicalPlan> withOwnSubqueries(LogicalPlan plan) {

@@ -184,7 +184,7 @@ record ExportedCopies(ReadContext source, TableAccess destination, TableSettings
      */
     private boolean isReadableInPlace(DataFile file, int rows) {
         TableAccess files = source.files();
-        try (FileBytes bytes = new FileBytes(files, files.paths().resolve(file), file.size(), false);
+        try (FileBytes bytes = new FileBytes(files, files.paths().resolve(file), file.size());
                 ParquetInput input = new ParquetInput(bytes, file, rows, files.configuration())) {
             return isReadableInPlace(input.schema(), source.schema().fields());
         }

@@ -55,7 +55,7 @@ final class ImportTask {
     }
 
     static FileBytes open(TableAccess access, String path, long size) {
-        return new FileBytes(access, new org.apache.hadoop.fs.Path(path), size, false);
+        return new FileBytes(access, new org.apache.hadoop.fs.Path(path), size);
     }
 
     void add(String path, long size, ImportedFooter footer, ColumnBinding binding) throws IOException {

@@ -56,7 +56,7 @@ final class FragmentCheck {
     /** Reads with the schema of the claims, because a tag or an export may have an older schema than the table. */
     static ReadContext contextFor(ReadContext table, FragmentClaims claims) {
         return new ReadContext(
-                table.files(),
+                table.files().uncached(),
                 claims.structure().schema(),
                 claims.structure().timeColumns().insert(),
                 table.budget());

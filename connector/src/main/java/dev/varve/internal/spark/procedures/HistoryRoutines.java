@@ -103,8 +103,7 @@ final class HistoryRoutines {
     private static List<Row> rollback(Invocation call, ToLongFunction<TableState> target) {
         TableState table = call.table().on(call.text("branch").orElse(TableVersion.MAIN));
         long restored = target.applyAsLong(table);
-        List<Snapshot> history = History.snapshots(table);
-        if (history.stream().noneMatch(snapshot -> snapshot.id() == restored)) {
+        if (History.snapshots(table).noneMatch(snapshot -> snapshot.id() == restored)) {
             throw VarveException.of(
                     "VARVE_NO_SUCH_VERSION",
                     table.name() + " keeps no snapshot " + restored + ".",

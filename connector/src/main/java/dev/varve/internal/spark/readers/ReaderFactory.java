@@ -23,6 +23,10 @@ public record ReaderFactory(ReadContext context, List<Field> columns) implements
                 columns.stream().map(table::typed).toList());
     }
 
+    public ReaderFactory likelyToStopAfter(long rows) {
+        return new ReaderFactory(context.likelyToStopAfter(rows), columns);
+    }
+
     @Override
     public boolean supportColumnarReads(InputPartition partition) {
         return true;

@@ -48,12 +48,16 @@ public final class ScanMetrics {
 
     public static final class RowsDecoded extends Sum {}
 
+    public static final class RangesFetched extends Sum {}
+
+    public static final class BytesFetched extends Sum {}
+
     private record TaskValue(String name, long value) implements CustomTaskMetric {}
 
     public static CustomMetric[] all() {
         return new CustomMetric[] {
             new ManifestsRead(), new ManifestsSkipped(), new FragmentsRead(), new FragmentsSkipped(),
-            new PagesRead(), new PagesSkipped(), new OverlaysMerged(), new RowsDecoded()
+            new PagesRead(), new PagesSkipped(), new OverlaysMerged(), new RowsDecoded(), new RangesFetched(), new BytesFetched()
         };
     }
 
@@ -72,7 +76,7 @@ public final class ScanMetrics {
             new PagesRead().of(counts.pagesRead()),
             new PagesSkipped().of(counts.pagesSkipped()),
             new OverlaysMerged().of(counts.overlaysMerged()),
-            new RowsDecoded().of(counts.rowsDecoded())
+            new RowsDecoded().of(counts.rowsDecoded()), new RangesFetched().of(counts.fetches()), new BytesFetched().of(counts.bytesFetched())
         };
     }
 }

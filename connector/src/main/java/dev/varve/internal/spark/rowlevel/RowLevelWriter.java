@@ -32,7 +32,7 @@ final class RowLevelWriter implements DeltaWriter<InternalRow> {
 
     RowLevelWriter(RowLevelWriterFactory statement) {
         this.statement = statement;
-        outputs = new StartedFiles(statement.context());
+        outputs = StartedFiles.uploadingInBackground(statement.context());
         RowGuard guard = statement.insertGuard();
         checkInserted = guard == null ? row -> {} : guard.bind(statement.context());
         TableStructure structure = statement.context().structure();
@@ -69,7 +69,9 @@ final class RowLevelWriter implements DeltaWriter<InternalRow> {
     @Override
     public WriterCommitMessage commit() throws IOException {
         finishFragment();
-        return new JavaSerialized<>(new RowLevelTaskResult(newRows.finish(), inserted, updated, writeDeletions()));
+        RowLevelTaskResult result = new RowLevelTaskResult(newRows.finish(), inserted, updated, writeDeletions());
+outputs.awaitUploads();
+return new JavaSerialized<>(result);
     }
 
     /**

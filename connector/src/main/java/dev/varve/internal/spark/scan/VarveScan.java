@@ -1,5 +1,6 @@
 package dev.varve.internal.spark.scan;
 
+import dev.varve.internal.spark.catalyst.RunningStatement;
 import dev.varve.internal.config.OptionUse;
 import dev.varve.internal.config.Options;
 import dev.varve.internal.data.SparkTypes;
@@ -322,7 +323,10 @@ public final class VarveScan
 
         @Override
         public PartitionReaderFactory createReaderFactory() {
-            return ReaderFactory.of(scan.spark, scan.spec.table(), scan.spec.columns());
+            long likelyRows = scan.spec.arrangement() instanceof RowArrangement.First first
+                    ? first.limit()
+                    : RunningStatement.of(scan.spark).map(statement -> statement.limitAbove(scan)).orElse(Long.MAX_VALUE);
+            return ReaderFactory.of(scan.spark, scan.spec.table(), scan.spec.columns()).likelyToStopAfter(likelyRows);
         }
     }
 }

@@ -27,9 +27,10 @@ public record WritingJobs(SparkSession spark, StartedFiles outputs) {
         List<R> results = null;
         try {
             results = Jobs.map(spark, description, items, tasks, item -> {
-                StartedFiles ofTask = new StartedFiles(context);
+                StartedFiles ofTask = StartedFiles.uploadingInBackground(context);
                 TaskContext.get().addTaskFailureListener((TaskFailureListener) (task, failure) -> ofTask.discard());
                 R result = work.run(item, ofTask);
+ofTask.awaitUploads();
                 ofTask.paths().forEach(written::add);
                 return result;
             });

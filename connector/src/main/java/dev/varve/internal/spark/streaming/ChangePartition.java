@@ -1,5 +1,8 @@
 package dev.varve.internal.spark.streaming;
 
+import dev.varve.internal.data.fragments.LookAhead;
+import dev.varve.internal.storage.ParallelReads;
+import java.util.function.Supplier;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.VarveException;
@@ -81,11 +84,12 @@ public record ChangePartition(
 
     @Override
     public Batches open(ReadContext context, List<Field> columns, ReadCounts counts) {
-        return new ConcatenatedBatches(fragments.stream()
-                .map(changed -> new ConcatenatedBatches(changedPositions(context, changed).entrySet().stream()
-                        .map(change -> read(context, changed, change.getKey(), change.getValue(), columns, counts))
-                        .iterator()))
-                .iterator());
+        ReadContext share = context.sharedBy(Math.min(fragments.size(), ParallelReads.AT_ONCE));
+        LookAhead lookAhead = new LookAhead(context, counts);
+        List<Supplier<Batches>> readers = new ArrayList<>();
+        ParallelReads.forEach(fragments, changed -> changedPositions(share, changed), (changed, changes) ->
+                changes.forEach((type, positions) -> readers.add(() -> read(context, changed, type, positions, columns, lookAhead))));
+        return new ConcatenatedBatches(readers.stream().map(Supplier::get).iterator(), lookAhead);
     }
 
     private Map<ChangeType, RoaringBitmap> changedPositions(ReadContext context, FragmentBeforeAndAfter changed) {
@@ -127,15 +131,16 @@ public record ChangePartition(
             ChangeType type,
             RoaringBitmap positions,
             List<Field> columns,
-            ReadCounts counts) {
-        Fragment fragment = requireNonNull(
-                type == ChangeType.DELETE || type == ChangeType.UPDATE_PREIMAGE ? changed.before() : changed.after());
+            LookAhead lookAhead) {
+        // The positions are known to be live, so the deletion files need not be read.
+        Fragment fragment = FragmentBeforeAndAfter.withDeletions(requireNonNull(
+                type == ChangeType.DELETE || type == ChangeType.UPDATE_PREIMAGE ? changed.before() : changed.after()), List.of());
         Split split = new Split(fragment, positions.first(), positions.last() + 1, filter, Filter.all(), Set.of());
         List<Field> stored = columns.stream()
                 .filter(column -> !ChangeColumns.ALL.contains(column))
                 .toList();
         Batches rows = new SplitReader(
-                context, split, stored, counts, (open, passing) -> RoaringBitmap.and(passing, positions));
+                context, split, stored, lookAhead, (open, passing) -> RoaringBitmap.and(passing, positions));
         Map<Field, ColumnVector> constants = Map.of(
                 ChangeColumns.TYPE,
                         constant(
@@ -147,6 +152,21 @@ public record ChangePartition(
             @Override
             public boolean next() {
                 return rows.next();
+            }
+
+            @Override
+            public boolean prepare() {
+                return rows.prepare();
+            }
+
+            @Override
+            public void prefetch() {
+                rows.prefetch();
+            }
+
+            @Override
+            public double preparedBytes() {
+                return rows.preparedBytes();
             }
 
             @Override

@@ -1,5 +1,7 @@
 package dev.varve.internal.spark.streaming;
 
+import dev.varve.internal.storage.VersionHistory;
+import org.apache.commons.collections4.ListUtils;
 import dev.varve.internal.config.OptionUse;
 import dev.varve.internal.config.Options;
 import dev.varve.internal.data.SparkTypes;
@@ -23,6 +25,8 @@ import org.apache.spark.sql.types.StructType;
 /** A read of the change feed. */
 record ChangesScan(SparkSession spark, TableState table, Options options, List<Field> columns, CommitFilter commits)
         implements Scan, Batch {
+    private static final int VERSIONS_AT_ONCE = 256;
+
     @Override
     public StructType readSchema() {
         return SparkTypes.readSchema(table, columns);
@@ -57,8 +61,9 @@ record ChangesScan(SparkSession spark, TableState table, Options options, List<F
     @Override
     public InputPartition[] planInputPartitions() {
         Filter rows = OptionFilters.of(table, options, Sessions.zone(spark));
-        return commits.versions(table, options).stream()
-                .map(version -> CommitChanges.at(table, version))
+        VersionHistory history = table.history();
+        return ListUtils.partition(commits.versions(table, options), VERSIONS_AT_ONCE).stream()
+                .flatMap(versions -> CommitChanges.of(table, history, versions).stream())
                 .flatMap(commit -> ChangePartition.of(
                         spark,
                         table,

@@ -1,5 +1,11 @@
 package dev.varve.internal.spark.streaming;
 
+import org.jspecify.annotations.Nullable;
+import dev.varve.internal.storage.VersionHistory;
+import dev.varve.internal.storage.ParallelReads;
+import java.util.Map;
+import java.util.HashMap;
+import java.util.stream.Stream;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.VarveException;
@@ -40,15 +46,25 @@ public record CommitChanges(
             .thenComparingLong(live -> live.fragment().id());
 
     /**
+     * The changes of some versions, in ascending order. Their version files and manifests are read side by side.
+     *
+     * @param history reads versions of the table, which may be later than the one that {@code table} has
+     */
+    static List<CommitChanges> of(TableState table, VersionHistory history, List<Long> versions) {
+        Map<Long, TableVersion> read = new HashMap<>();
+        history.read(versions.stream().flatMap(version -> version == 0 ? Stream.of(version) : Stream.of(version - 1, version)).distinct().toList())
+                .forEach(version -> read.put(version.version(), version));
+        return ParallelReads.map(versions, version -> between(table, read.get(version - 1), requireNonNull(read.get(version))));
+    }
+
+    /**
      * Compares the ref in this version with the ref in the version before. So a rollback or a fast-forward shows as one
      * commit that makes all of its changes.
      */
-    public static CommitChanges at(TableState table, long version) {
-        TableVersion current = table.store().read(version);
+    private static CommitChanges between(TableState table, @Nullable TableVersion previous, TableVersion current) {
+        long version = current.version();
         Optional<Snapshot> after = current.snapshot(table.ref());
-        Optional<Snapshot> before = version == 0
-                ? Optional.empty()
-                : table.store().read(version - 1).snapshot(table.ref());
+        Optional<Snapshot> before = previous == null ? Optional.empty() : previous.snapshot(table.ref());
         requireReadable(table, current, hasRows(before) || hasRows(after));
         if (before.isEmpty()) {
             return appending(current, liveFragments(table, after));

@@ -1,5 +1,9 @@
 package dev.varve.internal.spark.streaming;
 
+import dev.varve.internal.metadata.TableVersion;
+import java.util.stream.LongStream;
+import dev.varve.internal.storage.VersionHistory;
+import dev.varve.internal.storage.ParallelReads;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.VarveException;
@@ -67,6 +71,12 @@ public final class CommitStream implements MicroBatchStream, SupportsTriggerAvai
     /** The same commits, with their fragments in order of earliest event time. */
     private final NavigableMap<Long, CommitChanges> commitsByTime = new TreeMap<>();
 
+    /** The newest version that this stream has seen. */
+    private TableVersion head;
+
+    /** Versions up to this one are read one by one, because reading them together has failed. */
+    private long failedUpTo = -1;
+
     /** The version at which {@code Trigger.AvailableNow} stops. */
     private long lastVersion = Long.MAX_VALUE;
 
@@ -74,6 +84,7 @@ public final class CommitStream implements MicroBatchStream, SupportsTriggerAvai
             SparkSession spark, TableState table, Options options, List<Field> columns, EmittedChanges emitted) {
         this.spark = spark;
         this.table = table;
+head = table.version();
         this.options = options;
         this.columns = ALWAYS_READ_METADATA_COLUMNS ? withMetadataColumns(columns) : columns;
         this.emitted = options.flag("insertsOnly") ? EmittedChanges.INSERTS_ONLY : emitted;
@@ -115,7 +126,8 @@ public final class CommitStream implements MicroBatchStream, SupportsTriggerAvai
 
     @Override
     public void prepareForTriggerAvailableNow() {
-        lastVersion = table.refreshed().version().version();
+        head = table.refreshed().version();
+lastVersion = head.version();
     }
 
     @Override
@@ -130,7 +142,8 @@ public final class CommitStream implements MicroBatchStream, SupportsTriggerAvai
 
     @Override
     public Offset latestOffset(Offset start, ReadLimit limit) {
-        long newest = Math.min(lastVersion, table.refreshed().version().version());
+        head = table.refreshedAtAGlance().version();
+long newest = Math.min(lastVersion, head.version());
         Progress from = ((StreamOffset) start).progress().orElseGet(() -> initialProgress(newest));
         MicroBatchLimits budget = limit instanceof ReadAllAvailable
                 ? MicroBatchLimits.unlimited()
@@ -266,10 +279,29 @@ public final class CommitStream implements MicroBatchStream, SupportsTriggerAvai
     }
 
     private CommitChanges changesAt(Place place, boolean earliestFirst) {
-        CommitChanges byId = commitsById.computeIfAbsent(
-                place.version(),
-                version -> place.whole() ? CommitChanges.everything(table, version) : CommitChanges.at(table, version));
+        if (!commitsById.containsKey(place.version())) {
+            (place.whole() ? List.of(CommitChanges.everything(table, place.version())) : changesFrom(place.version()))
+                    .forEach(commit -> commitsById.putIfAbsent(commit.version(), commit));
+        }
+        CommitChanges byId = requireNonNull(commitsById.get(place.version()));
         return earliestFirst ? commitsByTime.computeIfAbsent(place.version(), version -> byId.earliestFirst()) : byId;
+    }
+
+    /**
+     * The changes of a version, and of some later ones, which a stream that is behind will need next. If a later one
+     * cannot be read, its failure is left until the stream gets there.
+     */
+    private List<CommitChanges> changesFrom(long version) {
+        VersionHistory history = table.store().history(head);
+        long last = Math.min(Math.min(lastVersion, head.version()), version + ParallelReads.AT_ONCE - 1);
+        if (last > version && version > failedUpTo) {
+            try {
+                return CommitChanges.of(table, history, LongStream.rangeClosed(version, last).boxed().toList());
+            } catch (VarveException e) {
+                failedUpTo = last;
+            }
+        }
+        return CommitChanges.of(table, history, List.of(version));
     }
 
     private static List<Field> withMetadataColumns(List<Field> columns) {

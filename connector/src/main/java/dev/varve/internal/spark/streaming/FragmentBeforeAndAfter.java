@@ -1,5 +1,6 @@
 package dev.varve.internal.spark.streaming;
 
+import dev.varve.internal.metadata.DeletionFile;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.internal.data.fragments.FragmentRows;
@@ -33,11 +34,11 @@ public record FragmentBeforeAndAfter(
 
     /** The positions that are live before and not after. */
     RoaringBitmap removedPositions(ReadContext context) {
-        return RoaringBitmap.andNot(live(context, before), live(context, after));
+        return liveOnlyIn(context, before, after);
     }
 
     RoaringBitmap addedPositions(ReadContext context) {
-        return RoaringBitmap.andNot(live(context, after), live(context, before));
+        return liveOnlyIn(context, after, before);
     }
 
     /** The positions that are live both before and after, and whose {@code _updated_at_version} differs. */
@@ -51,6 +52,9 @@ public record FragmentBeforeAndAfter(
             RoaringBitmap candidates = RoaringBitmap.or(
                     coveredBy(now, after.files().minus(before.files())),
                     coveredBy(old, before.files().minus(after.files())));
+            if (candidates.isEmpty()) {
+                return updated;
+            }
             candidates.andNot(RoaringBitmap.or(old.deleted(), now.deleted()));
             FragmentRows oldRows = new FragmentRows(old, List.of(MetadataField.UPDATED_AT_VERSION.field()));
             FragmentRows newRows = new FragmentRows(now, List.of(MetadataField.UPDATED_AT_VERSION.field()));
@@ -75,16 +79,33 @@ public record FragmentBeforeAndAfter(
     private static RoaringBitmap coveredBy(OpenFragment fragment, FragmentFiles files) {
         RoaringBitmap covered = RoaringBitmap.bitmapOfRange(
                 0, files.data().isEmpty() ? 0 : fragment.fragment().rows());
+        fragment.ahead().coverage(files.overlays());
         files.overlays().forEach(overlay -> covered.or(fragment.coverage(overlay)));
         return covered;
     }
 
-    private static RoaringBitmap live(ReadContext context, @Nullable Fragment fragment) {
-        if (fragment == null) {
+    static Fragment withDeletions(Fragment fragment, List<DeletionFile> deletions) {
+        FragmentFiles files = fragment.files();
+        return new Fragment(fragment.id(), fragment.rows(), new FragmentFiles(files.data(), files.overlays(), deletions), fragment.lineage());
+    }
+
+    /**
+     * The positions that are live in one state of the fragment and not in the other. No two deletion files of a state
+     * share a position, so the files that both states have cannot affect the result and are not read.
+     */
+    private static RoaringBitmap liveOnlyIn(ReadContext context, @Nullable Fragment state, @Nullable Fragment other) {
+        if (state == null) {
             return new RoaringBitmap();
+        } else if (other == null) {
+            return RoaringBitmap.flip(deleted(context, state, state.files()), 0L, state.rows());
         }
-        try (OpenFragment open = new OpenFragment(context, fragment)) {
-            return RoaringBitmap.andNot(RoaringBitmap.bitmapOfRange(0, fragment.rows()), open.deleted());
+        RoaringBitmap deletedInOther = deleted(context, other, other.files().minus(state.files()));
+        return deletedInOther.isEmpty() ? deletedInOther : RoaringBitmap.andNot(deletedInOther, deleted(context, state, state.files().minus(other.files())));
+    }
+
+    private static RoaringBitmap deleted(ReadContext context, Fragment fragment, FragmentFiles files) {
+        try (OpenFragment open = new OpenFragment(context, withDeletions(fragment, files.deletions()))) {
+            return open.deleted();
         }
     }
 }

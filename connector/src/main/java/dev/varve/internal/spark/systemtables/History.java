@@ -1,5 +1,7 @@
 package dev.varve.internal.spark.systemtables;
 
+import java.util.Set;
+import java.util.HashSet;
 import dev.varve.internal.metadata.Ref;
 import dev.varve.internal.metadata.Snapshot;
 import dev.varve.internal.metadata.TableVersion;

@@ -1,5 +1,7 @@
 package dev.varve.internal.spark.systemtables;
 
+import org.apache.spark.sql.connector.read.Scan;
+import org.apache.spark.sql.connector.read.SupportsPushDownLimit;
 import dev.varve.internal.config.OptionUse;
 import dev.varve.internal.spark.selection.NamedTable;
 import dev.varve.internal.spark.selection.Selection;

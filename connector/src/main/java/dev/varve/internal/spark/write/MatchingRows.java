@@ -1,5 +1,6 @@
 package dev.varve.internal.spark.write;
 
+import dev.varve.internal.data.fragments.LookAhead;
 import dev.varve.internal.data.ReadCounts;
 import dev.varve.internal.data.RowCondition;
 import dev.varve.internal.data.SparkTypes;
@@ -31,7 +32,7 @@ public final class MatchingRows {
         UnsafeProjection copy = UnsafeProjection.create(SparkTypes.stored(columns));
         RoaringBitmap matching = new RoaringBitmap();
         try (SplitReader reader =
-                new SplitReader(context, split, columns, new ReadCounts(), SplitReader.Steering.NONE)) {
+                new SplitReader(context, split, columns, new LookAhead(context.likelyToStopAfter(enough), new ReadCounts()), SplitReader.Steering.NONE)) {
             while (matching.getCardinality() < enough && reader.next()) {
                 ColumnarBatch batch = reader.batch();
                 for (int row = 0; row < batch.numRows(); row++) {

@@ -40,7 +40,7 @@ record WriterFactory(
 
     @Override
     public DataWriter<InternalRow> createWriter(int partitionId, long taskId) {
-        StartedFiles outputs = new StartedFiles(context);
+        StartedFiles outputs = StartedFiles.uploadingInBackground(context);
         RowSink sink = clustered
                 ? new FragmentWriter(context, outputs, List.of())
                 : new SortingWriter(context, outputs, List.of());
@@ -58,7 +58,9 @@ record WriterFactory(
 
             @Override
             public WriterCommitMessage commit() throws IOException {
-                return new JavaSerialized<>(new WrittenFragments(sink.finish()));
+                WrittenFragments written = new WrittenFragments(sink.finish());
+outputs.awaitUploads();
+return new JavaSerialized<>(written);
             }
 
             @Override

@@ -158,7 +158,7 @@ class PageDecodingTest {
 
     private static ParquetInput open(TestFiles files, DataFile file) {
         TableAccess access = files.context().files();
-        FileBytes bytes = new FileBytes(access, access.paths().resolve(file), file.size(), false);
+        FileBytes bytes = new FileBytes(access, access.paths().resolve(file), file.size());
         return new ParquetInput(bytes, file, ROWS, access.configuration());
     }
 

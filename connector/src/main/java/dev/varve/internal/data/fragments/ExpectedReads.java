@@ -1,0 +1,123 @@
+package dev.varve.internal.data.fragments;
+
+import dev.varve.internal.types.MetadataField;
+import java.util.Set;
+import dev.varve.internal.data.parquet.Prefetcher;
+import java.util.Map;
+import java.util.List;
+import dev.varve.internal.metadata.DataFile;
+import org.roaringbitmap.RoaringBitmap;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import dev.varve.internal.types.Field;
+import dev.varve.internal.data.parquet.FileBytes;
+import java.util.stream.Stream;
+import java.util.function.IntFunction;
+import dev.varve.internal.metadata.ByteRange;
+import java.util.HashSet;
+import dev.varve.internal.metadata.FragmentFiles;
+import dev.varve.internal.expressions.Filter;
+import dev.varve.internal.metadata.Overlay;
+import java.util.function.Function;
+
+/**
+ * Tells the {@link Prefetcher} what is about to be read from the files of one remote fragment. For a local fragment it
+ * does nothing. The calls depend on one another: page indexes are found through footers, and pages through both. So a
+ * call may wait for what the call before it announced.
+ */
+public final class ExpectedReads {
+    private final OpenFragment fragment;
+    private final Prefetcher prefetcher;
+
+    /** The footers and bitmaps that have been announced. Each is read only once. */
+    private final Set<List<Object>> announced = new HashSet<>();
+
+    ExpectedReads(OpenFragment fragment, Prefetcher prefetcher) {
+        this.fragment = fragment;
+        this.prefetcher = prefetcher;
+    }
+
+    public void deletions() {
+        if (fragment.isRemote()) {
+            files().deletions().forEach(file -> expectOnce(fragment.bytes(file), file.bitmap()));
+        }
+    }
+
+    /** The positions that these overlays cover. */
+    public void coverage(List<Overlay> overlays) {
+        if (fragment.isRemote()) {
+            overlays.forEach(overlay -> expectOnce(fragment.bytes(overlay.file()), overlay.coverage()));
+        }
+    }
+
+    /** The footers of the files that hold some top-level columns, and the coverage of the overlays among them. */
+    void footers(List<Field> columns) {
+        if (fragment.isRemote()) {
+            dataFiles(columns).keySet().forEach(file -> expectOnce(fragment.bytes(file), file.footer()));
+            overlays(columns).keySet().forEach(overlay -> expectOnce(fragment.bytes(overlay.file()), overlay.coverage(), overlay.file().footer()));
+        }
+    }
+
+    /** The page indexes of some columns, and what else it takes to find the rows that may pass a filter. */
+    void indexes(List<Field> columns, Filter filter, int from, int to) {
+        if (fragment.isRemote()) {
+            List<Prefetcher.Range> ranges = new ArrayList<>();
+            dataFiles(columns).forEach((file, held) -> ranges.addAll(fragment.data(file).indexRanges(held, from, to)));
+            addRangesToTest(filter, from, to, ranges);
+            prefetcher.expect(List.of(ranges));
+        }
+    }
+
+    /** The pages of some columns at some positions, with those of their overlays. Earlier announcements lapse. */
+    void pages(List<Field> columns, List<RoaringBitmap> segments) {
+        if (!fragment.isRemote()) {
+            return;
+        }
+        RoaringBitmap positions = RoaringBitmap.or(segments.iterator());
+        List<List<Prefetcher.Range>> pages = new ArrayList<>();
+        if (!positions.isEmpty()) {
+            dataFiles(columns).forEach((file, held) -> pages.addAll(fragment.data(file).pageRanges(held, positions)));
+            overlays(columns).forEach((overlay, held) -> {
+                RoaringBitmap coverage = fragment.coverage(overlay);
+                RoaringBitmap covered = RoaringBitmap.and(coverage, positions);
+                if (!covered.isEmpty()) {
+                    pages.addAll(fragment.input(overlay.file(), overlay.rows()).pageRanges(held, OverlayCells.rowsInFile(coverage, covered)));
+                }
+            });
+        }
+        prefetcher.expectInstead(fragment.files(), pages);
+    }
+
+    private void addRangesToTest(Filter filter, int from, int to, List<Prefetcher.Range> ranges) {
+        if (!(filter instanceof Filter.Leaf leaf)) {
+            filter.operands().forEach(part -> addRangesToTest(part, from, to, ranges));
+        } else if (MetadataField.withId(leaf.fieldId()).isEmpty()) {
+            List<Field> path = fragment.context().path(leaf.fieldId());
+            files().base(path.get(0).id()).ifPresent(file -> ranges.addAll(fragment.data(file).rangesToTest(path, leaf, from, to)));
+        }
+    }
+
+    private void expectOnce(FileBytes file, ByteRange... ranges) {
+        prefetcher.expect(Stream.of(ranges).filter(range -> announced.add(List.of(file, range))).map(file::uncached).toList());
+    }
+
+    private Map<DataFile, List<Field>> dataFiles(List<Field> columns) {
+        return byFile(columns, id -> files().base(id).stream().toList());
+    }
+
+    private Map<Overlay, List<Field>> overlays(List<Field> columns) {
+        return byFile(columns, files()::overlaysOf);
+    }
+
+    private static <F> Map<F, List<Field>> byFile(List<Field> columns, IntFunction<List<F>> filesOfColumn) {
+        Map<F, List<Field>> byFile = new LinkedHashMap<>();
+        for (Field column : columns) {
+            filesOfColumn.apply(column.id()).forEach(file -> byFile.computeIfAbsent(file, unused -> new ArrayList<>()).add(column));
+        }
+        return byFile;
+    }
+
+    private FragmentFiles files() {
+        return fragment.fragment().files();
+    }
+}
