@@ -15,12 +15,18 @@ import java.util.List;
 import java.util.Map;
 import org.apache.commons.io.FileUtils;
 
-/** A SeaweedFS process that stands in for S3. It listens on 127.0.0.1 alone and checks no credentials. */
+/** A SeaweedFS process that stands in for S3. It listens on 127.0.0.1 alone and lets anyone in. */
 public final class S3Server implements AutoCloseable {
     public static final String BUCKET = "varve";
     static final String ACCESS_KEY = "test";
     static final String SECRET_KEY = "test-secret";
     private static final List<String> SERVICES = List.of("s3", "master", "volume", "filer");
+    private static final String IDENTITIES = """
+            {"identities": [
+              {"name": "anonymous", "actions": ["Admin", "Write"]},
+              {"name": "test", "credentials": [{"accessKey": "%s", "secretKey": "%s"}],
+               "actions": ["Admin", "Read", "List", "Tagging", "Write"]}]}
+            """.formatted(ACCESS_KEY, SECRET_KEY);
     private static final int SECONDS_TO_START = 120;
 
     private final Path folder;
@@ -47,12 +53,16 @@ public final class S3Server implements AutoCloseable {
                 "-master.volumeSizeLimitMB=256",
                 "-volume.max=100",
                 "-s3",
-                "-s3.port.iceberg=0"));
+                "-s3.config=s3.json", "-s3.port.iceberg=0"));
+Files.writeString(folder.resolve("s3.json"), IDENTITIES);
         for (int i = 0; i < SERVICES.size(); i++) {
             command.add("-" + SERVICES.get(i) + ".port=" + ports.get(2 * i));
             command.add("-" + SERVICES.get(i) + ".port.grpc=" + ports.get(2 * i + 1));
         }
-        Process process = new ProcessBuilder(command)
+        ProcessBuilder builder = new ProcessBuilder(command);
+// The server would take an identity from these variables.
+builder.environment().keySet().removeIf(name -> name.startsWith("AWS_"));
+Process process = builder
                 .directory(folder.toFile())
                 .redirectErrorStream(true)
                 .redirectOutput(folder.resolve("log").toFile())

@@ -67,7 +67,7 @@ public final class Pending<T> {
     public void awaitEnd() {
         try {
             get();
-        } catch (RuntimeException ignored) {
+        } catch (RuntimeException | Error ignored) {
             // The caller is cleaning up after another failure, which is the one to report.
         }
     }

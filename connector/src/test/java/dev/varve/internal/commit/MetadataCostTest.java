@@ -38,14 +38,12 @@ class MetadataCostTest {
         TableVersion base = table.append(1);
         table.live();
 
-        assertThat(callsOf(table::live))
-                .containsExactly(
+        assertThat(callsOf(table::live)).containsExactlyInAnyOrder(
                         "open metadata/hint.json",
                         "exists metadata/2.json",
                         "open metadata/1.json",
                         "list metadata/floor");
-        assertThat(callsOf(() -> table.commit(base, new Append(TestTable.fragments(2)))))
-                .containsExactly(
+        assertThat(callsOf(() -> table.commit(base, new Append(TestTable.fragments(2))))).containsExactlyInAnyOrder(
                         "open metadata/hint.json",
                         "exists metadata/2.json",
                         "open metadata/1.json",

@@ -222,10 +222,10 @@ class TableStoreTest {
 
     @Test
     void theCacheDropsTheLeastRecentlyUsedToStayWithinItsBound() {
-        MemoryCache cache = new MemoryCache(2);
+        MemoryCache cache = new MemoryCache(25_000);
         List<String> loads = new ArrayList<>();
         for (String key : List.of("a", "b", "a", "c", "a", "b")) {
-            cache.get(key, () -> List.of(loads.add(key)), List::size);
+            cache.get(key, () -> List.of(loads.add(key)), unused -> 10_000);
         }
 
         assertThat(loads).containsExactly("a", "b", "c", "b");
