@@ -36,14 +36,17 @@ public final class Purge {
     /** Purges the branch, and returns the snapshots, refs, exports and files that may still hold the erased values. */
     public static List<RemainingCopies.Copy> run(SparkSession spark, TableState table) {
         Rewrites rewrites = new Rewrites(spark, table, "purge");
-        Retry.upTo(ATTEMPTS)
+        boolean finished = Retry.upTo(ATTEMPTS)
                 .untilPresent(attempt -> Optional.of(rewrites.run(groups(spark, table.refreshed())))
                         .filter(outcome -> outcome.skipped() == 0))
-                .orElseThrow(() -> ErrorKind.CONFLICT.error(
-                        "Cannot finish purging " + table.name()
-                                + ": other commits changed the fragments that it was rewriting " + ATTEMPTS
-                                + " times in a row.",
-                        "No row was changed. Run it again when fewer updates and deletes are under way."));
+                .isPresent();
+        if (!finished) {
+            throw ErrorKind.CONFLICT.error(
+                    "Cannot finish purging " + table.name()
+                            + ": other commits changed the fragments that it was rewriting " + ATTEMPTS
+                            + " times in a row.",
+                    "No row was changed. Run it again when fewer updates and deletes are under way.");
+        }
         TableState purged = table.refreshed();
         if (ErasedValues.remainInRemovalEntries(purged.list(ScanScope.ALL))) {
             purged = purged.at(
