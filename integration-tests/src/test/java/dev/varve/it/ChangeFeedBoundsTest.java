@@ -1,5 +1,6 @@
 package dev.varve.it;
 
+import java.util.stream.IntStream;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
@@ -87,5 +88,16 @@ class ChangeFeedBoundsTest extends StreamTest {
                     "VARVE_UNSUPPORTED_OPTION",
                     option);
         }
+    }
+
+
+    @Test
+    void theFilesThatTheFeedOpensGrowInStepWithTheDeletes() {
+        sql("CREATE OR REPLACE TABLE deleted AS SELECT /*+ COALESCE(1) */ id FROM range(1000)");
+        IntStream.range(0, 12).forEach(id -> sql("DELETE FROM deleted WHERE id = " + id));
+
+        List<String> calls = WatchedFiles.calls(() -> assertThat(rows("SELECT id FROM " + namespace + ".deleted.changes WHERE _commit_version > 0")).hasSize(12));
+
+        assertThat(calls).filteredOn(call -> call.matches("open .*/data/.*")).hasSize(2 * 12);
     }
 }

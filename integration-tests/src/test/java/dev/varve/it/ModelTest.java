@@ -45,6 +45,14 @@ class ModelTest extends LakeTest {
     private Model model;
     private ModelWrites writes;
 
+    /** Odd seeds keep their files on storage that counts as remote, so that pages are fetched ahead. */
+    String scheme = "";
+
+    @Override
+    Map<String, String> storage() {
+        return Map.of(WAREHOUSE_KEY, scheme + Sparks.WAREHOUSE);
+    }
+
     static LongStream seeds() {
         return LongStream.range(0, Long.getLong("varve.model.seeds", 4))
                 .map(i -> i + Long.getLong("varve.model.first", 0));
@@ -54,6 +62,7 @@ class ModelTest extends LakeTest {
     @ParameterizedTest
     @MethodSource("seeds")
     void theTableAgreesWithTheModel(long seed) {
+        scheme = seed % 2 == 1 ? WatchedFiles.Far.PREFIX : "";
         configure(() -> true);
         model = new Model(seed * 7919 + 1);
         writes = new ModelWrites(this, model);

@@ -29,13 +29,13 @@ final class ModelWrites {
     final List<String> log = new ArrayList<>();
     List<Column> order;
 
-    private final LakeTest lake;
+    private final ModelTest lake;
     private final Model model;
     private final Random random;
     private int nextKey = 100;
     private String partitioning;
 
-    ModelWrites(LakeTest lake, Model model) {
+    ModelWrites(ModelTest lake, Model model) {
         this.lake = lake;
         this.model = model;
         random = model.random;
@@ -196,7 +196,7 @@ final class ModelWrites {
                 .format("varve")
                 .mode("overwrite")
                 .option("replaceWhere", where.sql())
-                .save(lake.folder("t").toString());
+                .save(lake.scheme + lake.folder("t"));
         model.rows.removeIf(where::holds);
         rows.stream().filter(where::holds).forEach(model.rows::add);
     }
@@ -216,7 +216,7 @@ final class ModelWrites {
                     .format("varve")
                     .mode("overwrite")
                     .option("window", window)
-                    .save(lake.folder("t").toString());
+                    .save(lake.scheme + lake.folder("t"));
             model.rows.removeIf(inside);
             rows.stream().filter(inside).forEach(model.rows::add);
         } else if (partitioning.equals("k")) {
@@ -227,7 +227,7 @@ final class ModelWrites {
                     .format("varve")
                     .mode("overwrite")
                     .option("partitionOverwriteMode", "dynamic")
-                    .save(lake.folder("t").toString());
+                    .save(lake.scheme + lake.folder("t"));
             model.rows.removeIf(row -> few.stream().anyMatch(other -> Objects.equals(other.get(3), row.get(3))));
             model.rows.addAll(few);
         }
@@ -255,7 +255,7 @@ final class ModelWrites {
             row.put(3, rows.get(0).get(3));
             row.put(4, rows.get(0).get(4));
         }
-        String source = lake.folder("_source" + nextKey++).toString();
+        String source = lake.scheme + lake.folder("_source" + nextKey++);
         lake.sql(model.values(rows))
                 .coalesce(1)
                 .write()

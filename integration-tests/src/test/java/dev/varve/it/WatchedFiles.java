@@ -1,5 +1,6 @@
 package dev.varve.it;
 
+import java.net.URI;
 import java.io.BufferedOutputStream;
 import java.io.Closeable;
 import java.io.IOException;
@@ -16,7 +17,7 @@ import org.apache.hadoop.fs.RawLocalFileSystem;
 import org.apache.hadoop.fs.permission.FsPermission;
 
 /** The local file system, with a hook before and after each call and a count of open streams. */
-public final class WatchedFiles extends RawLocalFileSystem {
+public class WatchedFiles extends RawLocalFileSystem {
     interface Hook {
         void at(String call, String path, boolean done) throws IOException;
     }
@@ -25,6 +26,21 @@ public final class WatchedFiles extends RawLocalFileSystem {
     public static final class Mount extends LocalFileSystem {
         public Mount() {
             super(new WatchedFiles());
+        }
+    }
+
+    /** The same files under the scheme {@code far:}, which Varve treats as remote storage. */
+    public static final class Far extends WatchedFiles {
+        static final String PREFIX = "far:";
+
+        @Override
+        public URI getUri() {
+            return URI.create(PREFIX + "///");
+        }
+
+        @Override
+        public String getScheme() {
+            return "far";
         }
     }
 

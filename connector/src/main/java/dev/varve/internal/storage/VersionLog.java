@@ -85,9 +85,9 @@ final class VersionLog {
     }
 
     boolean exists() {
-        return hint().filter(hint -> files.exists(TablePaths.versionFile(hint.version())))
+        return !lacksFolder() && (hint().filter(hint -> files.exists(TablePaths.versionFile(hint.version())))
                         .isPresent()
-                || highestListed() != NONE;
+|| highestListed() != NONE);
     }
 
     Optional<TableVersion> latest() {
@@ -95,6 +95,9 @@ final class VersionLog {
         Optional<TableVersion> probed = hint.flatMap(known -> probeFrom(known.version()));
         if (probed.isPresent()) {
             return probed;
+        } else if (lacksFolder()) {
+            MemoryCache.METADATA.remove(newestKey);
+            return Optional.empty();
         }
         long listed = highestListed();
         Optional<TableVersion> found = listed == NONE ? Optional.empty() : probeFrom(listed);
@@ -214,6 +217,11 @@ final class VersionLog {
             LOG.debug("Could not read the version hint; listing the versions instead", e);
             return Optional.empty();
         }
+    }
+
+    /** A shortcut for remote storage, where it takes many requests to find in any other way that there is no table. */
+    private boolean lacksFolder() {
+        return files.isRemote() && !files.isFolder(TablePaths.METADATA);
     }
 
     private long highestListed() {

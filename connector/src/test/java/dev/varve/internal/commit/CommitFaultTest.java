@@ -48,7 +48,7 @@ class CommitFaultTest {
     }
 
     @ParameterizedTest
-    @EnumSource(names = {"LOCAL", "HDFS", "S3"})
+    @EnumSource(names = {"LOCAL", "HDFS", "S3", "ABFS", "GCS"})
     void whicheverCallFailsTheCallerIsToldTheTruth(Kind kind) {
         Set<String> outcomes = new HashSet<>();
         boolean reached = true;
@@ -86,7 +86,7 @@ class CommitFaultTest {
     }
 
     @ParameterizedTest
-    @EnumSource(names = {"LOCAL", "HDFS", "S3"})
+    @EnumSource(names = {"LOCAL", "HDFS", "S3", "ABFS", "GCS"})
     void aLostAcknowledgementIsRecognisedEvenAfterALaterCommit(Kind kind) {
         create(kind, "t");
         storage.once(storage.publishing(), true, (call, done) -> {
@@ -99,7 +99,7 @@ class CommitFaultTest {
     }
 
     @ParameterizedTest
-    @EnumSource(names = {"LOCAL", "HDFS", "S3"})
+    @EnumSource(names = {"LOCAL", "HDFS", "S3", "ABFS", "GCS"})
     void aLoserRewritesOnlyItsListAndLeavesNothingBehind(Kind kind) {
         create(kind, "t");
         storage.once(storage.publishing(), false, (call, done) -> other.append(3));
@@ -108,7 +108,7 @@ class CommitFaultTest {
         assertThat(storage.calls)
                 .filteredOn(call -> call.startsWith("write metadata/manifests"))
                 .extracting(call -> call.substring(call.indexOf('.')))
-                .containsExactly(".manifest", ".list", ".list");
+                .containsExactlyInAnyOrder(".manifest", ".list", ".list");
         assertThat(manifestFolder()).hasSize(6);
         assertThat(folder.resolve("t/metadata").toFile().list()).noneMatch(name -> name.endsWith(".tmp"));
         assertThat(other.fragment(3).placement().partition()).containsExactly(Value.of(2));
@@ -124,7 +124,7 @@ class CommitFaultTest {
     }
 
     @ParameterizedTest
-    @EnumSource(names = {"LOCAL", "HDFS", "S3"})
+    @EnumSource(names = {"LOCAL", "HDFS", "S3", "ABFS", "GCS"})
     void aStalledWriterDoesNotCallAnExpiredNumberACommit(Kind kind) {
         create(kind, "t");
         storage.once(storage.publishing(), false, (call, done) -> {

@@ -1,5 +1,7 @@
 package dev.varve.internal.storage;
 
+import java.util.Arrays;
+import org.apache.hadoop.fs.CommonPathCapabilities;
 import java.io.ByteArrayOutputStream;
 import java.io.File;
 import java.io.IOException;
@@ -37,6 +39,12 @@ public final class ScriptedStorage extends Configuration {
         LOCAL("scripted"),
         HDFS("hdfs"),
         S3("conditional"),
+        /** Azure with a hierarchical namespace, whose rename refuses an existing target. */
+        ABFS("abfs"),
+        /** Azure without it. */
+        FLAT_ABFS("abfss"),
+        /** Google's connector, which checks that a file is absent when it opens a stream and again when it closes it. */
+        GCS("gs"),
         OTHER("plain");
 
         private final String scheme;
@@ -101,7 +109,8 @@ public final class ScriptedStorage extends Configuration {
         return switch (kind) {
             case LOCAL -> "link .*";
             case S3 -> "put .*";
-            case HDFS, OTHER -> "rename .*";
+            case GCS -> "write metadata/[0-9]+\\.json";
+case HDFS, ABFS, FLAT_ABFS, OTHER -> "rename .*";
         };
     }
 
@@ -171,7 +180,7 @@ public final class ScriptedStorage extends Configuration {
 
         @Override
         public boolean hasPathCapability(Path path, String capability) {
-            return storage.kind == Kind.S3 && capability.equals(ExclusiveCreate.CONDITIONAL_PUT);
+            return (storage.kind == Kind.S3 && capability.equals(ExclusiveCreate.CONDITIONAL_PUT)) || (storage.kind == Kind.ABFS && capability.equals(CommonPathCapabilities.FS_ACLS));
         }
 
 
@@ -183,8 +192,17 @@ public final class ScriptedStorage extends Configuration {
                 int bufferSize,
                 short replication,
                 long blockSize,
-                Progressable progress) {
-            return buffered("write", path, bytes -> () -> Files.write(file(path), bytes));
+                Progressable progress) throws IOException {
+            if (storage.kind != Kind.GCS || overwrite) {
+                return buffered("write", path, bytes -> () -> Files.write(file(path), bytes));
+            } else if (Files.exists(file(path))) {
+                throw new org.apache.hadoop.fs.FileAlreadyExistsException(path.toString());
+            }
+            return buffered("write", path, bytes -> () -> {
+                // An interrupted upload stores the part that it has.
+                byte[] stored = Thread.interrupted() ? Arrays.copyOf(bytes, bytes.length / 2) : bytes;
+                return storeIfAbsent(path, stored, new IOException("412 Precondition Failed"));
+            });
         }
 
         @Override
@@ -248,6 +266,14 @@ public final class ScriptedStorage extends Configuration {
                     null);
         }
 
+        private static synchronized java.nio.file.Path storeIfAbsent(Path path, byte[] bytes, IOException refusal) throws IOException {
+            java.nio.file.Path target = file(path);
+            if (Files.exists(target)) {
+                throw refusal;
+            }
+            return Files.move(Files.write(target.resolveSibling("upload"), bytes), target, java.nio.file.StandardCopyOption.ATOMIC_MOVE);
+        }
+
         private static java.nio.file.Path file(Path path) {
             return java.nio.file.Path.of(path.toUri().getPath());
         }
@@ -269,19 +295,7 @@ public final class ScriptedStorage extends Configuration {
         @Override
         public FSDataOutputStream build() {
             boolean conditional = getMandatoryKeys().contains("fs.option.create.conditional.overwrite");
-            return disk.buffered("put", getPath(), bytes -> () -> {
-                synchronized (Disk.class) {
-                    java.nio.file.Path target = Disk.file(getPath());
-                    if (conditional && Files.exists(target)) {
-                        throw new RemoteFileChangedException();
-                    }
-                    Files.move(
-                            Files.write(target.resolveSibling("upload"), bytes),
-                            target,
-                            java.nio.file.StandardCopyOption.ATOMIC_MOVE);
-                    return target;
-                }
-            });
+            return disk.buffered("put", getPath(), bytes -> () -> conditional ? Disk.storeIfAbsent(getPath(), bytes, new RemoteFileChangedException()) : Files.write(Disk.file(getPath()), bytes));
         }
     }
 }

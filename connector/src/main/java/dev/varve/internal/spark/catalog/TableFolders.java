@@ -32,6 +32,9 @@ public final class TableFolders {
     static void requireVacant(String name, TableStore store) {
         Path root = new Path(store.paths().root());
         FileSystem fs = FileSystems.of(root, store.conf());
+        if (children(fs, root).isEmpty()) {
+            return;
+        }
         Stream.of("", TablePaths.DATA + "/", TablePaths.METADATA + "/")
                 .flatMap(folder -> children(fs, folder.isEmpty() ? root : new Path(root, folder)).stream()
                         .map(FileStatus::getPath)

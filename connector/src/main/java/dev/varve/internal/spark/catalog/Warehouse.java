@@ -1,5 +1,7 @@
 package dev.varve.internal.spark.catalog;
 
+import java.util.ArrayList;
+import dev.varve.internal.storage.ParallelReads;
 import java.util.function.Function;
 import dev.varve.internal.metadata.TableVersion;
 import dev.varve.internal.storage.TablePaths;
@@ -89,11 +91,13 @@ public final class Warehouse {
 
     /** Lists the tables directly in a namespace if {@code tables} is true, and otherwise the namespaces. */
     public List<String> list(List<String> namespace, boolean tables) {
-        return folders(folder(namespace))
-                .filter(path -> at(path).exists() == tables)
-                .map(Warehouse::name)
-                .sorted()
-                .toList();
+        List<String> names = new ArrayList<>();
+        ParallelReads.forEach(folders(folder(namespace)).toList(), path -> at(path).exists(), (path, isTable) -> {
+            if (isTable == tables) {
+                names.add(name(path));
+            }
+        });
+        return names.stream().sorted().toList();
     }
 
     public Map<String, String> properties(List<String> namespace) {
@@ -160,14 +164,14 @@ public final class Warehouse {
      */
     private Path folder(List<String> names) {
         Path folder = root;
+        boolean exists = true;
         for (String name : names) {
             Path exact = child(folder, name);
-            folder = caseSensitive || isFolder(exact)
-                    ? exact
-                    : folders(folder)
-                            .filter(path -> name(path).equalsIgnoreCase(name))
-                            .findFirst()
-                            .orElse(exact);
+            Optional<Path> found = caseSensitive || !exists || isFolder(exact)
+                    ? Optional.of(exact)
+                    : folders(folder).filter(path -> name(path).equalsIgnoreCase(name)).findFirst();
+            exists &= found.isPresent();
+            folder = found.orElse(exact);
         }
         return folder;
     }
@@ -180,11 +184,10 @@ public final class Warehouse {
                 .map(name -> new Path(parent, name));
     }
 
+    @SuppressWarnings("deprecation")
     private boolean isFolder(Path path) {
         try {
-            return fs.getFileStatus(path).isDirectory();
-        } catch (FileNotFoundException absent) {
-            return false;
+            return fs.isDirectory(path);
         } catch (IOException e) {
             throw TableFiles.failure("read", path, e);
         }
