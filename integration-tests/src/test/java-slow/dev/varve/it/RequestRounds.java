@@ -8,7 +8,7 @@ import java.util.ArrayList;
  * then lets them all through. So a request is in a later round only if it had to wait for an earlier one.
  */
 record RequestRounds(List<List<String>> rounds) {
-    private static final int QUIET_MILLIS = 150;
+    private static final int QUIET_MILLIS = 100;
 
     static RequestRounds of(Runnable statement) {
         Holding gate = new Holding();

@@ -18,10 +18,9 @@ class S3RequestsTest extends LakeTest {
         return S3.settings();
     }
 
-    /** Each append makes a version with one fragment. All fragments are read by one task. */
+    /** Each append makes a version with one fragment. */
     private void create(int appends) {
-        spark.conf().set("spark.sql.files.openCostInBytes", "1");
-        spark.conf().set("spark.sql.shuffle.partitions", "1");
+                spark.conf().set("spark.sql.shuffle.partitions", "1");
         sql("CREATE TABLE t (id BIGINT, ts TIMESTAMP, level STRING, n INT) PARTITIONED BY (days(ts))");
         IntStream.range(0, appends).forEach(this::append);
     }

@@ -23,7 +23,7 @@ public record TaskSizing(long maxTaskBytes, long openCostBytes, int parallelism)
     }
 
     /** The weight that each task should have in a scan whose weight is {@code total}. */
-    long targetWeight(long total) {
+    public long targetWeight(long total) {
         return Math.max(1, Math.min(maxTaskBytes, Math.max(openCostBytes, divideRoundingUp(total, parallelism))));
     }
 

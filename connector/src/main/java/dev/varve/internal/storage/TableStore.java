@@ -140,20 +140,7 @@ public final class TableStore {
 
     /** The last version committed at or before a time. */
     public TableVersion asOf(long micros) {
-        TableVersion newest = latest();
-        if (newest.committedAt() <= micros) {
-            return newest;
-        }
-        TableVersion found = read(floor());
-        if (found.committedAt() > micros) {
-            throw found.version() > 0
-                    ? expired("The version as of " + Micros.instant(micros), found.version())
-                    : VarveException.of(
-                            "VARVE_NO_SUCH_VERSION",
-                            "The table at " + paths.root() + " did not exist at " + Micros.instant(micros) + ".",
-                            "Choose a time from " + Micros.instant(found.committedAt()) + " on.");
-        }
-return history(newest).lastUpTo(micros, found);
+        return history(latest()).asOf(micros);
     }
 
     /** The oldest version that has not expired. */
@@ -244,7 +231,7 @@ return history(newest).lastUpTo(micros, found);
                 "Use a local disk with hard links, HDFS, GCS, ABFS with a hierarchical namespace, or S3A from Hadoop 3.4.2 on; or set the table property 'single-writer' = 'true' if no two commits will ever overlap, maintenance included.");
     }
 
-    private VarveException expired(String what, long floor) {
+    VarveException expired(String what, long floor) {
         return ErrorKind.VERSION_EXPIRED.error(
                 what + " of the table at " + paths.root() + " has expired: the oldest that is kept is version " + floor
                         + ".",

@@ -1,5 +1,9 @@
 package dev.varve.internal.storage;
 
+import java.util.Map;
+import dev.varve.internal.types.Micros;
+import dev.varve.VarveException;
+import java.util.HashMap;
 import dev.varve.internal.metadata.TableVersion;
 import org.jspecify.annotations.Nullable;
 import java.util.ArrayList;
@@ -33,6 +37,15 @@ public final class VersionHistory {
         this.head = head;
     }
 
+    /** The oldest version that had not expired when the table was last looked up. */
+    public long floor() {
+        return log.recentFloor();
+    }
+
+    public TableVersion read(long number) {
+        return readBatch(List.of(number)).get(0);
+    }
+
     public Stream<TableVersion> range(long first, long last) {
         return read(LongStream.rangeClosed(first, last).boxed().toList());
     }
@@ -49,9 +62,20 @@ public final class VersionHistory {
         return batches.stream().flatMap(batch -> readBatch(batch).stream());
     }
 
-    /** The last version committed at or before a time. {@code oldest} must be such a version. */
-    TableVersion lastUpTo(long micros, TableVersion oldest) {
-        TableVersion found = oldest;
+    /** The last version, up to the head, that was committed at or before a time. */
+    public TableVersion asOf(long micros) {
+        if (head.committedAt() <= micros) {
+            return head;
+        }
+        TableVersion found = read(floor());
+        if (found.committedAt() > micros) {
+            throw found.version() > 0
+                    ? store.expired("The version as of " + Micros.instant(micros), found.version())
+                    : VarveException.of(
+                            "VARVE_NO_SUCH_VERSION",
+                            "The table at " + store.paths().root() + " did not exist at " + Micros.instant(micros) + ".",
+                            "Choose a time from " + Micros.instant(found.committedAt()) + " on.");
+        }
         long tooLate = head.version();
         int probes = store.files().isRemote() ? PROBES_AT_ONCE : 1;
         while (tooLate - found.version() > 1) {
@@ -74,18 +98,14 @@ public final class VersionHistory {
     /** The floor is read last, because a stalled writer may have created a file for a version that has expired. */
     private List<TableVersion> readBatch(List<Long> numbers) {
         Object key = cacheKey();
-        List<Optional<VersionLog.Stored>> found = ParallelReads.map(
-                numbers,
-                number -> number == head.version()
-                        ? Optional.of(new VersionLog.Stored(head, 0))
-                        : MemoryCache.METADATA
-                                .<VersionLog.Stored>find(List.of(key, number))
-                                .or(() -> number < 0 ? Optional.empty() : log.stored(number)));
-        long floor = log.floor();
+        Map<Long, VersionLog.Stored> found = new HashMap<>(Map.of(head.version(), new VersionLog.Stored(head, 0)));
+        numbers.forEach(number -> MemoryCache.METADATA.<VersionLog.Stored>find(List.of(key, number)).ifPresent(cached -> found.put(number, cached)));
+        List<Long> unread = numbers.stream().filter(number -> number >= 0 && !found.containsKey(number)).toList();
+        ParallelReads.forEach(unread, log::stored, (number, stored) -> stored.ifPresent(present -> found.put(number, present)));
+        long floor = unread.isEmpty() ? floor() : log.floor();
         List<TableVersion> versions = new ArrayList<>();
-        for (int i = 0; i < numbers.size(); i++) {
-            long number = numbers.get(i);
-            Optional<VersionLog.Stored> kept = found.get(i).filter(unused -> number >= floor);
+        for (long number : numbers) {
+            Optional<VersionLog.Stored> kept = Optional.ofNullable(found.get(number)).filter(unused -> number >= floor);
             kept.filter(stored -> number < head.version() && stored.version().uuid().equals(head.uuid()))
                     .ifPresent(stored -> MemoryCache.METADATA.put(List.of(key, number), stored, stored.heapBytes()));
             versions.add(kept.map(VersionLog.Stored::version).orElseGet(() -> store.read(number)));

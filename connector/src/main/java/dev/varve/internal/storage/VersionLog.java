@@ -1,5 +1,7 @@
 package dev.varve.internal.storage;
 
+import java.util.Map;
+import java.util.HashMap;
 import java.util.function.BooleanSupplier;
 import dev.varve.VarveException;
 import dev.varve.internal.errors.ErrorKind;
@@ -40,6 +42,7 @@ final class VersionLog {
     private final TableFiles files;
     private final Object newestKey;
     private final Object floorKey;
+    private volatile long lastFloor = NONE;
 
     VersionLog(TableFiles files) {
         this.files = files;
@@ -65,7 +68,7 @@ final class VersionLog {
      */
     BooleanSupplier askWhetherNewest(TableVersion version) {
         List<Pending<Boolean>> answers = List.of(
-                files.start(() -> !files.exists(TablePaths.versionFile(version.version() + 1))),
+                files.start(() -> !hasFile(version.version() + 1)),
                 files.start(() -> hint().filter(new VersionHint(version.uuid(), version.version())::equals).isPresent()),
                 files.start(() -> holds(version)),
                 files.start(() -> floor() <= version.version()));
@@ -85,14 +88,17 @@ final class VersionLog {
     }
 
     boolean exists() {
-        return !lacksFolder() && (hint().filter(hint -> files.exists(TablePaths.versionFile(hint.version())))
+        return !lacksFolder() && (hint().filter(hint -> hasFile(hint.version()))
                         .isPresent()
 || highestListed() != NONE);
     }
 
     Optional<TableVersion> latest() {
+        // The hint usually names the version that was seen last, so ask for its successor at the same time.
+        Map<Long, Pending<Boolean>> asked = new HashMap<>();
+        lastSeen().map(seen -> seen.version() + 1).ifPresent(next -> asked.put(next, files.start(() -> hasFile(next))));
         Optional<VersionHint> hint = hint();
-        Optional<TableVersion> probed = hint.flatMap(known -> probeFrom(known.version()));
+        Optional<TableVersion> probed = hint.flatMap(known -> probeFrom(known.version(), asked));
         if (probed.isPresent()) {
             return probed;
         } else if (lacksFolder()) {
@@ -100,7 +106,7 @@ final class VersionLog {
             return Optional.empty();
         }
         long listed = highestListed();
-        Optional<TableVersion> found = listed == NONE ? Optional.empty() : probeFrom(listed);
+        Optional<TableVersion> found = listed == NONE ? Optional.empty() : probeFrom(listed, new HashMap<>());
         if (found.isEmpty()) {
             MemoryCache.METADATA.remove(newestKey);
             long floor = floor();
@@ -135,6 +141,17 @@ final class VersionLog {
 
     /** The oldest version that has not expired. */
     long floor() {
+        long floor = readFloor();
+        lastFloor = floor;
+        return floor;
+    }
+
+    /** The floor as this object last read it, which it does whenever it looks for the newest version. */
+    long recentFloor() {
+        return lastFloor == NONE ? floor() : lastFloor;
+    }
+
+    private long readFloor() {
         // On S3, it takes three requests in a row to list a folder that does not exist.
         if (files.isRemote() && MemoryCache.METADATA.find(floorKey).isEmpty() && !files.isFolder(TablePaths.FLOOR)) {
             return 0;
@@ -180,12 +197,14 @@ final class VersionLog {
      * the log or an expired version, and the floor says which. Expiry raises the floor before it deletes anything, so
      * this method must read the floor after it has found a file missing.
      */
-    private Optional<TableVersion> probeFrom(long start) {
+    private Optional<TableVersion> probeFrom(long start, Map<Long, Pending<Boolean>> asked) {
         long newest = start;
         while (true) {
-            while (files.exists(TablePaths.versionFile(newest + 1))) {
-                newest++;
-            }
+            Pending<Boolean> answer = asked.remove(newest + 1);
+asked.clear();
+for (boolean hasNext = answer == null ? hasFile(newest + 1) : answer.get(); hasNext; hasNext = hasFile(newest + 1)) {
+newest++;
+}
             Pending<Long> pendingFloor = files.start(this::floor);
             Optional<byte[]> bytes = bytes(newest);
             long floor = pendingFloor.get();
@@ -200,6 +219,10 @@ final class VersionLog {
             }
             newest = floor;
         }
+    }
+
+    private boolean hasFile(long version) {
+        return files.exists(TablePaths.versionFile(version));
     }
 
     private Optional<byte[]> bytes(long version) {

@@ -113,12 +113,12 @@ public record TableState(
     public TableState asOf(String numberOrRef) {
         String text = numberOrRef.strip();
         return text.matches("-?\\d{1,18}")
-                ? new TableState(name, store, store.read(Long.parseLong(text)), ref, true)
+                ? new TableState(name, store, history().read(Long.parseLong(text)), ref, true)
                 : new TableState(name, store, version, text, true).on(text);
     }
 
     public TableState asOf(long micros) {
-        return new TableState(name, store, store.asOf(micros), ref, true);
+        return new TableState(name, store, micros < version.committedAt() ? history().asOf(micros) : store.asOf(micros), ref, true);
     }
 
     /**

@@ -1,5 +1,9 @@
 package dev.varve.internal.spark.catalog;
 
+import java.util.HashMap;
+import dev.varve.internal.spark.catalyst.QueryLocal;
+import java.util.Optional;
+import java.util.TreeMap;
 import dev.varve.VarveException;
 import dev.varve.internal.spark.catalyst.SparkVersions;
 import dev.varve.internal.spark.catalyst.SqlText;
@@ -19,6 +23,9 @@ import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 /** The part of the Spark catalog that manages the namespaces of a warehouse. */
 public class NamespaceCatalog extends PartitionFunctions implements SupportsNamespaces {
     private CaseInsensitiveStringMap options = CaseInsensitiveStringMap.empty();
+
+    /** Spark asks for a namespace's properties many times while it analyzes one statement. Empty if there is no such namespace. */
+    private final QueryLocal<List<String>, Optional<Map<String, String>>> propertiesInQuery = new QueryLocal<>();
 
     @Override
     public void initialize(String catalogName, CaseInsensitiveStringMap given) {
@@ -47,7 +54,9 @@ public class NamespaceCatalog extends PartitionFunctions implements SupportsName
 
     @Override
     public Map<String, String> loadNamespaceMetadata(String[] namespace) throws NoSuchNamespaceException {
-        return requireNamespace(namespace).properties(List.of(namespace));
+        Map<List<String>, Optional<Map<String, String>>> known = propertiesInQuery.values().orElseGet(HashMap::new);
+        return new TreeMap<>(known.computeIfAbsent(List.of(namespace), names -> Optional.of(warehouse()).filter(warehouse -> warehouse.isNamespace(names)).map(warehouse -> warehouse.properties(names)))
+                .orElseThrow(() -> new NoSuchNamespaceException(namespace)));
     }
 
     @Override
@@ -85,6 +94,7 @@ public class NamespaceCatalog extends PartitionFunctions implements SupportsName
             throw new NonEmptyNamespaceException(namespace);
         }
         warehouse.dropNamespace(names);
+propertiesInQuery.values().ifPresent(Map::clear);
         return true;
     }
 
@@ -122,5 +132,6 @@ public class NamespaceCatalog extends PartitionFunctions implements SupportsName
             throw DeclaredProperties.locationRefused(display(List.of(namespace)));
         }
         warehouse().save(List.of(namespace), properties);
+propertiesInQuery.values().ifPresent(Map::clear);
     }
 }

@@ -1,5 +1,6 @@
 package dev.varve.internal.spark.catalog;
 
+import dev.varve.internal.storage.Pending;
 import java.util.ArrayList;
 import dev.varve.internal.storage.ParallelReads;
 import java.util.function.Function;
@@ -70,9 +71,15 @@ public final class Warehouse {
                 : Optional.of(at(folder(names))).filter(other -> !other.paths().equals(exact.paths())).flatMap(state));
     }
 
-    /** A quick test for a table whose folder is spelled exactly like the name. */
-    boolean mayBeTable(List<String> names) {
-        return exactStore(names).files().isFolder(TablePaths.METADATA);
+    /** Whether this process has lately seen a table of this name. It does not ask storage. */
+    boolean wasTable(List<String> names) {
+        return exactStore(names).lastSeen().isPresent();
+    }
+
+    /** Starts a quick test for a table whose folder is spelled exactly like the name. */
+    Pending<Boolean> mayBeTable(List<String> names) {
+        TableFiles files = exactStore(names).files();
+        return files.start(() -> files.isFolder(TablePaths.METADATA));
     }
 
     /** Whether the name is a folder that is neither a table nor inside one. */

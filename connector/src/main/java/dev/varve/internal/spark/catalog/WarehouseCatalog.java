@@ -1,5 +1,6 @@
 package dev.varve.internal.spark.catalog;
 
+import dev.varve.internal.storage.Pending;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import dev.varve.VarveException;
@@ -203,8 +204,12 @@ return warehouse().find(display(names), names, TableStore::latestIfExists);
         Supplier<Optional<ResolvedName>> table = () -> warehouse().find(display(names), names, newest)
                 .map(found -> new ResolvedName(found, Optional.empty(), Optional.empty()));
         String last = names.get(names.size() - 1);
-        boolean likelyPart = (branchIn(last).isPresent() || SystemTables.exists(last)) && !warehouse().mayBeTable(names);
-        return likelyPart ? findBranchOrSystemTable(names, newest).or(table) : table.get().or(() -> findBranchOrSystemTable(names, newest));
+        if ((branchIn(last).isEmpty() && !SystemTables.exists(last)) || warehouse().wasTable(names)) {
+            return table.get().or(() -> findBranchOrSystemTable(names, newest));
+        }
+        Pending<Boolean> mayBeTable = warehouse().mayBeTable(names);
+        Optional<ResolvedName> part = findBranchOrSystemTable(names, newest);
+        return part.isPresent() && !mayBeTable.get() ? part : table.get().or(() -> part);
     }
 
     private static Optional<String> branchIn(String name) {

@@ -1,196 +1,49 @@
 package dev.varve.internal.spark.streaming;
 
-import dev.varve.internal.data.fragments.LookAhead;
-import dev.varve.internal.storage.ParallelReads;
-import java.util.function.Supplier;
-import static java.util.Objects.requireNonNull;
-
-import dev.varve.VarveException;
-import dev.varve.internal.data.ReadCounts;
-import dev.varve.internal.data.SparkTypes;
-import dev.varve.internal.data.fragments.Batches;
-import dev.varve.internal.data.fragments.ConcatenatedBatches;
-import dev.varve.internal.data.fragments.ReadContext;
-import dev.varve.internal.data.fragments.SplitReader;
-import dev.varve.internal.expressions.Filter;
-import dev.varve.internal.metadata.Fragment;
-import dev.varve.internal.scan.Split;
-import dev.varve.internal.scan.TaskSizing;
-import dev.varve.internal.spark.readers.ReadTask;
 import dev.varve.internal.spark.session.Sessions;
-import dev.varve.internal.spark.session.TaskContexts;
-import dev.varve.internal.table.TableState;
+import dev.varve.internal.storage.ParallelReads;
+import dev.varve.internal.data.fragments.ConcatenatedBatches;
+import dev.varve.internal.scan.TaskSizing;
+import java.util.function.Supplier;
+import dev.varve.internal.data.fragments.ReadContext;
 import dev.varve.internal.types.Field;
-import java.util.ArrayList;
-import java.util.EnumMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
-import java.util.function.Consumer;
+import dev.varve.internal.data.fragments.Batches;
+import dev.varve.internal.spark.readers.ReadTask;
 import org.apache.spark.sql.SparkSession;
+import java.util.ArrayList;
+import java.util.function.ToLongFunction;
+import dev.varve.internal.data.ReadCounts;
+import dev.varve.internal.data.fragments.LookAhead;
 import org.apache.spark.sql.connector.read.InputPartition;
-import org.apache.spark.sql.execution.vectorized.ConstantColumnVector;
-import org.apache.spark.sql.vectorized.ColumnVector;
-import org.apache.spark.sql.vectorized.ColumnarBatch;
-import org.apache.spark.unsafe.types.UTF8String;
-import org.roaringbitmap.RoaringBitmap;
-
-/**
- * A task that reads the changes that one commit made to some fragments.
- *
- * @param time when the version was committed, in microseconds
- * @param movedRows the rows that the whole commit moved between fragments
- */
-public record ChangePartition(
-        String table,
-        long version,
-        long time,
-        List<FragmentBeforeAndAfter> fragments,
-        MovedRowIds movedRows,
-        EmittedChanges emitted,
-        Filter filter)
-        implements ReadTask {
-
-    /** Divides {@code toRead}, which are some or all of the commit's fragments, into tasks. */
-    public static List<InputPartition> of(
-            SparkSession spark,
-            TableState table,
-            CommitChanges commit,
-            List<FragmentBeforeAndAfter> toRead,
-            EmittedChanges emitted,
-            Filter filter) {
-        if (toRead.isEmpty()) {
-            return List.of();
-        }
-        MovedRowIds movedRows = MovedRowIds.of(spark, TaskContexts.reading(spark, table), commit.fragments());
-        EmittedChanges readable =
-                commit.replacesRows() && emitted == EmittedChanges.EVERY_CHANGE ? EmittedChanges.INSERTS_ONLY : emitted;
+/** A task that reads changes in order. They may come from several commits. */
+record ChangePartition(List<FragmentChanges> changes) implements ReadTask {
+    /** Divides changes into tasks of about equal weight. */
+    static InputPartition[] pack(SparkSession spark, List<FragmentChanges> changes) {
         TaskSizing sizing = Sessions.sizing(spark);
+        ToLongFunction<FragmentChanges> weight = each -> each.changed().bytes() + sizing.openCostBytes();
+        long target = sizing.targetWeight(changes.stream().mapToLong(weight).sum());
         List<InputPartition> tasks = new ArrayList<>();
-        List<FragmentBeforeAndAfter> task = new ArrayList<>();
+        int first = 0;
         long bytes = 0;
-        for (int i = 0; i < toRead.size(); i++) {
-            task.add(toRead.get(i));
-            bytes += toRead.get(i).bytes() + sizing.openCostBytes();
-            if (bytes >= sizing.maxTaskBytes() || i == toRead.size() - 1) {
-                tasks.add(new ChangePartition(
-                        table.name(), commit.version(), commit.time(), List.copyOf(task), movedRows, readable, filter));
-                task.clear();
+        for (int i = 0; i < changes.size(); i++) {
+            bytes += weight.applyAsLong(changes.get(i));
+            if (bytes >= target || i == changes.size() - 1) {
+                tasks.add(new ChangePartition(List.copyOf(changes.subList(first, i + 1))));
+                first = i + 1;
                 bytes = 0;
             }
         }
-        return tasks;
+        return tasks.toArray(InputPartition[]::new);
     }
 
     @Override
     public Batches open(ReadContext context, List<Field> columns, ReadCounts counts) {
-        ReadContext share = context.sharedBy(Math.min(fragments.size(), ParallelReads.AT_ONCE));
+        ReadContext share = context.sharedBy(Math.min(changes.size(), ParallelReads.AT_ONCE));
         LookAhead lookAhead = new LookAhead(context, counts);
         List<Supplier<Batches>> readers = new ArrayList<>();
-        ParallelReads.forEach(fragments, changed -> changedPositions(share, changed), (changed, changes) ->
-                changes.forEach((type, positions) -> readers.add(() -> read(context, changed, type, positions, columns, lookAhead))));
+        ParallelReads.forEach(changes, each -> each.changedPositions(share), (each, byType) ->
+                byType.forEach((type, positions) -> readers.add(() -> each.read(context, type, positions, columns, lookAhead))));
         return new ConcatenatedBatches(readers.stream().map(Supplier::get).iterator(), lookAhead);
-    }
-
-    private Map<ChangeType, RoaringBitmap> changedPositions(ReadContext context, FragmentBeforeAndAfter changed) {
-        RoaringBitmap deleted = new RoaringBitmap();
-        RoaringBitmap inserted = new RoaringBitmap();
-        RoaringBitmap preimages =
-                emitted == EmittedChanges.INSERTS_ONLY ? new RoaringBitmap() : changed.updatedPositions(context);
-        RoaringBitmap postimages = preimages.clone();
-        if (changed.before() != null && emitted != EmittedChanges.INSERTS_ONLY) {
-            movedRows.classify(context, changed.before(), changed.removedPositions(context), deleted, preimages);
-        }
-        if (changed.after() != null) {
-            movedRows.classify(context, changed.after(), changed.addedPositions(context), inserted, postimages);
-        }
-        if (emitted == EmittedChanges.APPENDS && !(deleted.isEmpty() && preimages.isEmpty() && postimages.isEmpty())) {
-            throw VarveException.of(
-                    "VARVE_STREAM_SAW_CHANGE",
-                    "Version " + version + " of " + table
-                            + " updated or deleted rows, which a stream of new rows cannot express.",
-                    "Read the change feed instead, or set insertsOnly to pass on new rows and ignore the rest.");
-        }
-        Map<ChangeType, RoaringBitmap> changes = new EnumMap<>(Map.of(ChangeType.INSERT, inserted));
-        if (emitted == EmittedChanges.EVERY_CHANGE) {
-            changes.putAll(Map.of(
-                    ChangeType.DELETE,
-                    deleted,
-                    ChangeType.UPDATE_PREIMAGE,
-                    preimages,
-                    ChangeType.UPDATE_POSTIMAGE,
-                    postimages));
-        }
-        changes.values().removeIf(RoaringBitmap::isEmpty);
-        return changes;
-    }
-
-    private Batches read(
-            ReadContext context,
-            FragmentBeforeAndAfter changed,
-            ChangeType type,
-            RoaringBitmap positions,
-            List<Field> columns,
-            LookAhead lookAhead) {
-        // The positions are known to be live, so the deletion files need not be read.
-        Fragment fragment = FragmentBeforeAndAfter.withDeletions(requireNonNull(
-                type == ChangeType.DELETE || type == ChangeType.UPDATE_PREIMAGE ? changed.before() : changed.after()), List.of());
-        Split split = new Split(fragment, positions.first(), positions.last() + 1, filter, Filter.all(), Set.of());
-        List<Field> stored = columns.stream()
-                .filter(column -> !ChangeColumns.ALL.contains(column))
-                .toList();
-        Batches rows = new SplitReader(
-                context, split, stored, lookAhead, (open, passing) -> RoaringBitmap.and(passing, positions));
-        Map<Field, ColumnVector> constants = Map.of(
-                ChangeColumns.TYPE,
-                        constant(
-                                ChangeColumns.TYPE,
-                                vector -> vector.setUtf8String(UTF8String.fromString(type.label()))),
-                ChangeColumns.VERSION, constant(ChangeColumns.VERSION, vector -> vector.setLong(version)),
-                ChangeColumns.TIME, constant(ChangeColumns.TIME, vector -> vector.setLong(time)));
-        return new Batches() {
-            @Override
-            public boolean next() {
-                return rows.next();
-            }
-
-            @Override
-            public boolean prepare() {
-                return rows.prepare();
-            }
-
-            @Override
-            public void prefetch() {
-                rows.prefetch();
-            }
-
-            @Override
-            public double preparedBytes() {
-                return rows.preparedBytes();
-            }
-
-            @Override
-            public ColumnarBatch batch() {
-                ColumnarBatch read = rows.batch();
-                return new ColumnarBatch(
-                        columns.stream()
-                                .map(column -> constants.containsKey(column)
-                                        ? constants.get(column)
-                                        : read.column(stored.indexOf(column)))
-                                .toArray(ColumnVector[]::new),
-                        read.numRows());
-            }
-
-            @Override
-            public void close() {
-                rows.close();
-            }
-        };
-    }
-
-    private static ColumnVector constant(Field field, Consumer<ConstantColumnVector> set) {
-        ConstantColumnVector vector = new ConstantColumnVector(1, SparkTypes.stored(field.type()));
-        set.accept(vector);
-        return vector;
     }
 }

@@ -62,9 +62,9 @@ record ChangesScan(SparkSession spark, TableState table, Options options, List<F
     public InputPartition[] planInputPartitions() {
         Filter rows = OptionFilters.of(table, options, Sessions.zone(spark));
         VersionHistory history = table.history();
-        return ListUtils.partition(commits.versions(table, options), VERSIONS_AT_ONCE).stream()
+        List<FragmentChanges> changes = ListUtils.partition(commits.versions(table, options), VERSIONS_AT_ONCE).stream()
                 .flatMap(versions -> CommitChanges.of(table, history, versions).stream())
-                .flatMap(commit -> ChangePartition.of(
+                .flatMap(commit -> FragmentChanges.of(
                         spark,
                         table,
                         commit,
@@ -72,7 +72,8 @@ record ChangesScan(SparkSession spark, TableState table, Options options, List<F
                         options.flag("insertsOnly") ? EmittedChanges.INSERTS_ONLY : EmittedChanges.EVERY_CHANGE,
                         rows)
                         .stream())
-                .toArray(InputPartition[]::new);
+                .toList();
+return ChangePartition.pack(spark, changes);
     }
 
     @Override

@@ -63,11 +63,11 @@ record CommitFilter(Filter filter, boolean hasLowerBound) {
                     "Give a startingVersion from 0 to " + newest + ", and no later than the endingVersion.");
         }
         // Finding a version's changes requires the version before it, so the changes of the floor are unreadable.
-        long floor = table.store().floor();
+        long floor = table.history().floor();
         long oldest = Math.max(floor == 0 ? 0 : floor + 1, table.version().generation());
         ValueBounds unreadableTimes = oldest == 0
                 ? ValueBounds.unknown()
-                : new ValueBounds(null, Value.of(table.store().read(oldest - 1).committedAt()), false, true);
+                : new ValueBounds(null, Value.of(table.history().read(oldest - 1).committedAt()), false, true);
         List<Long> wanted = LongStream.rangeClosed(first, last)
                 .filter(version -> mayMatch(version, version < oldest ? unreadableTimes : ValueBounds.unknown()))
                 .boxed()

@@ -173,24 +173,24 @@ long newest = Math.min(lastVersion, head.version());
     @Override
     public InputPartition[] planInputPartitions(Offset start, Offset end) {
         Progress to = ((StreamOffset) end).progress().orElseThrow();
-        List<InputPartition> tasks = new ArrayList<>();
+        List<FragmentChanges> changes = new ArrayList<>();
         Place place = ((StreamOffset) start).progress().map(Progress::next).orElse(to.origin());
         for (; place.version() < to.next().version(); place = place.nextVersion()) {
             CommitChanges commit = changesAt(place, place.earliestFirst());
-            tasks.addAll(
+            changes.addAll(
                     place.cut() == null
-                            ? tasksForFragments(
+                            ? changesOfFragments(
                                     commit, place.step(), commit.fragments().size())
-                            : tasksForTimes(commit, place, null));
+                            : changesOfTimes(commit, place, null));
         }
         if (to.next().begun() && !to.next().equals(place)) {
             CommitChanges commit = changesAt(place, to.next().earliestFirst());
-            tasks.addAll(
+            changes.addAll(
                     to.next().cut() == null
-                            ? tasksForFragments(commit, place.step(), to.next().step())
-                            : tasksForTimes(commit, place, to.next().cut()));
+                            ? changesOfFragments(commit, place.step(), to.next().step())
+                            : changesOfTimes(commit, place, to.next().cut()));
         }
-        return tasks.toArray(InputPartition[]::new);
+        return ChangePartition.pack(spark, changes);
     }
 
     @Override
@@ -253,16 +253,16 @@ long newest = Math.min(lastVersion, head.version());
         return step == place.step() ? place : new Place(place.version(), step, place.whole(), earliestFirst, null);
     }
 
-    private List<InputPartition> tasksForFragments(CommitChanges commit, int from, int to) {
+    private List<FragmentChanges> changesOfFragments(CommitChanges commit, int from, int to) {
         return from >= to
                 ? List.of()
-                : ChangePartition.of(spark, table, commit, commit.fragments().subList(from, to), emitted, rowFilter);
+                : FragmentChanges.of(spark, table, commit, commit.fragments().subList(from, to), emitted, rowFilter);
     }
 
-    private List<InputPartition> tasksForTimes(CommitChanges commit, Place from, @Nullable Long to) {
+    private List<FragmentChanges> changesOfTimes(CommitChanges commit, Place from, @Nullable Long to) {
         EventTimeBatches batches = eventTimeBatches(commit, from);
         CommitChanges part = commit.appendingOnly(batches.fragmentsBetween(from.cut(), to));
-        return ChangePartition.of(
+        return FragmentChanges.of(
                 spark,
                 table,
                 part,

@@ -1,5 +1,7 @@
 package dev.varve.internal.spark.streaming;
 
+import dev.varve.internal.table.TableState;
+import dev.varve.internal.spark.session.TaskContexts;
 import dev.varve.internal.data.fragments.FragmentRows;
 import dev.varve.internal.data.fragments.OpenFragment;
 import dev.varve.internal.data.fragments.ReadContext;
@@ -54,7 +56,7 @@ public record MovedRowIds(Roaring64NavigableMap moved, Roaring64NavigableMap unc
      * fragment stores ("spills") row ids in a column. So no job is needed unless the commit added or removed such a
      * fragment, and also changed or removed an existing one.
      */
-    static MovedRowIds of(SparkSession spark, ReadContext context, List<FragmentBeforeAndAfter> fragments) {
+    static MovedRowIds of(SparkSession spark, TableState table, List<FragmentBeforeAndAfter> fragments) {
         MovedRowIds found = new MovedRowIds(new Roaring64NavigableMap(), new Roaring64NavigableMap());
         boolean storesRowIds = fragments.stream()
                 .filter(changed -> changed.before() == null || changed.after() == null)
@@ -64,6 +66,7 @@ public record MovedRowIds(Roaring64NavigableMap moved, Roaring64NavigableMap unc
         if (!storesRowIds || fragments.stream().noneMatch(FragmentBeforeAndAfter::altersRows)) {
             return found;
         }
+        ReadContext context = TaskContexts.reading(spark, table);
         // Element 0 has the rows that left a fragment, and element 1 the rows that entered one.
         List<RowIdsByVersion> sides = Jobs.spread(
                         spark, fragments, spark.sparkContext().defaultParallelism())

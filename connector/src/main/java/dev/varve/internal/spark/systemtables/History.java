@@ -1,5 +1,6 @@
 package dev.varve.internal.spark.systemtables;
 
+import dev.varve.internal.storage.VersionHistory;
 import java.util.Set;
 import java.util.HashSet;
 import dev.varve.internal.metadata.Ref;
@@ -35,7 +36,8 @@ public final class History {
     }
 
     private static Stream<TableVersion> versions(TableState table, long from) {
-        return table.history().range(Math.max(from, table.store().floor()), table.version().version());
+VersionHistory history = table.history();
+return history.range(Math.max(from, history.floor()), table.version().version());
     }
 
     private static List<Snapshot> distinct(Stream<Snapshot> snapshots) {

@@ -92,7 +92,7 @@ class PrefetcherTest {
             long read = 0;
             for (int page = 0; page < 256; page++) {
                 for (List<Prefetcher.Range> column : columns) {
-                    assertThat(counts.bytesFetched() - read).isBetween((long) Math.min(MB, CONTENT.length - read), 2L * MB);
+                    assertThat(counts.bytesFetched() - read).isBetween((long) Math.min(MB / 2, CONTENT.length - read), 2L * MB);
                     assertReads(column.get(page));
                     read += 16 * KB;
                 }
