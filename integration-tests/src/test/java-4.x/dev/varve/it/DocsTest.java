@@ -76,7 +76,7 @@ class DocsTest extends LakeTest {
 
     @Test
     void everyOptionPropertySettingAndProcedureIsDocumented() throws IOException {
-        String names = Stream.of("TableProperties", "Switches", "Recipe")
+        String names = Stream.of("TableProperties", "OptimizationSwitches", "RollupRecipe")
                 .flatMap(type -> sources().filter(file -> file.endsWith(type + ".java")))
                 .map(DocsTest::text)
                 .collect(Collectors.joining());

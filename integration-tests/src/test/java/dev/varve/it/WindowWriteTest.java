@@ -160,6 +160,6 @@ class WindowWriteTest extends LakeTest {
         assertRefused(
                 () -> rows(spark.read().option("window", "2026-03-01").table(namespace + ".t.files")),
                 "VARVE_UNSUPPORTED_OPTION",
-                "Filter a system table on its columns");
+                "To select rows of a system table, use WHERE");
     }
 }
