@@ -1,5 +1,6 @@
 package dev.varve.it;
 
+import org.apache.hadoop.fs.impl.OpenFileParameters;
 import java.io.IOException;
 import org.junit.jupiter.api.Assumptions;
 import dev.varve.benchmark.S3Server;
@@ -12,8 +13,24 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.s3a.S3AFileSystem;
 /** One S3 server for all tests, behind one relay. It needs SeaweedFS: give its program as {@code -Dvarve.weed}. */
 final class S3 {
-    /** Reports new files to {@link WatchedFiles}. */
+    /** Reports new files to {@link WatchedFiles}, and counts the open input streams. */
     public static final class Watched extends S3AFileSystem {
+        static final AtomicInteger OPEN_STREAMS = new AtomicInteger();
+
+        @Override
+        public CompletableFuture<FSDataInputStream> openFileWithOptions(Path path, OpenFileParameters parameters) throws IOException {
+            return super.openFileWithOptions(path, parameters).thenApply(stream -> {
+                OPEN_STREAMS.incrementAndGet();
+                return new FSDataInputStream(stream.getWrappedStream()) {
+                    @Override
+                    public void close() throws IOException {
+                        OPEN_STREAMS.decrementAndGet();
+                        stream.close();
+                    }
+                };
+            });
+        }
+
         @Override
         public FSDataOutputStreamBuilder<?, ?> createFile(Path path) {
             try {
