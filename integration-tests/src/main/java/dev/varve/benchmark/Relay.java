@@ -151,6 +151,7 @@ public final class Relay implements AutoCloseable {
                     return;
                 }
                 answers.cutNext = fate == Fate.CUT;
+answers.hasBody = request.method().equals("GET");
                 server.getOutputStream().write(request.head().getBytes(ISO_8859_1));
                 passBody(in, server.getOutputStream(), request.bodyBytes());
             }
@@ -190,6 +191,7 @@ public final class Relay implements AutoCloseable {
         private final Socket server;
         private final Socket client;
         private volatile boolean cutNext;
+private volatile boolean hasBody;
 
         Answers(Socket server, Socket client) {
             this.server = server;
@@ -204,7 +206,7 @@ public final class Relay implements AutoCloseable {
                 for (int count = in.read(buffer); count >= 0; count = in.read(buffer)) {
                     boolean interim = new String(buffer, 0, Math.min(count, 12), ISO_8859_1).equals("HTTP/1.1 100");
                     if (cutNext && !interim) {
-                        client.getOutputStream().write(buffer, 0, count - Math.min(count, 8));
+                        client.getOutputStream().write(buffer, 0, hasBody ? count - Math.min(count, 8) : 0);
                         return;
                     }
                     pace.waitFor(count);

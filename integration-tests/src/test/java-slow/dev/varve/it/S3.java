@@ -1,5 +1,8 @@
 package dev.varve.it;
 
+import java.util.concurrent.CompletableFuture;
+import org.apache.hadoop.fs.FSDataInputStream;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.hadoop.fs.impl.OpenFileParameters;
 import java.io.IOException;
 import org.junit.jupiter.api.Assumptions;

@@ -16,40 +16,52 @@ import org.apache.hadoop.security.UserGroupInformation;
 
 /**
  * A call to storage whose result is needed later. It runs on a shared pool of threads, as the Hadoop user who started
- * it. If no thread has taken it up by the time that its result is needed, the thread that needs it runs it. So a full
- * pool slows nobody down, and such calls may wait for one another.
+ * it. If the pool is full and no thread has taken the call up when its result is needed, the thread that needs it
+ * runs it. So a full pool slows nobody down, and such calls may wait for one another.
  */
 public final class Pending<T> {
     private static final int THREADS = Math.max(64, Math.min(256, 4 * Runtime.getRuntime().availableProcessors()));
     private static final Executor POOL = pool();
 
+    /** The calls that are running in the pool or waiting for it. */
+    private static final AtomicInteger IN_POOL = new AtomicInteger();
+
     private final FutureTask<T> task;
 
-    private Pending(Supplier<T> call) {
+    /** Whether a thread is sure to take the call up. The caller then only waits, which an interrupt can always end. */
+    private final boolean hasThread;
+
+    private Pending(Supplier<T> call, boolean hasThread) {
+        this.hasThread = hasThread;
         task = new FutureTask<>(call::get);
     }
 
     public static <T> Pending<T> start(Supplier<T> call) {
-        Pending<T> pending = new Pending<>(asCaller(call));
-        POOL.execute(pending.task);
+        Pending<T> pending = new Pending<>(asCaller(call), IN_POOL.incrementAndGet() <= THREADS);
+        POOL.execute(() -> {
+            pending.task.run();
+            IN_POOL.decrementAndGet();
+        });
         return pending;
     }
 
     /** A call that runs only when its result is needed. For a local disk, that is faster than using another thread. */
     static <T> Pending<T> whenNeeded(Supplier<T> call) {
-        return new Pending<>(call);
+        return new Pending<>(call, false);
     }
 
     /** Runs a call on another thread and waits for it, so that interrupting this thread cannot disturb the call. */
     static <T> T withoutInterrupts(Supplier<T> call) {
-        Pending<T> pending = new Pending<>(asCaller(call));
-        CompletableFuture.runAsync(pending.task, task -> newThread(task).start()).join();
+        Pending<T> pending = new Pending<>(asCaller(call), true);
+CompletableFuture.runAsync(pending.task, task -> newThread(task).start()).join();
         return pending.get();
     }
 
     /** Waits for the result, and throws what the call threw. */
     public T get() {
-        task.run();
+        if (!hasThread) {
+            task.run();
+        }
         try {
             return task.get();
         } catch (ExecutionException e) {
