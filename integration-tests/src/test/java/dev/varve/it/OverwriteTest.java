@@ -6,6 +6,7 @@ import org.apache.spark.sql.DataFrameWriter;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.functions;
+import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -96,8 +97,10 @@ class OverwriteTest extends LakeTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"c = 'a'", "c IN ('a     ', 'x')", "c <= 'a'", "c <> 'b'"})
+    @ValueSource(strings = {"c = 'a'", "c IN ('a ', 'x')", "c IN ('a     ', 'x')", "c <= 'a'", "c <> 'b'"})
     void aConditionOnACharColumnIgnoresPadding(String condition) {
+        Assumptions.assumeTrue(
+                TestLine.SPARK_4 || !condition.contains("     "), "Spark 3.5 refuses a value longer than the column");
         run(
                 "CREATE TABLE chars (id INT, c CHAR(3))",
                 "INSERT INTO chars VALUES (1, 'a'), (2, 'b')",

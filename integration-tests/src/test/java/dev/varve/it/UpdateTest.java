@@ -42,11 +42,10 @@ class UpdateTest extends LakeTest {
         assertThat(Executed.of(sql("SELECT * FROM t SORT BY ts")).sorts()).isZero();
         assertThat(rows("SELECT id FROM t WHERE a < -280 OR a = 11")).containsExactly("281", "291");
         assertThat(update.sorts() + update.shuffles()).isZero();
-        assertThat(update.scannedColumns())
-                .isEqualTo(
-                        extension
-                                ? List.of("id", "a", "_fragment", "_position")
-                                : List.of("id", "ts", "a", "b", "c", "_fragment", "_position"));
+        // Spark 3.5 resolves a metadata column in a condition only if the statement's scan has it.
+        String lineage = TestLine.SPARK_4 ? "" : ",_row_id,_created_at_version,_updated_at_version,_insert_time";
+        assertThat(String.join(",", update.scannedColumns()))
+                .isEqualTo(extension ? "id,a,_fragment,_position" : "id,ts,a,b,c,_fragment,_position" + lineage);
     }
 
     @ParameterizedTest
