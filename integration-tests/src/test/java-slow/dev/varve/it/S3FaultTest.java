@@ -121,4 +121,25 @@ class S3FaultTest extends LakeTest {
 
         assertThat(held).hasPositiveValue();
     }
+
+
+    @Test
+    void sixteenTasksStayWithinTheirBudgets() throws Exception {
+        sql("CREATE TABLE big TBLPROPERTIES ('compression' = 'uncompressed') AS SELECT repeat(md5(string(id)), 32) AS text FROM range(0, 40000, 1, 1)");
+        long before = S3.relay().bytesReceived();
+        Process worker = Worker.start(PrefetchWorker.class, "2g", folder("_prefetch.log"), "" + S3.relay().port(), store("big").paths().root());
+        try {
+            assertThat(worker.inputReader().readLine()).isEqualTo("paused");
+            for (long seen = -1; seen != S3.relay().bytesReceived(); Thread.sleep(1000)) {
+                seen = S3.relay().bytesReceived();
+            }
+
+            assertThat((S3.relay().bytesReceived() - before) / PrefetchWorker.TASKS).isBetween(8L << 20, 16L << 20);
+
+            worker.getOutputStream().close();
+            assertThat(worker.inputReader().readLine()).isEqualTo("[" + 40000 * 1024 + "]");
+        } finally {
+            worker.destroyForcibly();
+        }
+    }
 }

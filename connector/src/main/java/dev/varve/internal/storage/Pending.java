@@ -1,5 +1,6 @@
 package dev.varve.internal.storage;
 
+import java.util.concurrent.atomic.AtomicInteger;
 import dev.varve.internal.errors.ErrorKind;
 import java.io.IOException;
 import java.io.UncheckedIOException;
