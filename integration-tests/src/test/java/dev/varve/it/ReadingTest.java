@@ -86,8 +86,7 @@ class ReadingTest extends LakeTest {
 
         assertThat(running).toIterable().hasSize(3);
         assertThat(rows("SELECT * FROM t")).containsExactly("0");
-        // Spark 3.5 does not load the tables of a DataFrame again.
-        assertThat(defined.count()).isEqualTo(TestLine.SPARK_4 ? 1 : 4);
+        assertThat(defined.count()).isEqualTo(1);
     }
 
     @Test

@@ -134,4 +134,16 @@ public final class Options implements Serializable {
                     "Give it once: under one spelling, and either in the table's name, its stored options or the statement.");
         }
     }
+
+    /** Joins the options of a write and of the view that it writes through. Fails if they give an option two values. */
+    public static Map<String, String> combineForWrite(Map<String, String> ofWrite, Map<String, String> ofView) {
+        if (ofView.isEmpty()) {
+            return ofWrite;
+        }
+        forWrite(ofWrite).and(forWrite(ofView));
+        Map<String, String> combined = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        combined.putAll(ofView);
+        combined.putAll(ofWrite);
+        return combined;
+    }
 }

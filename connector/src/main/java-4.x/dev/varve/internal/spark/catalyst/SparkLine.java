@@ -15,6 +15,9 @@ public final class SparkLine {
     /** Whether Spark looks a catalog's tables up again before it runs a query that was defined earlier. */
     public static final boolean RELOADS_TABLES = true;
 
+    /** Whether Spark gives a write the options of the view that it writes through. */
+    public static final boolean PASSES_VIEW_OPTIONS_TO_WRITES = true;
+
     private SparkLine() {}
 
     public static Dataset<Row> dataset(SparkSession spark, LogicalPlan plan) {

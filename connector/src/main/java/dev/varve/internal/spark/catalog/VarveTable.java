@@ -1,12 +1,14 @@
 package dev.varve.internal.spark.catalog;
 
 import dev.varve.VarveException;
+import dev.varve.internal.config.Options;
 import dev.varve.internal.data.SparkTypes;
 import dev.varve.internal.data.fragments.StructPruning;
 import dev.varve.internal.expressions.Filter;
 import dev.varve.internal.metadata.TableVersion;
 import dev.varve.internal.scan.RowArrangement;
 import dev.varve.internal.spark.catalyst.StreamSchemas;
+import dev.varve.internal.spark.catalyst.statements.RunningWrite;
 import dev.varve.internal.spark.catalyst.statements.StreamColumns;
 import dev.varve.internal.spark.rowlevel.MetadataDelete;
 import dev.varve.internal.spark.rowlevel.VarveRowLevelOperation;
@@ -189,7 +191,8 @@ public record VarveTable(NamedTable named, Route route)
     @Override
     public WriteBuilder newWriteBuilder(LogicalWriteInfo info) {
         SparkSession spark = SparkSession.active();
-        Map<String, String> given = info.options().asCaseSensitiveMap();
+        Map<String, String> given =
+                Options.combineForWrite(info.options().asCaseSensitiveMap(), RunningWrite.withheldOptions(spark, this));
         Selection selection = named.forWrite(spark, given);
         WriteOptions options = new WriteOptions(selection.options());
         TableState table = DeclaredProperties.apply(spark, selection.table(), given);

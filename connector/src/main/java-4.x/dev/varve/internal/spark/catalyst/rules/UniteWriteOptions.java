@@ -4,7 +4,6 @@ import dev.varve.internal.config.Options;
 import dev.varve.internal.spark.catalog.VarveTable;
 import dev.varve.internal.spark.catalyst.Plans;
 import java.util.Map;
-import java.util.TreeMap;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.V2WriteCommand;
 import org.apache.spark.sql.catalyst.rules.Rule;
@@ -27,11 +26,7 @@ final class UniteWriteOptions extends Rule<LogicalPlan> {
         if (writeOptions.isEmpty() || viewOptions.isEmpty() || writeOptions.equals(viewOptions)) {
             return plan;
         }
-        // This call fails if the write and the view give one option different values.
-        Options.forWrite(writeOptions).and(Options.forWrite(viewOptions));
-        Map<String, String> combined = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-        combined.putAll(viewOptions);
-        combined.putAll(writeOptions);
+        Map<String, String> combined = Options.combineForWrite(writeOptions, viewOptions);
         return Plans.withWriteOptions(
                 (LogicalPlan) write.withNewTable(Plans.withOptions(relation, combined)), combined);
     }

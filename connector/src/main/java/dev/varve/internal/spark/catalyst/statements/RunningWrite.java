@@ -3,8 +3,10 @@ package dev.varve.internal.spark.catalyst.statements;
 import dev.varve.internal.spark.catalyst.Plans;
 import dev.varve.internal.spark.catalyst.RunningStatement;
 import dev.varve.internal.spark.catalyst.ScalaCollections;
+import dev.varve.internal.spark.catalyst.SparkLine;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -66,6 +68,21 @@ public final class RunningWrite {
                                 ? Stream.of(relation.scan())
                                 : Stream.empty())
                         .toList());
+    }
+
+    /** The options of the view through which the statement writes to a table, if Spark does not pass them on. */
+    @SuppressWarnings("ReferenceEquality")
+    public static Map<String, String> withheldOptions(SparkSession spark, Table target) {
+        return SparkLine.PASSES_VIEW_OPTIONS_TO_WRITES
+                ? Map.of()
+                : RunningStatement.analyzedNodes(spark)
+                        .flatMap(node -> node instanceof V2WriteCommand write
+                                        && write.table() instanceof DataSourceV2Relation relation
+                                        && relation.table() == target
+                                ? Stream.of(relation.options().asCaseSensitiveMap())
+                                : Stream.empty())
+                        .findFirst()
+                        .orElse(Map.of());
     }
 
     /** Whether Spark has added a cast that rounds the statement's values to fit the table's columns. */
