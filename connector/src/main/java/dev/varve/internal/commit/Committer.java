@@ -1,5 +1,6 @@
 package dev.varve.internal.commit;
 
+import dev.varve.internal.storage.TablePaths;
 import dev.varve.internal.storage.VersionPublisher;
 import java.util.function.BooleanSupplier;
 import dev.varve.VarveException;
@@ -23,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Committer {
     private static final int MAX_ATTEMPTS = 200;
+    private static final int MAX_LOSSES_OF_ONE_VERSION = 5;
     private static final int MAX_CATCH_UPS = 8;
     private static final int MAX_BACKOFF_FACTOR = 16;
     private static final long MAX_BACKOFF_NANOS = TimeUnit.SECONDS.toNanos(3);
@@ -38,6 +40,8 @@ public final class Committer {
     private final @Nullable MissedCommits missedCommits;
     private final boolean readUntouchedRows;
     private boolean publishing;
+    private long lastLostVersion = -1;
+    private int timesLost;
 
     private Committer(TableStore store, @Nullable TableVersion base, Operation operation, CommitContext context) {
         if ((base == null) != operation.createsTable()) {
@@ -121,8 +125,24 @@ public final class Committer {
             return Optional.of(new CommitResult(draft.version(), true));
         }
         publishing = false;
+        requireProgress(draft.version().version());
         backOff(number, System.nanoTime() - draft.startNanos());
         return Optional.empty();
+    }
+
+    /**
+     * After a lost race, the next attempt normally builds on the winner's version. If the same number is lost again and
+     * again, its file is a stray version of a dropped table. Only its writer can remove that file safely.
+     */
+    private void requireProgress(long lostVersion) {
+        timesLost = lostVersion == lastLostVersion ? timesLost + 1 : 1;
+        lastLostVersion = lostVersion;
+        if (timesLost == MAX_LOSSES_OF_ONE_VERSION) {
+            throw VarveException.of(
+                    "VARVE_STRAY_VERSION",
+                    "Cannot commit to " + store.paths().root() + ": " + store.files().name(TablePaths.versionFile(lostVersion)) + " is in the way. It was written late, by a commit to a dropped table that was in the same place.",
+                    "Nothing was changed. If the file is still there when that writer has stopped, delete it and run the statement again.");
+        }
     }
 
     /** Builds the version after {@code head}, and stores its manifests. */

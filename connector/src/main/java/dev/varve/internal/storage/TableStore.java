@@ -203,8 +203,8 @@ public final class TableStore {
         return VarveException.of(
                 "VARVE_TABLE_REPLACED",
                 "The table at " + location
-                        + " was dropped while this statement ran: no table with its UUID is there now.",
-                "Nothing was changed. Run the statement again if it is meant for a new table at that place.");
+                        + " has been dropped since it was looked up: no table with its UUID is there now.",
+                "Nothing was changed. To use a new table at that place, run the statement again. If it uses a view or a DataFrame of the old table, define that again first.");
     }
 
     private byte[] bytes(FileRef file) {

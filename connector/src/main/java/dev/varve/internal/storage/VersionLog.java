@@ -1,5 +1,6 @@
 package dev.varve.internal.storage;
 
+import java.util.function.Supplier;
 import java.util.Map;
 import java.util.HashMap;
 import java.util.function.BooleanSupplier;
@@ -77,14 +78,7 @@ final class VersionLog {
 
     /** Whether the file with this version's number is the one that its commit wrote. */
     boolean holds(TableVersion version) {
-        try {
-            return read(version.version()).filter(found -> found.commitUuid().equals(version.commitUuid())).isPresent();
-        } catch (VarveException e) {
-            if (ErrorKind.CORRUPT_FILE.matches(e)) {
-                return false;
-            }
-            throw e;
-        }
+        return unlessDamaged(() -> read(version.version())).filter(found -> found.commitUuid().equals(version.commitUuid())).isPresent();
     }
 
     boolean exists() {
@@ -98,7 +92,7 @@ final class VersionLog {
         Map<Long, Pending<Boolean>> asked = new HashMap<>();
         lastSeen().map(seen -> seen.version() + 1).ifPresent(next -> asked.put(next, files.start(() -> hasFile(next))));
         Optional<VersionHint> hint = hint();
-        Optional<TableVersion> probed = hint.flatMap(known -> probeFrom(known.version(), asked));
+        Optional<TableVersion> probed = hint.flatMap(known -> probeFrom(known.version(), asked)).map(found -> unlessStray(found, hint));
         if (probed.isPresent()) {
             return probed;
         } else if (lacksFolder()) {
@@ -106,7 +100,7 @@ final class VersionLog {
             return Optional.empty();
         }
         long listed = highestListed();
-        Optional<TableVersion> found = listed == NONE ? Optional.empty() : probeFrom(listed, new HashMap<>());
+        Optional<TableVersion> found = listed == NONE ? Optional.empty() : probeFrom(listed, new HashMap<>()).map(stored -> unlessStray(stored, hint));
         if (found.isEmpty()) {
             MemoryCache.METADATA.remove(newestKey);
             long floor = floor();
@@ -197,7 +191,7 @@ final class VersionLog {
      * the log or an expired version, and the floor says which. Expiry raises the floor before it deletes anything, so
      * this method must read the floor after it has found a file missing.
      */
-    private Optional<TableVersion> probeFrom(long start, Map<Long, Pending<Boolean>> asked) {
+    private Optional<Stored> probeFrom(long start, Map<Long, Pending<Boolean>> asked) {
         long newest = start;
         while (true) {
             Pending<Boolean> answer = asked.remove(newest + 1);
@@ -213,11 +207,41 @@ newest++;
                 floor = floor();
             }
             if (newest >= floor) {
-                Optional<Stored> found = bytes.isPresent() ? Optional.of(decode(bytes.get(), newest)) : Optional.empty();
-                found.ifPresent(this::remember);
-                return found.map(Stored::version);
+return bytes.isPresent() ? Optional.of(decode(bytes.get(), newest)) : Optional.empty();
             }
             newest = floor;
+        }
+    }
+
+    /**
+     * The given version, or the one before it if it is <b>stray</b>. A writer that stalls while its table is dropped and
+     * made anew can add a version of the old table to the new one. It then finds out and removes the file, unless it
+     * dies first. A writer updates the hint only after that check, so a version that the hint names is not stray.
+     */
+    private TableVersion unlessStray(Stored found, Optional<VersionHint> hint) {
+        TableVersion version = found.version();
+        boolean checked = hint.filter(new VersionHint(version.uuid(), version.version())::equals).isPresent() || version.version() <= lastFloor;
+        Stored newest = checked ? found : versionBefore(version.version()).filter(before -> !before.version().uuid().equals(version.uuid())).orElse(found);
+        remember(newest);
+        return newest.version();
+    }
+
+    /** The highest version below a number. Empty if there is none, or if it is damaged. */
+    private Optional<Stored> versionBefore(long number) {
+        return unlessDamaged(() -> stored(number - 1).or(() -> {
+            OptionalLong listed = listedVersions().filter(version -> version < number).max();
+            return listed.isPresent() ? stored(listed.getAsLong()) : Optional.empty();
+        }));
+    }
+
+    private static <T> Optional<T> unlessDamaged(Supplier<Optional<T>> read) {
+        try {
+            return read.get();
+        } catch (VarveException e) {
+            if (ErrorKind.CORRUPT_FILE.matches(e)) {
+                return Optional.empty();
+            }
+            throw e;
         }
     }
 
@@ -248,9 +272,11 @@ newest++;
     }
 
     private long highestListed() {
-        return numbers(files.list(TablePaths.METADATA).orElse(List.of()), VERSION_NAME)
-                .max()
-                .orElse(NONE);
+        return listedVersions().max().orElse(NONE);
+    }
+
+    private LongStream listedVersions() {
+        return numbers(files.list(TablePaths.METADATA).orElse(List.of()), VERSION_NAME);
     }
 
     private static LongStream numbers(List<String> names, Pattern pattern) {

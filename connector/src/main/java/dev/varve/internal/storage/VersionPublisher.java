@@ -52,7 +52,11 @@ public final class VersionPublisher {
                 exclusive.finish(target);
             }
             if (outcome == Outcome.CREATED) {
-                outcome = confirmAndHint(new VersionLog.Stored(version, bytes.length));
+                outcome = confirm(version);
+            }
+            if (outcome == Outcome.CREATED) {
+                log.writeHint(version);
+                log.remember(new VersionLog.Stored(version, bytes.length));
             }
         } catch (IOException | RuntimeException | Error e) {
             throw ErrorKind.COMMIT_UNKNOWN.error(
@@ -112,26 +116,7 @@ public final class VersionPublisher {
         throw new IllegalStateException("the storage did not confirm the write, and may yet carry it out.", failure);
     }
 
-    /** On remote storage, the hint is written during the confirmation, and is taken back if the table was dropped. */
-    private Outcome confirmAndHint(VersionLog.Stored created) {
-        Pending<Boolean> hint = files.start(() -> {
-            log.writeHint(created.version());
-            return true;
-        });
-        Outcome outcome = Outcome.FAILED;
-        try {
-            outcome = confirm(created.version());
-            return outcome;
-        } finally {
-            if (outcome == Outcome.CREATED) {
-                hint.awaitEnd();
-                log.remember(created);
-            } else if (files.isRemote()) {
-                hint.awaitEnd();
-                files.discard(TablePaths.HINT);
-            }
-        }
-    }
+
 
     /**
      * Checks that the new file really continues the table. If this writer stalled, its version number may have been

@@ -1,5 +1,7 @@
 package dev.varve.internal.commit;
 
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.api.io.TempDir;
 import java.io.IOException;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -173,5 +175,39 @@ class ObjectStoreCommitTest {
             assertThat(table.store.asOf(version.committedAt()).version()).isEqualTo(version.version());
             assertThat(table.store.asOf(version.committedAt() - 1).version()).isEqualTo(version.version() - 1);
         }
+    }
+
+
+    /** With fewer than two versions, the new table has a gap before the stray file. */
+    @ParameterizedTest
+    @CsvSource({"0, true", "1, true", "0, false", "1, false"})
+    void aLateCommitToADroppedTableNeverTakesOverItsSuccessor(int appends, boolean keepHint) throws IOException {
+        ScriptedStorage storage = new ScriptedStorage(Kind.S3, root());
+        TestTable late = new TestTable(storage.store()).create();
+        late.append(1);
+        AtomicBoolean sent = new AtomicBoolean();
+        storage.script = (call, done) -> {
+            if (call.matches(storage.publishing()) && !sent.get()) {
+                sent.set(done);
+                if (!done) {
+                    FileUtils.deleteDirectory(root().toFile());
+                    IntStream.range(0, appends).forEach(otherProcess().create(7, 8)::append);
+                }
+            } else if (sent.get()) {
+                throw new IOException("the writer has died");
+            }
+        };
+        assertRefused(() -> late.append(2), "VARVE_COMMIT_UNKNOWN");
+        if (!keepHint) {
+            Files.delete(root().resolve("metadata/hint.json"));
+        }
+
+        assertThat(otherProcess().live()).hasSize(2 + appends);
+        IntStream.range(appends, 1).forEach(otherProcess()::append);
+        assertRefused(() -> otherProcess().append(9), "VARVE_STRAY_VERSION", "2.json");
+
+        Files.delete(root().resolve("metadata/2.json"));
+        otherProcess().append(9);
+        assertThat(otherProcess().live()).hasSize(4);
     }
 }

@@ -1,5 +1,6 @@
 package dev.varve.internal.spark.catalyst;
 
+import org.apache.spark.SparkContext$;
 import java.time.ZoneId;
 import java.util.function.Supplier;
 import org.apache.hadoop.conf.Configuration;
@@ -29,7 +30,7 @@ public final class SessionInternals {
     public static long heapPerTask(SparkSession spark) {
         SparkContext context = spark.sparkContext();
         return context.isLocal()
-                ? Runtime.getRuntime().maxMemory() / context.defaultParallelism()
+                ? Runtime.getRuntime().maxMemory() / Math.max(1, SparkContext$.MODULE$.numDriverCores(context.master(), context.conf()))
                 : ((long) context.executorMemory() << 20)
                         / context.conf().getInt("spark.executor.cores", ASSUMED_CORES);
     }

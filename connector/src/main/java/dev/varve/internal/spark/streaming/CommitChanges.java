@@ -1,5 +1,6 @@
 package dev.varve.internal.spark.streaming;
 
+import dev.varve.internal.errors.ErrorKind;
 import org.jspecify.annotations.Nullable;
 import dev.varve.internal.storage.VersionHistory;
 import dev.varve.internal.storage.ParallelReads;
@@ -52,8 +53,17 @@ public record CommitChanges(
      */
     static List<CommitChanges> of(TableState table, VersionHistory history, List<Long> versions) {
         Map<Long, TableVersion> read = new HashMap<>();
-        history.read(versions.stream().flatMap(version -> version == 0 ? Stream.of(version) : Stream.of(version - 1, version)).distinct().toList())
+        try {
+            history.read(versions.stream().flatMap(version -> version == 0 ? Stream.of(version) : Stream.of(version - 1, version)).distinct().toList())
                 .forEach(version -> read.put(version.version(), version));
+        } catch (VarveException e) {
+            if (!ErrorKind.VERSION_EXPIRED.matches(e)) {
+                throw e;
+            }
+            throw ErrorKind.VERSION_EXPIRED.error(
+                    "Cannot read the changes of " + table.name() + " from version " + versions.get(0) + " on: the versions before " + history.floor() + " have expired, and finding a version's changes takes the version before it.",
+                    "Start at version " + (history.floor() + 1) + " or later, and give a stream a new checkpoint. To keep versions for longer, raise 'history-retention'.", e);
+        }
         return ParallelReads.map(versions, version -> between(table, read.get(version - 1), requireNonNull(read.get(version))));
     }
 
