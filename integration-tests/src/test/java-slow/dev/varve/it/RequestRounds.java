@@ -20,9 +20,7 @@ record RequestRounds(List<List<String>> rounds) {
         return rounds.stream().flatMap(List::stream).toList();
     }
 
-    long count(String pattern) {
-        return requests().stream().filter(request -> request.matches(pattern)).count();
-    }
+
 
     private static final class Holding implements Relay.Gate {
         private final List<List<String>> rounds = new ArrayList<>();

@@ -1,5 +1,6 @@
 package dev.varve.it;
 
+import static org.assertj.core.api.Assertions.assertThatCode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.apache.spark.sql.streaming.Trigger;
@@ -29,28 +30,36 @@ class S3RequestsTest extends LakeTest {
         sql("INSERT INTO t SELECT id, timestamp_seconds(86400 * %d + id), if(id = 7, 'ERROR', 'INFO'), 0 FROM range(0, 100, 1, 1)".formatted(day));
     }
 
-    /**
-     * A busy machine can split a round in two, but never join two rounds. So a statement that seems to wait too often
-     * is measured again.
-     */
-    private RequestRounds assertCosts(String what, int requests, int rounds, Runnable statement) {
+    /** A busy machine can split a round in two, but never join two rounds. So a repeatable statement gets several tries. */
+    private static void assertCosts(String what, int requests, int rounds, Runnable statement) {
         RequestRounds measured = RequestRounds.of(statement);
-        for (int again = 0; again < 2 && measured.rounds().size() > rounds; again++) {
+        for (int again = 0; again < 3 && (measured.rounds().size() > rounds || measured.requests().size() != requests); again++) {
             measured = RequestRounds.of(statement);
         }
-        System.out.println("COST " + what + ": " + measured.requests().size() + " in " + measured.rounds().size() + " " + measured.rounds().stream().map(r -> r.size() + ":" + r.get(0).replaceAll("list-type.*prefix", "")).toList());
-        return measured;
+        assertThat(measured.requests()).as(what).hasSize(requests);
+        assertThat(measured.rounds()).as(what).hasSizeLessThanOrEqualTo(rounds);
     }
 
-    private RequestRounds assertQueryCosts(String query, int requests, int rounds) {
+    private void assertQueryCosts(String query, int requests, int rounds) {
         about(query);
-        return assertCosts(query, requests, rounds, () -> about(query));
+        assertCosts(query, requests, rounds, () -> about(query));
+    }
+
+    /** For statements that cannot be repeated, and whose rounds therefore cannot be counted reliably. */
+    private static List<String> requestsOf(Runnable statement) {
+        List<String> requests = new CopyOnWriteArrayList<>();
+        S3.withGate(request -> {
+            requests.add(request.toString());
+            return Relay.Fate.PASSED;
+        }, statement);
+        return requests;
     }
 
     @ParameterizedTest
     @ValueSource(ints = {3, 30})
-    void queries(int files) {
+    void queriesAndAppendsWaitAsOftenAtTenTimesTheSize(int files) {
         create(files);
+        Instant versionOne = Micros.instant(store("t").read(1).committedAt());
 
         assertQueryCosts("SELECT count(*) FROM t", 8, 2);
         assertQueryCosts("SELECT * FROM t", 8 + files, 3);
@@ -58,49 +67,52 @@ class S3RequestsTest extends LakeTest {
         assertQueryCosts("SELECT * FROM t WHERE ts < '1970-01-02'", 9, 3);
         assertQueryCosts("SELECT * FROM t LIMIT 5", 9, 3);
         assertQueryCosts("SELECT * FROM t ORDER BY ts DESC LIMIT 5", 9, 3);
-        assertQueryCosts("SELECT * FROM t ORDER BY ts", 8 + files, 3);
-        assertQueryCosts("SELECT * FROM t VERSION AS OF 1", 8, 6);
-        assertQueryCosts("SELECT * FROM t TIMESTAMP AS OF '" + Micros.instant(store("t").read(2).committedAt()) + "'", 8, 6);
-        assertQueryCosts("SELECT * FROM t.snapshots LIMIT 1", 8, 6);
-        assertQueryCosts("SELECT * FROM t.snapshots", 8, 6);
-        assertQueryCosts("SELECT * FROM t.changes", 8, 6);
+        assertQueryCosts("SELECT * FROM t VERSION AS OF 1", 5, 3);
+        assertQueryCosts("SELECT * FROM t TIMESTAMP AS OF '" + versionOne + "'", 5, 3);
+        assertQueryCosts("SELECT * FROM t.snapshots", 10, 2);
+        assertQueryCosts("SELECT * FROM t.changes", 10 + files, 3);
+        assertCosts("an append", 15, 6, () -> append(0));
     }
 
     @ParameterizedTest
-    @ValueSource(ints = {3, 30})
-    void writes(int files) {
+    @ValueSource(ints = {1, 10})
+    void rowLevelStatementsWaitAsOftenAtTenTimesTheSize(int files) {
         create(files);
-        AtomicInteger id = new AtomicInteger();
+        Runnable undo = () -> call("rollback_to_snapshot('t', " + files + ")");
 
-        assertCosts("append", 19, 6, () -> append(0));
-        assertCosts("update", 19, 6, () -> sql("UPDATE t SET n = n + 1 WHERE id = " + id.incrementAndGet()));
-        assertCosts("delete", 19, 6, () -> sql("DELETE FROM t WHERE id = " + id.incrementAndGet()));
-        assertQueryCosts("SELECT * FROM t", 8 + files, 3);
-        assertCosts("merge", 19, 6, () -> sql("MERGE INTO t USING (SELECT 50L AS id) s ON t.id = s.id WHEN MATCHED THEN UPDATE SET n = n + 1"));
-        assertCosts("create", 19, 600, () -> sql("CREATE TABLE u (id INT)"));
+        for (String statement : List.of("UPDATE t SET n = 1 WHERE id = 7", "DELETE FROM t WHERE id = 7")) {
+            List<RequestRounds> tries = new ArrayList<>();
+            do {
+                tries.add(RequestRounds.of(() -> sql(statement)));
+                undo.run();
+            } while (tries.size() < 4 && tries.get(tries.size() - 1).rounds().size() > 7);
+
+            RequestRounds last = tries.get(tries.size() - 1);
+            assertThat(last.requests()).as(statement).hasSize(14 + 2 * files);
+            assertThat(last.rounds()).as(statement).hasSizeLessThanOrEqualTo(7);
+        }
     }
 
     @ParameterizedTest
     @ValueSource(ints = {3, 30})
-    void maintenance(int files) {
-        create(files);
-        sql("DELETE FROM t WHERE ts >= '1970-01-02'");
-        assertCosts("verify", 19, 600, () -> call("verify('t')"));
-        assertCosts("expire", 19, 600, () -> call("expire_snapshots('t', now())"));
-        IntStream.range(0, files).forEach(i -> store("t").files().write("data/stray" + i + ".parquet", new byte[1]));
-        assertCosts("orphans", 19, 600, () -> call("remove_orphan_files('t', now() + INTERVAL 5 SECONDS, false)"));
-        assertCosts("drop", 19, 600, () -> sql("DROP TABLE t"));
-    }
-
-    @ParameterizedTest
-    @ValueSource(ints = {3, 30})
-    void aMicroBatch(int versions) throws Exception {
+    void historyCostsGrowInStepWithTheVersionsAndFilesAreDeletedInBulk(int versions) {
         create(versions);
         sql("CREATE TABLE copy (id BIGINT, ts TIMESTAMP, level STRING, n INT)");
-        AtomicInteger n = new AtomicInteger();
-        Runnable catchUp = () -> org.assertj.core.api.Assertions.assertThatCode(() -> spark.readStream().option("startingVersion", 1).table("t").writeStream().trigger(Trigger.AvailableNow()).option("checkpointLocation", folder("_checkpoint").toString()).toTable("copy").awaitTermination()).doesNotThrowAnyException();
-        assertCosts("stream", 1, 600, catchUp);
+        Runnable catchUp = () -> assertThatCode(() -> spark.readStream().option("startingVersion", 1).table("t").writeStream().trigger(Trigger.AvailableNow()).option("checkpointLocation", folder("_checkpoint").toString()).toTable("copy").awaitTermination()).doesNotThrowAnyException();
+
+        assertThat(requestsOf(catchUp)).hasSizeLessThanOrEqualTo(36 + 2 * versions);
         append(0);
-        assertCosts("stream", 1, 600, catchUp);
+        assertThat(requestsOf(catchUp)).hasSizeLessThanOrEqualTo(37);
+        assertThat(number("SELECT count(*) FROM copy")).isEqualTo(100 * (versions + 1));
+
+        sql("DELETE FROM t WHERE ts >= '1970-01-02'");
+        assertThat(requestsOf(() -> call("expire_snapshots('t', now())")))
+                .hasSizeLessThanOrEqualTo(45 + 4 * versions)
+                .filteredOn(request -> request.startsWith("DELETE") || request.contains("?delete"))
+                .hasSize(4);
+
+        IntStream.range(0, versions).forEach(i -> store("t").files().write("data/stray" + i + ".parquet", new byte[1]));
+        assertThat(requestsOf(() -> assertThat(rows(call("remove_orphan_files('t', now() + INTERVAL 5 SECONDS, false)"))).hasSize(versions)))
+                .hasSizeLessThanOrEqualTo(45);
     }
 }

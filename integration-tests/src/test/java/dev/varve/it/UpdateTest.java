@@ -193,7 +193,7 @@ class UpdateTest extends LakeTest {
                                         DataTypes.LongType)
                                 .asNondeterministic());
 
-        if (!mergesRandomRows("MERGE INTO t USING (SELECT draw(id) AS id FROM range(100, 200)) s ON t.id = s.id"
+        if (!mergesRandomRows(extension, "MERGE INTO t USING (SELECT draw(id) AS id FROM range(100, 200)) s ON t.id = s.id"
                 + " WHEN MATCHED THEN UPDATE SET c = 1 WHEN NOT MATCHED THEN INSERT (id, c) VALUES (s.id, 1)")) {
             return;
         }
@@ -252,8 +252,7 @@ class UpdateTest extends LakeTest {
                                                 id -> 10 * id + (long) (10 * Math.random()),
                                         DataTypes.LongType)
                                 .asNondeterministic());
-        if (mergesRandomRows(
-                "MERGE INTO t USING (SELECT draw(id) AS p FROM range(5) WHERE id < 4) s ON t.p = s.p WHEN MATCHED THEN UPDATE SET n = 1")) {
+        if (mergesRandomRows(true, "MERGE INTO t USING (SELECT draw(id) AS p FROM range(5) WHERE id < 4) s ON t.p = s.p WHEN MATCHED THEN UPDATE SET n = 1")) {
             assertThat(number("SELECT sum(n) FROM t")).isEqualTo(4000);
         }
     }
@@ -267,9 +266,9 @@ class UpdateTest extends LakeTest {
         assertThat(rows("SELECT * FROM t")).containsExactly("1,a,0", "2,b,1", "3,c,null");
     }
 
-    /** Spark 4.3 refuses such a source itself. */
-    private boolean mergesRandomRows(String merge) {
-        if (!spark.version().startsWith("4.3")) {
+    /** Without the extension, Spark 4.3 refuses such a source itself. */
+    private boolean mergesRandomRows(boolean extension, String merge) {
+        if (extension || !spark.version().startsWith("4.3")) {
             sql(merge);
             return true;
         }

@@ -58,15 +58,22 @@ final class KeepOptionsApart extends Rule<LogicalPlan> {
         } else if (rest instanceof V2WriteCommand write
                 && write.table() instanceof UnresolvedRelation target
                 && !write.query().resolved()
-                && EliminateSubqueryAliases.apply(resolveAlone(target, target))
-                        instanceof DataSourceV2Relation relation) {
+                && EliminateSubqueryAliases.apply(resolveAlone(target, target, Plans.writeOptions(rest).keySet())) instanceof DataSourceV2Relation relation) {
             return (LogicalPlan) write.withNewTable(relation);
         }
         return rest;
     }
 
-    /** Resolves the node if its mention has options and reads a Varve table. Otherwise returns the node unchanged. */
     private LogicalPlan resolveAlone(LogicalPlan node, UnresolvedRelation mention) {
+        return resolveAlone(node, mention, Set.of());
+    }
+
+    /**
+     * Resolves the node if its mention has options and reads a Varve table. Otherwise returns the node unchanged.
+     *
+     * @param writeOptions the options that reach the table through the write, even if the mention is of a view
+     */
+    private LogicalPlan resolveAlone(LogicalPlan node, UnresolvedRelation mention, Set<String> writeOptions) {
         Set<String> options =
                 mention.clearWritePrivileges().options().asCaseSensitiveMap().keySet();
         if (options.isEmpty() && !isViewWithOptions(mention)) {
@@ -77,7 +84,7 @@ final class KeepOptionsApart extends Rule<LogicalPlan> {
             return node;
         }
         List<String> varveOptions = options.stream()
-                .filter(name -> OptionNames.ours(name).isPresent())
+                .filter(name -> OptionNames.ours(name).isPresent() && !writeOptions.contains(name))
                 .toList();
         if (!varveOptions.isEmpty()
                 && EliminateSubqueryAliases.apply(resolved)
