@@ -182,6 +182,19 @@
           <version>3.50.3.0</version>
           <scope>provided</scope>
         </dependency>
+        <!-- Iceberg's default HTTP client needs a later AWS SDK than the one that S3A is built for. -->
+        <dependency>
+          <groupId>software.amazon.awssdk</groupId>
+          <artifactId>url-connection-client</artifactId>
+          <version>2.29.52</version>
+          <scope>provided</scope>
+          <exclusions>
+            <exclusion>
+              <groupId>*</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
       </dependencies>
     </profile>
   </profiles>

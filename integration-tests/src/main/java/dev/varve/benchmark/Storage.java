@@ -95,7 +95,7 @@ sealed interface Storage extends AutoCloseable {
                             "s3.path-style-access", "true",
                             "s3.access-key-id", S3Server.ACCESS_KEY,
                             "s3.secret-access-key", S3Server.SECRET_KEY,
-                            "client.region", "us-east-1")
+                            "http-client.type", "urlconnection", "client.region", "us-east-1")
                     .forEach((key, value) -> settings.put("spark.sql.catalog.ice." + key, value));
             return settings;
         }

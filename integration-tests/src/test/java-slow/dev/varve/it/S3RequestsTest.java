@@ -1,5 +1,10 @@
 package dev.varve.it;
 
+import java.time.Instant;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.ArrayList;
+import java.util.List;
+import dev.varve.benchmark.Relay;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
