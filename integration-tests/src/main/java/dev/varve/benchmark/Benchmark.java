@@ -1,8 +1,6 @@
 package dev.varve.benchmark;
 
-import java.io.File;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -15,7 +13,6 @@ import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -28,7 +25,7 @@ public final class Benchmark {
 
     private final Settings settings;
     private final Path folder;
-private final Storage storage;
+    private final Storage storage;
     private final SparkSession spark;
     private final Set<String> loaded = new HashSet<>();
     private final String needle;
@@ -38,7 +35,8 @@ private final Storage storage;
         this.folder = folder;
         this.storage = storage;
         spark = SparkSession.builder()
-                .master("local[2]").config(Map.<String, Object>copyOf(storage.settings()))
+                .master("local[2]")
+                .config(Map.<String, Object>copyOf(storage.settings()))
                 .config("spark.ui.enabled", "false")
                 .config("spark.driver.host", "127.0.0.1")
                 .config("spark.sql.shuffle.partitions", "8")
@@ -47,26 +45,19 @@ private final Storage storage;
                 .config("spark.sql.parquet.outputTimestampType", "TIMESTAMP_MICROS")
                 .config("spark.sql.legacy.bucketedTableScan.outputOrdering", "true")
                 .config("spark.sql.iceberg.planning.preserve-data-grouping", "true")
-                .config(
-                        "spark.sql.warehouse.dir",
-                        storage.root() + "/session")
+                .config("spark.sql.warehouse.dir", storage.root() + "/session")
                 .config(
                         "spark.sql.extensions",
                         "io.delta.sql.DeltaSparkSessionExtension,"
                                 + "org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions,dev.varve.spark.VarveExtensions")
                 .config("spark.sql.catalog.spark_catalog", "org.apache.spark.sql.delta.catalog.DeltaCatalog")
                 .config("spark.sql.catalog.ice", "org.apache.iceberg.spark.SparkCatalog")
-                
-                .config(
-                        "spark.sql.catalog.ice.warehouse",
-                        storage.root() + "/iceberg")
+                .config("spark.sql.catalog.ice.warehouse", storage.root() + "/iceberg")
                 .config("spark.sql.catalog.lake", "dev.varve.spark.VarveCatalog")
-                .config(
-                        "spark.sql.catalog.lake.warehouse",
-                        storage.root() + "/varve")
+                .config("spark.sql.catalog.lake.warehouse", storage.root() + "/varve")
                 .getOrCreate();
         spark.sql("CREATE DATABASE spark_catalog.bench");
-spark.sql("CREATE DATABASE ice.bench");
+        spark.sql("CREATE DATABASE ice.bench");
         stage(
                 "input",
                 settings.eventsQuery()
@@ -100,7 +91,7 @@ spark.sql("CREATE DATABASE ice.bench");
                 runScenarios(settings, folder);
             }
         } finally {
-            
+
             FileUtils.deleteDirectory((settings.folder().isPresent() ? folder.resolve("tables") : folder).toFile());
         }
     }
@@ -109,7 +100,9 @@ spark.sql("CREATE DATABASE ice.bench");
         Path tables = folder.resolve("tables");
         FileUtils.deleteDirectory(tables.toFile());
         Files.createDirectories(tables);
-        try (Storage storage = settings.suite() == Suite.OBJECT_STORE ? Storage.ObjectStore.start(tables) : new Storage.LocalDisk(tables)) {
+        try (Storage storage = settings.suite() == Suite.OBJECT_STORE
+                ? Storage.ObjectStore.start(tables)
+                : new Storage.LocalDisk(tables)) {
             new Benchmark(settings, folder, storage).run();
         } finally {
             SparkSession.getDefaultSession().foreach(spark -> {
@@ -205,12 +198,12 @@ spark.sql("CREATE DATABASE ice.bench");
         return new Report.Measure(
                 runs.stream().mapToDouble(Report.Measure::seconds).sorted().toArray()[times / 2],
                 runs.stream().mapToLong(Report.Measure::bytes).sorted().toArray()[times / 2],
- runs.stream().mapToLong(Report.Measure::requests).sorted().toArray()[times / 2]);
+                runs.stream().mapToLong(Report.Measure::requests).sorted().toArray()[times / 2]);
     }
 
     private Report.Measure measure(Runnable action) {
         long bytesBefore = storage.bytesStored();
-long requestsBefore = storage.requests();
+        long requestsBefore = storage.requests();
         // No format pays for the garbage of the one before it.
         System.gc();
         long start = System.nanoTime();
@@ -218,6 +211,4 @@ long requestsBefore = storage.requests();
         double seconds = (System.nanoTime() - start) / 1e9;
         return new Report.Measure(seconds, storage.bytesStored() - bytesBefore, storage.requests() - requestsBefore);
     }
-
-
 }

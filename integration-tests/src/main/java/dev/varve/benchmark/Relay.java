@@ -151,7 +151,7 @@ public final class Relay implements AutoCloseable {
                     return;
                 }
                 answers.cutNext = fate == Fate.CUT;
-answers.hasBody = request.method().equals("GET");
+                answers.hasBody = request.method().equals("GET");
                 server.getOutputStream().write(request.head().getBytes(ISO_8859_1));
                 passBody(in, server.getOutputStream(), request.bodyBytes());
             }
@@ -191,7 +191,7 @@ answers.hasBody = request.method().equals("GET");
         private final Socket server;
         private final Socket client;
         private volatile boolean cutNext;
-private volatile boolean hasBody;
+        private volatile boolean hasBody;
 
         Answers(Socket server, Socket client) {
             this.server = server;

@@ -31,7 +31,8 @@ final class Report {
                             measure == null
                                     ? ""
                                     : figure(measure.seconds()) + " s"
-                                            + (withBytes ? ", " + figure(measure.bytes() / 1e6) + " MB" : "") + (measure.requests() > 0 ? ", " + measure.requests() + " requests" : ""))
+                                            + (withBytes ? ", " + figure(measure.bytes() / 1e6) + " MB" : "")
+                                            + (measure.requests() > 0 ? ", " + measure.requests() + " requests" : ""))
                     .append(" | ");
         }
         Measure ours = results.get(Format.VARVE);

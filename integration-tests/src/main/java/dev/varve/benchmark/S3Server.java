@@ -53,17 +53,17 @@ public final class S3Server implements AutoCloseable {
                 "-master.volumeSizeLimitMB=256",
                 "-volume.max=100",
                 "-s3",
-                "-s3.config=s3.json", "-s3.port.iceberg=0"));
-Files.writeString(folder.resolve("s3.json"), IDENTITIES);
+                "-s3.config=s3.json",
+                "-s3.port.iceberg=0"));
+        Files.writeString(folder.resolve("s3.json"), IDENTITIES);
         for (int i = 0; i < SERVICES.size(); i++) {
             command.add("-" + SERVICES.get(i) + ".port=" + ports.get(2 * i));
             command.add("-" + SERVICES.get(i) + ".port.grpc=" + ports.get(2 * i + 1));
         }
         ProcessBuilder builder = new ProcessBuilder(command);
-// The server would take an identity from these variables.
-builder.environment().keySet().removeIf(name -> name.startsWith("AWS_"));
-Process process = builder
-                .directory(folder.toFile())
+        // The server would take an identity from these variables.
+        builder.environment().keySet().removeIf(name -> name.startsWith("AWS_"));
+        Process process = builder.directory(folder.toFile())
                 .redirectErrorStream(true)
                 .redirectOutput(folder.resolve("log").toFile())
                 .start();
@@ -88,12 +88,18 @@ Process process = builder
     /** The Hadoop settings that point S3A at a port of 127.0.0.1: the server's, or a relay's. */
     public static Map<String, String> s3aSettings(int port) {
         return Map.of(
-                "fs.s3a.endpoint", "http://127.0.0.1:" + port,
-                "fs.s3a.endpoint.region", "us-east-1",
-                "fs.s3a.path.style.access", "true",
-                "fs.s3a.aws.credentials.provider", "org.apache.hadoop.fs.s3a.SimpleAWSCredentialsProvider",
-                "fs.s3a.access.key", ACCESS_KEY,
-                "fs.s3a.secret.key", SECRET_KEY);
+                "fs.s3a.endpoint",
+                "http://127.0.0.1:" + port,
+                "fs.s3a.endpoint.region",
+                "us-east-1",
+                "fs.s3a.path.style.access",
+                "true",
+                "fs.s3a.aws.credentials.provider",
+                "org.apache.hadoop.fs.s3a.SimpleAWSCredentialsProvider",
+                "fs.s3a.access.key",
+                ACCESS_KEY,
+                "fs.s3a.secret.key",
+                SECRET_KEY);
     }
 
     @Override
@@ -109,7 +115,8 @@ Process process = builder
                 .PUT(HttpRequest.BodyPublishers.ofString(body))
                 .build();
         try {
-            HttpClient client = HttpClient.newBuilder().proxy(HttpClient.Builder.NO_PROXY).build();
+            HttpClient client =
+                    HttpClient.newBuilder().proxy(HttpClient.Builder.NO_PROXY).build();
             return client.send(request, HttpResponse.BodyHandlers.discarding()).statusCode() == 200;
         } catch (IOException notListeningYet) {
             return false;

@@ -36,6 +36,7 @@ record Scenario(String name, Format.Shape shape, List<String> setUp, String sql,
 
     /** Plain Parquet cannot be updated, so it takes no part once the table has been. */
     boolean suits(Format format) {
-        return format != Format.PARQUET || (writes == 0 && !name.endsWith("-updated") && !name.equals("aggregate-appended"));
+        return format != Format.PARQUET
+                || (writes == 0 && !name.endsWith("-updated") && !name.equals("aggregate-appended"));
     }
 }

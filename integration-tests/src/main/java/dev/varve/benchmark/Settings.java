@@ -25,7 +25,15 @@ final class Settings {
               --commits    for planning: daily commits of 1,000 entries
               --keep       work in FOLDER and leave the generated input there for the next run""";
     private static final Set<String> NAMES = Set.of(
-            "--suite", "--rows", "--seed", "--scenarios", "--formats", "--properties", "--events", "--keep", "--commits");
+            "--suite",
+            "--rows",
+            "--seed",
+            "--scenarios",
+            "--formats",
+            "--properties",
+            "--events",
+            "--keep",
+            "--commits");
 
     private final Suite suite;
     private final long rows;
@@ -39,7 +47,8 @@ final class Settings {
 
     private Settings(Map<String, String> given) {
         suite = Suite.valueOf(constantName(given.getOrDefault("--suite", "local")));
-        rows = Long.parseLong(given.getOrDefault("--rows", "" + suite.defaultRows).replaceAll("[,_]", ""));
+        rows = Long.parseLong(
+                given.getOrDefault("--rows", "" + suite.defaultRows).replaceAll("[,_]", ""));
         seed = Long.parseLong(given.getOrDefault("--seed", "1"));
         commits = Integer.parseUnsignedInt(given.getOrDefault("--commits", "1000"));
         scenarios = list(given.getOrDefault("--scenarios", String.join(",", suite.scenarioNames())));
@@ -116,7 +125,10 @@ final class Settings {
     }
 
     private static List<String> list(String text) {
-        return Stream.of(text.split(",")).map(String::strip).filter(item -> !item.isEmpty()).toList();
+        return Stream.of(text.split(","))
+                .map(String::strip)
+                .filter(item -> !item.isEmpty())
+                .toList();
     }
 
     private static Map<String, String> properties(String pairs) {
@@ -126,7 +138,9 @@ final class Settings {
             if (equals < 0) {
                 throw new IllegalArgumentException("The property " + pair + " has no value.");
             }
-            properties.put(pair.substring(0, equals).strip(), pair.substring(equals + 1).strip());
+            properties.put(
+                    pair.substring(0, equals).strip(),
+                    pair.substring(equals + 1).strip());
         }
         return properties;
     }

@@ -88,14 +88,24 @@ sealed interface Storage extends AutoCloseable {
             Map<String, String> settings = new HashMap<>();
             S3Server.s3aSettings(relay.port()).forEach((key, value) -> settings.put("spark.hadoop." + key, value));
             Map.of(
-                            "type", "jdbc",
-                            "uri", "jdbc:sqlite:" + folder.resolve("iceberg.db"),
-                            "io-impl", "org.apache.iceberg.aws.s3.S3FileIO",
-                            "s3.endpoint", "http://127.0.0.1:" + relay.port(),
-                            "s3.path-style-access", "true",
-                            "s3.access-key-id", S3Server.ACCESS_KEY,
-                            "s3.secret-access-key", S3Server.SECRET_KEY,
-                            "http-client.type", "urlconnection", "client.region", "us-east-1")
+                            "type",
+                            "jdbc",
+                            "uri",
+                            "jdbc:sqlite:" + folder.resolve("iceberg.db"),
+                            "io-impl",
+                            "org.apache.iceberg.aws.s3.S3FileIO",
+                            "s3.endpoint",
+                            "http://127.0.0.1:" + relay.port(),
+                            "s3.path-style-access",
+                            "true",
+                            "s3.access-key-id",
+                            S3Server.ACCESS_KEY,
+                            "s3.secret-access-key",
+                            S3Server.SECRET_KEY,
+                            "http-client.type",
+                            "urlconnection",
+                            "client.region",
+                            "us-east-1")
                     .forEach((key, value) -> settings.put("spark.sql.catalog.ice." + key, value));
             return settings;
         }

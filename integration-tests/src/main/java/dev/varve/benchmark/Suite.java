@@ -32,41 +32,52 @@ enum Suite {
 
     List<Scenario> scenarios() {
         return switch (this) {
-            case LOCAL -> List.of(
-                    SCAN,
-                    AGGREGATE,
-                    HOUR,
-                    read("arrived", ALL + " WHERE insert_time >= '2026-03-04 10:00' AND insert_time < '2026-03-04 11:00'"),
-                    NEEDLE,
-                    RARE,
-                    read("bounds", "SELECT count(*), min(event_time), max(event_time) FROM $t"),
-                    REPLAY,
-                    REPLAY.named("replay-appended").on(Format.Shape.AS_ARRIVED),
-                    LATEST,
-                    read("sessions", "SELECT device_id, event_time, lag(event_time) OVER (PARTITION BY device_id ORDER BY event_time) AS previous FROM $t")
-                            .on(Format.Shape.BY_DEVICE),
-                    UPDATE,
-                    SCAN.named("scan-updated"),
-                    AGGREGATE.named("aggregate-updated"),
-                    write("merge", "MERGE INTO $t t USING corrections c ON t.event_id = c.event_id WHEN MATCHED THEN UPDATE SET score = c.score", 1),
-                    appends(5),
-                    write("backfill", "UPDATE $t SET slow = latency_ms > 200", 1).after("ALTER TABLE $t ADD COLUMN slow BOOLEAN"));
-            case OBJECT_STORE -> List.of(
-                    SCAN,
-                    AGGREGATE,
-                    HOUR,
-                    NEEDLE,
-                    RARE,
-                    LATEST,
-                    UPDATE,
-                    AGGREGATE.named("aggregate-updated"),
-                    appends(20),
-                    AGGREGATE.named("aggregate-appended"));
+            case LOCAL ->
+                List.of(
+                        SCAN,
+                        AGGREGATE,
+                        HOUR,
+                        read(
+                                "arrived",
+                                ALL + " WHERE insert_time >= '2026-03-04 10:00' AND insert_time < '2026-03-04 11:00'"),
+                        NEEDLE,
+                        RARE,
+                        read("bounds", "SELECT count(*), min(event_time), max(event_time) FROM $t"),
+                        REPLAY,
+                        REPLAY.named("replay-appended").on(Format.Shape.AS_ARRIVED),
+                        LATEST,
+                        read(
+                                        "sessions",
+                                        "SELECT device_id, event_time, lag(event_time) OVER (PARTITION BY device_id ORDER BY event_time) AS previous FROM $t")
+                                .on(Format.Shape.BY_DEVICE),
+                        UPDATE,
+                        SCAN.named("scan-updated"),
+                        AGGREGATE.named("aggregate-updated"),
+                        write(
+                                "merge",
+                                "MERGE INTO $t t USING corrections c ON t.event_id = c.event_id WHEN MATCHED THEN UPDATE SET score = c.score",
+                                1),
+                        appends(5),
+                        write("backfill", "UPDATE $t SET slow = latency_ms > 200", 1)
+                                .after("ALTER TABLE $t ADD COLUMN slow BOOLEAN"));
+            case OBJECT_STORE ->
+                List.of(
+                        SCAN,
+                        AGGREGATE,
+                        HOUR,
+                        NEEDLE,
+                        RARE,
+                        LATEST,
+                        UPDATE,
+                        AGGREGATE.named("aggregate-updated"),
+                        appends(20),
+                        AGGREGATE.named("aggregate-appended"));
         };
     }
 
     List<String> scenarioNames() {
-        return Stream.concat(Stream.of("load"), scenarios().stream().map(Scenario::name)).toList();
+        return Stream.concat(Stream.of("load"), scenarios().stream().map(Scenario::name))
+                .toList();
     }
 
     private static Scenario appends(int times) {

@@ -1,17 +1,17 @@
 package dev.varve.it;
 
-import org.apache.spark.sql.Dataset;
 import dev.varve.benchmark.S3Server;
-import org.apache.spark.sql.SparkSession;
+import java.util.Collections;
+import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.Iterator;
-import java.util.Collections;
-import org.apache.spark.sql.Row;
-import org.apache.spark.api.java.JavaRDD;
 import java.util.concurrent.CountDownLatch;
+import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.function.MapPartitionsFunction;
+import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Encoders;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
 
 /**
  * The process of {@link S3FaultTest#sixteenTasksStayWithinTheirBudgets}. Sixteen tasks each read a whole table on S3.
@@ -28,14 +28,22 @@ final class PrefetchWorker {
     public static void main(String[] arguments) throws Exception {
         SparkSession spark = SparkSession.builder()
                 .master("local[" + TASKS + "]")
-                .config("spark.ui.enabled", "false").config("spark.default.parallelism", "1")
+                .config("spark.ui.enabled", "false")
+                .config("spark.default.parallelism", "1")
                 .config("spark.driver.host", "127.0.0.1")
                 .config("spark.sql.parquet.columnarReaderBatchSize", "100")
                 .getOrCreate();
         S3Server.s3aSettings(Integer.parseInt(arguments[0])).forEach(spark.conf()::set);
-        Dataset<Long> lengths = spark.read().format("varve").load(arguments[1]).coalesce(1)
+        Dataset<Long> lengths = spark.read()
+                .format("varve")
+                .load(arguments[1])
+                .coalesce(1)
                 .mapPartitions((MapPartitionsFunction<Row, Long>) PrefetchWorker::totalLength, Encoders.LONG());
-        CompletableFuture<List<Long>> totals = CompletableFuture.supplyAsync(() -> Collections.nCopies(TASKS, lengths.javaRDD()).stream().reduce(JavaRDD::union).orElseThrow().collect());
+        CompletableFuture<List<Long>> totals =
+                CompletableFuture.supplyAsync(() -> Collections.nCopies(TASKS, lengths.javaRDD()).stream()
+                        .reduce(JavaRDD::union)
+                        .orElseThrow()
+                        .collect());
 
         PAUSED.await();
         System.out.println("paused");

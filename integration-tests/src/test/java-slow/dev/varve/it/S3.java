@@ -1,19 +1,20 @@
 package dev.varve.it;
 
-import java.util.concurrent.CompletableFuture;
-import org.apache.hadoop.fs.FSDataInputStream;
-import java.util.concurrent.atomic.AtomicInteger;
-import org.apache.hadoop.fs.impl.OpenFileParameters;
-import java.io.IOException;
-import org.junit.jupiter.api.Assumptions;
+import dev.varve.benchmark.Relay;
 import dev.varve.benchmark.S3Server;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.Map;
-import java.io.UncheckedIOException;
-import dev.varve.benchmark.Relay;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FSDataOutputStreamBuilder;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.impl.OpenFileParameters;
 import org.apache.hadoop.fs.s3a.S3AFileSystem;
+import org.junit.jupiter.api.Assumptions;
+
 /** One S3 server for all tests, behind one relay. It needs SeaweedFS: give its program as {@code -Dvarve.weed}. */
 final class S3 {
     /** Reports new files to {@link WatchedFiles}, and counts the open input streams. */
@@ -21,7 +22,8 @@ final class S3 {
         static final AtomicInteger OPEN_STREAMS = new AtomicInteger();
 
         @Override
-        public CompletableFuture<FSDataInputStream> openFileWithOptions(Path path, OpenFileParameters parameters) throws IOException {
+        public CompletableFuture<FSDataInputStream> openFileWithOptions(Path path, OpenFileParameters parameters)
+                throws IOException {
             return super.openFileWithOptions(path, parameters).thenApply(stream -> {
                 OPEN_STREAMS.incrementAndGet();
                 return new FSDataInputStream(stream.getWrappedStream()) {
@@ -67,14 +69,22 @@ final class S3 {
     static Map<String, String> settings() {
         Map<String, String> settings = new HashMap<>(S3Server.s3aSettings(relay().port()));
         settings.putAll(Map.of(
-                LakeTest.WAREHOUSE_KEY, WAREHOUSE,
-                "fs.s3a.impl", Watched.class.getName(),
-                "fs.s3a.fast.upload.buffer", "array",
-                "fs.s3a.attempts.maximum", "1",
-                "fs.s3a.retry.limit", "3",
-                "fs.s3a.retry.interval", "10ms",
-                "fs.s3a.retry.throttle.limit", "3",
-                "fs.s3a.retry.throttle.interval", "10ms"));
+                LakeTest.WAREHOUSE_KEY,
+                WAREHOUSE,
+                "fs.s3a.impl",
+                Watched.class.getName(),
+                "fs.s3a.fast.upload.buffer",
+                "array",
+                "fs.s3a.attempts.maximum",
+                "1",
+                "fs.s3a.retry.limit",
+                "3",
+                "fs.s3a.retry.interval",
+                "10ms",
+                "fs.s3a.retry.throttle.limit",
+                "3",
+                "fs.s3a.retry.throttle.interval",
+                "10ms"));
         return settings;
     }
 

@@ -1,22 +1,23 @@
 package dev.varve.it;
 
-import java.util.Map;
-import java.util.Set;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
-import org.junit.jupiter.api.Timeout;
-import dev.varve.benchmark.Relay;
-import java.util.List;
-import org.junit.jupiter.api.AfterEach;
-import java.util.concurrent.atomic.AtomicInteger;
-import org.junit.jupiter.api.BeforeEach;
-import java.util.Arrays;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
-import org.junit.jupiter.api.Tag;
-import java.util.concurrent.CountDownLatch;
+
+import dev.varve.benchmark.Relay;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Statements on an S3 server that throttles requests and cuts connections. */
 @Tag("slow")
@@ -33,8 +34,7 @@ class S3FaultTest extends LakeTest {
     void createTable() {
         run(
                 "CREATE TABLE t PARTITIONED BY (p) AS SELECT id, id % 3 AS p, sha2(string(id), 256) AS text, 0 AS n FROM range(150000)",
-                "UPDATE t SET n = 1 WHERE id % 10 = 0",
-                "DELETE FROM t WHERE id % 100 = 1");
+                "UPDATE t SET n = 1 WHERE id % 10 = 0", "DELETE FROM t WHERE id % 100 = 1");
     }
 
     @AfterEach
@@ -55,7 +55,9 @@ class S3FaultTest extends LakeTest {
     private static Relay.Gate failingEveryOtherTime(Relay.Fate fate, AtomicInteger failures) {
         Set<String> failedLast = ConcurrentHashMap.newKeySet();
         return request -> {
-            String key = request.method() + request.target() + request.header("Range").replaceAll(".*-", "");
+            String key = request.method()
+                    + request.target()
+                    + request.header("Range").replaceAll(".*-", "");
             if (failedLast.remove(key)) {
                 return Relay.Fate.PASSED;
             }
@@ -101,40 +103,48 @@ class S3FaultTest extends LakeTest {
         CountDownLatch released = new CountDownLatch(1);
         AtomicInteger held = new AtomicInteger();
         spark.sparkContext().setJobGroup("killed", "", true);
-        S3.withGate(request -> {
-            if (request.target().contains("/data/")) {
-                held.incrementAndGet();
-                spark.sparkContext().cancelJobGroup("killed");
-                released.await();
-            }
-            return Relay.Fate.PASSED;
-        }, () -> {
-            try {
-                assertThat(catchThrowable(() -> rows(SUMMARY))).hasMessageContaining("cancelled");
-                spark.sparkContext().clearJobGroup();
-                // This job needs a core that a killed task had.
-                assertThat(spark.range(10).count()).isEqualTo(10);
-            } finally {
-                released.countDown();
-            }
-        });
+        S3.withGate(
+                request -> {
+                    if (request.target().contains("/data/")) {
+                        held.incrementAndGet();
+                        spark.sparkContext().cancelJobGroup("killed");
+                        released.await();
+                    }
+                    return Relay.Fate.PASSED;
+                },
+                () -> {
+                    try {
+                        assertThat(catchThrowable(() -> rows(SUMMARY))).hasMessageContaining("cancelled");
+                        spark.sparkContext().clearJobGroup();
+                        // This job needs a core that a killed task had.
+                        assertThat(spark.range(10).count()).isEqualTo(10);
+                    } finally {
+                        released.countDown();
+                    }
+                });
 
         assertThat(held).hasPositiveValue();
     }
 
-
     @Test
     void sixteenTasksStayWithinTheirBudgets() throws Exception {
-        sql("CREATE TABLE big TBLPROPERTIES ('compression' = 'uncompressed') AS SELECT repeat(md5(string(id)), 32) AS text FROM range(0, 40000, 1, 1)");
+        sql(
+                "CREATE TABLE big TBLPROPERTIES ('compression' = 'uncompressed') AS SELECT repeat(md5(string(id)), 32) AS text FROM range(0, 40000, 1, 1)");
         long before = S3.relay().bytesReceived();
-        Process worker = Worker.start(PrefetchWorker.class, "2g", folder("_prefetch.log"), "" + S3.relay().port(), store("big").paths().root());
+        Process worker = Worker.start(
+                PrefetchWorker.class,
+                "2g",
+                folder("_prefetch.log"),
+                "" + S3.relay().port(),
+                store("big").paths().root());
         try {
             assertThat(worker.inputReader().readLine()).isEqualTo("paused");
             for (long seen = -1; seen != S3.relay().bytesReceived(); Thread.sleep(1000)) {
                 seen = S3.relay().bytesReceived();
             }
 
-            assertThat((S3.relay().bytesReceived() - before) / PrefetchWorker.TASKS).isBetween(8L << 20, 16L << 20);
+            assertThat((S3.relay().bytesReceived() - before) / PrefetchWorker.TASKS)
+                    .isBetween(8L << 20, 16L << 20);
 
             worker.getOutputStream().close();
             assertThat(worker.inputReader().readLine()).isEqualTo("[" + 40000 * 1024 + "]");

@@ -1,20 +1,20 @@
 package dev.varve.it;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
+
+import dev.varve.benchmark.Relay;
+import dev.varve.internal.types.Micros;
 import java.time.Instant;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.ArrayList;
 import java.util.List;
-import dev.varve.benchmark.Relay;
-import static org.assertj.core.api.Assertions.assertThatCode;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.streaming.Trigger;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.apache.spark.sql.streaming.Trigger;
-import java.util.Map;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.stream.IntStream;
-import dev.varve.internal.types.Micros;
-import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.api.Tag;
 
 /** Pins the requests that everyday statements send to S3, and how many of them wait for one another. */
 @Tag("slow")
@@ -26,19 +26,25 @@ class S3RequestsTest extends LakeTest {
 
     /** Each append makes a version with one fragment. */
     private void create(int appends) {
-                spark.conf().set("spark.sql.shuffle.partitions", "1");
+        spark.conf().set("spark.sql.shuffle.partitions", "1");
         sql("CREATE TABLE t (id BIGINT, ts TIMESTAMP, level STRING, n INT) PARTITIONED BY (days(ts))");
         IntStream.range(0, appends).forEach(this::append);
     }
 
     private void append(int day) {
-        sql("INSERT INTO t SELECT id, timestamp_seconds(86400 * %d + id), if(id = 7, 'ERROR', 'INFO'), 0 FROM range(0, 100, 1, 1)".formatted(day));
+        sql(
+                "INSERT INTO t SELECT id, timestamp_seconds(86400 * %d + id), if(id = 7, 'ERROR', 'INFO'), 0 FROM range(0, 100, 1, 1)"
+                        .formatted(day));
     }
 
     /** A busy machine can split a round in two, but never join two rounds. So a repeatable statement gets several tries. */
     private static void assertCosts(String what, int requests, int rounds, Runnable statement) {
         RequestRounds measured = RequestRounds.of(statement);
-        for (int again = 0; again < 3 && (measured.rounds().size() > rounds || measured.requests().size() != requests); again++) {
+        for (int again = 0;
+                again < 3
+                        && (measured.rounds().size() > rounds
+                                || measured.requests().size() != requests);
+                again++) {
             measured = RequestRounds.of(statement);
         }
         assertThat(measured.requests()).as(what).hasSize(requests);
@@ -53,10 +59,12 @@ class S3RequestsTest extends LakeTest {
     /** For statements that cannot be repeated, and whose rounds therefore cannot be counted reliably. */
     private static List<String> requestsOf(Runnable statement) {
         List<String> requests = new CopyOnWriteArrayList<>();
-        S3.withGate(request -> {
-            requests.add(request.toString());
-            return Relay.Fate.PASSED;
-        }, statement);
+        S3.withGate(
+                request -> {
+                    requests.add(request.toString());
+                    return Relay.Fate.PASSED;
+                },
+                statement);
         return requests;
     }
 
@@ -103,7 +111,15 @@ class S3RequestsTest extends LakeTest {
     void historyCostsGrowInStepWithTheVersionsAndFilesAreDeletedInBulk(int versions) {
         create(versions);
         sql("CREATE TABLE copy (id BIGINT, ts TIMESTAMP, level STRING, n INT)");
-        Runnable catchUp = () -> assertThatCode(() -> spark.readStream().option("startingVersion", 1).table("t").writeStream().trigger(Trigger.AvailableNow()).option("checkpointLocation", folder("_checkpoint").toString()).toTable("copy").awaitTermination()).doesNotThrowAnyException();
+        Runnable catchUp = () -> assertThatCode(() -> spark.readStream()
+                        .option("startingVersion", 1)
+                        .table("t")
+                        .writeStream()
+                        .trigger(Trigger.AvailableNow())
+                        .option("checkpointLocation", folder("_checkpoint").toString())
+                        .toTable("copy")
+                        .awaitTermination())
+                .doesNotThrowAnyException();
 
         assertThat(requestsOf(catchUp)).hasSizeLessThanOrEqualTo(36 + 2 * versions);
         append(0);
@@ -117,7 +133,9 @@ class S3RequestsTest extends LakeTest {
                 .hasSize(4);
 
         IntStream.range(0, versions).forEach(i -> store("t").files().write("data/stray" + i + ".parquet", new byte[1]));
-        assertThat(requestsOf(() -> assertThat(rows(call("remove_orphan_files('t', now() + INTERVAL 5 SECONDS, false)"))).hasSize(versions)))
+        assertThat(requestsOf(
+                        () -> assertThat(rows(call("remove_orphan_files('t', now() + INTERVAL 5 SECONDS, false)")))
+                                .hasSize(versions)))
                 .hasSizeLessThanOrEqualTo(45);
     }
 }

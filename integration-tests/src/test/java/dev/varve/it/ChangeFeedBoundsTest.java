@@ -1,9 +1,9 @@
 package dev.varve.it;
 
-import java.util.stream.IntStream;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.DataFrameReader;
 import org.junit.jupiter.api.Test;
 
@@ -90,13 +90,14 @@ class ChangeFeedBoundsTest extends StreamTest {
         }
     }
 
-
     @Test
     void theFilesThatTheFeedOpensGrowInStepWithTheDeletes() {
         sql("CREATE OR REPLACE TABLE deleted AS SELECT /*+ COALESCE(1) */ id FROM range(1000)");
         IntStream.range(0, 12).forEach(id -> sql("DELETE FROM deleted WHERE id = " + id));
 
-        List<String> calls = WatchedFiles.calls(() -> assertThat(rows("SELECT id FROM " + namespace + ".deleted.changes WHERE _commit_version > 0")).hasSize(12));
+        List<String> calls = WatchedFiles.calls(
+                () -> assertThat(rows("SELECT id FROM " + namespace + ".deleted.changes WHERE _commit_version > 0"))
+                        .hasSize(12));
 
         assertThat(calls).filteredOn(call -> call.matches("open .*/data/.*")).hasSize(2 * 12);
     }

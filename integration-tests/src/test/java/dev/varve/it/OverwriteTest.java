@@ -100,7 +100,8 @@ class OverwriteTest extends LakeTest {
     @ValueSource(strings = {"c = 'a'", "c IN ('a ', 'x')", "c IN ('a     ', 'x')", "c <= 'a'", "c <> 'b'"})
     void aConditionOnACharColumnIgnoresPadding(String condition) {
         Assumptions.assumeTrue(
-                spark.version().startsWith("4.1") || !condition.contains("     "), "Other lines turn a value longer than the column into a call that is refused");
+                spark.version().startsWith("4.1") || !condition.contains("     "),
+                "Other lines turn a value longer than the column into a call that is refused");
         run(
                 "CREATE TABLE chars (id INT, c CHAR(3))",
                 "INSERT INTO chars VALUES (1, 'a'), (2, 'b')",

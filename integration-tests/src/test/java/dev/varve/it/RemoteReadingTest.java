@@ -1,18 +1,20 @@
 package dev.varve.it;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import java.nio.file.Files;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-import java.nio.file.Files;
-import java.util.List;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Reads from storage that counts as remote, where pages are fetched ahead and footers are cached. */
 class RemoteReadingTest extends LakeTest {
-    private static final String ROWS = "SELECT id, timestamp_seconds(id) AS ts, sha2(string(id), 256) AS text, int(id % 7) AS n FROM range(400000)";
+    private static final String ROWS =
+            "SELECT id, timestamp_seconds(id) AS ts, sha2(string(id), 256) AS text, int(id % 7) AS n FROM range(400000)";
 
     @Override
     Map<String, String> storage() {
@@ -24,7 +26,9 @@ class RemoteReadingTest extends LakeTest {
     }
 
     private List<java.nio.file.Path> stored(String kind) {
-        return about("SELECT path FROM t.files WHERE kind = '" + kind + "'").stream().map(path -> java.nio.file.Path.of(path.substring(WatchedFiles.Far.PREFIX.length()))).toList();
+        return about("SELECT path FROM t.files WHERE kind = '" + kind + "'").stream()
+                .map(path -> java.nio.file.Path.of(path.substring(WatchedFiles.Far.PREFIX.length())))
+                .toList();
     }
 
     private static void flipByte(java.nio.file.Path file, long offset) throws IOException {
@@ -41,13 +45,16 @@ class RemoteReadingTest extends LakeTest {
 
         assertThat(bytesFetched("SELECT max(hash(*)) FROM t")).isBetween(size * 9 / 10, size * 11 / 10);
         assertThat(bytesFetched("SELECT * FROM t LIMIT 5")).isLessThan(size / 10);
-        assertThat(bytesFetched("SELECT * FROM t WHERE length(text) > n LIMIT 5")).isLessThan(size / 5);
+        assertThat(bytesFetched("SELECT * FROM t WHERE length(text) > n LIMIT 5"))
+                .isLessThan(size / 5);
         assertThat(bytesFetched("SELECT * FROM t ORDER BY ts DESC LIMIT 5")).isLessThan(size / 10);
         assertThat(WatchedFiles.OPEN).hasValue(open);
 
         assertThat(inOrder(sql("SELECT id FROM t ORDER BY ts DESC LIMIT 2"))).containsExactly("399999", "399998");
         assertThat(rows("SELECT id FROM t WHERE id % 99991 = 99990 LIMIT 9")).hasSize(4);
-        assertSame("SELECT * FROM t WHERE n = 3 ORDER BY text LIMIT 5000", "SELECT * FROM (" + ROWS + ") WHERE n = 3 ORDER BY text LIMIT 5000");
+        assertSame(
+                "SELECT * FROM t WHERE n = 3 ORDER BY text LIMIT 5000",
+                "SELECT * FROM (" + ROWS + ") WHERE n = 3 ORDER BY text LIMIT 5000");
     }
 
     @ParameterizedTest
@@ -57,7 +64,8 @@ class RemoteReadingTest extends LakeTest {
         sql(ROWS).coalesce(1).write().parquet(source);
         sql("CREATE TABLE t (id BIGINT, ts TIMESTAMP, text STRING, n INT)");
         call("add_files('t', '" + source + "')");
-        String summary = "SELECT count(*), max(hash(*)) FROM %s" + (filtered ? " WHERE id BETWEEN 300000 AND 300010" : "");
+        String summary =
+                "SELECT count(*), max(hash(*)) FROM %s" + (filtered ? " WHERE id BETWEEN 300000 AND 300010" : "");
 
         Executed read = Executed.of(sql(summary.formatted("t")));
 
@@ -84,12 +92,17 @@ class RemoteReadingTest extends LakeTest {
         sql("CREATE TABLE t PARTITIONED BY (p) AS SELECT id, id % 4 AS p, 0 AS n FROM range(100)");
         List<String> before = rows("SELECT * FROM t");
 
-        for (String statement : List.of("INSERT INTO t SELECT * FROM t", "UPDATE t SET n = 1 WHERE id < 50", "DELETE FROM t WHERE id % 3 = 0")) {
-            WatchedFiles.with((call, path, done) -> {
-                if (call.equals("close") && path.contains("/data/")) {
-                    throw new IOException("503 Slow Down");
-                }
-            }, () -> assertRefused(() -> sql(statement), "VARVE_STORAGE_FAILED", "503"));
+        for (String statement : List.of(
+                "INSERT INTO t SELECT * FROM t",
+                "UPDATE t SET n = 1 WHERE id < 50",
+                "DELETE FROM t WHERE id % 3 = 0")) {
+            WatchedFiles.with(
+                    (call, path, done) -> {
+                        if (call.equals("close") && path.contains("/data/")) {
+                            throw new IOException("503 Slow Down");
+                        }
+                    },
+                    () -> assertRefused(() -> sql(statement), "VARVE_STORAGE_FAILED", "503"));
         }
 
         assertThat(rows("SELECT * FROM t")).isEqualTo(before);
@@ -101,7 +114,8 @@ class RemoteReadingTest extends LakeTest {
         sql("CREATE TABLE t (id INT)");
         IntStream.range(0, 30).forEach(i -> sql("ALTER TABLE t SET TBLPROPERTIES ('step' = '" + i + "')"));
 
-        assertThat(WatchedFiles.calls(() -> assertThat(about("SELECT snapshot_id FROM t.snapshots LIMIT 1")).containsExactly("0")))
+        assertThat(WatchedFiles.calls(() -> assertThat(about("SELECT snapshot_id FROM t.snapshots LIMIT 1"))
+                        .containsExactly("0")))
                 .filteredOn(call -> call.matches("open .*/[0-9]+.json"))
                 .hasSizeLessThan(10);
     }

@@ -40,7 +40,7 @@ final class Sparks {
                 .config("spark.sql.warehouse.dir", WAREHOUSE.resolve("session").toString())
                 .config("spark.hadoop.fs.file.impl", WatchedFiles.Mount.class.getName())
                 .config("spark.hadoop.fs.far.impl", WatchedFiles.Far.class.getName())
-.config("spark.sql.catalog.ice", "org.apache.iceberg.spark.SparkCatalog")
+                .config("spark.sql.catalog.ice", "org.apache.iceberg.spark.SparkCatalog")
                 .config("spark.sql.catalog.ice.type", "hadoop")
                 .config("spark.sql.catalog.ice.cache-enabled", "false")
                 .config("spark.sql.catalog.ice.warehouse", ICEBERG_WAREHOUSE.toString())

@@ -193,8 +193,10 @@ class UpdateTest extends LakeTest {
                                         DataTypes.LongType)
                                 .asNondeterministic());
 
-        if (!mergesRandomRows(extension, "MERGE INTO t USING (SELECT draw(id) AS id FROM range(100, 200)) s ON t.id = s.id"
-                + " WHEN MATCHED THEN UPDATE SET c = 1 WHEN NOT MATCHED THEN INSERT (id, c) VALUES (s.id, 1)")) {
+        if (!mergesRandomRows(
+                extension,
+                "MERGE INTO t USING (SELECT draw(id) AS id FROM range(100, 200)) s ON t.id = s.id"
+                        + " WHEN MATCHED THEN UPDATE SET c = 1 WHEN NOT MATCHED THEN INSERT (id, c) VALUES (s.id, 1)")) {
             return;
         }
 
@@ -252,7 +254,9 @@ class UpdateTest extends LakeTest {
                                                 id -> 10 * id + (long) (10 * Math.random()),
                                         DataTypes.LongType)
                                 .asNondeterministic());
-        if (mergesRandomRows(true, "MERGE INTO t USING (SELECT draw(id) AS p FROM range(5) WHERE id < 4) s ON t.p = s.p WHEN MATCHED THEN UPDATE SET n = 1")) {
+        if (mergesRandomRows(
+                true,
+                "MERGE INTO t USING (SELECT draw(id) AS p FROM range(5) WHERE id < 4) s ON t.p = s.p WHEN MATCHED THEN UPDATE SET n = 1")) {
             assertThat(number("SELECT sum(n) FROM t")).isEqualTo(4000);
         }
     }

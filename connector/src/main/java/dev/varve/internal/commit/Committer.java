@@ -1,8 +1,5 @@
 package dev.varve.internal.commit;
 
-import dev.varve.internal.storage.TablePaths;
-import dev.varve.internal.storage.VersionPublisher;
-import java.util.function.BooleanSupplier;
 import dev.varve.VarveException;
 import dev.varve.internal.commit.conflicts.ConflictErrors;
 import dev.varve.internal.commit.conflicts.Footprint;
@@ -12,10 +9,13 @@ import dev.varve.internal.errors.ErrorKind;
 import dev.varve.internal.errors.Retry;
 import dev.varve.internal.metadata.OrphanFence;
 import dev.varve.internal.metadata.TableVersion;
+import dev.varve.internal.storage.TablePaths;
 import dev.varve.internal.storage.TableStore;
+import dev.varve.internal.storage.VersionPublisher;
 import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -140,7 +140,9 @@ public final class Committer {
         if (timesLost == MAX_LOSSES_OF_ONE_VERSION) {
             throw VarveException.of(
                     "VARVE_STRAY_VERSION",
-                    "Cannot commit to " + store.paths().root() + ": " + store.files().name(TablePaths.versionFile(lostVersion)) + " is in the way. It was written late, by a commit to a dropped table that was in the same place.",
+                    "Cannot commit to " + store.paths().root() + ": "
+                            + store.files().name(TablePaths.versionFile(lostVersion))
+                            + " is in the way. It was written late, by a commit to a dropped table that was in the same place.",
                     "Nothing was changed. If the file is still there when that writer has stopped, delete it and run the statement again.");
         }
     }
@@ -249,9 +251,7 @@ public final class Committer {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw ErrorKind.INTERRUPTED.error(
-                    "The commit was interrupted, and nothing was changed.",
-                    "Run the statement again.",
-                    e);
+                    "The commit was interrupted, and nothing was changed.", "Run the statement again.", e);
         }
     }
 }

@@ -1,6 +1,5 @@
 package dev.varve.internal.commit;
 
-import dev.varve.internal.storage.PendingWrites;
 import dev.varve.internal.metadata.FileRef;
 import dev.varve.internal.metadata.FragmentPlacement;
 import dev.varve.internal.metadata.OrphanFence;
@@ -12,6 +11,7 @@ import dev.varve.internal.metadata.manifests.ManifestDraft;
 import dev.varve.internal.metadata.manifests.ManifestEntry;
 import dev.varve.internal.metadata.manifests.ManifestFile;
 import dev.varve.internal.metadata.manifests.ManifestList;
+import dev.varve.internal.storage.PendingWrites;
 import dev.varve.internal.storage.TablePaths;
 import dev.varve.internal.storage.TableStore;
 import java.util.ArrayList;
@@ -93,15 +93,15 @@ public final class StagedManifests {
 
     /** Deletes the files that only failed attempts used. */
     void discardUnused() {
-uploads.awaitEnd();
+        uploads.awaitEnd();
         writtenPaths.stream().filter(path -> !usedPaths.contains(path)).forEach(store.files()::discard);
     }
 
     void discardAll() {
-uploads.awaitEnd();
+        uploads.awaitEnd();
         writtenPaths.forEach(store.files()::discard);
-writtenPaths.clear();
-manifests.clear();
+        writtenPaths.clear();
+        manifests.clear();
     }
 
     private ManifestDraft writeManifest(List<EntryWithStats> content) {

@@ -1,9 +1,7 @@
 package dev.varve.internal.storage;
 
 import java.io.IOException;
-import java.lang.reflect.InvocationTargetException;
 import java.util.List;
-import java.util.Map;
 import org.apache.commons.collections4.ListUtils;
 import org.apache.commons.lang3.reflect.MethodUtils;
 import org.apache.hadoop.fs.FileSystem;

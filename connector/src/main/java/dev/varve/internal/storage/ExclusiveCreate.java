@@ -1,12 +1,12 @@
 package dev.varve.internal.storage;
 
-import org.apache.hadoop.fs.CommonPathCapabilities;
-import java.io.UncheckedIOException;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import org.apache.hadoop.fs.CommonPathCapabilities;
 import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.FSDataOutputStreamBuilder;
 import org.apache.hadoop.fs.FileSystem;
@@ -68,15 +68,15 @@ sealed interface ExclusiveCreate {
     }
 
     /**
- * Whether this is ABFS on an account with a hierarchical namespace. Only such an account has access control lists.
- * Without that namespace, a rename is not one atomic step.
- */
-private static boolean isAzureWithFolders(FileSystem fs, Path root) throws IOException {
-    return Set.of("abfs", "abfss").contains(String.valueOf(fs.getUri().getScheme()))
-        && fs.hasPathCapability(root, CommonPathCapabilities.FS_ACLS);
-}
+     * Whether this is ABFS on an account with a hierarchical namespace. Only such an account has access control lists.
+     * Without that namespace, a rename is not one atomic step.
+     */
+    private static boolean isAzureWithFolders(FileSystem fs, Path root) throws IOException {
+        return Set.of("abfs", "abfss").contains(String.valueOf(fs.getUri().getScheme()))
+                && fs.hasPathCapability(root, CommonPathCapabilities.FS_ACLS);
+    }
 
-/** Writes the bytes to a temporary file in the target's folder. */
+    /** Writes the bytes to a temporary file in the target's folder. */
     private static Path writeTemporary(FileSystem fs, Path target, byte[] bytes) throws NotSent {
         Path temporary = target.suffix("." + UUID.randomUUID() + ".tmp");
         try {
@@ -205,29 +205,28 @@ private static boolean isAzureWithFolders(FileSystem fs, Path root) throws IOExc
         }
     }
 
-
-/**
- * Google Cloud Storage. If its connector is told not to overwrite, it uploads on the condition that the object does
- * not exist. A writer that loses the race fails either when it creates the stream or, with status 412, when it closes
- * it. {@link VersionPublisher} handles the second like any other failure, by reading the file.
- */
-record GenerationMatch(FileSystem fs) implements ExclusiveCreate {
-    @Override
-    public boolean create(Path target, byte[] bytes) {
-        // The connector uploads from a pipe. If the writing thread is interrupted, it stores the part that it has.
-        return Pending.withoutInterrupts(() -> {
-            try {
-                FSDataOutputStream out = fs.create(target, false);
-                // After a failed write the stream stays open, because closing it would store a partial file.
-                out.write(bytes);
-                out.close();
-                return true;
-            } catch (org.apache.hadoop.fs.FileAlreadyExistsException | java.nio.file.FileAlreadyExistsException e) {
-                return false;
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
-        });
+    /**
+     * Google Cloud Storage. If its connector is told not to overwrite, it uploads on the condition that the object does
+     * not exist. A writer that loses the race fails either when it creates the stream or, with status 412, when it closes
+     * it. {@link VersionPublisher} handles the second like any other failure, by reading the file.
+     */
+    record GenerationMatch(FileSystem fs) implements ExclusiveCreate {
+        @Override
+        public boolean create(Path target, byte[] bytes) {
+            // The connector uploads from a pipe. If the writing thread is interrupted, it stores the part that it has.
+            return Pending.withoutInterrupts(() -> {
+                try {
+                    FSDataOutputStream out = fs.create(target, false);
+                    // After a failed write the stream stays open, because closing it would store a partial file.
+                    out.write(bytes);
+                    out.close();
+                    return true;
+                } catch (org.apache.hadoop.fs.FileAlreadyExistsException | java.nio.file.FileAlreadyExistsException e) {
+                    return false;
+                } catch (IOException e) {
+                    throw new UncheckedIOException(e);
+                }
+            });
+        }
     }
-}
 }

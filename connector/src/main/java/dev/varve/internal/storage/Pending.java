@@ -1,6 +1,5 @@
 package dev.varve.internal.storage;
 
-import java.util.concurrent.atomic.AtomicInteger;
 import dev.varve.internal.errors.ErrorKind;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -12,6 +11,7 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import org.apache.hadoop.security.UserGroupInformation;
 
@@ -21,7 +21,8 @@ import org.apache.hadoop.security.UserGroupInformation;
  * runs it. So a full pool slows nobody down, and such calls may wait for one another.
  */
 public final class Pending<T> {
-    private static final int THREADS = Math.max(64, Math.min(256, 4 * Runtime.getRuntime().availableProcessors()));
+    private static final int THREADS =
+            Math.max(64, Math.min(256, 4 * Runtime.getRuntime().availableProcessors()));
     private static final Executor POOL = pool();
 
     /** The calls that are running in the pool or waiting for it. */
@@ -54,7 +55,8 @@ public final class Pending<T> {
     /** Runs a call on another thread and waits for it, so that interrupting this thread cannot disturb the call. */
     static <T> T withoutInterrupts(Supplier<T> call) {
         Pending<T> pending = new Pending<>(asCaller(call), true);
-CompletableFuture.runAsync(pending.task, task -> newThread(task).start()).join();
+        CompletableFuture.runAsync(pending.task, task -> newThread(task).start())
+                .join();
         return pending.get();
     }
 

@@ -13,7 +13,12 @@ public final class PendingWrites {
     private long bytes;
 
     public void start(long size, Runnable upload) {
-        uploads.add(new Upload(Pending.start(() -> { upload.run(); return true; }), size));
+        uploads.add(new Upload(
+                Pending.start(() -> {
+                    upload.run();
+                    return true;
+                }),
+                size));
         bytes += size;
         while (uploads.size() > ParallelReads.AT_ONCE || (uploads.size() > 1 && bytes > MAX_BYTES)) {
             awaitOldest();

@@ -1,7 +1,6 @@
 package dev.varve.internal.storage;
 
 import dev.varve.internal.errors.FileErrors;
-import org.jspecify.annotations.Nullable;
 import java.io.EOFException;
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -10,6 +9,7 @@ import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.StreamCapabilities;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads byte ranges of one file whose size is known. Several threads may read at once, each through its own stream.
@@ -35,12 +35,15 @@ public final class RangeReader implements AutoCloseable {
                 readOnce(offset, target, targetOffset, length);
             } catch (EOFException e) {
                 if (fs.getFileStatus(path).getLen() < offset + length) {
-                    throw FileErrors.corrupt(path.toString(), "it is shorter than the " + size + " bytes that the table records", e);
+                    throw FileErrors.corrupt(
+                            path.toString(), "it is shorter than the " + size + " bytes that the table records", e);
                 }
                 readOnce(offset, target, targetOffset, length);
             }
         } catch (IOException e) {
-            throw TableFiles.isAbsence(fs, path, e) ? FileErrors.missing(path.toString()) : TableFiles.failure("read", path, e);
+            throw TableFiles.isAbsence(fs, path, e)
+                    ? FileErrors.missing(path.toString())
+                    : TableFiles.failure("read", path, e);
         }
     }
 

@@ -1,6 +1,5 @@
 package dev.varve.internal.storage;
 
-import java.util.function.Supplier;
 import dev.varve.VarveException;
 import dev.varve.internal.errors.ErrorKind;
 import dev.varve.internal.errors.FileErrors;
@@ -9,18 +8,16 @@ import dev.varve.internal.metadata.DeletionFile;
 import dev.varve.internal.metadata.FileRef;
 import dev.varve.internal.metadata.Overlay;
 import dev.varve.internal.metadata.codec.Bitmaps;
-import java.io.EOFException;
 import java.io.FileNotFoundException;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.FSError;
 import org.apache.hadoop.fs.FileSystem;
@@ -99,29 +96,29 @@ public final class TableFiles {
     }
 
     /** Whether calls to this table's storage wait for a server. */
-public boolean isRemote() {
-    return FileSystems.isRemote(new Path(paths.root()));
-}
-
-/** Starts a call that may run beside others. On a local disk, it runs when its result is needed. */
-public <T> Pending<T> start(Supplier<T> call) {
-    return isRemote() ? Pending.start(call) : Pending.whenNeeded(call);
-}
-
-/** On S3A this takes one request, where asking whether anything has the name takes two. */
-@SuppressWarnings("deprecation")
-public boolean isFolder(String relative) {
-    Path path = paths.resolve(relative);
-    try {
-        return fs.isDirectory(path);
-    } catch (IOException e) {
-        throw failure("look for", path, e);
+    public boolean isRemote() {
+        return FileSystems.isRemote(new Path(paths.root()));
     }
-}
 
-/** Whether there is a file of this name. */
-@SuppressWarnings("deprecation")
-public boolean exists(String relative) {
+    /** Starts a call that may run beside others. On a local disk, it runs when its result is needed. */
+    public <T> Pending<T> start(Supplier<T> call) {
+        return isRemote() ? Pending.start(call) : Pending.whenNeeded(call);
+    }
+
+    /** On S3A this takes one request, where asking whether anything has the name takes two. */
+    @SuppressWarnings("deprecation")
+    public boolean isFolder(String relative) {
+        Path path = paths.resolve(relative);
+        try {
+            return fs.isDirectory(path);
+        } catch (IOException e) {
+            throw failure("look for", path, e);
+        }
+    }
+
+    /** Whether there is a file of this name. */
+    @SuppressWarnings("deprecation")
+    public boolean exists(String relative) {
         Path path = paths.resolve(relative);
         try {
             return isRemote() ? fs.isFile(path) : fs.exists(path);
@@ -214,19 +211,20 @@ public boolean exists(String relative) {
         }
     }
 
-private RoaringBitmap bitmap(String relative, ByteRange range, long positions, int fragmentRows) {
-    Path path = paths.resolve(relative);
-    byte[] bytes = new byte[range.length()];
-    try (RangeReader file = new RangeReader(fs, path, range.offset() + range.length())) {
-        file.read(range.offset(), bytes, 0, bytes.length);
+    private RoaringBitmap bitmap(String relative, ByteRange range, long positions, int fragmentRows) {
+        Path path = paths.resolve(relative);
+        byte[] bytes = new byte[range.length()];
+        try (RangeReader file = new RangeReader(fs, path, range.offset() + range.length())) {
+            file.read(range.offset(), bytes, 0, bytes.length);
+        }
+        if (!ByteRange.of(range.offset(), bytes).equals(range)) {
+            throw FileErrors.corrupt(path.toString(), "the checksum of its bitmap does not match");
+        }
+        RoaringBitmap bitmap = Bitmaps.decode(bytes, fragmentRows, path.toString());
+        if (bitmap.getLongCardinality() != positions) {
+            throw FileErrors.corrupt(
+                    path.toString(), "its bitmap does not have the recorded " + positions + " positions");
+        }
+        return bitmap;
     }
-    if (!ByteRange.of(range.offset(), bytes).equals(range)) {
-        throw FileErrors.corrupt(path.toString(), "the checksum of its bitmap does not match");
-    }
-    RoaringBitmap bitmap = Bitmaps.decode(bytes, fragmentRows, path.toString());
-    if (bitmap.getLongCardinality() != positions) {
-        throw FileErrors.corrupt(path.toString(), "its bitmap does not have the recorded " + positions + " positions");
-    }
-    return bitmap;
-}
 }

@@ -1,6 +1,5 @@
 package dev.varve.internal.storage;
 
-import java.util.function.BooleanSupplier;
 import dev.varve.VarveException;
 import dev.varve.internal.errors.ErrorKind;
 import dev.varve.internal.errors.FileErrors;
@@ -11,9 +10,9 @@ import dev.varve.internal.metadata.codec.EncodedManifest;
 import dev.varve.internal.metadata.codec.ManifestListFile;
 import dev.varve.internal.metadata.manifests.EntryWithStats;
 import dev.varve.internal.metadata.manifests.ManifestFile;
-import dev.varve.internal.types.Micros;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
@@ -78,7 +77,10 @@ public final class TableStore {
 
     /** Whether a version file exists, even a damaged one. */
     public boolean exists() {
-        return lastSeen().filter(seen -> files.exists(TablePaths.versionFile(seen.version()))).isPresent() || log.exists();
+        return lastSeen()
+                        .filter(seen -> files.exists(TablePaths.versionFile(seen.version())))
+                        .isPresent()
+                || log.exists();
     }
 
     public Optional<TableVersion> latestIfExists() {

@@ -1,18 +1,16 @@
 package dev.varve.internal.storage;
 
-import java.util.Map;
-import dev.varve.internal.types.Micros;
 import dev.varve.VarveException;
-import java.util.HashMap;
 import dev.varve.internal.metadata.TableVersion;
-import org.jspecify.annotations.Nullable;
+import dev.varve.internal.types.Micros;
 import java.util.ArrayList;
-import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.function.LongFunction;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads past versions of a table side by side, and caches them. A version file never changes, but its name may be used
@@ -73,7 +71,8 @@ public final class VersionHistory {
                     ? store.expired("The version as of " + Micros.instant(micros), found.version())
                     : VarveException.of(
                             "VARVE_NO_SUCH_VERSION",
-                            "The table at " + store.paths().root() + " did not exist at " + Micros.instant(micros) + ".",
+                            "The table at " + store.paths().root() + " did not exist at " + Micros.instant(micros)
+                                    + ".",
                             "Choose a time from " + Micros.instant(found.committedAt()) + " on.");
         }
         long tooLate = head.version();
@@ -99,14 +98,21 @@ public final class VersionHistory {
     private List<TableVersion> readBatch(List<Long> numbers) {
         Object key = cacheKey();
         Map<Long, VersionLog.Stored> found = new HashMap<>(Map.of(head.version(), new VersionLog.Stored(head, 0)));
-        numbers.forEach(number -> MemoryCache.METADATA.<VersionLog.Stored>find(List.of(key, number)).ifPresent(cached -> found.put(number, cached)));
-        List<Long> unread = numbers.stream().filter(number -> number >= 0 && !found.containsKey(number)).toList();
-        ParallelReads.forEach(unread, log::stored, (number, stored) -> stored.ifPresent(present -> found.put(number, present)));
+        numbers.forEach(number -> MemoryCache.METADATA
+                .<VersionLog.Stored>find(List.of(key, number))
+                .ifPresent(cached -> found.put(number, cached)));
+        List<Long> unread = numbers.stream()
+                .filter(number -> number >= 0 && !found.containsKey(number))
+                .toList();
+        ParallelReads.forEach(
+                unread, log::stored, (number, stored) -> stored.ifPresent(present -> found.put(number, present)));
         long floor = unread.isEmpty() ? floor() : log.floor();
         List<TableVersion> versions = new ArrayList<>();
         for (long number : numbers) {
-            Optional<VersionLog.Stored> kept = Optional.ofNullable(found.get(number)).filter(unused -> number >= floor);
-            kept.filter(stored -> number < head.version() && stored.version().uuid().equals(head.uuid()))
+            Optional<VersionLog.Stored> kept =
+                    Optional.ofNullable(found.get(number)).filter(unused -> number >= floor);
+            kept.filter(stored ->
+                            number < head.version() && stored.version().uuid().equals(head.uuid()))
                     .ifPresent(stored -> MemoryCache.METADATA.put(List.of(key, number), stored, stored.heapBytes()));
             versions.add(kept.map(VersionLog.Stored::version).orElseGet(() -> store.read(number)));
         }

@@ -1,18 +1,18 @@
 package dev.varve.internal.storage;
 
-import java.util.function.Supplier;
-import java.util.Map;
-import java.util.HashMap;
-import java.util.function.BooleanSupplier;
 import dev.varve.VarveException;
 import dev.varve.internal.errors.ErrorKind;
 import dev.varve.internal.errors.FileErrors;
 import dev.varve.internal.metadata.TableVersion;
 import dev.varve.internal.metadata.codec.VersionFile;
 import dev.varve.internal.metadata.codec.VersionHint;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.LongStream;
@@ -70,7 +70,8 @@ final class VersionLog {
     BooleanSupplier askWhetherNewest(TableVersion version) {
         List<Pending<Boolean>> answers = List.of(
                 files.start(() -> !hasFile(version.version() + 1)),
-                files.start(() -> hint().filter(new VersionHint(version.uuid(), version.version())::equals).isPresent()),
+                files.start(() -> hint().filter(new VersionHint(version.uuid(), version.version())::equals)
+                        .isPresent()),
                 files.start(() -> holds(version)),
                 files.start(() -> floor() <= version.version()));
         return () -> answers.stream().map(Pending::get).reduce(true, Boolean::logicalAnd);
@@ -78,13 +79,14 @@ final class VersionLog {
 
     /** Whether the file with this version's number is the one that its commit wrote. */
     boolean holds(TableVersion version) {
-        return unlessDamaged(() -> read(version.version())).filter(found -> found.commitUuid().equals(version.commitUuid())).isPresent();
+        return unlessDamaged(() -> read(version.version()))
+                .filter(found -> found.commitUuid().equals(version.commitUuid()))
+                .isPresent();
     }
 
     boolean exists() {
-        return !lacksFolder() && (hint().filter(hint -> hasFile(hint.version()))
-                        .isPresent()
-|| highestListed() != NONE);
+        return !lacksFolder()
+                && (hint().filter(hint -> hasFile(hint.version())).isPresent() || highestListed() != NONE);
     }
 
     Optional<TableVersion> latest() {
@@ -92,7 +94,8 @@ final class VersionLog {
         Map<Long, Pending<Boolean>> asked = new HashMap<>();
         lastSeen().map(seen -> seen.version() + 1).ifPresent(next -> asked.put(next, files.start(() -> hasFile(next))));
         Optional<VersionHint> hint = hint();
-        Optional<TableVersion> probed = hint.flatMap(known -> probeFrom(known.version(), asked)).map(found -> unlessStray(found, hint));
+        Optional<TableVersion> probed =
+                hint.flatMap(known -> probeFrom(known.version(), asked)).map(found -> unlessStray(found, hint));
         if (probed.isPresent()) {
             return probed;
         } else if (lacksFolder()) {
@@ -100,7 +103,9 @@ final class VersionLog {
             return Optional.empty();
         }
         long listed = highestListed();
-        Optional<TableVersion> found = listed == NONE ? Optional.empty() : probeFrom(listed, new HashMap<>()).map(stored -> unlessStray(stored, hint));
+        Optional<TableVersion> found = listed == NONE
+                ? Optional.empty()
+                : probeFrom(listed, new HashMap<>()).map(stored -> unlessStray(stored, hint));
         if (found.isEmpty()) {
             MemoryCache.METADATA.remove(newestKey);
             long floor = floor();
@@ -195,10 +200,12 @@ final class VersionLog {
         long newest = start;
         while (true) {
             Pending<Boolean> answer = asked.remove(newest + 1);
-asked.clear();
-for (boolean hasNext = answer == null ? hasFile(newest + 1) : answer.get(); hasNext; hasNext = hasFile(newest + 1)) {
-newest++;
-}
+            asked.clear();
+            for (boolean hasNext = answer == null ? hasFile(newest + 1) : answer.get();
+                    hasNext;
+                    hasNext = hasFile(newest + 1)) {
+                newest++;
+            }
             Pending<Long> pendingFloor = files.start(this::floor);
             Optional<byte[]> bytes = bytes(newest);
             long floor = pendingFloor.get();
@@ -207,7 +214,7 @@ newest++;
                 floor = floor();
             }
             if (newest >= floor) {
-return bytes.isPresent() ? Optional.of(decode(bytes.get(), newest)) : Optional.empty();
+                return bytes.isPresent() ? Optional.of(decode(bytes.get(), newest)) : Optional.empty();
             }
             newest = floor;
         }
@@ -220,8 +227,14 @@ return bytes.isPresent() ? Optional.of(decode(bytes.get(), newest)) : Optional.e
      */
     private TableVersion unlessStray(Stored found, Optional<VersionHint> hint) {
         TableVersion version = found.version();
-        boolean checked = hint.filter(new VersionHint(version.uuid(), version.version())::equals).isPresent() || version.version() <= lastFloor;
-        Stored newest = checked ? found : versionBefore(version.version()).filter(before -> !before.version().uuid().equals(version.uuid())).orElse(found);
+        boolean checked = hint.filter(new VersionHint(version.uuid(), version.version())::equals)
+                        .isPresent()
+                || version.version() <= lastFloor;
+        Stored newest = checked
+                ? found
+                : versionBefore(version.version())
+                        .filter(before -> !before.version().uuid().equals(version.uuid()))
+                        .orElse(found);
         remember(newest);
         return newest.version();
     }
@@ -229,7 +242,8 @@ return bytes.isPresent() ? Optional.of(decode(bytes.get(), newest)) : Optional.e
     /** The highest version below a number. Empty if there is none, or if it is damaged. */
     private Optional<Stored> versionBefore(long number) {
         return unlessDamaged(() -> stored(number - 1).or(() -> {
-            OptionalLong listed = listedVersions().filter(version -> version < number).max();
+            OptionalLong listed =
+                    listedVersions().filter(version -> version < number).max();
             return listed.isPresent() ? stored(listed.getAsLong()) : Optional.empty();
         }));
     }
@@ -254,7 +268,8 @@ return bytes.isPresent() ? Optional.of(decode(bytes.get(), newest)) : Optional.e
     }
 
     private Stored decode(byte[] bytes, long version) {
-        return new Stored(VersionFile.decode(bytes, version, files.name(TablePaths.versionFile(version))), bytes.length);
+        return new Stored(
+                VersionFile.decode(bytes, version, files.name(TablePaths.versionFile(version))), bytes.length);
     }
 
     private Optional<VersionHint> hint() {

@@ -116,8 +116,6 @@ public final class VersionPublisher {
         throw new IllegalStateException("the storage did not confirm the write, and may yet carry it out.", failure);
     }
 
-
-
     /**
      * Checks that the new file really continues the table. If this writer stalled, its version number may have been
      * free only because expiry deleted that version, or because the table was dropped.

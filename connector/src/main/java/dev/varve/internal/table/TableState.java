@@ -1,6 +1,5 @@
 package dev.varve.internal.table;
 
-import dev.varve.internal.storage.VersionHistory;
 import dev.varve.VarveException;
 import dev.varve.internal.expressions.Filter;
 import dev.varve.internal.metadata.Ref;
@@ -9,6 +8,7 @@ import dev.varve.internal.metadata.TableDefinition;
 import dev.varve.internal.metadata.TableStructure;
 import dev.varve.internal.metadata.TableVersion;
 import dev.varve.internal.storage.TableStore;
+import dev.varve.internal.storage.VersionHistory;
 import dev.varve.internal.types.Field;
 import dev.varve.internal.types.MetadataField;
 import dev.varve.internal.types.Schema;
@@ -118,7 +118,8 @@ public record TableState(
     }
 
     public TableState asOf(long micros) {
-        return new TableState(name, store, micros < version.committedAt() ? history().asOf(micros) : store.asOf(micros), ref, true);
+        return new TableState(
+                name, store, micros < version.committedAt() ? history().asOf(micros) : store.asOf(micros), ref, true);
     }
 
     /**

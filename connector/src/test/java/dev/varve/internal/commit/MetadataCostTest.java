@@ -38,12 +38,14 @@ class MetadataCostTest {
         TableVersion base = table.append(1);
         table.live();
 
-        assertThat(callsOf(table::live)).containsExactlyInAnyOrder(
+        assertThat(callsOf(table::live))
+                .containsExactlyInAnyOrder(
                         "open metadata/hint.json",
                         "exists metadata/2.json",
                         "open metadata/1.json",
                         "list metadata/floor");
-        assertThat(callsOf(() -> table.commit(base, new Append(TestTable.fragments(2))))).containsExactlyInAnyOrder(
+        assertThat(callsOf(() -> table.commit(base, new Append(TestTable.fragments(2)))))
+                .containsExactlyInAnyOrder(
                         "open metadata/hint.json",
                         "exists metadata/2.json",
                         "open metadata/1.json",

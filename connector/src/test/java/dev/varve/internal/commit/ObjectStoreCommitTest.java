@@ -1,29 +1,30 @@
 package dev.varve.internal.commit;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.api.io.TempDir;
-import java.io.IOException;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.varve.internal.commit.operations.Append;
-import org.junit.jupiter.params.provider.ValueSource;
-import dev.varve.internal.storage.TableStore;
-import dev.varve.internal.metadata.TableVersion;
-import dev.varve.internal.storage.ScriptedStorage;
-import java.util.stream.IntStream;
-import org.junit.jupiter.api.Test;
-import dev.varve.internal.commit.operations.RaiseFloor;
-import org.junit.jupiter.params.provider.EnumSource;
-import java.util.List;
 import static dev.varve.Refusals.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
+
+import dev.varve.internal.commit.operations.Append;
+import dev.varve.internal.commit.operations.RaiseFloor;
+import dev.varve.internal.metadata.TableVersion;
+import dev.varve.internal.storage.ScriptedStorage;
 import dev.varve.internal.storage.ScriptedStorage.Kind;
-import java.nio.file.Path;
-import java.nio.file.Files;
+import dev.varve.internal.storage.TableStore;
 import java.io.File;
-import org.apache.commons.io.FileUtils;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
+import org.apache.commons.io.FileUtils;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Commits and caches on file systems that mimic the object stores. */
 class ObjectStoreCommitTest {
@@ -41,7 +42,10 @@ class ObjectStoreCommitTest {
 
     private static List<String> commitIds(TableStore store) {
         TableVersion head = store.latest();
-        return store.history(head).range(0, head.version()).map(TableVersion::commitUuid).toList();
+        return store.history(head)
+                .range(0, head.version())
+                .map(TableVersion::commitUuid)
+                .toList();
     }
 
     @ParameterizedTest
@@ -50,7 +54,9 @@ class ObjectStoreCommitTest {
         TestTable table = new TestTable(new ScriptedStorage(kind, root()).store()).create();
 
         IntStream.range(0, 6)
-                .mapToObj(writer -> CompletableFuture.runAsync(() -> IntStream.range(0, 5).forEach(i -> table.append(writer)), task -> new Thread(task).start()))
+                .mapToObj(writer -> CompletableFuture.runAsync(
+                        () -> IntStream.range(0, 5).forEach(i -> table.append(writer)),
+                        task -> new Thread(task).start()))
                 .toList()
                 .forEach(CompletableFuture::join);
 
@@ -62,7 +68,10 @@ class ObjectStoreCommitTest {
     void azureWithoutAHierarchicalNamespaceNeedsASingleWriter() {
         otherProcess().create();
 
-        assertRefused(() -> new TestTable(new ScriptedStorage(Kind.FLAT_ABFS, root()).store()).append(1), "VARVE_UNSAFE_STORAGE", "hierarchical");
+        assertRefused(
+                () -> new TestTable(new ScriptedStorage(Kind.FLAT_ABFS, root()).store()).append(1),
+                "VARVE_UNSAFE_STORAGE",
+                "hierarchical");
     }
 
     @Test
@@ -114,7 +123,8 @@ class ObjectStoreCommitTest {
         TableVersion base = table.latest();
         otherProcess().append(2);
 
-        assertThat(table.commit(base, new Append(TestTable.fragments(3))).version()).isEqualTo(2);
+        assertThat(table.commit(base, new Append(TestTable.fragments(3))).version())
+                .isEqualTo(2);
 
         assertThat(table.live()).hasSize(3);
         assertThat(root().resolve("metadata/manifests").toFile().list()).hasSize(6);
@@ -128,9 +138,13 @@ class ObjectStoreCommitTest {
         otherProcess().append(1);
         storage.calls.clear();
 
-        assertThat(commitIds(storage.store())).startsWith(first.toArray(String[]::new)).hasSize(42);
+        assertThat(commitIds(storage.store()))
+                .startsWith(first.toArray(String[]::new))
+                .hasSize(42);
 
-        assertThat(storage.calls).filteredOn(call -> call.matches("open metadata/[0-9]+.json")).containsOnly("open metadata/40.json", "open metadata/41.json");
+        assertThat(storage.calls)
+                .filteredOn(call -> call.matches("open metadata/[0-9]+.json"))
+                .containsOnly("open metadata/40.json", "open metadata/41.json");
     }
 
     @ParameterizedTest
@@ -169,14 +183,14 @@ class ObjectStoreCommitTest {
     @Test
     void timeTravelFindsEachVersion() {
         TestTable table = new TestTable(new ScriptedStorage(Kind.S3, root()).store()).create();
-        List<TableVersion> versions = IntStream.range(0, 60).mapToObj(table::append).toList();
+        List<TableVersion> versions =
+                IntStream.range(0, 60).mapToObj(table::append).toList();
 
         for (TableVersion version : versions) {
             assertThat(table.store.asOf(version.committedAt()).version()).isEqualTo(version.version());
             assertThat(table.store.asOf(version.committedAt() - 1).version()).isEqualTo(version.version() - 1);
         }
     }
-
 
     /** With fewer than two versions, the new table has a gap before the stray file. */
     @ParameterizedTest

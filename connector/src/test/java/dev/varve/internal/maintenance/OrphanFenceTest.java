@@ -115,7 +115,9 @@ class OrphanFenceTest {
             stored.storage.calls.clear();
             stream.commit(base, append);
             return stored.storage.calls.stream()
-                    .map(call -> call.replaceAll("[0-9]+", "n")).sorted().toList();
+                    .map(call -> call.replaceAll("[0-9]+", "n"))
+                    .sorted()
+                    .toList();
         };
         List<String> usual = batch.get();
 

@@ -1,7 +1,5 @@
 package dev.varve.internal.storage;
 
-import java.util.Arrays;
-import org.apache.hadoop.fs.CommonPathCapabilities;
 import java.io.ByteArrayOutputStream;
 import java.io.File;
 import java.io.IOException;
@@ -10,6 +8,7 @@ import java.lang.reflect.Constructor;
 import java.net.URI;
 import java.nio.file.Files;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -17,6 +16,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.CommonPathCapabilities;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.FSDataOutputStreamBuilder;
@@ -110,7 +110,7 @@ public final class ScriptedStorage extends Configuration {
             case LOCAL -> "link .*";
             case S3 -> "put .*";
             case GCS -> "write metadata/[0-9]+\\.json";
-case HDFS, ABFS, FLAT_ABFS, OTHER -> "rename .*";
+            case HDFS, ABFS, FLAT_ABFS, OTHER -> "rename .*";
         };
     }
 
@@ -180,9 +180,9 @@ case HDFS, ABFS, FLAT_ABFS, OTHER -> "rename .*";
 
         @Override
         public boolean hasPathCapability(Path path, String capability) {
-            return (storage.kind == Kind.S3 && capability.equals(ExclusiveCreate.CONDITIONAL_PUT)) || (storage.kind == Kind.ABFS && capability.equals(CommonPathCapabilities.FS_ACLS));
+            return (storage.kind == Kind.S3 && capability.equals(ExclusiveCreate.CONDITIONAL_PUT))
+                    || (storage.kind == Kind.ABFS && capability.equals(CommonPathCapabilities.FS_ACLS));
         }
-
 
         @Override
         public FSDataOutputStream create(
@@ -192,7 +192,8 @@ case HDFS, ABFS, FLAT_ABFS, OTHER -> "rename .*";
                 int bufferSize,
                 short replication,
                 long blockSize,
-                Progressable progress) throws IOException {
+                Progressable progress)
+                throws IOException {
             if (storage.kind != Kind.GCS || overwrite) {
                 return buffered("write", path, bytes -> () -> Files.write(file(path), bytes));
             } else if (Files.exists(file(path))) {
@@ -266,12 +267,16 @@ case HDFS, ABFS, FLAT_ABFS, OTHER -> "rename .*";
                     null);
         }
 
-        private static synchronized java.nio.file.Path storeIfAbsent(Path path, byte[] bytes, IOException refusal) throws IOException {
+        private static synchronized java.nio.file.Path storeIfAbsent(Path path, byte[] bytes, IOException refusal)
+                throws IOException {
             java.nio.file.Path target = file(path);
             if (Files.exists(target)) {
                 throw refusal;
             }
-            return Files.move(Files.write(target.resolveSibling("upload"), bytes), target, java.nio.file.StandardCopyOption.ATOMIC_MOVE);
+            return Files.move(
+                    Files.write(target.resolveSibling("upload"), bytes),
+                    target,
+                    java.nio.file.StandardCopyOption.ATOMIC_MOVE);
         }
 
         private static java.nio.file.Path file(Path path) {
@@ -295,7 +300,12 @@ case HDFS, ABFS, FLAT_ABFS, OTHER -> "rename .*";
         @Override
         public FSDataOutputStream build() {
             boolean conditional = getMandatoryKeys().contains("fs.option.create.conditional.overwrite");
-            return disk.buffered("put", getPath(), bytes -> () -> conditional ? Disk.storeIfAbsent(getPath(), bytes, new RemoteFileChangedException()) : Files.write(Disk.file(getPath()), bytes));
+            return disk.buffered(
+                    "put",
+                    getPath(),
+                    bytes -> () -> conditional
+                            ? Disk.storeIfAbsent(getPath(), bytes, new RemoteFileChangedException())
+                            : Files.write(Disk.file(getPath()), bytes));
         }
     }
 }

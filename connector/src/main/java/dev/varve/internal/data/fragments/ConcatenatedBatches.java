@@ -1,13 +1,14 @@
 package dev.varve.internal.data.fragments;
 
+import dev.varve.internal.data.ReadCounts;
+import dev.varve.internal.scan.Split;
+import dev.varve.internal.types.Field;
+import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
-import dev.varve.internal.data.ReadCounts;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
-import java.util.ArrayDeque;
-import dev.varve.internal.scan.Split;
-import dev.varve.internal.types.Field;
+
 /**
  * Reads several sources one after another. It prepares a group of remote sources together, so that their requests run
  * side by side. Only one source is decoded at a time.
@@ -30,9 +31,11 @@ public final class ConcatenatedBatches implements Batches {
 
     public static Batches of(ReadContext context, List<Split> splits, List<Field> fields, ReadCounts counts) {
         LookAhead lookAhead = new LookAhead(context, counts);
-        return new ConcatenatedBatches(splits.stream()
-                .map(split -> new SplitReader(context, split, fields, lookAhead, SplitReader.Steering.NONE))
-                .iterator(), lookAhead);
+        return new ConcatenatedBatches(
+                splits.stream()
+                        .map(split -> new SplitReader(context, split, fields, lookAhead, SplitReader.Steering.NONE))
+                        .iterator(),
+                lookAhead);
     }
 
     @Override

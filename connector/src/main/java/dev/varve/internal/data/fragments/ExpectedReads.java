@@ -1,24 +1,23 @@
 package dev.varve.internal.data.fragments;
 
-import dev.varve.internal.types.MetadataField;
-import java.util.Set;
-import dev.varve.internal.data.parquet.Prefetcher;
-import java.util.Map;
-import java.util.List;
-import dev.varve.internal.metadata.DataFile;
-import org.roaringbitmap.RoaringBitmap;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
-import dev.varve.internal.types.Field;
 import dev.varve.internal.data.parquet.FileBytes;
-import java.util.stream.Stream;
-import java.util.function.IntFunction;
-import dev.varve.internal.metadata.ByteRange;
-import java.util.HashSet;
-import dev.varve.internal.metadata.FragmentFiles;
+import dev.varve.internal.data.parquet.Prefetcher;
 import dev.varve.internal.expressions.Filter;
+import dev.varve.internal.metadata.ByteRange;
+import dev.varve.internal.metadata.DataFile;
+import dev.varve.internal.metadata.FragmentFiles;
 import dev.varve.internal.metadata.Overlay;
-import java.util.function.Function;
+import dev.varve.internal.types.Field;
+import dev.varve.internal.types.MetadataField;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.IntFunction;
+import java.util.stream.Stream;
+import org.roaringbitmap.RoaringBitmap;
 
 /**
  * Tells the {@link Prefetcher} what is about to be read from the files of one remote fragment. For a local fragment it
@@ -54,7 +53,12 @@ public final class ExpectedReads {
     void footers(List<Field> columns) {
         if (fragment.isRemote()) {
             dataFiles(columns).keySet().forEach(file -> expectOnce(fragment.bytes(file), file.footer()));
-            overlays(columns).keySet().forEach(overlay -> expectOnce(fragment.bytes(overlay.file()), overlay.coverage(), overlay.file().footer()));
+            overlays(columns)
+                    .keySet()
+                    .forEach(overlay -> expectOnce(
+                            fragment.bytes(overlay.file()),
+                            overlay.coverage(),
+                            overlay.file().footer()));
         }
     }
 
@@ -62,7 +66,8 @@ public final class ExpectedReads {
     void indexes(List<Field> columns, Filter filter, int from, int to) {
         if (fragment.isRemote()) {
             List<Prefetcher.Range> ranges = new ArrayList<>();
-            dataFiles(columns).forEach((file, held) -> ranges.addAll(fragment.data(file).indexRanges(held, from, to)));
+            dataFiles(columns)
+                    .forEach((file, held) -> ranges.addAll(fragment.data(file).indexRanges(held, from, to)));
             addRangesToTest(filter, from, to, ranges);
             prefetcher.expect(List.of(ranges));
         }
@@ -76,12 +81,14 @@ public final class ExpectedReads {
         RoaringBitmap positions = RoaringBitmap.or(segments.iterator());
         List<List<Prefetcher.Range>> pages = new ArrayList<>();
         if (!positions.isEmpty()) {
-            dataFiles(columns).forEach((file, held) -> pages.addAll(fragment.data(file).pageRanges(held, positions)));
+            dataFiles(columns)
+                    .forEach((file, held) -> pages.addAll(fragment.data(file).pageRanges(held, positions)));
             overlays(columns).forEach((overlay, held) -> {
                 RoaringBitmap coverage = fragment.coverage(overlay);
                 RoaringBitmap covered = RoaringBitmap.and(coverage, positions);
                 if (!covered.isEmpty()) {
-                    pages.addAll(fragment.input(overlay.file(), overlay.rows()).pageRanges(held, OverlayCells.rowsInFile(coverage, covered)));
+                    pages.addAll(fragment.input(overlay.file(), overlay.rows())
+                            .pageRanges(held, OverlayCells.rowsInFile(coverage, covered)));
                 }
             });
         }
@@ -93,12 +100,16 @@ public final class ExpectedReads {
             filter.operands().forEach(part -> addRangesToTest(part, from, to, ranges));
         } else if (MetadataField.withId(leaf.fieldId()).isEmpty()) {
             List<Field> path = fragment.context().path(leaf.fieldId());
-            files().base(path.get(0).id()).ifPresent(file -> ranges.addAll(fragment.data(file).rangesToTest(path, leaf, from, to)));
+            files().base(path.get(0).id())
+                    .ifPresent(file -> ranges.addAll(fragment.data(file).rangesToTest(path, leaf, from, to)));
         }
     }
 
     private void expectOnce(FileBytes file, ByteRange... ranges) {
-        prefetcher.expect(Stream.of(ranges).filter(range -> announced.add(List.of(file, range))).map(file::uncached).toList());
+        prefetcher.expect(Stream.of(ranges)
+                .filter(range -> announced.add(List.of(file, range)))
+                .map(file::uncached)
+                .toList());
     }
 
     private Map<DataFile, List<Field>> dataFiles(List<Field> columns) {
@@ -112,7 +123,10 @@ public final class ExpectedReads {
     private static <F> Map<F, List<Field>> byFile(List<Field> columns, IntFunction<List<F>> filesOfColumn) {
         Map<F, List<Field>> byFile = new LinkedHashMap<>();
         for (Field column : columns) {
-            filesOfColumn.apply(column.id()).forEach(file -> byFile.computeIfAbsent(file, unused -> new ArrayList<>()).add(column));
+            filesOfColumn
+                    .apply(column.id())
+                    .forEach(file -> byFile.computeIfAbsent(file, unused -> new ArrayList<>())
+                            .add(column));
         }
         return byFile;
     }

@@ -1,9 +1,8 @@
 package dev.varve.internal.data.fragments;
 
-import org.jspecify.annotations.Nullable;
-import dev.varve.internal.expressions.Filter;
 import dev.varve.internal.data.ReadBudget;
 import dev.varve.internal.data.ReadCounts;
+import dev.varve.internal.expressions.Filter;
 import dev.varve.internal.types.Field;
 import dev.varve.internal.types.MetadataField;
 import java.util.ArrayList;
@@ -13,6 +12,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.apache.spark.sql.execution.vectorized.WritableColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
+import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Reads columns of a fragment at selected positions, batch by batch. The columns may include metadata columns. */
@@ -23,11 +23,12 @@ public final class FragmentRows {
     private final int[] sources;
 
     private final Map<Integer, MetadataColumnValues> computed = new HashMap<>();
-private boolean readsUpdateVersions;
+    private boolean readsUpdateVersions;
     private final ReadBudget budget;
     private final WritableColumnVector[] vectors;
     /** Null until the first batch is read, so that a reader that waits for its turn takes little memory. */
     private @Nullable StoredColumns columns;
+
     private long pagesOfEarlierReaders;
     /** The selected positions in the current segment. {@code remaining} holds those in later segments. */
     private RoaringBitmap segment = new RoaringBitmap();
@@ -55,11 +56,11 @@ private boolean readsUpdateVersions;
             } else {
                 sources[i] = fragment.fragment().lineage().spilled().contains(field.id()) ? addStoredColumn(field) : -1;
                 computed.put(i, new MetadataColumnValues(fragment, metadata.get(), budget.batchRows()));
-readsUpdateVersions |= metadata.get() == MetadataField.UPDATED_AT_VERSION;
+                readsUpdateVersions |= metadata.get() == MetadataField.UPDATED_AT_VERSION;
             }
         }
 
-vectors = new WritableColumnVector[sources.length];
+        vectors = new WritableColumnVector[sources.length];
     }
 
     /** Selects the positions to read, and starts to fetch them. All that were selected before must have been read. */
@@ -155,7 +156,8 @@ vectors = new WritableColumnVector[sources.length];
      * as skipped.
      */
     void countPages(int from, int to, ReadCounts counts) {
-        StoredColumns readers = columns == null ? new StoredColumns(fragment, stored, budget.forColumns(stored, 1)) : columns;
+        StoredColumns readers =
+                columns == null ? new StoredColumns(fragment, stored, budget.forColumns(stored, 1)) : columns;
         long read = pagesOfEarlierReaders + readers.pagesRead();
         counts.addPages(read, Math.max(0, readers.pagesWithin(from, to) - read));
     }

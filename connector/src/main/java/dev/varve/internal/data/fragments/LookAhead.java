@@ -1,9 +1,10 @@
 package dev.varve.internal.data.fragments;
 
-import dev.varve.internal.data.parquet.Prefetcher;
-import dev.varve.internal.storage.ParallelReads;
 import dev.varve.internal.data.ReadBudget;
 import dev.varve.internal.data.ReadCounts;
+import dev.varve.internal.data.parquet.Prefetcher;
+import dev.varve.internal.storage.ParallelReads;
+
 /**
  * How far the readers of a list of splits work ahead of the rows that they deliver, on remote storage. If the query may
  * stop early, they start with one split and few rows, and go further each time that this proves too little.

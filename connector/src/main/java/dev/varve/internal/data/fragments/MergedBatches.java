@@ -1,7 +1,7 @@
 package dev.varve.internal.data.fragments;
 
-import dev.varve.internal.data.ReadCounts;
 import dev.varve.internal.data.ReadBudget;
+import dev.varve.internal.data.ReadCounts;
 import dev.varve.internal.data.SparkTypes;
 import dev.varve.internal.data.VectorCopy;
 import dev.varve.internal.spark.catalyst.CurrentInputFile;
@@ -189,7 +189,10 @@ public final class MergedBatches implements Batches {
         List<RemainingRows> remainders = Stream.concat(byNextKey.stream(), needNextBatch.stream())
                 .map(RemainingRows::new)
                 .toList();
-        Batches sorted = new SortedBatches(new ConcatenatedBatches(remainders.iterator(), new LookAhead(budget, 0, new ReadCounts())), keyed, budget);
+        Batches sorted = new SortedBatches(
+                new ConcatenatedBatches(remainders.iterator(), new LookAhead(budget, 0, new ReadCounts())),
+                keyed,
+                budget);
         sources.add(sorted);
         byNextKey.clear();
         needNextBatch.clear();

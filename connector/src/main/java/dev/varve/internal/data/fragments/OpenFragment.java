@@ -1,18 +1,18 @@
 package dev.varve.internal.data.fragments;
 
-import dev.varve.internal.data.parquet.Prefetcher;
-import dev.varve.internal.storage.FileSystems;
-import dev.varve.internal.storage.TablePaths;
 import dev.varve.internal.data.ReadCounts;
 import dev.varve.internal.data.imported.ImportedFile;
 import dev.varve.internal.data.parquet.FileBytes;
 import dev.varve.internal.data.parquet.OpenDataFile;
 import dev.varve.internal.data.parquet.ParquetInput;
+import dev.varve.internal.data.parquet.Prefetcher;
 import dev.varve.internal.metadata.DataFile;
 import dev.varve.internal.metadata.DeletionFile;
 import dev.varve.internal.metadata.Fragment;
 import dev.varve.internal.metadata.Overlay;
 import dev.varve.internal.metadata.codec.Bitmaps;
+import dev.varve.internal.storage.FileSystems;
+import dev.varve.internal.storage.TablePaths;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -52,7 +52,7 @@ public final class OpenFragment implements AutoCloseable {
         this.context = context;
         this.fragment = fragment;
         this.prefetcher = prefetcher;
-expectedReads = new ExpectedReads(this, prefetcher);
+        expectedReads = new ExpectedReads(this, prefetcher);
         TablePaths paths = context.files().paths();
         remote = fragment.files().data().stream().anyMatch(file -> FileSystems.isRemote(paths.resolve(file)));
     }
@@ -67,7 +67,10 @@ expectedReads = new ExpectedReads(this, prefetcher);
             RoaringBitmap all = new RoaringBitmap();
             for (DeletionFile file : fragment.files().deletions()) {
                 try (FileBytes in = bytes(file)) {
-                    all.or(Bitmaps.decode(in.read(file.bitmap()), fragment.rows(), context.files().paths().resolve(file.path()).toString()));
+                    all.or(Bitmaps.decode(
+                            in.read(file.bitmap()),
+                            fragment.rows(),
+                            context.files().paths().resolve(file.path()).toString()));
                 }
             }
             deleted = all;
@@ -159,7 +162,8 @@ expectedReads = new ExpectedReads(this, prefetcher);
     /** A small local file is read whole and kept, so that it is opened once. A remote one is fetched ahead instead. */
     FileBytes bytes(DataFile file) {
         return bytes.computeIfAbsent(file.path(), path -> {
-            FileBytes opened = new FileBytes(context.files(), context.files().paths().resolve(file), file.size(), prefetcher);
+            FileBytes opened =
+                    new FileBytes(context.files(), context.files().paths().resolve(file), file.size(), prefetcher);
             if (!remote && file.size() <= SMALL_FILE_BYTES && smallFileBytes + file.size() <= SMALL_FILES_BUDGET) {
                 smallFileBytes += file.size();
                 opened.keepWhole();
@@ -169,6 +173,12 @@ expectedReads = new ExpectedReads(this, prefetcher);
     }
 
     FileBytes bytes(DeletionFile file) {
-        return bytes.computeIfAbsent(file.path(), path -> new FileBytes(context.files(), context.files().paths().resolve(path), file.bitmap().length(), prefetcher));
+        return bytes.computeIfAbsent(
+                file.path(),
+                path -> new FileBytes(
+                        context.files(),
+                        context.files().paths().resolve(path),
+                        file.bitmap().length(),
+                        prefetcher));
     }
 }

@@ -63,8 +63,8 @@ final class OverlayCells {
                 rank++;
             }
             rows.add(rank);
-}
-return rows;
+        }
+        return rows;
     }
 
     /** The position of the first cell that has not been read, or {@link Integer#MAX_VALUE} if all have been read. */

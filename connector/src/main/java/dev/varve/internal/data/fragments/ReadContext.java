@@ -18,7 +18,8 @@ import org.jspecify.annotations.Nullable;
  * @param likelyRows after about this many rows the query may stop reading, because it has a limit
  */
 public record ReadContext(
-        TableAccess files, Schema schema, @Nullable Integer insertColumn, ReadBudget budget, long likelyRows) implements Serializable {
+        TableAccess files, Schema schema, @Nullable Integer insertColumn, ReadBudget budget, long likelyRows)
+        implements Serializable {
     public ReadContext(TableAccess files, Schema schema, @Nullable Integer insertColumn, ReadBudget budget) {
         this(files, schema, insertColumn, budget, Long.MAX_VALUE);
     }
@@ -26,7 +27,6 @@ public record ReadContext(
     public ReadContext likelyToStopAfter(long rows) {
         return new ReadContext(files, schema, insertColumn, budget, rows);
     }
-
 
     /** The context for one of several readers that are open together, and so share the budget. */
     public ReadContext sharedBy(int readers) {

@@ -1,6 +1,5 @@
 package dev.varve.internal.data.fragments;
 
-import java.util.stream.Stream;
 import dev.varve.internal.data.ReadBudget;
 import dev.varve.internal.data.SparkValues;
 import dev.varve.internal.expressions.BoundsEvaluator;
@@ -15,6 +14,7 @@ import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Uses a split's filters and deletions to choose the positions whose rows must be decoded. */
@@ -38,7 +38,7 @@ final class RowSelector {
     RowSelector(OpenFragment fragment, Split split, List<Field> output) {
         this.fragment = fragment;
         this.split = split;
-                // An advisory filter saves nothing if it tests every stored column of the output, because it decodes them all
+        // An advisory filter saves nothing if it tests every stored column of the output, because it decodes them all
         // itself.
         List<Filter> advisory = stagesOf(split.advisory()).stream()
                 .filter(stage -> output.stream()
@@ -46,7 +46,8 @@ final class RowSelector {
                                 && MetadataField.withId(field.id()).isEmpty()))
                 .toList();
         advisoryStages = advisory.size();
-        stages = Stream.concat(advisory.stream(), stagesOf(split.required()).stream()).toList();
+        stages = Stream.concat(advisory.stream(), stagesOf(split.required()).stream())
+                .toList();
     }
 
     /** The positions that are not deleted and that the files' indexes cannot rule out. */
@@ -64,7 +65,8 @@ final class RowSelector {
 
     /** Announces what {@link #candidates} reads besides footers, and the page indexes of the filters' columns. */
     void expectIndexes() {
-        fragment.ahead().indexes(testedColumns(), Filter.and(split.required(), split.advisory()), split.start(), split.end());
+        fragment.ahead()
+                .indexes(testedColumns(), Filter.and(split.required(), split.advisory()), split.start(), split.end());
     }
 
     /** The number of stages. Positions go through them in order. */
@@ -108,11 +110,15 @@ final class RowSelector {
 
     private RowFilter filterOf(Filter stage) {
         ReadBudget whole = fragment.context().budget();
-        return filters.computeIfAbsent(stage, unused -> new RowFilter(fragment, stage, whole.withBatchBytes(whole.batchBytes() / stages.size())));
+        return filters.computeIfAbsent(
+                stage,
+                unused -> new RowFilter(fragment, stage, whole.withBatchBytes(whole.batchBytes() / stages.size())));
     }
 
     private List<Field> testedColumns() {
-        return StructPruning.holding(fragment.context(), Filter.and(split.required(), split.advisory()).fieldIds());
+        return StructPruning.holding(
+                fragment.context(),
+                Filter.and(split.required(), split.advisory()).fieldIds());
     }
 
     /**

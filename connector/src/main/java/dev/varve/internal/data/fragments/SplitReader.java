@@ -1,20 +1,16 @@
 package dev.varve.internal.data.fragments;
 
-import java.util.ArrayList;
-import dev.varve.internal.metadata.FragmentFiles;
 import dev.varve.internal.expressions.Filter;
-import static java.util.Objects.requireNonNull;
-
-import dev.varve.internal.data.ReadCounts;
 import dev.varve.internal.metadata.DataFile;
+import dev.varve.internal.metadata.FragmentFiles;
 import dev.varve.internal.scan.Split;
 import dev.varve.internal.spark.catalyst.CurrentInputFile;
 import dev.varve.internal.types.Field;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
-import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
@@ -152,8 +148,13 @@ public final class SplitReader implements Batches {
             return Double.POSITIVE_INFINITY;
         }
         FragmentFiles files = split.fragment().files();
-        return HEAP_PER_FOOTER_BYTE * files.valueFiles().mapToDouble(each -> each.footer().length()).sum()
-                + files.overlays().stream().mapToDouble(overlay -> overlay.coverage().length()).sum()
+        return HEAP_PER_FOOTER_BYTE
+                        * files.valueFiles()
+                                .mapToDouble(each -> each.footer().length())
+                                .sum()
+                + files.overlays().stream()
+                        .mapToDouble(overlay -> overlay.coverage().length())
+                        .sum()
                 + split.fragment().rows() / (double) Byte.SIZE;
     }
 
@@ -236,7 +237,8 @@ public final class SplitReader implements Batches {
 
     private void applyStage() {
         if (stage == selector.stages()) {
-            taken.replaceAll(positions -> steering.satisfied() ? new RoaringBitmap() : steering.choose(fragment, positions));
+            taken.replaceAll(
+                    positions -> steering.satisfied() ? new RoaringBitmap() : steering.choose(fragment, positions));
             awaiting = Awaiting.ITS_TURN;
             return;
         }

@@ -19,14 +19,19 @@ public final class TaskReader {
         if (top != null) {
             TopNThreshold threshold = new TopNThreshold(
                     top.wanted(), context.schema().field(top.wanted().fieldId()), context.budget());
-            LookAhead lookAhead = new LookAhead(context.likelyToStopAfter(top.wanted().limit()), counts);
-// A split is narrowed when its group begins, so its threshold reflects all keys of the earlier groups.
-            return new ConcatenatedBatches(task.splits().toList().stream()
-                    .map(split -> new SplitReader(
-                            context,
-                            threshold.narrow(split, top.keyOf(split)),
-                            columns,
-lookAhead, threshold.steering(top.keyOf(split)))).iterator(), lookAhead);
+            LookAhead lookAhead =
+                    new LookAhead(context.likelyToStopAfter(top.wanted().limit()), counts);
+            // A split is narrowed when its group begins, so its threshold reflects all keys of the earlier groups.
+            return new ConcatenatedBatches(
+                    task.splits().toList().stream()
+                            .map(split -> new SplitReader(
+                                    context,
+                                    threshold.narrow(split, top.keyOf(split)),
+                                    columns,
+                                    lookAhead,
+                                    threshold.steering(top.keyOf(split))))
+                            .iterator(),
+                    lookAhead);
         }
         boolean isInOrder = task.order().isEmpty()
                 || (task.runs().size() <= 1 && task.unsorted().isEmpty());

@@ -1,8 +1,5 @@
 package dev.varve.internal.data.imported;
 
-import dev.varve.internal.data.parquet.Prefetcher;
-import java.util.stream.Stream;
-import org.apache.parquet.column.ColumnDescriptor;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.internal.data.ReadBudget;
@@ -10,6 +7,7 @@ import dev.varve.internal.data.parquet.ColumnReader;
 import dev.varve.internal.data.parquet.FileBytes;
 import dev.varve.internal.data.parquet.OpenDataFile;
 import dev.varve.internal.data.parquet.PageCodec;
+import dev.varve.internal.data.parquet.Prefetcher;
 import dev.varve.internal.expressions.BoundsEvaluator;
 import dev.varve.internal.expressions.Filter;
 import dev.varve.internal.metadata.ColumnStats;
@@ -25,7 +23,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.apache.parquet.schema.MessageType;
@@ -114,7 +114,9 @@ public final class ImportedFile implements OpenDataFile {
                 .filter(group -> rows.intersects((long) group.start(), group.end()))
                 .toList();
         return storedColumns(fields).stream()
-                .map(column -> groups.stream().flatMap(group -> ImportedPages.ranges(footer, group, column, rows).stream()).toList())
+                .map(column -> groups.stream()
+                        .flatMap(group -> ImportedPages.ranges(footer, group, column, rows).stream())
+                        .toList())
                 .toList();
     }
 
@@ -162,12 +164,17 @@ public final class ImportedFile implements OpenDataFile {
 
     private List<ColumnDescriptor> storedColumns(List<Field> fields) {
         MessageType schema = footer.metadata().getSchema();
-        return new MessageType("requested", fields.stream()
-                .flatMap(field -> ImportedProjection.named(mapping.names(), field.id())
-                    .map(name -> ImportedProjection.prune(schema.getType(name.name()), ImportedProjection.of(column(name), name, field.type()).decoded()))
-                    .stream())
-                .toList())
-            .getColumns();
+        return new MessageType(
+                        "requested",
+                        fields.stream()
+                                .flatMap(field -> ImportedProjection.named(mapping.names(), field.id())
+                                        .map(name -> ImportedProjection.prune(
+                                                schema.getType(name.name()),
+                                                ImportedProjection.of(column(name), name, field.type())
+                                                        .decoded()))
+                                        .stream())
+                                .toList())
+                .getColumns();
     }
 
     ParquetField column(Name name) {

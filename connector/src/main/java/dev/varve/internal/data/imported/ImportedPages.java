@@ -1,16 +1,16 @@
 package dev.varve.internal.data.imported;
 
-import dev.varve.internal.data.parquet.Prefetcher;
-import java.util.Optional;
-import dev.varve.internal.data.parquet.PageRanges;
-import java.util.stream.LongStream;
 import com.github.luben.zstd.ZstdException;
 import dev.varve.internal.data.parquet.PageCodec;
+import dev.varve.internal.data.parquet.PageRanges;
 import dev.varve.internal.data.parquet.PageSource;
+import dev.varve.internal.data.parquet.Prefetcher;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.LongStream;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.page.DataPage;
 import org.apache.parquet.column.page.DictionaryPage;
@@ -76,16 +76,19 @@ final class ImportedPages implements PageSource {
      * The ranges that a reader of some rows will read. Without an offset index, the reader starts at the beginning of
      * the chunk, and it is assumed that all rows are about the same size.
      */
-    static List<Prefetcher.Range> ranges(ImportedFooter footer, ImportedFooter.Group group, ColumnDescriptor column, RoaringBitmap rows) {
+    static List<Prefetcher.Range> ranges(
+            ImportedFooter footer, ImportedFooter.Group group, ColumnDescriptor column, RoaringBitmap rows) {
         ColumnChunkMetaData chunk = group.chunk(column);
         Optional<OffsetIndex> index = footer.offsetIndex(chunk).filter(found -> found.getPageCount() > 0);
         if (index.isPresent()) {
             return PageRanges.of(footer.bytes(), chunk, index.get(), rows, group.start(), group.end());
         }
         double share = (rows.previousValue(group.end() - 1) + 1.0 - group.start()) / (group.end() - group.start());
-        long length = Math.min(chunk.getTotalSize(), (long) (share * chunk.getTotalSize()) + USUAL_PAGE_BYTES) + ReadAheadStream.MIN_FETCH_BYTES;
+        long length = Math.min(chunk.getTotalSize(), (long) (share * chunk.getTotalSize()) + USUAL_PAGE_BYTES)
+                + ReadAheadStream.MIN_FETCH_BYTES;
         return LongStream.iterate(0, done -> done < length, done -> done + USUAL_PAGE_BYTES)
-                .mapToObj(done -> footer.bytes().range(chunk.getStartingPos() + done, Math.min(USUAL_PAGE_BYTES, length - done)))
+                .mapToObj(done ->
+                        footer.bytes().range(chunk.getStartingPos() + done, Math.min(USUAL_PAGE_BYTES, length - done)))
                 .toList();
     }
 
@@ -202,7 +205,9 @@ final class ImportedPages implements PageSource {
     }
 
     private long readAheadLimit(long offset) {
-        return Math.min(offset + (footer.bytes().isPrefetched(offset) ? 0 : readAheadBytes), chunk.getStartingPos() + chunk.getTotalSize());
+        return Math.min(
+                offset + (footer.bytes().isPrefetched(offset) ? 0 : readAheadBytes),
+                chunk.getStartingPos() + chunk.getTotalSize());
     }
 
     /**

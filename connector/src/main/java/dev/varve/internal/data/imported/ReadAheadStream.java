@@ -74,7 +74,13 @@ final class ReadAheadStream extends InputStream {
             return false;
         }
         if (!buffer.holds(position, position + 1)) {
-            buffer.fetch(position, Math.min(limit, Math.max(expectedEnd, position + Math.max(wanted, expectedEnd > position ? 1 : MIN_FETCH_BYTES))));
+            buffer.fetch(
+                    position,
+                    Math.min(
+                            limit,
+                            Math.max(
+                                    expectedEnd,
+                                    position + Math.max(wanted, expectedEnd > position ? 1 : MIN_FETCH_BYTES))));
         }
         return true;
     }

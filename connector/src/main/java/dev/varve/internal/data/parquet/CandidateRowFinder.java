@@ -1,6 +1,5 @@
 package dev.varve.internal.data.parquet;
 
-import java.util.ArrayList;
 import dev.varve.internal.expressions.BoundsEvaluator;
 import dev.varve.internal.expressions.Filter;
 import dev.varve.internal.expressions.RowsMatching;
@@ -10,6 +9,7 @@ import dev.varve.internal.types.Type;
 import dev.varve.internal.types.Value;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -59,14 +59,18 @@ final class CandidateRowFinder {
     }
 
     /** The dictionaries that {@link #candidates} will read, because the footer does not rule their row groups out. */
-    static List<Prefetcher.Range> dictionariesToRead(ParquetInput file, List<Field> path, Filter.Leaf test, int from, int to) {
+    static List<Prefetcher.Range> dictionariesToRead(
+            ParquetInput file, List<Field> path, Filter.Leaf test, int from, int to) {
         List<Prefetcher.Range> ranges = new ArrayList<>();
         Type type = path.get(path.size() - 1).type();
-        Optional<ColumnDescriptor> column = type.isOrdered() ? FileProjection.column(file.schema(), path) : Optional.empty();
+        Optional<ColumnDescriptor> column =
+                type.isOrdered() ? FileProjection.column(file.schema(), path) : Optional.empty();
         CandidateRowFinder finder = new CandidateRowFinder(file, test, type.isFloating());
         for (int row = from; row < to && column.isPresent(); row = file.groupEnd(row)) {
             ColumnChunkMetaData chunk = file.chunk(column.get(), row);
-            if (finder.dictionaryDecides(chunk) && !finder.failsByStatistics(chunk) && !finder.failsByBloomFilter(chunk)) {
+            if (finder.dictionaryDecides(chunk)
+                    && !finder.failsByStatistics(chunk)
+                    && !finder.failsByBloomFilter(chunk)) {
                 ranges.add(PageRanges.dictionary(file.bytes(), chunk, file.offsetIndex(chunk)));
             }
         }
@@ -118,11 +122,13 @@ final class CandidateRowFinder {
 
     private boolean dictionaryDecides(ColumnChunkMetaData chunk) {
         EncodingStats encodings = chunk.getEncodingStats();
-        return (test instanceof Filter.In || test instanceof Filter.Match) && encodings != null && !encodings.hasNonDictionaryEncodedPages();
+        return (test instanceof Filter.In || test instanceof Filter.Match)
+                && encodings != null
+                && !encodings.hasNonDictionaryEncodedPages();
     }
 
     private boolean failsByDictionary(ColumnDescriptor column, ColumnChunkMetaData chunk, int start) {
-if (!dictionaryDecides(chunk)) {
+        if (!dictionaryDecides(chunk)) {
             return false;
         }
         DictionaryPage page = new PageFetcher(file, column, start, 0).readDictionaryPage();

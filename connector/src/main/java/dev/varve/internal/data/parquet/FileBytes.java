@@ -1,18 +1,18 @@
 package dev.varve.internal.data.parquet;
 
-import org.jspecify.annotations.Nullable;
 import dev.varve.VarveException;
-import dev.varve.internal.storage.TablePaths;
-import dev.varve.internal.storage.RangeReader;
-import dev.varve.internal.errors.FileErrors;
 import dev.varve.internal.data.ReadCounts;
-import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import dev.varve.internal.data.TableAccess;
-import dev.varve.internal.storage.FileSystems;
+import dev.varve.internal.errors.FileErrors;
 import dev.varve.internal.metadata.ByteRange;
+import dev.varve.internal.storage.FileSystems;
 import dev.varve.internal.storage.MemoryCache;
-import org.apache.hadoop.fs.Path;
+import dev.varve.internal.storage.RangeReader;
+import dev.varve.internal.storage.TablePaths;
 import java.util.List;
+import org.apache.hadoop.fs.Path;
+import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads byte ranges of one file of a table. Every read of a data file or deletion file goes through this class. The
@@ -38,7 +38,11 @@ public final class FileBytes implements AutoCloseable {
         this.path = path;
         this.size = size;
         this.prefetcher = prefetcher;
-        cache = table.caches() && FileSystems.isRemote(path) && TablePaths.begun(path.toString()).isPresent() ? MemoryCache.INDEXES : MemoryCache.NONE;
+        cache = table.caches()
+                        && FileSystems.isRemote(path)
+                        && TablePaths.begun(path.toString()).isPresent()
+                ? MemoryCache.INDEXES
+                : MemoryCache.NONE;
     }
 
     /** Makes the first read fetch the entire file, so that later reads are served from memory. */
@@ -51,20 +55,25 @@ public final class FileBytes implements AutoCloseable {
      * the result. It is cached if the file is remote and has a name that Varve chose, which no other file ever has.
      */
     public byte[] read(ByteRange range) {
-        return cache.get(List.of(path, range), () -> {
-            requireInside(range.offset(), range.length());
-            byte[] bytes = new byte[range.length()];
-            read(range.offset(), bytes, bytes.length);
-            if (!ByteRange.of(range.offset(), bytes).equals(range)) {
-                throw corrupt("it does not match the checksum that the table records", null);
-            }
-            return bytes;
-        }, bytes -> bytes.length);
+        return cache.get(
+                List.of(path, range),
+                () -> {
+                    requireInside(range.offset(), range.length());
+                    byte[] bytes = new byte[range.length()];
+                    read(range.offset(), bytes, bytes.length);
+                    if (!ByteRange.of(range.offset(), bytes).equals(range)) {
+                        throw corrupt("it does not match the checksum that the table records", null);
+                    }
+                    return bytes;
+                },
+                bytes -> bytes.length);
     }
 
     /** What {@link #read(ByteRange)} would fetch: nothing if the range is cached. */
     public List<Prefetcher.Range> uncached(ByteRange range) {
-        return cache.find(List.of(path, range)).isPresent() ? List.of() : List.of(range(range.offset(), range.length()));
+        return cache.find(List.of(path, range)).isPresent()
+                ? List.of()
+                : List.of(range(range.offset(), range.length()));
     }
 
     public Prefetcher.Range range(long offset, long length) {
@@ -96,7 +105,8 @@ public final class FileBytes implements AutoCloseable {
     }
 
     public VarveException damagedPage(ColumnChunkMetaData chunk, Exception cause) {
-        return corrupt("a page of " + chunk.getPath().toDotString() + " is damaged (" + cause.getMessage() + ")", cause);
+        return corrupt(
+                "a page of " + chunk.getPath().toDotString() + " is damaged (" + cause.getMessage() + ")", cause);
     }
 
     @Override

@@ -233,8 +233,8 @@ public record FileProjection(
                 .findFirst();
     }
 
-/** The Parquet columns to decode, as a schema. */
-MessageType requested() {
-    return new MessageType("requested", parquet.asGroupType().getFields());
-}
+    /** The Parquet columns to decode, as a schema. */
+    MessageType requested() {
+        return new MessageType("requested", parquet.asGroupType().getFields());
+    }
 }

@@ -1,12 +1,12 @@
 package dev.varve.internal.data.parquet;
 
-import dev.varve.internal.storage.FileSystems;
-import dev.varve.internal.storage.PendingWrites;
-import dev.varve.internal.storage.TableFiles;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.internal.data.TableAccess;
 import dev.varve.internal.metadata.ByteRange;
+import dev.varve.internal.storage.FileSystems;
+import dev.varve.internal.storage.PendingWrites;
+import dev.varve.internal.storage.TableFiles;
 import java.io.BufferedOutputStream;
 import java.io.Closeable;
 import java.io.IOException;
@@ -49,7 +49,7 @@ public final class NewTableFile extends PositionOutputStream {
     public NewTableFile(TableAccess table, String suffix, @Nullable PendingWrites uploads) throws IOException {
         path = table.paths().newDataFile(suffix);
         absolute = table.paths().resolve(path);
-this.uploads = FileSystems.isRemote(absolute) ? uploads : null;
+        this.uploads = FileSystems.isRemote(absolute) ? uploads : null;
         try {
             FSDataOutputStream file = FileSystems.createUnique(table.fileSystem(absolute), absolute);
             streams = new Streams(file, new BufferedOutputStream(file, BUFFER_BYTES));

@@ -6,7 +6,6 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.stream.IntStream;
 import org.apache.parquet.bytes.BytesInput;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.Encoding;
@@ -74,7 +73,8 @@ final class PageFetcher implements PageSource {
         }
         int start = file.groupStart(first);
         groupRows = file.groupEnd(first) - start;
-        selectedPages = PageRanges.pagesHolding(index, rows, start, start + groupRows).toArray();
+        selectedPages =
+                PageRanges.pagesHolding(index, rows, start, start + groupRows).toArray();
         nextSelected = 0;
         return start + index.getFirstRowIndex(selectedPages[0]) == first;
     }
@@ -160,7 +160,8 @@ final class PageFetcher implements PageSource {
         long from = index.getOffset(selectedPages[first]);
         int last = first;
         boolean prefetched = file.bytes().isPrefetched(from);
-while (!prefetched && last + 1 < selectedPages.length
+        while (!prefetched
+                && last + 1 < selectedPages.length
                 && end(selectedPages[last + 1]) - from <= readAheadBytes
                 && index.getOffset(selectedPages[last + 1]) - end(selectedPages[last]) <= readAheadBytes / 8) {
             last++;

@@ -1,11 +1,11 @@
 package dev.varve.internal.data.parquet;
 
-import java.util.List;
-import org.roaringbitmap.RoaringBitmap;
 import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.internal.column.columnindex.OffsetIndex;
-import java.util.stream.IntStream;
+import org.roaringbitmap.RoaringBitmap;
 
 /** Finds the pages of a column chunk that hold some rows, by its offset index. The row group is {@code [start, end)}. */
 public final class PageRanges {
@@ -13,13 +13,16 @@ public final class PageRanges {
 
     static IntStream pagesHolding(OffsetIndex index, RoaringBitmap rows, int start, int end) {
         return IntStream.range(0, index.getPageCount())
-                .filter(page -> rows.intersects(start + index.getFirstRowIndex(page), start + index.getLastRowIndex(page, end - start) + 1));
+                .filter(page -> rows.intersects(
+                        start + index.getFirstRowIndex(page), start + index.getLastRowIndex(page, end - start) + 1));
     }
 
     /** Where the chunk's dictionary and those pages are. */
-    public static List<Prefetcher.Range> of(FileBytes file, ColumnChunkMetaData chunk, OffsetIndex index, RoaringBitmap rows, int start, int end) {
+    public static List<Prefetcher.Range> of(
+            FileBytes file, ColumnChunkMetaData chunk, OffsetIndex index, RoaringBitmap rows, int start, int end) {
         List<Prefetcher.Range> ranges = new ArrayList<>(List.of(dictionary(file, chunk, index)));
-        pagesHolding(index, rows, start, end).forEach(page -> ranges.add(file.range(index.getOffset(page), index.getCompressedPageSize(page))));
+        pagesHolding(index, rows, start, end)
+                .forEach(page -> ranges.add(file.range(index.getOffset(page), index.getCompressedPageSize(page))));
         return ranges;
     }
 

@@ -34,8 +34,7 @@ final class ParquetColumnReader implements ColumnReader {
                         .ifPresent(conversion -> widened.add(new WidenedColumn(
                                 i, conversion, SparkTypes.vector(columns.get(i).type(), batchRows)))));
         FileProjection projection = FileProjection.of(file.schema(), columns);
-        MessageType requested =
-                projection.requested();
+        MessageType requested = projection.requested();
         requested.getColumns().stream()
                 .filter(file::has)
                 .forEach(column -> pages.put(column, new PageFetcher(file, column, 0, budget.readAheadBytes())));

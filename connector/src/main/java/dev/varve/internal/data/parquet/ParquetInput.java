@@ -1,6 +1,5 @@
 package dev.varve.internal.data.parquet;
 
-import java.util.ArrayList;
 import static dev.varve.internal.data.parquet.ParquetFooters.TRAILER_BYTES;
 import static java.util.Objects.requireNonNull;
 
@@ -13,6 +12,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -100,11 +100,13 @@ public final class ParquetInput implements OpenDataFile {
     @Override
     public List<List<Prefetcher.Range>> pageRanges(List<Field> columns, RoaringBitmap rows) {
         List<List<Prefetcher.Range>> byColumn = new ArrayList<>();
-        for (ColumnDescriptor column : FileProjection.of(schema(), columns).requested().getColumns()) {
+        for (ColumnDescriptor column :
+                FileProjection.of(schema(), columns).requested().getColumns()) {
             List<Prefetcher.Range> ranges = new ArrayList<>();
             for (long row = rows.nextValue(0); row >= 0 && has(column); row = rows.nextValue(groupEnd((int) row))) {
                 ColumnChunkMetaData chunk = chunk(column, (int) row);
-                ranges.addAll(PageRanges.of(bytes, chunk, offsetIndex(chunk), rows, groupStart((int) row), groupEnd((int) row)));
+                ranges.addAll(PageRanges.of(
+                        bytes, chunk, offsetIndex(chunk), rows, groupStart((int) row), groupEnd((int) row)));
             }
             byColumn.add(ranges);
         }

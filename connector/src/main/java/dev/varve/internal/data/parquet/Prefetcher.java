@@ -1,23 +1,23 @@
 package dev.varve.internal.data.parquet;
 
-import java.util.Objects;
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.internal.data.ReadCounts;
 import dev.varve.internal.storage.Pending;
 import dev.varve.internal.storage.RangeReader;
-import java.util.Collection;
-import dev.varve.internal.data.ReadCounts;
-import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Fetches ranges of remote files before one reader needs them. The reader says which ranges it expects to read.
@@ -50,7 +50,8 @@ public final class Prefetcher {
         long unread;
 
         /** Null until the request is sent. */
-        @Nullable Pending<byte[]> bytes;
+        @Nullable
+        Pending<byte[]> bytes;
 
         Block(FileBytes file, long from, long to) {
             this.file = file;
@@ -88,7 +89,8 @@ public final class Prefetcher {
      * several columns are. If they are too large to hold together, the first part of every list is fetched first.
      */
     public void expect(List<List<Range>> lists) {
-        long total = lists.stream().flatMap(List::stream).mapToLong(Range::length).sum();
+        long total =
+                lists.stream().flatMap(List::stream).mapToLong(Range::length).sum();
         long parts = 1 + total / Math.max(blockBytes, budget / 4);
         NavigableMap<Long, Map<FileBytes, List<Range>>> byPart = new TreeMap<>();
         for (List<Range> list : lists) {
@@ -143,7 +145,12 @@ public final class Prefetcher {
             }
             int count = (int) (Math.min(end, block.to) - position);
             if (block.bytes != null || tryStart(block, budget)) {
-                System.arraycopy(requireNonNull(block.bytes).get(), (int) (position - block.from), target, (int) (position - offset), count);
+                System.arraycopy(
+                        requireNonNull(block.bytes).get(),
+                        (int) (position - block.from),
+                        target,
+                        (int) (position - offset),
+                        count);
             } else {
                 fetchNow(file, position, target, (int) (position - offset), count);
             }
@@ -174,7 +181,9 @@ public final class Prefetcher {
             for (long position = Math.max(0, range.from()); position < end; ) {
                 Block block = blockAt(file, position);
                 if (block == null) {
-                    block = growing != null && canGrow(growing, position) ? growing : addBlock(file, position, position);
+                    block = growing != null && canGrow(growing, position)
+                            ? growing
+                            : addBlock(file, position, position);
                     Long next = ofFile.higherKey(position);
                     block.to = Math.min(Math.min(end, block.from + blockBytes), next == null ? end : next);
                     growing = block;

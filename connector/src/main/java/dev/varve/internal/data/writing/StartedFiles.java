@@ -1,7 +1,5 @@
 package dev.varve.internal.data.writing;
 
-import org.jspecify.annotations.Nullable;
-import dev.varve.internal.storage.PendingWrites;
 import dev.varve.internal.data.TableAccess;
 import dev.varve.internal.data.parquet.NewTableFile;
 import dev.varve.internal.data.parquet.ParquetOutput;
@@ -10,6 +8,7 @@ import dev.varve.internal.metadata.DataFile;
 import dev.varve.internal.metadata.DeletionFile;
 import dev.varve.internal.metadata.Overlay;
 import dev.varve.internal.metadata.codec.Bitmaps;
+import dev.varve.internal.storage.PendingWrites;
 import dev.varve.internal.types.Field;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -20,6 +19,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.FSError;
+import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /**

@@ -1,15 +1,15 @@
 package dev.varve.internal.spark.catalog;
 
-import java.util.HashMap;
-import dev.varve.internal.spark.catalyst.QueryLocal;
-import java.util.Optional;
-import java.util.TreeMap;
 import dev.varve.VarveException;
+import dev.varve.internal.spark.catalyst.QueryLocal;
 import dev.varve.internal.spark.catalyst.SparkVersions;
 import dev.varve.internal.spark.catalyst.SqlText;
 import dev.varve.internal.spark.session.PartitionFunctions;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
@@ -54,8 +54,13 @@ public class NamespaceCatalog extends PartitionFunctions implements SupportsName
 
     @Override
     public Map<String, String> loadNamespaceMetadata(String[] namespace) throws NoSuchNamespaceException {
-        Map<List<String>, Optional<Map<String, String>>> known = propertiesInQuery.values().orElseGet(HashMap::new);
-        return new TreeMap<>(known.computeIfAbsent(List.of(namespace), names -> Optional.of(warehouse()).filter(warehouse -> warehouse.isNamespace(names)).map(warehouse -> warehouse.properties(names)))
+        Map<List<String>, Optional<Map<String, String>>> known =
+                propertiesInQuery.values().orElseGet(HashMap::new);
+        return new TreeMap<>(known.computeIfAbsent(
+                        List.of(namespace),
+                        names -> Optional.of(warehouse())
+                                .filter(warehouse -> warehouse.isNamespace(names))
+                                .map(warehouse -> warehouse.properties(names)))
                 .orElseThrow(() -> new NoSuchNamespaceException(namespace)));
     }
 
@@ -94,7 +99,7 @@ public class NamespaceCatalog extends PartitionFunctions implements SupportsName
             throw new NonEmptyNamespaceException(namespace);
         }
         warehouse.dropNamespace(names);
-propertiesInQuery.values().ifPresent(Map::clear);
+        propertiesInQuery.values().ifPresent(Map::clear);
         return true;
     }
 
@@ -132,6 +137,6 @@ propertiesInQuery.values().ifPresent(Map::clear);
             throw DeclaredProperties.locationRefused(display(List.of(namespace)));
         }
         warehouse().save(List.of(namespace), properties);
-propertiesInQuery.values().ifPresent(Map::clear);
+        propertiesInQuery.values().ifPresent(Map::clear);
     }
 }

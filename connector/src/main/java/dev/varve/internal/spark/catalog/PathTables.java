@@ -82,8 +82,8 @@ public final class PathTables {
     private static Table existing(TablePath path, Purpose purpose) {
         boolean registered = purpose.usesSessionCatalog();
         Options options = Options.forRead(path.options());
-        NamedTable named =
-                NamedTable.of(SparkSession.active(), path.glanceAtLatest(), options, !(registered && SparkLine.RELOADS_TABLES));
+        NamedTable named = NamedTable.of(
+                SparkSession.active(), path.glanceAtLatest(), options, !(registered && SparkLine.RELOADS_TABLES));
         return path.systemTable()
                 .or(() -> Optional.of("changes").filter(unused -> options.flag("readChangeFeed")))
                 .flatMap(part -> SystemTables.named(part, named))

@@ -1,7 +1,7 @@
 package dev.varve.internal.spark.catalog;
 
-import dev.varve.internal.metadata.TableVersion;
 import dev.varve.VarveException;
+import dev.varve.internal.metadata.TableVersion;
 import dev.varve.internal.spark.catalyst.SessionCatalogs;
 import dev.varve.internal.spark.catalyst.SparkVersions;
 import dev.varve.internal.spark.catalyst.SqlText;

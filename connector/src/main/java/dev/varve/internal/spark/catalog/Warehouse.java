@@ -1,29 +1,28 @@
 package dev.varve.internal.spark.catalog;
 
-import dev.varve.internal.storage.Pending;
-import java.util.ArrayList;
-import dev.varve.internal.storage.ParallelReads;
-import java.util.function.Function;
-import dev.varve.internal.metadata.TableVersion;
-import dev.varve.internal.storage.TablePaths;
-import dev.varve.internal.table.TableState;
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.varve.VarveException;
+import dev.varve.internal.metadata.TableVersion;
 import dev.varve.internal.spark.catalyst.SessionInternals;
 import dev.varve.internal.spark.session.Sessions;
 import dev.varve.internal.storage.FileSystems;
+import dev.varve.internal.storage.ParallelReads;
+import dev.varve.internal.storage.Pending;
 import dev.varve.internal.storage.TableFiles;
+import dev.varve.internal.storage.TablePaths;
 import dev.varve.internal.storage.TableStore;
-import java.io.FileNotFoundException;
+import dev.varve.internal.table.TableState;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -62,13 +61,17 @@ public final class Warehouse {
     }
 
     /** Finds the newest version of a table with {@code lookUp}. The name is matched as in {@link #store}. */
-    Optional<TableState> find(String shownName, List<String> names, Function<TableStore, Optional<TableVersion>> lookUp) {
+    Optional<TableState> find(
+            String shownName, List<String> names, Function<TableStore, Optional<TableVersion>> lookUp) {
         Function<TableStore, Optional<TableState>> state = store ->
                 lookUp.apply(store).map(version -> new TableState(shownName, store, version, TableVersion.MAIN, false));
         TableStore exact = exactStore(names);
-        return state.apply(exact).or(() -> caseSensitive
-                ? Optional.empty()
-                : Optional.of(at(folder(names))).filter(other -> !other.paths().equals(exact.paths())).flatMap(state));
+        return state.apply(exact)
+                .or(() -> caseSensitive
+                        ? Optional.empty()
+                        : Optional.of(at(folder(names)))
+                                .filter(other -> !other.paths().equals(exact.paths()))
+                                .flatMap(state));
     }
 
     /** Whether this process has lately seen a table of this name. It does not ask storage. */
@@ -176,7 +179,9 @@ public final class Warehouse {
             Path exact = child(folder, name);
             Optional<Path> found = caseSensitive || !exists || isFolder(exact)
                     ? Optional.of(exact)
-                    : folders(folder).filter(path -> name(path).equalsIgnoreCase(name)).findFirst();
+                    : folders(folder)
+                            .filter(path -> name(path).equalsIgnoreCase(name))
+                            .findFirst();
             exists &= found.isPresent();
             folder = found.orElse(exact);
         }

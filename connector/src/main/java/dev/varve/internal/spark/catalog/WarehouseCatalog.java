@@ -1,8 +1,5 @@
 package dev.varve.internal.spark.catalog;
 
-import dev.varve.internal.storage.Pending;
-import java.util.function.Function;
-import java.util.function.Supplier;
 import dev.varve.VarveException;
 import dev.varve.internal.config.Options;
 import dev.varve.internal.data.SparkTypes;
@@ -15,6 +12,7 @@ import dev.varve.internal.spark.selection.NamedTable;
 import dev.varve.internal.spark.session.Commits;
 import dev.varve.internal.spark.session.PartitionTransforms;
 import dev.varve.internal.spark.systemtables.SystemTables;
+import dev.varve.internal.storage.Pending;
 import dev.varve.internal.storage.TableStore;
 import dev.varve.internal.table.TableState;
 import dev.varve.internal.types.Micros;
@@ -23,6 +21,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.analysis.NoSuchNamespaceException;
 import org.apache.spark.sql.catalyst.analysis.NoSuchTableException;
@@ -181,7 +181,7 @@ public class WarehouseCatalog extends NamespaceCatalog implements StagingTableCa
 
     /** The newest version of a table, by its name within this catalog. */
     public Optional<TableState> find(List<String> names) {
-return warehouse().find(display(names), names, TableStore::latestIfExists);
+        return warehouse().find(display(names), names, TableStore::latestIfExists);
     }
 
     /** Returns the store for a new table of this name. Fails if the folder is inside a table or holds other files. */
@@ -201,10 +201,12 @@ return warehouse().find(display(names), names, TableStore::latestIfExists);
      * absent, so an unlikely table is looked for last.
      */
     private Optional<ResolvedName> lookUp(List<String> names, Function<TableStore, Optional<TableVersion>> newest) {
-        Supplier<Optional<ResolvedName>> table = () -> warehouse().find(display(names), names, newest)
+        Supplier<Optional<ResolvedName>> table = () -> warehouse()
+                .find(display(names), names, newest)
                 .map(found -> new ResolvedName(found, Optional.empty(), Optional.empty()));
         String last = names.get(names.size() - 1);
-        if ((branchIn(last).isEmpty() && !SystemTables.exists(last)) || warehouse().wasTable(names)) {
+        if ((branchIn(last).isEmpty() && !SystemTables.exists(last))
+                || warehouse().wasTable(names)) {
             return table.get().or(() -> findBranchOrSystemTable(names, newest));
         }
         Pending<Boolean> mayBeTable = warehouse().mayBeTable(names);
@@ -218,14 +220,17 @@ return warehouse().find(display(names), names, TableStore::latestIfExists);
                 .map(text -> text.substring(BRANCH_PREFIX.length()));
     }
 
-    private Optional<ResolvedName> findBranchOrSystemTable(List<String> names, Function<TableStore, Optional<TableVersion>> newest) {
+    private Optional<ResolvedName> findBranchOrSystemTable(
+            List<String> names, Function<TableStore, Optional<TableVersion>> newest) {
         String last = names.get(names.size() - 1);
         Optional<String> branch = branchIn(last);
-List<String> owner = names.subList(0, names.size() - 1);
+        List<String> owner = names.subList(0, names.size() - 1);
         Optional<String> systemTable = Optional.of(last).filter(SystemTables::exists);
         return names.size() == 1 || (branch.isEmpty() && systemTable.isEmpty())
                 ? Optional.empty()
-                : warehouse().find(display(owner), owner, newest).map(table -> new ResolvedName(table, branch, systemTable));
+                : warehouse()
+                        .find(display(owner), owner, newest)
+                        .map(table -> new ResolvedName(table, branch, systemTable));
     }
 
     private TableState table(Identifier name) throws NoSuchTableException {
@@ -245,7 +250,9 @@ List<String> owner = names.subList(0, names.size() - 1);
 
     private Table load(Identifier name, Map<String, String> timeTravel) throws NoSuchTableException {
         // Unless it is pinned, the table is looked up once more before it is read.
-        ResolvedName found = lookUp(names(name), timeTravel.isEmpty() ? TableStore::glanceAtLatest : TableStore::latestIfExists).orElseThrow(() -> new NoSuchTableException(name));
+        ResolvedName found = lookUp(
+                        names(name), timeTravel.isEmpty() ? TableStore::glanceAtLatest : TableStore::latestIfExists)
+                .orElseThrow(() -> new NoSuchTableException(name));
         Map<String, String> parts = new HashMap<>(timeTravel);
         found.branch().ifPresent(branch -> parts.put("branch", branch));
         NamedTable named =

@@ -1,13 +1,5 @@
 package dev.varve.internal.spark.catalyst;
 
-import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
-import org.apache.spark.sql.catalyst.plans.logical.Project;
-import org.apache.spark.sql.catalyst.plans.logical.Filter;
-import org.apache.spark.sql.catalyst.plans.logical.Union;
-import org.apache.spark.sql.catalyst.plans.logical.Generate;
-import org.apache.spark.sql.catalyst.plans.logical.LocalLimit;
-import org.apache.spark.sql.catalyst.expressions.Literal;
-import org.apache.spark.sql.connector.read.Scan;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -16,13 +8,21 @@ import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.DynamicPruning;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.SubqueryExpression;
+import org.apache.spark.sql.catalyst.plans.logical.Filter;
+import org.apache.spark.sql.catalyst.plans.logical.Generate;
 import org.apache.spark.sql.catalyst.plans.logical.InsertIntoStatement;
+import org.apache.spark.sql.catalyst.plans.logical.LocalLimit;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.plans.logical.Union;
 import org.apache.spark.sql.catalyst.plans.logical.V2WriteCommand;
+import org.apache.spark.sql.connector.read.Scan;
 import org.apache.spark.sql.connector.write.Write;
 import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.spark.sql.execution.SQLExecution;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
 
 /**
  * The statement that this thread is running. Spark tells a connector little about a write, so Varve reads the rest from
@@ -60,7 +60,12 @@ public record RunningStatement(QueryExecution execution) {
      */
     public long limitAbove(Scan scan) {
         return optimized()
-                .mapToLong(node -> node instanceof LocalLimit limit && limit.limitExpr() instanceof Literal rows && rows.value() instanceof Integer count && streams(limit.child(), scan) ? count : Long.MAX_VALUE)
+                .mapToLong(node -> node instanceof LocalLimit limit
+                                && limit.limitExpr() instanceof Literal rows
+                                && rows.value() instanceof Integer count
+                                && streams(limit.child(), scan)
+                        ? count
+                        : Long.MAX_VALUE)
                 .min()
                 .orElse(Long.MAX_VALUE);
     }

@@ -1,10 +1,10 @@
 package dev.varve.internal.spark.catalyst;
 
-import org.apache.spark.SparkContext$;
 import java.time.ZoneId;
 import java.util.function.Supplier;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.SparkContext;
+import org.apache.spark.SparkContext$;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.util.DateTimeUtils;
 import org.apache.spark.sql.internal.SQLConf;
@@ -30,7 +30,8 @@ public final class SessionInternals {
     public static long heapPerTask(SparkSession spark) {
         SparkContext context = spark.sparkContext();
         return context.isLocal()
-                ? Runtime.getRuntime().maxMemory() / Math.max(1, SparkContext$.MODULE$.numDriverCores(context.master(), context.conf()))
+                ? Runtime.getRuntime().maxMemory()
+                        / Math.max(1, SparkContext$.MODULE$.numDriverCores(context.master(), context.conf()))
                 : ((long) context.executorMemory() << 20)
                         / context.conf().getInt("spark.executor.cores", ASSUMED_CORES);
     }

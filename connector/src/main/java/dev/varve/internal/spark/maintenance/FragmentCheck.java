@@ -159,7 +159,9 @@ final class FragmentCheck {
             reading.run();
             return Optional.empty();
         } catch (RuntimeException e) {
-            if (e instanceof TaskKilledException || ErrorKind.STORAGE_FAILED.matches(e) || ErrorKind.INTERRUPTED.matches(e)) {
+            if (e instanceof TaskKilledException
+                    || ErrorKind.STORAGE_FAILED.matches(e)
+                    || ErrorKind.INTERRUPTED.matches(e)) {
                 throw e;
             }
             return Optional.of(e);

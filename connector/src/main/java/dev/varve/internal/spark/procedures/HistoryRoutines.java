@@ -6,7 +6,6 @@ import dev.varve.internal.commit.operations.DeleteRef;
 import dev.varve.internal.commit.operations.FastForward;
 import dev.varve.internal.commit.operations.Rollback;
 import dev.varve.internal.metadata.Ref;
-import dev.varve.internal.metadata.Snapshot;
 import dev.varve.internal.metadata.TableVersion;
 import dev.varve.internal.spark.session.Commits;
 import dev.varve.internal.spark.systemtables.ComputedRows;

@@ -56,8 +56,16 @@ public final class ScanMetrics {
 
     public static CustomMetric[] all() {
         return new CustomMetric[] {
-            new ManifestsRead(), new ManifestsSkipped(), new FragmentsRead(), new FragmentsSkipped(),
-            new PagesRead(), new PagesSkipped(), new OverlaysMerged(), new RowsDecoded(), new RangesFetched(), new BytesFetched()
+            new ManifestsRead(),
+            new ManifestsSkipped(),
+            new FragmentsRead(),
+            new FragmentsSkipped(),
+            new PagesRead(),
+            new PagesSkipped(),
+            new OverlaysMerged(),
+            new RowsDecoded(),
+            new RangesFetched(),
+            new BytesFetched()
         };
     }
 
@@ -76,7 +84,9 @@ public final class ScanMetrics {
             new PagesRead().of(counts.pagesRead()),
             new PagesSkipped().of(counts.pagesSkipped()),
             new OverlaysMerged().of(counts.overlaysMerged()),
-            new RowsDecoded().of(counts.rowsDecoded()), new RangesFetched().of(counts.fetches()), new BytesFetched().of(counts.bytesFetched())
+            new RowsDecoded().of(counts.rowsDecoded()),
+            new RangesFetched().of(counts.fetches()),
+            new BytesFetched().of(counts.bytesFetched())
         };
     }
 }

@@ -70,8 +70,8 @@ final class RowLevelWriter implements DeltaWriter<InternalRow> {
     public WriterCommitMessage commit() throws IOException {
         finishFragment();
         RowLevelTaskResult result = new RowLevelTaskResult(newRows.finish(), inserted, updated, writeDeletions());
-outputs.awaitUploads();
-return new JavaSerialized<>(result);
+        outputs.awaitUploads();
+        return new JavaSerialized<>(result);
     }
 
     /**

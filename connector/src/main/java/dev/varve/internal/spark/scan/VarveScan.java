@@ -1,6 +1,5 @@
 package dev.varve.internal.spark.scan;
 
-import dev.varve.internal.spark.catalyst.RunningStatement;
 import dev.varve.internal.config.OptionUse;
 import dev.varve.internal.config.Options;
 import dev.varve.internal.data.SparkTypes;
@@ -15,6 +14,7 @@ import dev.varve.internal.scan.ScanInput;
 import dev.varve.internal.scan.ScanPlan;
 import dev.varve.internal.scan.ScanTask;
 import dev.varve.internal.spark.catalyst.Nodes;
+import dev.varve.internal.spark.catalyst.RunningStatement;
 import dev.varve.internal.spark.predicates.TranslatedPredicate;
 import dev.varve.internal.spark.readers.ReaderFactory;
 import dev.varve.internal.spark.readers.ScanMetrics;
@@ -325,8 +325,11 @@ public final class VarveScan
         public PartitionReaderFactory createReaderFactory() {
             long likelyRows = scan.spec.arrangement() instanceof RowArrangement.First first
                     ? first.limit()
-                    : RunningStatement.of(scan.spark).map(statement -> statement.limitAbove(scan)).orElse(Long.MAX_VALUE);
-            return ReaderFactory.of(scan.spark, scan.spec.table(), scan.spec.columns()).likelyToStopAfter(likelyRows);
+                    : RunningStatement.of(scan.spark)
+                            .map(statement -> statement.limitAbove(scan))
+                            .orElse(Long.MAX_VALUE);
+            return ReaderFactory.of(scan.spark, scan.spec.table(), scan.spec.columns())
+                    .likelyToStopAfter(likelyRows);
         }
     }
 }

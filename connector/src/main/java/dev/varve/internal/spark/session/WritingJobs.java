@@ -30,7 +30,7 @@ public record WritingJobs(SparkSession spark, StartedFiles outputs) {
                 StartedFiles ofTask = StartedFiles.uploadingInBackground(context);
                 TaskContext.get().addTaskFailureListener((TaskFailureListener) (task, failure) -> ofTask.discard());
                 R result = work.run(item, ofTask);
-ofTask.awaitUploads();
+                ofTask.awaitUploads();
                 ofTask.paths().forEach(written::add);
                 return result;
             });

@@ -1,21 +1,22 @@
 package dev.varve.internal.spark.streaming;
 
+import dev.varve.internal.data.ReadCounts;
+import dev.varve.internal.data.fragments.Batches;
+import dev.varve.internal.data.fragments.ConcatenatedBatches;
+import dev.varve.internal.data.fragments.LookAhead;
+import dev.varve.internal.data.fragments.ReadContext;
+import dev.varve.internal.scan.TaskSizing;
+import dev.varve.internal.spark.readers.ReadTask;
 import dev.varve.internal.spark.session.Sessions;
 import dev.varve.internal.storage.ParallelReads;
-import dev.varve.internal.data.fragments.ConcatenatedBatches;
-import dev.varve.internal.scan.TaskSizing;
-import java.util.function.Supplier;
-import dev.varve.internal.data.fragments.ReadContext;
 import dev.varve.internal.types.Field;
-import java.util.List;
-import dev.varve.internal.data.fragments.Batches;
-import dev.varve.internal.spark.readers.ReadTask;
-import org.apache.spark.sql.SparkSession;
 import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
-import dev.varve.internal.data.ReadCounts;
-import dev.varve.internal.data.fragments.LookAhead;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.connector.read.InputPartition;
+
 /** A task that reads changes in order. They may come from several commits. */
 record ChangePartition(List<FragmentChanges> changes) implements ReadTask {
     /** Divides changes into tasks of about equal weight. */
@@ -42,8 +43,11 @@ record ChangePartition(List<FragmentChanges> changes) implements ReadTask {
         ReadContext share = context.sharedBy(Math.min(changes.size(), ParallelReads.AT_ONCE));
         LookAhead lookAhead = new LookAhead(context, counts);
         List<Supplier<Batches>> readers = new ArrayList<>();
-        ParallelReads.forEach(changes, each -> each.changedPositions(share), (each, byType) ->
-                byType.forEach((type, positions) -> readers.add(() -> each.read(context, type, positions, columns, lookAhead))));
+        ParallelReads.forEach(
+                changes,
+                each -> each.changedPositions(share),
+                (each, byType) -> byType.forEach((type, positions) ->
+                        readers.add(() -> each.read(context, type, positions, columns, lookAhead))));
         return new ConcatenatedBatches(readers.stream().map(Supplier::get).iterator(), lookAhead);
     }
 }

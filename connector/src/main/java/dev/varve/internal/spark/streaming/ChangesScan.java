@@ -1,7 +1,5 @@
 package dev.varve.internal.spark.streaming;
 
-import dev.varve.internal.storage.VersionHistory;
-import org.apache.commons.collections4.ListUtils;
 import dev.varve.internal.config.OptionUse;
 import dev.varve.internal.config.Options;
 import dev.varve.internal.data.SparkTypes;
@@ -10,9 +8,11 @@ import dev.varve.internal.spark.readers.ReaderFactory;
 import dev.varve.internal.spark.readers.ScanMetrics;
 import dev.varve.internal.spark.selection.OptionFilters;
 import dev.varve.internal.spark.session.Sessions;
+import dev.varve.internal.storage.VersionHistory;
 import dev.varve.internal.table.TableState;
 import dev.varve.internal.types.Field;
 import java.util.List;
+import org.apache.commons.collections4.ListUtils;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.connector.metric.CustomMetric;
 import org.apache.spark.sql.connector.read.Batch;
@@ -73,7 +73,7 @@ record ChangesScan(SparkSession spark, TableState table, Options options, List<F
                         rows)
                         .stream())
                 .toList();
-return ChangePartition.pack(spark, changes);
+        return ChangePartition.pack(spark, changes);
     }
 
     @Override

@@ -1,21 +1,17 @@
 package dev.varve.internal.spark.streaming;
 
-import dev.varve.internal.errors.ErrorKind;
-import org.jspecify.annotations.Nullable;
-import dev.varve.internal.storage.VersionHistory;
-import dev.varve.internal.storage.ParallelReads;
-import java.util.Map;
-import java.util.HashMap;
-import java.util.stream.Stream;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.VarveException;
 import dev.varve.internal.data.SparkTypes;
+import dev.varve.internal.errors.ErrorKind;
 import dev.varve.internal.metadata.LiveFragment;
 import dev.varve.internal.metadata.Snapshot;
 import dev.varve.internal.metadata.TableVersion;
 import dev.varve.internal.metadata.TimeRange;
+import dev.varve.internal.storage.ParallelReads;
 import dev.varve.internal.storage.TableStore;
+import dev.varve.internal.storage.VersionHistory;
 import dev.varve.internal.table.FragmentDiff;
 import dev.varve.internal.table.FragmentListing;
 import dev.varve.internal.table.ScanScope;
@@ -23,8 +19,12 @@ import dev.varve.internal.table.TableState;
 import dev.varve.internal.types.Field;
 import dev.varve.internal.types.Schema;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What one version did to the rows of a ref.
@@ -54,17 +54,25 @@ public record CommitChanges(
     static List<CommitChanges> of(TableState table, VersionHistory history, List<Long> versions) {
         Map<Long, TableVersion> read = new HashMap<>();
         try {
-            history.read(versions.stream().flatMap(version -> version == 0 ? Stream.of(version) : Stream.of(version - 1, version)).distinct().toList())
-                .forEach(version -> read.put(version.version(), version));
+            history.read(versions.stream()
+                            .flatMap(version -> version == 0 ? Stream.of(version) : Stream.of(version - 1, version))
+                            .distinct()
+                            .toList())
+                    .forEach(version -> read.put(version.version(), version));
         } catch (VarveException e) {
             if (!ErrorKind.VERSION_EXPIRED.matches(e)) {
                 throw e;
             }
             throw ErrorKind.VERSION_EXPIRED.error(
-                    "Cannot read the changes of " + table.name() + " from version " + versions.get(0) + " on: the versions before " + history.floor() + " have expired, and finding a version's changes takes the version before it.",
-                    "Start at version " + (history.floor() + 1) + " or later, and give a stream a new checkpoint. To keep versions for longer, raise 'history-retention'.", e);
+                    "Cannot read the changes of " + table.name() + " from version " + versions.get(0)
+                            + " on: the versions before " + history.floor()
+                            + " have expired, and finding a version's changes takes the version before it.",
+                    "Start at version " + (history.floor() + 1)
+                            + " or later, and give a stream a new checkpoint. To keep versions for longer, raise 'history-retention'.",
+                    e);
         }
-        return ParallelReads.map(versions, version -> between(table, read.get(version - 1), requireNonNull(read.get(version))));
+        return ParallelReads.map(
+                versions, version -> between(table, read.get(version - 1), requireNonNull(read.get(version))));
     }
 
     /**

@@ -67,7 +67,8 @@ record CommitFilter(Filter filter, boolean hasLowerBound) {
         long oldest = Math.max(floor == 0 ? 0 : floor + 1, table.version().generation());
         ValueBounds unreadableTimes = oldest == 0
                 ? ValueBounds.unknown()
-                : new ValueBounds(null, Value.of(table.history().read(oldest - 1).committedAt()), false, true);
+                : new ValueBounds(
+                        null, Value.of(table.history().read(oldest - 1).committedAt()), false, true);
         List<Long> wanted = LongStream.rangeClosed(first, last)
                 .filter(version -> mayMatch(version, version < oldest ? unreadableTimes : ValueBounds.unknown()))
                 .boxed()

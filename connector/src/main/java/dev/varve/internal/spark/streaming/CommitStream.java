@@ -1,22 +1,21 @@
 package dev.varve.internal.spark.streaming;
 
-import dev.varve.internal.metadata.TableVersion;
-import java.util.stream.LongStream;
-import dev.varve.internal.storage.VersionHistory;
-import dev.varve.internal.storage.ParallelReads;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.VarveException;
 import dev.varve.internal.config.OptionUse;
 import dev.varve.internal.config.Options;
 import dev.varve.internal.expressions.Filter;
+import dev.varve.internal.metadata.TableVersion;
 import dev.varve.internal.spark.catalyst.SparkVersions;
 import dev.varve.internal.spark.readers.ReaderFactory;
 import dev.varve.internal.spark.selection.OptionFilters;
 import dev.varve.internal.spark.session.Sessions;
 import dev.varve.internal.spark.streaming.StreamOffset.Place;
 import dev.varve.internal.spark.streaming.StreamOffset.Progress;
+import dev.varve.internal.storage.ParallelReads;
 import dev.varve.internal.storage.TableStore;
+import dev.varve.internal.storage.VersionHistory;
 import dev.varve.internal.table.TableState;
 import dev.varve.internal.types.Field;
 import dev.varve.internal.types.MetadataField;
@@ -26,6 +25,7 @@ import java.util.List;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.connector.read.InputPartition;
@@ -84,7 +84,7 @@ public final class CommitStream implements MicroBatchStream, SupportsTriggerAvai
             SparkSession spark, TableState table, Options options, List<Field> columns, EmittedChanges emitted) {
         this.spark = spark;
         this.table = table;
-head = table.version();
+        head = table.version();
         this.options = options;
         this.columns = ALWAYS_READ_METADATA_COLUMNS ? withMetadataColumns(columns) : columns;
         this.emitted = options.flag("insertsOnly") ? EmittedChanges.INSERTS_ONLY : emitted;
@@ -127,7 +127,7 @@ head = table.version();
     @Override
     public void prepareForTriggerAvailableNow() {
         head = table.refreshed().version();
-lastVersion = head.version();
+        lastVersion = head.version();
     }
 
     @Override
@@ -143,7 +143,7 @@ lastVersion = head.version();
     @Override
     public Offset latestOffset(Offset start, ReadLimit limit) {
         head = table.refreshedAtAGlance().version();
-long newest = Math.min(lastVersion, head.version());
+        long newest = Math.min(lastVersion, head.version());
         Progress from = ((StreamOffset) start).progress().orElseGet(() -> initialProgress(newest));
         MicroBatchLimits budget = limit instanceof ReadAllAvailable
                 ? MicroBatchLimits.unlimited()
@@ -296,7 +296,10 @@ long newest = Math.min(lastVersion, head.version());
         long last = Math.min(Math.min(lastVersion, head.version()), version + ParallelReads.AT_ONCE - 1);
         if (last > version && version > failedUpTo) {
             try {
-                return CommitChanges.of(table, history, LongStream.rangeClosed(version, last).boxed().toList());
+                return CommitChanges.of(
+                        table,
+                        history,
+                        LongStream.rangeClosed(version, last).boxed().toList());
             } catch (VarveException e) {
                 failedUpTo = last;
             }

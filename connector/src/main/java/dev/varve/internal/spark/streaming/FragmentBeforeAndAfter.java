@@ -1,11 +1,11 @@
 package dev.varve.internal.spark.streaming;
 
-import dev.varve.internal.metadata.DeletionFile;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.internal.data.fragments.FragmentRows;
 import dev.varve.internal.data.fragments.OpenFragment;
 import dev.varve.internal.data.fragments.ReadContext;
+import dev.varve.internal.metadata.DeletionFile;
 import dev.varve.internal.metadata.Fragment;
 import dev.varve.internal.metadata.FragmentFiles;
 import dev.varve.internal.types.MetadataField;
@@ -86,7 +86,11 @@ public record FragmentBeforeAndAfter(
 
     static Fragment withDeletions(Fragment fragment, List<DeletionFile> deletions) {
         FragmentFiles files = fragment.files();
-        return new Fragment(fragment.id(), fragment.rows(), new FragmentFiles(files.data(), files.overlays(), deletions), fragment.lineage());
+        return new Fragment(
+                fragment.id(),
+                fragment.rows(),
+                new FragmentFiles(files.data(), files.overlays(), deletions),
+                fragment.lineage());
     }
 
     /**
@@ -100,7 +104,10 @@ public record FragmentBeforeAndAfter(
             return RoaringBitmap.flip(deleted(context, state, state.files()), 0L, state.rows());
         }
         RoaringBitmap deletedInOther = deleted(context, other, other.files().minus(state.files()));
-        return deletedInOther.isEmpty() ? deletedInOther : RoaringBitmap.andNot(deletedInOther, deleted(context, state, state.files().minus(other.files())));
+        return deletedInOther.isEmpty()
+                ? deletedInOther
+                : RoaringBitmap.andNot(
+                        deletedInOther, deleted(context, state, state.files().minus(other.files())));
     }
 
     private static RoaringBitmap deleted(ReadContext context, Fragment fragment, FragmentFiles files) {

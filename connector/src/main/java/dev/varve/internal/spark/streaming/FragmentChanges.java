@@ -1,35 +1,25 @@
 package dev.varve.internal.spark.streaming;
 
-import java.io.Serializable;
-import dev.varve.internal.data.fragments.LookAhead;
-import dev.varve.internal.storage.ParallelReads;
-import java.util.function.Supplier;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.VarveException;
-import dev.varve.internal.data.ReadCounts;
 import dev.varve.internal.data.SparkTypes;
 import dev.varve.internal.data.fragments.Batches;
-import dev.varve.internal.data.fragments.ConcatenatedBatches;
+import dev.varve.internal.data.fragments.LookAhead;
 import dev.varve.internal.data.fragments.ReadContext;
 import dev.varve.internal.data.fragments.SplitReader;
 import dev.varve.internal.expressions.Filter;
 import dev.varve.internal.metadata.Fragment;
 import dev.varve.internal.scan.Split;
-import dev.varve.internal.scan.TaskSizing;
-import dev.varve.internal.spark.readers.ReadTask;
-import dev.varve.internal.spark.session.Sessions;
-import dev.varve.internal.spark.session.TaskContexts;
 import dev.varve.internal.table.TableState;
 import dev.varve.internal.types.Field;
-import java.util.ArrayList;
+import java.io.Serializable;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.connector.read.InputPartition;
 import org.apache.spark.sql.execution.vectorized.ConstantColumnVector;
 import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
@@ -43,18 +33,32 @@ import org.roaringbitmap.RoaringBitmap;
  * @param movedRows the rows that the whole commit moved between fragments
  */
 record FragmentChanges(
-        String table, long version, long time, FragmentBeforeAndAfter changed, MovedRowIds movedRows, EmittedChanges emitted, Filter filter)
+        String table,
+        long version,
+        long time,
+        FragmentBeforeAndAfter changed,
+        MovedRowIds movedRows,
+        EmittedChanges emitted,
+        Filter filter)
         implements Serializable {
     /** The changes to {@code toRead}, which are some or all of the commit's fragments. */
     static List<FragmentChanges> of(
-            SparkSession spark, TableState table, CommitChanges commit, List<FragmentBeforeAndAfter> toRead, EmittedChanges emitted, Filter filter) {
+            SparkSession spark,
+            TableState table,
+            CommitChanges commit,
+            List<FragmentBeforeAndAfter> toRead,
+            EmittedChanges emitted,
+            Filter filter) {
         if (toRead.isEmpty()) {
             return List.of();
         }
         MovedRowIds movedRows = MovedRowIds.of(spark, table, commit.fragments());
         EmittedChanges readable =
                 commit.replacesRows() && emitted == EmittedChanges.EVERY_CHANGE ? EmittedChanges.INSERTS_ONLY : emitted;
-        return toRead.stream().map(changed -> new FragmentChanges(table.name(), commit.version(), commit.time(), changed, movedRows, readable, filter)).toList();
+        return toRead.stream()
+                .map(changed -> new FragmentChanges(
+                        table.name(), commit.version(), commit.time(), changed, movedRows, readable, filter))
+                .toList();
     }
 
     Map<ChangeType, RoaringBitmap> changedPositions(ReadContext context) {
@@ -90,14 +94,15 @@ record FragmentChanges(
         return changes;
     }
 
-    Batches read(ReadContext context,
-            ChangeType type,
-            RoaringBitmap positions,
-            List<Field> columns,
-            LookAhead lookAhead) {
+    Batches read(
+            ReadContext context, ChangeType type, RoaringBitmap positions, List<Field> columns, LookAhead lookAhead) {
         // The positions are known to be live, so the deletion files need not be read.
-        Fragment fragment = FragmentBeforeAndAfter.withDeletions(requireNonNull(
-                type == ChangeType.DELETE || type == ChangeType.UPDATE_PREIMAGE ? changed.before() : changed.after()), List.of());
+        Fragment fragment = FragmentBeforeAndAfter.withDeletions(
+                requireNonNull(
+                        type == ChangeType.DELETE || type == ChangeType.UPDATE_PREIMAGE
+                                ? changed.before()
+                                : changed.after()),
+                List.of());
         Split split = new Split(fragment, positions.first(), positions.last() + 1, filter, Filter.all(), Set.of());
         List<Field> stored = columns.stream()
                 .filter(column -> !ChangeColumns.ALL.contains(column))

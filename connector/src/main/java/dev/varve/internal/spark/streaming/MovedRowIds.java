@@ -1,13 +1,13 @@
 package dev.varve.internal.spark.streaming;
 
-import dev.varve.internal.table.TableState;
-import dev.varve.internal.spark.session.TaskContexts;
 import dev.varve.internal.data.fragments.FragmentRows;
 import dev.varve.internal.data.fragments.OpenFragment;
 import dev.varve.internal.data.fragments.ReadContext;
 import dev.varve.internal.metadata.Fragment;
 import dev.varve.internal.spark.catalyst.JavaSerialized;
 import dev.varve.internal.spark.session.Jobs;
+import dev.varve.internal.spark.session.TaskContexts;
+import dev.varve.internal.table.TableState;
 import dev.varve.internal.types.MetadataField;
 import java.io.Serializable;
 import java.util.HashMap;

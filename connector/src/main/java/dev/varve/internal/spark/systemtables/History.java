@@ -1,16 +1,15 @@
 package dev.varve.internal.spark.systemtables;
 
-import dev.varve.internal.storage.VersionHistory;
-import java.util.Set;
-import java.util.HashSet;
 import dev.varve.internal.metadata.Ref;
 import dev.varve.internal.metadata.Snapshot;
 import dev.varve.internal.metadata.TableVersion;
+import dev.varve.internal.storage.VersionHistory;
 import dev.varve.internal.table.TableState;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /** The snapshots that a table still keeps. */
@@ -36,8 +35,8 @@ public final class History {
     }
 
     private static Stream<TableVersion> versions(TableState table, long from) {
-VersionHistory history = table.history();
-return history.range(Math.max(from, history.floor()), table.version().version());
+        VersionHistory history = table.history();
+        return history.range(Math.max(from, history.floor()), table.version().version());
     }
 
     private static List<Snapshot> distinct(Stream<Snapshot> snapshots) {

@@ -1,7 +1,5 @@
 package dev.varve.internal.spark.systemtables;
 
-import org.apache.spark.sql.connector.read.Scan;
-import org.apache.spark.sql.connector.read.SupportsPushDownLimit;
 import dev.varve.internal.config.OptionUse;
 import dev.varve.internal.spark.selection.NamedTable;
 import dev.varve.internal.spark.selection.Selection;
@@ -19,7 +17,9 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.connector.catalog.SupportsRead;
 import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.connector.catalog.TableCapability;
+import org.apache.spark.sql.connector.read.Scan;
 import org.apache.spark.sql.connector.read.ScanBuilder;
+import org.apache.spark.sql.connector.read.SupportsPushDownLimit;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 
@@ -96,7 +96,9 @@ public final class SystemTables {
 
                 @Override
                 public Scan build() {
-                    return new ComputedRows(schema(), kind.rows().apply(selection.table()).limit(limit).toList());
+                    return new ComputedRows(
+                            schema(),
+                            kind.rows().apply(selection.table()).limit(limit).toList());
                 }
             };
         }

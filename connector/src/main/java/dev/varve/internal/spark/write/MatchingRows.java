@@ -1,9 +1,9 @@
 package dev.varve.internal.spark.write;
 
-import dev.varve.internal.data.fragments.LookAhead;
 import dev.varve.internal.data.ReadCounts;
 import dev.varve.internal.data.RowCondition;
 import dev.varve.internal.data.SparkTypes;
+import dev.varve.internal.data.fragments.LookAhead;
 import dev.varve.internal.data.fragments.ReadContext;
 import dev.varve.internal.data.fragments.SplitReader;
 import dev.varve.internal.scan.Split;
@@ -31,8 +31,12 @@ public final class MatchingRows {
         Predicate<InternalRow> test = condition == null ? row -> true : condition.bind(columns);
         UnsafeProjection copy = UnsafeProjection.create(SparkTypes.stored(columns));
         RoaringBitmap matching = new RoaringBitmap();
-        try (SplitReader reader =
-                new SplitReader(context, split, columns, new LookAhead(context.likelyToStopAfter(enough), new ReadCounts()), SplitReader.Steering.NONE)) {
+        try (SplitReader reader = new SplitReader(
+                context,
+                split,
+                columns,
+                new LookAhead(context.likelyToStopAfter(enough), new ReadCounts()),
+                SplitReader.Steering.NONE)) {
             while (matching.getCardinality() < enough && reader.next()) {
                 ColumnarBatch batch = reader.batch();
                 for (int row = 0; row < batch.numRows(); row++) {

@@ -132,7 +132,9 @@ final class TableWrite extends ClusteredWrite {
             return table;
         }
         TableState newest = table.refreshed();
-        return newest.version().generation() != table.version().generation() ? table : newest.with(table.schemaChange());
+        return newest.version().generation() != table.version().generation()
+                ? table
+                : newest.with(table.schemaChange());
     }
 
     /**

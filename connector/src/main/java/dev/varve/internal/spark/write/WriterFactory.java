@@ -59,8 +59,8 @@ record WriterFactory(
             @Override
             public WriterCommitMessage commit() throws IOException {
                 WrittenFragments written = new WrittenFragments(sink.finish());
-outputs.awaitUploads();
-return new JavaSerialized<>(written);
+                outputs.awaitUploads();
+                return new JavaSerialized<>(written);
             }
 
             @Override

@@ -1,27 +1,28 @@
 package dev.varve.internal.data.parquet;
 
-import org.junit.jupiter.api.io.TempDir;
-import java.io.IOException;
-import org.junit.jupiter.api.BeforeAll;
-import java.util.Arrays;
-import java.util.function.Supplier;
-import dev.varve.internal.storage.TablePaths;
-import dev.varve.internal.storage.ScriptedStorage;
-import java.util.Random;
-import java.util.stream.IntStream;
-import org.junit.jupiter.api.Test;
-import java.util.stream.Stream;
-import java.util.List;
-import dev.varve.internal.data.ReadCounts;
-import dev.varve.internal.data.TableAccess;
-import java.util.concurrent.CopyOnWriteArrayList;
 import static dev.varve.Refusals.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
-import java.nio.file.Path;
+
+import dev.varve.internal.data.ReadCounts;
+import dev.varve.internal.data.TableAccess;
+import dev.varve.internal.storage.ScriptedStorage;
+import dev.varve.internal.storage.TablePaths;
+import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.security.PrivilegedAction;
-import org.apache.hadoop.security.UserGroupInformation;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.hadoop.security.UserGroupInformation;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class PrefetcherTest {
     private static final int KB = 1 << 10;
@@ -46,20 +47,26 @@ class PrefetcherTest {
     }
 
     private static List<Prefetcher.Range> pages(FileBytes file, int from, int count, int length, int stride) {
-        return IntStream.range(0, count).mapToObj(i -> file.range(from + (long) i * stride, length)).toList();
+        return IntStream.range(0, count)
+                .mapToObj(i -> file.range(from + (long) i * stride, length))
+                .toList();
     }
 
     private static void assertReads(Prefetcher.Range range) {
         byte[] read = new byte[(int) range.length()];
         range.file().read(range.from(), read, read.length);
-        assertThat(Arrays.mismatch(read, 0, read.length, CONTENT, (int) range.from(), (int) range.to())).isEqualTo(-1);
+        assertThat(Arrays.mismatch(read, 0, read.length, CONTENT, (int) range.from(), (int) range.to()))
+                .isEqualTo(-1);
     }
 
     @Test
     void neighbouringPagesShareARequestAndDistantOnesDoNot() {
         Prefetcher prefetcher = new Prefetcher(64 * MB, counts);
         try (FileBytes file = open(prefetcher, CONTENT.length)) {
-            List<List<Prefetcher.Range>> columns = List.of(pages(file, 0, 10, 10 * KB, 50 * KB), pages(file, 600 * KB, 10, KB, KB), pages(file, 8 * MB, 10, KB, KB));
+            List<List<Prefetcher.Range>> columns = List.of(
+                    pages(file, 0, 10, 10 * KB, 50 * KB),
+                    pages(file, 600 * KB, 10, KB, KB),
+                    pages(file, 8 * MB, 10, KB, KB));
 
             prefetcher.expect(columns);
             columns.forEach(column -> column.forEach(PrefetcherTest::assertReads));
@@ -86,13 +93,16 @@ class PrefetcherTest {
     void columnsLargerThanTheBudgetAreFetchedOnceAndNeverFurtherAheadThanIt() {
         Prefetcher prefetcher = new Prefetcher(2 * MB, counts);
         try (FileBytes file = open(prefetcher, CONTENT.length)) {
-            List<List<Prefetcher.Range>> columns = IntStream.range(0, 3).mapToObj(column -> pages(file, column * 4 * MB, 256, 16 * KB, 16 * KB)).toList();
+            List<List<Prefetcher.Range>> columns = IntStream.range(0, 3)
+                    .mapToObj(column -> pages(file, column * 4 * MB, 256, 16 * KB, 16 * KB))
+                    .toList();
             prefetcher.expect(columns);
 
             long read = 0;
             for (int page = 0; page < 256; page++) {
                 for (List<Prefetcher.Range> column : columns) {
-                    assertThat(counts.bytesFetched() - read).isBetween((long) Math.min(MB / 2, CONTENT.length - read), 2L * MB);
+                    assertThat(counts.bytesFetched() - read)
+                            .isBetween((long) Math.min(MB / 2, CONTENT.length - read), 2L * MB);
                     assertReads(column.get(page));
                     read += 16 * KB;
                 }
@@ -115,7 +125,11 @@ class PrefetcherTest {
                     return file.range(from, random.nextInt(1 + Math.min(size - from, 1 << random.nextInt(20))));
                 };
                 for (int step = 0; step < 60; step++) {
-                    List<List<Prefetcher.Range>> lists = Stream.generate(() -> Stream.generate(range).limit(random.nextInt(5)).toList()).limit(3).toList();
+                    List<List<Prefetcher.Range>> lists = Stream.generate(() -> Stream.generate(range)
+                                    .limit(random.nextInt(5))
+                                    .toList())
+                            .limit(3)
+                            .toList();
                     switch (random.nextInt(10)) {
                         case 0 -> prefetcher.drop(file);
                         case 1 -> prefetcher.expectInstead(List.of(file), lists);
@@ -134,7 +148,9 @@ class PrefetcherTest {
         try (FileBytes file = open(prefetcher, CONTENT.length)) {
             assertReads(file.range(0, KB));
             file.close();
-            storage.once("open file", false, (call, done) -> { throw new IOException("503 Slow Down"); });
+            storage.once("open file", false, (call, done) -> {
+                throw new IOException("503 Slow Down");
+            });
 
             prefetcher.expect(List.of(List.of(file.range(8 * MB, KB))));
 
@@ -148,7 +164,8 @@ class PrefetcherTest {
         List<String> users = new CopyOnWriteArrayList<>();
         CountDownLatch opened = new CountDownLatch(1);
         storage.once("open file", false, (call, done) -> {
-            users.add(UserGroupInformation.getCurrentUser().getUserName() + " on " + Thread.currentThread().getName());
+            users.add(UserGroupInformation.getCurrentUser().getUserName() + " on "
+                    + Thread.currentThread().getName());
             opened.countDown();
         });
         Prefetcher prefetcher = new Prefetcher(64 * MB, counts);

@@ -58,7 +58,9 @@ final class KeepOptionsApart extends Rule<LogicalPlan> {
         } else if (rest instanceof V2WriteCommand write
                 && write.table() instanceof UnresolvedRelation target
                 && !write.query().resolved()
-                && EliminateSubqueryAliases.apply(resolveAlone(target, target, Plans.writeOptions(rest).keySet())) instanceof DataSourceV2Relation relation) {
+                && EliminateSubqueryAliases.apply(resolveAlone(
+                                target, target, Plans.writeOptions(rest).keySet()))
+                        instanceof DataSourceV2Relation relation) {
             return (LogicalPlan) write.withNewTable(relation);
         }
         return rest;
