@@ -178,9 +178,7 @@ public final class Committer {
             check(guess);
             draft = draftOn(guess);
         } catch (RuntimeException e) {
-            if (isNewest.getAsBoolean()) {
-                throw e;
-            }
+            // The cause may be that the guess is out of date. If it is not, the ordinary attempt fails too.
             staged.discardAll();
             return Optional.empty();
         }

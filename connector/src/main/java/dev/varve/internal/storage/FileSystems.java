@@ -8,10 +8,12 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.FSDataOutputStreamBuilder;
+import org.apache.hadoop.fs.FSError;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.LocalFileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.RawLocalFileSystem;
+import org.apache.hadoop.fs.StreamCapabilities;
 import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.util.functional.FutureIO;
 
@@ -66,6 +68,22 @@ public final class FileSystems {
         return isRemote(path) && fs.hasPathCapability(path, S3A_FAST_CREATE)
                 ? builder(fs, path).overwrite(true).build()
                 : fs.create(path, overwrite);
+    }
+
+    /** Writes a file's last bytes, syncs it if the storage can, and closes the stream whatever happens. */
+    public static void finish(FSDataOutputStream out, byte[] lastBytes) throws IOException {
+        // Not try-with-resources: after a failure, HDFS throws the same exception from close, which Java cannot
+        // suppress.
+        try {
+            out.write(lastBytes);
+            if (out.hasCapability(StreamCapabilities.HSYNC)) {
+                out.hsync();
+            }
+        } catch (IOException | RuntimeException | FSError e) {
+            org.apache.hadoop.io.IOUtils.closeStream(out);
+            throw e;
+        }
+        out.close();
     }
 
     static FSDataOutputStreamBuilder<?, ?> builder(FileSystem fs, Path path) {

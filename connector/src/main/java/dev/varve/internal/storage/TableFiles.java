@@ -22,7 +22,6 @@ import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.FSError;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.fs.StreamCapabilities;
 import org.roaringbitmap.RoaringBitmap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -161,12 +160,9 @@ public final class TableFiles {
      * reports a failed write to a local disk.
      */
     static void write(FileSystem fs, Path path, byte[] bytes) throws IOException {
-        FSDataOutputStream created = FileSystems.createUnique(fs, path);
-        try (FSDataOutputStream out = created) {
-            out.write(bytes);
-            if (out.hasCapability(StreamCapabilities.HSYNC)) {
-                out.hsync();
-            }
+        FSDataOutputStream out = FileSystems.createUnique(fs, path);
+        try {
+            FileSystems.finish(out, bytes);
         } catch (IOException | FSError e) {
             discard(fs, path);
             throw e instanceof IOException plain ? plain : new IOException(e.getMessage(), e);

@@ -154,10 +154,8 @@ public final class NewTableFile extends PositionOutputStream {
     }
 
     private void syncAndClose(FSDataOutputStream stream) throws IOException {
-        try (stream) {
-            if (stream.hasCapability(StreamCapabilities.HSYNC)) {
-                stream.hsync();
-            }
+        try {
+            FileSystems.finish(stream, new byte[0]);
         } catch (FSError e) {
             throw failure(e);
         }
