@@ -27,11 +27,8 @@ class HdfsTest extends RemoteStorageTest {
 
     @BeforeAll
     static void start() throws IOException {
-        // Otherwise the cluster's local file system would be cached, in place of the one that later tests watch.
-        Configuration settings = new Configuration();
-        settings.setBoolean("fs.file.impl.disable.cache", true);
         cluster = new MiniDFSCluster.Builder(
-                        settings, Sparks.WAREHOUSE.resolve("_hdfs").toFile())
+                        new Configuration(), Sparks.WAREHOUSE.resolve("_hdfs").toFile())
                 .build();
         cluster.waitActive();
         // Hadoop would go on serving the file system that the cluster has opened.

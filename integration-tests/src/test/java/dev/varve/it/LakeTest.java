@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.varve.VarveException;
 import dev.varve.internal.spark.session.Sessions;
 import dev.varve.internal.storage.TableStore;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
@@ -33,7 +34,8 @@ abstract class LakeTest {
     SparkSession spark;
 
     @BeforeEach
-    void startSession() {
+    void startSession() throws IOException {
+        WatchedFiles.install(Sparks.PLAIN.sparkContext().hadoopConfiguration());
         useExtension(true);
     }
 

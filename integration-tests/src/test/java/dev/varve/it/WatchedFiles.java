@@ -8,9 +8,11 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.LocalFileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.RawLocalFileSystem;
@@ -52,6 +54,15 @@ public class WatchedFiles extends RawLocalFileSystem {
     static final AtomicInteger MOST_OPEN = new AtomicInteger();
     private static final ThreadLocal<Boolean> INSIDE = ThreadLocal.withInitial(() -> false);
     private static volatile Hook hook = (call, path, done) -> {};
+
+    /** Hadoop caches one local file system. An earlier test, such as one of HDFS, may have put a plain one there. */
+    static void install(Configuration settings) throws IOException {
+        FileSystem cached = FileSystem.getLocal(settings);
+        if (!(cached instanceof Mount)) {
+            cached.close();
+            FileSystem.getLocal(settings);
+        }
+    }
 
     static void with(Hook temporary, Runnable action) {
         Hook usual = hook;
