@@ -46,7 +46,13 @@ final class KeepOptionsApart extends Rule<LogicalPlan> {
         if (plan.resolved()) {
             return plan;
         } else if (plan instanceof UnresolvedRelation mention) {
-            return resolveAlone(mention, mention);
+            // The target of a write may be resolved by itself. Its options then reach the table through the write.
+            boolean isTarget = mention.clearWritePrivileges().options().size()
+                    < mention.options().size();
+            return resolveAlone(
+                    mention,
+                    mention,
+                    isTarget ? mention.options().asCaseSensitiveMap().keySet() : Set.of());
         } else if (plan instanceof RelationTimeTravel travel
                 && travel.relation() instanceof UnresolvedRelation mention) {
             return resolveAlone(travel, mention);
