@@ -274,7 +274,7 @@ public final class VersionBuilder {
         return new TableVersion(
                 TableVersion.FORMAT_VERSION,
                 List.copyOf(readerFeatures),
-                head == null ? List.of() : head.writerFeatures(),
+                Features.toWrite(definition()),
                 head == null ? UUID.randomUUID().toString() : head.uuid(),
                 version,
                 UUID.randomUUID().toString(),

@@ -30,6 +30,8 @@ public final class TableProperties {
     public static final String PAGE_SIZE = "page-size";
     public static final String PAGE_ROW_LIMIT = "page-row-limit";
 
+    public static final String EXPORT_REFRESH = "export-refresh";
+
     public static final String INVALID = "VARVE_INVALID_PROPERTY";
 
     private static final List<String> NAMES = List.of(
@@ -48,7 +50,8 @@ public final class TableProperties {
             SINGLE_WRITER,
             ROW_GROUP_SIZE,
             PAGE_SIZE,
-            PAGE_ROW_LIMIT);
+            PAGE_ROW_LIMIT,
+            EXPORT_REFRESH);
 
     private TableProperties() {}
 
@@ -116,6 +119,7 @@ public final class TableProperties {
         return switch (key) {
             case SINGLE_WRITER -> String.valueOf(ValueParser.flag(subject(key), text));
             case ISOLATION_LEVEL -> ValueParser.choice(subject(key), text, List.of("serializable", "snapshot"));
+            case EXPORT_REFRESH -> ValueParser.choice(subject(key), text, List.of("manual", "on-commit"));
             default -> text;
         };
     }

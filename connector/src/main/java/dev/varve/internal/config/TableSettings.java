@@ -30,6 +30,7 @@ public final class TableSettings implements Serializable {
     private final @Nullable Duration dataRetention;
     private final boolean singleWriter;
     private final boolean snapshotIsolation;
+    private final boolean refreshesExportsOnCommit;
 
     private TableSettings(TableDefinition definition) {
         Map<String, String> stored = definition.properties();
@@ -47,6 +48,7 @@ public final class TableSettings implements Serializable {
         singleWriter = read(stored, TableProperties.SINGLE_WRITER, "false", ValueParser::flag);
         snapshotIsolation = "snapshot".equals(stored.get(TableProperties.ISOLATION_LEVEL))
                 && !ProtectingProperties.of(definition).serializable();
+        refreshesExportsOnCommit = "on-commit".equals(stored.get(TableProperties.EXPORT_REFRESH));
     }
 
     /** Reads the settings, and refuses a value that is not valid. */
@@ -98,6 +100,10 @@ public final class TableSettings implements Serializable {
 
     public boolean snapshotIsolation() {
         return snapshotIsolation;
+    }
+
+    public boolean refreshesExportsOnCommit() {
+        return refreshesExportsOnCommit;
     }
 
     private static <T> T read(

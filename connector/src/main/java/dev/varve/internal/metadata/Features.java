@@ -21,8 +21,11 @@ public final class Features {
      */
     public static final String WIDENED_VOID_PARTS = "widened-void-parts";
 
+    /** A catalog's database decides which commit gets each version, so a writer that does not ask it must not write. */
+    public static final String CATALOG_COMMITS = "catalog-commits";
+
     private static final Set<String> KNOWN_TO_READ = Set.of(TIME_NANOSECONDS, WIDENED_VOID_PARTS);
-    private static final Set<String> KNOWN_TO_WRITE = Set.of();
+    private static final Set<String> KNOWN_TO_WRITE = Set.of(CATALOG_COMMITS);
     private static final int MICROSECOND_DIGITS = 6;
 
     private Features() {}
@@ -34,6 +37,11 @@ public final class Features {
                 .map(Field::type)
                 .anyMatch(type -> type.kind() == Type.Kind.TIME && type.precision() > MICROSECOND_DIGITS);
         return nanoseconds ? List.of(TIME_NANOSECONDS) : List.of();
+    }
+
+    /** The features that a writer needs for a table with this definition. */
+    public static List<String> toWrite(TableDefinition definition) {
+        return List.of();
     }
 
     /** The features that a reader needs to read files of the earlier schema with the later schema. */

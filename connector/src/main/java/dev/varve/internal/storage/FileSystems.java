@@ -58,13 +58,11 @@ public final class FileSystems {
         }
     }
 
-    /** Creates a file whose name nobody else can have chosen. */
-    public static FSDataOutputStream createUnique(FileSystem fs, Path path) throws IOException {
-        return create(fs, path, false);
-    }
-
-    /** On S3A, this asks neither whether the file exists nor whether a folder has its name, and so may overwrite. */
-    static FSDataOutputStream create(FileSystem fs, Path path, boolean overwrite) throws IOException {
+    /**
+     * Creates a file that may be overwritten, or whose name nobody else can have chosen. On S3A, this asks neither whether
+     * the file exists nor whether a folder has its name.
+     */
+    public static FSDataOutputStream create(FileSystem fs, Path path, boolean overwrite) throws IOException {
         return isRemote(path) && fs.hasPathCapability(path, S3A_FAST_CREATE)
                 ? builder(fs, path).overwrite(true).build()
                 : fs.create(path, overwrite);

@@ -36,10 +36,12 @@ public final class TableFiles {
 
     private final FileSystem fs;
     private final TablePaths paths;
+    private final boolean remote;
 
     TableFiles(FileSystem fs, TablePaths paths) {
         this.fs = fs;
         this.paths = paths;
+        remote = FileSystems.isRemote(new Path(paths.root()));
     }
 
     /** Writes a new file, durably where the storage can promise that. */
@@ -96,7 +98,7 @@ public final class TableFiles {
 
     /** Whether calls to this table's storage wait for a server. */
     public boolean isRemote() {
-        return FileSystems.isRemote(new Path(paths.root()));
+        return remote;
     }
 
     /** Starts a call that may run beside others. On a local disk, it runs when its result is needed. */
@@ -160,7 +162,7 @@ public final class TableFiles {
      * reports a failed write to a local disk.
      */
     static void write(FileSystem fs, Path path, byte[] bytes) throws IOException {
-        FSDataOutputStream out = FileSystems.createUnique(fs, path);
+        FSDataOutputStream out = FileSystems.create(fs, path, false);
         try {
             FileSystems.finish(out, bytes);
         } catch (IOException | FSError e) {

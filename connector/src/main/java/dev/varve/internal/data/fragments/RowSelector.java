@@ -58,6 +58,9 @@ final class RowSelector {
 
     /** Announces the footers and bitmaps that the filters need. */
     void expectFooters() {
+        if (!fragment.isRemote()) {
+            return;
+        }
         fragment.ahead().deletions();
         fragment.ahead().footers(testedColumns());
         stages.forEach(stage -> filterOf(stage).rows().expectFooters());
@@ -65,8 +68,14 @@ final class RowSelector {
 
     /** Announces what {@link #candidates} reads besides footers, and the page indexes of the filters' columns. */
     void expectIndexes() {
-        fragment.ahead()
-                .indexes(testedColumns(), Filter.and(split.required(), split.advisory()), split.start(), split.end());
+        if (fragment.isRemote()) {
+            fragment.ahead()
+                    .indexes(
+                            testedColumns(),
+                            Filter.and(split.required(), split.advisory()),
+                            split.start(),
+                            split.end());
+        }
     }
 
     /** The number of stages. Positions go through them in order. */

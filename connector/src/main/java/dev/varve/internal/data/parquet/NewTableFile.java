@@ -51,7 +51,7 @@ public final class NewTableFile extends PositionOutputStream {
         absolute = table.paths().resolve(path);
         this.uploads = FileSystems.isRemote(absolute) ? uploads : null;
         try {
-            FSDataOutputStream file = FileSystems.createUnique(table.fileSystem(absolute), absolute);
+            FSDataOutputStream file = FileSystems.create(table.fileSystem(absolute), absolute, false);
             streams = new Streams(file, new BufferedOutputStream(file, BUFFER_BYTES));
         } catch (IOException | FSError e) {
             IOException failure = failure(e);
