@@ -20,7 +20,7 @@ final class TestLine {
     private TestLine() {}
 
     /** There is no {@code CALL}, so the text is parsed as a function call and given to {@link Procedures}. */
-    static Dataset<Row> call(SparkSession spark, String procedure) {
+    static Dataset<Row> call(SparkSession spark, String catalog, String procedure) {
         UnresolvedFunction function = (UnresolvedFunction)
                 org.apache.spark.sql.functions.expr(procedure).expr();
         Routine routine = Routine.named(function.nameParts().head());
@@ -38,9 +38,9 @@ final class TestLine {
                             .get(0)
                             .get(0));
         }
-        boolean qualifies = !spark.catalog().currentCatalog().equals("lake");
+        boolean qualifies = !spark.catalog().currentCatalog().equals(catalog);
         arguments.computeIfPresent(
-                "table", (name, table) -> qualifies && !table.toString().startsWith("lake.") ? "lake." + table : table);
+                "table", (name, table) -> qualifies && !table.toString().startsWith(catalog + ".") ? catalog + "." + table : table);
         return Procedures.call(spark, routine.name(), arguments);
     }
 

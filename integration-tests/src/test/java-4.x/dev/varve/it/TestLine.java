@@ -12,8 +12,8 @@ final class TestLine {
 
     private TestLine() {}
 
-    static Dataset<Row> call(SparkSession spark, String procedure) {
-        return spark.sql("CALL lake.system." + procedure);
+    static Dataset<Row> call(SparkSession spark, String catalog, String procedure) {
+        return spark.sql("CALL " + catalog + ".system." + procedure);
     }
 
     static void assertSameRows(Dataset<Row> actual, Dataset<Row> expected) {

@@ -131,7 +131,7 @@ class S3FaultTest extends LakeTest {
         sql(
                 "CREATE TABLE big TBLPROPERTIES ('compression' = 'uncompressed') AS SELECT repeat(md5(string(id)), 32) AS text FROM range(0, 40000, 1, 1)");
         long before = S3.relay().bytesReceived();
-        Process worker = Worker.start(
+        Process worker = JavaProcess.start(
                 PrefetchWorker.class,
                 "2g",
                 folder("_prefetch.log"),

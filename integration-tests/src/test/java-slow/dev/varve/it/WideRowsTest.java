@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Timeout;
 class WideRowsTest extends LakeTest {
     private List<String> printedBy(String scenario) throws Exception {
         Path log = folder("_" + scenario + ".log");
-        Process worker = Worker.start(
+        Process worker = JavaProcess.start(
                 WideRowsWorker.class, "1g", log, scenario, log.getParent().toString());
         try {
             List<String> lines = worker.inputReader().lines().toList();

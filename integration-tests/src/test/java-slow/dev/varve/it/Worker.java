@@ -28,28 +28,10 @@ final class Worker {
     private Worker() {}
 
     static Process start(String heap, Path log, String... arguments) throws IOException {
-        return start(Worker.class, heap, log, arguments);
+        return JavaProcess.start(Worker.class, heap, log, arguments);
     }
 
-    static Process start(Class<?> main, String heap, Path log, String... arguments) throws IOException {
-        List<String> command = new ArrayList<>(List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-Xmx" + heap,
-                "-XX:TieredStopAtLevel=1",
-                "-XX:+UseSerialGC"));
-        ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
-                .filter(flag -> flag.startsWith("--add-opens") || flag.startsWith("-Dlog4j"))
-                .forEach(command::add);
-        command.addAll(List.of(
-                "-Djava.io.tmpdir=" + Files.createDirectories(log.resolveSibling("_temp")),
-                "-cp",
-                System.getProperty("java.class.path"),
-                main.getName()));
-        command.addAll(List.of(arguments));
-        return new ProcessBuilder(command)
-                .redirectError(ProcessBuilder.Redirect.appendTo(log.toFile()))
-                .start();
-    }
+
 
     /** Takes a role, the namespace's folder, and the number of this life of the role. */
     public static void main(String[] arguments) throws Exception {

@@ -40,12 +40,16 @@ abstract class LakeTest {
     }
 
     void useExtension(boolean on) {
-        spark = (on ? Sparks.EXTENDED : Sparks.PLAIN).newSession();
+        spark = parentSession(on).newSession();
         storage().forEach(spark.conf()::set);
         SparkSession.setActiveSession(spark);
-        sql("CREATE NAMESPACE IF NOT EXISTS lake." + namespace);
-        sql("USE lake." + namespace);
+        sql("CREATE NAMESPACE IF NOT EXISTS " + catalog() + "." + namespace);
+        sql("USE " + catalog() + "." + namespace);
     }
+
+    SparkSession parentSession(boolean extension) { return extension ? Sparks.EXTENDED : Sparks.PLAIN; }
+
+    String catalog() { return "lake"; }
 
     /** The settings that say where tables are kept. */
     Map<String, String> storage() {
@@ -56,7 +60,7 @@ abstract class LakeTest {
     SparkSession otherSession() {
         SparkSession other = spark.newSession();
         storage().forEach(other.conf()::set);
-        other.sql("USE lake." + namespace);
+        other.sql("USE " + catalog() + "." + namespace);
         return other;
     }
 
@@ -72,7 +76,7 @@ abstract class LakeTest {
 
     /** Calls a procedure, given as {@code name(arguments)}. The text {@code 't'} stands for the table's full name. */
     Dataset<Row> call(String procedure) {
-        return TestLine.call(spark, procedure.replace("'t'", "'" + namespace + ".t'"));
+        return TestLine.call(spark, catalog(), procedure.replace("'t'", "'" + namespace + ".t'"));
     }
 
     void run(String... statements) {
@@ -151,7 +155,7 @@ abstract class LakeTest {
                 .findFirst()
                 .orElseThrow(() -> new AssertionError("Not a VarveException", thrown));
         assertThat(refusal.code()).as(refusal.getMessage()).isEqualTo(code);
-        assertThat(refusal).hasMessageContainingAll(phrases);
+        Stream.of(phrases).forEach(phrase -> assertThat(refusal).hasMessageContaining(phrase));
     }
 
     /** Checks that two queries give the same rows, in any order. */

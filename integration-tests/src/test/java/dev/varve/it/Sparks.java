@@ -1,5 +1,8 @@
 package dev.varve.it;
 
+import org.apache.spark.sql.SparkSessionExtensions;
+import java.util.Objects;
+import scala.runtime.BoxedUnit;
 import dev.varve.spark.VarveExtensions;
 import java.nio.file.Path;
 import java.util.UUID;
@@ -11,14 +14,36 @@ final class Sparks {
             Path.of("target", "warehouse", UUID.randomUUID().toString()).toAbsolutePath();
     static final Path ICEBERG_WAREHOUSE = WAREHOUSE.resolveSibling(WAREHOUSE.getFileName() + "-iceberg");
     static final SparkSession PLAIN = builder().getOrCreate();
-    static final SparkSession EXTENDED = extended();
+    static final SparkSession EXTENDED = fresh(builder().withExtensions(new VarveExtensions()));
 
-    private Sparks() {}
+    /** Sessions of the same context whose metastore is Spark's embedded Hive. It starts when a test first needs it. */
+static final class WithHive {
+  static final SparkSession PLAIN = fresh(builder());
+  static final SparkSession EXTENDED = withExtensions(new VarveExtensions());
 
-    private static SparkSession extended() {
+  private WithHive() {}
+
+  @SafeVarargs
+  static SparkSession withExtensions(scala.Function1<SparkSessionExtensions, BoxedUnit>... extensions) {
+     SparkSession.Builder builder = builder();
+     for (scala.Function1<SparkSessionExtensions, BoxedUnit> extension : extensions) { builder.withExtensions(extension); }
+     return fresh(builder);
+  }
+
+  private static SparkSession.Builder builder() {
+     Objects.requireNonNull(Sparks.PLAIN);
+     return Sparks.builder().enableHiveSupport().config("javax.jdo.option.ConnectionURL", "jdbc:derby:memory:metastore;create=true");
+  }
+}
+
+static { System.setProperty("derby.stream.error.file", "target/derby.log"); }
+
+private Sparks() {}
+
+    private static SparkSession fresh(SparkSession.Builder builder) {
         SparkSession.clearActiveSession();
         SparkSession.clearDefaultSession();
-        return builder().withExtensions(new VarveExtensions()).getOrCreate();
+        return builder.getOrCreate();
     }
 
     private static SparkSession.Builder builder() {

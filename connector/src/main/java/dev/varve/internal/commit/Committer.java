@@ -30,7 +30,7 @@ public final class Committer {
     private static final long MAX_BACKOFF_NANOS = TimeUnit.SECONDS.toNanos(3);
 
     /** A version that is ready to be published. */
-    private record Draft(TableVersion version, VersionPublisher publisher, long startNanos) {}
+    private record Draft(@Nullable TableVersion parent, TableVersion version, VersionPublisher publisher, long startNanos) {}
 
     private final TableStore store;
     private final @Nullable TableVersion base;
@@ -121,7 +121,7 @@ public final class Committer {
             draft = draftOn(head);
         }
         publishing = true;
-        if (draft.publisher().publish(draft.version())) {
+        if (store.registration().publish(store, draft.parent(), draft.version(), draft.publisher())) {
             return Optional.of(new CommitResult(draft.version(), true));
         }
         publishing = false;
@@ -155,7 +155,7 @@ public final class Committer {
         operation.applyTo(next);
         TableVersion version = next.build();
         staged.awaitWrites();
-        return new Draft(version, next.publisher(), start);
+        return new Draft(head, version, next.publisher(), start);
     }
 
     /**
@@ -213,7 +213,7 @@ public final class Committer {
                             + new VersionPrecondition.Create().type() + ").",
                     "Write to the existing table, replace it, or choose another place.");
         }
-        head.checkWritable(store.paths().root());
+        store.checkWritable(head);
         if (head.version() < read.version()) {
             throw ConflictErrors.because(
                     store, "the table's files were put back from version " + read.version() + " to " + head.version());

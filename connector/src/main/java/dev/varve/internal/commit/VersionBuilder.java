@@ -261,7 +261,13 @@ public final class VersionBuilder {
                 transactions);
     }
 
-    TableVersion build() {
+    private List<String> writerFeatures() {
+ Set<String> features = new TreeSet<>(Features.toWrite(definition()));
+ if (store.registration().keepsOtherWritersOut()) { features.add(Features.CATALOG_COMMITS); }
+ return List.copyOf(features);
+}
+
+TableVersion build() {
         TableStructure structure = definition().structure();
         Set<Integer> needed = Stream.concat(refs.values().stream().map(Ref::snapshot), exports.values().stream())
                 .map(Snapshot::schemaId)
@@ -274,7 +280,7 @@ public final class VersionBuilder {
         return new TableVersion(
                 TableVersion.FORMAT_VERSION,
                 List.copyOf(readerFeatures),
-                Features.toWrite(definition()),
+                writerFeatures(),
                 head == null ? UUID.randomUUID().toString() : head.uuid(),
                 version,
                 UUID.randomUUID().toString(),

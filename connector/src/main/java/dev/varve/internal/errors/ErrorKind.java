@@ -11,6 +11,7 @@ public enum ErrorKind {
     /** The commit may have succeeded, so the writer must not delete its files. */
     COMMIT_UNKNOWN("VARVE_COMMIT_UNKNOWN"),
     TABLE_EXISTS("VARVE_TABLE_EXISTS"),
+ CATALOG_MISMATCH("VARVE_CATALOG_MISMATCH"),
     VERSION_EXPIRED("VARVE_VERSION_EXPIRED"),
     MISSING_FILE("VARVE_MISSING_FILE"),
     CORRUPT_FILE("VARVE_CORRUPT_FILE"),

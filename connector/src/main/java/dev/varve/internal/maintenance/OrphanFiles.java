@@ -161,7 +161,7 @@ public final class OrphanFiles {
                         unused);
             }
             TableVersion head = store.latest();
-            head.checkWritable(store.paths().root());
+            store.checkWritable(head);
             removeReachable(ReachableFiles.ofKept(store, Math.max(first, floor), head.version()), unused);
             return new Orphans(
                     files.stream()

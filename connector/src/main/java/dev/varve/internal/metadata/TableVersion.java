@@ -106,4 +106,7 @@ public record TableVersion(
     public void checkWritable(String location) {
         Features.checkWritable(writerFeatures, location);
     }
+
+/** Whether a catalog's database decides the commit that follows this version. */
+public boolean isCommittedByCatalog() { return writerFeatures.contains(Features.CATALOG_COMMITS); }
 }

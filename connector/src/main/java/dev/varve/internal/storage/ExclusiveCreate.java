@@ -53,7 +53,7 @@ sealed interface ExclusiveCreate {
             } else if (isAzureWithFolders(fs, root)) {
                 return Optional.of(new Rename(fs));
             } else if ("gs".equals(fs.getUri().getScheme())) {
-                return Optional.of(new GenerationMatch(fs));
+                return Optional.of(new Upload(fs));
             }
         } catch (IOException e) {
             throw TableFiles.failure("reach", root, e);
@@ -67,7 +67,15 @@ sealed interface ExclusiveCreate {
                 : Optional.empty();
     }
 
-    /**
+    /** Chooses a method for other storage, on which no two writers may create the file with different content. */
+static ExclusiveCreate withoutRaces(FileSystem fs, Path root) {
+  try {
+    // A stream that can be aborted stores nothing until it is closed. That saves the many requests of a rename.
+    return fs.hasPathCapability(root, CommonPathCapabilities.ABORTABLE_STREAM) ? new Upload(fs) : new Rename(fs);
+  } catch (IOException e) { throw TableFiles.failure("reach", root, e); }
+}
+
+/**
      * Whether this is ABFS on an account with a hierarchical namespace. Only such an account has access control lists.
      * Without that namespace, a rename is not one atomic step.
      */
@@ -206,11 +214,11 @@ sealed interface ExclusiveCreate {
     }
 
     /**
-     * Google Cloud Storage. If its connector is told not to overwrite, it uploads on the condition that the object does
+     * Uploads the file in one piece. This is exclusive only on Google Cloud Storage. If its connector is told not to overwrite, it uploads on the condition that the object does
      * not exist. A writer that loses the race fails either when it creates the stream or, with status 412, when it closes
      * it. {@link VersionPublisher} handles the second like any other failure, by reading the file.
      */
-    record GenerationMatch(FileSystem fs) implements ExclusiveCreate {
+    record Upload(FileSystem fs) implements ExclusiveCreate {
         @Override
         public boolean create(Path target, byte[] bytes) {
             // The connector uploads from a pipe. If the writing thread is interrupted, it stores the part that it has.

@@ -1,5 +1,7 @@
 package dev.varve.internal.storage;
 
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import dev.varve.VarveException;
 import dev.varve.internal.errors.ErrorKind;
 import dev.varve.internal.errors.FileErrors;
@@ -31,8 +33,9 @@ public final class TableStore {
     private final MemoryCache cache;
     private final TableFiles files;
     private final VersionLog log;
+private final Registration registration;
 
-    private TableStore(TablePaths paths, Configuration conf, FileSystem fs, MemoryCache cache) {
+    private TableStore(TablePaths paths, Configuration conf, FileSystem fs, MemoryCache cache, Registration registration) { this.registration = registration;
         this.paths = paths;
         this.conf = conf;
         this.fs = fs;
@@ -55,13 +58,19 @@ public final class TableStore {
         }
         FileSystem fs = FileSystems.of(path, conf);
         String root = fs.makeQualified(path).toString();
-        return new TableStore(new TablePaths(root), conf, fs, MemoryCache.METADATA);
+        return new TableStore(new TablePaths(root), conf, fs, MemoryCache.METADATA, Registration.FOLDER);
     }
 
     /** The same table with every manifest read from storage, for checking the files themselves. */
     public TableStore uncached() {
-        return new TableStore(paths, conf, fs, MemoryCache.NONE);
-    }
+        return new TableStore(paths, conf, fs, MemoryCache.NONE, registration); }
+
+/** The same folder, as a catalog holds it. */
+public TableStore with(Registration held) { return new TableStore(paths, conf, fs, cache, held); }
+
+public Registration registration() { return registration; }
+
+public CatalogCommits catalogCommits() { return new CatalogCommits(this, log); }
 
     public TablePaths paths() {
         return paths;
@@ -83,9 +92,7 @@ public final class TableStore {
                 || log.exists();
     }
 
-    public Optional<TableVersion> latestIfExists() {
-        return log.latest();
-    }
+    public Optional<TableVersion> latestIfExists() { return log.latest().map(catalogCommits()::newest); }
 
     /**
      * As {@link #latestIfExists}, but if this process has seen the newest version before, its requests do not wait for
@@ -93,7 +100,7 @@ public final class TableStore {
      * use it where the table is looked up again before it is read, or where a missed commit is only found later.
      */
     public Optional<TableVersion> glanceAtLatest() {
-        return lastSeen().filter(seen -> askWhetherNewest(seen).getAsBoolean()).or(log::latest);
+        return lastSeen().filter(seen -> askWhetherNewest(seen).getAsBoolean()).or(this::latestIfExists);
     }
 
     /** On remote storage, the version that this process last saw as the newest. It may be of a dropped table. */
@@ -103,7 +110,8 @@ public final class TableStore {
 
     /** Starts the requests of {@link #glanceAtLatest}. The result waits for their answers. */
     public BooleanSupplier askWhetherNewest(TableVersion version) {
-        return log.askWhetherNewest(version);
+        BooleanSupplier newestInFolder = log.askWhetherNewest(version);
+ return () -> registration.commitAfter(version).isEmpty() && newestInFolder.getAsBoolean();
     }
 
     /** Reads the versions that lead up to {@code head}, and uncached, any later ones. */
@@ -112,9 +120,7 @@ public final class TableStore {
     }
 
     public TableVersion latest() {
-        return log.latest()
-                .orElseThrow(() -> VarveException.of(
-                        "VARVE_NOT_A_TABLE",
+        return latestIfExists().orElseThrow(() -> VarveException.of( "VARVE_NOT_A_TABLE",
                         "There is no Varve table at " + paths.root() + ": it has no version file in "
                                 + TablePaths.METADATA + "/.",
                         "Check the path, or create the table by writing to it."));
@@ -129,12 +135,12 @@ public final class TableStore {
         if (found.isPresent()) {
             return found.get();
         }
-        long latest = latest().version();
-        if (version < 0 || version > latest) {
+        TableVersion latest = latest();
+        if (version == latest.version()) { return latest; } else if (version < 0 || version > latest.version()) {
             throw VarveException.of(
                     "VARVE_NO_SUCH_VERSION",
                     "The table at " + paths.root() + " has no version " + version + ".",
-                    "Choose one from " + floor + " to " + latest + ".");
+                    "Choose one from " + floor + " to " + latest.version() + ".");
         }
         // Read again, because the version may have been committed after the first read.
         return log.read(version).orElseThrow(() -> FileErrors.missing(files.name(TablePaths.versionFile(version))));
@@ -155,7 +161,8 @@ public final class TableStore {
      * lowered.
      */
     public void raiseFloor(long floor) {
-        log.raiseFloor(floor);
+        if (registration.keepsOtherWritersOut()) { catalogCommits().requireCopied(floor); }
+ log.raiseFloor(floor);
     }
 
     /** Deletes the version hint to free its space. The next commit writes it again. */
@@ -191,12 +198,24 @@ public final class TableStore {
         }
     }
 
-    /** Fails if commits would not be safe on this storage. Writers call this before they write any file. */
+    /**
+ * Creates a small file in the folder {@code metadata}, which appears whole or not at all. Returns false if it exists.
+ * On storage that is unsafe for commits, two calls at the same moment may both return true.
+ */
+public boolean createOnce(String relative, byte[] bytes) {
+  Path path = paths.resolve(relative);
+  try { return exclusiveCreate(true).create(path, bytes); } catch (IOException | UncheckedIOException e) { throw TableFiles.failure("create", path, e); }
+}
+
+/** Fails if commits would not be safe on this storage. Writers call this before they write any file. */
     public void checkWritable(boolean singleWriter) {
         exclusiveCreate(singleWriter);
     }
 
-    public VersionPublisher publisher(boolean singleWriter) {
+    /** Fails if this release, or this way of reaching the table, must not commit after {@code head}. */
+public void checkWritable(TableVersion head) { head.checkWritable(paths.root()); registration.checkWritable(head, paths.root()); }
+
+public VersionPublisher publisher(boolean singleWriter) {
         return new VersionPublisher(paths, files, log, exclusiveCreate(singleWriter));
     }
 
@@ -216,10 +235,10 @@ public final class TableStore {
     }
 
     private ExclusiveCreate exclusiveCreate(boolean singleWriter) {
-        return ExclusiveCreate.on(fs, paths.resolve(TablePaths.METADATA), singleWriter)
+        return ExclusiveCreate.on(fs, paths.resolve(TablePaths.METADATA), singleWriter || !registration.racesInFolder())
                 .orElseGet(() -> {
-                    if (singleWriter) {
-                        return new ExclusiveCreate.Rename(fs);
+                    if (singleWriter || !registration.racesInFolder()) {
+                        return ExclusiveCreate.withoutRaces(fs, paths.resolve(TablePaths.METADATA));
                     }
                     throw unsafe(paths, "the file system '" + fs.getUri().getScheme() + "'");
                 });
@@ -230,7 +249,7 @@ public final class TableStore {
                 "VARVE_UNSAFE_STORAGE",
                 "Cannot write to " + paths.root() + ": " + storage
                         + " cannot create a file only if it is absent, so two commits could overwrite each other.",
-                "Use a local disk with hard links, HDFS, GCS, ABFS with a hierarchical namespace, or S3A from Hadoop 3.4.2 on; or set the table property 'single-writer' = 'true' if no two commits will ever overlap, maintenance included.");
+                "Use a local disk with hard links, HDFS, GCS, ABFS with a hierarchical namespace, or S3A from Hadoop 3.4.2 on; or use a jdbc catalog; or set the table property 'single-writer' = 'true' if no two commits will ever overlap, maintenance included.");
     }
 
     VarveException expired(String what, long floor) {

@@ -43,7 +43,10 @@ public final class VersionPublisher {
      * than {@link ErrorKind#COMMIT_UNKNOWN}, the version is not committed and never will be.
      */
     public boolean publish(TableVersion version) {
-        byte[] bytes = VersionFile.encode(version);
+        return publish(version, VersionFile.encode(version));
+    }
+
+    boolean publish(TableVersion version, byte[] bytes) {
         Path target = paths.resolve(TablePaths.versionFile(version.version()));
         Outcome outcome;
         try {

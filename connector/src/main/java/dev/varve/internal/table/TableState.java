@@ -149,6 +149,7 @@ public record TableState(
                     "Cannot write to a past version or a tag of " + name + ".",
                     "Write to the table itself, or to a branch.");
         }
+        store.checkWritable(version);
         return this;
     }
 

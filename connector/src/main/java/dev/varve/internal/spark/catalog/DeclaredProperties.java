@@ -30,9 +30,7 @@ public final class DeclaredProperties {
                     "Cannot create " + table + " USING " + provider + ": this catalog holds only Varve tables.",
                     "Write USING varve, or use another catalog.");
         }
-        if (given.containsKey(TableCatalog.PROP_LOCATION)) {
-            throw locationRefused(table);
-        }
+        
         given.keySet().stream()
                 .filter(key -> key.startsWith(TableCatalog.OPTION_PREFIX))
                 .flatMap(key -> OptionNames.ours(key.substring(TableCatalog.OPTION_PREFIX.length())).stream())
@@ -48,7 +46,7 @@ public final class DeclaredProperties {
         own.keySet()
                 .removeIf(key -> key.startsWith(TableCatalog.OPTION_PREFIX)
                         || key.equals(TableCatalog.PROP_PROVIDER)
-                        || key.equals(TableCatalog.PROP_EXTERNAL));
+                        || key.equals(TableCatalog.PROP_LOCATION) || key.equals(TableCatalog.PROP_EXTERNAL));
         return own;
     }
 
@@ -104,7 +102,7 @@ public final class DeclaredProperties {
     static VarveException locationRefused(String table) {
         return VarveException.of(
                 "VARVE_UNSUPPORTED_STATEMENT",
-                "Cannot give " + table + " a LOCATION: this catalog keeps each table under its warehouse, by name.",
-                "Leave LOCATION out, or use df.write.format(\"varve\").save(path).");
+                "Cannot give " + table + " another LOCATION: its files would not move.",
+                "Leave LOCATION out. To point the name at another table, call unregister_table and then register_table.");
     }
 }

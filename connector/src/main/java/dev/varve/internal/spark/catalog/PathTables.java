@@ -1,5 +1,6 @@
 package dev.varve.internal.spark.catalog;
 
+import dev.varve.internal.table.TableState;
 import dev.varve.VarveException;
 import dev.varve.internal.commit.schema.PartitionTerm;
 import dev.varve.internal.config.Options;
@@ -48,7 +49,7 @@ public final class PathTables {
                     "VARVE_UNSUPPORTED_STATEMENT",
                     "Cannot alter " + path.name()
                             + " through Spark's session catalog, which would change its own record and not the table.",
-                    "Alter it through a Varve catalog whose warehouse holds that folder.");
+                    "Alter it through a Varve catalog of the type hive, or make VarveSessionCatalog the session catalog.");
         }
         if (purpose == Purpose.CREATE_IN_SESSION_CATALOG && !path.store().exists()) {
             create(path, schema, PartitionTransforms.terms(partitioning));
@@ -84,11 +85,26 @@ public final class PathTables {
         Options options = Options.forRead(path.options());
         NamedTable named = NamedTable.of(
                 SparkSession.active(), path.glanceAtLatest(), options, !(registered && SparkLine.RELOADS_TABLES));
-        return path.systemTable()
-                .or(() -> Optional.of("changes").filter(unused -> options.flag("readChangeFeed")))
+        return open(named, path.systemTable(), registered ? VarveTable.Route.SESSION_CATALOG : VarveTable.Route.PATH);
+    }
+
+    /** The table, or else the system table that its name or its options ask for. */
+    static Table open(NamedTable named, Optional<String> systemTable, VarveTable.Route route) {
+        return systemTable
+                .or(() -> Optional.of("changes").filter(unused -> named.stored().flag("readChangeFeed")))
                 .flatMap(part -> SystemTables.named(part, named))
-                .orElseGet(() ->
-                        new VarveTable(named, registered ? VarveTable.Route.SESSION_CATALOG : VarveTable.Route.PATH));
+                .orElseGet(() -> new VarveTable(named, route));
+    }
+
+    /** Fails if a statement that registers a table lists columns, and the table has others. */
+    static void requireColumns(TableState table, StructType given) {
+        StructType own = SparkTypes.declared(table.schema().fields());
+        if (!given.isEmpty() && !isSame(given, own)) {
+            throw VarveException.of(
+                    "VARVE_DEFINITION_MISMATCH",
+                    "Cannot register " + table.store().paths().root() + " with the columns " + given.toDDL() + ": the table has " + own.toDDL() + ".",
+                    "Leave the columns out.");
+        }
     }
 
     private static boolean isSame(StructType given, StructType own) {

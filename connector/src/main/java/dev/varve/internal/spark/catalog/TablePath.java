@@ -64,14 +64,8 @@ public record TablePath(String name, TableStore store, Map<String, String> optio
         return new TableState(name, store, store.glanceAtLatest().orElseGet(store::latest), TableVersion.MAIN, false);
     }
 
-    private static Optional<TablePath> existingIn(
+private static Optional<TablePath> existingIn(
             WarehouseCatalog catalog, List<String> names, Map<String, String> options) {
-        return catalog.lookUp(names).map(found -> {
-            Map<String, String> all = new HashMap<>(options);
-            // If the user gave a branch too, add this one in another letter case. Option parsing then checks that the
-            // two agree.
-            found.branch().ifPresent(branch -> all.put(options.containsKey("branch") ? "BRANCH" : "branch", branch));
-            return new TablePath(found.table().name(), found.table().store(), all, found.systemTable());
-        });
+        return catalog.lookUp(names).map(found -> new TablePath(found.table().name(), found.table().store(), found.addOptionsTo(options), found.systemTable()));
     }
 }

@@ -134,7 +134,7 @@ public record VarveTable(NamedTable named, Route route)
         Map<String, String> properties = new TreeMap<>(state().version().properties());
         properties.put(TableCatalog.PROP_PROVIDER, DeclaredProperties.PROVIDER);
         properties.put(TableCatalog.PROP_LOCATION, state().store().paths().root());
-        properties.put(TableCatalog.PROP_IS_MANAGED_LOCATION, "true");
+        properties.put(state().store().registration().isExternal() ? TableCatalog.PROP_EXTERNAL : TableCatalog.PROP_IS_MANAGED_LOCATION, "true");
         return properties;
     }
 

@@ -1,63 +1,50 @@
 package dev.varve.internal.spark.catalog;
 
-import dev.varve.VarveException;
-import dev.varve.internal.config.Options;
-import dev.varve.internal.data.SparkTypes;
-import dev.varve.internal.errors.ErrorKind;
-import dev.varve.internal.metadata.TableVersion;
-import dev.varve.internal.spark.catalyst.QueryLocal;
-import dev.varve.internal.spark.catalyst.SparkCaller;
-import dev.varve.internal.spark.catalyst.SparkLine;
-import dev.varve.internal.spark.selection.NamedTable;
-import dev.varve.internal.spark.session.Commits;
+import org.apache.spark.sql.connector.catalog.TableCatalog;
+import org.apache.spark.sql.catalyst.analysis.NoSuchNamespaceException;
+import org.apache.spark.sql.connector.catalog.TableWritePrivilege;
+import org.apache.spark.sql.catalyst.analysis.TableAlreadyExistsException;
+import org.apache.spark.sql.connector.catalog.StagingTableCatalog;
+import java.util.Map;
 import dev.varve.internal.spark.session.PartitionTransforms;
-import dev.varve.internal.spark.systemtables.SystemTables;
-import dev.varve.internal.storage.Pending;
+import org.apache.spark.sql.SparkSession;
+import dev.varve.internal.types.Micros;
+import org.jspecify.annotations.Nullable;
+import dev.varve.VarveException;
+import java.util.Set;
+import dev.varve.internal.data.SparkTypes;
+import org.apache.spark.sql.connector.expressions.Transform;
+import dev.varve.internal.spark.catalyst.QueryLocal;
+import org.apache.spark.sql.connector.catalog.StagedTable;
 import dev.varve.internal.storage.TableStore;
 import dev.varve.internal.table.TableState;
-import dev.varve.internal.types.Micros;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.util.Set;
-import java.util.function.Function;
-import java.util.function.Supplier;
-import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.analysis.NoSuchNamespaceException;
-import org.apache.spark.sql.catalyst.analysis.NoSuchTableException;
-import org.apache.spark.sql.catalyst.analysis.TableAlreadyExistsException;
-import org.apache.spark.sql.connector.catalog.Identifier;
-import org.apache.spark.sql.connector.catalog.StagedTable;
-import org.apache.spark.sql.connector.catalog.StagingTableCatalog;
+import dev.varve.internal.spark.registry.Registry;
+import dev.varve.internal.spark.catalyst.SparkCaller;
+import dev.varve.internal.config.Options;
+import dev.varve.internal.errors.ErrorKind;
+import dev.varve.internal.spark.catalyst.SparkLine;
 import org.apache.spark.sql.connector.catalog.Table;
-import org.apache.spark.sql.connector.catalog.TableChange;
-import org.apache.spark.sql.connector.catalog.TableWritePrivilege;
-import org.apache.spark.sql.connector.expressions.Transform;
+import org.apache.spark.sql.catalyst.analysis.NoSuchTableException;
+import dev.varve.internal.spark.selection.NamedTable;
+import org.apache.spark.sql.connector.catalog.Identifier;
+import dev.varve.internal.spark.registry.TableFolders;
+import java.util.List;
+import java.util.Optional;
 import org.apache.spark.sql.types.StructType;
-import org.jspecify.annotations.Nullable;
-
-/** The tables of a warehouse, as a Spark catalog. Each query asks storage for the newest commit. */
+import org.apache.spark.sql.connector.catalog.TableChange;
+/** The tables of a {@link Registry}, as a Spark catalog. Each query asks for the newest commit. */
 @SuppressWarnings("deprecation")
 public class WarehouseCatalog extends NamespaceCatalog implements StagingTableCatalog {
-    private static final String BRANCH_PREFIX = "branch_";
-
     /**
      * The tables with schema changes that are not committed yet. For {@code WITH SCHEMA EVOLUTION}, Spark alters a
      * table while it analyzes the statement, and then loads the table again.
      */
     private final QueryLocal<Identifier, VarveTable> evolved = new QueryLocal<>();
 
-    /** What a name refers to. A branch and a system table are named as if their table were a namespace. */
-    record ResolvedName(TableState table, Optional<String> branch, Optional<String> systemTable) {
-        boolean isWholeTable() {
-            return branch.isEmpty() && systemTable.isEmpty();
-        }
-    }
-
     @Override
     public Identifier[] listTables(String[] namespace) throws NoSuchNamespaceException {
-        return requireNamespace(namespace).list(List.of(namespace), true).stream()
+        return requireNamespace(namespace).tablesIn(List.of(namespace)).stream()
+                .sorted()
                 .map(table -> Identifier.of(namespace, table))
                 .toArray(Identifier[]::new);
     }
@@ -86,14 +73,23 @@ public class WarehouseCatalog extends NamespaceCatalog implements StagingTableCa
         return load(name, Map.of("timestampAsOf", Micros.instant(micros).toString()));
     }
 
+    /** If the statement's {@code LOCATION} holds a table, this registers that table. */
     @Override
     public Table createTable(
             Identifier name, StructType schema, Transform[] partitioning, Map<String, String> properties)
-            throws TableAlreadyExistsException {
+            throws TableAlreadyExistsException, NoSuchNamespaceException {
+        Optional<TableStore> existing = location(registry(), properties).filter(folder -> schema.isEmpty() || folder.exists());
         try {
-            return VarveTable.target(((NewTable) stageCreate(name, schema, partitioning, properties)).commit());
+            if (existing.isEmpty()) {
+                return VarveTable.target(((NewTable) stageCreate(name, schema, partitioning, properties)).commit());
+            }
+            String shown = display(names(name));
+            TableState table = TableState.latest(shown, existing.get());
+            PathTables.requireColumns(table, schema);
+            DeclaredProperties.requireSame(table, DeclaredProperties.ofStatement(shown, properties), PartitionTransforms.terms(partitioning));
+            return VarveTable.target(register(names(name), table.store().paths().root(), false));
         } catch (VarveException e) {
-            if (ErrorKind.TABLE_EXISTS.matches(e)) {
+            if (ErrorKind.TABLE_EXISTS.matches(e) && tableExists(name)) {
                 throw new TableAlreadyExistsException(name);
             }
             throw e;
@@ -103,8 +99,8 @@ public class WarehouseCatalog extends NamespaceCatalog implements StagingTableCa
     @Override
     public StagedTable stageCreate(
             Identifier name, StructType schema, Transform[] partitioning, Map<String, String> properties)
-            throws TableAlreadyExistsException {
-        if (warehouse().store(names(name)).exists()) {
+            throws TableAlreadyExistsException, NoSuchNamespaceException {
+        if (registry().entry(names(name)).isPresent()) {
             throw new TableAlreadyExistsException(name);
         }
         return stage(name, null, schema, partitioning, properties);
@@ -113,14 +109,14 @@ public class WarehouseCatalog extends NamespaceCatalog implements StagingTableCa
     @Override
     public StagedTable stageReplace(
             Identifier name, StructType schema, Transform[] partitioning, Map<String, String> properties)
-            throws NoSuchTableException {
-        return stage(name, table(name).version(), schema, partitioning, properties);
+            throws NoSuchTableException, NoSuchNamespaceException {
+        return stage(name, resolve(name).wholeTable(), schema, partitioning, properties);
     }
 
     @Override
     public StagedTable stageCreateOrReplace(
-            Identifier name, StructType schema, Transform[] partitioning, Map<String, String> properties) {
-        return stage(name, find(names(name)).map(TableState::version).orElse(null), schema, partitioning, properties);
+            Identifier name, StructType schema, Transform[] partitioning, Map<String, String> properties) throws NoSuchNamespaceException {
+        return stage(name, find(names(name)).orElse(null), schema, partitioning, properties);
     }
 
     @Override
@@ -130,13 +126,15 @@ public class WarehouseCatalog extends NamespaceCatalog implements StagingTableCa
             evolved.values().orElseThrow().put(name, changed);
             return changed;
         }
-        return VarveTable.target(TableChanges.apply(SparkSession.active(), table(name), changes));
+        return VarveTable.target(TableChanges.apply(SparkSession.active(), resolve(name).wholeTable(), changes));
     }
 
     @Override
     public boolean tableExists(Identifier name) {
-        return warehouse().store(names(name)).exists()
-                || findBranchOrSystemTable(names(name), TableStore::latestIfExists)
+        Registry registry = registry();
+        return registry.entry(names(name)).isPresent()
+                || finder(registry)
+                        .part(names(name))
                         .filter(found -> found.branch()
                                 .map(found.table().version().refs()::containsKey)
                                 .orElse(true))
@@ -145,143 +143,150 @@ public class WarehouseCatalog extends NamespaceCatalog implements StagingTableCa
 
     @Override
     public boolean dropTable(Identifier name) {
-        Warehouse warehouse = warehouse();
-        TableStore store = warehouse.store(names(name));
-        if (!store.exists()) {
-            findBranchOrSystemTable(names(name), TableStore::latestIfExists).ifPresent(this::requireWholeTable);
-            return false;
-        }
-        warehouse.dropTable(names(name));
-        Commits.refreshCaches(SparkSession.active(), store);
-        return true;
+        return drop(name, false);
     }
 
     @Override
     public boolean purgeTable(Identifier name) {
-        return dropTable(name);
+        return drop(name, true);
     }
 
     @Override
     public void renameTable(Identifier from, Identifier given)
             throws NoSuchTableException, TableAlreadyExistsException {
-        table(from);
+        ResolvedName found = resolve(from);
+        found.requireOwnName();
         // Spark passes the new name as the user typed it. It may or may not include a namespace and this catalog.
         List<String> to = names(given);
         if (to.size() == 1) {
-            to = Warehouse.append(List.of(from.namespace()), given.name());
+            to = Registry.append(List.of(from.namespace()), given.name());
         } else if (to.size() > names(from).size() && to.get(0).equalsIgnoreCase(name())) {
             to = to.subList(1, to.size());
         }
-        if (warehouse().store(to).exists()) {
+        Registry registry = registry();
+        if (registry.entry(to).isPresent()) {
             throw new TableAlreadyExistsException(given);
         }
-        requireOutsideTables(to);
-        warehouse().renameTable(names(from), to);
+        requireOutsideTables(registry, Registry.parent(to));
+        registry.rename(names(from), new Registry.Entry(found.table().store(), found.stored()), to);
     }
 
     /** The newest version of a table, by its name within this catalog. */
-    public Optional<TableState> find(List<String> names) {
-        return warehouse().find(display(names), names, TableStore::latestIfExists);
+    public Optional<TableState> find(List<String> name) {
+        return finder(registry()).table(name).map(ResolvedName::wholeTable);
     }
 
-    /** Returns the store for a new table of this name. Fails if the folder is inside a table or holds other files. */
-    public TableStore vacancy(List<String> names) {
-        requireOutsideTables(names.subList(0, names.size() - 1));
-        TableStore store = warehouse().store(names);
-        TableFolders.requireVacant(display(names), store);
+    /** Returns the store for a new table of this name. Fails if the name is inside a table, or its folder holds other files. */
+    public TableStore vacancy(List<String> name) {
+        Registry registry = registry();
+        requireOutsideTables(registry, Registry.parent(name));
+        TableStore store = registry.newTable(name);
+        TableFolders.requireVacant(display(name), store);
         return store;
     }
 
-    Optional<ResolvedName> lookUp(List<String> names) {
-        return lookUp(names, TableStore::latestIfExists);
-    }
-
     /**
-     * A table wins over a branch or system table of the same name. But it takes many requests to find that a table is
-     * absent, so an unlikely table is looked for last.
+     * Gives a name to the table at a location, and returns the table.
+     *
+     * @param takesOver whether the table may be one whose commits a jdbc catalog has decided so far
      */
-    private Optional<ResolvedName> lookUp(List<String> names, Function<TableStore, Optional<TableVersion>> newest) {
-        Supplier<Optional<ResolvedName>> table = () -> warehouse()
-                .find(display(names), names, newest)
-                .map(found -> new ResolvedName(found, Optional.empty(), Optional.empty()));
-        String last = names.get(names.size() - 1);
-        if ((branchIn(last).isEmpty() && !SystemTables.exists(last))
-                || warehouse().wasTable(names)) {
-            return table.get().or(() -> findBranchOrSystemTable(names, newest));
+    public TableState register(List<String> name, String location, boolean takesOver) {
+        Registry registry = registry();
+        if (registry.entry(name).isPresent()) {
+            throw ErrorKind.TABLE_EXISTS.error(
+                    "Cannot register " + location + " as " + display(name) + ": a table has that name.",
+                    "Choose another name.");
         }
-        Pending<Boolean> mayBeTable = warehouse().mayBeTable(names);
-        Optional<ResolvedName> part = findBranchOrSystemTable(names, newest);
-        return part.isPresent() && !mayBeTable.get() ? part : table.get().or(() -> part);
+        TableStore folder = registry.storeAt(location);
+        folder.latest();
+        requireOutsideTables(registry, Registry.parent(name));
+        registry.register(name, folder, takesOver);
+        return find(name).orElseThrow(() -> TableStore.replaced(location));
     }
 
-    private static Optional<String> branchIn(String name) {
-        return Optional.of(name)
-                .filter(text -> text.regionMatches(true, 0, BRANCH_PREFIX, 0, BRANCH_PREFIX.length()))
-                .map(text -> text.substring(BRANCH_PREFIX.length()));
+    /** Removes a table's name, and returns the location at which the table stays. Empty if there is no such table. */
+    public Optional<String> unregister(List<String> name) {
+        Registry registry = registry();
+        return registry.entry(name).map(entry -> {
+            registry.unregister(name, entry);
+            return entry.store().paths().root();
+        });
     }
 
-    private Optional<ResolvedName> findBranchOrSystemTable(
-            List<String> names, Function<TableStore, Optional<TableVersion>> newest) {
-        String last = names.get(names.size() - 1);
-        Optional<String> branch = branchIn(last);
-        List<String> owner = names.subList(0, names.size() - 1);
-        Optional<String> systemTable = Optional.of(last).filter(SystemTables::exists);
-        return names.size() == 1 || (branch.isEmpty() && systemTable.isEmpty())
-                ? Optional.empty()
-                : warehouse()
-                        .find(display(owner), owner, newest)
-                        .map(table -> new ResolvedName(table, branch, systemTable));
+    Optional<ResolvedName> lookUp(List<String> name) {
+        return finder(registry()).any(name);
     }
 
-    private TableState table(Identifier name) throws NoSuchTableException {
-        return requireWholeTable(lookUp(names(name)).orElseThrow(() -> new NoSuchTableException(name)));
+    protected static List<String> names(Identifier name) {
+        return Registry.append(List.of(name.namespace()), name.name());
     }
 
-    private TableState requireWholeTable(ResolvedName found) {
-        if (!found.isWholeTable()) {
-            throw VarveException.of(
-                    "VARVE_UNSUPPORTED_STATEMENT",
-                    "A branch or a system table of " + found.table().name()
-                            + " cannot be dropped, altered, renamed or replaced by itself.",
-                    "Name the table, whose columns and properties all branches share. To remove a branch, call delete_branch.");
+    private ResolvedName.Finder finder(Registry registry) {
+        return new ResolvedName.Finder(registry, this::display, TableStore::latestIfExists);
+    }
+
+    private ResolvedName resolve(Identifier name) throws NoSuchTableException {
+        return lookUp(names(name)).orElseThrow(() -> new NoSuchTableException(name));
+    }
+
+    private boolean drop(Identifier name, boolean purge) {
+        Registry registry = registry();
+        boolean dropped = drop(registry, names(name), purge);
+        if (!dropped) {
+            finder(registry).part(names(name)).ifPresent(ResolvedName::requireOwnName);
         }
-        return found.table();
+        return dropped;
     }
 
     private Table load(Identifier name, Map<String, String> timeTravel) throws NoSuchTableException {
         // Unless it is pinned, the table is looked up once more before it is read.
-        ResolvedName found = lookUp(
-                        names(name), timeTravel.isEmpty() ? TableStore::glanceAtLatest : TableStore::latestIfExists)
+        ResolvedName found = new ResolvedName.Finder(
+                        registry(), this::display, timeTravel.isEmpty() ? TableStore::glanceAtLatest : TableStore::latestIfExists)
+                .any(names(name))
                 .orElseThrow(() -> new NoSuchTableException(name));
-        Map<String, String> parts = new HashMap<>(timeTravel);
-        found.branch().ifPresent(branch -> parts.put("branch", branch));
-        NamedTable named =
-                NamedTable.of(SparkSession.active(), found.table(), Options.forRead(parts), !SparkLine.RELOADS_TABLES);
-        return found.systemTable()
-                .flatMap(part -> SystemTables.named(part, named))
-                .orElseGet(() -> new VarveTable(named, VarveTable.Route.VARVE_CATALOG));
+        Options options = Options.forRead(found.addOptionsTo(timeTravel));
+        NamedTable named = NamedTable.of(SparkSession.active(), found.table(), options, !SparkLine.RELOADS_TABLES);
+        return PathTables.open(named, found.systemTable(), VarveTable.Route.VARVE_CATALOG);
     }
 
     private NewTable stage(
-            Identifier name,
-            @Nullable TableVersion replaced,
+            Identifier identifier,
+            @Nullable TableState replaced,
             StructType schema,
             Transform[] partitioning,
             Map<String, String> properties) {
-        requireOutsideTables(List.of(name.namespace()));
-        String shown = display(names(name));
-        return new NewTable(
-                SparkSession.active(),
-                shown,
-                warehouse().store(names(name)),
-                replaced,
-                new NewTable.Declaration(
-                        SparkTypes.fields(schema),
-                        PartitionTransforms.terms(partitioning),
-                        DeclaredProperties.ofStatement(shown, properties)));
+        List<String> name = names(identifier);
+        String shown = display(name);
+        NewTable.Declaration declaration = new NewTable.Declaration(
+                SparkTypes.fields(schema), PartitionTransforms.terms(partitioning), DeclaredProperties.ofStatement(shown, properties));
+        Registry registry = registry();
+        requireOutsideTables(registry, Registry.parent(name));
+        Optional<TableStore> location = location(registry, properties);
+        if (replaced != null) {
+            if (location.filter(given -> !given.paths().equals(replaced.store().paths())).isPresent()) {
+                throw DeclaredProperties.locationRefused(shown);
+            }
+            return new NewTable(SparkSession.active(), shown, replaced.store(), replaced.version(), declaration);
+        }
+        location.ifPresent(folder -> requireNoTableAt(shown, folder));
+        TableStore store = location.map(folder -> registry.newExternalTable(name, folder))
+                .orElseGet(() -> registry.newTable(name));
+        return new NewTable(SparkSession.active(), shown, store, null, declaration);
     }
 
-    private static List<String> names(Identifier name) {
-        return Warehouse.append(List.of(name.namespace()), name.name());
+    private static void requireNoTableAt(String name, TableStore folder) {
+        if (folder.exists()) {
+            throw VarveException.of(
+                    "VARVE_LOCATION_IN_USE",
+                    "Cannot create " + name + " at " + folder.paths().root() + ": a table is there already.",
+                    "To register that table, call register_table, or run CREATE TABLE without OR REPLACE and AS SELECT.");
+        }
+        TableFolders.requireOutsideTables(name, folder);
     }
+
+    private static Optional<TableStore> location(Registry registry, Map<String, String> properties) {
+        return Optional.ofNullable(properties.get(TableCatalog.PROP_LOCATION)).map(registry::storeAt);
+    }
+
+
 }

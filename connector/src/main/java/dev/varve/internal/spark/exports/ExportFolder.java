@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.varve.internal.data.SerializableHadoopConf;
 import dev.varve.internal.data.TableAccess;
-import dev.varve.internal.spark.catalog.TableFolders;
+import dev.varve.internal.spark.registry.TableFolders;
 import dev.varve.internal.storage.TableFiles;
 import dev.varve.internal.storage.TablePaths;
 import java.io.IOException;

@@ -36,7 +36,7 @@ public final class Rewrites {
         this.table = table.requireWritable();
         this.procedure = procedure;
         TableVersion version = table.version();
-        version.checkWritable(table.store().paths().root());
+        table.store().checkWritable(version);
         table.store().checkWritable(TableSettings.of(version.definition()).singleWriter());
         if (!version.fits(table.snapshot())) {
             throw RefErrors.outdated(table.store(), table.ref());

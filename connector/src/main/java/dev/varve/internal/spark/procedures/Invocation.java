@@ -1,7 +1,8 @@
 package dev.varve.internal.spark.procedures;
 
+import dev.varve.internal.spark.registry.Registry;
 import dev.varve.VarveException;
-import dev.varve.internal.spark.catalog.Warehouse;
+
 import dev.varve.internal.spark.catalog.WarehouseCatalog;
 import dev.varve.internal.spark.catalyst.SessionCatalogs;
 import dev.varve.internal.spark.catalyst.SqlText;
@@ -33,17 +34,21 @@ public record Invocation(SparkSession spark, WarehouseCatalog catalog, Map<Strin
     /** Finds a table of this catalog by its SQL name, in which the catalog may be left out. */
     TableState table(String text) {
         return catalog.find(names(text))
-                .orElseThrow(() -> VarveException.of(
+                .orElseThrow(() -> noSuchTable(text));
+    }
+
+    VarveException noSuchTable(String text) {
+        return VarveException.of(
                         "VARVE_NOT_A_TABLE",
-                        "The catalog " + catalog.name() + " has no table " + text + ".",
-                        "Name it as 'namespace.table'."));
+                        "The catalog " + catalog.name() + " has no Varve table " + text + ".",
+                        "Name it as 'namespace.table'.");
     }
 
     /** The parts of a table's name within this catalog, whether or not it exists. */
     List<String> names(String text) {
         List<String> parts = SqlText.tableName(spark, text);
         if (parts.size() == 1 && SessionCatalogs.current(spark).name().equals(catalog.name())) {
-            parts = Warehouse.append(SessionCatalogs.currentNamespace(spark), parts.get(0));
+            parts = Registry.append(SessionCatalogs.currentNamespace(spark), parts.get(0));
         } else if (parts.size() > 1 && parts.get(0).equalsIgnoreCase(catalog.name())) {
             parts = parts.subList(1, parts.size());
         }

@@ -1,5 +1,6 @@
 package dev.varve.internal.spark.session;
 
+import org.apache.spark.sql.catalyst.analysis.NoSuchNamespaceException;
 import dev.varve.internal.data.SparkTypes;
 import dev.varve.internal.metadata.PartitionField;
 import dev.varve.internal.types.Type;
@@ -28,7 +29,7 @@ public class PartitionFunctions implements FunctionCatalog {
     }
 
     @Override
-    public Identifier[] listFunctions(String[] namespace) {
+    public Identifier[] listFunctions(String[] namespace) throws NoSuchNamespaceException {
         return Stream.of("bucket", "years", "months", "days", "hours")
                 .filter(unused -> namespace.length == 0)
                 .map(function -> Identifier.of(namespace, function))

@@ -1,4 +1,4 @@
-package dev.varve.spark;
+package dev.varve.internal.spark.procedures;
 
 import dev.varve.internal.spark.catalog.WarehouseCatalog;
 import dev.varve.internal.spark.catalyst.DeferredChecks;
@@ -8,15 +8,8 @@ import org.apache.spark.sql.connector.catalog.Identifier;
 import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.connector.catalog.TableWritePrivilege;
 
-/**
- * A Spark catalog of Varve tables, each at {@code <warehouse>/<namespace>/<name>}. Set {@code spark.sql.catalog.NAME}
- * to this class and {@code spark.sql.catalog.NAME.warehouse} to a folder. Spark 3.5 has no {@code CALL}: run procedures
- * with {@link Procedures}.
- */
-public final class VarveCatalog extends WarehouseCatalog {
-    /** Called by Spark. */
-    public VarveCatalog() {}
-
+/** The parts of a catalog that differ between Spark 3.5 and Spark 4, written for Spark 3.5. */
+public class LineCatalog extends WarehouseCatalog {
     @Override
     public Table loadTable(Identifier name, Set<TableWritePrivilege> privileges) throws NoSuchTableException {
         boolean adds =

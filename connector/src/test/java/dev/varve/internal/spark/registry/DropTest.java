@@ -1,5 +1,6 @@
-package dev.varve.internal.spark.catalog;
+package dev.varve.internal.spark.registry;
 
+import dev.varve.internal.spark.registry.TableFolders;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 

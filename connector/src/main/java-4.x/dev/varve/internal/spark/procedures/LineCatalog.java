@@ -1,4 +1,4 @@
-package dev.varve.spark;
+package dev.varve.internal.spark.procedures;
 
 import dev.varve.internal.spark.catalog.WarehouseCatalog;
 import dev.varve.internal.spark.procedures.Routine;
@@ -7,21 +7,9 @@ import org.apache.spark.sql.connector.catalog.Identifier;
 import org.apache.spark.sql.connector.catalog.ProcedureCatalog;
 import org.apache.spark.sql.connector.catalog.procedures.UnboundProcedure;
 
-/**
- * A Spark catalog of Varve tables under one folder.
- *
- * <pre>
- * spark.sql.catalog.lake            dev.varve.spark.VarveCatalog
- * spark.sql.catalog.lake.warehouse  /data/lake
- * </pre>
- *
- * <p>A table lives at {@code <warehouse>/<namespace>/<name>}.
- */
-public final class VarveCatalog extends WarehouseCatalog implements ProcedureCatalog {
+/** The parts of a catalog that differ between Spark 3.5 and Spark 4, written for Spark 4. */
+public class LineCatalog extends WarehouseCatalog implements ProcedureCatalog {
     private static final String[] SYSTEM = {"system"};
-
-    /** Called by Spark. */
-    public VarveCatalog() {}
 
     @Override
     public UnboundProcedure loadProcedure(Identifier name) {

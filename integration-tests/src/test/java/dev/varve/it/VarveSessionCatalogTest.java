@@ -1,0 +1,59 @@
+package dev.varve.it;
+
+import org.junit.jupiter.api.Test;
+import org.apache.spark.sql.SparkSession;
+import java.util.Map;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.Dataset;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import java.nio.file.Path;
+
+
+class VarveSessionCatalogTest extends CatalogSuite {
+    @Override
+    SparkSession parentSession(boolean extension) {
+        return extension ? Sparks.WithHive.EXTENDED : Sparks.WithHive.PLAIN;
+    }
+
+    @Override
+    String catalog() {
+        return "spark_catalog";
+    }
+
+    @Override
+    Map<String, String> storage() {
+        return Map.of("spark.sql.catalog.spark_catalog", "dev.varve.spark.VarveSessionCatalog");
+    }
+
+    @Test
+    void otherTablesViewsAndFunctionsArePassedOn() {
+        run(
+                "CREATE TABLE t USING varve AS SELECT 1 AS id",
+                "CREATE TABLE plain (id INT, n INT DEFAULT 5, p INT) USING parquet PARTITIONED BY (p)",
+                "INSERT INTO plain (id, p) VALUES (1, 2)",
+                "ALTER TABLE plain RENAME TO other",
+                "ALTER TABLE other SET TBLPROPERTIES ('k' = 'v')",
+                "CREATE VIEW joined AS SELECT t.id, n FROM t JOIN other USING (id)",
+                "CREATE FUNCTION total AS 'org.apache.hadoop.hive.ql.udf.generic.GenericUDAFSum'");
+
+        assertThat(rows("TABLE joined")).containsExactly("1,5");
+        assertThat(rows("SHOW PARTITIONS other")).containsExactly("p=2");
+        assertThat(rows("SHOW USER FUNCTIONS")).containsExactly(full("total"));
+        assertThat(tables()).containsExactly("joined", "other", "t");
+        assertThat(spark.catalog().listTables().count()).isEqualTo(3);
+        assertRefused(() -> sql("CREATE OR REPLACE TABLE other (id INT) USING varve"), "VARVE_NAME_IN_USE", "another format");
+        run("DROP VIEW joined", "DROP TABLE other");
+        assertThat(tables()).containsExactly("t");
+    }
+
+    @Test
+    void groupingByAPartitionTransformIsPlannedAsInAVarveCatalog() {
+        run("CREATE TABLE t USING varve PARTITIONED BY (bucket(2, id))" + EVENTS);
+
+        Dataset<Row> grouped = sql("SELECT id, count(*) FROM t GROUP BY id");
+
+        assertThat(rows(grouped)).containsExactly("0,1", "1,1", "2,1", "3,1");
+        assertThat(grouped.queryExecution().executedPlan().toString()).doesNotContain("Exchange");
+    }
+}
