@@ -1,5 +1,7 @@
 package dev.varve.it;
 
+import java.util.Arrays;
+import org.apache.spark.sql.SparkSession;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 /** A process that appends to a table and updates it in turn until it is killed, and prints a line for each step. */
 final class CatalogWorker {

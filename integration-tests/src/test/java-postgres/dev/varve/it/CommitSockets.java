@@ -1,5 +1,10 @@
 package dev.varve.it;
 
+import java.nio.charset.StandardCharsets;
+import java.io.OutputStream;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
+import java.io.IOException;
 import java.io.FilterOutputStream;
 import java.net.InetAddress;
 import java.net.Socket;

@@ -1,5 +1,13 @@
 package dev.varve.it;
 
+import java.nio.file.Files;
+import java.io.UncheckedIOException;
+import org.apache.commons.io.FileUtils;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.io.IOException;
+import org.junit.jupiter.api.Assumptions;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Path;

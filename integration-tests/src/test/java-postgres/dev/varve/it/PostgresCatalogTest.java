@@ -1,5 +1,19 @@
 package dev.varve.it;
 
+import java.nio.file.Files;
+import java.nio.charset.StandardCharsets;
+import org.apache.commons.io.FileUtils;
+import org.junit.jupiter.api.Test;
+import java.util.List;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.util.HashMap;
+import org.apache.spark.sql.SparkSession;
+import java.util.Map;
+import org.junit.jupiter.params.provider.ValueSource;
+import java.io.IOException;
+import java.io.File;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.params.provider.CsvSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.nio.file.Path;

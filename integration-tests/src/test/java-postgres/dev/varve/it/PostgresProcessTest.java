@@ -1,5 +1,27 @@
 package dev.varve.it;
 
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.BeforeAll;
+import org.apache.spark.sql.functions;
+import org.junit.jupiter.api.Test;
+import java.util.HashMap;
+import java.util.concurrent.FutureTask;
+import org.apache.spark.sql.Dataset;
+import java.util.ArrayList;
+import org.apache.spark.sql.Row;
+import dev.varve.internal.spark.session.Sessions;
+import dev.varve.internal.spark.catalyst.SessionCatalogs;
+import java.util.concurrent.CopyOnWriteArrayList;
+import dev.varve.internal.spark.session.BackedByTable;
+import dev.varve.benchmark.S3Server;
+import java.util.Random;
+import dev.varve.internal.storage.TableStore;
+import org.junit.jupiter.api.Assumptions;
+import java.util.List;
+import dev.varve.benchmark.Relay;
+import java.util.Map;
+import java.io.BufferedReader;
+import java.io.IOException;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.nio.file.Path;

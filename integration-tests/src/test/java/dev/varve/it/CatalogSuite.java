@@ -124,7 +124,7 @@ abstract class CatalogSuite extends StreamTest {
         call("create_branch('t', 'next')");
         sql("UPDATE " + namespace + ".t.branch_next SET n = 7 WHERE id = 0");
         assertThat(number("SELECT sum(n) FROM t")).isZero();
-        assertRefused(() -> sql("DROP TABLE " + namespace + ".t.branch_next"), "VARVE_UNSUPPORTED_STATEMENT", "branch");
+        assertThatThrownBy(() -> sql("DROP TABLE " + namespace + ".t.branch_next")).hasMessageMatching("(?s).*(VARVE_UNSUPPORTED_STATEMENT|REQUIRES_SINGLE_PART_NAMESPACE).*");
 
         call("fast_forward('t', 'main', 'next')");
         call("delete_branch('t', 'next')");

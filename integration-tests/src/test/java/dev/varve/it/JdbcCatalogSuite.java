@@ -1,5 +1,8 @@
 package dev.varve.it;
 
+import java.nio.file.Files;
+import java.util.UUID;
+import java.nio.file.attribute.FileTime;
 import org.junit.jupiter.api.Test;
 import dev.varve.internal.spark.session.Sessions;
 import java.util.Map;
@@ -81,7 +84,7 @@ abstract class JdbcCatalogSuite extends CatalogSuite {
     }
 
     @Test
-    void everyOtherWriterIsKeptOutUntilTheTableIsHandedBack() {
+    void everyOtherWriterIsKeptOutUntilTheTableIsHandedBack() throws IOException {
         sql("CREATE TABLE folders.db.t AS SELECT 1 AS id");
         Path folder = outside("folders/db/t");
         call("register_table('t', '" + folder + "')");
@@ -93,11 +96,12 @@ abstract class JdbcCatalogSuite extends CatalogSuite {
                 "ALTER TABLE folders.db.t RENAME TO db.u", "DROP TABLE folders.db.t")) {
             assertRefused(() -> sql(statement), "VARVE_CATALOG_COMMITS");
         }
-        for (String procedure : List.of("remove_orphan_files", "expire_snapshots")) {
-            assertRefused(
-                    () -> Procedures.call(spark, procedure, Map.of("table", "folders.db.t", "older_than", "2020-01-01")),
-                    "VARVE_CATALOG_COMMITS");
-        }
+        Path orphan = Files.createFile(folder.resolve("data/" + UUID.randomUUID() + ".parquet"));
+        Files.setLastModifiedTime(orphan, FileTime.fromMillis(0));
+        Map.of("remove_orphan_files", "2020-01-01", "expire_snapshots", "2999-01-01").forEach((procedure, time) -> assertRefused(
+                    () -> Procedures.call(spark, procedure, Map.of("table", "folders.db.t", "older_than", time)),
+                    "VARVE_CATALOG_COMMITS"));
+        assertThat(orphan).exists();
         assertRefused(() -> call("register_table('" + namespace + ".u', '" + folder + "')"), "VARVE_LOCATION_IN_USE", "second name");
         sql("INSERT INTO t VALUES (3)");
         

@@ -165,7 +165,16 @@ public CatalogCommits catalogCommits() { return new CatalogCommits(this, log); }
  log.raiseFloor(floor);
     }
 
-    /** Deletes the version hint to free its space. The next commit writes it again. */
+    /** Undoes the creation of a table that nobody has been given yet. Its data files and manifests stay. */
+public void withdrawFirstVersion() {
+  discardHint();
+  files.discard(TablePaths.versionFile(0));
+  if (log.latest().isPresent()) {
+     throw TableFiles.failure("remove", paths.resolve(TablePaths.versionFile(0)), new IOException("a table is still there"));
+  }
+}
+
+/** Deletes the version hint to free its space. The next commit writes it again. */
     public void discardHint() {
         files.discard(TablePaths.HINT);
     }

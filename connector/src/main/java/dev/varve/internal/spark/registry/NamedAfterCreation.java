@@ -27,7 +27,7 @@ record NamedAfterCreation(List<String> name, boolean isExternal, BooleanSupplier
             if (addName.getAsBoolean()) {
                 return true;
             }
-            TableFolders.drop(store);
+            store.withdrawFirstVersion();
         } catch (Exception e) {
             // Spark's metastore client throws checked exceptions without declaring them.
             throw Registration.nameUnknown(store.paths().root(), e);
