@@ -28,14 +28,16 @@
     <maven.compiler.source>17</maven.compiler.source>
     <maven.compiler.target>17</maven.compiler.target>
     <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
-    <!-- Spark 4.1, unless -Dspark=3.5 or -Dspark=4.3 chooses a profile below. -->
+    <!-- Spark 4.1, unless a flag such as -Dspark=3.5 chooses a profile below. -->
     <spark.line>4.1</spark.line>
     <spark.version>4.1.4</spark.version>
     <scala.binary.version>2.13</scala.binary.version>
     <connector.artifact>varve-spark-4.1_2.13</connector.artifact>
     <iceberg.artifact>iceberg-spark-runtime-4.1_2.13</iceberg.artifact>
-    <shims.major>java-4.x</shims.major>
-    <shims.minor>java-3.5-4.1</shims.minor>
+    <!-- The source folders of this line. Each property chooses between the code before and after one Spark release. -->
+    <sources.at-4.0>java-4.x</sources.at-4.0>
+    <sources.at-4.1>java-4.1-on</sources.at-4.1>
+    <sources.at-4.2>java-3.5-4.1</sources.at-4.2>
     <target.dir>target</target.dir>
     <source.dir>${project.basedir}/src</source.dir>
     <config.dir>${maven.multiModuleProjectDirectory}/config</config.dir>
@@ -194,8 +196,50 @@
         <scala.binary.version>2.12</scala.binary.version>
         <connector.artifact>varve-spark-3.5_2.12</connector.artifact>
         <iceberg.artifact>iceberg-spark-runtime-3.5_2.12</iceberg.artifact>
-        <shims.major>java-3.5</shims.major>
+        <sources.at-4.0>java-3.5</sources.at-4.0>
+        <sources.at-4.1>java-3.5-4.0</sources.at-4.1>
         <target.dir>target/spark-3.5</target.dir>
+      </properties>
+    </profile>
+    <profile>
+      <id>spark-4.0</id>
+      <activation>
+        <property>
+          <name>spark</name>
+          <value>4.0</value>
+        </property>
+      </activation>
+      <modules>
+        <module>connector/spark-4.0</module>
+      </modules>
+      <properties>
+        <spark.line>4.0</spark.line>
+        <spark.version>4.0.5</spark.version>
+        <connector.artifact>varve-spark-4.0_2.13</connector.artifact>
+        <iceberg.artifact>iceberg-spark-runtime-4.0_2.13</iceberg.artifact>
+        <sources.at-4.1>java-3.5-4.0</sources.at-4.1>
+        <target.dir>target/spark-4.0</target.dir>
+      </properties>
+    </profile>
+    <profile>
+      <id>spark-4.2</id>
+      <activation>
+        <property>
+          <name>spark</name>
+          <value>4.2</value>
+        </property>
+      </activation>
+      <modules>
+        <module>connector/spark-4.2</module>
+      </modules>
+      <properties>
+        <spark.line>4.2</spark.line>
+        <spark.version>4.2.1</spark.version>
+        <connector.artifact>varve-spark-4.2_2.13</connector.artifact>
+        <sources.at-4.2>java-4.2-on</sources.at-4.2>
+        <!-- Iceberg's library works on this line, but its Spark connector does not. -->
+        <excludedGroups>iceberg-connector</excludedGroups>
+        <target.dir>target/spark-4.2</target.dir>
       </properties>
     </profile>
     <profile>
@@ -213,7 +257,7 @@
         <spark.line>4.3</spark.line>
         <spark.version>4.3.0</spark.version>
         <connector.artifact>varve-spark-4.3_2.13</connector.artifact>
-        <shims.minor>java-4.3</shims.minor>
+        <sources.at-4.2>java-4.2-on</sources.at-4.2>
         <!-- Iceberg's library works on this line, but its Spark connector does not. -->
         <excludedGroups>iceberg-connector</excludedGroups>
         <target.dir>target/spark-4.3</target.dir>

@@ -49,7 +49,8 @@
             </goals>
             <configuration>
               <sources>
-                <source>src/test/${shims.major}</source>
+                <source>src/test/${sources.at-4.0}</source>
+                <source>src/test/${sources.at-4.1}</source>
               </sources>
             </configuration>
           </execution>

@@ -49,8 +49,9 @@
             </goals>
             <configuration>
               <sources>
-                <source>${source.dir}/main/${shims.major}</source>
-                <source>${source.dir}/main/${shims.minor}</source>
+                <source>${source.dir}/main/${sources.at-4.0}</source>
+                <source>${source.dir}/main/${sources.at-4.1}</source>
+                <source>${source.dir}/main/${sources.at-4.2}</source>
               </sources>
             </configuration>
           </execution>

@@ -29,7 +29,7 @@ public final class VarveCatalog extends WarehouseCatalog implements ProcedureCat
                 Routine.named(isSystem(name.namespace()) ? name.name() : name + " outside the namespace system"), this);
     }
 
-    @Override
+    @SuppressWarnings("MissingOverride") // Since Spark 4.1.
     public Identifier[] listProcedures(String[] namespace) {
         return Routine.all().stream()
                 .filter(routine -> isSystem(namespace))

@@ -1,5 +1,6 @@
 package dev.varve.it;
 
+import dev.varve.internal.spark.catalyst.SparkVersions;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -68,12 +69,12 @@ class ColumnGridTest extends StreamTest {
                     "named_struct('c', lpad(string(n), 3, '0'), 'm', map('k', array(string(n))))"));
 
     private static final List<Sample> ON_SPARK_4 = List.of(
-            Sample.of("a_time", "make_time(1, int(n), 2.5)"),
+            Sample.of("a_time", timeOrText("1, int(n), 2.5")),
             Sample.of("a_variant", "parse_json('[' || n || ']')"),
             Sample.of("a_collated", "('Ab' || n) COLLATE UTF8_LCASE"),
             Sample.of(
                     "nested_newer",
-                    "array(named_struct('v', parse_json(string(n)), 's', string(n) COLLATE UNICODE_CI, 't', make_time(1, int(n), 0)))"));
+                    "array(named_struct('v', parse_json(string(n)), 's', string(n) COLLATE UNICODE_CI, 't', " + timeOrText("1, int(n), 0") + "))"));
 
     private static final List<Sample> SAMPLES = Stream.concat(
                     ON_EVERY_SPARK.stream(), ON_SPARK_4.stream().filter(sample -> TestLine.SPARK_4))
@@ -86,6 +87,11 @@ class ColumnGridTest extends StreamTest {
             Arrays.stream(MetadataField.values()).map(MetadataField::columnName).toList();
     /** Spark 3.5 offers a stream no metadata columns. */
     private static final List<String> STREAMED_METADATA = TestLine.SPARK_4 ? METADATA : List.of();
+
+    /** Spark 4.0 has no times of day. */
+    private static String timeOrText(String parts) {
+        return (SparkVersions.isAtLeast("4.1") ? "make_time(" : "concat(") + parts + ")";
+    }
 
     private static String value(Sample sample, String n) {
         return "IF((" + n + " + " + SAMPLES.indexOf(sample) + ") % 5 = 0, NULL, "
@@ -156,7 +162,7 @@ class ColumnGridTest extends StreamTest {
                 .fields()
                 .forEach(field -> missing.remove(field.type().kind()));
 
-        assertThat(missing).isEqualTo(TestLine.SPARK_4 ? Set.of() : Set.of(Type.Kind.TIME, Type.Kind.VARIANT));
+        assertThat(missing).isEqualTo(SparkVersions.isAtLeast("4.1") ? Set.of() : TestLine.SPARK_4 ? Set.of(Type.Kind.TIME) : Set.of(Type.Kind.TIME, Type.Kind.VARIANT));
     }
 
     @ParameterizedTest

@@ -1,5 +1,6 @@
 package dev.varve.it;
 
+import dev.varve.internal.spark.catalyst.SparkVersions;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.ArrayList;
@@ -54,7 +55,7 @@ class FilterHazardsTest extends LakeTest {
     @MethodSource("columns")
     void everyOperatorAgreesWithSparkBeforeAndAfterOverlays(String type, List<String> values, String partitioning) {
         Assumptions.assumeTrue(
-                TestLine.SPARK_4 || !(type.equals("TIME") || type.contains("COLLATE")), "Spark 3.5 has no such type");
+                type.equals("TIME") ? SparkVersions.isAtLeast("4.1") : TestLine.SPARK_4 || !type.contains("COLLATE"), "This Spark has no such type");
         spark.conf().set("spark.sql.codegen.wholeStage", "false");
         List<String> constants = values.stream()
                 .map(value -> "CAST(" + value + " AS " + type + ")")

@@ -1,5 +1,6 @@
 package dev.varve.it;
 
+import dev.varve.internal.spark.catalyst.SparkVersions;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.internal.commit.CommitContext;
@@ -103,7 +104,7 @@ FROM range(0, 12, 1, 1)""");
                 "CREATE TABLE clocks (day DATE, arrived TIMESTAMP, due DATE, code CHAR(2)) PARTITIONED BY (years(day), hours(arrived), months(due))"
                         + " TBLPROPERTIES ('event-time-column' = 'day', 'insert-time-column' = 'arrived')",
                 "INSERT INTO clocks VALUES (DATE '1969-12-31', TIMESTAMP '2026-03-01 10:30', DATE '2026-04-02', 'a')");
-        if (TestLine.SPARK_4) {
+        if (SparkVersions.isAtLeast("4.1")) {
             sql(
                     "CREATE TABLE newer AS SELECT parse_json('[1]') AS v, make_time(1, 2, 3) AS at, 'Ab' COLLATE UTF8_LCASE AS s");
         }
@@ -156,7 +157,7 @@ FROM range(0, 12, 1, 1)""");
                         rows(
                                 "SELECT _insert_time, code FROM clocks WHERE day < '1970-01-01' AND due > '2026-04-01' AND arrived > '2026-03-01'"))
                 .containsExactly("2026-03-01T10:30:00Z,a ");
-        if (TestLine.SPARK_4 && Files.exists(folder("newer"))) {
+        if (SparkVersions.isAtLeast("4.1") && Files.exists(folder("newer"))) {
             assertThat(rows("SELECT string(v), string(at) FROM newer WHERE s = 'aB'"))
                     .containsExactly("[1],01:02:03");
         }

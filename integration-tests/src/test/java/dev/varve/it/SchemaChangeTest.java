@@ -1,5 +1,6 @@
 package dev.varve.it;
 
+import dev.varve.internal.spark.catalyst.SparkVersions;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -137,11 +138,11 @@ class SchemaChangeTest extends LakeTest {
                 .mode("append")
                 .option("mergeSchema", true)
                 .saveAsTable("t");
-        if (!TestLine.SPARK_4) {
+        if (!SparkVersions.isAtLeast("4.1")) {
             sql("ALTER TABLE t ADD COLUMN merged INT");
         }
         sql(
-                "MERGE" + (TestLine.SPARK_4 ? " WITH SCHEMA EVOLUTION" : "")
+                "MERGE" + (SparkVersions.isAtLeast("4.1") ? " WITH SCHEMA EVOLUTION" : "")
                         + " INTO t USING (SELECT 1L AS id, 8 AS merged) s ON t.id = s.id WHEN MATCHED THEN UPDATE SET merged = s.merged");
 
         assertThat(spark.table("t").schema().catalogString())

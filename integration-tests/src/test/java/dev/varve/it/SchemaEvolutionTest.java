@@ -1,5 +1,7 @@
 package dev.varve.it;
 
+import java.util.List;
+import dev.varve.internal.spark.catalyst.SparkVersions;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -139,7 +141,7 @@ class SchemaEvolutionTest extends LakeTest {
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     void aMergeEvolvesTheSchemaWithItsRows(boolean extension) {
-        assumeTrue(TestLine.SPARK_4, "Spark 3.5 has no MERGE WITH SCHEMA EVOLUTION");
+        assumeTrue(SparkVersions.isAtLeast("4.1"), "MERGE WITH SCHEMA EVOLUTION needs Spark 4.1");
         useExtension(extension);
         sql("CREATE TABLE t AS SELECT 0L AS id");
         String merge =
@@ -158,7 +160,7 @@ class SchemaEvolutionTest extends LakeTest {
 
     @Test
     void aMergeTakesASourceColumnThatIsNarrowerThanTheTables() {
-        assumeTrue(TestLine.SPARK_4, "Spark 3.5 has no MERGE WITH SCHEMA EVOLUTION");
+        assumeTrue(SparkVersions.isAtLeast("4.1"), "MERGE WITH SCHEMA EVOLUTION needs Spark 4.1");
         sql("CREATE TABLE t AS SELECT 0L AS id, 1 AS n, named_struct('a', 1L) AS s");
 
         sql(
@@ -168,4 +170,15 @@ class SchemaEvolutionTest extends LakeTest {
         assertThat(rows("SELECT id, typeof(id), n, s.a, x FROM t"))
                 .containsExactly("0,bigint,5000000000,2,k", "1,bigint,5000000000,2,k");
     }
+
+@Test
+void aMergeWhoseEvolutionSparkWouldIgnoreIsRefused() {
+assumeTrue(spark.version().startsWith("4.0."), "Only Spark 4.0 parses the clause and ignores it");
+sql("CREATE TABLE t AS SELECT 0L AS id");
+
+for (String clauses : List.of("", "WHEN MATCHED THEN UPDATE SET * ")) {
+assertRefused(() -> sql("MERGE WITH SCHEMA EVOLUTION INTO t USING (SELECT 1L AS id, 'k' AS x) s ON t.id = s.id " + clauses + "WHEN NOT MATCHED THEN INSERT *"), "VARVE_UNSUPPORTED_STATEMENT", "ALTER TABLE");
+}
+assertThat(version()).isZero();
+}
 }

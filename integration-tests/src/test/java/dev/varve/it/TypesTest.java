@@ -1,5 +1,6 @@
 package dev.varve.it;
 
+import dev.varve.internal.spark.catalyst.SparkVersions;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -54,13 +55,10 @@ class TypesTest extends LakeTest {
             .map(TypesTest::onThisLine)
             .toList();
 
-    /** Spark 3.5 has no collations, times of day or variants. */
+    /** Spark 3.5 has no collations or variants, and times of day need Spark 4.1. */
     private static String onThisLine(String value) {
-        return TestLine.SPARK_4
-                ? value
-                : value.replace(" COLLATE UTF8_LCASE", "")
-                        .replace("make_time", "concat")
-                        .replace("parse_json", "upper");
+        String usable = SparkVersions.isAtLeast("4.1") ? value : value.replace("make_time", "concat");
+return TestLine.SPARK_4 ? usable : usable.replace(" COLLATE UTF8_LCASE", "").replace("parse_json", "upper");
     }
 
     private static String value(int column, String n) {

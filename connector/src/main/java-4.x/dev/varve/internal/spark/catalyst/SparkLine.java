@@ -13,7 +13,7 @@ import org.apache.spark.unsafe.types.VariantVal;
 /** The calls that differ between Spark 3.5 and Spark 4, written for Spark 4. */
 public final class SparkLine {
     /** Whether Spark looks a catalog's tables up again before it runs a query that was defined earlier. */
-    public static final boolean RELOADS_TABLES = true;
+    public static final boolean RELOADS_TABLES = SparkVersions.isAtLeast("4.1");
 
     /** Whether Spark gives a write the options of the view that it writes through. */
     public static final boolean PASSES_VIEW_OPTIONS_TO_WRITES = true;

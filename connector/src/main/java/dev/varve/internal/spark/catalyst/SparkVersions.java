@@ -21,7 +21,9 @@ public final class SparkVersions {
 
     private static final List<Jar> JARS = List.of(
             new Jar("3.5", 3, "varve-spark-3.5_2.12"),
+            new Jar("4.0", 0, "varve-spark-4.0_2.13"),
             new Jar("4.1", 0, "varve-spark-4.1_2.13"),
+            new Jar("4.2", 0, "varve-spark-4.2_2.13"),
             new Jar("4.3", 0, "varve-spark-4.3_2.13"));
     private static final Pattern VERSION = Pattern.compile("(\\d+\\.\\d+)\\.(\\d{1,9}).*");
     private static final String THIS_LINE = readThisLine();
@@ -36,6 +38,11 @@ public final class SparkVersions {
     /** The version of the running Spark, such as {@code 4.1.0}. */
     public static String running() {
         return org.apache.spark.package$.MODULE$.SPARK_VERSION();
+    }
+
+    /** Whether this jar is for the given Spark line, such as {@code 4.1}, or for a later one. */
+    public static boolean isAtLeast(String line) {
+        return position(THIS_LINE) >= position(line);
     }
 
     public static String runningScala() {
@@ -61,6 +68,14 @@ public final class SparkVersions {
                                             .collect(Collectors.joining(", or "))
                                     + "."));
         }
+    }
+
+    private static int position(String line) {
+        int position = JARS.stream().map(Jar::line).toList().indexOf(line);
+        if (position < 0) {
+            throw new IllegalArgumentException("No jar is for Spark " + line);
+        }
+        return position;
     }
 
     private static String readThisLine() {

@@ -14,7 +14,6 @@ import org.apache.spark.sql.catalyst.analysis.AnalysisContext;
 import org.apache.spark.sql.catalyst.analysis.EliminateSubqueryAliases;
 import org.apache.spark.sql.catalyst.analysis.RelationTimeTravel;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedRelation;
-import org.apache.spark.sql.catalyst.analysis.V2TableReference;
 import org.apache.spark.sql.catalyst.catalog.TemporaryViewRelation;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -30,7 +29,7 @@ import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 /**
  * Lets each mention of a table in a statement keep its own options.
  *
- * <p>Spark 4.1 caches the first mention under the table's name alone, and gives its options to the later mentions
+ * <p>Spark 4.0 and 4.1 cache the first mention under the table's name alone, and give its options to the later mentions
  * (SPARK-58330). This rule resolves each mention that has options before Spark does, and keeps the result out of that
  * cache.
  */
@@ -130,8 +129,7 @@ final class KeepOptionsApart extends Rule<LogicalPlan> {
         return view.isDefined()
                 && view.get().plan().isDefined()
                 && Plans.withSubqueries(view.get().plan().get())
-                        .anyMatch(node -> node instanceof V2TableReference table
-                                && !table.options().isEmpty());
+                        .anyMatch(TableReferences::isReferenceWithOptions);
     }
 
     static boolean readsVarveTable(LogicalPlan node) {
