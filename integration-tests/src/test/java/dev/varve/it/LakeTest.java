@@ -1,5 +1,6 @@
 package dev.varve.it;
 
+import dev.varve.internal.spark.catalyst.SparkVersions;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.VarveException;
@@ -159,8 +160,8 @@ abstract class LakeTest {
         TestLine.assertSameRows(sql(actual), sql(expected));
     }
 
-    /** More of a select list, for Spark 3.5 alone, which fills no column that a write leaves out. */
+    /** More of a select list, for Spark 3.5 and 4.0, which fill no column that a write leaves out. */
     static String spelledOut(String nulls) {
-        return TestLine.SPARK_4 ? "" : ", " + nulls;
+        return SparkVersions.isAtLeast("4.1") ? "" : ", " + nulls;
     }
 }

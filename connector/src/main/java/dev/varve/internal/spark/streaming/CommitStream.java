@@ -50,11 +50,11 @@ import org.jspecify.annotations.Nullable;
 public final class CommitStream implements MicroBatchStream, SupportsTriggerAvailableNow {
     private static final int DEFAULT_FILES_PER_TRIGGER = 1000;
     /**
-     * If a stream uses any metadata column, Spark 4.1 expects all of them after the table's columns, but does not tell
-     * the source. Spark ignores extra columns, so on that version the stream always delivers the metadata columns.
+     * If a stream uses any metadata column, Spark 4.0 and 4.1 expect all of them after the table's columns, but do not
+     * tell the source. Spark ignores extra columns, so on those versions the stream always delivers the metadata columns.
      */
     private static final boolean ALWAYS_READ_METADATA_COLUMNS =
-            SparkVersions.running().startsWith("4.1.");
+            SparkVersions.isAtLeast("4.0") && !SparkVersions.isAtLeast("4.2");
 
     private final SparkSession spark;
     private final TableState table;
