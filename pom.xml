@@ -41,6 +41,8 @@
     <target.dir>target</target.dir>
     <source.dir>${project.basedir}/src</source.dir>
     <config.dir>${maven.multiModuleProjectDirectory}/config</config.dir>
+    <errorprone.options></errorprone.options>
+    <test.jvm.options></test.jvm.options>
   </properties>
 
   <dependencyManagement>
@@ -114,7 +116,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.4</version>
           <configuration>
-            <argLine>-Xmx3g -XX:+UseParallelGC -Dlog4j2.configurationFile=${config.dir}/log4j2.properties @${config.dir}/spark-jvm.options</argLine>
+            <argLine>-Xmx3g -XX:+UseParallelGC ${test.jvm.options} -Dlog4j2.configurationFile=${config.dir}/log4j2.properties @${config.dir}/spark-jvm.options</argLine>
             <trimStackTrace>false</trimStackTrace>
           </configuration>
         </plugin>
@@ -291,7 +293,7 @@
                     <arg>-Xlint:-options</arg>
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>
-                    <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.varve -Xep:MissingSummary:OFF</arg>
+                    <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.varve -Xep:MissingSummary:OFF ${errorprone.options}</arg>
                   </compilerArgs>
                   <annotationProcessorPaths>
                     <path>

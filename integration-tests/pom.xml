@@ -13,6 +13,10 @@
 
   <properties>
     <maven.install.skip>true</maven.install.skip>
+    <forkCount>2</forkCount>
+    <!-- With isolation, each test's session gets a class loader of its own, and compiles Spark's generated code again. -->
+    <isolate.sessions>false</isolate.sessions>
+    <test.jvm.options>@${config.dir}/short-run.options -Dspark.sql.artifact.isolation.enabled=${isolate.sessions}</test.jvm.options>
   </properties>
 
   <dependencies>
@@ -131,6 +135,9 @@
     </profile>
     <profile>
       <id>connect</id>
+      <properties>
+        <isolate.sessions>true</isolate.sessions>
+      </properties>
       <build>
         <plugins>
           <plugin>
