@@ -15,7 +15,7 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.RawLocalFileSystem;
 
 /** Creates a file only if it does not exist yet. The file appears complete or not at all. */
-sealed interface ExclusiveCreate {
+public sealed interface ExclusiveCreate {
     String CONDITIONAL_PUT = "fs.option.create.conditional.overwrite";
 
     /** A failure that happened before any request that could create the file was sent. */
