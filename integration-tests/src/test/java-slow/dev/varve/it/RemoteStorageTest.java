@@ -1,5 +1,7 @@
 package dev.varve.it;
 
+import java.nio.charset.StandardCharsets;
+import dev.varve.internal.storage.TableStore;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.internal.metadata.TableVersion;
@@ -68,6 +70,21 @@ abstract class RemoteStorageTest extends RaceTest {
                         .forEach(step -> sql("INSERT INTO t VALUES (" + writer + ", " + step + ")")));
         assertThat(rows("SELECT * FROM t")).hasSize(24).doesNotHaveDuplicates();
         assertThat(version()).isEqualTo(24);
+    }
+
+    @Test
+    void aLiveExportFollowsConcurrentWriters() {
+        String export = storage().get(WAREHOUSE_KEY) + "/" + namespace + "/_export";
+        sql("CREATE TABLE t TBLPROPERTIES ('history-retention' = '0', " + ExportingTest.LIVE
+                + ") AS SELECT id, 0 AS n FROM range(0, 10, 1, 1)");
+        call("export_iceberg('t', '" + export + "')");
+        atOnce(4, writer -> sql("INSERT INTO t VALUES (" + (10 + writer) + ", 0)"));
+        run("UPDATE t SET n = 1 WHERE id = 1", "DELETE FROM t WHERE id = 2");
+
+        assertThat(ExportingTest.records(spark, export)).hasSize(13).isEqualTo(rows("SELECT * FROM t"));
+        assertThat(TableStore.at(export, store("t").conf()).files().readIfPresent("metadata/version-hint.text", 9))
+                .hasValueSatisfying(hint -> assertThat(rows(call("export_iceberg('t')").select("metadata_location")))
+                        .containsExactly(export + "/metadata/v" + new String(hint, StandardCharsets.UTF_8) + ".metadata.json"));
     }
 
     @Test

@@ -118,16 +118,17 @@ class ExportLifecycleTest extends ExportingTest {
             if (previous != null || listed("metadata").contains("v1.metadata.json")) {
                 org.apache.iceberg.Table table = iceberg();
                 assertThat(table.newScan().planFiles())
-                        .hasSize(2)
+                        .hasSize(3)
                         .allMatch(task ->
                                 table.io().newInputFile(task.file().location()).exists());
+                assertThat(recordsOfExport()).hasSize(6);
                 assertThat(pinned())
                         .contains(Long.valueOf(table.currentSnapshot().summary().get("varve.snapshot-id")));
             }
         }
         assertExported();
         assertThat(pinned()).containsExactly(state().snapshot().id());
-        assertThat(listed("data")).hasSize(1);
+        assertThat(listed("data")).hasSize(2);
         assertThat(count(".avro"))
                 .isEqualTo(1
                         + iceberg()
@@ -150,9 +151,9 @@ class ExportLifecycleTest extends ExportingTest {
                         export(NOW);
                     }
                 },
-                () -> assertThat(export(NOW)).isEqualTo("0,0,2"));
+                () -> assertThat(export(NOW)).isEqualTo("0,0,5"));
         assertExported();
-        assertThat(listed("data")).hasSize(2);
+        assertThat(listed("data")).hasSize(3);
         assertThat(pinned()).containsExactly(state().snapshot().id());
     }
 
@@ -189,7 +190,7 @@ class ExportLifecycleTest extends ExportingTest {
         assertThat(spark.catalog().tableExists(listed)).isFalse();
         assertThat(spark.catalog().tableExists(inCatalog)).isTrue();
         sql("DELETE FROM t WHERE id = 0");
-        assertThat(export("")).isEqualTo("0,1,0");
+        assertThat(export("")).isEqualTo("0,1,1");
         call("drop_export('t')");
         assertThat(location).doesNotExist();
         assertThat(pinned()).isEmpty();
@@ -241,12 +242,7 @@ class ExportLifecycleTest extends ExportingTest {
     }
 
     private Object refreshThrough(ClassLoader loader) throws ReflectiveOperationException {
-        Object store = loader.loadClass(Sessions.class.getName())
-                .getMethod("store", SparkSession.class, String.class, Map.class)
-                .invoke(null, spark, folder("t").toString(), Map.of());
-        Object table = loader.loadClass(TableState.class.getName())
-                .getMethod("latest", String.class, store.getClass())
-                .invoke(null, "t", store);
+        Object table = WithoutIceberg.table(loader, spark, folder("t"));
         return loader.loadClass(Exports.class.getName())
                 .getMethod("refreshAll", SparkSession.class, table.getClass())
                 .invoke(null, spark, table);
@@ -261,9 +257,6 @@ class ExportLifecycleTest extends ExportingTest {
         assertRefused(
                 () -> call("export_iceberg(table => 't', target_table => 'lake.a.b')"), invalid, "Iceberg catalog");
         assertRefused(() -> call("drop_export('t', '" + location + "')"), "VARVE_NO_SUCH_EXPORT", "nothing to drop");
-        Assumptions.assumeFalse(spark.version().startsWith("3."), "VARIANT needs Spark 4");
-        sql("ALTER TABLE t ADD COLUMN payload VARIANT");
-        assertRefused(() -> export(""), "VARVE_UNSUPPORTED_TYPE", "`payload`", "to_json");
         assertThat(pinned()).isEmpty();
         assertThat(location).doesNotExist();
     }

@@ -67,15 +67,15 @@ class ExportTest extends ExportingTest {
                 "UPDATE t SET v = 1000 WHERE id = 3",
                 "DELETE FROM t WHERE id = 13",
                 "UPDATE t SET ts = NULL WHERE id = 14");
-        assertThat(export("")).isEqualTo("1,2,1");
+        assertThat(export("")).isEqualTo("1,3,3");
         assertExported();
         run("ALTER TABLE t RENAME COLUMN kind TO sort", "ALTER TABLE t ADD COLUMN kind INT FIRST");
-        assertThat(export("")).isEqualTo("0,0,4");
+        assertThat(export("")).isEqualTo("0,0,7");
         assertExported();
         sql("ALTER TABLE t DROP COLUMN v");
-        assertThat(export("")).isEqualTo("1,0,3");
+        assertThat(export("")).isEqualTo("0,0,7");
         sql("ALTER TABLE t ADD COLUMN v DOUBLE");
-        assertThat(export("")).isEqualTo("0,0,4");
+        assertThat(export("")).isEqualTo("0,0,7");
         assertExported();
     }
 
@@ -87,12 +87,13 @@ class ExportTest extends ExportingTest {
                 "UPDATE t SET s.n = 500 WHERE id = 7");
         export("");
         assertThat(planned(Expressions.alwaysTrue()))
-                .hasSize(8)
+                .hasSize(9)
                 .allMatch(file -> file.sortOrderId() == iceberg().sortOrder().orderId());
         assertThat(iceberg().sortOrder().fields()).singleElement().matches(field -> field.sourceId() == 2);
-        assertThat(planned(Expressions.lessThan("ts", "1970-01-01T00:00:00Z"))).hasSize(4);
+        assertThat(planned(Expressions.lessThan("ts", "1970-01-01T00:00:00Z"))).hasSize(5);
         assertThat(planned(Expressions.equal("kind", "a/1"))).hasSize(4);
-        assertThat(planned(Expressions.greaterThan("s.n", 100))).hasSize(1);
+        // The updated row's copy, and the file that it came from, whose statistics include the update.
+        assertThat(planned(Expressions.greaterThan("s.n", 100))).hasSize(2);
         assertThat(planned(Expressions.isNull("s.n"))).isEmpty();
         for (long id = 0; id < 40; id += 3) {
             assertThat(planned(Expressions.equal("id", id))).hasSize(1);
@@ -142,7 +143,7 @@ class ExportTest extends ExportingTest {
                 + " date_from_unix_date(CAST(id - 200000 AS INT)) AS day, timestamp_micros(id - 99) AS ts, CAST(timestamp_micros(id) AS TIMESTAMP_NTZ) AS ntz,"
                 + " array(id, NULL) AS list, map(id, named_struct('x', array('y'))) AS m, make_ym_interval(1, CAST(id AS INT)) AS months,"
                 + " make_dt_interval(0, 0, 0, id) AS span FROM range(0, 400, 1, 1)");
-        sql("DELETE FROM t WHERE id = 4");
+        run("DELETE FROM t WHERE id = 4", "UPDATE t SET small = -small WHERE part = 0");
         assertThat(export("")).isEqualTo("1,1,0");
         String same = "id, part, flag, small, f, `a.b c`, d7, d18, d30, text, hex(bytes), day, ts, ntz";
         exported().createOrReplaceTempView("e");
@@ -159,8 +160,16 @@ class ExportTest extends ExportingTest {
                 "ALTER TABLE t ALTER COLUMN j TYPE BIGINT", "ALTER TABLE t ALTER COLUMN d TYPE DECIMAL(12, 2)");
         assertThat(export("")).isEqualTo("1,0,0");
         String digest = "sum(hash(n, i, d, j))";
-        assertThat(rows(exported().selectExpr(digest)))
-                .isEqualTo(rows(spark.table("t").selectExpr(digest)));
+        List<String> expected = rows(spark.table("t").selectExpr(digest));
+        assertThat(rows(exported().selectExpr(digest))).isEqualTo(expected);
+
+        // The default suits readers before Iceberg 1.10. A user who has none may change it.
+        String vectorized = "read.parquet.vectorization.enabled";
+        assertThat(iceberg().properties()).containsEntry(vectorized, "false");
+        iceberg().updateProperties().set(vectorized, "true").commit();
+        export("");
+        assertThat(iceberg().properties()).containsEntry(vectorized, "true");
+        assertThat(rows(exported().selectExpr(digest))).isEqualTo(expected);
     }
 
     @Test

@@ -1,5 +1,17 @@
 package dev.varve.it;
 
+import org.apache.spark.sql.SparkSession;
+import java.io.UncheckedIOException;
+import java.util.stream.IntStream;
+import java.util.HashSet;
+import java.util.stream.StreamSupport;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.io.IOException;
+import java.io.File;
+import org.apache.commons.io.FileUtils;
+import org.apache.iceberg.data.IcebergGenerics;
+import org.apache.iceberg.io.CloseableIterable;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.internal.metadata.Snapshot;
@@ -20,6 +32,8 @@ import org.junit.jupiter.api.Tag;
 abstract class ExportingTest extends LakeTest {
     static final String NOW = ", older_than => TIMESTAMP '2999-01-01'";
 
+    static final String LIVE = "'export-refresh' = 'on-commit'";
+
     final Path location = Sparks.ICEBERG_WAREHOUSE.resolve("folders").resolve(namespace + " 100%+x");
 
     /** Exports to the folder, and returns how many files were referenced, written and kept. */
@@ -37,9 +51,13 @@ abstract class ExportingTest extends LakeTest {
     }
 
     Dataset<Row> exported() {
+        return spark.read().format("iceberg").load(exportedPath());
+    }
+
+    String exportedPath() {
         // Iceberg loads a path through this catalog, which is otherwise a Hive metastore.
         useCatalog("default_iceberg", "type", "hadoop");
-        return spark.read().format("iceberg").load(location.toString());
+        return location.toString();
     }
 
     void useCatalog(String name, String key, String value) {
@@ -55,6 +73,33 @@ abstract class ExportingTest extends LakeTest {
     void assertExported() {
         assertThat(exported().columns()).isEqualTo(spark.table("t").columns());
         assertThat(rows(exported())).isEqualTo(rows("SELECT * FROM t"));
+    }
+
+    List<String> recordsOfExport() {
+        return records(spark, location.toString());
+    }
+
+    /** An export's rows as Iceberg's library reads them, which takes no Spark job. Only for plain column types. */
+    static List<String> records(SparkSession spark, String folder) {
+        org.apache.iceberg.Table table = new HadoopTables(spark.sessionState().newHadoopConf()).load(folder);
+        try (CloseableIterable<org.apache.iceberg.data.Record> records = IcebergGenerics.read(table).build()) {
+            return StreamSupport.stream(records.spliterator(), false)
+                    .map(row -> IntStream.range(0, table.schema().columns().size()).mapToObj(i -> String.valueOf(row.get(i))).collect(Collectors.joining(",")))
+                    .sorted()
+                    .toList();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** The total size of the files that an action creates in the export's folder, and leaves there. */
+    long bytesAddedBy(Runnable action) {
+        Set<File> before = new HashSet<>(FileUtils.listFiles(location.toFile(), null, true));
+        action.run();
+        return FileUtils.listFiles(location.toFile(), null, true).stream()
+                .filter(file -> !before.contains(file))
+                .mapToLong(File::length)
+                .sum();
     }
 
     TableState state() {

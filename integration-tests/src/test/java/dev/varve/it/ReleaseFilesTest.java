@@ -156,6 +156,20 @@ class ReleaseFilesTest extends StreamTest {
         assertThat(exported()).containsExactly("0,-1", "1,1", "2,4", "3,9", "99,5");
     }
 
+    @Test
+    void anExportFollowsChangesToItsCopiedAndItsReferencedFragment() throws IOException {
+        String table = "mounted.golden.exported";
+        sql("ALTER TABLE " + table + " SET TBLPROPERTIES ('single-writer' = 'true', 'history-retention' = '0', "
+                + ExportingTest.LIVE + ")");
+        assertThat(folder("outside/export/data").toFile().list()).singleElement().asString().endsWith(".f1v1.parquet");
+
+        sql("UPDATE " + table + " SET v = 7 WHERE id IN (1, 2)");
+        assertThat(exported()).containsExactly("0,-1", "1,7", "2,7", "3,9");
+        sql("DELETE FROM " + table + " WHERE id IN (0, 3)");
+        assertThat(exported()).containsExactly("1,7", "2,7");
+        assertThat(folder("outside/export/data").toFile().list()).noneMatch(name -> name.endsWith(".f1v1.parquet"));
+    }
+
     private List<String> exported() throws IOException {
         try (CloseableIterable<org.apache.iceberg.data.Record> rows = IcebergGenerics.read(
                         new HadoopTables(spark.sessionState().newHadoopConf()).load(EXPORT))

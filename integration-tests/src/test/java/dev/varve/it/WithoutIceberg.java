@@ -1,5 +1,10 @@
 package dev.varve.it;
 
+import org.apache.spark.sql.SparkSession;
+import java.util.Map;
+import dev.varve.internal.table.TableState;
+import dev.varve.internal.spark.session.Sessions;
+import java.nio.file.Path;
 import java.io.IOException;
 import java.io.InputStream;
 
@@ -7,6 +12,16 @@ import java.io.InputStream;
 final class WithoutIceberg extends ClassLoader {
     WithoutIceberg() {
         super(WithoutIceberg.class.getClassLoader());
+    }
+
+    /** The newest {@link TableState} of a table, as an instance of the class that {@code loader} defines. */
+    static Object table(ClassLoader loader, SparkSession spark, Path folder) throws ReflectiveOperationException {
+        Object store = loader.loadClass(Sessions.class.getName())
+                .getMethod("store", SparkSession.class, String.class, Map.class)
+                .invoke(null, spark, folder.toString(), Map.of());
+        return loader.loadClass(TableState.class.getName())
+                .getMethod("latest", String.class, store.getClass())
+                .invoke(null, "t", store);
     }
 
     @Override

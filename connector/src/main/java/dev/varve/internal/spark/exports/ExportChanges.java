@@ -1,68 +1,84 @@
 package dev.varve.internal.spark.exports;
 
+import org.apache.spark.sql.SparkSession;
+import dev.varve.internal.metadata.LiveFragment;
+import dev.varve.internal.table.ScanScope;
+import java.util.List;
+import java.util.HashMap;
+import java.util.ArrayList;
+import dev.varve.VarveException;
+import java.util.Set;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import dev.varve.internal.table.FragmentDiff;
+import java.util.Map;
+import dev.varve.internal.table.TableState;
 import static java.util.Objects.requireNonNull;
 
-import dev.varve.internal.config.TableSettings;
-import dev.varve.internal.metadata.LiveFragment;
-import dev.varve.internal.spark.session.TaskContexts;
-import dev.varve.internal.table.ScanScope;
-import dev.varve.internal.table.TableState;
-import dev.varve.internal.types.Schema;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
-import org.apache.iceberg.HasTableOperations;
-import org.apache.iceberg.ManifestFile;
-import org.apache.iceberg.ManifestFiles;
-import org.apache.iceberg.ManifestReader;
-import org.apache.iceberg.OverwriteFiles;
+import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
+import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.Transaction;
-import org.apache.iceberg.Transactions;
-import org.apache.spark.sql.SparkSession;
-import org.jspecify.annotations.Nullable;
 
-/** Works out which files to add to an export and which to remove, so that it shows the table's snapshot. */
+/**
+ * Works out which files to add to an export and which to remove, so that it shows the table's snapshot. If the snapshot
+ * that the export shows is still pinned, only the fragments that differ from it are looked at.
+ */
 final class ExportChanges {
-    private static final String GENERATION = "varve.generation";
+    /** The key in a snapshot's summary for the table's generation. */
+    private static final String GENERATION = "varve.table-generation";
+
+    /**
+     * The same key in the snapshots of a release that knows no delete files. New snapshots leave it out. That release
+     * then rebuilds the export, instead of reusing files whose deleted rows it cannot see.
+     */
+    private static final String GENERATION_WITHOUT_DELETES = "varve.generation";
 
     private final TableState table;
     private final ExportedTable export;
     private final ExportedDefinition definition;
     /** Whether none of the export's current files can be reused. */
     private final boolean rebuild;
+    /** The Varve snapshot that the export shows, if the changes are counted from it. */
+    private final dev.varve.internal.metadata.@Nullable Snapshot previous;
 
-    private final List<LiveFragment> missing = new ArrayList<>();
-    private final List<DataFile> stale;
-    private final int kept;
-    private Map<Long, ExportedCopies.Copy> copies = Map.of();
+    /** The live fragments whose files in the export may be missing or out of date. */
+    private final List<LiveFragment> fragments;
+
+    private final Map<Long, List<ExportedFile>> present = new HashMap<>();
+    private final SnapshotDraft draft = new SnapshotDraft();
+    private boolean continuesSeries;
 
     ExportChanges(TableState table, ExportedTable export) {
         this.table = table;
         this.export = export;
-        List<LiveFragment> fragments = table.list(ScanScope.ALL).fragments();
-        definition = new ExportedDefinition(table.structure(), fragments, export.start());
-        rebuild = !canReuseFiles(export.start().currentSnapshot());
-        Map<String, DataFile> present = rebuild ? new HashMap<>() : presentFiles();
-        Schema schema = table.schema();
-        for (LiveFragment live : fragments) {
-            if (present.remove(ExportedCopies.key(live, schema)) == null
-                    && ExportedCopies.singleDataFile(live.fragment(), schema)
-                            .map(file -> present.remove(path(file)))
-                            .isEmpty()) {
-                missing.add(live);
+        rebuild = !canReuseFiles(new ExportedDefinition(table.structure(), List.of(), export.start()).metadata());
+        continuesSeries = !rebuild && export.canBeContinued(table);
+        previous = !continuesSeries
+                ? null
+                : table.version().exports().values().stream()
+                        .filter(pin -> export.shownSnapshot().equals(Optional.of(pin.id())))
+                        .findFirst()
+                        .orElse(null);
+        List<LiveFragment> earlier = new ArrayList<>();
+        if (previous == null) {
+            fragments = table.list(ScanScope.ALL).fragments();
+        } else {
+            fragments = new ArrayList<>();
+            for (FragmentDiff diff : FragmentDiff.between(table.store(), previous, table.snapshot(), ScanScope.ALL)) {
+                Optional.ofNullable(diff.before()).ifPresent(earlier::add);
+                Optional.ofNullable(diff.after()).filter(live -> live.fragment().liveRows() > 0).ifPresent(fragments::add);
             }
         }
-        stale = List.copyOf(present.values());
-        kept = fragments.size() - missing.size();
+        definition = new ExportedDefinition(table.structure(), fragments, export.start());
+        if (previous == null ? !rebuild : !earlier.isEmpty()) {
+            findPresentFiles(previous == null ? fragments : earlier);
+        }
     }
 
     /** The export's metadata with the table's schema, partitioning and sort order, but no new snapshot yet. */
@@ -71,50 +87,46 @@ final class ExportChanges {
     }
 
     boolean isEmpty() {
-        return !rebuild
-                && missing.isEmpty()
-                && stale.isEmpty()
-                && ExportHistory.source(export.start().currentSnapshot())
-                        .equals(Optional.of(table.snapshot().id()));
+        return previous != null && previous.id() == table.snapshot().id();
     }
 
     /**
-     * Writes the copies and manifests for a new Iceberg snapshot, and returns metadata that includes the snapshot.
-     * Commits nothing.
+     * Writes the files for a new Iceberg snapshot, and returns metadata that includes the snapshot. Commits nothing.
+     * Call it at most once.
      */
     TableMetadata stage(SparkSession spark, TableMetadata metadata) {
-        copies = new ExportedCopies(
-                        TaskContexts.reading(spark, table),
-                        export.folder().access(spark),
-                        TableSettings.of(table.version().definition()))
-                .write(spark, table.structure(), missing);
-        Transaction draft = Transactions.replaceTableTransaction(
-                table.name(),
-                export.operations(),
-                rebuild
-                        ? TableMetadata.buildFrom(metadata)
-                                .removeRef(SnapshotRef.MAIN_BRANCH)
-                                .build()
-                        : metadata);
-        OverwriteFiles overwrite = draft.newOverwrite()
-                .set(ExportHistory.SOURCE, Long.toString(table.snapshot().id()))
-                .set(GENERATION, Long.toString(table.version().generation()));
-        stale.forEach(overwrite::deleteFile);
-        missing.forEach(live -> overwrite.addFile(icebergFile(live)));
-        overwrite.commit();
-        return ((HasTableOperations) draft.table()).operations().current();
+        Map<Long, FragmentRefresh.Result> results =
+                FragmentJobs.run(spark, table, export.folder(), metadata.formatVersion(), fragments, present);
+        fragments.forEach(live -> apply(live, requireNonNull(results.get(live.fragment().id()))));
+
+        Map<String, String> summary = new HashMap<>();
+        summary.put(ExportHistory.SOURCE, Long.toString(table.snapshot().id()));
+        summary.put(GENERATION, Long.toString(table.version().generation()));
+        if (continuesSeries) {
+            summary.put(ExportHistory.SERIES, Long.toString(ExportHistory.series(metadata.currentSnapshot())));
+        }
+        TableMetadata staged = draft.stage(
+                export,
+                rebuild ? TableMetadata.buildFrom(metadata).removeRef(SnapshotRef.MAIN_BRANCH).build() : metadata,
+                summary,
+                previous != null && table.snapshot().follows(previous) && !table.snapshot().rowsChanged());
+        requireAllRows(staged.currentSnapshot());
+        return staged;
     }
 
-    Exports.Outcome outcome(ExportTarget target, TableMetadata published) {
+    Exports.Outcome outcome(TableMetadata published) {
+        Snapshot current = published.currentSnapshot();
         return new Exports.Outcome(
-                target,
+                export.target(),
                 table.snapshot().id(),
-                published.currentSnapshot().snapshotId(),
+                current.snapshotId(),
                 published.metadataFileLocation(),
                 table.snapshot().summary().totalRows(),
-                missing.size() - copies.size(),
-                copies.size(),
-                kept);
+                draft.referencedFiles(),
+                draft.addedFiles() - draft.referencedFiles(),
+                Math.max(0, total(current, SnapshotSummary.TOTAL_DATA_FILES_PROP)
+                        + total(current, SnapshotSummary.TOTAL_DELETE_FILES_PROP)
+                        - draft.addedFiles()));
     }
 
     /**
@@ -122,11 +134,11 @@ final class ExportChanges {
      * Iceberg would misread them under the new schema, or if they are partitioned by a dropped column. Other changes
      * are safe: within one generation, types only widen and a dropped column never comes back.
      */
-    private boolean canReuseFiles(@Nullable Snapshot current) {
-        TableMetadata next = definition.metadata();
+    private boolean canReuseFiles(TableMetadata next) {
+        Snapshot current = export.start().currentSnapshot();
         return current != null
                 && Long.toString(table.version().generation())
-                        .equals(current.summary().get(GENERATION))
+                        .equals(current.summary().getOrDefault(GENERATION, current.summary().get(GENERATION_WITHOUT_DELETES)))
                 && ExportedSchema.keepsFilesReadable(
                         requireNonNull(next.schemasById().get(current.schemaId())), next.schema())
                 && current.dataManifests(export.operations().io()).stream()
@@ -135,46 +147,82 @@ final class ExportChanges {
     }
 
     /**
-     * The files of the export's current snapshot. A copy is listed under its {@link ExportedCopies#key}, and a file of
-     * the Varve table under its path.
+     * Finds the export's files of some fragments, and removes those of the fragments that are gone. Without a previous
+     * snapshot, it also removes every file that belongs to none of these fragments.
      */
-    private Map<String, DataFile> presentFiles() {
-        Map<String, DataFile> files = new HashMap<>();
-        for (ManifestFile manifest : export.start()
-                .currentSnapshot()
-                .dataManifests(export.operations().io())) {
-            try (ManifestReader<DataFile> reader = ManifestFiles.read(
-                    manifest, export.operations().io(), export.start().specsById())) {
-                reader.forEach(file -> files.put(
-                        ExportedCopies.keyOf(ExportFolder.fileName(file.location()))
-                                .orElse(file.location()),
-                        file.copyWithoutStats()));
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
+    private void findPresentFiles(List<LiveFragment> owners) {
+        Map<String, Long> idByPath = new HashMap<>();
+        owners.forEach(live -> live.fragment().files().data().forEach(file -> idByPath.put(path(file), live.fragment().id())));
+        Function<String, Optional<Long>> owner = path -> WrittenFileName.parse(path)
+                .map(WrittenFileName::fragmentId)
+                .or(() -> Optional.ofNullable(idByPath.get(path)));
+        Set<Long> wanted = ids(owners);
+        Set<Long> live = ids(fragments);
+        for (ExportedFile file : ExportedFile.list(
+                export.operations().io(),
+                definition.metadata(),
+                path -> previous == null || owner.apply(path).filter(wanted::contains).isPresent())) {
+            Optional<Long> id = owner.apply(file.path()).filter(live::contains);
+            if (id.isPresent()) {
+                present.computeIfAbsent(id.get(), unused -> new ArrayList<>()).add(file);
+            } else {
+                draft.remove(file, Set.of());
+                continuesSeries = false;
             }
         }
-        return files;
     }
 
-    private DataFile icebergFile(LiveFragment live) {
-        DataFiles.Builder builder = definition.file(live);
-        long rows = live.fragment().liveRows();
-        ExportedCopies.Copy copy = copies.get(live.fragment().id());
+    private void apply(LiveFragment live, FragmentRefresh.Result result) {
+        Map<String, DataFile> dataByPath = new HashMap<>();
+        for (ExportedFile file : present.getOrDefault(live.fragment().id(), List.of())) {
+            draft.remove(file, result.kept());
+            dataByPath.put(file.path(), file.data());
+            continuesSeries &= file.isCopy() || result.kept().contains(file.path());
+        }
+        if (result.referenced() != null) {
+            String path = path(result.referenced());
+            boolean hasDeletes = result.deletes().stream().anyMatch(file -> path.equals(file.referencedDataFile()));
+            DataFile file = definition.file(live)
+                    .withPath(path)
+                    .withFileSizeInBytes(result.referenced().size())
+                    .withMetrics(ExportedMetrics.of(table.schema(), live.fragment().rows(), hasDeletes, live::stats))
+                    .build();
+            draft.add(file);
+            dataByPath.put(path, file);
+        }
+        ExportedCopies.Copy copy = result.copy();
         if (copy != null) {
-            return builder.withPath(copy.path())
+            draft.add(definition.file(live)
+                    .withPath(copy.path())
                     .withFileSizeInBytes(copy.size())
                     .withMetrics(ExportedMetrics.of(
-                            table.schema(),
-                            rows,
-                            (column, field) -> Optional.ofNullable(copy.stats().get(field))))
-                    .build();
+                            table.schema(), copy.rows(), false, (column, field) -> Optional.ofNullable(copy.stats().get(field))))
+                    .build());
         }
-        dev.varve.internal.metadata.DataFile file =
-                ExportedCopies.singleDataFile(live.fragment(), table.schema()).orElseThrow();
-        return builder.withPath(path(file))
-                .withFileSizeInBytes(file.size())
-                .withMetrics(ExportedMetrics.of(table.schema(), rows, live::stats))
-                .build();
+        for (DeleteFile file : result.deletes()) {
+            DataFile data = requireNonNull(dataByPath.get(file.referencedDataFile()));
+            draft.add(PositionDeletes.inPartitionOf(data, definition.metadata().spec(data.specId()), file));
+        }
+    }
+
+    /** Each refresh builds on the one before, so a wrong snapshot must never be published. */
+    private void requireAllRows(Snapshot staged) {
+        long rows = total(staged, SnapshotSummary.TOTAL_RECORDS_PROP) - total(staged, SnapshotSummary.TOTAL_POS_DELETES_PROP);
+        if (rows != table.snapshot().summary().totalRows()) {
+            throw VarveException.of(
+                    "VARVE_EXPORT_FAILED",
+                    "A refresh would leave " + export.target().name() + " with " + rows + " rows, but " + table.name()
+                            + " has " + table.snapshot().summary().totalRows() + ".",
+                    "The export was not changed. Remove it with drop_export, and export the table again.");
+        }
+    }
+
+    private static long total(Snapshot snapshot, String key) {
+        return Long.parseLong(snapshot.summary().getOrDefault(key, "0"));
+    }
+
+    private static Set<Long> ids(List<LiveFragment> fragments) {
+        return fragments.stream().map(live -> live.fragment().id()).collect(Collectors.toSet());
     }
 
     private String path(dev.varve.internal.metadata.DataFile file) {

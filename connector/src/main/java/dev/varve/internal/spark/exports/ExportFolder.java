@@ -32,7 +32,7 @@ record ExportFolder(String location, Configuration hadoop) {
     private static final String METADATA = "metadata";
     private static final String HINT = "version-hint.text";
     private static final Pattern SNAPSHOT_FILE =
-            Pattern.compile(".+\\.avro|[0-9a-f-]{36}(\\.metadata\\.json|-version-hint\\.temp)");
+            Pattern.compile(".+\\.avro|[0-9a-f-]{36}(\\.metadata\\.json|-version-hint\\.temp)|v\\d+\\.metadata\\.json\\.[0-9a-f-]{36}\\.tmp");
     private static final Pattern VERSION_FILE = Pattern.compile("v?(\\d+)[.-].*metadata\\.json");
 
     static String fileName(String path) {
@@ -44,11 +44,19 @@ record ExportFolder(String location, Configuration hadoop) {
                 new TablePaths(qualified()), SerializableHadoopConf.broadcast(spark.sparkContext(), hadoop));
     }
 
+    Path hint() {
+        return child(METADATA, HINT);
+    }
+
+    Path versionFile(long version) {
+        return child(METADATA, "v" + version + ".metadata.json");
+    }
+
     boolean isWithin(String root) {
         return (qualified() + "/").startsWith(root + "/");
     }
 
-    /** The copies, manifests, manifest lists and temporary files in the folder, whether or not a snapshot uses them. */
+    /** The copies, delete files, manifests, manifest lists and temporary files in the folder, used or not. */
     List<Path> exportedFiles() {
         return contents().filter(ExportFolder::isExported).toList();
     }
@@ -63,7 +71,7 @@ record ExportFolder(String location, Configuration hadoop) {
      * engines trust the hint, and would read an old version.
      */
     boolean isHintStale(String metadataLocation) {
-        try (InputStream in = fileSystem().open(child(METADATA, HINT))) {
+        try (InputStream in = fileSystem().open(hint())) {
             return !fileName(metadataLocation).startsWith("v" + new String(in.readAllBytes(), UTF_8).strip() + ".");
         } catch (IOException unreadable) {
             return true;
@@ -88,7 +96,7 @@ record ExportFolder(String location, Configuration hadoop) {
      * an older version the current one.
      */
     void deleteVersions() {
-        delete(List.of(child(METADATA, HINT)));
+        delete(List.of(hint()));
         delete(children(child(METADATA))
                 .filter(path -> version(path) >= 0 && !isExported(path))
                 .sorted(Comparator.comparingLong(ExportFolder::version))
@@ -105,14 +113,14 @@ record ExportFolder(String location, Configuration hadoop) {
         }
     }
 
-    private static long version(Path path) {
+    static long version(Path path) {
         Matcher name = VERSION_FILE.matcher(path.getName());
         return name.matches() ? Long.parseLong(name.group(1)) : -1;
     }
 
     private static boolean isExported(Path path) {
         return switch (path.getParent().getName()) {
-            case DATA -> ExportedCopies.keyOf(path.getName()).isPresent();
+            case DATA -> WrittenFileName.parse(path.getName()).isPresent();
             case METADATA -> SNAPSHOT_FILE.matcher(path.getName()).matches();
             default -> false;
         };
@@ -139,7 +147,7 @@ record ExportFolder(String location, Configuration hadoop) {
      * The same file system that Iceberg writes through. On a local disk it keeps a checksum file beside each file, and
      * deletes the two together.
      */
-    private FileSystem fileSystem() {
+    FileSystem fileSystem() {
         Path root = new Path(location);
         try {
             return root.getFileSystem(hadoop);

@@ -38,10 +38,11 @@ final class ExportedDefinition {
     ExportedDefinition(TableStructure structure, List<LiveFragment> fragments, TableMetadata start) {
         this.structure = structure;
         schema = structure.schema();
-        columns = ExportedSchema.of(schema);
+        columns = ExportedSchema.of(schema.fields());
         start.specs()
                 .forEach(spec -> spec.fields().forEach(field -> partitionNames.put(field.fieldId(), field.name())));
         TableMetadata.Builder builder = TableMetadata.buildFrom(start)
+                .upgradeFormatVersion(Math.max(start.formatVersion(), ExportedSchema.formatVersion(schema)))
                 .setCurrentSchema(columns, Math.max(start.lastColumnId(), columns.highestFieldId()))
                 .setDefaultPartitionSpec(spec(structure.spec().fields().stream()
                         .filter(this::isExportable)

@@ -19,23 +19,26 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Converts a file's statistics to Iceberg's column metrics. Engines answer aggregates from the metrics, so inexact
- * statistics are left out. The exception is the bounds of text and binary values, which Iceberg also truncates.
+ * statistics are left out. There are two exceptions. Iceberg also truncates the bounds of text and binary values. And no
+ * aggregate can be answered from the metrics of a file with deleted rows, so they need only be true of its other rows.
  */
 final class ExportedMetrics {
     private final long rows;
+    private final boolean hasDeletes;
     private final Map<Integer, Long> values = new HashMap<>();
     private final Map<Integer, Long> nulls = new HashMap<>();
     private final Map<Integer, Long> nans = new HashMap<>();
     private final Map<Integer, ByteBuffer> lower = new HashMap<>();
     private final Map<Integer, ByteBuffer> upper = new HashMap<>();
 
-    private ExportedMetrics(long rows) {
+    private ExportedMetrics(long rows, boolean hasDeletes) {
+ this.hasDeletes = hasDeletes;
         this.rows = rows;
     }
 
     /** {@code stats} takes the id of a top-level column, and the id of that column or of a member inside it. */
-    static Metrics of(Schema schema, long rows, BiFunction<Integer, Integer, Optional<ColumnStats>> stats) {
-        ExportedMetrics metrics = new ExportedMetrics(rows);
+    static Metrics of(Schema schema, long rows, boolean hasDeletes, BiFunction<Integer, Integer, Optional<ColumnStats>> stats) {
+        ExportedMetrics metrics = new ExportedMetrics(rows, hasDeletes);
         for (Field column : schema.fields()) {
             leaves(column)
                     .forEach(leaf -> stats.apply(column.id(), leaf.id()).ifPresent(known -> metrics.add(leaf, known)));
@@ -58,9 +61,12 @@ final class ExportedMetrics {
             if (type.isFloating() && stats.exact()) {
                 nans.put(field.id(), stats.nans());
             }
+        } else if (stats.nulls() == 0 && hasDeletes) {
+            values.put(field.id(), rows);
+            nulls.put(field.id(), 0L);
         }
         // Bounds that leave NaN out would make Iceberg skip rows that pass `x > 5` in SQL.
-        if (stats.nans() == 0 && (stats.exact() || type.isText() || type.kind() == Type.Kind.BINARY)) {
+        if (stats.nans() == 0 && (stats.exact() || hasDeletes || type.isText() || type.kind() == Type.Kind.BINARY)) {
             put(lower, field, stats.lower(), prefix -> prefix);
             put(upper, field, stats.upper(), ExportedMetrics::upperBoundOfPrefix);
         }

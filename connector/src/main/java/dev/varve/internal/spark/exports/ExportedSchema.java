@@ -18,8 +18,13 @@ final class ExportedSchema {
 
     private ExportedSchema() {}
 
-    static org.apache.iceberg.Schema of(Schema schema) {
-        return new org.apache.iceberg.Schema(fields(schema.fields()));
+    static org.apache.iceberg.Schema of(List<Field> columns) {
+        return new org.apache.iceberg.Schema(fields(columns));
+    }
+
+    /** The oldest version of Iceberg's format that an export of this schema can have. */
+    static int formatVersion(Schema schema) {
+        return schema.fields().stream().flatMap(Field::tree).anyMatch(field -> field.type().kind() == Type.Kind.VARIANT) ? 3 : 2;
     }
 
     /** Whether every file that Iceberg reads correctly under one schema is also read correctly under a later one. */
@@ -73,12 +78,7 @@ final class ExportedSchema {
             case MAP ->
                 Types.MapType.ofOptional(
                         children.get(0).id(), children.get(1).id(), type(children.get(0)), type(children.get(1)));
-            case VARIANT ->
-                throw VarveException.of(
-                        "VARVE_UNSUPPORTED_TYPE",
-                        "Cannot export " + ColumnReferences.quote(field.name())
-                                + ": version 2 of Iceberg's format has no VARIANT.",
-                        "Export a table that holds it as to_json(...) instead, or drop it.");
+            case VARIANT -> Types.VariantType.get();
         };
     }
 

@@ -1,5 +1,7 @@
 package dev.varve.internal.spark.exports;
 
+import java.util.Objects;
+import dev.varve.internal.config.TableSettings;
 import dev.varve.VarveException;
 import dev.varve.internal.spark.catalyst.SessionCatalogs;
 import dev.varve.internal.spark.catalyst.SessionInternals;
@@ -38,12 +40,17 @@ final class ExportedTable {
     private static final String CHOOSE_ANOTHER_TARGET =
             "Choose another target. If the table lists this one among its exports, release it with drop_export.";
 
+    /** Each metadata file lists every snapshot, so the hundred that Iceberg keeps by default would be too many. */
+    private static final String LIVE_METADATA_FILES = "10";
+
+    private final SparkSession spark;
     private final ExportTarget target;
     private final TableOperations operations;
     private final TableMetadata start;
     private final boolean exists;
     private final ExportFolder folder;
     private final @Nullable CatalogEntry catalogEntry;
+    private boolean committing;
 
     /** An entry in one of Iceberg's Spark catalogs. This is the only use of Iceberg's Spark classes. */
     private record CatalogEntry(TableCatalog spark, Identifier name, Catalog iceberg, TableIdentifier identifier) {
@@ -66,6 +73,7 @@ final class ExportedTable {
     }
 
     ExportedTable(SparkSession spark, ExportTarget target) {
+        this.spark = spark;
         this.target = target;
         Configuration hadoop = SessionInternals.hadoopConf(spark);
         HadoopTables tables = new HadoopTables(hadoop);
@@ -91,6 +99,10 @@ final class ExportedTable {
         folder = new ExportFolder(start.location(), hadoop);
     }
 
+    ExportTarget target() {
+        return target;
+    }
+
     TableOperations operations() {
         return operations;
     }
@@ -105,6 +117,44 @@ final class ExportedTable {
 
     boolean exists() {
         return exists;
+    }
+
+    /** The id of the Varve snapshot that the export shows. */
+    Optional<Long> shownSnapshot() {
+        return Optional.ofNullable(start.currentSnapshot()).flatMap(ExportHistory::source);
+    }
+
+    /** Whether another writer is known to have committed since the table was opened, and before this one tried to. */
+    boolean wasOvertaken() {
+        try {
+            return !committing
+                    && !Objects.equals(
+                            start.metadataFileLocation(), new ExportedTable(spark, target).start.metadataFileLocation());
+        } catch (RuntimeException unreachable) {
+            return false;
+        }
+    }
+
+    /**
+     * Fails unless a writer may refresh the export after its commit. A writer does not create the Iceberg table, because
+     * {@code drop_export} may have just removed it.
+     */
+    void requireFitToFollow(TableState table) {
+        if (!exists) {
+            throw VarveException.of(
+                    "VARVE_EXPORT_FAILED",
+                    "There is no Iceberg table at " + target.name() + ", and a commit does not create one.",
+                    "Create it with export_iceberg, or give the export up with drop_export.");
+        }
+        if (operations instanceof HadoopTableOperations
+                && !TableSettings.of(table.version().definition()).singleWriter()
+                && FolderCommit.in(folder, false).isEmpty()) {
+            throw VarveException.of(
+                    "VARVE_UNSAFE_STORAGE",
+                    "Cannot refresh " + target.name() + " after each commit: its storage cannot create a file only if it"
+                            + " is absent, so two writers could overwrite each other's refresh.",
+                    "Export to a table in a Hive, JDBC or REST catalog of Iceberg; or set the table property 'single-writer' = 'true' if no two commits will ever overlap.");
+        }
     }
 
     /** The error to raise if the table must not be exported to this target. */
@@ -140,7 +190,7 @@ final class ExportedTable {
 
     /**
      * Sets the properties that identify the export. It also turns {@code gc.enabled} off, so that Iceberg refuses to
-     * delete the Varve files that the export names.
+     * delete the Varve files that the export names. The other properties are defaults, which users may change.
      */
     TableMetadata withExportProperties(TableMetadata metadata, TableState table) {
         Map<String, String> properties = new HashMap<>(Map.of(
@@ -152,8 +202,23 @@ final class ExportedTable {
                 target.name(),
                 TableProperties.GC_ENABLED,
                 "false"));
+        Map<String, String> defaults = new HashMap<>();
+        // Before 1.10, Iceberg's vectorized reader fails on DELTA_BINARY_PACKED, which Varve's files use.
+        defaults.put(TableProperties.PARQUET_VECTORIZATION_ENABLED, "false");
+        if (TableSettings.of(table.version().definition()).refreshesExportsOnCommit()) {
+            defaults.put(TableProperties.METADATA_PREVIOUS_VERSIONS_MAX, LIVE_METADATA_FILES);
+        }
+        defaults.keySet().removeAll(metadata.properties().keySet());
+        properties.putAll(defaults);
         properties.entrySet().removeAll(metadata.properties().entrySet());
         return TableMetadata.buildFrom(metadata).setProperties(properties).build();
+    }
+
+    /** Whether the current snapshot is the last one committed, and names the table's files where they are now. */
+    boolean canBeContinued(TableState table) {
+        return start.currentSnapshot() != null
+                && start.currentSnapshot().sequenceNumber() == start.lastSequenceNumber()
+                && table.store().paths().root().equals(start.property(TABLE_LOCATION, null));
     }
 
     boolean isHintStale() {
@@ -162,19 +227,31 @@ final class ExportedTable {
                 && folder.isHintStale(start.metadataFileLocation());
     }
 
-    /** Commits, and returns the new metadata. Fails if another writer has committed since the table was opened. */
-    TableMetadata commit(TableMetadata next) {
-        TableMetadata base = exists ? operations.refresh() : null;
-        if (exists && (base == null || !base.metadataFileLocation().equals(start.metadataFileLocation()))) {
+    /**
+     * Commits, and returns the new metadata. Fails if another writer has committed since the table was opened.
+     *
+     * @param singleWriter whether a plain rename will do on a local mount that has no hard links
+     */
+    TableMetadata commit(TableMetadata next, boolean singleWriter) {
+        boolean inFolder = operations instanceof HadoopTableOperations;
+        TableMetadata base = exists || inFolder ? operations.refresh() : null;
+        if (!Objects.equals(base == null ? null : base.metadataFileLocation(), start.metadataFileLocation())) {
             throw new CommitFailedException("Another writer committed first");
         }
-        operations.commit(base, next);
+        committing = true;
+        Optional<FolderCommit> exclusive = inFolder ? FolderCommit.in(folder, singleWriter) : Optional.empty();
+        if (exclusive.isPresent()) {
+            exclusive.get().commit(base, next);
+        } else {
+            operations.commit(base, next);
+        }
         invalidateCache(catalogEntry);
         return operations.refresh();
     }
 
     /** Removes the table, but none of the files that its snapshots name. */
     void drop() {
+        committing = true;
         if (catalogEntry != null) {
             catalogEntry.iceberg().dropTable(catalogEntry.identifier(), false);
         }

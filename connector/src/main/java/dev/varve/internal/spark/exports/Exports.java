@@ -19,7 +19,7 @@ public final class Exports {
      * What one refresh of an export did.
      *
      * @param referenced the number of the table's own files that it added without copying them
-     * @param written the number of copies that it wrote
+     * @param written the number of copies and delete files that it wrote
      * @param kept the number of files that the export already had and still uses
      */
     public record Outcome(
@@ -47,13 +47,13 @@ public final class Exports {
     public static Outcome export(
             SparkSession spark, TableState table, ExportTarget target, Optional<Instant> olderThan) {
         IcebergLibrary.require();
-        Duration history = TableSettings.of(table.version().definition()).historyRetention();
-        Duration grace = history.compareTo(GRACE) < 0 ? history : GRACE;
-        return ExportRun.publish(
-                spark,
-                main(table),
-                target,
-                () -> olderThan.orElseGet(() -> Instant.now().minus(grace)));
+        return ExportRun.publish(spark, main(table), target, () -> olderThan.orElseGet(() -> endOfGrace(table)));
+    }
+
+    /** Makes an existing export show the given version of the table, or a later one. */
+    static void follow(SparkSession spark, TableState table, ExportTarget target) {
+        IcebergLibrary.require();
+        ExportRun.follow(spark, main(table), target, () -> endOfGrace(table));
     }
 
     /** Refreshes every export of the table, and returns their names. */
@@ -97,5 +97,10 @@ public final class Exports {
 
     private static TableState main(TableState table) {
         return new TableState(table.name(), table.store(), table.version(), TableVersion.MAIN, false);
+    }
+
+    private static Instant endOfGrace(TableState table) {
+        Duration history = TableSettings.of(table.version().definition()).historyRetention();
+        return Instant.now().minus(history.compareTo(GRACE) < 0 ? history : GRACE);
     }
 }

@@ -19,8 +19,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Commits on behalf of a Spark session, and then refreshes Spark's cache. Every commit from Spark must go through this
- * class. Otherwise cached queries would keep returning the old rows.
+ * Commits on behalf of a Spark session, and then refreshes Spark's cache and calls each {@link CommitListener}. Every
+ * commit from Spark must go through this class. Otherwise cached queries would keep returning the old rows.
  */
 public final class Commits {
     private static final Logger LOG = LoggerFactory.getLogger(Commits.class);
@@ -30,6 +30,8 @@ public final class Commits {
     /** The last version that this process has committed to each table, by the table's UUID. */
     private static final Map<String, Long> LAST_COMMITTED =
             Collections.synchronizedMap(new LRUMap<>(REMEMBERED_TABLES));
+
+    private static final CommitListeners LISTENERS = CommitListeners.installed();
 
     private Commits() {}
 
@@ -48,13 +50,15 @@ public final class Commits {
             @Nullable TableVersion base,
             Operation operation,
             CommitContext context) {
+        CommitResult result;
         try {
-            CommitResult result = Committer.commit(store, base, operation, context);
+            result = Committer.commit(store, base, operation, context);
             LAST_COMMITTED.put(result.version().uuid(), result.version().version());
-            return result;
         } finally {
             refreshCaches(spark, store);
         }
+        LISTENERS.afterCommit(spark, new TableState(store.paths().root(), store, result.version(), context.ref(), false), operation);
+        return result;
     }
 
     /**

@@ -1,0 +1,36 @@
+package dev.varve.internal.spark.exports;
+
+import org.apache.spark.sql.SparkSession;
+import dev.varve.internal.config.TableSettings;
+import dev.varve.internal.spark.session.CommitListener;
+import dev.varve.internal.commit.Operation;
+import dev.varve.VarveException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import dev.varve.internal.table.TableState;
+/**
+ * Refreshes a table's exports after each commit, if the table has {@code export-refresh = on-commit}. Loading this
+ * class needs no Iceberg.
+ */
+public final class LiveExports implements CommitListener {
+    private static final Logger LOG = LoggerFactory.getLogger(LiveExports.class);
+
+    /** A commit that leaves main as it was also leads to a refresh, because an earlier one may have failed. */
+    @Override
+    public void afterCommit(SparkSession spark, TableState table, Operation operation) {
+        if (operation instanceof ExportPins.Change
+                || table.version().exports().isEmpty()
+                || !TableSettings.of(table.version().definition()).refreshesExportsOnCommit()) {
+            return;
+        }
+        for (ExportTarget target : Exports.of(table)) {
+            try {
+                Exports.follow(spark, table, target);
+            } catch (VarveException e) {
+                LOG.warn("Version {} of {} is committed, but the export {} was not refreshed. The next commit, export_iceberg or"
+                                + " maintain tries again.",
+                        table.version().version(), table.name(), target.name(), e);
+            }
+        }
+    }
+}
