@@ -65,6 +65,7 @@ class DocsTest extends LakeTest {
         List<String> statements = find("(?s)```sql\\n(.*?)```", text(page))
                 .flatMap(block -> Stream.of(block.split("(?m);[ ]*(--.*)?$")))
                 .filter(statement -> !statement.replaceAll("--.*", "").isBlank())
+                .filter(statement -> !(spark.version().startsWith("4.0") && statement.contains(" CONSTRAINT ")))
                 .toList();
         assertThat(statements)
                 .isNotEmpty()

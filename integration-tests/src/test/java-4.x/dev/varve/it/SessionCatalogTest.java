@@ -79,17 +79,7 @@ class SessionCatalogTest extends LakeTest {
         assertThat(rows("SELECT * FROM " + name() + "_renamed")).containsExactly("1,2");
     }
 
-    @Test
-    void clusteringThatAPathWriteWouldDropIsRefused() {
-        assertRefused(
-                () -> sql("SELECT 1 AS id")
-                        .write()
-                        .format("varve")
-                        .clusterBy("id")
-                        .save(folder("t").toString()),
-                "VARVE_UNSUPPORTED_PARTITIONING",
-                "luster");
-    }
+
 
     @Test
     void aQueryCreatesATableAtItsLocation() {

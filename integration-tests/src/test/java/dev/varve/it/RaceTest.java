@@ -1,5 +1,6 @@
 package dev.varve.it;
 
+import java.util.List;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.VarveException;
@@ -127,6 +128,46 @@ class RaceTest extends LakeTest {
         org.apache.hadoop.fs.Path data = store("t").paths().resolve("data");
         assertThat(FileSystems.of(data, store("t").conf()).listStatus(data))
                 .hasSameSizeAs(about("SELECT path FROM t.files"));
+    }
+
+    private static String constrain(String condition) {
+        return "ALTER TABLE t SET TBLPROPERTIES ('check-constraint.c' = '" + condition + "')";
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void twoUpdatesThatBreakAConstraintOnlyTogetherConflict(boolean extension) {
+        table(extension);
+        sql(constrain("n + m < 2"));
+        assertRefused(
+                () -> race("UPDATE t SET n = 1 WHERE id = 1", "UPDATE t SET m = 1 WHERE id = 1"), "VARVE_CONFLICT", "changed `m` in rows");
+        race("UPDATE t SET n = 1 WHERE id = 2", "UPDATE t SET m = 1 WHERE id = 3");
+        assertThat(number("SELECT max(n + m) FROM t")).isEqualTo(1);
+    }
+
+    @Test
+    void aWriterThatMissedANewConstraintFailsUnlessItOnlyDeletes() {
+        table(true);
+        for (String statement : List.of(
+                "INSERT INTO t VALUES (20, -1, 0, NULL)",
+                "INSERT OVERWRITE t VALUES (20, -1, 0, NULL)",
+                "UPDATE t SET n = -1 WHERE id = 1",
+                "ALTER TABLE t RENAME COLUMN n TO k")) {
+            assertRefused(() -> race(statement, constrain("n >= 0")), "VARVE_CONFLICT", "added the constraint c CHECK (n >= 0)");
+            sql("ALTER TABLE t UNSET TBLPROPERTIES ('check-constraint.c')");
+        }
+        race("DELETE FROM t WHERE id = 1", constrain("n >= 0"));
+        assertThat(rows("SELECT count(*), min(n) FROM t")).containsExactly("9,0");
+    }
+
+    @Test
+    void aNewConstraintIsCheckedAgainstTheRowsThatArriveMeanwhile() {
+        table(true);
+        assertRefused(
+                () -> race(constrain("n >= 0"), "UPDATE t SET n = -1 WHERE id = 1"), "VARVE_CHECK_CONSTRAINT_VIOLATION", "n = -1");
+        assertRefused(() -> race(constrain("m >= 0"), "ALTER TABLE t DROP COLUMN m"), "VARVE_INVALID_CONSTRAINT", "`m`");
+        race(constrain("n > -2"), "INSERT INTO t VALUES (20, 5, NULL)");
+        assertThat(store("t").latest().definition().constraints()).hasToString("[c CHECK (n > -2)]");
     }
 
     @Test

@@ -1,5 +1,8 @@
 package dev.varve.internal.commit;
 
+import java.util.Collection;
+import dev.varve.internal.metadata.CheckConstraint;
+import dev.varve.internal.metadata.Snapshot;
 import dev.varve.VarveException;
 import dev.varve.internal.commit.conflicts.ConflictErrors;
 import dev.varve.internal.commit.schema.DefinitionEditor;
@@ -26,8 +29,9 @@ import java.util.stream.Collectors;
 public final class DefinitionCheck {
     private DefinitionCheck() {}
 
-    /** Fails if another commit made a field NOT NULL. The statement may have written NULL to that field. */
+    /** Fails if another commit made a field NOT NULL or added a constraint. The statement's values may break either. */
     public static void checkValuesFit(VersionBuilder next) {
+        checkNoConstraintWasAdded(next);
         Schema written = next.base().structure().schema();
         Function<TableVersion, Optional<Field>> newlyRequired =
                 version -> version.structure().currentSchemaId() == written.id()
@@ -42,6 +46,34 @@ public final class DefinitionCheck {
                     next.head(),
                     version -> newlyRequired.apply(version).isPresent(),
                     "made `" + field.get().name() + "` NOT NULL");
+        }
+    }
+
+    /** Fails if the newest version has a constraint that the base lacks. A statement checks only those of its base. */
+    public static void checkNoConstraintWasAdded(VersionBuilder next) {
+        List<CheckConstraint> added = next.head().definition().constraintsMissingFrom(next.base().definition());
+        if (!added.isEmpty()) {
+            throw ConflictErrors.withFirstVersion(
+                    next.store(),
+                    next.base(),
+                    next.head(),
+                    version -> version.definition().constraints().contains(added.get(0)),
+                    "added the constraint " + added.get(0));
+        }
+    }
+
+    /** Fails if a branch may hold rows that no branch of the base held. A new constraint was checked only on those. */
+    public static void checkNoBranchHasOtherRows(VersionBuilder next) {
+        Collection<Snapshot> checked = next.base().currentBranches().values();
+        Predicate<TableVersion> differs = version -> version.currentBranches().values().stream()
+                .anyMatch(branch -> checked.stream().noneMatch(branch::hasSameManifests));
+        if (differs.test(next.head())) {
+            throw ConflictErrors.withFirstVersion(
+                    next.store(),
+                    next.base(),
+                    next.head(),
+                    differs,
+                    "wrote rows that were not checked against the new constraint");
         }
     }
 

@@ -115,7 +115,9 @@ public final class VersionBuilder {
     }
 
     /** Sets the definition. It never lowers an id counter, because commits after the base may have taken more ids. */
-    public void define(TableStructure structure, Map<String, String> properties, IdCounters counters) {
+    public void define(TableDefinition given) {
+        TableStructure structure = given.structure();
+        IdCounters counters = given.counters();
         if (definition != null) {
             readerFeatures.addAll(Features.toReadAcross(definition.structure().schema(), structure.schema()));
         }
@@ -124,10 +126,7 @@ public final class VersionBuilder {
         if (!structure.schema().equals(schemas.get(structure.currentSchemaId()))) {
             throw new IllegalArgumentException("two schemas have the id " + structure.currentSchemaId());
         }
-        definition = new TableDefinition(
-                structure,
-                properties,
-                new IdCounters(
+        definition = given.with(new IdCounters(
                         Math.max(current.lastFieldId(), counters.lastFieldId()),
                         Math.max(current.lastPartitionFieldId(), counters.lastPartitionFieldId()),
                         Math.max(current.nextFragmentId(), counters.nextFragmentId()),
@@ -208,7 +207,7 @@ public final class VersionBuilder {
     /** Builds a manifest's record for this version, and assigns ids to its added fragments and rows. */
     ManifestFile list(ManifestDraft draft) {
         TableDefinition before = definition();
-        definition = new TableDefinition(before.structure(), before.properties(), draft.advance(before.counters()));
+        definition = before.with(draft.advance(before.counters()));
         return draft.listed(version, time, before.counters());
     }
 
@@ -280,17 +279,14 @@ public final class VersionBuilder {
                 UUID.randomUUID().toString(),
                 time,
                 generation,
-                new TableDefinition(
-                        new TableStructure(
+                definition().with(new TableStructure(
                                 kept,
                                 structure.currentSchemaId(),
                                 structure.specs(),
                                 structure.defaultSpecId(),
                                 structure.sortOrders(),
                                 structure.defaultSortOrderId(),
-                                structure.timeColumns()),
-                        definition().properties(),
-                        definition().counters()),
+                                structure.timeColumns())),
                 refs,
                 exports,
                 orphanFence);

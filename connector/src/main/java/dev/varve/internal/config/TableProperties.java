@@ -1,5 +1,7 @@
 package dev.varve.internal.config;
 
+import java.util.stream.Collectors;
+import dev.varve.internal.metadata.TableStructure;
 import dev.varve.VarveException;
 import dev.varve.internal.types.Field;
 import java.util.HashMap;
@@ -14,10 +16,16 @@ public final class TableProperties {
     public static final String EVENT_END_TIME_COLUMN = "event-end-time-column";
     public static final String INSERT_TIME_COLUMN = "insert-time-column";
     public static final String SORT_ORDER = "sort-order";
+    /** Records that the sort order was declared together with buckets, as {@code sortBy} does. */
+    public static final String SORTED_BUCKETS = "sorted-buckets";
+
     public static final String ALLOW_WINDOW = "allow-window";
     public static final String PARTITION_START = "partition-start";
     /** The prefix of the properties {@code partition-values.<column>}. */
     public static final String PARTITION_VALUES = "partition-values.";
+
+    /** The prefix of the properties {@code check-constraint.<name>}, which stand for constraints and are not stored. */
+    public static final String CHECK_CONSTRAINT = "check-constraint.";
 
     public static final String BLOOM_FILTER_COLUMNS = "bloom-filter-columns";
     public static final String TARGET_FRAGMENT_SIZE = "target-fragment-size";
@@ -58,7 +66,33 @@ public final class TableProperties {
     /** Whether a name, in any letter case, is one of Varve's. */
     public static boolean isKnown(String name) {
         String lower = name.strip().toLowerCase(Locale.ROOT);
-        return NAMES.contains(lower) || lower.startsWith(PARTITION_VALUES);
+        return NAMES.contains(lower) || lower.startsWith(PARTITION_VALUES) || lower.startsWith(CHECK_CONSTRAINT);
+    }
+
+    /** The name of the constraint that a property stands for; empty for any other property. */
+    public static Optional<String> constraintName(String property) {
+        return Optional.of(property.strip())
+                .filter(name -> name.toLowerCase(Locale.ROOT).startsWith(CHECK_CONSTRAINT))
+                .map(name -> name.substring(CHECK_CONSTRAINT.length()));
+    }
+
+    /** The value of a property that names these columns. */
+    public static String columnList(List<String> names) {
+        return names.isEmpty() ? "none" : names.stream().map(ColumnNames::quote).collect(Collectors.joining(", "));
+    }
+
+    /** The event time and the sort order as properties, whether they were declared or follow from the partitioning. */
+    public static Map<String, String> implied(TableStructure structure) {
+        Map<String, String> implied = new HashMap<>();
+        Integer event = structure.timeColumns().event();
+        if (event != null) {
+            implied.put(EVENT_TIME_COLUMN, ColumnNames.quote(structure.schema().field(event).name()));
+        }
+        List<Integer> order = structure.sortOrder().fields();
+        if (!order.isEmpty()) {
+            implied.put(SORT_ORDER, ColumnNames.list(order.stream().map(structure.schema()::field).toList()));
+        }
+        return implied;
     }
 
     /** The words with which an error message names the property. */
@@ -71,7 +105,9 @@ public final class TableProperties {
         int dot = name.indexOf('.');
         return SpellingSuggestions.of(name, NAMES)
                 .or(() -> SpellingSuggestions.of(dot < 0 ? name : name.substring(0, dot), List.of(PARTITION_VALUES))
-                        .map(prefix -> prefix + (dot < 0 ? "<column>" : name.substring(dot + 1))));
+                        .map(prefix -> prefix + (dot < 0 ? "<column>" : name.substring(dot + 1))))
+                .or(() -> SpellingSuggestions.of(name.substring(0, dot + 1), List.of(CHECK_CONSTRAINT))
+                        .map(prefix -> prefix + name.substring(dot + 1)));
     }
 
     /**
@@ -82,6 +118,10 @@ public final class TableProperties {
         Map<String, String> stored = new HashMap<>();
         properties.forEach((name, text) -> {
             String key = canonicalName(name, columns);
+            if (constraintName(key).isPresent()) {
+                throw VarveException.of(
+                        INVALID, subject(name) + " cannot be set here.", "Set it with ALTER TABLE ... SET TBLPROPERTIES.");
+            }
             OtherFormatProperties.check(key, text);
             String value = canonicalValue(key, text);
             String other = stored.put(key, value);

@@ -9,7 +9,7 @@ import java.util.Set;
 
 /**
  * Additions to format 1 that a reader or writer must understand to use a table. The first commit that uses a feature
- * records it in the version file. It is never removed, because a rollback can bring back any older file.
+ * records it in the version file. A reader feature is never removed, because a rollback can bring back any older file.
  */
 public final class Features {
     /** Files may hold a {@code TIME} in nanoseconds, which a reader that expects microseconds would get wrong. */
@@ -24,8 +24,11 @@ public final class Features {
     /** A catalog's database decides which commit gets each version, so a writer that does not ask it must not write. */
     public static final String CATALOG_COMMITS = "catalog-commits";
 
+    /** The definition has constraints. A writer that ignored them could store rows that break them. */
+    public static final String CHECK_CONSTRAINTS = "check-constraints";
+
     private static final Set<String> KNOWN_TO_READ = Set.of(TIME_NANOSECONDS, WIDENED_VOID_PARTS);
-    private static final Set<String> KNOWN_TO_WRITE = Set.of(CATALOG_COMMITS);
+    private static final Set<String> KNOWN_TO_WRITE = Set.of(CATALOG_COMMITS, CHECK_CONSTRAINTS);
     private static final int MICROSECOND_DIGITS = 6;
 
     private Features() {}
@@ -41,7 +44,7 @@ public final class Features {
 
     /** The features that a writer needs for a table with this definition. */
     public static List<String> toWrite(TableDefinition definition) {
-        return List.of();
+        return definition.constraints().isEmpty() ? List.of() : List.of(CHECK_CONSTRAINTS);
     }
 
     /** The features that a reader needs to read files of the earlier schema with the later schema. */

@@ -51,4 +51,9 @@ public record Snapshot(
     public boolean wasMadeBy(OperationKind... kinds) {
         return Stream.of(kinds).anyMatch(kind -> kind.storedName().equals(operation));
     }
+
+
+    public boolean hasSameManifests(Snapshot other) {
+        return Objects.equals(manifestList, other.manifestList);
+    }
 }

@@ -77,6 +77,17 @@ public record TableVersion(
         return snapshot.generation() == generation || snapshot.summary().totalRows() == 0;
     }
 
+    /** By name, the snapshots of the branches to which the current definition applies. */
+    public Map<String, Snapshot> currentBranches() {
+        Map<String, Snapshot> branches = new TreeMap<>();
+        refs.forEach((name, ref) -> {
+            if (ref.kind() == Ref.Kind.BRANCH && fits(ref.snapshot())) {
+                branches.put(name, ref.snapshot());
+            }
+        });
+        return branches;
+    }
+
     public Map<String, String> properties() {
         return definition.properties();
     }

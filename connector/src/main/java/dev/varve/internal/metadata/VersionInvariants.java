@@ -35,6 +35,11 @@ final class VersionInvariants {
                         .containsAll(structure.timeColumns().fieldIds()),
                 "a time column is not in the schema");
 
+        require(
+                definition.constraints().stream()
+                        .flatMap(constraint -> constraint.fields().stream())
+                        .allMatch(id -> structure.schema().find(id).isPresent()),
+                "a constraint reads a field that is not in the schema");
         Ref main = refs.get(TableVersion.MAIN);
         require(main != null && main.kind() == Ref.Kind.BRANCH, "there is no main branch");
         Stream.concat(refs.values().stream().map(Ref::snapshot), exports.values().stream())

@@ -73,7 +73,7 @@ class DefinitionCommitTest {
                 old.defaultSortOrderId(),
                 old.timeColumns());
         return new AlterTable(new TableDefinition(
-                structure, now.properties(), new IdCounters(now.counters().lastFieldId(), last, 0, 0)));
+                structure, now.properties(), List.of(), new IdCounters(now.counters().lastFieldId(), last, 0, 0)));
     }
 
     private TableVersion race(Operation mine, Operation missed) {
@@ -219,7 +219,7 @@ class DefinitionCommitTest {
         assertRefused(
                 () -> race(
                         new Append(TestTable.fragments(1)),
-                        new AlterTable(new TableDefinition(structure, Map.of(), now.counters()))),
+                        new AlterTable(new TableDefinition(structure, Map.of(), List.of(), now.counters()))),
                 "made `id` NOT NULL");
     }
 

@@ -94,7 +94,7 @@ public final class TestTable {
                 List.of(new SortSpec(0, List.of(TS))),
                 0,
                 new TimeColumns(TS, null, null));
-        return new TableDefinition(structure, Map.of(), new IdCounters(B, 1000, 0, 0));
+        return new TableDefinition(structure, Map.of(), List.of(), new IdCounters(B, 1000, 0, 0));
     }
 
     /** Creates the table with one fragment for each day given. */
@@ -175,7 +175,7 @@ public final class TestTable {
         TableDefinition old = latest().definition();
         Map<String, String> properties = new HashMap<>(old.properties());
         properties.put(property, value);
-        return commit(new AlterTable(new TableDefinition(old.structure(), properties, old.counters())));
+        return commit(new AlterTable(old.withProperties(properties)));
     }
 
     private static NewFragment newFragment(String path, FragmentPlacement placement, int rows, boolean keepsLineage) {

@@ -1,5 +1,6 @@
 package dev.varve.internal.commit.conflicts;
 
+import java.util.HashSet;
 import dev.varve.internal.table.ScanScope;
 import dev.varve.internal.types.MetadataField;
 import java.util.Set;
@@ -28,6 +29,13 @@ public record ReadSet(
     /** For a statement that judges each row by that row alone. */
     public ReadSet(ScanScope scope, Set<Integer> conditionColumns, Set<Integer> readColumns, boolean inserts) {
         this(scope, conditionColumns, readColumns, inserts, false);
+    }
+
+    /** This set, with more columns that are read in the rows that the statement touches. */
+    public ReadSet alsoReading(Set<Integer> columns) {
+        Set<Integer> all = new HashSet<>(readColumns);
+        all.addAll(columns);
+        return new ReadSet(scope, conditionColumns, all, inserts, dependsOnUntouchedRows);
     }
 
     /** Whether it uses a column's value in the rows that it touches. */

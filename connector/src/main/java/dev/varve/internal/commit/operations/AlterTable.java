@@ -1,5 +1,7 @@
 package dev.varve.internal.commit.operations;
 
+import dev.varve.internal.metadata.CheckConstraint;
+import java.util.ArrayList;
 import dev.varve.VarveException;
 import dev.varve.internal.commit.DefinitionCheck;
 import dev.varve.internal.commit.Operation;
@@ -17,15 +19,16 @@ import java.util.Map;
 /**
  * Changes the definition, which all branches share, and gives main a snapshot with the same rows.
  *
- * @param definition the base version's definition with the changes applied. Only the properties that differ from the
- *     base are set or removed, so concurrent changes to other properties survive.
+ * @param definition the base version's definition with the changes applied. Only the properties and constraints that
+ *     differ from the base are set or removed, so concurrent changes to others survive. The caller must have checked the
+ *     rows of the base version's branches against any new constraint.
  */
 public record AlterTable(TableDefinition definition) implements Operation {
     @Override
     public List<VersionPrecondition> preconditions(TableVersion base, String ref) {
         // The schema, the partition spec and the sort order depend on each other. A change to any of them therefore
-        // requires that no other commit has changed any of them.
-        return changesStructure(base) ? VersionPrecondition.sameStructure(base) : List.of();
+        // requires that no other commit has changed any of them. So does a new constraint, which names columns.
+        return changesStructure(base) || addsConstraints(base) ? VersionPrecondition.sameStructure(base) : List.of();
     }
 
     @Override
@@ -34,19 +37,39 @@ public record AlterTable(TableDefinition definition) implements Operation {
         TableStructure structure = head.structure();
         if (changesStructure(next.base())) {
             DefinitionCheck.checkNoIdWasTaken(next);
+            DefinitionCheck.checkNoConstraintWasAdded(next);
             structure = definition.structure();
+        }
+        if (addsConstraints(next.base())) {
+            DefinitionCheck.checkNoConstraintWasAdded(next);
+            DefinitionCheck.checkNoBranchHasOtherRows(next);
         }
         if (!structure.timeColumns().equals(head.structure().timeColumns())) {
             requireNoRows(next);
             next.beginGeneration();
         }
-        next.define(structure, properties(next.base().properties(), head.properties()), definition.counters());
+        next.define(new TableDefinition(
+                structure,
+                properties(next.base().properties(), head.properties()),
+                constraints(next.base().definition(), head.definition()),
+                definition.counters()));
         DefinitionCheck.checkCombination(next);
         next.advanceTo(TableVersion.MAIN, OperationKind.ALTER, head.main(), head.transactions());
     }
 
     private boolean changesStructure(TableVersion base) {
         return !definition.structure().equals(base.structure());
+    }
+
+    private boolean addsConstraints(TableVersion base) {
+        return !definition.constraintsMissingFrom(base.definition()).isEmpty();
+    }
+
+    private List<CheckConstraint> constraints(TableDefinition read, TableDefinition current) {
+        List<CheckConstraint> merged = new ArrayList<>(current.constraints());
+        merged.removeAll(read.constraintsMissingFrom(definition));
+        merged.addAll(definition.constraintsMissingFrom(read));
+        return merged;
     }
 
     private Map<String, String> properties(Map<String, String> read, Map<String, String> current) {
@@ -63,10 +86,8 @@ public record AlterTable(TableDefinition definition) implements Operation {
     }
 
     private static void requireNoRows(VersionBuilder next) {
-        next.head().refs().forEach((name, ref) -> {
-            if (ref.kind() == Ref.Kind.BRANCH
-                    && next.head().fits(ref.snapshot())
-                    && ref.snapshot().summary().totalRows() > 0) {
+        next.head().currentBranches().forEach((name, snapshot) -> {
+            if (snapshot.summary().totalRows() > 0) {
                 throw VarveException.of(
                         "VARVE_TIME_COLUMNS_FIXED",
                         "Cannot change the time columns of "

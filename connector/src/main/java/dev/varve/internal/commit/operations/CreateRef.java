@@ -1,5 +1,6 @@
 package dev.varve.internal.commit.operations;
 
+import dev.varve.internal.commit.DefinitionCheck;
 import dev.varve.VarveException;
 import dev.varve.internal.commit.Operation;
 import dev.varve.internal.commit.VersionBuilder;
@@ -9,7 +10,10 @@ import dev.varve.internal.metadata.TableVersion;
 import java.util.List;
 import java.util.regex.Pattern;
 
-/** Creates a tag or a branch at a snapshot. */
+/**
+ * Creates a tag or a branch at a snapshot. For a branch, the caller must have checked the snapshot's rows against the
+ * constraints of the base version.
+ */
 public record CreateRef(String name, Ref.Kind kind, long snapshotId) implements Operation {
     private static final Pattern NAME = Pattern.compile("(?![-+]?[0-9]+$)[^\\p{Cntrl}\\s]{1,255}");
 
@@ -32,6 +36,9 @@ public record CreateRef(String name, Ref.Kind kind, long snapshotId) implements 
                     "The table at " + next.store().paths().root() + " has a branch or tag named '" + name
                             + "' already.",
                     "Choose another name, or delete that one first.");
+        }
+        if (kind == Ref.Kind.BRANCH) {
+            DefinitionCheck.checkNoConstraintWasAdded(next);
         }
         next.refs().put(name, new Ref(kind, KeptSnapshots.find(next, snapshotId)));
     }

@@ -29,7 +29,7 @@ public record CreateTable(
         if (!next.context().ref().equals(TableVersion.MAIN)) {
             throw next.notOnMain("created");
         }
-        next.define(definition.structure(), definition.properties(), definition.counters());
+        next.define(definition);
         SnapshotBuilder builder = SnapshotBuilder.ofEmptyMain(next, null);
         builder.add(added, Stamp.inherited(null));
         if (ledgerId != null) {

@@ -1,5 +1,6 @@
 package dev.varve.internal.commit.operations;
 
+import dev.varve.internal.commit.DefinitionCheck;
 import dev.varve.VarveException;
 import dev.varve.internal.commit.Operation;
 import dev.varve.internal.commit.VersionBuilder;
@@ -19,7 +20,7 @@ import java.util.Optional;
 
 /**
  * Moves the commit's branch to the snapshot of {@code source}. It fails if the branch has changes to its rows that
- * {@code source} lacks.
+ * {@code source} lacks. The caller must have checked the rows against the constraints of the base version.
  */
 public record FastForward(String source) implements Operation {
     /** Fails if the source has moved, so that the commit publishes only the rows that the caller saw. */
@@ -50,6 +51,7 @@ public record FastForward(String source) implements Operation {
         if (!ahead.get().stream().allMatch(FastForward::keptEveryRow)) {
             next.checkRowsMayChange("fast-forward over commits that may remove or change rows of");
         }
+        DefinitionCheck.checkNoConstraintWasAdded(next);
         Map<String, Long> transactions = new HashMap<>(to.transactions());
         from.transactions().forEach((application, version) -> transactions.merge(application, version, Math::max));
         if (to.id() >= from.id()

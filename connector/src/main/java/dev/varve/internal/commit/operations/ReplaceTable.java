@@ -45,7 +45,7 @@ public record ReplaceTable(TableDefinition definition, List<NewFragment> added) 
             throw next.notOnMain("replaced");
         }
         DefinitionCheck.checkNoIdWasTaken(next);
-        next.define(definition.structure(), definition.properties(), definition.counters());
+        next.define(definition);
         next.beginGeneration();
         SnapshotBuilder builder = SnapshotBuilder.ofEmptyMain(next, next.head().main());
         builder.add(added, Stamp.inherited(null));

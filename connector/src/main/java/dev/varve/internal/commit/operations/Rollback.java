@@ -1,5 +1,6 @@
 package dev.varve.internal.commit.operations;
 
+import dev.varve.internal.commit.DefinitionCheck;
 import dev.varve.internal.commit.Operation;
 import dev.varve.internal.commit.VersionBuilder;
 import dev.varve.internal.commit.conflicts.VersionPrecondition;
@@ -16,7 +17,8 @@ import java.util.stream.Stream;
 
 /**
  * Commits a new snapshot with the rows and transactions of an earlier one. The table's definition does not change,
- * unless the snapshot is of an earlier generation. In that case its definition is restored too.
+ * unless the snapshot is of an earlier generation. In that case its definition is restored too. Otherwise
+ * the caller must have checked the snapshot's rows against the constraints of the base version.
  */
 public record Rollback(long snapshotId) implements Operation {
     /** Fails if the branch has moved, so that the rollback discards only commits that the caller could see. */
@@ -31,6 +33,7 @@ public record Rollback(long snapshotId) implements Operation {
         Snapshot target = KeptSnapshots.find(next, snapshotId);
         if (!Objects.equals(target.manifestList(), next.branch(branch).manifestList())) {
             next.checkRowsMayChange("roll back");
+            DefinitionCheck.checkNoConstraintWasAdded(next);
         }
         if (target.generation() != next.head().generation()) {
             if (!branch.equals(TableVersion.MAIN)) {
@@ -60,7 +63,7 @@ public record Rollback(long snapshotId) implements Operation {
                 Stream.concat(now.sortOrders().stream(), Stream.of(order)).toList(),
                 order.id(),
                 old.structure().timeColumns());
-        next.define(structure, old.properties(), old.counters());
+        next.define(old.with(structure));
         next.beginGeneration();
     }
 }

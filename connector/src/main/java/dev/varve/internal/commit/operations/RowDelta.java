@@ -52,7 +52,9 @@ public record RowDelta(
 
     @Override
     public void applyTo(VersionBuilder next) {
-        DefinitionCheck.checkValuesFit(next);
+        if (operation != OperationKind.DELETE) {
+            DefinitionCheck.checkValuesFit(next);
+        }
         Stamp stamp = Stamp.inherited(null);
         SnapshotBuilder builder = SnapshotBuilder.ofBranch(next);
         builder.change(changes, removed, stamp);

@@ -47,7 +47,8 @@ public record WithSchemaChange(SchemaChange change, Operation write) implements 
                     this::structureChanged,
                     "changed the schema, the partitioning or the sort order");
         }
-        next.define(after.structure(), head.properties(), after.counters());
+        DefinitionCheck.checkNoConstraintWasAdded(next);
+        next.define(head.definition().with(after.structure()).with(after.counters()));
         DefinitionCheck.checkCombination(next);
     }
 

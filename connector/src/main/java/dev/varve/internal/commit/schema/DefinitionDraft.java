@@ -1,5 +1,6 @@
 package dev.varve.internal.commit.schema;
 
+import dev.varve.internal.metadata.CheckConstraint;
 import dev.varve.internal.config.ColumnRoles;
 import dev.varve.internal.metadata.IdCounters;
 import dev.varve.internal.metadata.PartitionField;
@@ -18,7 +19,7 @@ import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The columns, partitioning and properties of a new or changed definition, before they are validated and given ids.
+ * The columns, partitioning, properties and constraints of a new or changed definition, before they are validated and given ids.
  *
  * @param defaultEventTime the id of the event-time column if no property names one
  */
@@ -27,6 +28,7 @@ record DefinitionDraft(
         int lastFieldId,
         BoundPartitionTerms partitioning,
         Map<String, String> properties,
+ List<CheckConstraint> constraints,
         @Nullable Integer defaultEventTime) {
 
     ColumnRoles roles() {
@@ -51,8 +53,7 @@ record DefinitionDraft(
                 fields.stream().mapToInt(PartitionField::id).reduce(counters.lastPartitionFieldId(), Math::max);
         TableDefinition definition = new TableDefinition(
                 new TableStructure(schemas, schemaId, specs, specId, orders, orderId, roles.timeColumns()),
-                properties,
-                new IdCounters(lastFieldId, lastPartitionFieldId, counters.nextFragmentId(), counters.nextRowId()));
+                properties, constraints, new IdCounters(lastFieldId, lastPartitionFieldId, counters.nextFragmentId(), counters.nextRowId()));
         // Building the partition space parses every setting, and fails if one is invalid.
         TablePartitionSpace.of(definition);
         return definition;

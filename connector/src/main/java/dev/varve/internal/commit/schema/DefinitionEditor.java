@@ -1,5 +1,8 @@
 package dev.varve.internal.commit.schema;
 
+import java.util.Optional;
+import dev.varve.internal.metadata.CheckConstraint;
+import java.util.ArrayList;
 import dev.varve.VarveException;
 import dev.varve.internal.config.ColumnNames;
 import dev.varve.internal.config.ColumnPath;
@@ -25,6 +28,7 @@ public final class DefinitionEditor {
 
     private final TableDefinition base;
     private final FieldIds ids;
+ private final List<CheckConstraint> constraints;
     private List<Field> columns;
     private BoundPartitionTerms partitioning;
     private Map<String, String> properties;
@@ -36,6 +40,7 @@ public final class DefinitionEditor {
         columns = base.structure().schema().fields();
         partitioning = new BoundPartitionTerms(base.structure().spec().fields());
         properties = new HashMap<>(base.properties());
+ constraints = new ArrayList<>(base.constraints());
         defaultEventTime = base.structure().timeColumns().event();
     }
 
@@ -163,10 +168,45 @@ public final class DefinitionEditor {
         return this;
     }
 
+    /** Removes a property, or the constraint that the name stands for. */
     public DefinitionEditor removeProperty(String name) {
+        TableProperties.constraintName(name).ifPresent(constraint -> dropConstraint(constraint, true));
         String key = properties.containsKey(name) ? name : TableProperties.canonicalName(name, columns);
         if (properties.remove(key) != null && key.equals(TableProperties.EVENT_TIME_COLUMN)) {
             defaultEventTime = partitioning.timeSource();
+        }
+        return this;
+    }
+
+    /** The columns after the changes so far. */
+    public List<Field> columns() {
+        return columns;
+    }
+
+    /** Finds a constraint by its name, in any letter case. */
+    public Optional<CheckConstraint> constraint(String name) {
+        return constraints.stream().filter(constraint -> constraint.name().equalsIgnoreCase(name)).findFirst();
+    }
+
+    /** Adds a constraint on the current {@link #columns}. It does not look at any row. */
+    public DefinitionEditor addConstraint(CheckConstraint constraint) {
+        constraint(constraint.name()).ifPresent(existing -> {
+            throw VarveException.of(
+                    "VARVE_INVALID_CONSTRAINT",
+                    "Cannot add the constraint " + constraint + ": the table has " + existing + " already.",
+                    "Choose another name, or drop that constraint first.");
+        });
+        constraints.add(constraint);
+        return this;
+    }
+
+    public DefinitionEditor dropConstraint(String name, boolean ifExists) {
+        if (!constraints.removeIf(constraint -> constraint.name().equalsIgnoreCase(name)) && !ifExists) {
+            throw VarveException.of(
+                    "VARVE_INVALID_CONSTRAINT",
+                    "Cannot drop the constraint " + name + ": the table's constraints are "
+                            + constraints.stream().map(CheckConstraint::name).toList() + ".",
+                    "Name one of them, or add IF EXISTS.");
         }
         return this;
     }
@@ -190,11 +230,12 @@ public final class DefinitionEditor {
     }
 
     private DefinitionDraft draft() {
-        return new DefinitionDraft(columns, ids.last(), partitioning, properties, defaultEventTime);
+        return new DefinitionDraft(columns, ids.last(), partitioning, properties, constraints, defaultEventTime);
     }
 
     private DefinitionEditor setColumns(List<Field> changed) {
         SchemaRules.check(changed);
+ constraints.forEach(constraint -> ConstrainedFields.requireUnchanged(constraint, columns, changed));
         columns = changed;
         return this;
     }

@@ -17,8 +17,7 @@ public final class NewDefinition {
     /** Partition field ids start at 1000 as Iceberg's do, so an export can keep them. */
     private static final TableDefinition BLANK = new TableDefinition(
             new TableStructure(List.of(), -1, List.of(), -1, List.of(), -1, new TimeColumns(null, null, null)),
-            Map.of(),
-            new IdCounters(0, 999, 0, 0));
+            Map.of(), List.of(), new IdCounters(0, 999, 0, 0));
 
     private NewDefinition() {}
 
@@ -41,6 +40,6 @@ public final class NewDefinition {
         SchemaRules.check(fields);
         BoundPartitionTerms resolved = BoundPartitionTerms.resolve(fields, partitioning);
         Map<String, String> stored = TableProperties.canonical(properties, fields);
-        return new DefinitionDraft(fields, ids.last(), resolved, stored, resolved.timeSource()).applyTo(old);
+        return new DefinitionDraft(fields, ids.last(), resolved, stored, List.of(), resolved.timeSource()).applyTo(old);
     }
 }

@@ -24,12 +24,12 @@ import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 public final class AbsentTable implements SupportsRead, SupportsWrite {
     private final TableStore store;
     private final StructType schema;
-    private final List<PartitionTerm> partitioning;
+    private final DeclaredLayout layout;
 
-    public AbsentTable(TableStore store, StructType schema, List<PartitionTerm> partitioning) {
+    AbsentTable(TableStore store, StructType schema, DeclaredLayout layout) {
         this.store = store;
         this.schema = schema;
-        this.partitioning = partitioning;
+        this.layout = layout;
     }
 
     @Override
@@ -67,8 +67,7 @@ public final class AbsentTable implements SupportsRead, SupportsWrite {
                             null,
                             new NewTable.Declaration(
                                     SparkTypes.fields(schema.asNullable()),
-                                    partitioning,
-                                    DeclaredProperties.ofOptions(info.options().asCaseSensitiveMap())))
+                                    layout, DeclaredProperties.ofOptions(info.options().asCaseSensitiveMap())))
                     .commitStagedChanges();
         }
         return table().newWriteBuilder(info);

@@ -1,5 +1,12 @@
 package dev.varve.internal.spark.catalog;
 
+import dev.varve.internal.metadata.TableStructure;
+import java.util.Optional;
+import dev.varve.internal.metadata.PartitionField;
+import java.util.Set;
+import dev.varve.internal.spark.catalyst.statements.ConstraintConditions;
+import dev.varve.internal.spark.catalyst.SparkCaller;
+import java.util.TreeMap;
 import dev.varve.VarveException;
 import dev.varve.internal.commit.schema.DefinitionEditor;
 import dev.varve.internal.commit.schema.PartitionTerm;
@@ -52,6 +59,62 @@ public final class DeclaredProperties {
         return own;
     }
 
+    /** The properties that Spark shows: the stored ones, and those that follow from the rest of the definition. */
+    static Map<String, String> shown(TableDefinition definition) {
+        Map<String, String> shown = toCreateAgain(definition);
+        if (!SparkCaller.isShowingCreateTable()) {
+            TableProperties.implied(definition.structure()).forEach(shown::putIfAbsent);
+        }
+        if (!SparkConstraints.HAVE_SYNTAX) {
+            definition.constraints().forEach(each -> shown.put(TableProperties.CHECK_CONSTRAINT + each.name(), each.condition()));
+        }
+        return shown;
+    }
+
+    /** The properties that a new table needs to be like this one. An earlier partitioning may have implied the event time. */
+    static Map<String, String> toCreateAgain(TableDefinition definition) {
+        Map<String, String> properties = new TreeMap<>(definition.properties());
+        TableStructure structure = definition.structure();
+        Optional<Integer> ofPartitioning = structure.spec().fields().stream()
+                .filter(field -> field.kind().isTime())
+                .map(PartitionField::sourceId)
+                .findFirst();
+        String event = TableProperties.implied(structure).get(TableProperties.EVENT_TIME_COLUMN);
+        if (event != null && !ofPartitioning.equals(Optional.ofNullable(structure.timeColumns().event()))) {
+            properties.putIfAbsent(TableProperties.EVENT_TIME_COLUMN, event);
+        }
+        return properties;
+    }
+
+    /** Combines the properties that a statement gives in two ways. Fails if they disagree. */
+    static Map<String, String> merge(Map<String, String> first, Map<String, String> second) {
+        Map<String, String> all = new HashMap<>(first);
+        second.forEach((name, value) -> all.merge(name, value, (one, other) -> {
+            if (!one.equals(other)) {
+                throw VarveException.of(
+                        TableProperties.INVALID,
+                        TableProperties.subject(name) + " is given twice, as '" + one + "' and as '" + other + "'.",
+                        "Give it once.");
+            }
+            return one;
+        }));
+        return all;
+    }
+
+    /** Sets a property, or the constraint that it stands for. A constraint that has this condition already is left as it is. */
+    static void set(SparkSession spark, DefinitionEditor editor, String property, String value) {
+        String name = TableProperties.constraintName(property).orElse(null);
+        if (name == null) {
+            editor.setProperty(property, value);
+        } else if (editor.constraint(name).filter(known -> known.condition().equals(value)).isEmpty()) {
+            addConstraint(spark, editor.dropConstraint(name, true), name, value);
+        }
+    }
+
+    static void addConstraint(SparkSession spark, DefinitionEditor editor, String name, String condition) {
+        editor.addConstraint(ConstraintConditions.define(spark, editor.columns(), name, condition));
+    }
+
     /** The table properties among the options of a write. */
     public static Map<String, String> ofOptions(Map<String, String> options) {
         Map<String, String> own = new HashMap<>(options);
@@ -73,7 +136,7 @@ public final class DeclaredProperties {
         }
         TableState newest = table.schemaChange() == null && table.version().version() == 0 ? table.refreshed() : table;
         if (newest.version().version() == 0 && newest.snapshot().summary().totalRows() == 0) {
-            return TableChanges.edit(spark, newest, editor -> asked.forEach(editor::setProperty));
+            return TableChanges.edit(spark, newest, editor -> asked.forEach((name, value) -> set(spark, editor, name, value)));
         }
         requireSame(newest, asked, List.of());
         return newest.schema().equals(table.schema()) ? newest : table;
@@ -86,19 +149,25 @@ public final class DeclaredProperties {
     static void requireSame(TableState table, Map<String, String> properties, List<PartitionTerm> partitioning) {
         TableDefinition definition = table.definition();
         DefinitionEditor editor = DefinitionEditor.of(definition);
-        properties.forEach(editor::setProperty);
+        properties.forEach((name, value) -> set(SparkSession.active(), editor, name, value));
         if (!partitioning.isEmpty()) {
             editor.setPartitioning(partitioning);
         }
         TableDefinition asked = editor.build();
-        if (!asked.structure().equals(definition.structure())
-                || !asked.properties().equals(definition.properties())) {
+        if (!meaning(asked).equals(meaning(definition))) {
             throw VarveException.of(
                     "VARVE_DEFINITION_MISMATCH",
                     "Cannot use " + table.name() + " with the partitioning " + partitioning + " and the properties "
                             + properties + ": the table has others.",
                     "Leave them out, alter the table, or replace it, for a path with mode(\"overwrite\") and overwriteSchema.");
         }
+    }
+
+    /** Leaves out the properties that only spell out what the structure holds, so that it does not matter how they were written. */
+    private static TableDefinition meaning(TableDefinition definition) {
+        Map<String, String> properties = new HashMap<>(definition.properties());
+        properties.keySet().removeAll(Set.of(TableProperties.EVENT_TIME_COLUMN, TableProperties.SORT_ORDER, TableProperties.SORTED_BUCKETS));
+        return definition.withProperties(properties);
     }
 
     static VarveException locationRefused(String table) {

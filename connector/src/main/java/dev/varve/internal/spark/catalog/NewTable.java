@@ -1,5 +1,7 @@
 package dev.varve.internal.spark.catalog;
 
+import dev.varve.internal.commit.schema.DefinitionEditor;
+import dev.varve.internal.config.TableProperties;
 import dev.varve.VarveException;
 import dev.varve.internal.commit.CommitContext;
 import dev.varve.internal.commit.CommitResult;
@@ -54,7 +56,7 @@ public final class NewTable implements StagedTable, SupportsWrite {
     private final String name;
     private final TableStore store;
     private final @Nullable TableVersion replaced;
-    private final Function<Map<String, String>, TableDefinition> buildDefinition;
+    private final Declaration declaration;
     private TableDefinition definition;
     private WriteContext context;
     private CommitAttempt attempt;
@@ -63,7 +65,11 @@ public final class NewTable implements StagedTable, SupportsWrite {
     private WriteOptions options = WriteOptions.of(Map.of());
 
     /** The columns, partitioning and properties that a statement gives its new table. */
-    record Declaration(List<Field> columns, List<PartitionTerm> partitioning, Map<String, String> properties) {}
+    record Declaration(List<Field> columns, List<PartitionTerm> partitioning, Map<String, String> properties) {
+        Declaration(List<Field> columns, DeclaredLayout layout, Map<String, String> properties) {
+            this(columns, layout.partitioning(), layout.and(properties));
+        }
+    }
 
     NewTable(
             SparkSession spark,
@@ -75,16 +81,8 @@ public final class NewTable implements StagedTable, SupportsWrite {
         this.name = name;
         this.store = store;
         this.replaced = replaced;
-        buildDefinition = fromOptions -> {
-            Map<String, String> all = new HashMap<>(declaration.properties());
-            fromOptions.forEach(
-                    (key, value) -> all.merge(key, value, (declared, given) -> requireEqual(key, declared, given)));
-            return replaced == null
-                    ? NewDefinition.create(declaration.columns(), declaration.partitioning(), all)
-                    : NewDefinition.replace(
-                            replaced.definition(), declaration.columns(), declaration.partitioning(), all);
-        };
-        definition = buildDefinition.apply(Map.of());
+this.declaration = declaration;
+        definition = define(Map.of());
         if (replaced == null) {
             TableFolders.requireVacant(name, store);
         } else {
@@ -122,7 +120,7 @@ public final class NewTable implements StagedTable, SupportsWrite {
                     "Write to it with writeTo(...).overwritePartitions() or insertInto.");
         }
         // Spark passes the options of saveAsTable only now, after it has staged the table.
-        definition = buildDefinition.apply(
+        definition = define(
                 DeclaredProperties.ofOptions(info.options().asCaseSensitiveMap()));
         store.checkWritable(TableSettings.of(definition).singleWriter());
         context = TaskContexts.writing(spark, name, store, definition);
@@ -166,20 +164,22 @@ public final class NewTable implements StagedTable, SupportsWrite {
         attempt.abort(CommitAttempt.paths(added));
     }
 
-    private String requireEqual(String property, String declared, String given) {
-        if (!declared.equals(given)) {
-            throw VarveException.of(
-                    "VARVE_INVALID_PROPERTY",
-                    "The table property '" + property + "' of " + name + " is given twice, as '" + declared
-                            + "' and as '" + given + "'.",
-                    "Give it once.");
-        }
-        return declared;
+    private TableDefinition define(Map<String, String> fromOptions) {
+        Map<String, String> properties = DeclaredProperties.merge(declaration.properties(), fromOptions);
+        Map<String, String> plain = new HashMap<>(properties);
+        plain.keySet().removeIf(key -> TableProperties.constraintName(key).isPresent());
+        DefinitionEditor editor = DefinitionEditor.of(
+                replaced == null
+                        ? NewDefinition.create(declaration.columns(), declaration.partitioning(), plain)
+                        : NewDefinition.replace(replaced.definition(), declaration.columns(), declaration.partitioning(), plain));
+        properties.forEach((key, value) -> TableProperties.constraintName(key)
+                .ifPresent(constraint -> DeclaredProperties.addConstraint(spark, editor, constraint, value)));
+        return editor.build();
     }
 
     private final class FirstWrite extends ClusteredWrite implements BatchWrite {
         FirstWrite() {
-            super(NewTable.this.context, true);
+            super(NewTable.this.spark, NewTable.this.context, definition.constraints(), true);
         }
 
         @Override

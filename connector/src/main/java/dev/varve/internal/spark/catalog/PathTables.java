@@ -51,10 +51,10 @@ public final class PathTables {
                     "Alter it through a Varve catalog whose warehouse holds that folder.");
         }
         if (purpose == Purpose.CREATE_IN_SESSION_CATALOG && !path.store().exists()) {
-            create(path, schema, PartitionTransforms.terms(partitioning));
+            create(path, schema, DeclaredLayout.of(partitioning));
         } else if (purpose == Purpose.SAVE
                 || (!purpose.usesSessionCatalog() && !path.store().exists())) {
-            return new AbsentTable(path.store(), schema, PartitionTransforms.terms(partitioning));
+            return new AbsentTable(path.store(), schema, DeclaredLayout.of(partitioning));
         } else if (purpose == Purpose.CREATE_IN_SESSION_CATALOG) {
             if (SparkCaller.isCreatingFromQuery()
                     && path.latest().snapshot().summary().totalRows() > 0) {
@@ -63,10 +63,9 @@ public final class PathTables {
                                 + ": a table with rows is there already.",
                         "To register that table, run CREATE TABLE without AS SELECT. To replace its rows, use CREATE OR REPLACE TABLE.");
             }
-            DeclaredProperties.requireSame(
-                    path.latest(), DeclaredProperties.ofOptions(options), PartitionTransforms.terms(partitioning));
+            DeclaredLayout.of(partitioning).requireOf(path.latest(), DeclaredProperties.ofOptions(options));
         } else if (purpose == Purpose.START_STREAMING_WRITE && partitioning.length > 0) {
-            DeclaredProperties.requireSame(path.latest(), Map.of(), PartitionTransforms.terms(partitioning));
+            DeclaredLayout.of(partitioning).requireOf(path.latest(), Map.of());
         }
         Table table = existing(path, purpose);
         if (purpose == Purpose.READ && !isSame(schema, table.schema())) {
@@ -99,11 +98,11 @@ public final class PathTables {
     /**
      * Refuses a time transform first. The session catalog would refuse it too, but only after the table was created.
      */
-    private static void create(TablePath path, StructType schema, List<PartitionTerm> partitioning) {
-        if (partitioning.stream().anyMatch(term -> term.kind().isTime())) {
+    private static void create(TablePath path, StructType schema, DeclaredLayout layout) {
+        if (layout.partitioning().stream().anyMatch(term -> term.kind().isTime())) {
             throw VarveException.of(
                     "VARVE_UNSUPPORTED_PARTITIONING",
-                    "Spark's session catalog cannot record the partitioning " + partitioning + ".",
+                    "Spark's session catalog cannot record the partitioning " + layout.partitioning() + ".",
                     "Create the table in a Varve catalog or by writing to its path, then register it with CREATE TABLE name USING varve LOCATION 'path'.");
         }
         new NewTable(
@@ -112,7 +111,7 @@ public final class PathTables {
                         path.store(),
                         null,
                         new NewTable.Declaration(
-                                SparkTypes.fields(schema), partitioning, DeclaredProperties.ofOptions(path.options())))
+                                SparkTypes.fields(schema), layout, DeclaredProperties.ofOptions(path.options())))
                 .commitStagedChanges();
     }
 }

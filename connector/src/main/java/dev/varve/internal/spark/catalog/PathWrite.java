@@ -1,5 +1,6 @@
 package dev.varve.internal.spark.catalog;
 
+import dev.varve.internal.config.TableProperties;
 import dev.varve.VarveException;
 import dev.varve.internal.commit.schema.PartitionTerm;
 import dev.varve.internal.config.OptionUse;
@@ -45,11 +46,6 @@ public final class PathWrite {
                     "VARVE_READ_ONLY",
                     "Cannot write to " + name() + "." + path.systemTable().get() + ": it is a system table.",
                     "Write to the table itself.");
-        } else if (given.containsKey("__clustering_columns")) {
-            throw VarveException.of(
-                    "VARVE_UNSUPPORTED_PARTITIONING",
-                    "Cannot write to " + name() + " with clusterBy.",
-                    "Give the columns as the option 'sort-order'.");
         }
     }
 
@@ -106,8 +102,7 @@ public final class PathWrite {
                 replaced,
                 new NewTable.Declaration(
                         SparkTypes.fields(rows.schema().asNullable()),
-                        partitioning(),
-                        DeclaredProperties.ofOptions(given)));
+                        layout(), DeclaredProperties.ofOptions(given)));
     }
 
     private void writeAndCommit(NewTable table) {
@@ -120,7 +115,7 @@ public final class PathWrite {
     }
 
     private void write(TableState found, SaveMode mode) {
-        DeclaredProperties.requireSame(found, DeclaredProperties.ofOptions(given), partitioning());
+        layout().requireOf(found, DeclaredProperties.ofOptions(given));
         TableState table = options.options().flag("mergeSchema") ? TableChanges.merge(found, rows.schema()) : found;
         VarveTable target = VarveTable.target(table);
         boolean dynamic = !options.isScoped()
@@ -135,8 +130,11 @@ public final class PathWrite {
         }
     }
 
-    private List<PartitionTerm> partitioning() {
-        return Conversions.partitionColumns(given).stream().map(this::term).toList();
+    private DeclaredLayout layout() {
+        List<String> order = Conversions.clusteringColumns(given).stream().map(ColumnReferences::unquote).toList();
+        return new DeclaredLayout(
+                Conversions.partitionColumns(given).stream().map(this::term).toList(),
+                order.isEmpty() ? Map.of() : Map.of(TableProperties.SORT_ORDER, TableProperties.columnList(order)));
     }
 
     /**

@@ -1,5 +1,11 @@
 package dev.varve.internal.spark.catalog;
 
+import dev.varve.internal.metadata.CheckConstraint;
+import dev.varve.internal.spark.write.StoredRowCheck;
+import dev.varve.internal.spark.catalyst.ClusterBy;
+import dev.varve.internal.config.TableProperties;
+import dev.varve.internal.errors.ErrorKind;
+import dev.varve.internal.errors.Retry;
 import dev.varve.VarveException;
 import dev.varve.internal.commit.operations.AlterTable;
 import dev.varve.internal.commit.schema.DefinitionEditor;
@@ -25,6 +31,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Applies Spark's {@code ALTER TABLE} changes, and {@code mergeSchema}, to a table. */
 public final class TableChanges {
+    private static final int ATTEMPTS_TO_ADD_CONSTRAINT = 10;
+
     private TableChanges() {}
 
     public static TableState apply(SparkSession spark, TableState table, TableChange... changes) {
@@ -41,14 +49,14 @@ public final class TableChanges {
                             + ": Spark drops every column first, which would leave the rows with no values.",
                     "Add, drop and rename columns one by one, or use CREATE OR REPLACE TABLE.");
         }
-        return edit(spark, table, edits(table, changes));
+        return edit(spark, table, edits(spark, table, changes));
     }
 
     /**
      * Applies the changes of a statement {@code WITH SCHEMA EVOLUTION} in memory. They commit together with its rows.
      */
     static TableState evolve(TableState table, TableChange... changes) {
-        return withUncommittedEdits(table, edits(table, changes));
+        return withUncommittedEdits(table, edits(SparkSession.active(), table, changes));
     }
 
     /**
@@ -58,8 +66,8 @@ public final class TableChanges {
         return withUncommittedEdits(table, editor -> editor.merge(SparkTypes.fields(incoming)));
     }
 
-    private static Consumer<DefinitionEditor> edits(TableState table, TableChange... changes) {
-        return editor -> Arrays.stream(changes).forEach(change -> apply(table, editor, change));
+    private static Consumer<DefinitionEditor> edits(SparkSession spark, TableState table, TableChange... changes) {
+        return editor -> Arrays.stream(changes).forEach(change -> apply(spark, table, editor, change));
     }
 
     private static TableState withUncommittedEdits(TableState table, Consumer<DefinitionEditor> edits) {
@@ -70,21 +78,36 @@ public final class TableChanges {
         return table.with(after.equals(before) ? null : new SchemaChange(before, after));
     }
 
-    /** Commits the edits, unless they change nothing. */
+    /**
+     * Commits the edits, unless they change nothing. A new constraint is first checked against the stored rows. If other
+     * writers commit in the meantime, the edits are made again on the newest version, and only its new rows are checked.
+     */
     public static TableState edit(SparkSession spark, TableState table, Consumer<DefinitionEditor> edits) {
-        SchemaChange change = withUncommittedEdits(table, edits).schemaChange();
-        return change == null
-                ? table
-                : table.at(Commits.commit(spark, table.with(null).on(TableVersion.MAIN), new AlterTable(change.after()))
-                        .version());
+        TableState edited = withUncommittedEdits(table, edits);
+        StoredRowCheck check = new StoredRowCheck(spark);
+        return Retry.upTo(newConstraints(edited).isEmpty() ? 1 : ATTEMPTS_TO_ADD_CONSTRAINT)
+                .on(ErrorKind.CONFLICT::matches)
+                .run(attempt -> commit(spark, attempt == 1 ? edited : withUncommittedEdits(table.refreshed(), edits), check));
     }
 
-    private static void apply(TableState table, DefinitionEditor editor, TableChange change) {
+    private static TableState commit(SparkSession spark, TableState edited, StoredRowCheck check) {
+        if (edited.schemaChange() == null) {
+            return edited;
+        }
+        newConstraints(edited).forEach(constraint -> check.ofBranches(edited, constraint));
+        return edited.at(Commits.commit(spark, edited.with(null).on(TableVersion.MAIN), new AlterTable(edited.definition())).version());
+    }
+
+    private static List<CheckConstraint> newConstraints(TableState edited) {
+        return edited.definition().constraintsMissingFrom(edited.version().definition());
+    }
+
+    private static void apply(SparkSession spark, TableState table, DefinitionEditor editor, TableChange change) {
         if (change instanceof TableChange.SetProperty set) {
             if (set.property().equals(TableCatalog.PROP_LOCATION)) {
                 throw DeclaredProperties.locationRefused(table.name());
             }
-            editor.setProperty(set.property(), set.value());
+            DeclaredProperties.set(spark, editor, set.property(), set.value());
         } else if (change instanceof TableChange.RemoveProperty remove) {
             editor.removeProperty(remove.property());
         } else if (change instanceof TableChange.AddColumn add && add.defaultValue() == null) {
@@ -109,12 +132,14 @@ public final class TableChanges {
             editor.setRequired(List.of(relax.fieldNames()), !relax.nullable());
         } else if (change instanceof TableChange.UpdateColumnComment comment) {
             editor.setComment(List.of(comment.fieldNames()), comment.newComment());
-        } else {
+        } else if (ClusterBy.columns(change).isPresent()) {
+            editor.setProperty(TableProperties.SORT_ORDER, DeclaredLayout.sortOrder(ClusterBy.columns(change).orElseThrow()));
+        } else if (!SparkConstraints.apply(spark, editor, change)) {
             throw VarveException.of(
                     "VARVE_UNSUPPORTED_STATEMENT",
                     "Cannot alter " + table.name() + ": Varve has no "
                             + change.getClass().getSimpleName() + " change.",
-                    "It can add, drop, rename, move, widen, relax and comment on columns, and set properties.");
+                    "It can add, drop, rename, move, widen, relax and comment on columns, and set properties, the sort order and constraints.");
         }
     }
 

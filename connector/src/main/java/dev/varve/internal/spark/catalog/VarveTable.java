@@ -50,7 +50,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A table, as Spark sees it. */
 public record VarveTable(NamedTable named, Route route)
-        implements BackedByTable,
+        implements SparkConstraints.OfTable, PartitionStatements,
                 SupportsRead,
                 SupportsWrite,
                 SupportsMetadataColumns,
@@ -124,14 +124,12 @@ public record VarveTable(NamedTable named, Route route)
 
     @Override
     public Transform[] partitioning() {
-        return state().structure().spec().fields().stream()
-                .map(field -> PartitionTransforms.of(field, state().schema()))
-                .toArray(Transform[]::new);
+        return DeclaredLayout.transforms(state());
     }
 
     @Override
     public Map<String, String> properties() {
-        Map<String, String> properties = new TreeMap<>(state().version().properties());
+        Map<String, String> properties = DeclaredProperties.shown(state().version().definition());
         properties.put(TableCatalog.PROP_PROVIDER, DeclaredProperties.PROVIDER);
         properties.put(TableCatalog.PROP_LOCATION, state().store().paths().root());
         properties.put(TableCatalog.PROP_IS_MANAGED_LOCATION, "true");

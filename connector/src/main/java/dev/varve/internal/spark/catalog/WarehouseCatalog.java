@@ -39,7 +39,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The tables of a warehouse, as a Spark catalog. Each query asks storage for the newest commit. */
 @SuppressWarnings("deprecation")
-public class WarehouseCatalog extends NamespaceCatalog implements StagingTableCatalog {
+public class WarehouseCatalog extends NamespaceCatalog implements SparkConstraints.OfCatalog {
     private static final String BRANCH_PREFIX = "branch_";
 
     /**
@@ -277,7 +277,7 @@ public class WarehouseCatalog extends NamespaceCatalog implements StagingTableCa
                 replaced,
                 new NewTable.Declaration(
                         SparkTypes.fields(schema),
-                        PartitionTransforms.terms(partitioning),
+                        DeclaredLayout.of(partitioning),
                         DeclaredProperties.ofStatement(shown, properties)));
     }
 

@@ -1,5 +1,9 @@
 package dev.varve.internal.spark.catalyst;
 
+import org.jspecify.annotations.Nullable;
+import org.apache.spark.sql.connector.expressions.NamedReference;
+import org.apache.spark.sql.connector.expressions.Transform;
+import org.apache.spark.sql.connector.expressions.LogicalExpressions;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
@@ -77,7 +81,20 @@ public final class Conversions {
 
     /** The names given to {@code partitionBy}, which Spark encodes in one of a write's options. */
     public static List<String> partitionColumns(Map<String, String> writeOptions) {
-        String encoded = writeOptions.get(DataSourceUtils.PARTITIONING_COLUMNS_KEY());
+        return decodeColumns(writeOptions.get(DataSourceUtils.PARTITIONING_COLUMNS_KEY()));
+    }
+
+    /** The names given to {@code clusterBy}, which Spark 4 encodes in the same way. */
+    public static List<String> clusteringColumns(Map<String, String> writeOptions) {
+        return decodeColumns(writeOptions.get("__clustering_columns"));
+    }
+
+    /** The transform that {@code bucketBy} and {@code sortBy} make together. */
+    public static Transform sortedBucket(int buckets, List<NamedReference> columns, List<NamedReference> order) {
+        return LogicalExpressions.bucket(buckets, columns.toArray(NamedReference[]::new), order.toArray(NamedReference[]::new));
+    }
+
+    private static List<String> decodeColumns(@Nullable String encoded) {
         return encoded == null ? List.of() : ScalaCollections.list(DataSourceUtils.decodePartitioningColumns(encoded));
     }
 }

@@ -1,5 +1,6 @@
 package dev.varve.internal.spark.catalyst;
 
+import java.util.function.Predicate;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
@@ -56,8 +57,25 @@ public final class SparkCaller {
 
     /** Whether Spark is running a {@code CREATE TABLE ... AS SELECT}, and so will append rows to the table that it creates. */
     public static boolean isCreatingFromQuery() {
-        return StackWalker.getInstance()
-                .walk(frames -> frames.anyMatch(frame -> frame.getClassName().endsWith(".CreateTableAsSelectExec")));
+        return isWithin(frame -> frame.getClassName().endsWith(".CreateTableAsSelectExec"));
+    }
+
+    public static boolean isShowingCreateTable() {
+        return isWithin(frame -> frame.getClassName().endsWith(".ShowCreateTableExec"));
+    }
+
+    /** Whether the analyzer is about to add its own checks of a table's constraints to a write. */
+    public static boolean isAddingConstraintChecks() {
+        return isWithin(frame -> frame.getClassName().contains(".analysis.ResolveTableConstraints"));
+    }
+
+    /** Whether {@code DataFrameWriter} is comparing its partitioning with that of the table to which it appends. */
+    public static boolean isComparingPartitioning() {
+        return isWithin(frame -> frame.getMethodName().equals("checkPartitioningMatchesV2Table"));
+    }
+
+    private static boolean isWithin(Predicate<StackWalker.StackFrame> caller) {
+        return StackWalker.getInstance().walk(frames -> frames.anyMatch(caller));
     }
 
     private static Optional<Purpose> purposeOf(StackWalker.StackFrame frame) {

@@ -1,5 +1,6 @@
 package dev.varve.internal.spark.imports;
 
+import dev.varve.internal.spark.write.StoredRowCheck;
 import dev.varve.VarveException;
 import dev.varve.internal.commit.CommitContext;
 import dev.varve.internal.commit.Operation;
@@ -172,6 +173,9 @@ final class ImportTarget {
                 TableVersion.MAIN, request.spark().sparkContext().applicationId(), null, 0);
         CommitAttempt attempt = new CommitAttempt(context(definition));
         try {
+            if (base != null) {
+                new StoredRowCheck(request.spark()).ofImport(new TableState(name, store, base, TableVersion.MAIN, false), added);
+            }
             long id = importedSources.extend(keys, base == null ? -1 : base.version());
             writtenFiles.add(ImportedSources.path(id));
             Operation operation = base == null ? new CreateTable(definition, added, id) : new Import(added, id);

@@ -8,7 +8,7 @@ import dev.varve.internal.spark.catalyst.statements.SqlCondition;
 import dev.varve.internal.spark.predicates.TranslatedPredicate;
 import dev.varve.internal.spark.session.Jobs;
 import dev.varve.internal.spark.session.TaskContexts;
-import dev.varve.internal.spark.write.MatchingRows;
+import dev.varve.internal.spark.write.SplitRows;
 import dev.varve.internal.table.ScanScope;
 import dev.varve.internal.table.TableState;
 import java.util.List;
@@ -39,7 +39,7 @@ record FragmentChoice(SparkSession spark, Optional<String> where, String procedu
                 procedure + " of " + state.name() + ": finding fragments",
                 candidates.stream().map(LiveFragment::fragment).toList(),
                 Jobs.tasks(spark),
-                fragment -> !MatchingRows.in(context, Split.whole(fragment), condition, 1)
+                fragment -> !SplitRows.matching(context, Split.whole(fragment), condition, 1)
                         .isEmpty());
         return IntStream.range(0, candidates.size())
                 .filter(passing::get)

@@ -60,7 +60,7 @@ final class RewriteRound {
         Map<String, String> properties = new HashMap<>(definition.properties());
         properties.put(TableProperties.TARGET_FRAGMENT_SIZE, Long.toString(Long.MAX_VALUE));
         TableSettings settings =
-                TableSettings.of(new TableDefinition(definition.structure(), properties, definition.counters()));
+                TableSettings.of(definition.withProperties(properties));
         writing = new WriteContext(
                 table.name(), TaskContexts.access(spark, table.store()), definition.structure(), settings, Map.of());
     }

@@ -1,5 +1,7 @@
 package dev.varve.internal.spark.procedures;
 
+import dev.varve.internal.commit.operations.KeptSnapshots;
+import dev.varve.internal.spark.write.StoredRowCheck;
 import dev.varve.VarveException;
 import dev.varve.internal.commit.operations.CreateRef;
 import dev.varve.internal.commit.operations.DeleteRef;
@@ -69,6 +71,9 @@ final class HistoryRoutines {
                     String name = call.text(word).orElseThrow();
                     long snapshot =
                             call.number("snapshot_id").orElse(table.snapshot().id());
+                    if (kind == Ref.Kind.BRANCH) {
+                        checkConstraints(call, table, snapshot);
+                    }
                     Commits.commit(call.spark(), table, new CreateRef(name, kind, snapshot));
                     return List.of(ComputedRows.row(name, snapshot));
                 });
@@ -91,6 +96,8 @@ final class HistoryRoutines {
 
     private static List<Row> fastForward(Invocation call) {
         TableState branch = call.table().on(call.text("branch").orElseThrow());
+        branch.version().snapshot(call.text("to").orElseThrow())
+                .ifPresent(to -> checkConstraints(call, branch, to.id()));
         TableState moved = branch.at(Commits.commit(
                         call.spark(), branch, new FastForward(call.text("to").orElseThrow()))
                 .version());
@@ -112,9 +119,18 @@ final class HistoryRoutines {
                 .map(snapshot -> ComputedRows.row(
                         snapshot.id(), Micros.instant(snapshot.committedAt()), snapshot.operation(), restored))
                 .toList();
+        checkConstraints(call, table, restored);
         if (!call.flag("dry_run") && restored != table.snapshot().id()) {
             Commits.commit(call.spark(), table, new Rollback(restored));
         }
         return discarded;
+    }
+
+
+    /** Fails if a snapshot that a branch is about to get has rows that break the table's constraints. */
+    private static void checkConstraints(Invocation call, TableState table, long snapshotId) {
+        if (!table.definition().constraints().isEmpty()) {
+            new StoredRowCheck(call.spark()).ofSnapshot(table, KeptSnapshots.find(table.store(), table.version(), snapshotId));
+        }
     }
 }

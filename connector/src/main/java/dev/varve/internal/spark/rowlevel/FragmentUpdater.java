@@ -60,8 +60,8 @@ final class FragmentUpdater implements AutoCloseable {
         return fragment.fragment().id();
     }
 
-    /** In a narrowed plan, {@code metadata} starts with the number of the row's clause. */
-    void update(int position, InternalRow metadata, InternalRow row) throws IOException {
+    /** {@code clause} is the number of the row's clause, which matters only in a narrowed plan. */
+    void update(int position, int clause, InternalRow row) throws IOException {
         if (position <= lastPosition) {
             throw new IllegalStateException(
                     "Spark delivered position " + position + " of fragment " + fragmentId() + " after " + lastPosition);
@@ -69,7 +69,7 @@ final class FragmentUpdater implements AutoCloseable {
         lastPosition = position;
         touched.add(position);
         if (rules.isNarrow()) {
-            store(position, row, rules.clauses().get((int) metadata.getLong(0)));
+            store(position, row, rules.clauses().get(clause));
             return;
         }
         UnsafeRow copy = newRows.pack(row).copy();

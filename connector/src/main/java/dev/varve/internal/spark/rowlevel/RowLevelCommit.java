@@ -1,5 +1,9 @@
 package dev.varve.internal.spark.rowlevel;
 
+import java.util.BitSet;
+import java.util.Optional;
+import java.util.function.Function;
+import dev.varve.internal.metadata.CheckConstraint;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.internal.commit.CommitContext;
@@ -76,11 +80,20 @@ final class RowLevelCommit implements DeltaBatchWrite {
                         id,
                         new TargetFragment(
                                 fragment.fragment(), fragment.placement().specId())));
+        Map<CheckConstraint, RowGuard> guards = new HashMap<>();
+        Function<List<CheckConstraint>, List<RowGuard>> guardsOf = constraints -> constraints.stream()
+                .map(each -> guards.computeIfAbsent(each, unused -> RowGuard.of(spark, table.name(), table.schema(), each)))
+                .toList();
+        List<BitSet> clauses = operation.narrowedClauses();
+        List<List<RowGuard>> updateGuards = (clauses.isEmpty() ? List.of(statement.assigned()) : clauses).stream()
+                .map(assigned -> guardsOf.apply(new UpdateConstraints(table.definition(), assigned).constraints()))
+                .toList();
+        List<RowGuard> insertGuards = new ArrayList<>(guardsOf.apply(statement.inserts() ? table.definition().constraints() : List.of()));
+        selectionGuard().ifPresent(insertGuards::add);
         return new RowLevelWriterFactory(
                 context,
                 TaskContexts.reading(spark, table),
-                new UpdateRules(operation.narrowedClauses(), statement.assigned(), !statement.replacesRows()),
-                insertGuard(),
+                new UpdateRules(clauses, statement.assigned(), !statement.replacesRows(), updateGuards), insertGuards,
                 JavaSparkContext.fromSparkContext(spark.sparkContext()).broadcast(new JavaSerialized<>(targets)));
     }
 
@@ -103,13 +116,11 @@ final class RowLevelCommit implements DeltaBatchWrite {
     }
 
     /** A {@code MERGE} cannot match the rows that its target's options leave out, so it could insert duplicates among them. */
-    private @Nullable RowGuard insertGuard() {
-        return selectedRows.isAll()
-                ? null
-                : new RowGuard(
+    private Optional<RowGuard> selectionGuard() {
+        return selectedRows.isAll() ? Optional.empty() : Optional.of(RowGuard.inside(
                         new FilterCondition(selectedRows),
                         "VARVE_ROW_OUTSIDE_SELECTION",
-                        "the rows that the options of the target select");
+                        "the rows that the options of the target select"));
     }
 
     private RowDelta delta(List<RowLevelTaskResult> results) {
@@ -150,7 +161,8 @@ final class RowLevelCommit implements DeltaBatchWrite {
                 results.stream().flatMap(result -> result.added().stream()).toList(),
                 changes,
                 emptied,
-                statement.readSet(table, scan.rows()),
+                // Two updates of different cells of a row could each pass a constraint, and break it together.
+                statement.readSet(table, scan.rows()).alsoReading(new UpdateConstraints(table.definition(), statement.assigned()).columns()),
                 new RowCounts(
                         results.stream().mapToLong(RowLevelTaskResult::inserted).sum(), updated, deleted));
     }

@@ -25,6 +25,7 @@ final class RowLevelWriter implements DeltaWriter<InternalRow> {
     private final StartedFiles outputs;
     private final NewRows newRows;
     private final Consumer<InternalRow> checkInserted;
+ private final List<Consumer<InternalRow>> checkUpdated;
     private final List<RowLevelTaskResult.Updated> updated = new ArrayList<>();
     private final Map<Long, RoaringBitmap> deleted = new HashMap<>();
     private @Nullable FragmentUpdater updater;
@@ -33,8 +34,8 @@ final class RowLevelWriter implements DeltaWriter<InternalRow> {
     RowLevelWriter(RowLevelWriterFactory statement) {
         this.statement = statement;
         outputs = StartedFiles.uploadingInBackground(statement.context());
-        RowGuard guard = statement.insertGuard();
-        checkInserted = guard == null ? row -> {} : guard.bind(statement.context());
+        checkInserted = RowGuard.bind(statement.insertGuards(), statement.context());
+        checkUpdated = statement.rules().guards().stream().map(guards -> RowGuard.bind(guards, statement.context())).toList();
         TableStructure structure = statement.context().structure();
         UpdateRules rules = statement.rules();
         newRows = new NewRows(
@@ -56,7 +57,10 @@ final class RowLevelWriter implements DeltaWriter<InternalRow> {
             current = new FragmentUpdater(statement, outputs, newRows, target(id.getLong(0)));
             updater = current;
         }
-        current.update((int) id.getLong(1), metadata, row);
+        // In a narrowed plan, the metadata starts with the number of the row's clause.
+        int clause = statement.rules().isNarrow() ? (int) metadata.getLong(0) : 0;
+        checkUpdated.get(clause).accept(row);
+        current.update((int) id.getLong(1), clause, row);
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.varve.internal.spark.rowlevel;
 
+import java.util.List;
 import dev.varve.internal.data.fragments.ReadContext;
 import dev.varve.internal.data.writing.WriteContext;
 import dev.varve.internal.spark.catalyst.JavaSerialized;
@@ -14,13 +15,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * Opens the writers of a statement on executors.
  *
- * @param insertGuard what inserted rows must pass, if the target's name selects only some rows
+ * @param insertGuards what inserted rows must pass
  */
 record RowLevelWriterFactory(
         WriteContext context,
         ReadContext reading,
         UpdateRules rules,
-        @Nullable RowGuard insertGuard,
+        List<RowGuard> insertGuards,
         Broadcast<JavaSerialized<Map<Long, TargetFragment>>> targets)
         implements DeltaWriterFactory {
     @Override

@@ -1,5 +1,7 @@
 package dev.varve.internal.spark.rowlevel;
 
+import dev.varve.internal.metadata.CheckConstraint;
+import dev.varve.internal.commit.conflicts.ConflictErrors;
 import dev.varve.VarveException;
 import dev.varve.internal.config.OptionUse;
 import dev.varve.internal.config.Options;
@@ -56,6 +58,9 @@ public final class VarveRowLevelOperation implements SupportsDelta {
 
     private final List<BitSet> narrowedClauses;
 
+    /** The constraints whose columns a narrowed plan still supplies. */
+    private final List<CheckConstraint> narrowedFor;
+
     /** {@code canEvaluateTransforms} says whether Spark can find the partition transforms in the table's catalog. */
     public VarveRowLevelOperation(
             SparkSession spark, NamedTable named, boolean canEvaluateTransforms, Command command) {
@@ -65,6 +70,7 @@ public final class VarveRowLevelOperation implements SupportsDelta {
         this.command = command;
         analyzed = this;
         narrowedClauses = List.of();
+ narrowedFor = List.of();
         named.state().requireWritable().schema().fields().stream()
                 .map(Field::name)
                 .filter(name -> (command != Command.DELETE
@@ -81,18 +87,19 @@ public final class VarveRowLevelOperation implements SupportsDelta {
                 });
     }
 
-    private VarveRowLevelOperation(VarveRowLevelOperation analyzed, List<BitSet> narrowedClauses) {
+    private VarveRowLevelOperation(VarveRowLevelOperation analyzed, List<BitSet> narrowedClauses, List<CheckConstraint> narrowedFor) {
         spark = analyzed.spark;
         named = analyzed.named;
         canEvaluateTransforms = analyzed.canEvaluateTransforms;
         command = analyzed.command;
         this.analyzed = analyzed;
         this.narrowedClauses = narrowedClauses;
+ this.narrowedFor = narrowedFor;
     }
 
-    /** Copies this operation for a plan in which each update clause supplies only the columns that it assigns. */
-    public VarveRowLevelOperation narrowed(List<BitSet> clauses) {
-        return new VarveRowLevelOperation(this, clauses);
+    /** Copies this operation for a plan in which each update clause supplies only the columns that it assigns, and those that these constraints need. */
+    public VarveRowLevelOperation narrowed(List<BitSet> clauses, List<CheckConstraint> constraints) {
+        return new VarveRowLevelOperation(this, clauses, constraints);
     }
 
     /** The columns that each update clause assigns. The list is empty unless the plan has been narrowed. */
@@ -145,6 +152,9 @@ public final class VarveRowLevelOperation implements SupportsDelta {
                 .orElseGet(info::options)
                 .asCaseSensitiveMap());
         List<Field> columns = selection.table().schema().fields();
+        if (!narrowedClauses.isEmpty() && !narrowedFor.containsAll(selection.table().definition().constraints())) {
+            throw ConflictErrors.because(selection.table().store(), "another commit added a constraint");
+        }
         if (command != Command.MERGE) {
             // The commit checks this too. Checking here fails the statement before it does any work.
             ProtectingProperties.of(selection.table().definition())

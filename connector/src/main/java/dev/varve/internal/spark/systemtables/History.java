@@ -34,7 +34,7 @@ public final class History {
                 .filter(snapshot -> snapshot.id() > after));
     }
 
-    private static Stream<TableVersion> versions(TableState table, long from) {
+    static Stream<TableVersion> versions(TableState table, long from) {
         VersionHistory history = table.history();
         return history.range(Math.max(from, history.floor()), table.version().version());
     }

@@ -53,26 +53,37 @@ public final class Labels {
         return range == null ? null : Micros.instant(range.max());
     }
 
+    /** The name of a partition field, such as {@code region} or {@code ts_day}. */
+    static String name(Schema schema, PartitionField field) {
+        String column = columns(schema, List.of(field.sourceId())).get(0);
+        return field.kind() == PartitionField.Kind.IDENTITY ? column : column + "_" + unit(field).toLowerCase(Locale.ROOT);
+    }
+
+    static Granularity granularity(PartitionField timeField) {
+        return Granularity.valueOf(unit(timeField));
+    }
+
+    private static String unit(PartitionField field) {
+        return field.kind().name().replaceAll("S$", "");
+    }
+
     private static String part(TableStructure structure, PartitionField field, Value value) {
-        Optional<Field> source = structure.schema().find(field.sourceId());
-        String name = columns(structure.schema(), List.of(field.sourceId())).get(0);
+        String name = name(structure.schema(), field);
         if (field.kind() == PartitionField.Kind.IDENTITY) {
             // The text "NULL" is quoted, to distinguish it from a NULL value.
-            String text =
-                    source.map(column -> SparkValues.text(value, column.type())).orElseGet(value::toString);
+            String text = structure.schema().find(field.sourceId()).map(column -> SparkValues.text(value, column.type())).orElseGet(value::toString);
             return name + "=" + (text.equals("NULL") && !value.isNull() ? "'NULL'" : text);
         }
-        String unit = field.kind().name().replaceAll("S$", "");
         String text = !(value instanceof Value.Int number)
                 ? "NULL"
                 : field.kind().isTime()
-                        ? timeKey(Granularity.valueOf(unit), number.value())
+                        ? timeKey(granularity(field), number.value())
                         : Long.toString(number.value());
-        return name + "_" + unit.toLowerCase(Locale.ROOT) + "=" + text;
+        return name + "=" + text;
     }
 
     /** Keys name the years 0000 to 9999; a partition beyond them shows as its number. */
-    private static String timeKey(Granularity granularity, long ordinal) {
+    static String timeKey(Granularity granularity, long ordinal) {
         try {
             return new TimeKey(granularity, (int) ordinal).toString();
         } catch (VarveException outOfRange) {

@@ -1,5 +1,8 @@
 package dev.varve.internal.spark.write;
 
+import org.apache.spark.sql.SparkSession;
+import java.util.stream.Stream;
+import dev.varve.internal.metadata.CheckConstraint;
 import dev.varve.internal.data.writing.WriteContext;
 import dev.varve.internal.spark.catalyst.statements.StreamColumns;
 import java.util.List;
@@ -14,11 +17,15 @@ import org.jspecify.annotations.Nullable;
  * A write of new rows. If Spark can evaluate the partition transforms, the write asks it to cluster and sort the rows.
  */
 public abstract class ClusteredWrite implements RequiresDistributionAndOrdering {
-    private final WriteContext context;
+    private final SparkSession spark;
+ private final WriteContext context;
+ private final List<CheckConstraint> constraints;
     private final boolean clustered;
 
     /** If {@code clustered} is false, rows arrive in any order, and each writer sorts the rows that it receives. */
-    protected ClusteredWrite(WriteContext context, boolean clustered) {
+    protected ClusteredWrite(SparkSession spark, WriteContext context, List<CheckConstraint> constraints, boolean clustered) {
+        this.spark = spark;
+        this.constraints = constraints;
         this.context = context;
         this.clustered = clustered;
     }
@@ -53,10 +60,18 @@ public abstract class ClusteredWrite implements RequiresDistributionAndOrdering 
     }
 
     protected DataWriterFactory writers(@Nullable RowGuard guard, boolean discarding) {
-        return new WriterFactory(context, clustered, guard, discarding, null);
+        return new WriterFactory(context, clustered, guards(guard), discarding, null);
     }
 
     StreamingDataWriterFactory writers(@Nullable RowGuard guard, StreamColumns stream) {
-        return new WriterFactory(context, clustered, guard, false, stream);
+        return new WriterFactory(context, clustered, guards(guard), false, stream);
+    }
+
+
+    private List<RowGuard> guards(@Nullable RowGuard ofStatement) {
+        return Stream.concat(
+                        Stream.ofNullable(ofStatement),
+                        constraints.stream().map(constraint -> RowGuard.of(spark, context.tableName(), context.structure().schema(), constraint)))
+                .toList();
     }
 }

@@ -23,12 +23,16 @@ public final class FilterDelete {
 
     /** Returns the fragments that lost rows. If there are none, nothing is committed. */
     public static List<LiveFragment> run(SparkSession spark, TableState table, Filter rows, CommitContext context) {
-        FragmentPruner scope = FragmentPruner.of(table, rows);
+        return run(spark, table, new RemovedRows.Criteria(FragmentPruner.of(table, rows), rows), table.columnsOf(rows), context);
+    }
+
+    /** Deletes the rows that meet the criteria, which test the given columns. */
+    static List<LiveFragment> run(SparkSession spark, TableState table, RemovedRows.Criteria criteria, Set<Integer> columns, CommitContext context) {
         CommitAttempt attempt =
                 new CommitAttempt(TaskContexts.writing(spark, table.name(), table.store(), table.definition()));
         try {
             RemovedRows removal =
-                    RemovedRows.find(spark, table, new RemovedRows.Criteria(scope, rows), attempt.outputs());
+                    RemovedRows.find(spark, table, criteria, attempt.outputs());
             long count = removal.whole().stream()
                             .mapToLong(live -> live.fragment().liveRows())
                             .sum()
@@ -36,13 +40,13 @@ public final class FilterDelete {
                             .mapToLong(change -> change.touched().getLongCardinality())
                             .sum();
             if (count > 0) {
-                Set<Integer> columns = table.columnsOf(rows);
+                
                 RowDelta delete = new RowDelta(
                         OperationKind.DELETE,
                         List.of(),
                         removal.partial(),
                         removal.whole(),
-                        new ReadSet(scope, columns, columns, false),
+                        new ReadSet(criteria.scope(), columns, columns, false),
                         new RowCounts(0, 0, count));
                 attempt.run(() -> Commits.commit(spark, table, delete, context), Stream.empty());
             }

@@ -1,5 +1,7 @@
 package dev.varve.internal.spark.write;
 
+import dev.varve.internal.scan.FragmentPruner;
+import dev.varve.internal.table.TableState;
 import dev.varve.internal.data.RowCondition;
 import dev.varve.internal.data.writing.RowKeys;
 import dev.varve.internal.expressions.Filter;
@@ -35,7 +37,17 @@ record InPartitions(PartitionSpec spec, List<List<Value>> partitions) implements
         return row -> wanted.contains(partitioner.apply(row));
     }
 
-    Set<List<Value>> asSet() {
+    /** Selects the rows of these partitions. Only the fragments of other specs have to be read for that. */
+    RemovedRows.Criteria criteria(TableState table) {
+        Filter filter = filter(table.schema());
+        return new RemovedRows.Criteria(
+                new PartitionScope(FragmentPruner.of(table, filter), spec.id(), asSet()),
+                filter,
+                this,
+                fragment -> fragment.placement().specId() == spec.id());
+    }
+
+    private Set<List<Value>> asSet() {
         Set<List<Value>> set = new TreeSet<>(Value::compareKeys);
         set.addAll(partitions);
         return set;

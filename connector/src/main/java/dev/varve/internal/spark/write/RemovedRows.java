@@ -94,7 +94,7 @@ public record RemovedRows(List<LiveFragment> whole, List<RowChange> partial) {
 
     private static Found search(
             ReadContext context, Split split, @Nullable RowCondition condition, StartedFiles outputs) {
-        RoaringBitmap positions = MatchingRows.in(context, split, condition, Integer.MAX_VALUE);
+        RoaringBitmap positions = SplitRows.matching(context, split, condition, Integer.MAX_VALUE);
         boolean isPartial = !positions.isEmpty()
                 && positions.getCardinality() < split.fragment().liveRows();
         return new Found(positions, isPartial ? outputs.deletions(positions) : null);

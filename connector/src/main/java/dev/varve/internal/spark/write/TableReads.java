@@ -1,5 +1,6 @@
 package dev.varve.internal.spark.write;
 
+import dev.varve.internal.commit.conflicts.ConflictErrors;
 import dev.varve.internal.commit.CommitContext;
 import dev.varve.internal.commit.CommitResult;
 import dev.varve.internal.commit.Operation;
@@ -60,6 +61,10 @@ public record TableReads(TableState target, Optional<ReadSet> read, TableVersion
 
     /** Commits an operation on the target, provided that no other commit has changed what was read. */
     public CommitResult commit(SparkSession spark, Operation operation, CommitContext context) {
+        // The commit takes the constraints of its base for granted, but the rows were checked against the target's.
+        if (!oldest.definition().constraintsMissingFrom(target.definition()).isEmpty()) {
+            throw ConflictErrors.because(target.store(), "another commit dropped a constraint");
+        }
         return Commits.commit(
                 spark,
                 target.at(oldest).with(target.schemaChange()),

@@ -38,7 +38,7 @@ final class TableWrite extends ClusteredWrite {
             WriteOptions options,
             LogicalWriteInfo info) {
         super(
-                TaskContexts.writing(spark, table.name(), table.store(), table.definition()),
+                spark, TaskContexts.writing(spark, table.name(), table.store(), table.definition()), table.definition().constraints(),
                 canCluster(table, canEvaluateTransforms, info.schema()));
         this.spark = spark;
         this.table = table;
@@ -125,14 +125,15 @@ final class TableWrite extends ClusteredWrite {
 
     /**
      * The state from which an epoch commits. An overwrite needs the newest state, to find the rows that it removes. But
-     * if the table has been replaced, the stream's original state is used, so that the commit fails.
+     * if the table has been replaced, or has a constraint that the rows were not checked against, the stream's original
+     * state is used, so that the commit fails.
      */
     private TableState streamBase() {
         if (mode instanceof WriteMode.Appending) {
             return table;
         }
         TableState newest = table.refreshed();
-        return newest.version().generation() != table.version().generation()
+        return newest.version().generation() != table.version().generation() || !newest.definition().constraintsMissingFrom(table.definition()).isEmpty()
                 ? table
                 : newest.with(table.schemaChange());
     }

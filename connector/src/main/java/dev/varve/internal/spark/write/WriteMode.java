@@ -106,7 +106,7 @@ public sealed interface WriteMode {
 
         @Override
         public Optional<RowGuard> guard(TableState table) {
-            return Optional.of(new RowGuard(condition, "VARVE_ROW_OUTSIDE_OVERWRITE", "replaceWhere '" + text + "'"));
+            return Optional.of(RowGuard.inside(condition, "VARVE_ROW_OUTSIDE_OVERWRITE", "replaceWhere '" + text + "'"));
         }
     }
 
@@ -126,24 +126,15 @@ public sealed interface WriteMode {
                             .map(fragment -> fragment.placement().partition())
                             .distinct()
                             .toList());
-            Filter filter = written.filter(table.schema());
-            ScanScope scope = new PartitionScope(FragmentPruner.of(table, filter), spec.id(), written.asSet());
-            RemovedRows removal = RemovedRows.find(
-                    spark,
-                    table,
-                    new RemovedRows.Criteria(
-                            scope,
-                            filter,
-                            written,
-                            fragment -> fragment.placement().specId() == spec.id()),
-                    outputs);
+RemovedRows.Criteria criteria = written.criteria(table);
+RemovedRows removal = RemovedRows.find(spark, table, criteria, outputs);
             return new Overwrite(
                     added,
                     removal.whole(),
                     removal.partial(),
                     List.of(),
                     Overwrite.sameHash(sourceDataHash),
-                    new Overwrite.Condition(scope, written.columns()));
+                    new Overwrite.Condition(criteria.scope(), written.columns()));
         }
     }
 
@@ -183,7 +174,7 @@ public sealed interface WriteMode {
             RowCondition inside = new InPartitions(
                     new PartitionSpec(0, List.of(space.field())),
                     window.keys().stream().map(key -> List.of(space.value(key))).toList());
-            return Optional.of(new RowGuard(inside, "VARVE_ROW_OUTSIDE_WINDOW", "the window " + window));
+            return Optional.of(RowGuard.inside(inside, "VARVE_ROW_OUTSIDE_WINDOW", "the window " + window));
         }
 
         /** Whether every partition was computed from a source with this hash. */

@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 record WriterFactory(
         WriteContext context,
         boolean clustered,
-        @Nullable RowGuard guard,
+        List<RowGuard> guards,
         boolean discarding,
         @Nullable StreamColumns stream)
         implements DataWriterFactory, StreamingDataWriterFactory {
@@ -44,7 +44,7 @@ record WriterFactory(
         RowSink sink = clustered
                 ? new FragmentWriter(context, outputs, List.of())
                 : new SortingWriter(context, outputs, List.of());
-        Consumer<InternalRow> check = guard == null ? row -> {} : guard.bind(context);
+        Consumer<InternalRow> check = RowGuard.bind(guards, context);
         UnaryOperator<InternalRow> adapt = stream == null ? row -> row : stream.bind();
         return new DataWriter<>() {
             @Override

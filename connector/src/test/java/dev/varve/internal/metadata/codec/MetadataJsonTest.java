@@ -155,7 +155,7 @@ class MetadataJsonTest {
                 "c",
                 70,
                 0,
-                new TableDefinition(structure, Map.of("Some_Key", ""), new IdCounters(200, 1000, 8, 9)),
+                new TableDefinition(structure, Map.of("Some_Key", ""), List.of(), new IdCounters(200, 1000, 8, 9)),
                 Map.of("main", new Ref(Ref.Kind.BRANCH, snapshot)),
                 Map.of("e", snapshot),
                 null);

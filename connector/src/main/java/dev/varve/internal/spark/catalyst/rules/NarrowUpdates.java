@@ -1,5 +1,7 @@
 package dev.varve.internal.spark.catalyst.rules;
 
+import java.util.Set;
+import dev.varve.internal.spark.rowlevel.UpdateConstraints;
 import dev.varve.internal.metadata.PartitionSpec;
 import dev.varve.internal.spark.catalyst.Plans;
 import dev.varve.internal.spark.catalyst.ScalaCollections;
@@ -36,7 +38,7 @@ import org.apache.spark.sql.types.DateType;
  *
  * <p>The rule replaces each column that an update clause does not assign with a constant, so that Spark prunes the
  * column from the scan. It tells the writer which columns each clause assigns, and adds the number of its clause to
- * each row.
+ * each row. It keeps the columns that the writer needs in order to check the row against the table's constraints.
  */
 final class NarrowUpdates extends Rule<LogicalPlan> {
     private final SparkSession spark;
@@ -69,8 +71,8 @@ final class NarrowUpdates extends Rule<LogicalPlan> {
             return plan;
         }
         Table narrowed = new RowLevelOperationTable(
-                ((RowLevelOperationTable) target.table()).table(), operation.narrowed(clauses));
-        return (LogicalPlan) write.withNewQuery(narrow(write.query(), statement, clauses, columns.size()))
+                ((RowLevelOperationTable) target.table()).table(), operation.narrowed(clauses, table.definition().constraints()));
+        return (LogicalPlan) write.withNewQuery(narrow(write.query(), statement, clauses, table))
                 .withNewTable(Plans.withTable(target, narrowed));
     }
 
@@ -87,9 +89,9 @@ final class NarrowUpdates extends Rule<LogicalPlan> {
         return clauses.stream().anyMatch(PlacementColumns.of(table.structure(), live)::intersects);
     }
 
-    private static LogicalPlan narrow(LogicalPlan query, StatementPlan statement, List<BitSet> clauses, int columns) {
+    private static LogicalPlan narrow(LogicalPlan query, StatementPlan statement, List<BitSet> clauses, TableState table) {
         if (query instanceof Project project) {
-            List<Expression> output = replaceUnassigned(statement.outputs().get(0), statement, clauses, columns);
+            List<Expression> output = replaceUnassigned(statement.outputs().get(0), statement, clauses, table);
             List<NamedExpression> named = new ArrayList<>(ScalaCollections.list(project.projectList()));
             for (int i = 0; i < named.size(); i++) {
                 named.set(
@@ -100,7 +102,7 @@ final class NarrowUpdates extends Rule<LogicalPlan> {
             }
             return new Project(ScalaCollections.of(named), project.child());
         }
-        List<Attribute> values = IntStream.range(0, columns)
+        List<Attribute> values = IntStream.range(0, table.schema().fields().size())
                 .mapToObj(column -> query.output().apply(statement.outputOrdinal(column)))
                 .toList();
         return query.mapExpressions(expression -> {
@@ -114,19 +116,23 @@ final class NarrowUpdates extends Rule<LogicalPlan> {
                 return expression;
             }
             List<Expression> output =
-                    replaceUnassigned(ScalaCollections.list(keep.output()), statement, clauses, columns);
+                    replaceUnassigned(ScalaCollections.list(keep.output()), statement, clauses, table);
             output.add(0, keep.condition());
             return keep.withNewChildren(ScalaCollections.of(output));
         });
     }
 
     private static List<Expression> replaceUnassigned(
-            List<Expression> original, StatementPlan statement, List<BitSet> clauses, int columns) {
+            List<Expression> original, StatementPlan statement, List<BitSet> clauses, TableState table) {
         BitSet assigned = statement.assigned(original);
         List<Expression> output = new ArrayList<>(original);
-        for (int column = assigned.nextClearBit(0); column < columns; column = assigned.nextClearBit(column + 1)) {
-            Expression value = original.get(statement.outputOrdinal(column));
-            output.set(statement.outputOrdinal(column), new Literal(null, value.dataType()));
+        List<Field> columns = table.schema().fields();
+        Set<Integer> checked = new UpdateConstraints(table.definition(), assigned).columns();
+        for (int column = 0; column < columns.size(); column++) {
+            if (!assigned.get(column) && !checked.contains(columns.get(column).id())) {
+                Expression value = original.get(statement.outputOrdinal(column));
+                output.set(statement.outputOrdinal(column), new Literal(null, value.dataType()));
+            }
         }
         List<Integer> metadata = statement.metadataOrdinals();
         metadata.forEach(ordinal -> output.set(

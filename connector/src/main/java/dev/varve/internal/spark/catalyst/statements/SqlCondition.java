@@ -1,5 +1,6 @@
 package dev.varve.internal.spark.catalyst.statements;
 
+import dev.varve.internal.spark.catalyst.Conversions;
 import dev.varve.VarveException;
 import dev.varve.internal.data.RowCondition;
 import dev.varve.internal.data.SparkTypes;
@@ -41,14 +42,27 @@ public record SqlCondition(Expression expression, Map<Integer, Attribute> attrib
 
     public static SqlCondition parse(SparkSession spark, TableState table, String text) {
         List<Field> columns = table.schema().fields();
-        StructType type = SparkTypes.readSchema(table, columns).asNullable();
-        Dataset<Row> rows = Plans.placeholder(spark, type);
-        LogicalPlan analyzed = rows.where(text).queryExecution().analyzed();
+        return of(
+                spark,
+                columns,
+                rows(spark, columns).where(text).queryExecution().analyzed(),
+                "Cannot use '" + text + "' to choose rows of " + table.name());
+    }
+
+    /** An empty DataFrame with these columns, on which to analyze a condition. */
+    static Dataset<Row> rows(SparkSession spark, List<Field> columns) {
+        return Plans.placeholder(spark, Conversions.charsToStrings(SparkTypes.declared(columns)).asNullable());
+    }
+
+    /**
+     * @param analyzed a filter of the {@link #rows}
+     * @param refusal how an error message begins
+     */
+    static SqlCondition of(SparkSession spark, List<Field> columns, LogicalPlan analyzed, String refusal) {
         if (Plans.nodes(analyzed).anyMatch(node -> Plans.hasSubquery(node) || !node.deterministic())) {
             throw VarveException.of(
                     "VARVE_INVALID_CONDITION",
-                    "Cannot use '" + text + "' to choose rows of " + table.name()
-                            + ": it has a subquery or is not deterministic.",
+                    refusal + ": it has a subquery or is not deterministic.",
                     "Write a condition on the table's own columns.");
         }
         // The optimizer folds constants and replaces the functions that cannot be evaluated as they are written.
@@ -64,8 +78,7 @@ public record SqlCondition(Expression expression, Map<Integer, Attribute> attrib
         if (attributes.size() != expression.references().size()) {
             throw VarveException.of(
                     "VARVE_INVALID_CONDITION",
-                    "Cannot use '" + text + "' to choose rows of " + table.name()
-                            + ": it calls a function that runs outside the JVM.",
+                    refusal + ": it calls a function that runs outside the JVM.",
                     "Write it with SQL's own functions.");
         }
         return new SqlCondition(expression, attributes);
