@@ -34,7 +34,7 @@ import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.connector.catalog.TableChange;
 /** The tables of a {@link Registry}, as a Spark catalog. Each query asks for the newest commit. */
 @SuppressWarnings("deprecation")
-public class WarehouseCatalog extends NamespaceCatalog implements StagingTableCatalog {
+public class WarehouseCatalog extends NamespaceCatalog implements SparkConstraints.OfCatalog {
     /**
      * The tables with schema changes that are not committed yet. For {@code WITH SCHEMA EVOLUTION}, Spark alters a
      * table while it analyzes the statement, and then loads the table again.
@@ -258,7 +258,7 @@ public class WarehouseCatalog extends NamespaceCatalog implements StagingTableCa
         List<String> name = names(identifier);
         String shown = display(name);
         NewTable.Declaration declaration = new NewTable.Declaration(
-                SparkTypes.fields(schema), PartitionTransforms.terms(partitioning), DeclaredProperties.ofStatement(shown, properties));
+                SparkTypes.fields(schema), DeclaredLayout.of(partitioning), DeclaredProperties.ofStatement(shown, properties));
         Registry registry = registry();
         requireOutsideTables(registry, Registry.parent(name));
         Optional<TableStore> location = location(registry, properties);
