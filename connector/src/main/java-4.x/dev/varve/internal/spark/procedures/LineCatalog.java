@@ -1,6 +1,6 @@
 package dev.varve.internal.spark.procedures;
 
-import dev.varve.internal.spark.catalog.WarehouseCatalog;
+import dev.varve.internal.spark.catalog.RegistryCatalog;
 import dev.varve.internal.spark.procedures.Routine;
 import dev.varve.internal.spark.procedures.SqlProcedure;
 import org.apache.spark.sql.connector.catalog.Identifier;
@@ -8,7 +8,7 @@ import org.apache.spark.sql.connector.catalog.ProcedureCatalog;
 import org.apache.spark.sql.connector.catalog.procedures.UnboundProcedure;
 
 /** The parts of a catalog that differ between Spark 3.5 and Spark 4, written for Spark 4. */
-public class LineCatalog extends WarehouseCatalog implements ProcedureCatalog {
+public class LineCatalog extends RegistryCatalog implements ProcedureCatalog {
     private static final String[] SYSTEM = {"system"};
 
     @Override

@@ -1,6 +1,6 @@
 package dev.varve.internal.spark.procedures;
 
-import dev.varve.internal.spark.catalog.WarehouseCatalog;
+import dev.varve.internal.spark.catalog.RegistryCatalog;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
@@ -14,7 +14,7 @@ import org.apache.spark.sql.connector.read.Scan;
 import org.apache.spark.sql.types.StructType;
 
 /** A procedure as SQL's {@code CALL} sees it. */
-public record SqlProcedure(Routine routine, WarehouseCatalog catalog) implements UnboundProcedure, BoundProcedure {
+public record SqlProcedure(Routine routine, RegistryCatalog catalog) implements UnboundProcedure, BoundProcedure {
     @Override
     public String name() {
         return routine.name();

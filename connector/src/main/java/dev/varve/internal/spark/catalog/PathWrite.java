@@ -85,7 +85,8 @@ public final class PathWrite {
                 return;
             }
         }
-        write(TableState.latest(name(), store), mode);
+        // A catalog may have given the winner of a race for the name another folder.
+        write(TablePath.of(spark, given).latest(), mode);
     }
 
     /** Checks the options before the table is created, so that a refused write does not leave an empty table behind. */

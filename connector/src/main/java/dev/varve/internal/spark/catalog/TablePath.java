@@ -40,10 +40,10 @@ public record TablePath(String name, TableStore store, Map<String, String> optio
         }
         Optional<CatalogPlugin> namedCatalog = SessionCatalogs.namedIn(spark, parts);
         if (namedCatalog.isEmpty()) {
-            return SessionCatalogs.current(spark) instanceof WarehouseCatalog current
+            return SessionCatalogs.current(spark) instanceof RegistryCatalog current
                     ? existingIn(current, parts, options).orElse(folder)
                     : folder;
-        } else if (namedCatalog.get() instanceof WarehouseCatalog catalog) {
+        } else if (namedCatalog.get() instanceof RegistryCatalog catalog) {
             List<String> names = parts.subList(1, parts.size());
             return existingIn(catalog, names, options)
                     .orElseGet(() ->
@@ -65,7 +65,7 @@ public record TablePath(String name, TableStore store, Map<String, String> optio
     }
 
 private static Optional<TablePath> existingIn(
-            WarehouseCatalog catalog, List<String> names, Map<String, String> options) {
+            RegistryCatalog catalog, List<String> names, Map<String, String> options) {
         return catalog.lookUp(names).map(found -> new TablePath(found.table().name(), found.table().store(), found.addOptionsTo(options), found.systemTable()));
     }
 }

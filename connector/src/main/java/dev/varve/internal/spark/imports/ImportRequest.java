@@ -1,7 +1,7 @@
 package dev.varve.internal.spark.imports;
 
 import dev.varve.internal.commit.schema.PartitionTerm;
-import dev.varve.internal.spark.catalog.WarehouseCatalog;
+import dev.varve.internal.spark.catalog.RegistryCatalog;
 import java.util.List;
 import java.util.Map;
 import org.apache.spark.sql.SparkSession;
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record ImportRequest(
         SparkSession spark,
-        WarehouseCatalog catalog,
+        RegistryCatalog catalog,
         List<String> table,
         boolean copy,
         boolean force,

@@ -3,7 +3,7 @@ package dev.varve.internal.spark.procedures;
 import dev.varve.internal.spark.registry.Registry;
 import dev.varve.VarveException;
 
-import dev.varve.internal.spark.catalog.WarehouseCatalog;
+import dev.varve.internal.spark.catalog.RegistryCatalog;
 import dev.varve.internal.spark.catalyst.SessionCatalogs;
 import dev.varve.internal.spark.catalyst.SqlText;
 import dev.varve.internal.table.TableState;
@@ -13,7 +13,7 @@ import java.util.Optional;
 import org.apache.spark.sql.SparkSession;
 
 /** One call of a procedure. */
-public record Invocation(SparkSession spark, WarehouseCatalog catalog, Map<String, Object> arguments) {
+public record Invocation(SparkSession spark, RegistryCatalog catalog, Map<String, Object> arguments) {
     Optional<String> text(String name) {
         return Optional.ofNullable(arguments.get(name)).map(Object::toString);
     }
@@ -56,10 +56,10 @@ public record Invocation(SparkSession spark, WarehouseCatalog catalog, Map<Strin
     }
 
     /** The catalog that a table's name starts with, or else the session's current one. */
-    public static WarehouseCatalog catalogOf(SparkSession spark, String table) {
+    public static RegistryCatalog catalogOf(SparkSession spark, String table) {
         List<String> parts = SqlText.tableName(spark, table);
         if (SessionCatalogs.namedIn(spark, parts).orElseGet(() -> SessionCatalogs.current(spark))
-                instanceof WarehouseCatalog catalog) {
+                instanceof RegistryCatalog catalog) {
             return catalog;
         }
         throw VarveException.of(

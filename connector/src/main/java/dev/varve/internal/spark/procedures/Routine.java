@@ -1,7 +1,7 @@
 package dev.varve.internal.spark.procedures;
 
 import dev.varve.VarveException;
-import dev.varve.internal.spark.catalog.WarehouseCatalog;
+import dev.varve.internal.spark.catalog.RegistryCatalog;
 import dev.varve.internal.spark.systemtables.ComputedRows;
 import java.util.List;
 import java.util.Map;
@@ -72,7 +72,7 @@ public record Routine(
     /**
      * Runs the procedure. {@code arguments} has Spark's internal values by name, and no entry for an absent argument.
      */
-    public ComputedRows run(SparkSession spark, WarehouseCatalog catalog, Map<String, Object> arguments) {
+    public ComputedRows run(SparkSession spark, RegistryCatalog catalog, Map<String, Object> arguments) {
         requireMandatory(arguments);
         return new ComputedRows(StructType.fromDDL(result), body.apply(new Invocation(spark, catalog, arguments)));
     }

@@ -147,7 +147,7 @@ public class SharedCatalog extends LineCatalog implements CatalogExtension {
             throws TableAlreadyExistsException, NoSuchNamespaceException {
         return asksForVarve(properties)
                 ? super.createTable(name, schema, partitioning, properties)
-                : tables().createTable(name, schema, partitioning, properties);
+                : createInBuiltIn(name, schema, partitioning, properties);
     }
 
     @Override
@@ -156,7 +156,7 @@ public class SharedCatalog extends LineCatalog implements CatalogExtension {
         if (asksForVarve(properties)) {
             return super.stageCreate(name, schema, partitioning, properties);
         }
-        tables().createTable(name, schema, partitioning, properties);
+        createInBuiltIn(name, schema, partitioning, properties);
         return new UnstagedTable(tables(), name);
     }
 
@@ -176,6 +176,7 @@ public class SharedCatalog extends LineCatalog implements CatalogExtension {
         if (asksForVarve(properties) || isVarve(name)) {
             return super.stageCreateOrReplace(name, schema, partitioning, properties);
         }
+        requireNoConstraint(name, properties);
         tables().dropTable(name);
         try {
             return stageCreate(name, schema, partitioning, properties);
@@ -224,6 +225,22 @@ public class SharedCatalog extends LineCatalog implements CatalogExtension {
     private boolean isVarve(Identifier identifier) {
         List<String> name = names(identifier);
         return registry().entry(name.size() == 3 ? Registry.parent(name) : name).isPresent();
+    }
+
+    private Table createInBuiltIn(Identifier name, StructType schema, Transform[] partitioning, Map<String, String> properties)
+            throws TableAlreadyExistsException, NoSuchNamespaceException {
+        requireNoConstraint(name, properties);
+        return tables().createTable(name, schema, partitioning, properties);
+    }
+
+    /** A statement's constraints arrive as properties, which the built-in catalog would store and never enforce. */
+    private void requireNoConstraint(Identifier name, Map<String, String> properties) {
+        if (properties.keySet().stream().anyMatch(key -> TableProperties.constraintName(key).isPresent())) {
+            throw VarveException.of(
+                    "VARVE_INVALID_CONSTRAINT",
+                    "Cannot create " + display(names(name)) + " with a constraint: only Varve's tables enforce one here.",
+                    "Create the table USING varve, or leave the constraint out.");
+        }
     }
 
     private static boolean asksForVarve(Map<String, String> properties) {

@@ -34,7 +34,7 @@ import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.connector.catalog.TableChange;
 /** The tables of a {@link Registry}, as a Spark catalog. Each query asks for the newest commit. */
 @SuppressWarnings("deprecation")
-public class WarehouseCatalog extends NamespaceCatalog implements SparkConstraints.OfCatalog {
+public class RegistryCatalog extends NamespaceCatalog implements SparkConstraints.OfCatalog {
     /**
      * The tables with schema changes that are not committed yet. For {@code WITH SCHEMA EVOLUTION}, Spark alters a
      * table while it analyzes the statement, and then loads the table again.
@@ -86,7 +86,7 @@ public class WarehouseCatalog extends NamespaceCatalog implements SparkConstrain
             String shown = display(names(name));
             TableState table = TableState.latest(shown, existing.get());
             PathTables.requireColumns(table, schema);
-            DeclaredProperties.requireSame(table, DeclaredProperties.ofStatement(shown, properties), PartitionTransforms.terms(partitioning));
+            DeclaredLayout.of(partitioning).requireOf(table, DeclaredProperties.ofStatement(shown, properties));
             return VarveTable.target(register(names(name), table.store().paths().root(), false));
         } catch (VarveException e) {
             if (ErrorKind.TABLE_EXISTS.matches(e) && tableExists(name)) {
