@@ -36,20 +36,32 @@
       <artifactId>${iceberg.artifact}</artifactId>
       <scope>provided</scope>
     </dependency>
-    <!-- The embedded metastore, and Derby. -->
+    <!-- Named before spark-hive, so that Maven chooses the libraries that Spark ships and not Hive's older ones. -->
+    <dependency>
+      <groupId>org.apache.spark</groupId>
+      <artifactId>spark-core_${scala.binary.version}</artifactId>
+      <version>${spark.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.spark</groupId>
+      <artifactId>spark-sql_${scala.binary.version}</artifactId>
+      <version>${spark.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <!-- The embedded metastore, and Derby. It too would bring older libraries. -->
     <dependency>
       <groupId>org.apache.spark</groupId>
       <artifactId>spark-hive_${scala.binary.version}</artifactId>
       <version>${spark.version}</version>
       <scope>test</scope>
-      <!-- Through these, Maven would choose older libraries than Spark ships. -->
       <exclusions>
         <exclusion>
-          <groupId>org.apache.avro</groupId>
+          <groupId>org.slf4j</groupId>
           <artifactId>*</artifactId>
         </exclusion>
         <exclusion>
-          <groupId>org.slf4j</groupId>
+          <groupId>com.fasterxml.jackson.core</groupId>
           <artifactId>*</artifactId>
         </exclusion>
         <exclusion>

@@ -1,6 +1,7 @@
 package dev.varve.spark;
 
 import dev.varve.internal.spark.procedures.LineCatalog;
+
 /**
  * A Spark catalog of Varve tables.
  *

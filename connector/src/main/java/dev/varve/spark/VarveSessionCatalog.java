@@ -1,6 +1,7 @@
 package dev.varve.spark;
 
 import dev.varve.internal.spark.sessioncatalog.SharedCatalog;
+
 /**
  * Adds Varve tables to Spark's session catalog.
  *

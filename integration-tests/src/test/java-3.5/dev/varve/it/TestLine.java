@@ -40,7 +40,9 @@ final class TestLine {
         }
         boolean qualifies = !spark.catalog().currentCatalog().equals(catalog);
         arguments.computeIfPresent(
-                "table", (name, table) -> qualifies && !table.toString().startsWith(catalog + ".") ? catalog + "." + table : table);
+                "table",
+                (name, table) ->
+                        qualifies && !table.toString().startsWith(catalog + ".") ? catalog + "." + table : table);
         return Procedures.call(spark, routine.name(), arguments);
     }
 

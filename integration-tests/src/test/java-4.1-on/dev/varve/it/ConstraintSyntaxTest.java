@@ -1,10 +1,10 @@
 package dev.varve.it;
 
-import org.junit.jupiter.api.Assumptions;
 import static org.assertj.core.api.Assertions.assertThat;
-
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import java.util.List;
+import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -30,7 +30,8 @@ class ConstraintSyntaxTest extends LakeTest {
         assertRefused(() -> sql("ALTER TABLE t DROP CONSTRAINT odd"), INVALID, "even, small");
 
         run("ALTER TABLE t DROP CONSTRAINT IF EXISTS odd", "ALTER TABLE t DROP CONSTRAINT even", "UPDATE t SET n = 3");
-        assertThatThrownBy(() -> sql("ALTER TABLE t ADD CONSTRAINT even CHECK (n % 2 = 0)")).hasMessageContaining("CHECK_CONSTRAINT_VIOLATION");
+        assertThatThrownBy(() -> sql("ALTER TABLE t ADD CONSTRAINT even CHECK (n % 2 = 0)"))
+                .hasMessageContaining("CHECK_CONSTRAINT_VIOLATION");
         for (String replace : List.of("REPLACE", "CREATE OR REPLACE")) {
             run(replace + " TABLE t (n INT, CONSTRAINT large CHECK (n > 10))", "INSERT INTO t VALUES (11)");
             assertRefused(() -> sql("INSERT INTO t VALUES (1)"), BROKEN, "large");
@@ -40,14 +41,14 @@ class ConstraintSyntaxTest extends LakeTest {
     @Test
     void aConstraintThatVarveWouldNotKeepIsRefused() {
         sql("CREATE TABLE t (id INT NOT NULL)");
-        for (String constraint : List.of("PRIMARY KEY (id)", "UNIQUE (id)", "FOREIGN KEY (id) REFERENCES t (id)", "CHECK (id > 0) RELY")) {
+        for (String constraint : List.of(
+                "PRIMARY KEY (id)", "UNIQUE (id)", "FOREIGN KEY (id) REFERENCES t (id)", "CHECK (id > 0) RELY")) {
             assertRefused(() -> sql("CREATE TABLE other (id INT, " + constraint + ")"), INVALID, "only CHECK");
             assertRefused(() -> sql("ALTER TABLE t ADD " + constraint), INVALID, "only CHECK");
         }
         assertThat(version()).isZero();
         assertThat(folder("other")).doesNotExist();
     }
-
 
     @Test
     void createTableLikeCopiesTheWholeDefinition() {
@@ -56,7 +57,8 @@ class ConstraintSyntaxTest extends LakeTest {
                 "CREATE TABLE source (n INT, ts TIMESTAMP, CONSTRAINT small CHECK (n < 10)) PARTITIONED BY (days(ts))"
                         + " TBLPROPERTIES ('sort-order' = 'n', 'compression' = 'gzip')",
                 "CREATE TABLE t LIKE source TBLPROPERTIES ('Compression' = 'snappy')");
-        assertThat(rows("SHOW TBLPROPERTIES t")).containsExactly("compression,snappy", "event-time-column,ts", "sort-order,n");
+        assertThat(rows("SHOW TBLPROPERTIES t"))
+                .containsExactly("compression,snappy", "event-time-column,ts", "sort-order,n");
         assertThat(rows("DESCRIBE t")).contains("Part 0,days(ts),");
         assertRefused(() -> sql("INSERT INTO t VALUES (10, NULL)"), BROKEN, "small");
     }

@@ -23,9 +23,14 @@ class ClusterByTest extends StreamTest {
         sql("CREATE TABLE t (id INT, n INT) CLUSTER BY (n, id)");
         assertThat(rows("SHOW TBLPROPERTIES t")).containsExactly("sort-order,n, id");
         sql("REPLACE TABLE t CLUSTER BY (`a, b`) AS " + ROWS);
-        run("ALTER TABLE t CLUSTER BY (id)", "INSERT INTO t " + ROWS, "ALTER TABLE t CLUSTER BY NONE", "INSERT INTO t " + ROWS);
+        run(
+                "ALTER TABLE t CLUSTER BY (id)",
+                "INSERT INTO t " + ROWS,
+                "ALTER TABLE t CLUSTER BY NONE",
+                "INSERT INTO t " + ROWS);
         assertThat(certified("t")).containsExactly("", "a, b", "id");
-        assertRefused(() -> sql("ALTER TABLE t CLUSTER BY (s.x)"), "VARVE_UNSUPPORTED_PARTITIONING", "s.x", "top-level");
+        assertRefused(
+                () -> sql("ALTER TABLE t CLUSTER BY (s.x)"), "VARVE_UNSUPPORTED_PARTITIONING", "s.x", "top-level");
         assertRefused(() -> sql("CREATE TABLE other CLUSTER BY (s) AS " + ROWS), "VARVE_INVALID_PROPERTY", "names s");
     }
 
@@ -34,17 +39,30 @@ class ClusterByTest extends StreamTest {
         Dataset<Row> rows = sql("SELECT id, -id AS n FROM range(0, 3, 1, 1)");
         for (int run = 0; run < 2; run++) {
             rows.write().format("varve").clusterBy("n", "id").mode("append").saveAsTable("named");
-            rows.write().format("varve").clusterBy("n", "id").mode("append").save(folder("t").toString());
+            rows.write()
+                    .format("varve")
+                    .clusterBy("n", "id")
+                    .mode("append")
+                    .save(folder("t").toString());
         }
         rows.writeTo("created").clusterBy("n", "id").create();
-        once(stream().table("created"), "named").format("varve").clusterBy("n", "id").toTable("streamed").awaitTermination();
-        
+        once(stream().table("created"), "named")
+                .format("varve")
+                .clusterBy("n", "id")
+                .toTable("streamed")
+                .awaitTermination();
+
         for (String table : List.of("named", "t", "created", "streamed")) {
             assertThat(certified(table)).as(table).isNotEmpty().containsOnly("n|id");
         }
         assertRefused(
-                () -> rows.write().format("varve").clusterBy("id").mode("append").save(folder("t").toString()),
-                "VARVE_DEFINITION_MISMATCH", "sort-order=id");
+                () -> rows.write()
+                        .format("varve")
+                        .clusterBy("id")
+                        .mode("append")
+                        .save(folder("t").toString()),
+                "VARVE_DEFINITION_MISMATCH",
+                "sort-order=id");
     }
 
     @Test
@@ -57,7 +75,10 @@ class ClusterByTest extends StreamTest {
         call("set_partitioning('t', 'id')");
         sql("CREATE TABLE " + name + "_part USING varve OPTIONS (insertTimeTo '2000') LOCATION '" + folder("t") + "'");
         assertThat(rows("SHOW PARTITIONS " + name)).containsExactly("id=1");
-        assertRefused(() -> sql("TRUNCATE TABLE " + name + "_part PARTITION (id = 1)"), "VARVE_UNSUPPORTED_STATEMENT", "only some of its rows");
+        assertRefused(
+                () -> sql("TRUNCATE TABLE " + name + "_part PARTITION (id = 1)"),
+                "VARVE_UNSUPPORTED_STATEMENT",
+                "only some of its rows");
         sql("TRUNCATE TABLE " + name + " PARTITION (id = 1)");
         assertThat(rows("SELECT * FROM t")).isEmpty();
     }

@@ -79,8 +79,6 @@ class SessionCatalogTest extends LakeTest {
         assertThat(rows("SELECT * FROM " + name() + "_renamed")).containsExactly("1,2");
     }
 
-
-
     @Test
     void aQueryCreatesATableAtItsLocation() {
         sql("CREATE TABLE " + name() + " USING varve" + location() + " AS SELECT 1 AS id");

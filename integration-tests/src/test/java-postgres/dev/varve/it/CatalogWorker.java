@@ -1,8 +1,9 @@
 package dev.varve.it;
 
 import java.util.Arrays;
-import org.apache.spark.sql.SparkSession;
 import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.spark.sql.SparkSession;
+
 /** A process that appends to a table and updates it in turn until it is killed, and prints a line for each step. */
 final class CatalogWorker {
     static final int BATCH_ROWS = 10;
@@ -17,10 +18,16 @@ final class CatalogWorker {
                 .config("spark.driver.host", "127.0.0.1")
                 .config("spark.sql.shuffle.partitions", "1")
                 .config("spark.sql.catalog.lake", "dev.varve.spark.VarveCatalog");
-        Arrays.stream(arguments).skip(2).map(setting -> setting.split("=", 2)).forEach(pair -> builder.config(pair[0], pair[1]));
+        Arrays.stream(arguments)
+                .skip(2)
+                .map(setting -> setting.split("=", 2))
+                .forEach(pair -> builder.config(pair[0], pair[1]));
         SparkSession spark = builder.getOrCreate();
         for (long batch = Long.parseLong(arguments[1]) * 1_000_000; ; batch++) {
-            attempt(spark, "append " + batch, "INSERT INTO " + arguments[0] + " SELECT id, " + batch + ", 0 FROM range(" + BATCH_ROWS + ")");
+            attempt(
+                    spark,
+                    "append " + batch,
+                    "INSERT INTO " + arguments[0] + " SELECT id, " + batch + ", 0 FROM range(" + BATCH_ROWS + ")");
             attempt(spark, "update " + batch, "UPDATE " + arguments[0] + " SET n = n + 1 WHERE batch = 0");
         }
     }

@@ -1,20 +1,20 @@
 package dev.varve.it;
 
-import java.nio.file.Files;
-import java.io.UncheckedIOException;
-import org.apache.commons.io.FileUtils;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Map;
 import java.io.IOException;
-import org.junit.jupiter.api.Assumptions;
+import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.apache.commons.io.FileUtils;
+import org.junit.jupiter.api.Assumptions;
 
 /** One PostgreSQL server on 127.0.0.1 for all tests. Give the folder of its programs as {@code -Dvarve.postgres}. */
 final class Postgres {
@@ -35,7 +35,18 @@ final class Postgres {
         try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             port = socket.getLocalPort();
         }
-        run("initdb", "-D", "data", "-U", USER, "--pwfile=password", "--auth=scram-sha-256", "-E", "UTF8", "--no-locale", "--no-sync");
+        run(
+                "initdb",
+                "-D",
+                "data",
+                "-U",
+                USER,
+                "--pwfile=password",
+                "--auth=scram-sha-256",
+                "-E",
+                "UTF8",
+                "--no-locale",
+                "--no-sync");
         start();
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
             crash();

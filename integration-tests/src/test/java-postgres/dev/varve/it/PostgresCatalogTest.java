@@ -1,25 +1,20 @@
 package dev.varve.it;
 
-import java.nio.file.Files;
-import java.nio.charset.StandardCharsets;
-import org.apache.commons.io.FileUtils;
-import org.junit.jupiter.api.Test;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.HashMap;
-import org.apache.spark.sql.SparkSession;
-import java.util.Map;
-import org.junit.jupiter.params.provider.ValueSource;
-import java.io.IOException;
-import java.io.File;
-import java.util.concurrent.CompletableFuture;
-import org.junit.jupiter.params.provider.CsvSource;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.io.StringWriter;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.apache.commons.io.FileUtils;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.logging.log4j.Level;
 import org.apache.logging.log4j.LogManager;
@@ -27,6 +22,11 @@ import org.apache.logging.log4j.core.Appender;
 import org.apache.logging.log4j.core.Logger;
 import org.apache.logging.log4j.core.appender.WriterAppender;
 import org.apache.logging.log4j.core.config.Configurator;
+import org.apache.spark.sql.SparkSession;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class PostgresCatalogTest extends JdbcCatalogSuite {
     private final Postgres postgres = Postgres.server();
@@ -50,7 +50,8 @@ class PostgresCatalogTest extends JdbcCatalogSuite {
         SparkSession rival = otherSession();
         CommitSockets.NEXT.set(new CommitSockets.Break(delivered, () -> {
             if (rivalCommitsMeanwhile) {
-                CompletableFuture.runAsync(() -> rival.sql("INSERT INTO t VALUES (2)")).join();
+                CompletableFuture.runAsync(() -> rival.sql("INSERT INTO t VALUES (2)"))
+                        .join();
             }
         }));
 
@@ -78,7 +79,8 @@ class PostgresCatalogTest extends JdbcCatalogSuite {
         CommitSockets.NEXT.set(new CommitSockets.Break(true, postgres::crash));
         try {
             assertRefused(() -> sql("INSERT INTO t VALUES (2)"), "VARVE_COMMIT_UNKNOWN", postgres.uri());
-            assertRefused(() -> sql("INSERT INTO t VALUES (3)"), "VARVE_CATALOG_UNAVAILABLE", postgres.uri(), "refused");
+            assertRefused(
+                    () -> sql("INSERT INTO t VALUES (3)"), "VARVE_CATALOG_UNAVAILABLE", postgres.uri(), "refused");
             assertThat(rowsAt(folder)).containsExactly("1");
         } finally {
             postgres.start();
@@ -92,7 +94,8 @@ class PostgresCatalogTest extends JdbcCatalogSuite {
     @Test
     void thePasswordIsInNoPlanLogErrorOrFile() throws IOException {
         StringWriter seen = new StringWriter();
-        Appender appender = WriterAppender.newBuilder().setName("seen").setTarget(seen).build();
+        Appender appender =
+                WriterAppender.newBuilder().setName("seen").setTarget(seen).build();
         appender.start();
         Logger root = (Logger) LogManager.getRootLogger();
         Level usual = root.getLevel();
@@ -101,8 +104,12 @@ class PostgresCatalogTest extends JdbcCatalogSuite {
         try {
             run("CREATE TABLE t AS SELECT 1 AS id", "UPDATE t SET id = 2");
             for (String statement : List.of(
-                    "EXPLAIN EXTENDED TABLE t", "EXPLAIN EXTENDED UPDATE t SET id = 3", "EXPLAIN EXTENDED CREATE TABLE u AS TABLE t",
-                    "DESCRIBE EXTENDED t", "SHOW CREATE TABLE t", "DESCRIBE NAMESPACE EXTENDED " + namespace)) {
+                    "EXPLAIN EXTENDED TABLE t",
+                    "EXPLAIN EXTENDED UPDATE t SET id = 3",
+                    "EXPLAIN EXTENDED CREATE TABLE u AS TABLE t",
+                    "DESCRIBE EXTENDED t",
+                    "SHOW CREATE TABLE t",
+                    "DESCRIBE NAMESPACE EXTENDED " + namespace)) {
                 seen.write(rows(statement).toString());
             }
             // The server quotes the user's name in its refusal.

@@ -1,30 +1,29 @@
 package dev.varve.it;
 
-import org.junit.jupiter.api.Timeout;
-import org.junit.jupiter.api.BeforeAll;
-import org.apache.spark.sql.functions;
-import org.junit.jupiter.api.Test;
-import java.util.HashMap;
-import java.util.concurrent.FutureTask;
-import org.apache.spark.sql.Dataset;
-import java.util.ArrayList;
-import org.apache.spark.sql.Row;
-import dev.varve.internal.spark.session.Sessions;
-import dev.varve.internal.spark.catalyst.SessionCatalogs;
-import java.util.concurrent.CopyOnWriteArrayList;
-import dev.varve.internal.spark.session.BackedByTable;
-import dev.varve.benchmark.S3Server;
-import java.util.Random;
-import dev.varve.internal.storage.TableStore;
-import org.junit.jupiter.api.Assumptions;
-import java.util.List;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.varve.benchmark.Relay;
-import java.util.Map;
+import dev.varve.benchmark.S3Server;
+import dev.varve.internal.spark.catalyst.SessionCatalogs;
+import dev.varve.internal.spark.session.BackedByTable;
+import dev.varve.internal.spark.session.Sessions;
+import dev.varve.internal.storage.TableStore;
 import java.io.BufferedReader;
 import java.io.IOException;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.FutureTask;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.functions;
+import org.junit.jupiter.api.Assumptions;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 /** Two processes write to one table on S3 under a jdbc catalog, while they are killed and the database crashes. */
 @Timeout(600)
@@ -47,14 +46,23 @@ class PostgresProcessTest extends LakeTest {
         Map<String, String> settings = new HashMap<>(S3Server.s3aSettings(relay.port()));
         postgres.options().forEach((option, value) -> settings.put("spark.sql.catalog.lake." + option, value));
         settings.putAll(Map.of(
-                "spark.sql.catalog.lake.type", "jdbc", WAREHOUSE_KEY, "s3a://" + S3Server.BUCKET + "/lake", "fs.s3a.fast.upload.buffer", "array"));
+                "spark.sql.catalog.lake.type",
+                "jdbc",
+                WAREHOUSE_KEY,
+                "s3a://" + S3Server.BUCKET + "/lake",
+                "fs.s3a.fast.upload.buffer",
+                "array"));
         return settings;
     }
 
     @Test
     void noAcknowledgedCommitIsLostAndAReaderByPathSeesWholeVersions() throws Exception {
         sql("CREATE TABLE t AS SELECT id, 0L AS batch, 0 AS n FROM range(0, " + CatalogWorker.BATCH_ROWS + ", 1, 2)");
-        String location = ((BackedByTable) SessionCatalogs.table(spark, "t").orElseThrow()).state().store().paths().root();
+        String location = ((BackedByTable) SessionCatalogs.table(spark, "t").orElseThrow())
+                .state()
+                .store()
+                .paths()
+                .root();
         TableStore folder = Sessions.store(spark, location, Map.of());
         List<FutureTask<Void>> writers = List.of(livesOf(1), livesOf(2));
 
@@ -81,18 +89,25 @@ class PostgresProcessTest extends LakeTest {
         List<String> batches = rows("SELECT DISTINCT batch FROM t");
         assertThat(folder.latest().version()).isEqualTo(copied + 1);
 
-        assertThat(batches).contains("99000000").containsAll(steps("done append")).noneMatch(steps("failed append")::contains);
+        assertThat(batches)
+                .contains("99000000")
+                .containsAll(steps("done append"))
+                .noneMatch(steps("failed append")::contains);
         assertThat(number("SELECT max(n) FROM t"))
                 .isPositive()
                 .isBetween(count("done update"), count("begin update") - count("failed update"));
         assertWhole(spark.table("t"));
         assertThat(rows(call("verify('t', true)"))).isEmpty();
-        assertRefused(() -> spark.table("t").write().format("varve").mode("append").save(location), "VARVE_CATALOG_COMMITS");
+        assertRefused(
+                () -> spark.table("t").write().format("varve").mode("append").save(location), "VARVE_CATALOG_COMMITS");
     }
 
     private static void assertWhole(Dataset<Row> table) {
         assertThat(rows(table.groupBy("batch")
-                        .agg(functions.expr("count(*)"), functions.expr("count(DISTINCT id)"), functions.expr("count(DISTINCT n)"))
+                        .agg(
+                                functions.expr("count(*)"),
+                                functions.expr("count(DISTINCT id)"),
+                                functions.expr("count(DISTINCT n)"))
                         .drop("batch")))
                 .containsOnly("10,10,1");
     }
@@ -142,12 +157,17 @@ class PostgresProcessTest extends LakeTest {
 
     private Process start(int life) throws IOException {
         List<String> arguments = new ArrayList<>(List.of("lake." + namespace + ".t", "" + life));
-        storage().forEach((name, value) -> arguments.add((name.startsWith("fs.") ? "spark.hadoop." : "") + name + "=" + value));
+        storage()
+                .forEach((name, value) ->
+                        arguments.add((name.startsWith("fs.") ? "spark.hadoop." : "") + name + "=" + value));
         return JavaProcess.start(CatalogWorker.class, "700m", folder("_writers.log"), arguments.toArray(String[]::new));
     }
 
     private List<String> steps(String words) {
-        return printed.stream().filter(line -> line.startsWith(words)).map(line -> line.substring(line.lastIndexOf(' ') + 1)).toList();
+        return printed.stream()
+                .filter(line -> line.startsWith(words))
+                .map(line -> line.substring(line.lastIndexOf(' ') + 1))
+                .toList();
     }
 
     private long count(String words) {

@@ -1,15 +1,16 @@
 package dev.varve.it;
 
-import org.junit.jupiter.api.Tag;
 import dev.varve.spark.VarveExtensions;
-import org.apache.spark.sql.SparkSession;
-import java.util.Map;
 import io.delta.sql.DeltaSparkSessionExtension;
+import java.util.Map;
+import org.apache.spark.sql.SparkSession;
+import org.junit.jupiter.api.Tag;
 
 @Tag("slow")
 class HiveBesideDeltaTest extends HiveCatalogSuite {
     private static final SparkSession PLAIN = Sparks.WithHive.withExtensions(new DeltaSparkSessionExtension());
-    private static final SparkSession EXTENDED = Sparks.WithHive.withExtensions(new DeltaSparkSessionExtension(), new VarveExtensions());
+    private static final SparkSession EXTENDED =
+            Sparks.WithHive.withExtensions(new DeltaSparkSessionExtension(), new VarveExtensions());
 
     @Override
     SparkSession parentSession(boolean extension) {

@@ -1,7 +1,8 @@
 package dev.varve.it;
 
-import org.junit.jupiter.api.Tag;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
+
 @Tag("slow")
 class HiveBesideIcebergTest extends HiveCatalogSuite {
     /** Iceberg's own client reaches the same embedded metastore. */

@@ -1,19 +1,19 @@
 package dev.varve.it;
 
-import java.util.List;
-import java.nio.file.Files;
-import org.junit.jupiter.api.Assumptions;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Tag;
-import java.io.IOException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.BufferedReader;
-import java.io.PrintStream;
+import java.io.IOException;
 import java.io.InputStreamReader;
+import java.io.PrintStream;
+import java.nio.file.Files;
+import java.util.List;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 
 /** Reads live exports with PyIceberg. Give a Python that has PyIceberg and PyArrow as {@code -Dvarve.python}. */
 @Tag("slow")
@@ -27,7 +27,9 @@ class PyIcebergTest extends ExportingTest {
         String program = System.getProperty("varve.python");
         Assumptions.assumeTrue(program != null, "There is no PyIceberg; set -Dvarve.python");
         python = new ProcessBuilder(program, "src/test/resources/read_export.py")
-                .redirectError(Files.createDirectories(Sparks.WAREHOUSE).resolve("python.log").toFile())
+                .redirectError(Files.createDirectories(Sparks.WAREHOUSE)
+                        .resolve("python.log")
+                        .toFile())
                 .start();
         requests = new PrintStream(python.getOutputStream(), true, UTF_8);
         answers = new BufferedReader(new InputStreamReader(python.getInputStream(), UTF_8));
@@ -43,7 +45,8 @@ class PyIcebergTest extends ExportingTest {
     /** Checks the rows that pass a filter, which must mean the same to PyIceberg and to Spark. */
     private void assertRead(String filter) throws IOException {
         requests.println(location + "\t" + filter);
-        List<String> read = answers.lines().takeWhile(line -> !line.isEmpty()).sorted().toList();
+        List<String> read =
+                answers.lines().takeWhile(line -> !line.isEmpty()).sorted().toList();
         assertThat(read)
                 .as("%s; Python printed: %s", filter, Files.readString(Sparks.WAREHOUSE.resolve("python.log")))
                 .isNotEmpty()
@@ -52,8 +55,10 @@ class PyIcebergTest extends ExportingTest {
 
     @Test
     void pyIcebergReadsTheRightRowsAfterEachCommit() throws IOException {
-        String newRows = "SELECT id, date_from_unix_date(CAST(20000 + id % 3 AS INT)) AS day, 'k' || id % 5 AS kind, id AS n FROM range";
-        sql("CREATE TABLE t PARTITIONED BY (days(day)) TBLPROPERTIES (" + LIVE + ", " + TINY + ") AS " + newRows + "(0, 900, 1, 1)");
+        String newRows =
+                "SELECT id, date_from_unix_date(CAST(20000 + id % 3 AS INT)) AS day, 'k' || id % 5 AS kind, id AS n FROM range";
+        sql("CREATE TABLE t PARTITIONED BY (days(day)) TBLPROPERTIES (" + LIVE + ", " + TINY + ") AS " + newRows
+                + "(0, 900, 1, 1)");
         export("");
         long first = state().snapshot().id();
         List<Runnable> commits = List.of(
@@ -84,11 +89,13 @@ class PyIcebergTest extends ExportingTest {
 
     @Test
     void aOneCellUpdateOfALargeFragmentAddsUnder50Kilobytes() throws IOException {
-        sql("CREATE TABLE t TBLPROPERTIES (" + LIVE + ") AS SELECT id, hash(id) AS n, md5(string(id)) AS text FROM range(0, 1000000, 1, 1)");
+        sql("CREATE TABLE t TBLPROPERTIES (" + LIVE
+                + ") AS SELECT id, hash(id) AS n, md5(string(id)) AS text FROM range(0, 1000000, 1, 1)");
         export("");
         assertThat(files("true")).singleElement().matches(file -> file.toFile().length() > 15_000_000);
 
-        assertThat(bytesAddedBy(() -> sql("UPDATE t SET n = 0 WHERE id = 777777"))).isBetween(1L, 50_000L);
+        assertThat(bytesAddedBy(() -> sql("UPDATE t SET n = 0 WHERE id = 777777")))
+                .isBetween(1L, 50_000L);
         assertRead("id >= 777770 AND id < 777780");
     }
 }

@@ -1,10 +1,10 @@
 package dev.varve.it;
 
-import java.nio.charset.StandardCharsets;
-import dev.varve.internal.storage.TableStore;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.internal.metadata.TableVersion;
+import dev.varve.internal.storage.TableStore;
+import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -83,8 +83,10 @@ abstract class RemoteStorageTest extends RaceTest {
 
         assertThat(ExportingTest.records(spark, export)).hasSize(13).isEqualTo(rows("SELECT * FROM t"));
         assertThat(TableStore.at(export, store("t").conf()).files().readIfPresent("metadata/version-hint.text", 9))
-                .hasValueSatisfying(hint -> assertThat(rows(call("export_iceberg('t')").select("metadata_location")))
-                        .containsExactly(export + "/metadata/v" + new String(hint, StandardCharsets.UTF_8) + ".metadata.json"));
+                .hasValueSatisfying(
+                        hint -> assertThat(rows(call("export_iceberg('t')").select("metadata_location")))
+                                .containsExactly(export + "/metadata/v" + new String(hint, StandardCharsets.UTF_8)
+                                        + ".metadata.json"));
     }
 
     @Test

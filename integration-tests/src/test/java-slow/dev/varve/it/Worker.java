@@ -5,13 +5,9 @@ import dev.varve.internal.maintenance.SnapshotExpiry;
 import dev.varve.internal.storage.TableStore;
 import dev.varve.spark.Procedures;
 import java.io.IOException;
-import java.lang.management.ManagementFactory;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.Iterator;
-import java.util.List;
 import java.util.Map;
 import java.util.function.LongConsumer;
 import java.util.regex.Pattern;
@@ -30,8 +26,6 @@ final class Worker {
     static Process start(String heap, Path log, String... arguments) throws IOException {
         return JavaProcess.start(Worker.class, heap, log, arguments);
     }
-
-
 
     /** Takes a role, the namespace's folder, and the number of this life of the role. */
     public static void main(String[] arguments) throws Exception {

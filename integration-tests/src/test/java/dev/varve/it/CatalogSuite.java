@@ -1,28 +1,29 @@
 package dev.varve.it;
 
-import java.nio.file.Files;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.varve.internal.spark.catalyst.SessionCatalogs;
-import org.junit.jupiter.api.Test;
-import java.util.TreeSet;
-import java.util.Map;
-import java.io.IOException;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.Set;
-import org.junit.jupiter.params.provider.ValueSource;
-import dev.varve.internal.spark.session.Sessions;
-import org.apache.commons.io.FileUtils;
-import java.util.concurrent.CompletableFuture;
-import dev.varve.internal.storage.TableStore;
-import dev.varve.internal.types.Micros;
-import org.apache.spark.sql.SparkSession;
-import java.util.ArrayList;
-import java.util.concurrent.CopyOnWriteArrayList;
-import dev.varve.internal.spark.session.BackedByTable;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.varve.internal.spark.catalyst.SessionCatalogs;
+import dev.varve.internal.spark.session.BackedByTable;
+import dev.varve.internal.spark.session.Sessions;
+import dev.varve.internal.storage.TableStore;
+import dev.varve.internal.types.Micros;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.commons.io.FileUtils;
+import org.apache.spark.sql.SparkSession;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What every kind of catalog must do. Each kind runs these tests through a subclass. */
 abstract class CatalogSuite extends StreamTest {
@@ -44,7 +45,10 @@ abstract class CatalogSuite extends StreamTest {
 
     /** A folder outside every warehouse. */
     Path outside(String name) {
-        return Sparks.WAREHOUSE.resolveSibling(Sparks.WAREHOUSE.getFileName() + "-outside").resolve(namespace).resolve(name);
+        return Sparks.WAREHOUSE
+                .resolveSibling(Sparks.WAREHOUSE.getFileName() + "-outside")
+                .resolve(namespace)
+                .resolve(name);
     }
 
     String at(String name) {
@@ -53,7 +57,9 @@ abstract class CatalogSuite extends StreamTest {
 
     @Override
     TableStore store(String table) {
-        return ((BackedByTable) SessionCatalogs.table(spark, table).orElseThrow()).state().store();
+        return ((BackedByTable) SessionCatalogs.table(spark, table).orElseThrow())
+                .state()
+                .store();
     }
 
     Path location(String table) {
@@ -112,9 +118,11 @@ abstract class CatalogSuite extends StreamTest {
                 .containsExactly("0,0,null", "1,1,null", "3,0,null", "4,2,null", "5,2,null");
         assertThat(rows("SHOW TBLPROPERTIES t")).contains("team,ops");
         assertThat(rows("SELECT id, n FROM t VERSION AS OF 0")).containsExactly("0,0", "1,0", "2,0", "3,0");
-        assertThat(number("SELECT count(*) FROM t TIMESTAMP AS OF '" + Micros.instant(store("t").read(3).committedAt()) + "'"))
+        assertThat(number("SELECT count(*) FROM t TIMESTAMP AS OF '"
+                        + Micros.instant(store("t").read(3).committedAt()) + "'"))
                 .isEqualTo(4);
-        assertThat(about("SELECT count(*) FROM t.snapshots WHERE operation = 'update'")).containsExactly("1");
+        assertThat(about("SELECT count(*) FROM t.snapshots WHERE operation = 'update'"))
+                .containsExactly("1");
         assertThat(rowsAt(location("t"))).isEqualTo(rows("TABLE t"));
     }
 
@@ -124,7 +132,8 @@ abstract class CatalogSuite extends StreamTest {
         call("create_branch('t', 'next')");
         sql("UPDATE " + namespace + ".t.branch_next SET n = 7 WHERE id = 0");
         assertThat(number("SELECT sum(n) FROM t")).isZero();
-        assertThatThrownBy(() -> sql("DROP TABLE " + namespace + ".t.branch_next")).hasMessageMatching("(?s).*(VARVE_UNSUPPORTED_STATEMENT|REQUIRES_SINGLE_PART_NAMESPACE).*");
+        assertThatThrownBy(() -> sql("DROP TABLE " + namespace + ".t.branch_next"))
+                .hasMessageMatching("(?s).*(VARVE_UNSUPPORTED_STATEMENT|REQUIRES_SINGLE_PART_NAMESPACE).*");
 
         call("fast_forward('t', 'main', 'next')");
         call("delete_branch('t', 'next')");
@@ -132,7 +141,7 @@ abstract class CatalogSuite extends StreamTest {
         call("expire_snapshots('t', TIMESTAMP '2999-01-01')");
         spark.range(2).write().parquet(outside("plain").toString());
         call("add_files('" + namespace + ".imported', '" + outside("plain") + "', true)");
-sql("CREATE TABLE daily (day TIMESTAMP, n BIGINT) USING varve PARTITIONED BY (days(day))");
+        sql("CREATE TABLE daily (day TIMESTAMP, n BIGINT) USING varve PARTITIONED BY (days(day))");
         call("materialize(table => '" + namespace + ".daily', source => 't', window => '1970-01-01..1970-01-03',"
                 + " query => 'SELECT date_trunc(\"day\", ts) AS day, sum(n) AS n FROM source GROUP BY 1')");
 
@@ -147,11 +156,20 @@ sql("CREATE TABLE daily (day TIMESTAMP, n BIGINT) USING varve PARTITIONED BY (da
     void aStreamCopiesATableAndGoesOnFromItsCheckpoint() throws Exception {
         sql("CREATE TABLE t USING varve PARTITIONED BY (days(ts))" + EVENTS);
         once(stream().table("t"), "copy").format("varve").toTable("copy").awaitTermination();
-        sql("SELECT 9L AS id, now() AS ts, 1 AS n").write().format("varve").mode("append").save(full("t"));
+        sql("SELECT 9L AS id, now() AS ts, 1 AS n")
+                .write()
+                .format("varve")
+                .mode("append")
+                .save(full("t"));
         once(stream().table("t"), "copy").format("varve").toTable("copy").awaitTermination();
 
         assertThat(rows("SELECT id FROM copy")).containsExactly("0", "1", "2", "3", "9");
-        assertThat(drain(stream().option("startingVersion", 1).table(namespace + ".t.changes").select("id", "_change_type"), "changes"))
+        assertThat(drain(
+                        stream()
+                                .option("startingVersion", 1)
+                                .table(namespace + ".t.changes")
+                                .select("id", "_change_type"),
+                        "changes"))
                 .containsExactly("9,insert");
     }
 
@@ -174,7 +192,10 @@ sql("CREATE TABLE daily (day TIMESTAMP, n BIGINT) USING varve PARTITIONED BY (da
         run("CREATE TABLE old USING varve AS SELECT 1 AS id", "INSERT INTO old VALUES (2)");
         Path before = location("old");
 
-        run("ALTER TABLE old RENAME TO t", "CREATE TABLE old USING varve AS SELECT 3 AS id", "INSERT INTO t VALUES (4)");
+        run(
+                "ALTER TABLE old RENAME TO t",
+                "CREATE TABLE old USING varve AS SELECT 3 AS id",
+                "INSERT INTO t VALUES (4)");
 
         assertThat(location("t").equals(before)).isEqualTo(!namesAreFolders());
         assertThat(rows("TABLE t")).containsExactly("1", "2", "4");
@@ -190,7 +211,8 @@ sql("CREATE TABLE daily (day TIMESTAMP, n BIGINT) USING varve PARTITIONED BY (da
 
     @Test
     void aFailedCreationLeavesNoName() {
-        assertThatThrownBy(() -> sql("CREATE TABLE t USING varve AS SELECT raise_error('bad row') || 'x' AS s FROM range(1)"))
+        assertThatThrownBy(() ->
+                        sql("CREATE TABLE t USING varve AS SELECT raise_error('bad row') || 'x' AS s FROM range(1)"))
                 .hasMessageContaining("bad row");
 
         assertThat(tables()).isEmpty();
@@ -215,12 +237,17 @@ sql("CREATE TABLE daily (day TIMESTAMP, n BIGINT) USING varve PARTITIONED BY (da
                 () -> assertRefused(() -> sql(loser), "VARVE_TABLE_EXISTS"));
 
         assertThat(rows("TABLE t")).containsExactly("2");
-        assertThat(losers).singleElement().satisfies(metadata -> assertThat(metadata.resolve("0.json")).doesNotExist());
+        assertThat(losers)
+                .singleElement()
+                .satisfies(metadata -> assertThat(metadata.resolve("0.json")).doesNotExist());
     }
 
     @Test
     void aTableAtALocationOutlivesItsNameUnlessItIsPurged() {
-        run("CREATE TABLE old USING varve" + at("t") + " AS SELECT 1 AS id", "ALTER TABLE old RENAME TO t", "INSERT INTO t VALUES (2)");
+        run(
+                "CREATE TABLE old USING varve" + at("t") + " AS SELECT 1 AS id",
+                "ALTER TABLE old RENAME TO t",
+                "INSERT INTO t VALUES (2)");
         assertThat(location("t")).isEqualTo(outside("t"));
         String creation = rows("SHOW CREATE TABLE t").get(0);
 
@@ -243,16 +270,32 @@ sql("CREATE TABLE daily (day TIMESTAMP, n BIGINT) USING varve PARTITIONED BY (da
         Files.writeString(Files.createDirectories(outside("theirs")).resolve("notes.txt"), "theirs");
         sql("CREATE TABLE t (id INT) USING varve");
 
-        assertRefused(() -> sql("CREATE TABLE u USING varve" + at("full") + " AS SELECT 2 AS id"), "VARVE_LOCATION_IN_USE", "register_table");
-        assertRefused(() -> sql("CREATE TABLE u (id STRING) USING varve" + at("full")), "VARVE_DEFINITION_MISMATCH", "id INT");
-        assertRefused(() -> sql("CREATE TABLE u USING varve" + at("full") + " TBLPROPERTIES ('sort-order' = 'id')"), "VARVE_DEFINITION_MISMATCH");
-        assertRefused(() -> sql("CREATE TABLE u (id INT) USING varve" + at("full/data/inner")), "VARVE_LOCATION_IN_USE", "inside the table");
-        assertRefused(() -> sql("CREATE TABLE u (id INT) USING varve" + at("theirs")), "VARVE_LOCATION_IN_USE", "notes.txt");
+        assertRefused(
+                () -> sql("CREATE TABLE u USING varve" + at("full") + " AS SELECT 2 AS id"),
+                "VARVE_LOCATION_IN_USE",
+                "register_table");
+        assertRefused(
+                () -> sql("CREATE TABLE u (id STRING) USING varve" + at("full")),
+                "VARVE_DEFINITION_MISMATCH",
+                "id INT");
+        assertRefused(
+                () -> sql("CREATE TABLE u USING varve" + at("full") + " TBLPROPERTIES ('sort-order' = 'id')"),
+                "VARVE_DEFINITION_MISMATCH");
+        assertRefused(
+                () -> sql("CREATE TABLE u (id INT) USING varve" + at("full/data/inner")),
+                "VARVE_LOCATION_IN_USE",
+                "inside the table");
+        assertRefused(
+                () -> sql("CREATE TABLE u (id INT) USING varve" + at("theirs")), "VARVE_LOCATION_IN_USE", "notes.txt");
         assertRefused(() -> sql("CREATE TABLE u USING varve" + at("nothing")), "VARVE_NOT_A_TABLE", "nothing");
-        assertRefused(() -> call("register_table('" + namespace + ".u', '" + outside("theirs") + "')"), "VARVE_NOT_A_TABLE");
+        assertRefused(
+                () -> call("register_table('" + namespace + ".u', '" + outside("theirs") + "')"), "VARVE_NOT_A_TABLE");
         assertRefused(() -> call("register_table('t', '" + outside("full") + "')"), "VARVE_TABLE_EXISTS");
         assertRefused(() -> call("unregister_table('" + namespace + ".u')"), "VARVE_NOT_A_TABLE");
-        assertRefused(() -> sql("REPLACE TABLE t (id INT) USING varve" + at("elsewhere")), "VARVE_UNSUPPORTED_STATEMENT", "LOCATION");
+        assertRefused(
+                () -> sql("REPLACE TABLE t (id INT) USING varve" + at("elsewhere")),
+                "VARVE_UNSUPPORTED_STATEMENT",
+                "LOCATION");
         assertRefused(() -> sql("ALTER TABLE t SET" + at("full")), "VARVE_UNSUPPORTED_STATEMENT", "LOCATION");
 
         assertThat(tables()).containsExactly("t");
@@ -287,17 +330,23 @@ sql("CREATE TABLE daily (day TIMESTAMP, n BIGINT) USING varve PARTITIONED BY (da
 
         assertThat(rows(call("unregister_table('t')"))).containsExactly("file:" + outside("t"));
         assertThat(tables()).isEmpty();
-        assertThat(Sessions.store(spark, outside("t").toString(), Map.of()).latest().writerFeatures()).isEmpty();
+        assertThat(Sessions.store(spark, outside("t").toString(), Map.of())
+                        .latest()
+                        .writerFeatures())
+                .isEmpty();
     }
 
     private static List<String> changedFiles(Path before, Path after) throws IOException {
         List<String> changed = new ArrayList<>();
         Set<String> names = new TreeSet<>();
         for (Path root : List.of(before, after)) {
-            FileUtils.listFiles(root.toFile(), null, true).forEach(file -> names.add(root.relativize(file.toPath()).toString()));
+            FileUtils.listFiles(root.toFile(), null, true)
+                    .forEach(file -> names.add(root.relativize(file.toPath()).toString()));
         }
         for (String name : names) {
-            if (!name.endsWith(".crc") && !FileUtils.contentEquals(before.resolve(name).toFile(), after.resolve(name).toFile())) {
+            if (!name.endsWith(".crc")
+                    && !FileUtils.contentEquals(
+                            before.resolve(name).toFile(), after.resolve(name).toFile())) {
                 changed.add(name);
             }
         }

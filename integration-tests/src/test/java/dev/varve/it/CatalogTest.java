@@ -37,7 +37,8 @@ class CatalogTest extends LakeTest {
         String statement = rows("SHOW CREATE TABLE t").get(0);
 
         assertThat(rows("DESCRIBE t")).contains("id,bigint,key", "Part 0,days(ts),", "Part 1,bucket(8, id),");
-        assertThat(rows("SHOW TBLPROPERTIES t")).containsExactly("event-time-column,ts", "sort-order, id , ts ", "team,ops");
+        assertThat(rows("SHOW TBLPROPERTIES t"))
+                .containsExactly("event-time-column,ts", "sort-order, id , ts ", "team,ops");
         run("DROP TABLE t", statement);
         assertThat(rows("SHOW CREATE TABLE t")).containsExactly(statement);
     }

@@ -1,9 +1,9 @@
 package dev.varve.it;
 
-import dev.varve.internal.spark.catalyst.SparkVersions;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.varve.internal.spark.catalyst.SparkVersions;
 import dev.varve.internal.types.MetadataField;
 import dev.varve.internal.types.Type;
 import java.util.ArrayList;
@@ -74,7 +74,8 @@ class ColumnGridTest extends StreamTest {
             Sample.of("a_collated", "('Ab' || n) COLLATE UTF8_LCASE"),
             Sample.of(
                     "nested_newer",
-                    "array(named_struct('v', parse_json(string(n)), 's', string(n) COLLATE UNICODE_CI, 't', " + timeOrText("1, int(n), 0") + "))"));
+                    "array(named_struct('v', parse_json(string(n)), 's', string(n) COLLATE UNICODE_CI, 't', "
+                            + timeOrText("1, int(n), 0") + "))"));
 
     private static final List<Sample> SAMPLES = Stream.concat(
                     ON_EVERY_SPARK.stream(), ON_SPARK_4.stream().filter(sample -> TestLine.SPARK_4))
@@ -162,7 +163,13 @@ class ColumnGridTest extends StreamTest {
                 .fields()
                 .forEach(field -> missing.remove(field.type().kind()));
 
-        assertThat(missing).isEqualTo(SparkVersions.isAtLeast("4.1") ? Set.of() : TestLine.SPARK_4 ? Set.of(Type.Kind.TIME) : Set.of(Type.Kind.TIME, Type.Kind.VARIANT));
+        assertThat(missing)
+                .isEqualTo(
+                        SparkVersions.isAtLeast("4.1")
+                                ? Set.of()
+                                : TestLine.SPARK_4
+                                        ? Set.of(Type.Kind.TIME)
+                                        : Set.of(Type.Kind.TIME, Type.Kind.VARIANT));
     }
 
     @ParameterizedTest

@@ -1,24 +1,24 @@
 package dev.varve.it;
 
-import dev.varve.internal.commit.operations.AlterTable;
-import dev.varve.internal.metadata.CheckConstraint;
-import org.apache.spark.sql.Dataset;
-import dev.varve.internal.commit.schema.DefinitionEditor;
-import dev.varve.internal.metadata.TableDefinition;
-import dev.varve.internal.commit.CommitContext;
-import java.util.Map;
-import org.apache.spark.sql.Row;
-import dev.varve.internal.metadata.TableVersion;
-import dev.varve.internal.commit.Committer;
 import static org.assertj.core.api.Assertions.assertThat;
-
-import dev.varve.internal.metadata.Features;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import org.apache.spark.sql.streaming.StreamingQuery;
+
+import dev.varve.internal.commit.CommitContext;
+import dev.varve.internal.commit.Committer;
+import dev.varve.internal.commit.operations.AlterTable;
+import dev.varve.internal.commit.schema.DefinitionEditor;
+import dev.varve.internal.metadata.CheckConstraint;
+import dev.varve.internal.metadata.Features;
+import dev.varve.internal.metadata.TableDefinition;
+import dev.varve.internal.metadata.TableVersion;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import org.apache.commons.io.FileUtils;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.api.java.UDF1;
+import org.apache.spark.sql.streaming.StreamingQuery;
 import org.apache.spark.sql.types.DataTypes;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -59,7 +59,8 @@ class ConstraintTest extends StreamTest {
                 "UPDATE t SET id = 9, low = 20 WHERE id = 1",
                 merge("WHEN MATCHED AND s.id = 2 THEN UPDATE SET note = 'y' WHEN MATCHED THEN UPDATE SET low = 20"),
                 merge("WHEN NOT MATCHED THEN INSERT (id, low, high, note) VALUES (s.id, 20, 10, '')"),
-                merge("WHEN MATCHED THEN DELETE WHEN NOT MATCHED THEN INSERT (id, low, high, note) VALUES (s.id, 20, 10, '')"))) {
+                merge(
+                        "WHEN MATCHED THEN DELETE WHEN NOT MATCHED THEN INSERT (id, low, high, note) VALUES (s.id, 20, 10, '')"))) {
             assertRefused(() -> sql(statement), BROKEN, "low = 20, high = 10", "ordered CHECK (low < high)");
         }
         assertThat(version()).isZero();
@@ -72,23 +73,41 @@ class ConstraintTest extends StreamTest {
                         + " WHEN NOT MATCHED THEN INSERT (id, low, high, note) VALUES (s.id, 1, 2, 'new')"),
                 "DELETE FROM t WHERE id % 9 = 1");
         assertThat(rows("SELECT * FROM t")).containsExactly("0,9,10,x", "3,0,1,x", "4,1,2,new", "5,null,1,unknown");
-        assertThat(about("SELECT columns[0], size(columns) FROM t.files WHERE kind = 'overlay'")).containsExactly("high,1", "low,1");
+        assertThat(about("SELECT columns[0], size(columns) FROM t.files WHERE kind = 'overlay'"))
+                .containsExactly("high,1", "low,1");
     }
 
     @Test
     void writesByPathStreamsAndRollupsAreChecked() throws Exception {
         String path = folder("t").toString();
-        sql("SELECT timestamp_seconds(0) AS ts, 1L AS n").write().format("varve").partitionBy("`days(ts)`")
-                .option("check-constraint.positive", "n > 0").save(path);
+        sql("SELECT timestamp_seconds(0) AS ts, 1L AS n")
+                .write()
+                .format("varve")
+                .partitionBy("`days(ts)`")
+                .option("check-constraint.positive", "n > 0")
+                .save(path);
         sql("CREATE TABLE bad PARTITIONED BY (days(ts)) AS SELECT timestamp_seconds(0) AS ts, -1L AS n");
 
-        assertRefused(() -> spark.table("bad").write().format("varve").mode("append").save(path), BROKEN, "n = -1");
         assertRefused(
-                () -> once(stream().table("bad"), "checkpoint").format("varve").start(path).awaitTermination(), BROKEN, "n = -1");
-        assertRefused(() -> call("materialize('t', '" + namespace + ".bad', 'SELECT * FROM source')"), BROKEN, "n = -1");
+                () -> spark.table("bad").write().format("varve").mode("append").save(path), BROKEN, "n = -1");
         assertRefused(
-                () -> spark.table("bad").write().format("varve").mode("append").option("check-constraint.positive", "n < 0").save(path),
-                "VARVE_DEFINITION_MISMATCH", "n < 0");
+                () -> once(stream().table("bad"), "checkpoint")
+                        .format("varve")
+                        .start(path)
+                        .awaitTermination(),
+                BROKEN,
+                "n = -1");
+        assertRefused(
+                () -> call("materialize('t', '" + namespace + ".bad', 'SELECT * FROM source')"), BROKEN, "n = -1");
+        assertRefused(
+                () -> spark.table("bad")
+                        .write()
+                        .format("varve")
+                        .mode("append")
+                        .option("check-constraint.positive", "n < 0")
+                        .save(path),
+                "VARVE_DEFINITION_MISMATCH",
+                "n < 0");
         assertThat(rows("SELECT n FROM t")).containsExactly("1");
     }
 
@@ -98,7 +117,10 @@ class ConstraintTest extends StreamTest {
         run("CREATE TABLE source AS SELECT 1L AS n", "CREATE TABLE t (n BIGINT)");
         Dataset<Row> rows = stream().table("source");
         StreamingQuery query = (mode.equals("append") ? rows : rows.selectExpr("min(n) AS n"))
-                .writeStream().outputMode(mode).option("checkpointLocation", folder("_checkpoint").toString()).toTable("t");
+                .writeStream()
+                .outputMode(mode)
+                .option("checkpointLocation", folder("_checkpoint").toString())
+                .toTable("t");
         try {
             query.processAllAvailable();
             add("positive", "n > 0");
@@ -114,11 +136,22 @@ class ConstraintTest extends StreamTest {
     @ValueSource(booleans = {true, false})
     void anImportIsChecked(boolean copy) {
         table();
-        sql("SELECT 7L AS id, 20 AS low, 10 AS high").write().partitionBy("high").parquet(folder("_bad").toString());
-        sql("SELECT 8L AS id, 1 AS low, 10 AS high").write().partitionBy("high").parquet(folder("_good").toString());
+        sql("SELECT 7L AS id, 20 AS low, 10 AS high")
+                .write()
+                .partitionBy("high")
+                .parquet(folder("_bad").toString());
+        sql("SELECT 8L AS id, 1 AS low, 10 AS high")
+                .write()
+                .partitionBy("high")
+                .parquet(folder("_good").toString());
         String arguments = "', copy => " + copy + ")";
-        assertRefused(() -> call("add_files('t', '" + folder("_bad") + arguments), BROKEN, "Cannot import", "low = 20, high = 10");
-        assertThat(folder("t/data").toFile().list((parent, name) -> name.endsWith(".parquet"))).hasSize(1);
+        assertRefused(
+                () -> call("add_files('t', '" + folder("_bad") + arguments),
+                BROKEN,
+                "Cannot import",
+                "low = 20, high = 10");
+        assertThat(folder("t/data").toFile().list((parent, name) -> name.endsWith(".parquet")))
+                .hasSize(1);
         call("add_files('t', '" + folder("_good") + arguments);
         assertThat(rows("SELECT id FROM t WHERE id > 3")).containsExactly("8");
     }
@@ -166,13 +199,34 @@ class ConstraintTest extends StreamTest {
         sql("CREATE TABLE t (n INT, s STRUCT<a INT, b INT>, whole STRUCT<c INT>, free INT)"
                 + " TBLPROPERTIES ('check-constraint.c' = 'N > S.a AND hash(whole) <> 0')");
         for (String change : List.of(
-                "RENAME COLUMN n TO m", "DROP COLUMN n", "ALTER COLUMN n TYPE BIGINT", "RENAME COLUMN s TO r", "DROP COLUMN s",
-                "RENAME COLUMN s.a TO z", "DROP COLUMN s.a", "ALTER COLUMN s.a TYPE BIGINT", "ADD COLUMN whole.d INT")) {
-            assertRefused(() -> sql("ALTER TABLE t " + change), "VARVE_INVALID_SCHEMA_CHANGE", "the constraint c CHECK", "Drop the constraint");
+                "RENAME COLUMN n TO m",
+                "DROP COLUMN n",
+                "ALTER COLUMN n TYPE BIGINT",
+                "RENAME COLUMN s TO r",
+                "DROP COLUMN s",
+                "RENAME COLUMN s.a TO z",
+                "DROP COLUMN s.a",
+                "ALTER COLUMN s.a TYPE BIGINT",
+                "ADD COLUMN whole.d INT")) {
+            assertRefused(
+                    () -> sql("ALTER TABLE t " + change),
+                    "VARVE_INVALID_SCHEMA_CHANGE",
+                    "the constraint c CHECK",
+                    "Drop the constraint");
         }
-        assertRefused(() -> sql("SELECT 1L AS n").writeTo("t").option("mergeSchema", "true").append(), "VARVE_INVALID_SCHEMA_CHANGE", "type of n");
+        assertRefused(
+                () -> sql("SELECT 1L AS n")
+                        .writeTo("t")
+                        .option("mergeSchema", "true")
+                        .append(),
+                "VARVE_INVALID_SCHEMA_CHANGE",
+                "type of n");
         for (String change : List.of(
-                "RENAME COLUMN s.b TO z", "ADD COLUMN s.first INT FIRST", "ALTER COLUMN whole.c COMMENT 'kept'", "ALTER COLUMN n AFTER free", "DROP COLUMN free")) {
+                "RENAME COLUMN s.b TO z",
+                "ADD COLUMN s.first INT FIRST",
+                "ALTER COLUMN whole.c COMMENT 'kept'",
+                "ALTER COLUMN n AFTER free",
+                "DROP COLUMN free")) {
             sql("ALTER TABLE t " + change);
         }
         sql("INSERT INTO t VALUES (struct(9, 1, 9), NULL, 2)");
@@ -206,7 +260,10 @@ class ConstraintTest extends StreamTest {
             assertRefused(() -> add("c", condition), "VARVE_INVALID_CONDITION", "subquery or is not deterministic");
         }
         assertRefused(() -> add("", "n > 0"), INVALID, "has no name");
-        assertRefused(() -> sql("ALTER TABLE t SET TBLPROPERTIES ('check-constraints.c' = 'n > 0')"), "VARVE_UNKNOWN_PROPERTY", "check-constraint.c");
+        assertRefused(
+                () -> sql("ALTER TABLE t SET TBLPROPERTIES ('check-constraints.c' = 'n > 0')"),
+                "VARVE_UNKNOWN_PROPERTY",
+                "check-constraint.c");
         assertThat(version()).isZero();
     }
 
@@ -237,11 +294,14 @@ class ConstraintTest extends StreamTest {
     /** Spark 4.1 wrote the table in the time zone Asia/Tokyo. */
     @Test
     void theGoldenTableIsReadAndItsConstraintsHold() throws Exception {
-        FileUtils.copyDirectory(Path.of("src/test/resources/golden/check-constraints").toFile(), folder("t").toFile());
+        FileUtils.copyDirectory(
+                Path.of("src/test/resources/golden/check-constraints").toFile(),
+                folder("t").toFile());
         assertThat(store("t").latest().writerFeatures()).containsExactly("check-constraints");
         assertRefused(() -> sql("UPDATE t SET span.low = 5"), BROKEN, "ordered CHECK (span.low < span.high)");
         assertRefused(() -> sql("UPDATE t SET ts = TIMESTAMP '2026-02-28 14:59:59'"), BROKEN, "recent");
         sql("UPDATE t SET ts = TIMESTAMP '2026-02-28 15:00:00' WHERE id = 1");
-        assertThat(rows("SELECT id, string(ts), span.* FROM t")).containsExactly("1,2026-02-28 15:00:00,1,2", "2,null,3,4");
+        assertThat(rows("SELECT id, string(ts), span.* FROM t"))
+                .containsExactly("1,2026-02-28 15:00:00,1,2", "2,null,3,4");
     }
 }

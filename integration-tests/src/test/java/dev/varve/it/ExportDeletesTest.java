@@ -1,18 +1,18 @@
 package dev.varve.it;
 
-import java.util.List;
-import java.util.stream.IntStream;
-import java.util.stream.StreamSupport;
-import java.util.ArrayList;
-import org.junit.jupiter.api.Assumptions;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Random;
+import java.util.stream.IntStream;
+import java.util.stream.StreamSupport;
 import org.apache.iceberg.FileFormat;
-import org.apache.iceberg.TableUtil;
 import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.TableUtil;
 import org.apache.iceberg.expressions.Expressions;
+import org.junit.jupiter.api.Assumptions;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -22,7 +22,8 @@ class ExportDeletesTest extends ExportingTest {
     private static final String LARGE = "SELECT id, hash(id) AS n, md5(string(id)) AS text FROM range(0, 150000, 1, 1)";
 
     private List<FileScanTask> planned() {
-        return StreamSupport.stream(iceberg().newScan().planFiles().spliterator(), false).toList();
+        return StreamSupport.stream(iceberg().newScan().planFiles().spliterator(), false)
+                .toList();
     }
 
     private long bytesFor(String statement) {
@@ -32,7 +33,8 @@ class ExportDeletesTest extends ExportingTest {
 
     private void assertSameDigest() {
         String[] digest = {"count(*)", "sum(hash(id, n, text))"};
-        assertThat(rows(exported().selectExpr(digest))).isEqualTo(rows(spark.table("t").selectExpr(digest)));
+        assertThat(rows(exported().selectExpr(digest)))
+                .isEqualTo(rows(spark.table("t").selectExpr(digest)));
     }
 
     @Test
@@ -45,7 +47,8 @@ class ExportDeletesTest extends ExportingTest {
         call("rewrite_data_files('t')");
         assertThat(files("kind = 'data'")).hasSize(2);
         assertThat(export("")).startsWith("0,0,");
-        assertThat(bytesFor("UPDATE t SET n = 3 WHERE id = (SELECT min(id) FROM t WHERE n = 1)")).isLessThan(SMALL);
+        assertThat(bytesFor("UPDATE t SET n = 3 WHERE id = (SELECT min(id) FROM t WHERE n = 1)"))
+                .isLessThan(SMALL);
         assertThat(bytesFor("DELETE FROM t WHERE id = 99999")).isLessThan(SMALL);
         assertSameDigest();
     }
@@ -67,11 +70,13 @@ class ExportDeletesTest extends ExportingTest {
         for (int id = 0; id < 9; id++) {
             sql("UPDATE t SET n = 1 WHERE id = " + id);
         }
-        assertThat(planned()).map(task -> task.file().recordCount() + "-" + task.deletes().size())
+        assertThat(planned())
+                .map(task -> task.file().recordCount() + "-" + task.deletes().size())
                 .containsExactlyInAnyOrder("100-2", "8-0", "1-0");
         assertExported();
         sql("DELETE FROM t WHERE id > 20");
-        assertThat(planned()).map(task -> task.file().recordCount() + "-" + task.deletes().size())
+        assertThat(planned())
+                .map(task -> task.file().recordCount() + "-" + task.deletes().size())
                 .containsExactlyInAnyOrder("12-0", "8-0", "1-0");
         assertExported();
     }
@@ -83,15 +88,19 @@ class ExportDeletesTest extends ExportingTest {
         long plain = state().snapshot().id();
         run("UPDATE t SET n = 5000 WHERE id = 390", "DELETE FROM t WHERE id IN (0, 391, 799)");
         assertThat(export("")).isEqualTo("2,3,0");
-        assertThat(iceberg().newScan().filter(Expressions.equal("id", 500)).planFiles()).hasSize(1);
+        assertThat(iceberg().newScan().filter(Expressions.equal("id", 500)).planFiles())
+                .hasSize(1);
         run("ALTER TABLE t ALTER COLUMN part TYPE BIGINT", "DELETE FROM t WHERE id = 395");
         export("");
         Runnable compare = () -> {
             for (String filter : List.of("id BETWEEN 385 AND 405", "n > 700", "part = 0 AND n = 390")) {
-                assertThat(rows(exported().where(filter))).as(filter).isEqualTo(rows(spark.table("t").where(filter)));
+                assertThat(rows(exported().where(filter)))
+                        .as(filter)
+                        .isEqualTo(rows(spark.table("t").where(filter)));
             }
             String[] aggregates = {"min(id)", "max(n)", "count(n)", "count(*)"};
-            assertThat(rows(exported().selectExpr(aggregates))).isEqualTo(rows(spark.table("t").selectExpr(aggregates)));
+            assertThat(rows(exported().selectExpr(aggregates)))
+                    .isEqualTo(rows(spark.table("t").selectExpr(aggregates)));
         };
         compare.run();
         call("rollback_to_snapshot('t', " + plain + ")");
@@ -119,16 +128,25 @@ class ExportDeletesTest extends ExportingTest {
         export("");
         run("DELETE FROM t WHERE id = 1", "DELETE FROM t WHERE id = 2");
         assertThat(TableUtil.formatVersion(iceberg())).isEqualTo(2);
-        run("ALTER TABLE t ADD COLUMNS (v VARIANT, s STRUCT<inner: VARIANT>)",
+        run(
+                "ALTER TABLE t ADD COLUMNS (v VARIANT, s STRUCT<inner: VARIANT>)",
                 "INSERT INTO t SELECT id, parse_json('{\"b\": [1.5, null], \"a\": ' || id || '}'),"
                         + " named_struct('inner', IF(id % 2 = 0, NULL, parse_json('\"x\"'))) FROM range(20, 40, 1, 1)");
         assertThat(TableUtil.formatVersion(iceberg())).isEqualTo(3);
         assertExported();
         run("UPDATE t SET v = parse_json('true') WHERE id IN (3, 4, 23)", "DELETE FROM t WHERE id IN (3, 24)");
         assertExported();
-        assertThat(rows(exported().where("id > 21 AND variant_get(v, '$.a', 'int') = 30").select("id"))).containsExactly("30");
-        assertThat(planned()).flatMap(FileScanTask::deletes).hasSize(3).allMatch(file -> file.format() == FileFormat.PUFFIN);
-        assertThat(planned()).filteredOn(task -> task.file().recordCount() == 20).hasSize(2);
+        assertThat(rows(exported()
+                        .where("id > 21 AND variant_get(v, '$.a', 'int') = 30")
+                        .select("id")))
+                .containsExactly("30");
+        assertThat(planned())
+                .flatMap(FileScanTask::deletes)
+                .hasSize(3)
+                .allMatch(file -> file.format() == FileFormat.PUFFIN);
+        assertThat(planned())
+                .filteredOn(task -> task.file().recordCount() == 20)
+                .hasSize(2);
 
         call("drop_export('t')");
         assertThat(export("")).isEqualTo("2,4,0");
@@ -160,7 +178,8 @@ class ExportDeletesTest extends ExportingTest {
                 case 6 -> List.of("UPDATE t SET part = 1 - part" + where);
                 case 7 -> List.of("ALTER TABLE t DROP COLUMN b", "ALTER TABLE t ADD COLUMN b INT");
                 case 8, 9 -> List.of("rewrite_data_files('t')");
-                default -> List.of("rollback_to_snapshot('t', " + snapshots.get(random.nextInt(snapshots.size())) + ")");
+                default ->
+                    List.of("rollback_to_snapshot('t', " + snapshots.get(random.nextInt(snapshots.size())) + ")");
             };
             steps.addAll(statements);
             statements.forEach(text -> (Character.isLowerCase(text.charAt(0)) ? call(text) : sql(text)).schema());

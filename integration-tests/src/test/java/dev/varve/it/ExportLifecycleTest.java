@@ -6,18 +6,14 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.varve.internal.spark.exports.Exports;
 import dev.varve.internal.spark.procedures.Routine;
-import dev.varve.internal.spark.session.Sessions;
-import dev.varve.internal.table.TableState;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
-import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 

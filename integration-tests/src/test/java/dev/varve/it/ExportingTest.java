@@ -1,30 +1,30 @@
 package dev.varve.it;
 
-import org.apache.spark.sql.SparkSession;
-import java.io.UncheckedIOException;
-import java.util.stream.IntStream;
-import java.util.HashSet;
-import java.util.stream.StreamSupport;
-import java.util.Set;
-import java.util.stream.Collectors;
-import java.io.IOException;
-import java.io.File;
-import org.apache.commons.io.FileUtils;
-import org.apache.iceberg.data.IcebergGenerics;
-import org.apache.iceberg.io.CloseableIterable;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.internal.metadata.Snapshot;
 import dev.varve.internal.spark.session.Sessions;
 import dev.varve.internal.table.TableState;
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
+import org.apache.commons.io.FileUtils;
+import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.hadoop.HadoopTables;
+import org.apache.iceberg.io.CloseableIterable;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.Tag;
 
 /** What the tests of exports share: {@code t} goes to a folder, which Iceberg's own connector reads. */
@@ -82,9 +82,12 @@ abstract class ExportingTest extends LakeTest {
     /** An export's rows as Iceberg's library reads them, which takes no Spark job. Only for plain column types. */
     static List<String> records(SparkSession spark, String folder) {
         org.apache.iceberg.Table table = new HadoopTables(spark.sessionState().newHadoopConf()).load(folder);
-        try (CloseableIterable<org.apache.iceberg.data.Record> records = IcebergGenerics.read(table).build()) {
+        try (CloseableIterable<org.apache.iceberg.data.Record> records =
+                IcebergGenerics.read(table).build()) {
             return StreamSupport.stream(records.spliterator(), false)
-                    .map(row -> IntStream.range(0, table.schema().columns().size()).mapToObj(i -> String.valueOf(row.get(i))).collect(Collectors.joining(",")))
+                    .map(row -> IntStream.range(0, table.schema().columns().size())
+                            .mapToObj(i -> String.valueOf(row.get(i)))
+                            .collect(Collectors.joining(",")))
                     .sorted()
                     .toList();
         } catch (IOException e) {

@@ -1,8 +1,8 @@
 package dev.varve.it;
 
-import dev.varve.internal.spark.catalyst.SparkVersions;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.varve.internal.spark.catalyst.SparkVersions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -55,7 +55,8 @@ class FilterHazardsTest extends LakeTest {
     @MethodSource("columns")
     void everyOperatorAgreesWithSparkBeforeAndAfterOverlays(String type, List<String> values, String partitioning) {
         Assumptions.assumeTrue(
-                type.equals("TIME") ? SparkVersions.isAtLeast("4.1") : TestLine.SPARK_4 || !type.contains("COLLATE"), "This Spark has no such type");
+                type.equals("TIME") ? SparkVersions.isAtLeast("4.1") : TestLine.SPARK_4 || !type.contains("COLLATE"),
+                "This Spark has no such type");
         spark.conf().set("spark.sql.codegen.wholeStage", "false");
         List<String> constants = values.stream()
                 .map(value -> "CAST(" + value + " AS " + type + ")")

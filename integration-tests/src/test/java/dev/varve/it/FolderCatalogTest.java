@@ -1,12 +1,11 @@
 package dev.varve.it;
 
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.CsvSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import java.nio.file.Path;
 
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class FolderCatalogTest extends CatalogSuite {
     @Override
@@ -18,10 +17,19 @@ class FolderCatalogTest extends CatalogSuite {
     void aFolderOfTheWarehouseHasOneName() {
         run("CREATE TABLE t AS SELECT 1 AS id", "CREATE TABLE linked (id INT)" + at("linked"));
 
-        assertRefused(() -> sql("CREATE TABLE u (id INT) LOCATION '" + folder("v") + "'"), "VARVE_LOCATION_IN_USE", "warehouse");
-        assertRefused(() -> call("register_table('" + namespace + ".u', '" + folder("t") + "')"), "VARVE_LOCATION_IN_USE", "warehouse");
+        assertRefused(
+                () -> sql("CREATE TABLE u (id INT) LOCATION '" + folder("v") + "'"),
+                "VARVE_LOCATION_IN_USE",
+                "warehouse");
+        assertRefused(
+                () -> call("register_table('" + namespace + ".u', '" + folder("t") + "')"),
+                "VARVE_LOCATION_IN_USE",
+                "warehouse");
         assertRefused(() -> call("unregister_table('t')"), "VARVE_UNSUPPORTED_STATEMENT", "folder is its name");
-        assertRefused(() -> sql("CREATE TABLE " + namespace + ".linked.inside (id INT)"), "VARVE_LOCATION_IN_USE", "is a table");
+        assertRefused(
+                () -> sql("CREATE TABLE " + namespace + ".linked.inside (id INT)"),
+                "VARVE_LOCATION_IN_USE",
+                "is a table");
         assertRefused(() -> appendAt(folder("linked"), 1), "VARVE_LOCATION_IN_USE", "location.txt");
 
         assertThat(rows("SHOW NAMESPACES IN lake." + namespace)).isEmpty();
@@ -30,9 +38,7 @@ class FolderCatalogTest extends CatalogSuite {
     }
 
     @ParameterizedTest
-    @CsvSource(
-            delimiter = '|',
-            textBlock = """
+    @CsvSource(delimiter = '|', textBlock = """
             type=hadoop | unknown type 'hadoop'
             uri=jdbc:derby:memory:x | no meaning for the type folder
             type=hive | has no metastore

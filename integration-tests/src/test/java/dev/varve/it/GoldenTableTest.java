@@ -1,11 +1,11 @@
 package dev.varve.it;
 
-import dev.varve.internal.spark.catalyst.SparkVersions;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.internal.commit.CommitContext;
 import dev.varve.internal.commit.Committer;
 import dev.varve.internal.commit.operations.PinExport;
+import dev.varve.internal.spark.catalyst.SparkVersions;
 import dev.varve.internal.storage.TableStore;
 import java.io.File;
 import java.nio.file.Files;

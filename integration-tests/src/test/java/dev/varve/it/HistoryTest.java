@@ -110,24 +110,33 @@ class HistoryTest extends LakeTest {
                 .containsExactly("3,insert", "4,delete", "5,insert");
     }
 
-
     @Test
     void historyListsTheMovesOfABranchAndMarksThoseThatWereUndone() {
-        
+
         call("rollback_to_snapshot('t', 1)");
         call("create_branch('t', 'b')");
         sql("INSERT INTO " + namespace + ".t.branch_b VALUES (5, 0)");
         call("fast_forward('t', 'main', 'b')");
         String columns = "version, snapshot_id, parent_id, is_current_ancestor, operation, total_rows";
         assertThat(about("SELECT " + columns + " FROM t.history"))
-                .containsExactly("0,0,null,true,create,1", "1,1,0,true,append,2", "2,2,1,false,update,2", "3,3,2,true,rollback,2", "6,5,3,true,fast_forward,3");
-        assertThat(rows(spark.read().option("branch", "b").table(namespace + ".t.history").select("version", "snapshot_id")))
+                .containsExactly(
+                        "0,0,null,true,create,1",
+                        "1,1,0,true,append,2",
+                        "2,2,1,false,update,2",
+                        "3,3,2,true,rollback,2",
+                        "6,5,3,true,fast_forward,3");
+        assertThat(rows(spark.read()
+                        .option("branch", "b")
+                        .table(namespace + ".t.history")
+                        .select("version", "snapshot_id")))
                 .containsExactly("4,3", "5,5");
-        String published = about("SELECT string(made_current_at) FROM t.history WHERE version = 6").get(0);
+        String published = about("SELECT string(made_current_at) FROM t.history WHERE version = 6")
+                .get(0);
         assertThat(rows("SELECT id FROM t TIMESTAMP AS OF '" + published + "'")).containsExactly("1", "2", "5");
 
         call("expire_snapshots('t', TIMESTAMP '2999-01-01')");
-        assertThat(about("SELECT snapshot_id, is_current_ancestor FROM t.history")).containsExactly("5,true");
+        assertThat(about("SELECT snapshot_id, is_current_ancestor FROM t.history"))
+                .containsExactly("5,true");
         sql("CREATE TABLE history AS SELECT 7 AS id");
         assertThat(rows("SELECT * FROM lake." + namespace + ".history")).containsExactly("7");
     }

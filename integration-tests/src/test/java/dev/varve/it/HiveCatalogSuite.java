@@ -1,13 +1,11 @@
 package dev.varve.it;
 
-import org.junit.jupiter.api.Test;
-import org.apache.spark.sql.SparkSession;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.HashMap;
 import java.util.Map;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import java.nio.file.Path;
-
+import org.apache.spark.sql.SparkSession;
+import org.junit.jupiter.api.Test;
 
 /** The catalog {@code lake} of the type {@code hive}, on Spark's embedded metastore. */
 abstract class HiveCatalogSuite extends CatalogSuite {

@@ -1,11 +1,10 @@
 package dev.varve.it;
 
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Assumptions;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import java.nio.file.Path;
 
+import java.nio.file.Path;
+import org.junit.jupiter.api.Assumptions;
+import org.junit.jupiter.api.Test;
 
 class HiveCatalogTest extends HiveCatalogSuite {
     @Test
@@ -13,9 +12,13 @@ class HiveCatalogTest extends HiveCatalogSuite {
         run("CREATE TABLE t (id INT)", "CREATE NAMESPACE lake." + namespace + "_2");
 
         assertRefused(() -> sql("CREATE TABLE `a b` (id INT)"), "VARVE_INVALID_NAME", "a b");
-        assertRefused(() -> sql("CREATE NAMESPACE lake." + namespace + ".inner"), "VARVE_INVALID_NAME", "only databases");
+        assertRefused(
+                () -> sql("CREATE NAMESPACE lake." + namespace + ".inner"), "VARVE_INVALID_NAME", "only databases");
         assertRefused(() -> sql("CREATE TABLE lake.absent.t (id INT)"), "VARVE_INVALID_NAME", "no database absent");
-        assertRefused(() -> sql("ALTER TABLE t RENAME TO " + namespace + "_2.t"), "VARVE_UNSUPPORTED_STATEMENT", "another database");
+        assertRefused(
+                () -> sql("ALTER TABLE t RENAME TO " + namespace + "_2.t"),
+                "VARVE_UNSUPPORTED_STATEMENT",
+                "another database");
     }
 
     @Test
@@ -24,7 +27,8 @@ class HiveCatalogTest extends HiveCatalogSuite {
         Path folder = location("t");
         call("unregister_table('t')");
 
-        assertRefused(() -> sql("DROP NAMESPACE lake." + namespace + " CASCADE"), "VARVE_LOCATION_IN_USE", folder.toString());
+        assertRefused(
+                () -> sql("DROP NAMESPACE lake." + namespace + " CASCADE"), "VARVE_LOCATION_IN_USE", folder.toString());
 
         assertThat(rowsAt(folder)).containsExactly("1");
     }
@@ -35,7 +39,8 @@ class HiveCatalogTest extends HiveCatalogSuite {
         run("CREATE TABLE t AS SELECT 1 AS id", "INSERT INTO " + inSession("t") + " VALUES (2)");
         call("create_branch('t', 'next')");
         run(
-                "CREATE TABLE " + inSession("draft") + " USING varve OPTIONS (branch 'next') LOCATION '" + location("t") + "'",
+                "CREATE TABLE " + inSession("draft") + " USING varve OPTIONS (branch 'next') LOCATION '" + location("t")
+                        + "'",
                 "INSERT INTO draft VALUES (3)");
 
         assertThat(rows("TABLE " + inSession("t"))).containsExactly("1", "2");

@@ -1,15 +1,15 @@
 package dev.varve.it;
 
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.io.IOException;
-import java.nio.file.Path;
-import java.lang.management.ManagementFactory;
 
 /** Starts a class of the tests in a JVM of its own. */
 final class JavaProcess {
-private JavaProcess() {}
+    private JavaProcess() {}
 
     static Process start(Class<?> main, String heap, Path log, String... arguments) throws IOException {
         List<String> command = new ArrayList<>(List.of(

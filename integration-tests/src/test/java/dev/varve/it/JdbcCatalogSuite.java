@@ -1,32 +1,31 @@
 package dev.varve.it;
 
-import java.nio.file.Files;
-import java.util.UUID;
-import java.nio.file.attribute.FileTime;
-import org.junit.jupiter.api.Test;
-import dev.varve.internal.spark.session.Sessions;
-import java.util.Map;
-import org.apache.commons.io.FileUtils;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.stream.LongStream;
-import java.util.concurrent.CompletableFuture;
-import dev.varve.internal.storage.TableStore;
-import dev.varve.internal.commit.operations.HandOver;
-import java.util.List;
-import dev.varve.spark.Procedures;
-import java.util.stream.IntStream;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.varve.internal.commit.CommitContext;
-import dev.varve.internal.metadata.TableVersion;
 import dev.varve.internal.commit.Committer;
+import dev.varve.internal.commit.operations.HandOver;
+import dev.varve.internal.metadata.TableVersion;
+import dev.varve.internal.spark.session.Sessions;
+import dev.varve.internal.storage.TableStore;
+import dev.varve.spark.Procedures;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.sql.Connection;
-import java.sql.SQLException;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import java.nio.file.Path;
-
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.apache.commons.io.FileUtils;
+import org.junit.jupiter.api.Test;
 
 /** The catalog {@code lake} of the type {@code jdbc}. */
 abstract class JdbcCatalogSuite extends CatalogSuite {
@@ -92,25 +91,30 @@ abstract class JdbcCatalogSuite extends CatalogSuite {
         assertThat(store("t").latest().writerFeatures()).containsExactly("catalog-commits");
         assertRefused(() -> appendAt(folder, 2), "VARVE_CATALOG_COMMITS", "unregister_table");
         for (String statement : List.of(
-                "DELETE FROM folders.db.t", "ALTER TABLE folders.db.t ADD COLUMN c INT", "REPLACE TABLE folders.db.t (id INT)",
-                "ALTER TABLE folders.db.t RENAME TO db.u", "DROP TABLE folders.db.t")) {
+                "DELETE FROM folders.db.t",
+                "ALTER TABLE folders.db.t ADD COLUMN c INT",
+                "REPLACE TABLE folders.db.t (id INT)",
+                "ALTER TABLE folders.db.t RENAME TO db.u",
+                "DROP TABLE folders.db.t")) {
             assertRefused(() -> sql(statement), "VARVE_CATALOG_COMMITS");
         }
         Path orphan = Files.createFile(folder.resolve("data/" + UUID.randomUUID() + ".parquet"));
         Files.setLastModifiedTime(orphan, FileTime.fromMillis(0));
-        Map.of("remove_orphan_files", "2020-01-01", "expire_snapshots", "2999-01-01").forEach((procedure, time) -> assertRefused(
-                    () -> Procedures.call(spark, procedure, Map.of("table", "folders.db.t", "older_than", time)),
-                    "VARVE_CATALOG_COMMITS"));
+        Map.of("remove_orphan_files", "2020-01-01", "expire_snapshots", "2999-01-01")
+                .forEach((procedure, time) -> assertRefused(
+                        () -> Procedures.call(spark, procedure, Map.of("table", "folders.db.t", "older_than", time)),
+                        "VARVE_CATALOG_COMMITS"));
         assertThat(orphan).exists();
-        assertRefused(() -> call("register_table('" + namespace + ".u', '" + folder + "')"), "VARVE_LOCATION_IN_USE", "second name");
+        assertRefused(
+                () -> call("register_table('" + namespace + ".u', '" + folder + "')"),
+                "VARVE_LOCATION_IN_USE",
+                "second name");
         sql("INSERT INTO t VALUES (3)");
-        
 
         call("unregister_table('t')");
         appendAt(folder, 4);
 
         assertThat(rows("TABLE folders.db.t")).containsExactly("1", "3", "4");
-        
     }
 
     @Test
@@ -122,9 +126,11 @@ abstract class JdbcCatalogSuite extends CatalogSuite {
         TableStore byName = store("t");
         TableVersion held = byName.latest();
 
-        assertRefused(() -> Committer.commit(byPath, before, new HandOver(), CommitContext.main()), "VARVE_CATALOG_COMMITS");
+        assertRefused(
+                () -> Committer.commit(byPath, before, new HandOver(), CommitContext.main()), "VARVE_CATALOG_COMMITS");
         call("unregister_table('t')");
-        assertRefused(() -> Committer.commit(byName, held, new HandOver(), CommitContext.main()), "VARVE_CATALOG_MISMATCH");
+        assertRefused(
+                () -> Committer.commit(byName, held, new HandOver(), CommitContext.main()), "VARVE_CATALOG_MISMATCH");
 
         assertThat(byPath.latest().version()).isEqualTo(2);
     }
@@ -133,7 +139,15 @@ abstract class JdbcCatalogSuite extends CatalogSuite {
     void aCatalogThatHasLostATableToAnotherStopsWritingToIt() {
         sql("CREATE TABLE t AS SELECT 1 AS id");
         Path folder = location("t");
-        Map.of("", "dev.varve.spark.VarveCatalog", ".type", "jdbc", ".uri", "jdbc:derby:memory:second;create=true", ".warehouse", outside("second").toString())
+        Map.of(
+                        "",
+                        "dev.varve.spark.VarveCatalog",
+                        ".type",
+                        "jdbc",
+                        ".uri",
+                        "jdbc:derby:memory:second;create=true",
+                        ".warehouse",
+                        outside("second").toString())
                 .forEach((option, value) -> spark.conf().set("spark.sql.catalog.second" + option, value));
         String second = "second." + namespace + ".t";
         Map<String, Object> arguments = new HashMap<>(Map.of("table", second, "location", folder.toString()));
@@ -157,7 +171,9 @@ abstract class JdbcCatalogSuite extends CatalogSuite {
         FileUtils.copyDirectory(folder.toFile(), outside("backup").toFile());
         run("INSERT INTO t VALUES (2)", "INSERT INTO t VALUES (3)");
         assertRefused(
-                () -> call("register_table('" + namespace + ".u', '" + outside("backup") + "', true)"), "VARVE_LOCATION_IN_USE", "a copy of");
+                () -> call("register_table('" + namespace + ".u', '" + outside("backup") + "', true)"),
+                "VARVE_LOCATION_IN_USE",
+                "a copy of");
         FileUtils.deleteDirectory(folder.toFile());
         FileUtils.copyDirectory(outside("backup").toFile(), folder.toFile());
 
@@ -178,7 +194,9 @@ abstract class JdbcCatalogSuite extends CatalogSuite {
         List<Long> versions = IntStream.range(0, 4)
                 .mapToObj(writer -> CompletableFuture.supplyAsync(
                         () -> IntStream.range(0, 10)
-                                .mapToObj(i -> Committer.commit(store, base, new HandOver(), CommitContext.main()).version().version())
+                                .mapToObj(i -> Committer.commit(store, base, new HandOver(), CommitContext.main())
+                                        .version()
+                                        .version())
                                 .toList(),
                         work -> new Thread(work).start()))
                 .toList()
@@ -189,7 +207,8 @@ abstract class JdbcCatalogSuite extends CatalogSuite {
 
         assertThat(versions).isEqualTo(LongStream.rangeClosed(1, 40).boxed().toList());
         try (Connection connection = connect();
-                PreparedStatement query = connection.prepareStatement("SELECT version FROM varve_commits WHERE table_uuid = ?")) {
+                PreparedStatement query =
+                        connection.prepareStatement("SELECT version FROM varve_commits WHERE table_uuid = ?")) {
             query.setString(1, base.uuid());
             ResultSet kept = query.executeQuery();
             assertThat(kept.next()).isTrue();
@@ -202,10 +221,13 @@ abstract class JdbcCatalogSuite extends CatalogSuite {
     void anyTextIsAName() {
         List<String> names = List.of("a", "a ", "a.b", "x'); DROP TABLE varve_tables; --", "é/%_\\\"");
         names.forEach(name -> sql("CREATE TABLE `" + name + "` (id INT)"));
-        run("CREATE TABLE lake." + namespace + ".`in'ner`.t (id INT)", "ALTER TABLE a RENAME TO " + namespace + ".`in'ner`.a");
+        run(
+                "CREATE TABLE lake." + namespace + ".`in'ner`.t (id INT)",
+                "ALTER TABLE a RENAME TO " + namespace + ".`in'ner`.a");
 
         assertThat(tables()).isEqualTo(names.subList(1, names.size()));
-        assertThat(rows(sql("SHOW TABLES IN " + namespace + ".`IN'NER`").select("tableName"))).containsExactly("a", "t");
+        assertThat(rows(sql("SHOW TABLES IN " + namespace + ".`IN'NER`").select("tableName")))
+                .containsExactly("a", "t");
         assertRefused(() -> sql("CREATE TABLE " + "x".repeat(500) + " (id INT)"), "VARVE_INVALID_NAME", "500");
     }
 }

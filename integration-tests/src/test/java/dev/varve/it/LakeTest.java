@@ -1,9 +1,9 @@
 package dev.varve.it;
 
-import dev.varve.internal.spark.catalyst.SparkVersions;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.VarveException;
+import dev.varve.internal.spark.catalyst.SparkVersions;
 import dev.varve.internal.spark.session.Sessions;
 import dev.varve.internal.storage.TableStore;
 import java.io.IOException;
@@ -48,9 +48,13 @@ abstract class LakeTest {
         sql("USE " + catalog() + "." + namespace);
     }
 
-    SparkSession parentSession(boolean extension) { return extension ? Sparks.EXTENDED : Sparks.PLAIN; }
+    SparkSession parentSession(boolean extension) {
+        return extension ? Sparks.EXTENDED : Sparks.PLAIN;
+    }
 
-    String catalog() { return "lake"; }
+    String catalog() {
+        return "lake";
+    }
 
     /** The settings that say where tables are kept. */
     Map<String, String> storage() {

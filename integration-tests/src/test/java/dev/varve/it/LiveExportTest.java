@@ -1,24 +1,24 @@
 package dev.varve.it;
 
-import org.junit.jupiter.api.BeforeEach;
-import org.apache.spark.sql.SparkSession;
-import java.util.List;
-import java.util.stream.IntStream;
-import dev.varve.internal.commit.Operation;
-import dev.varve.internal.spark.session.Commits;
-import java.util.concurrent.atomic.AtomicInteger;
-import org.junit.jupiter.api.Test;
-import dev.varve.internal.commit.operations.Rollback;
-import java.io.IOException;
-import java.util.concurrent.atomic.AtomicBoolean;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.varve.internal.commit.Operation;
+import dev.varve.internal.commit.operations.Rollback;
+import dev.varve.internal.spark.session.Commits;
+import java.io.IOException;
 import java.nio.file.Files;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import org.apache.commons.io.FileUtils;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.streaming.Trigger;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 
 /** Exports that follow each commit. */
 class LiveExportTest extends ExportingTest {
@@ -41,7 +41,8 @@ class LiveExportTest extends ExportingTest {
         assertCurrent();
         assertThat(iceberg().currentSnapshot().operation()).isEqualTo(operation);
         assertThat(iceberg().currentSnapshot().summary())
-                .containsEntry("varve.snapshot-id", Long.toString(state().snapshot().id()));
+                .containsEntry(
+                        "varve.snapshot-id", Long.toString(state().snapshot().id()));
     }
 
     /** Runs an action while {@code hook} sees each file that is about to be created in the export's folder. */
@@ -66,14 +67,17 @@ class LiveExportTest extends ExportingTest {
         assertFollows("append", () -> sql("INSERT INTO t VALUES (40, 0, 0)"));
         assertFollows("overwrite", () -> sql("UPDATE t SET n = 1 WHERE id = 2"));
         assertFollows("delete", () -> sql("DELETE FROM t WHERE id = 3"));
-        assertFollows("overwrite", () -> sql(
-                "MERGE INTO t USING (SELECT explode(array(2, 5, 41)) AS id) s ON t.id = s.id WHEN MATCHED AND s.id = 2 THEN"
-                        + " UPDATE SET part = 7 WHEN MATCHED THEN DELETE WHEN NOT MATCHED THEN INSERT (id, part, n) VALUES (s.id, 1, 1)"));
+        assertFollows(
+                "overwrite",
+                () -> sql(
+                        "MERGE INTO t USING (SELECT explode(array(2, 5, 41)) AS id) s ON t.id = s.id WHEN MATCHED AND s.id = 2 THEN"
+                                + " UPDATE SET part = 7 WHEN MATCHED THEN DELETE WHEN NOT MATCHED THEN INSERT (id, part, n) VALUES (s.id, 1, 1)"));
         assertFollows("replace", () -> call("rewrite_data_files(table => 't', force => true)"));
         assertFollows("append", () -> sql("ALTER TABLE t ADD COLUMN later STRING"));
         assertFollows("overwrite", () -> sql("INSERT INTO t REPLACE WHERE part = 1 SELECT 50, 1, 0, 'x'"));
         assertFollows("overwrite", () -> call("rollback_to_snapshot('t', " + first + ")"));
-        assertFollows("append", () -> sql("CREATE OR REPLACE TABLE t TBLPROPERTIES (" + LIVE + ") AS SELECT 'x' AS other"));
+        assertFollows(
+                "append", () -> sql("CREATE OR REPLACE TABLE t TBLPROPERTIES (" + LIVE + ") AS SELECT 'x' AS other"));
         assertFollows("overwrite", () -> sql("TRUNCATE TABLE t"));
 
         sql("ALTER TABLE t SET TBLPROPERTIES ('export-refresh' = 'manual')");
@@ -98,7 +102,10 @@ class LiveExportTest extends ExportingTest {
         call("export_iceberg('" + namespace + ".source', '" + folder("_export") + "')");
         sql("INSERT INTO source VALUES (101, 0, 0)");
         for (int id = 102; id < 104; id++) {
-            spark.readStream().option("maxFilesPerTrigger", 1).table("source").writeStream()
+            spark.readStream()
+                    .option("maxFilesPerTrigger", 1)
+                    .table("source")
+                    .writeStream()
                     .trigger(Trigger.AvailableNow())
                     .option("checkpointLocation", folder("_checkpoint").toString())
                     .toTable("t")
@@ -121,9 +128,13 @@ class LiveExportTest extends ExportingTest {
 
         assertThat(version()).isEqualTo(before + 2 * 14);
         assertThat(pinned()).hasSize(2);
-        assertThat(listed("metadata")).filteredOn(name -> name.endsWith(".metadata.json")).hasSize(11);
+        assertThat(listed("metadata"))
+                .filteredOn(name -> name.endsWith(".metadata.json"))
+                .hasSize(11);
         assertThat(calls).noneMatch(call -> call.startsWith("list " + location));
-        assertThat(calls.stream().filter(call -> call.startsWith("open " + location) && call.endsWith(".avro")).distinct())
+        assertThat(calls.stream()
+                        .filter(call -> call.startsWith("open " + location) && call.endsWith(".avro"))
+                        .distinct())
                 .hasSizeBetween(1, 2)
                 .allMatch(call -> call.contains("/snap-"));
     }
@@ -140,7 +151,10 @@ class LiveExportTest extends ExportingTest {
         call("remove_orphan_files('t', now())");
 
         assertThat(pinned()).containsExactly(lastOfSeries, state().snapshot().id());
-        assertThat(rows(spark.read().format("iceberg").option("versionAsOf", tagged).load(exportedPath())))
+        assertThat(rows(spark.read()
+                        .format("iceberg")
+                        .option("versionAsOf", tagged)
+                        .load(exportedPath())))
                 .isEqualTo(taggedRows);
         assertThat(rows(call("verify('t')"))).isEmpty();
     }
@@ -229,7 +243,8 @@ class LiveExportTest extends ExportingTest {
         watchingExport(
                 (call, path, done) -> {
                     if (path.contains(".metadata.json") && first.getAndSet(false)) {
-                        CompletableFuture.runAsync(() -> other.sql("DELETE FROM t WHERE id = 4")).join();
+                        CompletableFuture.runAsync(() -> other.sql("DELETE FROM t WHERE id = 4"))
+                                .join();
                     }
                 },
                 () -> sql("UPDATE t SET n = 1 WHERE id = 2"));
@@ -250,7 +265,10 @@ class LiveExportTest extends ExportingTest {
                                 for (int id = 100 + 10 * writer; id % 10 < 4; id++) {
                                     session.sql("INSERT INTO t VALUES (" + id + ", 0, 0)");
                                     long mine = 40L + id % 10 + 1;
-                                    assertThat(Long.parseLong(iceberg().currentSnapshot().summary().get("total-records")))
+                                    assertThat(Long.parseLong(iceberg()
+                                                    .currentSnapshot()
+                                                    .summary()
+                                                    .get("total-records")))
                                             .isGreaterThanOrEqualTo(mine);
                                 }
                             },
@@ -287,7 +305,10 @@ class LiveExportTest extends ExportingTest {
     void storageWithoutExclusiveCreationIsFollowedOnlyForASingleWriter() throws IOException {
         call("drop_export('t')");
         spark.conf().set("fs.viewfs.impl.disable.cache", "true");
-        spark.conf().set("fs.viewfs.mounttable.live.link./mount", Files.createDirectories(folder("_mount")).toUri().toString());
+        spark.conf()
+                .set(
+                        "fs.viewfs.mounttable.live.link./mount",
+                        Files.createDirectories(folder("_mount")).toUri().toString());
         String refresh = "export_iceberg('t', 'viewfs://live/mount/export')";
         call(refresh);
         sql("INSERT INTO t VALUES (40, 0, 0)");
@@ -307,7 +328,13 @@ class LiveExportTest extends ExportingTest {
         Object table = WithoutIceberg.table(loader, spark, folder("t"));
         loader.loadClass(Commits.class.getName())
                 .getMethod("commit", SparkSession.class, table.getClass(), loader.loadClass(Operation.class.getName()))
-                .invoke(null, spark, table, loader.loadClass(Rollback.class.getName()).getConstructor(long.class).newInstance(first));
+                .invoke(
+                        null,
+                        spark,
+                        table,
+                        loader.loadClass(Rollback.class.getName())
+                                .getConstructor(long.class)
+                                .newInstance(first));
 
         assertThat(version()).isEqualTo(version + 1);
         assertThat(recordsOfExport()).hasSize(20);

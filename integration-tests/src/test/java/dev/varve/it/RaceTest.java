@@ -1,12 +1,12 @@
 package dev.varve.it;
 
-import java.util.List;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.VarveException;
 import dev.varve.internal.storage.FileSystems;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -140,7 +140,9 @@ class RaceTest extends LakeTest {
         table(extension);
         sql(constrain("n + m < 2"));
         assertRefused(
-                () -> race("UPDATE t SET n = 1 WHERE id = 1", "UPDATE t SET m = 1 WHERE id = 1"), "VARVE_CONFLICT", "changed `m` in rows");
+                () -> race("UPDATE t SET n = 1 WHERE id = 1", "UPDATE t SET m = 1 WHERE id = 1"),
+                "VARVE_CONFLICT",
+                "changed `m` in rows");
         race("UPDATE t SET n = 1 WHERE id = 2", "UPDATE t SET m = 1 WHERE id = 3");
         assertThat(number("SELECT max(n + m) FROM t")).isEqualTo(1);
     }
@@ -153,7 +155,10 @@ class RaceTest extends LakeTest {
                 "INSERT OVERWRITE t VALUES (20, -1, 0, NULL)",
                 "UPDATE t SET n = -1 WHERE id = 1",
                 "ALTER TABLE t RENAME COLUMN n TO k")) {
-            assertRefused(() -> race(statement, constrain("n >= 0")), "VARVE_CONFLICT", "added the constraint c CHECK (n >= 0)");
+            assertRefused(
+                    () -> race(statement, constrain("n >= 0")),
+                    "VARVE_CONFLICT",
+                    "added the constraint c CHECK (n >= 0)");
             sql("ALTER TABLE t UNSET TBLPROPERTIES ('check-constraint.c')");
         }
         race("DELETE FROM t WHERE id = 1", constrain("n >= 0"));
@@ -164,8 +169,11 @@ class RaceTest extends LakeTest {
     void aNewConstraintIsCheckedAgainstTheRowsThatArriveMeanwhile() {
         table(true);
         assertRefused(
-                () -> race(constrain("n >= 0"), "UPDATE t SET n = -1 WHERE id = 1"), "VARVE_CHECK_CONSTRAINT_VIOLATION", "n = -1");
-        assertRefused(() -> race(constrain("m >= 0"), "ALTER TABLE t DROP COLUMN m"), "VARVE_INVALID_CONSTRAINT", "`m`");
+                () -> race(constrain("n >= 0"), "UPDATE t SET n = -1 WHERE id = 1"),
+                "VARVE_CHECK_CONSTRAINT_VIOLATION",
+                "n = -1");
+        assertRefused(
+                () -> race(constrain("m >= 0"), "ALTER TABLE t DROP COLUMN m"), "VARVE_INVALID_CONSTRAINT", "`m`");
         race(constrain("n > -2"), "INSERT INTO t VALUES (20, 5, NULL)");
         assertThat(store("t").latest().definition().constraints()).hasToString("[c CHECK (n > -2)]");
     }

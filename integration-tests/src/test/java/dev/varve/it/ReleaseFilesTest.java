@@ -161,7 +161,10 @@ class ReleaseFilesTest extends StreamTest {
         String table = "mounted.golden.exported";
         sql("ALTER TABLE " + table + " SET TBLPROPERTIES ('single-writer' = 'true', 'history-retention' = '0', "
                 + ExportingTest.LIVE + ")");
-        assertThat(folder("outside/export/data").toFile().list()).singleElement().asString().endsWith(".f1v1.parquet");
+        assertThat(folder("outside/export/data").toFile().list())
+                .singleElement()
+                .asString()
+                .endsWith(".f1v1.parquet");
 
         sql("UPDATE " + table + " SET v = 7 WHERE id IN (1, 2)");
         assertThat(exported()).containsExactly("0,-1", "1,7", "2,7", "3,9");

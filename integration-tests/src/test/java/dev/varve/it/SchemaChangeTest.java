@@ -1,10 +1,10 @@
 package dev.varve.it;
 
-import dev.varve.internal.spark.catalyst.SparkVersions;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.varve.VarveException;
+import dev.varve.internal.spark.catalyst.SparkVersions;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 

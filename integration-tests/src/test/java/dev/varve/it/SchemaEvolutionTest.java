@@ -1,11 +1,11 @@
 package dev.varve.it;
 
-import java.util.List;
-import dev.varve.internal.spark.catalyst.SparkVersions;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.varve.internal.spark.catalyst.SparkVersions;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
@@ -171,14 +171,18 @@ class SchemaEvolutionTest extends LakeTest {
                 .containsExactly("0,bigint,5000000000,2,k", "1,bigint,5000000000,2,k");
     }
 
-@Test
-void aMergeWhoseEvolutionSparkWouldIgnoreIsRefused() {
-assumeTrue(spark.version().startsWith("4.0."), "Only Spark 4.0 parses the clause and ignores it");
-sql("CREATE TABLE t AS SELECT 0L AS id");
+    @Test
+    void aMergeWhoseEvolutionSparkWouldIgnoreIsRefused() {
+        assumeTrue(spark.version().startsWith("4.0."), "Only Spark 4.0 parses the clause and ignores it");
+        sql("CREATE TABLE t AS SELECT 0L AS id");
 
-for (String clauses : List.of("", "WHEN MATCHED THEN UPDATE SET * ")) {
-assertRefused(() -> sql("MERGE WITH SCHEMA EVOLUTION INTO t USING (SELECT 1L AS id, 'k' AS x) s ON t.id = s.id " + clauses + "WHEN NOT MATCHED THEN INSERT *"), "VARVE_UNSUPPORTED_STATEMENT", "ALTER TABLE");
-}
-assertThat(version()).isZero();
-}
+        for (String clauses : List.of("", "WHEN MATCHED THEN UPDATE SET * ")) {
+            assertRefused(
+                    () -> sql("MERGE WITH SCHEMA EVOLUTION INTO t USING (SELECT 1L AS id, 'k' AS x) s ON t.id = s.id "
+                            + clauses + "WHEN NOT MATCHED THEN INSERT *"),
+                    "VARVE_UNSUPPORTED_STATEMENT",
+                    "ALTER TABLE");
+        }
+        assertThat(version()).isZero();
+    }
 }

@@ -106,7 +106,8 @@ final class SimulatedRaceTable implements RaceTable {
         commit(
                 null,
                 new CreateTable(
-                        new TableDefinition(structure, Map.of(), List.of(), new IdCounters(Column.B.fieldId, 1000, 0, 0)),
+                        new TableDefinition(
+                                structure, Map.of(), List.of(), new IdCounters(Column.B.fieldId, 1000, 0, 0)),
                         List.of()));
     }
 

@@ -9,10 +9,15 @@ class SortOrderTest extends LakeTest {
     @Test
     void theImpliedEventTimeAndSortOrderAreShownAndMayBeRepeated() throws Exception {
         sql("CREATE TABLE t (id INT, `seen, at` TIMESTAMP) PARTITIONED BY (days(`seen, at`))");
-        assertThat(rows("SHOW TBLPROPERTIES t")).containsExactly("event-time-column,`seen, at`", "sort-order,`seen, at`");
+        assertThat(rows("SHOW TBLPROPERTIES t"))
+                .containsExactly("event-time-column,`seen, at`", "sort-order,`seen, at`");
         sql("ALTER TABLE t RENAME COLUMN `seen, at` TO ts");
         assertThat(rows("SHOW TBLPROPERTIES t ('sort-order')")).containsExactly("sort-order,ts");
-        sql("SELECT 1 AS id, now() AS ts").writeTo("t").option("sort-order", "ts").option("event-time-column", "TS").append();
+        sql("SELECT 1 AS id, now() AS ts")
+                .writeTo("t")
+                .option("sort-order", "ts")
+                .option("event-time-column", "TS")
+                .append();
         assertThat(store("t").latest().properties()).containsOnlyKeys("owner");
         sql("ALTER TABLE t SET TBLPROPERTIES ('sort-order' = 'none')");
         assertThat(rows("SHOW TBLPROPERTIES t")).containsExactly("event-time-column,ts", "sort-order,none");
@@ -36,16 +41,25 @@ class SortOrderTest extends LakeTest {
     @Test
     void sortByGivesTheSortOrderAndAJobMayRepeatIt() {
         for (int run = 0; run < 2; run++) {
-            sql("SELECT id, -id AS n, 'x' AS p FROM range(0, 3, 1, 1)").write().format("varve")
-                    .partitionBy("p").bucketBy(1, "id").sortBy("n", "id").mode("append").saveAsTable("t");
+            sql("SELECT id, -id AS n, 'x' AS p FROM range(0, 3, 1, 1)")
+                    .write()
+                    .format("varve")
+                    .partitionBy("p")
+                    .bucketBy(1, "id")
+                    .sortBy("n", "id")
+                    .mode("append")
+                    .saveAsTable("t");
         }
-        assertThat(about("SELECT partition, rows, concat_ws(' ', sort_order) FROM t.fragments")).containsExactly("p=x/id_bucket=0,3,n id", "p=x/id_bucket=0,3,n id");
+        assertThat(about("SELECT partition, rows, concat_ws(' ', sort_order) FROM t.fragments"))
+                .containsExactly("p=x/id_bucket=0,3,n id", "p=x/id_bucket=0,3,n id");
 
         sql("CREATE TABLE hive (id INT, n INT) CLUSTERED BY (id) SORTED BY (n) INTO 4 BUCKETS");
         assertThat(rows("SHOW TBLPROPERTIES hive")).contains("sort-order,n");
         assertThat(rows("DESCRIBE hive")).contains("Part 0,bucket(4, id),");
         assertRefused(
-                () -> sql("CREATE TABLE other (id INT, n INT) CLUSTERED BY (id) SORTED BY (n) INTO 4 BUCKETS TBLPROPERTIES ('sort-order' = 'id')"),
-                "VARVE_INVALID_PROPERTY", "given twice");
+                () -> sql(
+                        "CREATE TABLE other (id INT, n INT) CLUSTERED BY (id) SORTED BY (n) INTO 4 BUCKETS TBLPROPERTIES ('sort-order' = 'id')"),
+                "VARVE_INVALID_PROPERTY",
+                "given twice");
     }
 }

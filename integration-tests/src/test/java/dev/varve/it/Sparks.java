@@ -1,12 +1,12 @@
 package dev.varve.it;
 
-import org.apache.spark.sql.SparkSessionExtensions;
-import java.util.Objects;
-import scala.runtime.BoxedUnit;
 import dev.varve.spark.VarveExtensions;
 import java.nio.file.Path;
+import java.util.Objects;
 import java.util.UUID;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.SparkSessionExtensions;
+import scala.runtime.BoxedUnit;
 
 /** The one Spark context of the tests, with a session that has the extension and one that has not. */
 final class Sparks {
@@ -17,28 +17,34 @@ final class Sparks {
     static final SparkSession EXTENDED = fresh(builder().withExtensions(new VarveExtensions()));
 
     /** Sessions of the same context whose metastore is Spark's embedded Hive. It starts when a test first needs it. */
-static final class WithHive {
-  static final SparkSession PLAIN = fresh(builder());
-  static final SparkSession EXTENDED = withExtensions(new VarveExtensions());
+    static final class WithHive {
+        static final SparkSession PLAIN = fresh(builder());
+        static final SparkSession EXTENDED = withExtensions(new VarveExtensions());
 
-  private WithHive() {}
+        private WithHive() {}
 
-  @SafeVarargs
-  static SparkSession withExtensions(scala.Function1<SparkSessionExtensions, BoxedUnit>... extensions) {
-     SparkSession.Builder builder = builder();
-     for (scala.Function1<SparkSessionExtensions, BoxedUnit> extension : extensions) { builder.withExtensions(extension); }
-     return fresh(builder);
-  }
+        @SafeVarargs
+        static SparkSession withExtensions(scala.Function1<SparkSessionExtensions, BoxedUnit>... extensions) {
+            SparkSession.Builder builder = builder();
+            for (scala.Function1<SparkSessionExtensions, BoxedUnit> extension : extensions) {
+                builder.withExtensions(extension);
+            }
+            return fresh(builder);
+        }
 
-  private static SparkSession.Builder builder() {
-     Objects.requireNonNull(Sparks.PLAIN);
-     return Sparks.builder().enableHiveSupport().config("javax.jdo.option.ConnectionURL", "jdbc:derby:memory:metastore;create=true");
-  }
-}
+        private static SparkSession.Builder builder() {
+            Objects.requireNonNull(Sparks.PLAIN);
+            return Sparks.builder()
+                    .enableHiveSupport()
+                    .config("javax.jdo.option.ConnectionURL", "jdbc:derby:memory:metastore;create=true");
+        }
+    }
 
-static { System.setProperty("derby.stream.error.file", "target/derby.log"); }
+    static {
+        System.setProperty("derby.stream.error.file", "target/derby.log");
+    }
 
-private Sparks() {}
+    private Sparks() {}
 
     private static SparkSession fresh(SparkSession.Builder builder) {
         SparkSession.clearActiveSession();

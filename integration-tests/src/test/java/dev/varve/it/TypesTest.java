@@ -1,9 +1,9 @@
 package dev.varve.it;
 
-import dev.varve.internal.spark.catalyst.SparkVersions;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.varve.internal.spark.catalyst.SparkVersions;
 import java.io.Serializable;
 import java.util.List;
 import java.util.function.IntFunction;
@@ -58,7 +58,9 @@ class TypesTest extends LakeTest {
     /** Spark 3.5 has no collations or variants, and times of day need Spark 4.1. */
     private static String onThisLine(String value) {
         String usable = SparkVersions.isAtLeast("4.1") ? value : value.replace("make_time", "concat");
-return TestLine.SPARK_4 ? usable : usable.replace(" COLLATE UTF8_LCASE", "").replace("parse_json", "upper");
+        return TestLine.SPARK_4
+                ? usable
+                : usable.replace(" COLLATE UTF8_LCASE", "").replace("parse_json", "upper");
     }
 
     private static String value(int column, String n) {

@@ -1,14 +1,12 @@
 package dev.varve.it;
 
-import org.junit.jupiter.api.Test;
-import org.apache.spark.sql.SparkSession;
-import java.util.Map;
-import org.apache.spark.sql.Row;
-import org.apache.spark.sql.Dataset;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import java.nio.file.Path;
 
+import java.util.Map;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.junit.jupiter.api.Test;
 
 class VarveSessionCatalogTest extends CatalogSuite {
     @Override
@@ -42,7 +40,8 @@ class VarveSessionCatalogTest extends CatalogSuite {
         assertThat(rows("SHOW USER FUNCTIONS")).containsExactly(full("total"));
         assertThat(tables()).containsExactly("joined", "other", "t");
         assertThat(spark.catalog().listTables().count()).isEqualTo(3);
-        assertRefused(() -> sql("CREATE OR REPLACE TABLE other (id INT) USING varve"), "VARVE_NAME_IN_USE", "another format");
+        assertRefused(
+                () -> sql("CREATE OR REPLACE TABLE other (id INT) USING varve"), "VARVE_NAME_IN_USE", "another format");
         run("DROP VIEW joined", "DROP TABLE other");
         assertThat(tables()).containsExactly("t");
     }

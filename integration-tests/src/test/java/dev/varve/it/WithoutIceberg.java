@@ -1,12 +1,12 @@
 package dev.varve.it;
 
-import org.apache.spark.sql.SparkSession;
-import java.util.Map;
-import dev.varve.internal.table.TableState;
 import dev.varve.internal.spark.session.Sessions;
-import java.nio.file.Path;
+import dev.varve.internal.table.TableState;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Path;
+import java.util.Map;
+import org.apache.spark.sql.SparkSession;
 
 /** Loads Varve anew, as on a cluster that lacks Iceberg's jar. */
 final class WithoutIceberg extends ClassLoader {

@@ -30,7 +30,8 @@ public final class Committer {
     private static final long MAX_BACKOFF_NANOS = TimeUnit.SECONDS.toNanos(3);
 
     /** A version that is ready to be published. */
-    private record Draft(@Nullable TableVersion parent, TableVersion version, VersionPublisher publisher, long startNanos) {}
+    private record Draft(
+            @Nullable TableVersion parent, TableVersion version, VersionPublisher publisher, long startNanos) {}
 
     private final TableStore store;
     private final @Nullable TableVersion base;

@@ -1,16 +1,16 @@
 package dev.varve.internal.commit;
 
-import java.util.Collection;
-import dev.varve.internal.metadata.CheckConstraint;
-import dev.varve.internal.metadata.Snapshot;
 import dev.varve.VarveException;
 import dev.varve.internal.commit.conflicts.ConflictErrors;
 import dev.varve.internal.commit.schema.DefinitionEditor;
+import dev.varve.internal.metadata.CheckConstraint;
+import dev.varve.internal.metadata.Snapshot;
 import dev.varve.internal.metadata.TableDefinition;
 import dev.varve.internal.metadata.TableStructure;
 import dev.varve.internal.metadata.TableVersion;
 import dev.varve.internal.types.Field;
 import dev.varve.internal.types.Schema;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -51,7 +51,8 @@ public final class DefinitionCheck {
 
     /** Fails if the newest version has a constraint that the base lacks. A statement checks only those of its base. */
     public static void checkNoConstraintWasAdded(VersionBuilder next) {
-        List<CheckConstraint> added = next.head().definition().constraintsMissingFrom(next.base().definition());
+        List<CheckConstraint> added =
+                next.head().definition().constraintsMissingFrom(next.base().definition());
         if (!added.isEmpty()) {
             throw ConflictErrors.withFirstVersion(
                     next.store(),

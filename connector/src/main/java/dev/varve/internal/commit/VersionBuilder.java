@@ -127,10 +127,10 @@ public final class VersionBuilder {
             throw new IllegalArgumentException("two schemas have the id " + structure.currentSchemaId());
         }
         definition = given.with(new IdCounters(
-                        Math.max(current.lastFieldId(), counters.lastFieldId()),
-                        Math.max(current.lastPartitionFieldId(), counters.lastPartitionFieldId()),
-                        Math.max(current.nextFragmentId(), counters.nextFragmentId()),
-                        Math.max(current.nextRowId(), counters.nextRowId())));
+                Math.max(current.lastFieldId(), counters.lastFieldId()),
+                Math.max(current.lastPartitionFieldId(), counters.lastPartitionFieldId()),
+                Math.max(current.nextFragmentId(), counters.nextFragmentId()),
+                Math.max(current.nextRowId(), counters.nextRowId())));
     }
 
     public void checkWritable() {
@@ -261,12 +261,14 @@ public final class VersionBuilder {
     }
 
     private List<String> writerFeatures() {
- Set<String> features = new TreeSet<>(Features.toWrite(definition()));
- if (store.registration().keepsOtherWritersOut()) { features.add(Features.CATALOG_COMMITS); }
- return List.copyOf(features);
-}
+        Set<String> features = new TreeSet<>(Features.toWrite(definition()));
+        if (store.registration().keepsOtherWritersOut()) {
+            features.add(Features.CATALOG_COMMITS);
+        }
+        return List.copyOf(features);
+    }
 
-TableVersion build() {
+    TableVersion build() {
         TableStructure structure = definition().structure();
         Set<Integer> needed = Stream.concat(refs.values().stream().map(Ref::snapshot), exports.values().stream())
                 .map(Snapshot::schemaId)
@@ -285,7 +287,8 @@ TableVersion build() {
                 UUID.randomUUID().toString(),
                 time,
                 generation,
-                definition().with(new TableStructure(
+                definition()
+                        .with(new TableStructure(
                                 kept,
                                 structure.currentSchemaId(),
                                 structure.specs(),

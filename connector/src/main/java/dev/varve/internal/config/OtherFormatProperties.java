@@ -17,7 +17,8 @@ final class OtherFormatProperties {
 
     /** The prefixes of properties that ask for a protection that Varve lacks, each with the reason to refuse it. */
     private static final Map<String, String> UNENFORCEABLE = Map.of(
-            "delta.constraints.", "Varve takes CHECK constraints only from ADD CONSTRAINT and the properties 'check-constraint.<name>'",
+            "delta.constraints.",
+                    "Varve takes CHECK constraints only from ADD CONSTRAINT and the properties 'check-constraint.<name>'",
             "encryption.key-id", "Varve does not encrypt, so it would store the rows in the clear");
 
     /** The prefixes of properties that have an equivalent in Varve, each with the name of that equivalent. */

@@ -1,14 +1,14 @@
 package dev.varve.internal.config;
 
-import java.util.stream.Collectors;
-import dev.varve.internal.metadata.TableStructure;
 import dev.varve.VarveException;
+import dev.varve.internal.metadata.TableStructure;
 import dev.varve.internal.types.Field;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 
 /** The names of the table properties that mean something to Varve, and the form in which they are stored. */
 public final class TableProperties {
@@ -86,11 +86,16 @@ public final class TableProperties {
         Map<String, String> implied = new HashMap<>();
         Integer event = structure.timeColumns().event();
         if (event != null) {
-            implied.put(EVENT_TIME_COLUMN, ColumnNames.quote(structure.schema().field(event).name()));
+            implied.put(
+                    EVENT_TIME_COLUMN,
+                    ColumnNames.quote(structure.schema().field(event).name()));
         }
         List<Integer> order = structure.sortOrder().fields();
         if (!order.isEmpty()) {
-            implied.put(SORT_ORDER, ColumnNames.list(order.stream().map(structure.schema()::field).toList()));
+            implied.put(
+                    SORT_ORDER,
+                    ColumnNames.list(
+                            order.stream().map(structure.schema()::field).toList()));
         }
         return implied;
     }
@@ -120,7 +125,9 @@ public final class TableProperties {
             String key = canonicalName(name, columns);
             if (constraintName(key).isPresent()) {
                 throw VarveException.of(
-                        INVALID, subject(name) + " cannot be set here.", "Set it with ALTER TABLE ... SET TBLPROPERTIES.");
+                        INVALID,
+                        subject(name) + " cannot be set here.",
+                        "Set it with ALTER TABLE ... SET TBLPROPERTIES.");
             }
             OtherFormatProperties.check(key, text);
             String value = canonicalValue(key, text);

@@ -1,18 +1,18 @@
 package dev.varve.internal.database;
 
-import java.util.Locale;
-import java.util.Map;
+import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import java.util.List;
-import dev.varve.internal.storage.Registration;
-import java.util.Optional;
+import dev.varve.VarveException;
 import dev.varve.internal.metadata.TableVersion;
+import dev.varve.internal.storage.Registration;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
-import dev.varve.VarveException;
-import java.util.TreeMap;
-import com.fasterxml.jackson.core.type.TypeReference;
 import java.sql.SQLException;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
 import org.apache.commons.codec.digest.DigestUtils;
 
 /**
@@ -64,8 +64,9 @@ final class CatalogRows {
         if (Math.max(json(name).length(), key(name).length()) > MAX_NAME || location.length() > MAX_LOCATION) {
             throw VarveException.of(
                     "VARVE_INVALID_NAME",
-                    "A jdbc catalog takes a full name of at most " + MAX_NAME + " characters, with three more for each part, and a location of at most "
-                            + MAX_LOCATION + ".",
+                    "A jdbc catalog takes a full name of at most " + MAX_NAME
+                            + " characters, with three more for each part, and a location of at most " + MAX_LOCATION
+                            + ".",
                     "Choose a shorter one.");
         }
     }

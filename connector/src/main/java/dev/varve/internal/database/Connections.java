@@ -1,20 +1,20 @@
 package dev.varve.internal.database;
 
-import java.util.Locale;
-import java.util.Map;
-import java.util.List;
-import org.slf4j.LoggerFactory;
-import org.slf4j.Logger;
 import dev.varve.VarveException;
-import java.util.regex.Pattern;
 import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.SQLException;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.Properties;
 import java.util.ServiceLoader;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Opens connections to one database and keeps a few for reuse. No other class sees the password. */
 final class Connections {

@@ -1,13 +1,13 @@
 package dev.varve.internal.database;
 
-import dev.varve.internal.errors.ErrorKind;
-import java.util.Map;
-import java.util.Optional;
-import dev.varve.internal.errors.Retry;
 import dev.varve.VarveException;
-import java.util.regex.Pattern;
+import dev.varve.internal.errors.ErrorKind;
+import dev.varve.internal.errors.Retry;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
 
 /**
  * Runs work in the database of a catalog. It repeats the work after a lost connection or a lost race, and creates the

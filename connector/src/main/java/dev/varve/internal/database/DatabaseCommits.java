@@ -1,17 +1,17 @@
 package dev.varve.internal.database;
 
-import dev.varve.internal.storage.VersionPublisher;
+import dev.varve.VarveException;
 import dev.varve.internal.errors.ErrorKind;
+import dev.varve.internal.metadata.TableVersion;
+import dev.varve.internal.metadata.codec.VersionFile;
+import dev.varve.internal.storage.CatalogCommits;
 import dev.varve.internal.storage.Registration;
 import dev.varve.internal.storage.TableStore;
-import dev.varve.internal.metadata.codec.VersionFile;
+import dev.varve.internal.storage.VersionPublisher;
+import java.sql.SQLException;
 import java.util.Objects;
 import java.util.Optional;
-import dev.varve.internal.metadata.TableVersion;
 import org.jspecify.annotations.Nullable;
-import dev.varve.VarveException;
-import dev.varve.internal.storage.CatalogCommits;
-import java.sql.SQLException;
 
 /** Commits to a table by inserting each version into the catalog's database, and then copying it to the folder. */
 public class DatabaseCommits implements Registration {
@@ -53,7 +53,8 @@ public class DatabaseCommits implements Registration {
     @Override
     public void checkWritable(TableVersion head, String root) {
         if (!head.isCommittedByCatalog()) {
-            throw CatalogCommits.mismatch(root, "since version " + head.version() + " or earlier, the folder decides its own commits");
+            throw CatalogCommits.mismatch(
+                    root, "since version " + head.version() + " or earlier, the folder decides its own commits");
         }
     }
 

@@ -1,12 +1,12 @@
 package dev.varve.internal.database;
 
-import dev.varve.internal.errors.ErrorKind;
-import java.util.Map;
-import java.util.List;
-import dev.varve.internal.storage.TableStore;
-import java.util.Optional;
 import dev.varve.VarveException;
+import dev.varve.internal.errors.ErrorKind;
+import dev.varve.internal.storage.TableStore;
 import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 
 /** Reads and changes the names in a catalog's database. Each method is one transaction. */
 public final class DatabaseNames {
@@ -69,7 +69,9 @@ public final class DatabaseNames {
         CatalogRows.requireFits(name, table.location());
         database.write(transaction -> {
             CatalogRows rows = new CatalogRows(transaction);
-            if (rows.table(name).filter(other -> !other.uuid().equals(table.uuid())).isPresent()) {
+            if (rows.table(name)
+                    .filter(other -> !other.uuid().equals(table.uuid()))
+                    .isPresent()) {
                 throw taken(name);
             } else if (rows.renameTable(table.uuid(), name) == 0) {
                 throw TableStore.replaced(table.location());

@@ -1,14 +1,14 @@
 package dev.varve.internal.database;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-import dev.varve.internal.storage.VersionPublisher;
-import dev.varve.internal.storage.Registration;
-import java.util.List;
-import dev.varve.internal.storage.TableStore;
-import dev.varve.internal.metadata.TableVersion;
-import org.jspecify.annotations.Nullable;
 import dev.varve.VarveException;
+import dev.varve.internal.metadata.TableVersion;
+import dev.varve.internal.storage.Registration;
+import dev.varve.internal.storage.TableStore;
+import dev.varve.internal.storage.VersionPublisher;
 import java.sql.SQLException;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Puts a new or an existing table under a catalog's database. The first version that keeps other writers out has to win
@@ -45,12 +45,16 @@ public final class JoiningDatabase extends DatabaseCommits {
             return super.publish(store, parent, version, folder);
         }
         String location = store.paths().root();
-        TableRow table = new TableRow(name, location, isExternal(), version.uuid(), version.version(), version.commitUuid());
+        TableRow table =
+                new TableRow(name, location, isExternal(), version.uuid(), version.version(), version.commitUuid());
         AtomicBoolean inFolder = new AtomicBoolean();
         try {
             joined = database.write(transaction -> {
                 CatalogRows rows = new CatalogRows(transaction);
-                if (inFolder.get() && rows.tableAt(location).filter(row -> row.uuid().equals(table.uuid())).isPresent()) {
+                if (inFolder.get()
+                        && rows.tableAt(location)
+                                .filter(row -> row.uuid().equals(table.uuid()))
+                                .isPresent()) {
                     return true;
                 }
                 add(rows, table);
@@ -74,7 +78,8 @@ public final class JoiningDatabase extends DatabaseCommits {
                     "VARVE_LOCATION_IN_USE",
                     "Cannot register " + table.location() + ": it is a copy of " + other.shownName() + ", at "
                             + other.location() + ", and a jdbc catalog holds each table once.",
-                    "Register the copy in another catalog, or call unregister_table on " + other.shownName() + " first.");
+                    "Register the copy in another catalog, or call unregister_table on " + other.shownName()
+                            + " first.");
         });
         rows.addTable(table);
     }

@@ -1,6 +1,7 @@
 package dev.varve.internal.database;
 
 import java.util.List;
+
 /**
  * What a catalog's database knows about a table.
  *

@@ -1,11 +1,11 @@
 package dev.varve.internal.database;
 
-import java.util.ArrayList;
-import java.util.List;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Runs the statements of one transaction. Every value reaches the database as a parameter. */
 final class Transaction {

@@ -52,7 +52,6 @@ public record Snapshot(
         return Stream.of(kinds).anyMatch(kind -> kind.storedName().equals(operation));
     }
 
-
     public boolean hasSameManifests(Snapshot other) {
         return Objects.equals(manifestList, other.manifestList);
     }

@@ -17,7 +17,9 @@ public record TableDefinition(
         implements Serializable {
     public TableDefinition {
         properties = Collections.unmodifiableMap(new TreeMap<>(properties));
-        constraints = constraints.stream().sorted(Comparator.comparing(CheckConstraint::name)).toList();
+        constraints = constraints.stream()
+                .sorted(Comparator.comparing(CheckConstraint::name))
+                .toList();
     }
 
     public TableDefinition with(TableStructure other) {
@@ -34,6 +36,8 @@ public record TableDefinition(
 
     /** The constraints of this definition that the other lacks. */
     public List<CheckConstraint> constraintsMissingFrom(TableDefinition other) {
-        return constraints.stream().filter(constraint -> !other.constraints.contains(constraint)).toList();
+        return constraints.stream()
+                .filter(constraint -> !other.constraints.contains(constraint))
+                .toList();
     }
 }

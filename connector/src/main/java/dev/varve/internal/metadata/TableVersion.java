@@ -118,6 +118,8 @@ public record TableVersion(
         Features.checkWritable(writerFeatures, location);
     }
 
-/** Whether a catalog's database decides the commit that follows this version. */
-public boolean isCommittedByCatalog() { return writerFeatures.contains(Features.CATALOG_COMMITS); }
+    /** Whether a catalog's database decides the commit that follows this version. */
+    public boolean isCommittedByCatalog() {
+        return writerFeatures.contains(Features.CATALOG_COMMITS);
+    }
 }

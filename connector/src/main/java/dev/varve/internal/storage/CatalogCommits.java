@@ -1,12 +1,13 @@
 package dev.varve.internal.storage;
 
+import dev.varve.VarveException;
 import dev.varve.internal.errors.ErrorKind;
-import org.slf4j.LoggerFactory;
+import dev.varve.internal.metadata.TableVersion;
 import dev.varve.internal.metadata.codec.VersionFile;
 import java.util.Objects;
-import dev.varve.internal.metadata.TableVersion;
 import org.slf4j.Logger;
-import dev.varve.VarveException;
+import org.slf4j.LoggerFactory;
+
 /**
  * Copies the versions that a catalog's database has committed to the table's folder. The writer does this right after
  * its commit. If it dies first, whoever looks the table up next does. No version is committed before the one before it

@@ -68,14 +68,18 @@ public sealed interface ExclusiveCreate {
     }
 
     /** Chooses a method for other storage, on which no two writers may create the file with different content. */
-static ExclusiveCreate withoutRaces(FileSystem fs, Path root) {
-  try {
-    // A stream that can be aborted stores nothing until it is closed. That saves the many requests of a rename.
-    return fs.hasPathCapability(root, CommonPathCapabilities.ABORTABLE_STREAM) ? new Upload(fs) : new Rename(fs);
-  } catch (IOException e) { throw TableFiles.failure("reach", root, e); }
-}
+    static ExclusiveCreate withoutRaces(FileSystem fs, Path root) {
+        try {
+            // A stream that can be aborted stores nothing until it is closed. That saves the many requests of a rename.
+            return fs.hasPathCapability(root, CommonPathCapabilities.ABORTABLE_STREAM)
+                    ? new Upload(fs)
+                    : new Rename(fs);
+        } catch (IOException e) {
+            throw TableFiles.failure("reach", root, e);
+        }
+    }
 
-/**
+    /**
      * Whether this is ABFS on an account with a hierarchical namespace. Only such an account has access control lists.
      * Without that namespace, a rename is not one atomic step.
      */

@@ -1,10 +1,11 @@
 package dev.varve.internal.storage;
 
-import dev.varve.internal.errors.ErrorKind;
-import java.util.Optional;
-import dev.varve.internal.metadata.TableVersion;
-import org.jspecify.annotations.Nullable;
 import dev.varve.VarveException;
+import dev.varve.internal.errors.ErrorKind;
+import dev.varve.internal.metadata.TableVersion;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
 /**
  * How a catalog holds a table, as far as reads and commits must know. The default methods describe a table that is just
  * a folder: creating a version's file is what commits it.
@@ -66,12 +67,12 @@ public interface Registration {
         return folder.publish(version);
     }
 
-
-/** The error for a table whose first version under a catalog is in the folder, but whose name may not be stored. */
-static VarveException nameUnknown(String location, Throwable cause) {
-    return ErrorKind.COMMIT_UNKNOWN.error(
-            "The table at " + location + " is whole, but it is not known whether the catalog stored its name: " + cause.getMessage(),
-            "If the catalog lacks the name, call register_table for that location with force => true.",
-            cause);
-}
+    /** The error for a table whose first version under a catalog is in the folder, but whose name may not be stored. */
+    static VarveException nameUnknown(String location, Throwable cause) {
+        return ErrorKind.COMMIT_UNKNOWN.error(
+                "The table at " + location + " is whole, but it is not known whether the catalog stored its name: "
+                        + cause.getMessage(),
+                "If the catalog lacks the name, call register_table for that location with force => true.",
+                cause);
+    }
 }

@@ -1,7 +1,5 @@
 package dev.varve.internal.storage;
 
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import dev.varve.VarveException;
 import dev.varve.internal.errors.ErrorKind;
 import dev.varve.internal.errors.FileErrors;
@@ -12,6 +10,8 @@ import dev.varve.internal.metadata.codec.EncodedManifest;
 import dev.varve.internal.metadata.codec.ManifestListFile;
 import dev.varve.internal.metadata.manifests.EntryWithStats;
 import dev.varve.internal.metadata.manifests.ManifestFile;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
@@ -33,9 +33,11 @@ public final class TableStore {
     private final MemoryCache cache;
     private final TableFiles files;
     private final VersionLog log;
-private final Registration registration;
+    private final Registration registration;
 
-    private TableStore(TablePaths paths, Configuration conf, FileSystem fs, MemoryCache cache, Registration registration) { this.registration = registration;
+    private TableStore(
+            TablePaths paths, Configuration conf, FileSystem fs, MemoryCache cache, Registration registration) {
+        this.registration = registration;
         this.paths = paths;
         this.conf = conf;
         this.fs = fs;
@@ -63,14 +65,21 @@ private final Registration registration;
 
     /** The same table with every manifest read from storage, for checking the files themselves. */
     public TableStore uncached() {
-        return new TableStore(paths, conf, fs, MemoryCache.NONE, registration); }
+        return new TableStore(paths, conf, fs, MemoryCache.NONE, registration);
+    }
 
-/** The same folder, as a catalog holds it. */
-public TableStore with(Registration held) { return new TableStore(paths, conf, fs, cache, held); }
+    /** The same folder, as a catalog holds it. */
+    public TableStore with(Registration held) {
+        return new TableStore(paths, conf, fs, cache, held);
+    }
 
-public Registration registration() { return registration; }
+    public Registration registration() {
+        return registration;
+    }
 
-public CatalogCommits catalogCommits() { return new CatalogCommits(this, log); }
+    public CatalogCommits catalogCommits() {
+        return new CatalogCommits(this, log);
+    }
 
     public TablePaths paths() {
         return paths;
@@ -92,7 +101,9 @@ public CatalogCommits catalogCommits() { return new CatalogCommits(this, log); }
                 || log.exists();
     }
 
-    public Optional<TableVersion> latestIfExists() { return log.latest().map(catalogCommits()::newest); }
+    public Optional<TableVersion> latestIfExists() {
+        return log.latest().map(catalogCommits()::newest);
+    }
 
     /**
      * As {@link #latestIfExists}, but if this process has seen the newest version before, its requests do not wait for
@@ -111,7 +122,7 @@ public CatalogCommits catalogCommits() { return new CatalogCommits(this, log); }
     /** Starts the requests of {@link #glanceAtLatest}. The result waits for their answers. */
     public BooleanSupplier askWhetherNewest(TableVersion version) {
         BooleanSupplier newestInFolder = log.askWhetherNewest(version);
- return () -> registration.commitAfter(version).isEmpty() && newestInFolder.getAsBoolean();
+        return () -> registration.commitAfter(version).isEmpty() && newestInFolder.getAsBoolean();
     }
 
     /** Reads the versions that lead up to {@code head}, and uncached, any later ones. */
@@ -120,7 +131,9 @@ public CatalogCommits catalogCommits() { return new CatalogCommits(this, log); }
     }
 
     public TableVersion latest() {
-        return latestIfExists().orElseThrow(() -> VarveException.of( "VARVE_NOT_A_TABLE",
+        return latestIfExists()
+                .orElseThrow(() -> VarveException.of(
+                        "VARVE_NOT_A_TABLE",
                         "There is no Varve table at " + paths.root() + ": it has no version file in "
                                 + TablePaths.METADATA + "/.",
                         "Check the path, or create the table by writing to it."));
@@ -136,7 +149,9 @@ public CatalogCommits catalogCommits() { return new CatalogCommits(this, log); }
             return found.get();
         }
         TableVersion latest = latest();
-        if (version == latest.version()) { return latest; } else if (version < 0 || version > latest.version()) {
+        if (version == latest.version()) {
+            return latest;
+        } else if (version < 0 || version > latest.version()) {
             throw VarveException.of(
                     "VARVE_NO_SUCH_VERSION",
                     "The table at " + paths.root() + " has no version " + version + ".",
@@ -161,20 +176,23 @@ public CatalogCommits catalogCommits() { return new CatalogCommits(this, log); }
      * lowered.
      */
     public void raiseFloor(long floor) {
-        if (registration.keepsOtherWritersOut()) { catalogCommits().requireCopied(floor); }
- log.raiseFloor(floor);
+        if (registration.keepsOtherWritersOut()) {
+            catalogCommits().requireCopied(floor);
+        }
+        log.raiseFloor(floor);
     }
 
     /** Undoes the creation of a table that nobody has been given yet. Its data files and manifests stay. */
-public void withdrawFirstVersion() {
-  discardHint();
-  files.discard(TablePaths.versionFile(0));
-  if (log.latest().isPresent()) {
-     throw TableFiles.failure("remove", paths.resolve(TablePaths.versionFile(0)), new IOException("a table is still there"));
-  }
-}
+    public void withdrawFirstVersion() {
+        discardHint();
+        files.discard(TablePaths.versionFile(0));
+        if (log.latest().isPresent()) {
+            throw TableFiles.failure(
+                    "remove", paths.resolve(TablePaths.versionFile(0)), new IOException("a table is still there"));
+        }
+    }
 
-/** Deletes the version hint to free its space. The next commit writes it again. */
+    /** Deletes the version hint to free its space. The next commit writes it again. */
     public void discardHint() {
         files.discard(TablePaths.HINT);
     }
@@ -208,23 +226,30 @@ public void withdrawFirstVersion() {
     }
 
     /**
- * Creates a small file in the folder {@code metadata}, which appears whole or not at all. Returns false if it exists.
- * On storage that is unsafe for commits, two calls at the same moment may both return true.
- */
-public boolean createOnce(String relative, byte[] bytes) {
-  Path path = paths.resolve(relative);
-  try { return exclusiveCreate(true).create(path, bytes); } catch (IOException | UncheckedIOException e) { throw TableFiles.failure("create", path, e); }
-}
+     * Creates a small file in the folder {@code metadata}, which appears whole or not at all. Returns false if it exists.
+     * On storage that is unsafe for commits, two calls at the same moment may both return true.
+     */
+    public boolean createOnce(String relative, byte[] bytes) {
+        Path path = paths.resolve(relative);
+        try {
+            return exclusiveCreate(true).create(path, bytes);
+        } catch (IOException | UncheckedIOException e) {
+            throw TableFiles.failure("create", path, e);
+        }
+    }
 
-/** Fails if commits would not be safe on this storage. Writers call this before they write any file. */
+    /** Fails if commits would not be safe on this storage. Writers call this before they write any file. */
     public void checkWritable(boolean singleWriter) {
         exclusiveCreate(singleWriter);
     }
 
     /** Fails if this release, or this way of reaching the table, must not commit after {@code head}. */
-public void checkWritable(TableVersion head) { head.checkWritable(paths.root()); registration.checkWritable(head, paths.root()); }
+    public void checkWritable(TableVersion head) {
+        head.checkWritable(paths.root());
+        registration.checkWritable(head, paths.root());
+    }
 
-public VersionPublisher publisher(boolean singleWriter) {
+    public VersionPublisher publisher(boolean singleWriter) {
         return new VersionPublisher(paths, files, log, exclusiveCreate(singleWriter));
     }
 

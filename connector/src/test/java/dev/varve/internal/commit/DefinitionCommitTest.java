@@ -73,7 +73,10 @@ class DefinitionCommitTest {
                 old.defaultSortOrderId(),
                 old.timeColumns());
         return new AlterTable(new TableDefinition(
-                structure, now.properties(), List.of(), new IdCounters(now.counters().lastFieldId(), last, 0, 0)));
+                structure,
+                now.properties(),
+                List.of(),
+                new IdCounters(now.counters().lastFieldId(), last, 0, 0)));
     }
 
     private TableVersion race(Operation mine, Operation missed) {

@@ -88,7 +88,9 @@ class MetadataAuditTest {
                 head.committedAt(),
                 new TableDefinition(
                         head.structure(),
-                        Map.of(), List.of(), new IdCounters(1, 1000, counters.nextFragmentId(), counters.nextRowId())),
+                        Map.of(),
+                        List.of(),
+                        new IdCounters(1, 1000, counters.nextFragmentId(), counters.nextRowId())),
                 head.main());
 
         assertThat(StoredTable.faults(stored.watched))

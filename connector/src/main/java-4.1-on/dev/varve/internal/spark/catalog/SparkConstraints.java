@@ -1,12 +1,12 @@
 package dev.varve.internal.spark.catalog;
 
-import java.util.HashMap;
 import dev.varve.VarveException;
 import dev.varve.internal.commit.schema.DefinitionEditor;
 import dev.varve.internal.config.TableProperties;
 import dev.varve.internal.metadata.CheckConstraint;
 import dev.varve.internal.spark.catalyst.SparkCaller;
 import dev.varve.internal.spark.session.BackedByTable;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -58,17 +58,20 @@ public final class SparkConstraints {
 
         @Override
         @SuppressWarnings("deprecation")
-        default Table createTable(Identifier name, TableInfo table) throws TableAlreadyExistsException, NoSuchNamespaceException {
+        default Table createTable(Identifier name, TableInfo table)
+                throws TableAlreadyExistsException, NoSuchNamespaceException {
             return createTable(name, table.columns(), table.partitions(), properties(table));
         }
 
         /** Spark passes the source's columns, partitioning and constraints, and leaves its properties to the catalog. */
         @SuppressWarnings({"MissingOverride", "deprecation"}) // Since Spark 4.2.
-        default Table createTableLike(Identifier name, TableInfo table, Table source) throws TableAlreadyExistsException, NoSuchNamespaceException {
+        default Table createTableLike(Identifier name, TableInfo table, Table source)
+                throws TableAlreadyExistsException, NoSuchNamespaceException {
             Map<String, String> given = properties(table);
             Map<String, String> all = new HashMap<>();
             if (source instanceof VarveTable like) {
-                all.putAll(DeclaredProperties.toCreateAgain(like.state().version().definition()));
+                all.putAll(
+                        DeclaredProperties.toCreateAgain(like.state().version().definition()));
                 all.keySet().removeIf(key -> given.keySet().stream().anyMatch(key::equalsIgnoreCase));
             }
             all.putAll(given);
@@ -77,13 +80,15 @@ public final class SparkConstraints {
 
         @Override
         @SuppressWarnings("deprecation")
-        default StagedTable stageCreate(Identifier name, TableInfo table) throws TableAlreadyExistsException, NoSuchNamespaceException {
+        default StagedTable stageCreate(Identifier name, TableInfo table)
+                throws TableAlreadyExistsException, NoSuchNamespaceException {
             return stageCreate(name, table.columns(), table.partitions(), properties(table));
         }
 
         @Override
         @SuppressWarnings("deprecation")
-        default StagedTable stageReplace(Identifier name, TableInfo table) throws NoSuchNamespaceException, NoSuchTableException {
+        default StagedTable stageReplace(Identifier name, TableInfo table)
+                throws NoSuchNamespaceException, NoSuchTableException {
             return stageReplace(name, table.columns(), table.partitions(), properties(table));
         }
 
@@ -111,7 +116,8 @@ public final class SparkConstraints {
     private static Map<String, String> properties(TableInfo table) {
         Map<String, String> all = table.properties();
         for (Constraint each : table.constraints()) {
-            all = DeclaredProperties.merge(all, Map.of(TableProperties.CHECK_CONSTRAINT + each.name(), condition(each)));
+            all = DeclaredProperties.merge(
+                    all, Map.of(TableProperties.CHECK_CONSTRAINT + each.name(), condition(each)));
         }
         return all;
     }
@@ -122,7 +128,10 @@ public final class SparkConstraints {
         }
         throw VarveException.of(
                 "VARVE_INVALID_CONSTRAINT",
-                "Cannot add " + constraint.toDDL() + ": Varve keeps only CHECK constraints that are ENFORCED and NORELY, as they are by default.",
-                constraint instanceof Check ? "Leave those words out." : "Leave the constraint out. To keep a key unique, write with MERGE.");
+                "Cannot add " + constraint.toDDL()
+                        + ": Varve keeps only CHECK constraints that are ENFORCED and NORELY, as they are by default.",
+                constraint instanceof Check
+                        ? "Leave those words out."
+                        : "Leave the constraint out. To keep a key unique, write with MERGE.");
     }
 }

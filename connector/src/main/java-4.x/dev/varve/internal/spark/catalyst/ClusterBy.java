@@ -13,7 +13,9 @@ public final class ClusterBy {
 
     /** The columns of an {@code ALTER TABLE ... CLUSTER BY}; empty for any other change. */
     public static Optional<List<NamedReference>> columns(TableChange change) {
-        return change instanceof TableChange.ClusterBy cluster ? Optional.of(List.of(cluster.clusteringColumns())) : Optional.empty();
+        return change instanceof TableChange.ClusterBy cluster
+                ? Optional.of(List.of(cluster.clusteringColumns()))
+                : Optional.empty();
     }
 
     /** The partitioning of a table that is clustered by these columns. */

@@ -1,8 +1,6 @@
 package dev.varve.internal.spark.procedures;
 
 import dev.varve.internal.spark.catalog.RegistryCatalog;
-import dev.varve.internal.spark.procedures.Routine;
-import dev.varve.internal.spark.procedures.SqlProcedure;
 import org.apache.spark.sql.connector.catalog.Identifier;
 import org.apache.spark.sql.connector.catalog.ProcedureCatalog;
 import org.apache.spark.sql.connector.catalog.procedures.UnboundProcedure;

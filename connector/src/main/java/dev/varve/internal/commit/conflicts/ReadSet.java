@@ -1,8 +1,8 @@
 package dev.varve.internal.commit.conflicts;
 
-import java.util.HashSet;
 import dev.varve.internal.table.ScanScope;
 import dev.varve.internal.types.MetadataField;
+import java.util.HashSet;
 import java.util.Set;
 
 /**

@@ -1,17 +1,16 @@
 package dev.varve.internal.commit.operations;
 
-import dev.varve.internal.metadata.CheckConstraint;
-import java.util.ArrayList;
 import dev.varve.VarveException;
 import dev.varve.internal.commit.DefinitionCheck;
 import dev.varve.internal.commit.Operation;
 import dev.varve.internal.commit.VersionBuilder;
 import dev.varve.internal.commit.conflicts.VersionPrecondition;
+import dev.varve.internal.metadata.CheckConstraint;
 import dev.varve.internal.metadata.OperationKind;
-import dev.varve.internal.metadata.Ref;
 import dev.varve.internal.metadata.TableDefinition;
 import dev.varve.internal.metadata.TableStructure;
 import dev.varve.internal.metadata.TableVersion;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

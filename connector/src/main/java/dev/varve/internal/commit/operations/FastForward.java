@@ -1,7 +1,7 @@
 package dev.varve.internal.commit.operations;
 
-import dev.varve.internal.commit.DefinitionCheck;
 import dev.varve.VarveException;
+import dev.varve.internal.commit.DefinitionCheck;
 import dev.varve.internal.commit.Operation;
 import dev.varve.internal.commit.VersionBuilder;
 import dev.varve.internal.commit.conflicts.VersionPrecondition;

@@ -23,7 +23,8 @@ final class ConstrainedFields {
                 throw refusal(constraint, old, "drop or replace");
             } else if (!names(now).equals(names(old.steps()))) {
                 throw refusal(constraint, old, "rename");
-            } else if (!shape(now.get(now.size() - 1).type()).equals(shape(old.field().type()))) {
+            } else if (!shape(now.get(now.size() - 1).type())
+                    .equals(shape(old.field().type()))) {
                 throw refusal(constraint, old, "change the type of");
             }
         }

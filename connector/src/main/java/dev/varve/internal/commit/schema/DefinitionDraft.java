@@ -1,7 +1,7 @@
 package dev.varve.internal.commit.schema;
 
-import dev.varve.internal.metadata.CheckConstraint;
 import dev.varve.internal.config.ColumnRoles;
+import dev.varve.internal.metadata.CheckConstraint;
 import dev.varve.internal.metadata.IdCounters;
 import dev.varve.internal.metadata.PartitionField;
 import dev.varve.internal.metadata.PartitionSpec;
@@ -28,7 +28,7 @@ record DefinitionDraft(
         int lastFieldId,
         BoundPartitionTerms partitioning,
         Map<String, String> properties,
- List<CheckConstraint> constraints,
+        List<CheckConstraint> constraints,
         @Nullable Integer defaultEventTime) {
 
     ColumnRoles roles() {
@@ -53,7 +53,9 @@ record DefinitionDraft(
                 fields.stream().mapToInt(PartitionField::id).reduce(counters.lastPartitionFieldId(), Math::max);
         TableDefinition definition = new TableDefinition(
                 new TableStructure(schemas, schemaId, specs, specId, orders, orderId, roles.timeColumns()),
-                properties, constraints, new IdCounters(lastFieldId, lastPartitionFieldId, counters.nextFragmentId(), counters.nextRowId()));
+                properties,
+                constraints,
+                new IdCounters(lastFieldId, lastPartitionFieldId, counters.nextFragmentId(), counters.nextRowId()));
         // Building the partition space parses every setting, and fails if one is invalid.
         TablePartitionSpace.of(definition);
         return definition;

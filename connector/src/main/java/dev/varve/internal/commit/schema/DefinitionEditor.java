@@ -1,22 +1,22 @@
 package dev.varve.internal.commit.schema;
 
-import java.util.Optional;
-import dev.varve.internal.metadata.CheckConstraint;
-import java.util.ArrayList;
 import dev.varve.VarveException;
 import dev.varve.internal.config.ColumnNames;
 import dev.varve.internal.config.ColumnPath;
 import dev.varve.internal.config.ColumnPosition;
 import dev.varve.internal.config.ColumnRoles;
 import dev.varve.internal.config.TableProperties;
+import dev.varve.internal.metadata.CheckConstraint;
 import dev.varve.internal.metadata.TableDefinition;
 import dev.varve.internal.types.Field;
 import dev.varve.internal.types.Type;
 import dev.varve.internal.types.TypeNames;
 import dev.varve.internal.types.TypeWidening;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,7 +28,7 @@ public final class DefinitionEditor {
 
     private final TableDefinition base;
     private final FieldIds ids;
- private final List<CheckConstraint> constraints;
+    private final List<CheckConstraint> constraints;
     private List<Field> columns;
     private BoundPartitionTerms partitioning;
     private Map<String, String> properties;
@@ -40,7 +40,7 @@ public final class DefinitionEditor {
         columns = base.structure().schema().fields();
         partitioning = new BoundPartitionTerms(base.structure().spec().fields());
         properties = new HashMap<>(base.properties());
- constraints = new ArrayList<>(base.constraints());
+        constraints = new ArrayList<>(base.constraints());
         defaultEventTime = base.structure().timeColumns().event();
     }
 
@@ -185,7 +185,9 @@ public final class DefinitionEditor {
 
     /** Finds a constraint by its name, in any letter case. */
     public Optional<CheckConstraint> constraint(String name) {
-        return constraints.stream().filter(constraint -> constraint.name().equalsIgnoreCase(name)).findFirst();
+        return constraints.stream()
+                .filter(constraint -> constraint.name().equalsIgnoreCase(name))
+                .findFirst();
     }
 
     /** Adds a constraint on the current {@link #columns}. It does not look at any row. */
@@ -235,7 +237,7 @@ public final class DefinitionEditor {
 
     private DefinitionEditor setColumns(List<Field> changed) {
         SchemaRules.check(changed);
- constraints.forEach(constraint -> ConstrainedFields.requireUnchanged(constraint, columns, changed));
+        constraints.forEach(constraint -> ConstrainedFields.requireUnchanged(constraint, columns, changed));
         columns = changed;
         return this;
     }

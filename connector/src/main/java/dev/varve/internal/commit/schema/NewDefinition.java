@@ -17,7 +17,9 @@ public final class NewDefinition {
     /** Partition field ids start at 1000 as Iceberg's do, so an export can keep them. */
     private static final TableDefinition BLANK = new TableDefinition(
             new TableStructure(List.of(), -1, List.of(), -1, List.of(), -1, new TimeColumns(null, null, null)),
-            Map.of(), List.of(), new IdCounters(0, 999, 0, 0));
+            Map.of(),
+            List.of(),
+            new IdCounters(0, 999, 0, 0));
 
     private NewDefinition() {}
 

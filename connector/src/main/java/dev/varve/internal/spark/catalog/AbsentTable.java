@@ -1,6 +1,5 @@
 package dev.varve.internal.spark.catalog;
 
-import dev.varve.internal.commit.schema.PartitionTerm;
 import dev.varve.internal.config.OptionUse;
 import dev.varve.internal.config.Options;
 import dev.varve.internal.data.SparkTypes;
@@ -8,7 +7,6 @@ import dev.varve.internal.spark.selection.NamedTable;
 import dev.varve.internal.storage.TableStore;
 import dev.varve.internal.table.TableState;
 import java.util.EnumSet;
-import java.util.List;
 import java.util.Set;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.connector.catalog.SupportsRead;
@@ -67,7 +65,8 @@ public final class AbsentTable implements SupportsRead, SupportsWrite {
                             null,
                             new NewTable.Declaration(
                                     SparkTypes.fields(schema.asNullable()),
-                                    layout, DeclaredProperties.ofOptions(info.options().asCaseSensitiveMap())))
+                                    layout,
+                                    DeclaredProperties.ofOptions(info.options().asCaseSensitiveMap())))
                     .commitStagedChanges();
         }
         return table().newWriteBuilder(info);

@@ -34,8 +34,12 @@ record DeclaredLayout(List<PartitionTerm> partitioning, Map<String, String> prop
                 properties.put(TableProperties.SORT_ORDER, sortOrder(arguments));
             } else if (transform.name().equals("sorted_bucket")) {
                 // The arguments are the bucketed columns, the number of buckets and then the sort columns.
-                int bucket = 1 + (int) arguments.stream().takeWhile(NamedReference.class::isInstance).count();
-                partitioning.add(Expressions.apply("bucket", arguments.subList(0, bucket).toArray(Expression[]::new)));
+                int bucket = 1
+                        + (int) arguments.stream()
+                                .takeWhile(NamedReference.class::isInstance)
+                                .count();
+                partitioning.add(
+                        Expressions.apply("bucket", arguments.subList(0, bucket).toArray(Expression[]::new)));
                 properties.put(TableProperties.SORT_ORDER, sortOrder(arguments.subList(bucket, arguments.size())));
                 properties.put(TableProperties.SORTED_BUCKETS, "true");
             } else {
@@ -47,7 +51,8 @@ record DeclaredLayout(List<PartitionTerm> partitioning, Map<String, String> prop
 
     /** The value of {@code sort-order} that stands for these keys. */
     static String sortOrder(List<? extends Expression> keys) {
-        return TableProperties.columnList(keys.stream().map(DeclaredLayout::column).toList());
+        return TableProperties.columnList(
+                keys.stream().map(DeclaredLayout::column).toList());
     }
 
     /**
@@ -56,7 +61,9 @@ record DeclaredLayout(List<PartitionTerm> partitioning, Map<String, String> prop
      */
     static Transform[] transforms(TableState table) {
         List<PartitionField> fields = table.structure().spec().fields();
-        Transform[] transforms = fields.stream().map(field -> PartitionTransforms.of(field, table.schema())).toArray(Transform[]::new);
+        Transform[] transforms = fields.stream()
+                .map(field -> PartitionTransforms.of(field, table.schema()))
+                .toArray(Transform[]::new);
         List<Integer> order = table.structure().sortOrder().fields();
         int last = fields.size() - 1;
         boolean sortedBuckets = last >= 0
@@ -65,11 +72,14 @@ record DeclaredLayout(List<PartitionTerm> partitioning, Map<String, String> prop
         if (order.isEmpty() || !(fields.isEmpty() || sortedBuckets) || !SparkCaller.isComparingPartitioning()) {
             return transforms;
         }
-        List<NamedReference> keys = order.stream().map(id -> ColumnReferences.reference(table.schema().field(id).name())).toList();
+        List<NamedReference> keys = order.stream()
+                .map(id -> ColumnReferences.reference(table.schema().field(id).name()))
+                .toList();
         if (fields.isEmpty()) {
             return ClusterBy.transforms(keys);
         }
-        transforms[last] = Conversions.sortedBucket(fields.get(last).buckets(), Arrays.asList(transforms[last].references()), keys);
+        transforms[last] = Conversions.sortedBucket(
+                fields.get(last).buckets(), Arrays.asList(transforms[last].references()), keys);
         return transforms;
     }
 

@@ -1,23 +1,23 @@
 package dev.varve.internal.spark.catalog;
 
-import dev.varve.internal.metadata.TableStructure;
-import java.util.Optional;
-import dev.varve.internal.metadata.PartitionField;
-import java.util.Set;
-import dev.varve.internal.spark.catalyst.statements.ConstraintConditions;
-import dev.varve.internal.spark.catalyst.SparkCaller;
-import java.util.TreeMap;
 import dev.varve.VarveException;
 import dev.varve.internal.commit.schema.DefinitionEditor;
 import dev.varve.internal.commit.schema.PartitionTerm;
 import dev.varve.internal.config.OptionNames;
 import dev.varve.internal.config.TableProperties;
+import dev.varve.internal.metadata.PartitionField;
 import dev.varve.internal.metadata.TableDefinition;
+import dev.varve.internal.metadata.TableStructure;
 import dev.varve.internal.spark.catalyst.SessionInternals;
+import dev.varve.internal.spark.catalyst.SparkCaller;
+import dev.varve.internal.spark.catalyst.statements.ConstraintConditions;
 import dev.varve.internal.table.TableState;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.connector.catalog.TableCatalog;
 
@@ -37,7 +37,7 @@ public final class DeclaredProperties {
                     "Cannot create " + table + " USING " + provider + ": this catalog holds only Varve tables.",
                     "Write USING varve, or use another catalog.");
         }
-        
+
         given.keySet().stream()
                 .filter(key -> key.startsWith(TableCatalog.OPTION_PREFIX))
                 .flatMap(key -> OptionNames.ours(key.substring(TableCatalog.OPTION_PREFIX.length())).stream())
@@ -53,7 +53,8 @@ public final class DeclaredProperties {
         own.keySet()
                 .removeIf(key -> key.startsWith(TableCatalog.OPTION_PREFIX)
                         || key.equals(TableCatalog.PROP_PROVIDER)
-                        || key.equals(TableCatalog.PROP_LOCATION) || key.equals(TableCatalog.PROP_EXTERNAL));
+                        || key.equals(TableCatalog.PROP_LOCATION)
+                        || key.equals(TableCatalog.PROP_EXTERNAL));
         return own;
     }
 
@@ -64,7 +65,9 @@ public final class DeclaredProperties {
             TableProperties.implied(definition.structure()).forEach(shown::putIfAbsent);
         }
         if (!SparkConstraints.HAVE_SYNTAX) {
-            definition.constraints().forEach(each -> shown.put(TableProperties.CHECK_CONSTRAINT + each.name(), each.condition()));
+            definition
+                    .constraints()
+                    .forEach(each -> shown.put(TableProperties.CHECK_CONSTRAINT + each.name(), each.condition()));
         }
         return shown;
     }
@@ -78,7 +81,9 @@ public final class DeclaredProperties {
                 .map(PartitionField::sourceId)
                 .findFirst();
         String event = TableProperties.implied(structure).get(TableProperties.EVENT_TIME_COLUMN);
-        if (event != null && !ofPartitioning.equals(Optional.ofNullable(structure.timeColumns().event()))) {
+        if (event != null
+                && !ofPartitioning.equals(
+                        Optional.ofNullable(structure.timeColumns().event()))) {
             properties.putIfAbsent(TableProperties.EVENT_TIME_COLUMN, event);
         }
         return properties;
@@ -104,7 +109,9 @@ public final class DeclaredProperties {
         String name = TableProperties.constraintName(property).orElse(null);
         if (name == null) {
             editor.setProperty(property, value);
-        } else if (editor.constraint(name).filter(known -> known.condition().equals(value)).isEmpty()) {
+        } else if (editor.constraint(name)
+                .filter(known -> known.condition().equals(value))
+                .isEmpty()) {
             addConstraint(spark, editor.dropConstraint(name, true), name, value);
         }
     }
@@ -134,7 +141,8 @@ public final class DeclaredProperties {
         }
         TableState newest = table.schemaChange() == null && table.version().version() == 0 ? table.refreshed() : table;
         if (newest.version().version() == 0 && newest.snapshot().summary().totalRows() == 0) {
-            return TableChanges.edit(spark, newest, editor -> asked.forEach((name, value) -> set(spark, editor, name, value)));
+            return TableChanges.edit(
+                    spark, newest, editor -> asked.forEach((name, value) -> set(spark, editor, name, value)));
         }
         requireSame(newest, asked, List.of());
         return newest.schema().equals(table.schema()) ? newest : table;
@@ -164,7 +172,10 @@ public final class DeclaredProperties {
     /** Leaves out the properties that only spell out what the structure holds, so that it does not matter how they were written. */
     private static TableDefinition meaning(TableDefinition definition) {
         Map<String, String> properties = new HashMap<>(definition.properties());
-        properties.keySet().removeAll(Set.of(TableProperties.EVENT_TIME_COLUMN, TableProperties.SORT_ORDER, TableProperties.SORTED_BUCKETS));
+        properties
+                .keySet()
+                .removeAll(Set.of(
+                        TableProperties.EVENT_TIME_COLUMN, TableProperties.SORT_ORDER, TableProperties.SORTED_BUCKETS));
         return definition.withProperties(properties);
     }
 

@@ -1,30 +1,31 @@
 package dev.varve.internal.spark.catalog;
 
-import org.apache.spark.sql.catalyst.analysis.NonEmptyNamespaceException;
-import org.apache.spark.sql.catalyst.analysis.NamespaceAlreadyExistsException;
-import org.apache.spark.sql.catalyst.analysis.NoSuchNamespaceException;
-import org.apache.spark.sql.connector.catalog.SupportsNamespaces;
-import dev.varve.internal.spark.catalyst.SparkVersions;
-import java.util.Map;
-import org.apache.spark.sql.SparkSession;
-import dev.varve.internal.spark.session.PartitionFunctions;
-import dev.varve.internal.spark.catalyst.SqlText;
-import org.jspecify.annotations.Nullable;
 import dev.varve.VarveException;
-import java.util.TreeMap;
-import org.apache.spark.sql.connector.catalog.NamespaceChange;
 import dev.varve.internal.spark.catalyst.QueryLocal;
-import java.util.function.Function;
+import dev.varve.internal.spark.catalyst.SparkVersions;
+import dev.varve.internal.spark.catalyst.SqlText;
+import dev.varve.internal.spark.registry.Registries;
 import dev.varve.internal.spark.registry.Registry;
 import dev.varve.internal.spark.session.Commits;
-import java.util.stream.Stream;
+import dev.varve.internal.spark.session.PartitionFunctions;
 import java.util.HashMap;
-import java.util.Objects;
 import java.util.List;
-import java.util.stream.Collectors;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.analysis.NamespaceAlreadyExistsException;
+import org.apache.spark.sql.catalyst.analysis.NoSuchNamespaceException;
+import org.apache.spark.sql.catalyst.analysis.NonEmptyNamespaceException;
+import org.apache.spark.sql.connector.catalog.NamespaceChange;
+import org.apache.spark.sql.connector.catalog.SupportsNamespaces;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
-import dev.varve.internal.spark.registry.Registries;
+import org.jspecify.annotations.Nullable;
+
 /** The part of the Spark catalog that manages namespaces. */
 public class NamespaceCatalog extends PartitionFunctions implements SupportsNamespaces {
     private @Nullable Function<SparkSession, Registry> registry;
@@ -56,8 +57,9 @@ public class NamespaceCatalog extends PartitionFunctions implements SupportsName
     public Map<String, String> loadNamespaceMetadata(String[] namespace) throws NoSuchNamespaceException {
         Map<List<String>, Optional<Map<String, String>>> known =
                 propertiesInQuery.values().orElseGet(HashMap::new);
-        return new TreeMap<>(known.computeIfAbsent(List.of(namespace), name -> registry().namespace(name))
-                .orElseThrow(() -> new NoSuchNamespaceException(namespace)));
+        return new TreeMap<>(
+                known.computeIfAbsent(List.of(namespace), name -> registry().namespace(name))
+                        .orElseThrow(() -> new NoSuchNamespaceException(namespace)));
     }
 
     @Override
@@ -89,12 +91,15 @@ public class NamespaceCatalog extends PartitionFunctions implements SupportsName
         Registry names = requireNamespace(namespace);
         List<String> name = List.of(namespace);
         if (name.isEmpty()
-                || (!cascade && !(names.tablesIn(name).isEmpty() && names.namespacesIn(name).isEmpty()))) {
+                || (!cascade
+                        && !(names.tablesIn(name).isEmpty()
+                                && names.namespacesIn(name).isEmpty()))) {
             throw new NonEmptyNamespaceException(namespace);
         } else if (names.holdsOtherFormats(name)) {
             throw VarveException.of(
                     "VARVE_NAME_IN_USE",
-                    "Cannot drop " + display(name) + ": it also holds views or tables of other formats, which this catalog does not show.",
+                    "Cannot drop " + display(name)
+                            + ": it also holds views or tables of other formats, which this catalog does not show.",
                     "Drop those through spark_catalog first.");
         }
         propertiesInQuery.values().ifPresent(Map::clear);
@@ -134,7 +139,8 @@ public class NamespaceCatalog extends PartitionFunctions implements SupportsName
             if (names.entry(namespace.subList(0, length)).isPresent()) {
                 throw VarveException.of(
                         "VARVE_LOCATION_IN_USE",
-                        "Cannot use " + display(namespace) + " as a namespace: " + display(namespace.subList(0, length)) + " is a table.",
+                        "Cannot use " + display(namespace) + " as a namespace: " + display(namespace.subList(0, length))
+                                + " is a table.",
                         "Choose another name.");
             }
         }

@@ -1,23 +1,23 @@
 package dev.varve.internal.spark.catalog;
 
-import dev.varve.internal.spark.registry.TableFolders;
-import dev.varve.internal.commit.schema.DefinitionEditor;
-import dev.varve.internal.config.TableProperties;
 import dev.varve.VarveException;
 import dev.varve.internal.commit.CommitContext;
 import dev.varve.internal.commit.CommitResult;
 import dev.varve.internal.commit.Operation;
 import dev.varve.internal.commit.operations.CreateTable;
 import dev.varve.internal.commit.operations.ReplaceTable;
+import dev.varve.internal.commit.schema.DefinitionEditor;
 import dev.varve.internal.commit.schema.NewDefinition;
 import dev.varve.internal.commit.schema.PartitionTerm;
 import dev.varve.internal.config.OptionUse;
+import dev.varve.internal.config.TableProperties;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.data.SparkTypes;
 import dev.varve.internal.data.writing.WriteContext;
 import dev.varve.internal.metadata.NewFragment;
 import dev.varve.internal.metadata.TableDefinition;
 import dev.varve.internal.metadata.TableVersion;
+import dev.varve.internal.spark.registry.TableFolders;
 import dev.varve.internal.spark.selection.WriteAuditPublish;
 import dev.varve.internal.spark.session.Commits;
 import dev.varve.internal.spark.session.TaskContexts;
@@ -35,7 +35,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.connector.catalog.StagedTable;
 import org.apache.spark.sql.connector.catalog.SupportsWrite;
@@ -82,7 +81,7 @@ public final class NewTable implements StagedTable, SupportsWrite {
         this.name = name;
         this.store = store;
         this.replaced = replaced;
-this.declaration = declaration;
+        this.declaration = declaration;
         definition = define(Map.of());
         if (replaced == null) {
             TableFolders.requireVacant(name, store);
@@ -121,8 +120,7 @@ this.declaration = declaration;
                     "Write to it with writeTo(...).overwritePartitions() or insertInto.");
         }
         // Spark passes the options of saveAsTable only now, after it has staged the table.
-        definition = define(
-                DeclaredProperties.ofOptions(info.options().asCaseSensitiveMap()));
+        definition = define(DeclaredProperties.ofOptions(info.options().asCaseSensitiveMap()));
         store.checkWritable(TableSettings.of(definition).singleWriter());
         context = TaskContexts.writing(spark, name, store, definition);
         attempt = new CommitAttempt(context);
@@ -172,7 +170,8 @@ this.declaration = declaration;
         DefinitionEditor editor = DefinitionEditor.of(
                 replaced == null
                         ? NewDefinition.create(declaration.columns(), declaration.partitioning(), plain)
-                        : NewDefinition.replace(replaced.definition(), declaration.columns(), declaration.partitioning(), plain));
+                        : NewDefinition.replace(
+                                replaced.definition(), declaration.columns(), declaration.partitioning(), plain));
         properties.forEach((key, value) -> TableProperties.constraintName(key)
                 .ifPresent(constraint -> DeclaredProperties.addConstraint(spark, editor, constraint, value)));
         return editor.build();

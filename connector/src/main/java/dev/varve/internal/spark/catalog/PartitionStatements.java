@@ -1,7 +1,5 @@
 package dev.varve.internal.spark.catalog;
 
-import dev.varve.internal.table.RefErrors;
-import dev.varve.internal.table.TableState;
 import dev.varve.VarveException;
 import dev.varve.internal.config.OptionUse;
 import dev.varve.internal.metadata.PartitionField;
@@ -11,6 +9,8 @@ import dev.varve.internal.spark.selection.Selection;
 import dev.varve.internal.spark.systemtables.PartitionColumns;
 import dev.varve.internal.spark.write.WholePartitions;
 import dev.varve.internal.spark.write.WriteOptions;
+import dev.varve.internal.table.RefErrors;
+import dev.varve.internal.table.TableState;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -40,8 +40,8 @@ public interface PartitionStatements extends SupportsAtomicPartitionManagement {
         List<PartitionField> fields = columns.named(names);
         return new WholePartitions(spark, selection.table(), spec())
                 .list(fields, columns.values(fields, values)).stream()
-                .map(columns::row)
-                .toArray(InternalRow[]::new);
+                        .map(columns::row)
+                        .toArray(InternalRow[]::new);
     }
 
     @Override
@@ -54,8 +54,11 @@ public interface PartitionStatements extends SupportsAtomicPartitionManagement {
         PartitionColumns columns = partitionColumns();
         return new WholePartitions(spark, selection.table(), spec())
                 .delete(
-                        Arrays.stream(partitions).map(row -> columns.values(spec().fields(), row)).toList(),
-                        new WriteOptions(selection.options()).commitContext(spark, selection.table().ref()));
+                        Arrays.stream(partitions)
+                                .map(row -> columns.values(spec().fields(), row))
+                                .toList(),
+                        new WriteOptions(selection.options())
+                                .commitContext(spark, selection.table().ref()));
     }
 
     @Override
@@ -83,7 +86,10 @@ public interface PartitionStatements extends SupportsAtomicPartitionManagement {
 
     @Override
     default void createPartitions(InternalRow[] partitions, Map<String, String>[] properties) {
-        throw refusal("add", "a partition appears when it gets its first row", "Insert rows, or call add_files for files that exist.");
+        throw refusal(
+                "add",
+                "a partition appears when it gets its first row",
+                "Insert rows, or call add_files for files that exist.");
     }
 
     @Override
@@ -116,6 +122,8 @@ public interface PartitionStatements extends SupportsAtomicPartitionManagement {
 
     private VarveException refusal(String action, String reason, String remedy) {
         return VarveException.of(
-                "VARVE_UNSUPPORTED_STATEMENT", "Cannot " + action + " a partition of " + name() + ": " + reason + ".", remedy);
+                "VARVE_UNSUPPORTED_STATEMENT",
+                "Cannot " + action + " a partition of " + name() + ": " + reason + ".",
+                remedy);
     }
 }

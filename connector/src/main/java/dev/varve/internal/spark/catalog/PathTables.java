@@ -1,8 +1,6 @@
 package dev.varve.internal.spark.catalog;
 
-import dev.varve.internal.table.TableState;
 import dev.varve.VarveException;
-import dev.varve.internal.commit.schema.PartitionTerm;
 import dev.varve.internal.config.Options;
 import dev.varve.internal.data.SparkTypes;
 import dev.varve.internal.errors.ErrorKind;
@@ -11,8 +9,8 @@ import dev.varve.internal.spark.catalyst.SparkCaller;
 import dev.varve.internal.spark.catalyst.SparkCaller.Purpose;
 import dev.varve.internal.spark.catalyst.SparkLine;
 import dev.varve.internal.spark.selection.NamedTable;
-import dev.varve.internal.spark.session.PartitionTransforms;
 import dev.varve.internal.spark.systemtables.SystemTables;
+import dev.varve.internal.table.TableState;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -101,7 +99,8 @@ public final class PathTables {
         if (!given.isEmpty() && !isSame(given, own)) {
             throw VarveException.of(
                     "VARVE_DEFINITION_MISMATCH",
-                    "Cannot register " + table.store().paths().root() + " with the columns " + given.toDDL() + ": the table has " + own.toDDL() + ".",
+                    "Cannot register " + table.store().paths().root() + " with the columns " + given.toDDL()
+                            + ": the table has " + own.toDDL() + ".",
                     "Leave the columns out.");
         }
     }

@@ -1,9 +1,9 @@
 package dev.varve.internal.spark.catalog;
 
-import dev.varve.internal.config.TableProperties;
 import dev.varve.VarveException;
 import dev.varve.internal.commit.schema.PartitionTerm;
 import dev.varve.internal.config.OptionUse;
+import dev.varve.internal.config.TableProperties;
 import dev.varve.internal.data.SparkTypes;
 import dev.varve.internal.errors.ErrorKind;
 import dev.varve.internal.metadata.PartitionField;
@@ -102,8 +102,7 @@ public final class PathWrite {
                 store,
                 replaced,
                 new NewTable.Declaration(
-                        SparkTypes.fields(rows.schema().asNullable()),
-                        layout(), DeclaredProperties.ofOptions(given)));
+                        SparkTypes.fields(rows.schema().asNullable()), layout(), DeclaredProperties.ofOptions(given)));
     }
 
     private void writeAndCommit(NewTable table) {
@@ -132,7 +131,9 @@ public final class PathWrite {
     }
 
     private DeclaredLayout layout() {
-        List<String> order = Conversions.clusteringColumns(given).stream().map(ColumnReferences::unquote).toList();
+        List<String> order = Conversions.clusteringColumns(given).stream()
+                .map(ColumnReferences::unquote)
+                .toList();
         return new DeclaredLayout(
                 Conversions.partitionColumns(given).stream().map(this::term).toList(),
                 order.isEmpty() ? Map.of() : Map.of(TableProperties.SORT_ORDER, TableProperties.columnList(order)));

@@ -1,37 +1,36 @@
 package dev.varve.internal.spark.catalog;
 
-import org.apache.spark.sql.connector.catalog.TableCatalog;
-import org.apache.spark.sql.catalyst.analysis.NoSuchNamespaceException;
-import org.apache.spark.sql.connector.catalog.TableWritePrivilege;
-import org.apache.spark.sql.catalyst.analysis.TableAlreadyExistsException;
-import org.apache.spark.sql.connector.catalog.StagingTableCatalog;
-import java.util.Map;
-import dev.varve.internal.spark.session.PartitionTransforms;
-import org.apache.spark.sql.SparkSession;
-import dev.varve.internal.types.Micros;
-import org.jspecify.annotations.Nullable;
 import dev.varve.VarveException;
-import java.util.Set;
+import dev.varve.internal.config.Options;
 import dev.varve.internal.data.SparkTypes;
-import org.apache.spark.sql.connector.expressions.Transform;
+import dev.varve.internal.errors.ErrorKind;
 import dev.varve.internal.spark.catalyst.QueryLocal;
-import org.apache.spark.sql.connector.catalog.StagedTable;
+import dev.varve.internal.spark.catalyst.SparkCaller;
+import dev.varve.internal.spark.catalyst.SparkLine;
+import dev.varve.internal.spark.registry.Registry;
+import dev.varve.internal.spark.registry.TableFolders;
+import dev.varve.internal.spark.selection.NamedTable;
 import dev.varve.internal.storage.TableStore;
 import dev.varve.internal.table.TableState;
-import dev.varve.internal.spark.registry.Registry;
-import dev.varve.internal.spark.catalyst.SparkCaller;
-import dev.varve.internal.config.Options;
-import dev.varve.internal.errors.ErrorKind;
-import dev.varve.internal.spark.catalyst.SparkLine;
-import org.apache.spark.sql.connector.catalog.Table;
-import org.apache.spark.sql.catalyst.analysis.NoSuchTableException;
-import dev.varve.internal.spark.selection.NamedTable;
-import org.apache.spark.sql.connector.catalog.Identifier;
-import dev.varve.internal.spark.registry.TableFolders;
+import dev.varve.internal.types.Micros;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import org.apache.spark.sql.types.StructType;
+import java.util.Set;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.analysis.NoSuchNamespaceException;
+import org.apache.spark.sql.catalyst.analysis.NoSuchTableException;
+import org.apache.spark.sql.catalyst.analysis.TableAlreadyExistsException;
+import org.apache.spark.sql.connector.catalog.Identifier;
+import org.apache.spark.sql.connector.catalog.StagedTable;
+import org.apache.spark.sql.connector.catalog.Table;
+import org.apache.spark.sql.connector.catalog.TableCatalog;
 import org.apache.spark.sql.connector.catalog.TableChange;
+import org.apache.spark.sql.connector.catalog.TableWritePrivilege;
+import org.apache.spark.sql.connector.expressions.Transform;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
 /** The tables of a {@link Registry}, as a Spark catalog. Each query asks for the newest commit. */
 @SuppressWarnings("deprecation")
 public class RegistryCatalog extends NamespaceCatalog implements SparkConstraints.OfCatalog {
@@ -78,7 +77,8 @@ public class RegistryCatalog extends NamespaceCatalog implements SparkConstraint
     public Table createTable(
             Identifier name, StructType schema, Transform[] partitioning, Map<String, String> properties)
             throws TableAlreadyExistsException, NoSuchNamespaceException {
-        Optional<TableStore> existing = location(registry(), properties).filter(folder -> schema.isEmpty() || folder.exists());
+        Optional<TableStore> existing =
+                location(registry(), properties).filter(folder -> schema.isEmpty() || folder.exists());
         try {
             if (existing.isEmpty()) {
                 return VarveTable.target(((NewTable) stageCreate(name, schema, partitioning, properties)).commit());
@@ -115,7 +115,8 @@ public class RegistryCatalog extends NamespaceCatalog implements SparkConstraint
 
     @Override
     public StagedTable stageCreateOrReplace(
-            Identifier name, StructType schema, Transform[] partitioning, Map<String, String> properties) throws NoSuchNamespaceException {
+            Identifier name, StructType schema, Transform[] partitioning, Map<String, String> properties)
+            throws NoSuchNamespaceException {
         return stage(name, find(names(name)).orElse(null), schema, partitioning, properties);
     }
 
@@ -126,7 +127,8 @@ public class RegistryCatalog extends NamespaceCatalog implements SparkConstraint
             evolved.values().orElseThrow().put(name, changed);
             return changed;
         }
-        return VarveTable.target(TableChanges.apply(SparkSession.active(), resolve(name).wholeTable(), changes));
+        return VarveTable.target(
+                TableChanges.apply(SparkSession.active(), resolve(name).wholeTable(), changes));
     }
 
     @Override
@@ -241,7 +243,9 @@ public class RegistryCatalog extends NamespaceCatalog implements SparkConstraint
     private Table load(Identifier name, Map<String, String> timeTravel) throws NoSuchTableException {
         // Unless it is pinned, the table is looked up once more before it is read.
         ResolvedName found = new ResolvedName.Finder(
-                        registry(), this::display, timeTravel.isEmpty() ? TableStore::glanceAtLatest : TableStore::latestIfExists)
+                        registry(),
+                        this::display,
+                        timeTravel.isEmpty() ? TableStore::glanceAtLatest : TableStore::latestIfExists)
                 .any(names(name))
                 .orElseThrow(() -> new NoSuchTableException(name));
         Options options = Options.forRead(found.addOptionsTo(timeTravel));
@@ -258,12 +262,15 @@ public class RegistryCatalog extends NamespaceCatalog implements SparkConstraint
         List<String> name = names(identifier);
         String shown = display(name);
         NewTable.Declaration declaration = new NewTable.Declaration(
-                SparkTypes.fields(schema), DeclaredLayout.of(partitioning), DeclaredProperties.ofStatement(shown, properties));
+                SparkTypes.fields(schema),
+                DeclaredLayout.of(partitioning),
+                DeclaredProperties.ofStatement(shown, properties));
         Registry registry = registry();
         requireOutsideTables(registry, Registry.parent(name));
         Optional<TableStore> location = location(registry, properties);
         if (replaced != null) {
-            if (location.filter(given -> !given.paths().equals(replaced.store().paths())).isPresent()) {
+            if (location.filter(given -> !given.paths().equals(replaced.store().paths()))
+                    .isPresent()) {
                 throw DeclaredProperties.locationRefused(shown);
             }
             return new NewTable(SparkSession.active(), shown, replaced.store(), replaced.version(), declaration);
@@ -287,6 +294,4 @@ public class RegistryCatalog extends NamespaceCatalog implements SparkConstraint
     private static Optional<TableStore> location(Registry registry, Map<String, String> properties) {
         return Optional.ofNullable(properties.get(TableCatalog.PROP_LOCATION)).map(registry::storeAt);
     }
-
-
 }

@@ -1,18 +1,19 @@
 package dev.varve.internal.spark.catalog;
 
-import java.util.Map;
-import java.util.function.BooleanSupplier;
-import java.util.List;
-import java.util.TreeSet;
-import java.util.HashMap;
-import dev.varve.internal.storage.TableStore;
-import java.util.function.Function;
-import dev.varve.internal.table.TableState;
-import java.util.Optional;
-import dev.varve.internal.spark.registry.Registry;
-import dev.varve.internal.metadata.TableVersion;
-import dev.varve.internal.spark.systemtables.SystemTables;
 import dev.varve.VarveException;
+import dev.varve.internal.metadata.TableVersion;
+import dev.varve.internal.spark.registry.Registry;
+import dev.varve.internal.spark.systemtables.SystemTables;
+import dev.varve.internal.storage.TableStore;
+import dev.varve.internal.table.TableState;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeSet;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+
 /**
  * What a name refers to. A branch and a system table are named as if their table were a namespace.
  *
@@ -38,13 +39,20 @@ record ResolvedName(
             }
             BooleanSupplier mayBeTable = registry.mayBeTable(name);
             Optional<ResolvedName> part = part(name);
-            return part.isPresent() && !mayBeTable.getAsBoolean() ? part : table(name).or(() -> part);
+            return part.isPresent() && !mayBeTable.getAsBoolean()
+                    ? part
+                    : table(name).or(() -> part);
         }
 
         Optional<ResolvedName> table(List<String> name) {
             return registry.find(name, newest)
                     .map(found -> new ResolvedName(
-                            new TableState(display.apply(name), found.entry().store(), found.version(), TableVersion.MAIN, false),
+                            new TableState(
+                                    display.apply(name),
+                                    found.entry().store(),
+                                    found.version(),
+                                    TableVersion.MAIN,
+                                    false),
                             found.entry().options(),
                             Optional.empty(),
                             Optional.empty()));
@@ -56,14 +64,18 @@ record ResolvedName(
             return mayBePart(name)
                     ? table(Registry.parent(name))
                             .map(owner -> new ResolvedName(
-                                    owner.table(), owner.stored(), branchIn(last), Optional.of(last).filter(SystemTables::exists)))
+                                    owner.table(),
+                                    owner.stored(),
+                                    branchIn(last),
+                                    Optional.of(last).filter(SystemTables::exists)))
                     : Optional.empty();
         }
     }
 
     /** Whether the name has the form of a branch's or a system table's. */
     static boolean mayBePart(List<String> name) {
-        return name.size() > 1 && (branchIn(Registry.last(name)).isPresent() || SystemTables.exists(Registry.last(name)));
+        return name.size() > 1
+                && (branchIn(Registry.last(name)).isPresent() || SystemTables.exists(Registry.last(name)));
     }
 
     /** Adds the options that the name stands for to those of a statement. */
@@ -80,8 +92,9 @@ record ResolvedName(
         if (!stored.isEmpty()) {
             throw VarveException.of(
                     "VARVE_UNSUPPORTED_STATEMENT",
-                    "Cannot alter, replace or maintain the table through the name " + table.name() + ", which has the options "
-                            + new TreeSet<>(stored.keySet()) + " and so may stand for only a part of it.",
+                    "Cannot alter, replace or maintain the table through the name " + table.name()
+                            + ", which has the options " + new TreeSet<>(stored.keySet())
+                            + " and so may stand for only a part of it.",
                     "Call register_table to give " + table.store().paths().root() + " a name without options.");
         }
         return table;

@@ -1,19 +1,19 @@
 package dev.varve.internal.spark.catalog;
 
-import dev.varve.internal.metadata.CheckConstraint;
-import dev.varve.internal.spark.write.StoredRowCheck;
-import dev.varve.internal.spark.catalyst.ClusterBy;
-import dev.varve.internal.config.TableProperties;
-import dev.varve.internal.errors.ErrorKind;
-import dev.varve.internal.errors.Retry;
 import dev.varve.VarveException;
 import dev.varve.internal.commit.operations.AlterTable;
 import dev.varve.internal.commit.schema.DefinitionEditor;
 import dev.varve.internal.config.ColumnPosition;
+import dev.varve.internal.config.TableProperties;
 import dev.varve.internal.data.SparkTypes;
+import dev.varve.internal.errors.ErrorKind;
+import dev.varve.internal.errors.Retry;
+import dev.varve.internal.metadata.CheckConstraint;
 import dev.varve.internal.metadata.TableDefinition;
 import dev.varve.internal.metadata.TableVersion;
+import dev.varve.internal.spark.catalyst.ClusterBy;
 import dev.varve.internal.spark.session.Commits;
+import dev.varve.internal.spark.write.StoredRowCheck;
 import dev.varve.internal.table.SchemaChange;
 import dev.varve.internal.table.TableState;
 import dev.varve.internal.types.Field;
@@ -87,7 +87,8 @@ public final class TableChanges {
         StoredRowCheck check = new StoredRowCheck(spark);
         return Retry.upTo(newConstraints(edited).isEmpty() ? 1 : ATTEMPTS_TO_ADD_CONSTRAINT)
                 .on(ErrorKind.CONFLICT::matches)
-                .run(attempt -> commit(spark, attempt == 1 ? edited : withUncommittedEdits(table.refreshed(), edits), check));
+                .run(attempt ->
+                        commit(spark, attempt == 1 ? edited : withUncommittedEdits(table.refreshed(), edits), check));
     }
 
     private static TableState commit(SparkSession spark, TableState edited, StoredRowCheck check) {
@@ -95,7 +96,9 @@ public final class TableChanges {
             return edited;
         }
         newConstraints(edited).forEach(constraint -> check.ofBranches(edited, constraint));
-        return edited.at(Commits.commit(spark, edited.with(null).on(TableVersion.MAIN), new AlterTable(edited.definition())).version());
+        return edited.at(
+                Commits.commit(spark, edited.with(null).on(TableVersion.MAIN), new AlterTable(edited.definition()))
+                        .version());
     }
 
     private static List<CheckConstraint> newConstraints(TableState edited) {
@@ -133,7 +136,9 @@ public final class TableChanges {
         } else if (change instanceof TableChange.UpdateColumnComment comment) {
             editor.setComment(List.of(comment.fieldNames()), comment.newComment());
         } else if (ClusterBy.columns(change).isPresent()) {
-            editor.setProperty(TableProperties.SORT_ORDER, DeclaredLayout.sortOrder(ClusterBy.columns(change).orElseThrow()));
+            editor.setProperty(
+                    TableProperties.SORT_ORDER,
+                    DeclaredLayout.sortOrder(ClusterBy.columns(change).orElseThrow()));
         } else if (!SparkConstraints.apply(spark, editor, change)) {
             throw VarveException.of(
                     "VARVE_UNSUPPORTED_STATEMENT",

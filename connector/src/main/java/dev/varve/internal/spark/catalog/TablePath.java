@@ -8,7 +8,6 @@ import dev.varve.internal.spark.catalyst.SqlText;
 import dev.varve.internal.spark.session.Sessions;
 import dev.varve.internal.storage.TableStore;
 import dev.varve.internal.table.TableState;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -64,8 +63,10 @@ public record TablePath(String name, TableStore store, Map<String, String> optio
         return new TableState(name, store, store.glanceAtLatest().orElseGet(store::latest), TableVersion.MAIN, false);
     }
 
-private static Optional<TablePath> existingIn(
+    private static Optional<TablePath> existingIn(
             RegistryCatalog catalog, List<String> names, Map<String, String> options) {
-        return catalog.lookUp(names).map(found -> new TablePath(found.table().name(), found.table().store(), found.addOptionsTo(options), found.systemTable()));
+        return catalog.lookUp(names)
+                .map(found -> new TablePath(
+                        found.table().name(), found.table().store(), found.addOptionsTo(options), found.systemTable()));
     }
 }

@@ -16,8 +16,6 @@ import dev.varve.internal.spark.scan.ScanSpec;
 import dev.varve.internal.spark.scan.VarveScanBuilder;
 import dev.varve.internal.spark.selection.NamedTable;
 import dev.varve.internal.spark.selection.Selection;
-import dev.varve.internal.spark.session.BackedByTable;
-import dev.varve.internal.spark.session.PartitionTransforms;
 import dev.varve.internal.spark.session.SparkMetadataColumn;
 import dev.varve.internal.spark.write.VarveWriteBuilder;
 import dev.varve.internal.spark.write.WriteOptions;
@@ -27,7 +25,6 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.connector.catalog.MetadataColumn;
 import org.apache.spark.sql.connector.catalog.SupportsDeleteV2;
@@ -50,7 +47,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A table, as Spark sees it. */
 public record VarveTable(NamedTable named, Route route)
-        implements SparkConstraints.OfTable, PartitionStatements,
+        implements SparkConstraints.OfTable,
+                PartitionStatements,
                 SupportsRead,
                 SupportsWrite,
                 SupportsMetadataColumns,
@@ -129,10 +127,15 @@ public record VarveTable(NamedTable named, Route route)
 
     @Override
     public Map<String, String> properties() {
-        Map<String, String> properties = DeclaredProperties.shown(state().version().definition());
+        Map<String, String> properties =
+                DeclaredProperties.shown(state().version().definition());
         properties.put(TableCatalog.PROP_PROVIDER, DeclaredProperties.PROVIDER);
         properties.put(TableCatalog.PROP_LOCATION, state().store().paths().root());
-        properties.put(state().store().registration().isExternal() ? TableCatalog.PROP_EXTERNAL : TableCatalog.PROP_IS_MANAGED_LOCATION, "true");
+        properties.put(
+                state().store().registration().isExternal()
+                        ? TableCatalog.PROP_EXTERNAL
+                        : TableCatalog.PROP_IS_MANAGED_LOCATION,
+                "true");
         return properties;
     }
 

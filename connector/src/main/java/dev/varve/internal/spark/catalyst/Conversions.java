@@ -1,9 +1,5 @@
 package dev.varve.internal.spark.catalyst;
 
-import org.jspecify.annotations.Nullable;
-import org.apache.spark.sql.connector.expressions.NamedReference;
-import org.apache.spark.sql.connector.expressions.Transform;
-import org.apache.spark.sql.connector.expressions.LogicalExpressions;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
@@ -21,11 +17,15 @@ import org.apache.spark.sql.catalyst.expressions.EvalMode;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
 import org.apache.spark.sql.catalyst.util.DateTimeUtils;
+import org.apache.spark.sql.connector.expressions.LogicalExpressions;
+import org.apache.spark.sql.connector.expressions.NamedReference;
+import org.apache.spark.sql.connector.expressions.Transform;
 import org.apache.spark.sql.execution.datasources.DataSourceUtils;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.unsafe.types.UTF8String;
+import org.jspecify.annotations.Nullable;
 import scala.Option;
 
 /** Converts values and types outside a query, with Spark's own code, so that the results are the same as Spark's. */
@@ -91,7 +91,8 @@ public final class Conversions {
 
     /** The transform that {@code bucketBy} and {@code sortBy} make together. */
     public static Transform sortedBucket(int buckets, List<NamedReference> columns, List<NamedReference> order) {
-        return LogicalExpressions.bucket(buckets, columns.toArray(NamedReference[]::new), order.toArray(NamedReference[]::new));
+        return LogicalExpressions.bucket(
+                buckets, columns.toArray(NamedReference[]::new), order.toArray(NamedReference[]::new));
     }
 
     private static List<String> decodeColumns(@Nullable String encoded) {

@@ -1,29 +1,26 @@
 package dev.varve.internal.spark.catalyst;
 
-import org.apache.spark.sql.catalyst.analysis.NoSuchNamespaceException;
-import org.apache.spark.sql.connector.catalog.SupportsNamespaces;
-import java.util.Locale;
-import java.util.Map;
-import org.apache.spark.sql.SparkSession;
-import java.util.List;
-import java.util.Arrays;
-import java.util.Optional;
-import org.apache.spark.sql.catalyst.analysis.NoSuchTableException;
-import org.apache.spark.sql.types.StructType;
-import java.util.Comparator;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Parameter;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
 import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.TableIdentifier;
-import org.apache.spark.sql.catalyst.analysis.NoSuchDatabaseException;
-import org.apache.spark.sql.catalyst.catalog.CatalogDatabase;
+import org.apache.spark.sql.catalyst.analysis.NoSuchNamespaceException;
+import org.apache.spark.sql.catalyst.analysis.NoSuchTableException;
 import org.apache.spark.sql.catalyst.catalog.CatalogStorageFormat;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.CatalogTableType;
 import org.apache.spark.sql.catalyst.catalog.ExternalCatalog;
 import org.apache.spark.sql.catalyst.catalog.InMemoryCatalog;
-import org.apache.spark.sql.connector.catalog.NamespaceChange;
+import org.apache.spark.sql.connector.catalog.SupportsNamespaces;
 import org.apache.spark.sql.execution.datasources.v2.V2SessionCatalog;
+import org.apache.spark.sql.types.StructType;
 import scala.Option;
 
 /**
@@ -69,7 +66,8 @@ public final class Metastore {
     }
 
     public List<Recorded> tablesIn(String database) {
-        return ScalaCollections.list(tables.getTablesByName(stored(database), tables.listTables(stored(database)))).stream()
+        return ScalaCollections.list(tables.getTablesByName(stored(database), tables.listTables(stored(database))))
+                .stream()
                 .map(Metastore::recorded)
                 .toList();
     }
@@ -120,7 +118,11 @@ public final class Metastore {
                 && table.provider().isDefined()
                 && table.storage().locationUri().isDefined();
         return external
-                ? new Recorded(table.identifier().table(), table.provider().get(), new Path(table.location()).toString(), properties)
+                ? new Recorded(
+                        table.identifier().table(),
+                        table.provider().get(),
+                        new Path(table.location()).toString(),
+                        properties)
                 : new Recorded(table.identifier().table(), "", "", properties);
     }
 

@@ -1,7 +1,7 @@
 package dev.varve.internal.spark.catalyst;
 
-import java.util.function.Predicate;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.sql.catalyst.trees.CurrentOrigin;

@@ -1,29 +1,28 @@
 package dev.varve.internal.spark.exports;
 
-import org.apache.spark.sql.SparkSession;
-import dev.varve.internal.metadata.LiveFragment;
-import dev.varve.internal.table.ScanScope;
-import java.util.List;
-import java.util.HashMap;
-import java.util.ArrayList;
-import dev.varve.VarveException;
-import java.util.Set;
-import java.util.Optional;
-import java.util.stream.Collectors;
-import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
-import dev.varve.internal.table.FragmentDiff;
-import java.util.Map;
-import dev.varve.internal.table.TableState;
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.VarveException;
+import dev.varve.internal.metadata.LiveFragment;
+import dev.varve.internal.table.FragmentDiff;
+import dev.varve.internal.table.ScanScope;
+import dev.varve.internal.table.TableState;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.apache.iceberg.DataFile;
-import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.TableMetadata;
+import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Works out which files to add to an export and which to remove, so that it shows the table's snapshot. If the snapshot
@@ -72,7 +71,9 @@ final class ExportChanges {
             fragments = new ArrayList<>();
             for (FragmentDiff diff : FragmentDiff.between(table.store(), previous, table.snapshot(), ScanScope.ALL)) {
                 Optional.ofNullable(diff.before()).ifPresent(earlier::add);
-                Optional.ofNullable(diff.after()).filter(live -> live.fragment().liveRows() > 0).ifPresent(fragments::add);
+                Optional.ofNullable(diff.after())
+                        .filter(live -> live.fragment().liveRows() > 0)
+                        .ifPresent(fragments::add);
             }
         }
         definition = new ExportedDefinition(table.structure(), fragments, export.start());
@@ -97,7 +98,8 @@ final class ExportChanges {
     TableMetadata stage(SparkSession spark, TableMetadata metadata) {
         Map<Long, FragmentRefresh.Result> results =
                 FragmentJobs.run(spark, table, export.folder(), metadata.formatVersion(), fragments, present);
-        fragments.forEach(live -> apply(live, requireNonNull(results.get(live.fragment().id()))));
+        fragments.forEach(
+                live -> apply(live, requireNonNull(results.get(live.fragment().id()))));
 
         Map<String, String> summary = new HashMap<>();
         summary.put(ExportHistory.SOURCE, Long.toString(table.snapshot().id()));
@@ -107,9 +109,15 @@ final class ExportChanges {
         }
         TableMetadata staged = draft.stage(
                 export,
-                rebuild ? TableMetadata.buildFrom(metadata).removeRef(SnapshotRef.MAIN_BRANCH).build() : metadata,
+                rebuild
+                        ? TableMetadata.buildFrom(metadata)
+                                .removeRef(SnapshotRef.MAIN_BRANCH)
+                                .build()
+                        : metadata,
                 summary,
-                previous != null && table.snapshot().follows(previous) && !table.snapshot().rowsChanged());
+                previous != null
+                        && table.snapshot().follows(previous)
+                        && !table.snapshot().rowsChanged());
         requireAllRows(staged.currentSnapshot());
         return staged;
     }
@@ -124,9 +132,11 @@ final class ExportChanges {
                 table.snapshot().summary().totalRows(),
                 draft.referencedFiles(),
                 draft.addedFiles() - draft.referencedFiles(),
-                Math.max(0, total(current, SnapshotSummary.TOTAL_DATA_FILES_PROP)
-                        + total(current, SnapshotSummary.TOTAL_DELETE_FILES_PROP)
-                        - draft.addedFiles()));
+                Math.max(
+                        0,
+                        total(current, SnapshotSummary.TOTAL_DATA_FILES_PROP)
+                                + total(current, SnapshotSummary.TOTAL_DELETE_FILES_PROP)
+                                - draft.addedFiles()));
     }
 
     /**
@@ -138,7 +148,8 @@ final class ExportChanges {
         Snapshot current = export.start().currentSnapshot();
         return current != null
                 && Long.toString(table.version().generation())
-                        .equals(current.summary().getOrDefault(GENERATION, current.summary().get(GENERATION_WITHOUT_DELETES)))
+                        .equals(current.summary()
+                                .getOrDefault(GENERATION, current.summary().get(GENERATION_WITHOUT_DELETES)))
                 && ExportedSchema.keepsFilesReadable(
                         requireNonNull(next.schemasById().get(current.schemaId())), next.schema())
                 && current.dataManifests(export.operations().io()).stream()
@@ -152,7 +163,10 @@ final class ExportChanges {
      */
     private void findPresentFiles(List<LiveFragment> owners) {
         Map<String, Long> idByPath = new HashMap<>();
-        owners.forEach(live -> live.fragment().files().data().forEach(file -> idByPath.put(path(file), live.fragment().id())));
+        owners.forEach(live -> live.fragment()
+                .files()
+                .data()
+                .forEach(file -> idByPath.put(path(file), live.fragment().id())));
         Function<String, Optional<Long>> owner = path -> WrittenFileName.parse(path)
                 .map(WrittenFileName::fragmentId)
                 .or(() -> Optional.ofNullable(idByPath.get(path)));
@@ -161,7 +175,8 @@ final class ExportChanges {
         for (ExportedFile file : ExportedFile.list(
                 export.operations().io(),
                 definition.metadata(),
-                path -> previous == null || owner.apply(path).filter(wanted::contains).isPresent())) {
+                path -> previous == null
+                        || owner.apply(path).filter(wanted::contains).isPresent())) {
             Optional<Long> id = owner.apply(file.path()).filter(live::contains);
             if (id.isPresent()) {
                 present.computeIfAbsent(id.get(), unused -> new ArrayList<>()).add(file);
@@ -182,21 +197,27 @@ final class ExportChanges {
         if (result.referenced() != null) {
             String path = path(result.referenced());
             boolean hasDeletes = result.deletes().stream().anyMatch(file -> path.equals(file.referencedDataFile()));
-            DataFile file = definition.file(live)
+            DataFile file = definition
+                    .file(live)
                     .withPath(path)
                     .withFileSizeInBytes(result.referenced().size())
-                    .withMetrics(ExportedMetrics.of(table.schema(), live.fragment().rows(), hasDeletes, live::stats))
+                    .withMetrics(
+                            ExportedMetrics.of(table.schema(), live.fragment().rows(), hasDeletes, live::stats))
                     .build();
             draft.add(file);
             dataByPath.put(path, file);
         }
         ExportedCopies.Copy copy = result.copy();
         if (copy != null) {
-            draft.add(definition.file(live)
+            draft.add(definition
+                    .file(live)
                     .withPath(copy.path())
                     .withFileSizeInBytes(copy.size())
                     .withMetrics(ExportedMetrics.of(
-                            table.schema(), copy.rows(), false, (column, field) -> Optional.ofNullable(copy.stats().get(field))))
+                            table.schema(),
+                            copy.rows(),
+                            false,
+                            (column, field) -> Optional.ofNullable(copy.stats().get(field))))
                     .build());
         }
         for (DeleteFile file : result.deletes()) {
@@ -207,7 +228,8 @@ final class ExportChanges {
 
     /** Each refresh builds on the one before, so a wrong snapshot must never be published. */
     private void requireAllRows(Snapshot staged) {
-        long rows = total(staged, SnapshotSummary.TOTAL_RECORDS_PROP) - total(staged, SnapshotSummary.TOTAL_POS_DELETES_PROP);
+        long rows = total(staged, SnapshotSummary.TOTAL_RECORDS_PROP)
+                - total(staged, SnapshotSummary.TOTAL_POS_DELETES_PROP);
         if (rows != table.snapshot().summary().totalRows()) {
             throw VarveException.of(
                     "VARVE_EXPORT_FAILED",

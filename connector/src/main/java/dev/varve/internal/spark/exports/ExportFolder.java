@@ -31,8 +31,8 @@ record ExportFolder(String location, Configuration hadoop) {
     private static final String DATA = "data";
     private static final String METADATA = "metadata";
     private static final String HINT = "version-hint.text";
-    private static final Pattern SNAPSHOT_FILE =
-            Pattern.compile(".+\\.avro|[0-9a-f-]{36}(\\.metadata\\.json|-version-hint\\.temp)|v\\d+\\.metadata\\.json\\.[0-9a-f-]{36}\\.tmp");
+    private static final Pattern SNAPSHOT_FILE = Pattern.compile(
+            ".+\\.avro|[0-9a-f-]{36}(\\.metadata\\.json|-version-hint\\.temp)|v\\d+\\.metadata\\.json\\.[0-9a-f-]{36}\\.tmp");
     private static final Pattern VERSION_FILE = Pattern.compile("v?(\\d+)[.-].*metadata\\.json");
 
     static String fileName(String path) {

@@ -1,10 +1,8 @@
 package dev.varve.internal.spark.exports;
 
-import dev.varve.internal.storage.ParallelReads;
-import java.util.function.BinaryOperator;
 import static java.util.Objects.requireNonNull;
-import java.io.IOException;
-import java.io.UncheckedIOException;
+
+import dev.varve.internal.storage.ParallelReads;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -14,15 +12,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BinaryOperator;
 import java.util.stream.Collectors;
 import org.apache.iceberg.ManifestFile;
-import org.apache.iceberg.ManifestFiles;
 import org.apache.iceberg.MetadataUpdate;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.FileIO;
 
 /**
@@ -67,7 +64,8 @@ final class ExportHistory {
     }
 
     static boolean isWorthExpiring(TableMetadata metadata, Instant olderThan) {
-        return expired(metadata, olderThan).size() * WORTHWHILE_SHARE >= metadata.snapshots().size();
+        return expired(metadata, olderThan).size() * WORTHWHILE_SHARE
+                >= metadata.snapshots().size();
     }
 
     /**
@@ -97,7 +95,9 @@ final class ExportHistory {
             }
         });
         ParallelReads.forEach(
-                used.stream().filter(manifest -> !manifests.containsKey(manifest.path())).toList(),
+                used.stream()
+                        .filter(manifest -> !manifests.containsKey(manifest.path()))
+                        .toList(),
                 manifest -> ExportedFile.read(manifest, io, metadata, file -> true).stream()
                         .map(file -> ExportFolder.fileName(file.location()))
                         .toList(),

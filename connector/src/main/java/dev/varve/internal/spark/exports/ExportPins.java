@@ -2,18 +2,17 @@ package dev.varve.internal.spark.exports;
 
 import dev.varve.VarveException;
 import dev.varve.internal.commit.Operation;
-import java.util.ArrayList;
 import dev.varve.internal.commit.VersionBuilder;
-import java.util.stream.LongStream;
 import dev.varve.internal.commit.operations.PinExport;
 import dev.varve.internal.metadata.TableVersion;
 import dev.varve.internal.spark.session.Commits;
 import dev.varve.internal.table.TableState;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.function.LongPredicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.LongStream;
 import org.apache.spark.sql.SparkSession;
 
 /**
@@ -78,7 +77,10 @@ record ExportPins(SparkSession spark, TableState table, ExportTarget target) {
     }
 
     private List<PinExport> releases(TableState state, LongPredicate unused) {
-        return pinned(state).filter(unused).mapToObj(id -> new PinExport(name(id), null)).toList();
+        return pinned(state)
+                .filter(unused)
+                .mapToObj(id -> new PinExport(name(id), null))
+                .toList();
     }
 
     private LongStream pinned(TableState state) {

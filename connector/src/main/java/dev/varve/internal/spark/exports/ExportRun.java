@@ -1,16 +1,14 @@
 package dev.varve.internal.spark.exports;
 
-import org.apache.spark.sql.SparkSession;
-import dev.varve.internal.config.TableSettings;
-import java.util.List;
-import dev.varve.internal.errors.ErrorKind;
 import dev.varve.VarveException;
-import java.util.Set;
-import java.util.Optional;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Function;
+import dev.varve.internal.config.TableSettings;
+import dev.varve.internal.errors.ErrorKind;
 import dev.varve.internal.table.TableState;
 import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
 import java.util.function.LongPredicate;
 import java.util.function.Supplier;
 import org.apache.hadoop.fs.Path;
@@ -18,6 +16,8 @@ import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.NotFoundException;
+import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One attempt to refresh an export. It takes these steps:
@@ -62,7 +62,10 @@ final class ExportRun {
     /** Creates or refreshes an export, and cleans it up. */
     static Exports.Outcome publish(
             SparkSession spark, TableState table, ExportTarget target, Supplier<Instant> olderThan) {
-        return retrying(spark, "export " + table.name() + " to", target,
+        return retrying(
+                spark,
+                "export " + table.name() + " to",
+                target,
                 export -> new ExportRun(spark, export, table, false).refresh(olderThan));
     }
 
@@ -75,7 +78,8 @@ final class ExportRun {
             export.requireFitToFollow(committed);
             ExportRun run = new ExportRun(spark, export, committed, true);
             boolean overtaken = export.shownSnapshot()
-                    .filter(id -> id > committed.snapshot().id() && id <= run.table.snapshot().id())
+                    .filter(id -> id > committed.snapshot().id()
+                            && id <= run.table.snapshot().id())
                     .isPresent();
             return overtaken ? Optional.empty() : Optional.of(run.refresh(olderThan));
         });
@@ -141,7 +145,9 @@ final class ExportRun {
     }
 
     private TableMetadata commit(TableMetadata next) {
-        return export.commit(next, !followsCommit || TableSettings.of(table.version().definition()).singleWriter());
+        return export.commit(
+                next,
+                !followsCommit || TableSettings.of(table.version().definition()).singleWriter());
     }
 
     /** A pin on the snapshot {@code limit}, or on a newer one, may belong to a run that has yet to commit. */

@@ -1,32 +1,31 @@
 package dev.varve.internal.spark.exports;
 
-import java.util.List;
-import java.util.stream.IntStream;
-import dev.varve.internal.types.Field;
-import java.io.Closeable;
-import java.util.ArrayList;
-import dev.varve.internal.data.parquet.ParquetOutput;
-import org.apache.spark.sql.vectorized.ColumnarBatch;
-import java.io.Serializable;
-import dev.varve.internal.data.parquet.ParquetValues;
-import dev.varve.internal.data.TableAccess;
-import dev.varve.internal.spark.session.Jobs;
-import dev.varve.internal.data.fragments.FragmentRows;
-import dev.varve.internal.types.Type;
-import org.roaringbitmap.RoaringBitmap;
-import java.io.IOException;
-import java.util.Map;
-import dev.varve.internal.types.Schema;
-import java.util.stream.Stream;
 import dev.varve.internal.config.TableSettings;
-import dev.varve.internal.types.MetadataField;
-import dev.varve.internal.metadata.ColumnStats;
-import dev.varve.internal.data.parquet.NewTableFile;
+import dev.varve.internal.data.TableAccess;
+import dev.varve.internal.data.fragments.FragmentRows;
 import dev.varve.internal.data.fragments.OpenFragment;
+import dev.varve.internal.data.parquet.NewTableFile;
+import dev.varve.internal.data.parquet.ParquetOutput;
+import dev.varve.internal.data.parquet.ParquetValues;
+import dev.varve.internal.metadata.ColumnStats;
+import dev.varve.internal.spark.session.Jobs;
+import dev.varve.internal.types.Field;
+import dev.varve.internal.types.MetadataField;
+import dev.varve.internal.types.Schema;
+import dev.varve.internal.types.Type;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.formats.FormatModelRegistry;
 import org.apache.iceberg.hadoop.HadoopInputFile;
 import org.apache.iceberg.io.CloseableIterable;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
+import org.roaringbitmap.RoaringBitmap;
 
 /**
  * Writes and reads copies. A copy is a data file of the export with some rows of one fragment, in the order of their
@@ -46,12 +45,14 @@ record ExportedCopies(Schema schema, TableAccess destination, TableSettings sett
     }
 
     Copy write(OpenFragment fragment, RoaringBitmap positions) throws IOException {
-        List<Field> columns = Stream.concat(schema.fields().stream(), HIDDEN.stream()).toList();
+        List<Field> columns =
+                Stream.concat(schema.fields().stream(), HIDDEN.stream()).toList();
         List<Field> written = inMicroseconds(columns);
         FragmentRows rows = new FragmentRows(fragment, columns);
         rows.select(positions.clone());
 
-        NewTableFile file = new NewTableFile(destination, WrittenFileName.copySuffix(fragment.fragment().id()));
+        NewTableFile file = new NewTableFile(
+                destination, WrittenFileName.copySuffix(fragment.fragment().id()));
         try (Closeable unfinished = file::abandon) {
             ParquetOutput output = new ParquetOutput(
                     file, written, IntStream.range(0, written.size()).toArray(), settings, destination.configuration());
@@ -90,8 +91,6 @@ record ExportedCopies(Schema schema, TableAccess destination, TableSettings sett
     static boolean hasNanoseconds(Type type) {
         return type.kind() == Type.Kind.TIME && type.precision() > ParquetValues.MICROS_DIGITS;
     }
-
-
 
     /** Reduces each {@code TIME} to microseconds, which is the only precision that Iceberg has for it. */
     private static List<Field> inMicroseconds(List<Field> fields) {

@@ -1,15 +1,15 @@
 package dev.varve.internal.spark.exports;
 
-import java.util.function.Predicate;
-import java.io.UncheckedIOException;
-import java.util.List;
-import java.util.HashMap;
-import java.util.ArrayList;
 import dev.varve.internal.storage.ParallelReads;
-import java.util.Objects;
 import java.io.IOException;
 import java.io.Serializable;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.function.Predicate;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
@@ -31,7 +31,8 @@ record ExportedFile(DataFile data, List<DeleteFile> deletes) implements Serializ
                 manifest -> read(manifest, io, metadata, file -> wanted.test(dataPath(file))),
                 (manifest, files) -> files.forEach(file -> {
                     if (file instanceof DeleteFile delete) {
-                        deletes.computeIfAbsent(dataPath(file), path -> new ArrayList<>()).add(delete);
+                        deletes.computeIfAbsent(dataPath(file), path -> new ArrayList<>())
+                                .add(delete);
                     } else {
                         data.add((DataFile) file);
                     }

@@ -32,12 +32,13 @@ final class ExportedMetrics {
     private final Map<Integer, ByteBuffer> upper = new HashMap<>();
 
     private ExportedMetrics(long rows, boolean hasDeletes) {
- this.hasDeletes = hasDeletes;
+        this.hasDeletes = hasDeletes;
         this.rows = rows;
     }
 
     /** {@code stats} takes the id of a top-level column, and the id of that column or of a member inside it. */
-    static Metrics of(Schema schema, long rows, boolean hasDeletes, BiFunction<Integer, Integer, Optional<ColumnStats>> stats) {
+    static Metrics of(
+            Schema schema, long rows, boolean hasDeletes, BiFunction<Integer, Integer, Optional<ColumnStats>> stats) {
         ExportedMetrics metrics = new ExportedMetrics(rows, hasDeletes);
         for (Field column : schema.fields()) {
             leaves(column)

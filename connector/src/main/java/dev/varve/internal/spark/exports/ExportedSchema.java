@@ -1,7 +1,5 @@
 package dev.varve.internal.spark.exports;
 
-import dev.varve.VarveException;
-import dev.varve.internal.spark.session.ColumnReferences;
 import dev.varve.internal.types.Field;
 import dev.varve.internal.types.Schema;
 import dev.varve.internal.types.Type;
@@ -24,7 +22,11 @@ final class ExportedSchema {
 
     /** The oldest version of Iceberg's format that an export of this schema can have. */
     static int formatVersion(Schema schema) {
-        return schema.fields().stream().flatMap(Field::tree).anyMatch(field -> field.type().kind() == Type.Kind.VARIANT) ? 3 : 2;
+        return schema.fields().stream()
+                        .flatMap(Field::tree)
+                        .anyMatch(field -> field.type().kind() == Type.Kind.VARIANT)
+                ? 3
+                : 2;
     }
 
     /** Whether every file that Iceberg reads correctly under one schema is also read correctly under a later one. */

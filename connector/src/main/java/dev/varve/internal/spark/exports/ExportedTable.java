@@ -1,8 +1,7 @@
 package dev.varve.internal.spark.exports;
 
-import java.util.Objects;
-import dev.varve.internal.config.TableSettings;
 import dev.varve.VarveException;
+import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.spark.catalyst.SessionCatalogs;
 import dev.varve.internal.spark.catalyst.SessionInternals;
 import dev.varve.internal.spark.catalyst.SqlText;
@@ -11,6 +10,7 @@ import dev.varve.internal.table.TableState;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
@@ -129,7 +129,8 @@ final class ExportedTable {
         try {
             return !committing
                     && !Objects.equals(
-                            start.metadataFileLocation(), new ExportedTable(spark, target).start.metadataFileLocation());
+                            start.metadataFileLocation(),
+                            new ExportedTable(spark, target).start.metadataFileLocation());
         } catch (RuntimeException unreachable) {
             return false;
         }
@@ -151,7 +152,8 @@ final class ExportedTable {
                 && FolderCommit.in(folder, false).isEmpty()) {
             throw VarveException.of(
                     "VARVE_UNSAFE_STORAGE",
-                    "Cannot refresh " + target.name() + " after each commit: its storage cannot create a file only if it"
+                    "Cannot refresh " + target.name()
+                            + " after each commit: its storage cannot create a file only if it"
                             + " is absent, so two writers could overwrite each other's refresh.",
                     "Export to a table in a Hive, JDBC or REST catalog of Iceberg; or set the table property 'single-writer' = 'true' if no two commits will ever overlap.");
         }

@@ -1,17 +1,14 @@
 package dev.varve.internal.spark.exports;
 
-import java.util.List;
-import dev.varve.internal.storage.TableFiles;
-import java.util.Optional;
-import org.slf4j.Logger;
-import dev.varve.internal.storage.FileSystems;
-import org.slf4j.LoggerFactory;
-import org.jspecify.annotations.Nullable;
-import dev.varve.internal.storage.ExclusiveCreate;
-import java.io.IOException;
-import java.util.UUID;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.varve.internal.storage.ExclusiveCreate;
+import dev.varve.internal.storage.FileSystems;
+import dev.varve.internal.storage.TableFiles;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
 import org.apache.hadoop.fs.CommonPathCapabilities;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
@@ -19,6 +16,9 @@ import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.exceptions.CommitFailedException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Commits to an Iceberg table whose versions are numbered files in its folder. Iceberg itself commits by a rename, which
@@ -70,7 +70,8 @@ record FolderCommit(ExportFolder folder, FileSystem fs, ExclusiveCreate exclusiv
         Path hint = folder.hint();
         boolean appearsWhole = fs.hasPathCapability(hint, CommonPathCapabilities.ABORTABLE_STREAM);
         Path written = appearsWhole ? hint : new Path(hint.getParent(), UUID.randomUUID() + "-version-hint.temp");
-        FileSystems.finish(FileSystems.create(fs, written, true), Long.toString(version).getBytes(UTF_8));
+        FileSystems.finish(
+                FileSystems.create(fs, written, true), Long.toString(version).getBytes(UTF_8));
         if (!appearsWhole && !replace(written, hint)) {
             LOG.info("Another writer has replaced {}", hint);
         }

@@ -1,28 +1,29 @@
 package dev.varve.internal.spark.exports;
 
-import org.apache.spark.sql.SparkSession;
-import java.util.List;
-import dev.varve.internal.spark.session.TaskContexts;
-import dev.varve.internal.expressions.Filter;
-import java.util.HashMap;
-import java.util.ArrayList;
-import dev.varve.internal.metadata.Fragment;
-import java.io.Serializable;
-import dev.varve.internal.spark.session.Sessions;
-import dev.varve.internal.metadata.DataFile;
-import dev.varve.internal.scan.ScanInput;
-import java.util.Optional;
-import dev.varve.internal.scan.TaskPlanner;
-import dev.varve.internal.table.TableState;
-import dev.varve.internal.metadata.LiveFragment;
-import dev.varve.internal.data.TableAccess;
-import dev.varve.internal.spark.session.Jobs;
-import java.util.Map;
-import dev.varve.internal.data.fragments.ReadContext;
-import dev.varve.internal.config.TableSettings;
-import java.util.Set;
-import dev.varve.internal.data.fragments.OpenFragment;
 import static java.util.Objects.requireNonNull;
+
+import dev.varve.internal.config.TableSettings;
+import dev.varve.internal.data.TableAccess;
+import dev.varve.internal.data.fragments.OpenFragment;
+import dev.varve.internal.data.fragments.ReadContext;
+import dev.varve.internal.expressions.Filter;
+import dev.varve.internal.metadata.DataFile;
+import dev.varve.internal.metadata.Fragment;
+import dev.varve.internal.metadata.LiveFragment;
+import dev.varve.internal.scan.ScanInput;
+import dev.varve.internal.scan.TaskPlanner;
+import dev.varve.internal.spark.session.Jobs;
+import dev.varve.internal.spark.session.Sessions;
+import dev.varve.internal.spark.session.TaskContexts;
+import dev.varve.internal.table.TableState;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.spark.sql.SparkSession;
 
 /** Runs a {@link FragmentRefresh} for each fragment, in one Spark job. It runs no job if metadata decides them all. */
 final class FragmentJobs {
@@ -36,8 +37,12 @@ final class FragmentJobs {
      * @param present the files that the export already has, by fragment id
      */
     static Map<Long, FragmentRefresh.Result> run(
-            SparkSession spark, TableState table, ExportFolder folder, int formatVersion,
-            List<LiveFragment> fragments, Map<Long, List<ExportedFile>> present) {
+            SparkSession spark,
+            TableState table,
+            ExportFolder folder,
+            int formatVersion,
+            List<LiveFragment> fragments,
+            Map<Long, List<ExportedFile>> present) {
         Map<Long, FragmentRefresh.Result> results = new HashMap<>();
         Map<Long, Job> jobs = new HashMap<>();
         List<LiveFragment> toRead = new ArrayList<>();
@@ -57,7 +62,8 @@ final class FragmentJobs {
         }
         List<List<Job>> tasks = TaskPlanner.byFragment(ScanInput.of(
                         toRead,
-                        new ScanInput.Request(table.structure(), table.schema(), Filter.all(), Filter.all(), Sessions.sizing(spark))))
+                        new ScanInput.Request(
+                                table.structure(), table.schema(), Filter.all(), Filter.all(), Sessions.sizing(spark))))
                 .tasks()
                 .stream()
                 .map(task -> task.runs().stream()
@@ -67,13 +73,15 @@ final class FragmentJobs {
                 .toList();
         ReadContext source = TaskContexts.reading(spark, table);
         TableAccess destination = folder.access(spark);
-        ExportedCopies copies = new ExportedCopies(table.schema(), destination, TableSettings.of(table.version().definition()));
+        ExportedCopies copies = new ExportedCopies(
+                table.schema(), destination, TableSettings.of(table.version().definition()));
         PositionDeletes deletes = new PositionDeletes(destination, formatVersion);
         Jobs.map(spark, "export to " + destination.paths(), tasks, tasks.size(), task -> {
                     List<FragmentRefresh.Result> done = new ArrayList<>();
                     for (Job job : task) {
                         try (OpenFragment open = new OpenFragment(source, job.fragment())) {
-                            done.add(new FragmentRefresh(source, open, copies, deletes).run(job.contentVersion(), job.present()));
+                            done.add(new FragmentRefresh(source, open, copies, deletes)
+                                    .run(job.contentVersion(), job.present()));
                         }
                     }
                     return done;
@@ -90,7 +98,8 @@ final class FragmentJobs {
             return Optional.empty();
         }
         String path = table.store().paths().resolve(file).toString();
-        if (job.present().stream().anyMatch(each -> each.path().equals(path) && each.deletes().isEmpty())) {
+        if (job.present().stream()
+                .anyMatch(each -> each.path().equals(path) && each.deletes().isEmpty())) {
             return Optional.of(new FragmentRefresh.Result(fragment.id(), Set.of(path), null, null, List.of()));
         }
         return InPlaceFiles.needsFooterCheck(table.schema())

@@ -1,22 +1,22 @@
 package dev.varve.internal.spark.exports;
 
-import dev.varve.internal.data.fragments.ReadContext;
-import java.util.List;
-import java.util.HashSet;
-import dev.varve.internal.metadata.DataFile;
-import java.util.ArrayList;
-import dev.varve.internal.metadata.Fragment;
-import java.util.Set;
-import java.util.Optional;
-import java.util.stream.Collectors;
-import java.util.OptionalLong;
-import java.util.Map;
-import org.roaringbitmap.RoaringBitmap;
-import org.jspecify.annotations.Nullable;
 import dev.varve.internal.data.fragments.OpenFragment;
+import dev.varve.internal.data.fragments.ReadContext;
+import dev.varve.internal.metadata.DataFile;
+import dev.varve.internal.metadata.Fragment;
 import java.io.IOException;
 import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.apache.iceberg.DeleteFile;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
 
 /**
  * Brings the export of one fragment up to date, on an executor.
@@ -48,7 +48,8 @@ final class FragmentRefresh {
      * @param positions the positions in the fragment of the rows that it would supply
      * @param unwanted the numbers of its other rows
      */
-    private record Candidate(String path, RoaringBitmap positions, RoaringBitmap unwanted, PositionDeletes.Hidden hidden) {
+    private record Candidate(
+            String path, RoaringBitmap positions, RoaringBitmap unwanted, PositionDeletes.Hidden hidden) {
         /** Whether hiding the rows that have become wrong is no more work than copying the rest. */
         boolean isWorthUsing() {
             return !positions.isEmpty()
@@ -90,7 +91,8 @@ final class FragmentRefresh {
     /** Takes as many rows as possible from a file of the table. Returns the file if it has to be added to the export. */
     private @Nullable DataFile useTablesFile(List<ExportedFile> present) throws IOException {
         Map<String, ExportedFile> byPath = present.stream().collect(Collectors.toMap(ExportedFile::path, each -> each));
-        DataFile file = InPlaceFiles.choose(source, fragment, each -> byPath.containsKey(path(each))).orElse(null);
+        DataFile file = InPlaceFiles.choose(source, fragment, each -> byPath.containsKey(path(each)))
+                .orElse(null);
         if (file == null) {
             return null;
         }
@@ -128,7 +130,8 @@ final class FragmentRefresh {
             }
         }
         Set<String> merged = new HashSet<>();
-        for (Candidate small : SmallFiles.toMerge(usable, each -> each.positions().getCardinality(), missing.getCardinality())) {
+        for (Candidate small :
+                SmallFiles.toMerge(usable, each -> each.positions().getCardinality(), missing.getCardinality())) {
             missing.or(small.positions());
             merged.add(small.path());
         }
@@ -145,7 +148,9 @@ final class FragmentRefresh {
         RoaringBitmap positions = new RoaringBitmap();
         RoaringBitmap wanted = new RoaringBitmap();
         ExportedCopies.RowVisitor visitor = (row, position, version) -> {
-            if (versions.has(position, version) && missing.contains(position) && !hidden.rows().contains(row)) {
+            if (versions.has(position, version)
+                    && missing.contains(position)
+                    && !hidden.rows().contains(row)) {
                 positions.add(position);
                 wanted.add(row);
             }
@@ -157,7 +162,11 @@ final class FragmentRefresh {
             positions.or(live);
             wanted.add(0L, live.getCardinality());
         }
-        return new Candidate(file.path(), positions, RoaringBitmap.flip(wanted, 0L, file.data().recordCount()), hidden);
+        return new Candidate(
+                file.path(),
+                positions,
+                RoaringBitmap.flip(wanted, 0L, file.data().recordCount()),
+                hidden);
     }
 
     private void keep(Candidate candidate) throws IOException {
@@ -166,7 +175,8 @@ final class FragmentRefresh {
     }
 
     private void hide(Candidate candidate) throws IOException {
-        PositionDeletes.Update update = deletes.hide(fragment.id(), candidate.path(), candidate.hidden(), candidate.unwanted());
+        PositionDeletes.Update update =
+                deletes.hide(fragment.id(), candidate.path(), candidate.hidden(), candidate.unwanted());
         kept.addAll(update.kept());
         Optional.ofNullable(update.added()).ifPresent(newDeletes::add);
     }

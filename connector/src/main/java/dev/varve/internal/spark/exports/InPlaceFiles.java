@@ -1,23 +1,23 @@
 package dev.varve.internal.spark.exports;
 
-import dev.varve.internal.types.Schema;
-import dev.varve.internal.data.fragments.ReadContext;
 import dev.varve.internal.data.TableAccess;
-import java.util.List;
-import dev.varve.internal.types.Field;
-import java.util.function.Predicate;
-import dev.varve.internal.metadata.Fragment;
-import java.util.Optional;
-import dev.varve.internal.data.parquet.ParquetInput;
-import org.roaringbitmap.RoaringBitmap;
 import dev.varve.internal.data.fragments.OpenFragment;
+import dev.varve.internal.data.fragments.ReadContext;
 import dev.varve.internal.data.parquet.FileBytes;
+import dev.varve.internal.data.parquet.ParquetInput;
+import dev.varve.internal.metadata.DataFile;
+import dev.varve.internal.metadata.Fragment;
+import dev.varve.internal.metadata.Overlay;
+import dev.varve.internal.types.Field;
+import dev.varve.internal.types.Schema;
 import dev.varve.internal.types.Type;
 import java.util.Comparator;
-import dev.varve.internal.metadata.Overlay;
-import dev.varve.internal.metadata.DataFile;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
 import org.apache.parquet.schema.GroupType;
 import org.apache.parquet.schema.LogicalTypeAnnotation.DecimalLogicalTypeAnnotation;
+import org.roaringbitmap.RoaringBitmap;
 
 /** Decides which of a fragment's own files an export can use without copying it, and for which rows. */
 final class InPlaceFiles {
@@ -26,15 +26,19 @@ final class InPlaceFiles {
     /** The file that has every row of the fragment with its current values, and no other row, if Varve wrote it. */
     static Optional<DataFile> wholeFragment(Fragment fragment, Schema schema) {
         List<DataFile> bases = bases(fragment, schema);
-        return bases.size() == 1 && fragment.files().deletedRows() == 0 && overlays(fragment, schema).isEmpty()
+        return bases.size() == 1
+                        && fragment.files().deletedRows() == 0
+                        && overlays(fragment, schema).isEmpty()
                 ? Optional.of(bases.get(0)).filter(file -> file.imported() == null)
                 : Optional.empty();
     }
 
     /** Whether Iceberg may misread a file that was written under an earlier form of this schema. */
     static boolean needsFooterCheck(Schema schema) {
-        return schema.fields().stream().map(Field::type)
-                .anyMatch(type -> type.kind() == Type.Kind.DECIMAL || type.isNested() || ExportedCopies.hasNanoseconds(type));
+        return schema.fields().stream()
+                .map(Field::type)
+                .anyMatch(type ->
+                        type.kind() == Type.Kind.DECIMAL || type.isNested() || ExportedCopies.hasNanoseconds(type));
     }
 
     /**

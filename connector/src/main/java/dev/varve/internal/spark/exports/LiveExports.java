@@ -1,13 +1,14 @@
 package dev.varve.internal.spark.exports;
 
-import org.apache.spark.sql.SparkSession;
+import dev.varve.VarveException;
+import dev.varve.internal.commit.Operation;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.spark.session.CommitListener;
-import dev.varve.internal.commit.Operation;
-import dev.varve.VarveException;
+import dev.varve.internal.table.TableState;
+import org.apache.spark.sql.SparkSession;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import dev.varve.internal.table.TableState;
+
 /**
  * Refreshes a table's exports after each commit, if the table has {@code export-refresh = on-commit}. Loading this
  * class needs no Iceberg.
@@ -27,9 +28,13 @@ public final class LiveExports implements CommitListener {
             try {
                 Exports.follow(spark, table, target);
             } catch (VarveException e) {
-                LOG.warn("Version {} of {} is committed, but the export {} was not refreshed. The next commit, export_iceberg or"
+                LOG.warn(
+                        "Version {} of {} is committed, but the export {} was not refreshed. The next commit, export_iceberg or"
                                 + " maintain tries again.",
-                        table.version().version(), table.name(), target.name(), e);
+                        table.version().version(),
+                        table.name(),
+                        target.name(),
+                        e);
             }
         }
     }

@@ -1,25 +1,23 @@
 package dev.varve.internal.spark.exports;
 
 import dev.varve.internal.data.TableAccess;
-import java.util.List;
-import java.util.HashSet;
-import java.util.HashMap;
-import java.nio.charset.StandardCharsets;
-import java.nio.ByteBuffer;
-import java.util.Set;
-import org.jspecify.annotations.Nullable;
 import java.io.IOException;
-import org.roaringbitmap.RoaringBitmap;
 import java.io.Serializable;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
-import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.FileMetadata;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.Metrics;
 import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.data.BaseDeleteLoader;
 import org.apache.iceberg.deletes.BaseDVFileWriter;
 import org.apache.iceberg.deletes.PositionDelete;
@@ -28,7 +26,8 @@ import org.apache.iceberg.hadoop.HadoopInputFile;
 import org.apache.iceberg.hadoop.HadoopOutputFile;
 import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.parquet.Parquet;
-import org.apache.iceberg.TableProperties;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
 
 /**
  * Reads and writes the files that hide rows of one data file. In Iceberg's format 2 they are position delete files, and
@@ -48,8 +47,8 @@ record PositionDeletes(TableAccess destination, int formatVersion) implements Se
     record Update(Set<String> kept, @Nullable DeleteFile added) {}
 
     Hidden read(ExportedFile file) {
-        BaseDeleteLoader loader = new BaseDeleteLoader(
-                delete -> HadoopInputFile.fromLocation(delete.location(), delete.fileSizeInBytes(), destination.configuration()));
+        BaseDeleteLoader loader = new BaseDeleteLoader(delete ->
+                HadoopInputFile.fromLocation(delete.location(), delete.fileSizeInBytes(), destination.configuration()));
         Map<String, RoaringBitmap> byFile = new HashMap<>();
         for (DeleteFile delete : file.deletes()) {
             RoaringBitmap rows = new RoaringBitmap();
@@ -68,13 +67,17 @@ record PositionDeletes(TableAccess destination, int formatVersion) implements Se
         }
         boolean vector = formatVersion >= FIRST_FORMAT_WITH_VECTORS;
         OutputFile output = HadoopOutputFile.fromPath(
-                destination.paths().resolve(destination.paths().newDataFile(WrittenFileName.deletesSuffix(fragmentId, vector))),
+                destination
+                        .paths()
+                        .resolve(destination.paths().newDataFile(WrittenFileName.deletesSuffix(fragmentId, vector))),
                 destination.configuration());
         if (vector) {
             return new Update(Set.of(), writeVector(output, dataPath, unwanted));
         }
         for (Map.Entry<String, RoaringBitmap> small : SmallFiles.toMerge(
-                List.copyOf(hidden.byFile().entrySet()), file -> file.getValue().getCardinality(), rows.getCardinality())) {
+                List.copyOf(hidden.byFile().entrySet()),
+                file -> file.getValue().getCardinality(),
+                rows.getCardinality())) {
             rows.or(small.getValue());
             kept.remove(small.getKey());
         }
@@ -85,7 +88,8 @@ record PositionDeletes(TableAccess destination, int formatVersion) implements Se
     static DeleteFile inPartitionOf(DataFile data, PartitionSpec spec, DeleteFile file) {
         // Readers that do not know the member for the referenced file find it by these bounds.
         Map<Integer, ByteBuffer> bounds = Map.of(
-                MetadataColumns.DELETE_FILE_PATH.fieldId(), ByteBuffer.wrap(data.location().getBytes(StandardCharsets.UTF_8)));
+                MetadataColumns.DELETE_FILE_PATH.fieldId(),
+                ByteBuffer.wrap(data.location().getBytes(StandardCharsets.UTF_8)));
         FileMetadata.Builder builder = FileMetadata.deleteFileBuilder(spec)
                 .ofPositionDeletes()
                 .withFormat(file.format())
@@ -108,7 +112,8 @@ record PositionDeletes(TableAccess destination, int formatVersion) implements Se
         return writer.result().deleteFiles().get(0);
     }
 
-    private static DeleteFile writePositions(OutputFile output, String dataPath, RoaringBitmap rows) throws IOException {
+    private static DeleteFile writePositions(OutputFile output, String dataPath, RoaringBitmap rows)
+            throws IOException {
         PositionDeleteWriter<Void> writer = Parquet.writeDeletes(output)
                 .withSpec(PartitionSpec.unpartitioned())
                 .set(TableProperties.DELETE_PARQUET_COMPRESSION, "zstd")

@@ -1,13 +1,14 @@
 package dev.varve.internal.spark.exports;
 
-import java.util.List;
+import dev.varve.internal.data.fragments.FragmentRows;
+import dev.varve.internal.data.fragments.OpenFragment;
 import dev.varve.internal.spark.session.Jobs;
 import dev.varve.internal.types.MetadataField;
 import java.util.HashMap;
-import dev.varve.internal.data.fragments.FragmentRows;
-import org.roaringbitmap.RoaringBitmap;
-import dev.varve.internal.data.fragments.OpenFragment;
+import java.util.List;
 import java.util.Map;
+import org.roaringbitmap.RoaringBitmap;
+
 /**
  * The {@code _updated_at_version} of some rows of a fragment. A row's position and that version together determine its
  * values, on every branch and across folds and rollbacks.
@@ -20,7 +21,8 @@ record RowVersions(Map<Long, RoaringBitmap> positionsByVersion) {
         while (rows.next()) {
             Jobs.stopIfKilled();
             for (int row = 0; row < rows.rows(); row++) {
-                found.computeIfAbsent(rows.column(0).getLong(row), version -> new RoaringBitmap()).add(rows.position(row));
+                found.computeIfAbsent(rows.column(0).getLong(row), version -> new RoaringBitmap())
+                        .add(rows.position(row));
             }
         }
         return new RowVersions(found);

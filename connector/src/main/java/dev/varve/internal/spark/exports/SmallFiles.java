@@ -1,7 +1,7 @@
 package dev.varve.internal.spark.exports;
 
-import java.util.Comparator;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.function.ToLongFunction;
 

@@ -1,11 +1,10 @@
 package dev.varve.internal.spark.exports;
 
-import java.util.List;
-import java.util.HashMap;
 import java.util.ArrayList;
-import java.util.Set;
-import org.jspecify.annotations.Nullable;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
@@ -18,6 +17,7 @@ import org.apache.iceberg.SnapshotUpdate;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.Transaction;
 import org.apache.iceberg.Transactions;
+import org.jspecify.annotations.Nullable;
 
 /** The files that a new Iceberg snapshot adds and removes. */
 final class SnapshotDraft {
@@ -39,12 +39,16 @@ final class SnapshotDraft {
         if (!kept.contains(file.path())) {
             removedData.add(file.data());
         }
-        file.deletes().stream().filter(delete -> !kept.contains(delete.location())).forEach(removedDeletes::add);
+        file.deletes().stream()
+                .filter(delete -> !kept.contains(delete.location()))
+                .forEach(removedDeletes::add);
     }
 
     /** The number of added files that belong to the Varve table. */
     long referencedFiles() {
-        return addedData.stream().filter(file -> WrittenFileName.parse(file.location()).isEmpty()).count();
+        return addedData.stream()
+                .filter(file -> WrittenFileName.parse(file.location()).isEmpty())
+                .count();
     }
 
     long addedFiles() {
@@ -53,7 +57,8 @@ final class SnapshotDraft {
 
     /** Returns metadata with a new snapshot that shows what the export's current one does. Commits nothing. */
     static TableMetadata repeatCurrent(ExportedTable export) {
-        Map<String, String> summary = new HashMap<>(export.start().currentSnapshot().summary());
+        Map<String, String> summary =
+                new HashMap<>(export.start().currentSnapshot().summary());
         summary.keySet().removeIf(key -> !key.startsWith("varve.") || key.equals(ExportHistory.SERIES));
         return new SnapshotDraft().stage(export, export.start(), summary, true);
     }

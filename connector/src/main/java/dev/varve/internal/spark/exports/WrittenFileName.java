@@ -1,9 +1,10 @@
 package dev.varve.internal.spark.exports;
 
-import java.util.regex.Pattern;
-import java.util.regex.Matcher;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
 /**
  * What the name of a file in an export's {@code data} folder says. The name is a UUID followed by one of the suffixes
  * that this class makes.

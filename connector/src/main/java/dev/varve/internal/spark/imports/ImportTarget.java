@@ -1,6 +1,5 @@
 package dev.varve.internal.spark.imports;
 
-import dev.varve.internal.spark.write.StoredRowCheck;
 import dev.varve.VarveException;
 import dev.varve.internal.commit.CommitContext;
 import dev.varve.internal.commit.Operation;
@@ -20,6 +19,7 @@ import dev.varve.internal.metadata.TableVersion;
 import dev.varve.internal.spark.session.Commits;
 import dev.varve.internal.spark.session.TaskContexts;
 import dev.varve.internal.spark.write.CommitAttempt;
+import dev.varve.internal.spark.write.StoredRowCheck;
 import dev.varve.internal.storage.TableStore;
 import dev.varve.internal.table.ImportedSources;
 import dev.varve.internal.table.ScanScope;
@@ -174,7 +174,8 @@ final class ImportTarget {
         CommitAttempt attempt = new CommitAttempt(context(definition));
         try {
             if (base != null) {
-                new StoredRowCheck(request.spark()).ofImport(new TableState(name, store, base, TableVersion.MAIN, false), added);
+                new StoredRowCheck(request.spark())
+                        .ofImport(new TableState(name, store, base, TableVersion.MAIN, false), added);
             }
             long id = importedSources.extend(keys, base == null ? -1 : base.version());
             writtenFiles.add(ImportedSources.path(id));

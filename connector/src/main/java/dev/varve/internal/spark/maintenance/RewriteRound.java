@@ -59,8 +59,7 @@ final class RewriteRound {
         TableDefinition definition = table.version().definition();
         Map<String, String> properties = new HashMap<>(definition.properties());
         properties.put(TableProperties.TARGET_FRAGMENT_SIZE, Long.toString(Long.MAX_VALUE));
-        TableSettings settings =
-                TableSettings.of(definition.withProperties(properties));
+        TableSettings settings = TableSettings.of(definition.withProperties(properties));
         writing = new WriteContext(
                 table.name(), TaskContexts.access(spark, table.store()), definition.structure(), settings, Map.of());
     }

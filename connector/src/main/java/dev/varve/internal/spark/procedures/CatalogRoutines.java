@@ -1,9 +1,10 @@
 package dev.varve.internal.spark.procedures;
 
-import org.apache.spark.sql.Row;
 import dev.varve.internal.spark.systemtables.ComputedRows;
 import dev.varve.internal.table.TableState;
 import java.util.List;
+import org.apache.spark.sql.Row;
+
 /** The procedures that give a table a name, and take the name away. */
 final class CatalogRoutines {
     static final List<Routine> ALL = List.of(
@@ -24,12 +25,17 @@ final class CatalogRoutines {
 
     private static List<Row> register(Invocation call) {
         TableState table = call.catalog()
-                .register(call.names(call.text("table").orElseThrow()), call.text("location").orElseThrow(), call.flag("force"));
-        return List.of(ComputedRows.row(table.store().paths().root(), table.version().version()));
+                .register(
+                        call.names(call.text("table").orElseThrow()),
+                        call.text("location").orElseThrow(),
+                        call.flag("force"));
+        return List.of(
+                ComputedRows.row(table.store().paths().root(), table.version().version()));
     }
 
     private static List<Row> unregister(Invocation call) {
         String table = call.text("table").orElseThrow();
-        return List.of(ComputedRows.row(call.catalog().unregister(call.names(table)).orElseThrow(() -> call.noSuchTable(table))));
+        return List.of(ComputedRows.row(
+                call.catalog().unregister(call.names(table)).orElseThrow(() -> call.noSuchTable(table))));
     }
 }

@@ -1,17 +1,17 @@
 package dev.varve.internal.spark.procedures;
 
-import dev.varve.internal.commit.operations.KeptSnapshots;
-import dev.varve.internal.spark.write.StoredRowCheck;
 import dev.varve.VarveException;
 import dev.varve.internal.commit.operations.CreateRef;
 import dev.varve.internal.commit.operations.DeleteRef;
 import dev.varve.internal.commit.operations.FastForward;
+import dev.varve.internal.commit.operations.KeptSnapshots;
 import dev.varve.internal.commit.operations.Rollback;
 import dev.varve.internal.metadata.Ref;
 import dev.varve.internal.metadata.TableVersion;
 import dev.varve.internal.spark.session.Commits;
 import dev.varve.internal.spark.systemtables.ComputedRows;
 import dev.varve.internal.spark.systemtables.History;
+import dev.varve.internal.spark.write.StoredRowCheck;
 import dev.varve.internal.table.TableState;
 import dev.varve.internal.types.Micros;
 import java.util.List;
@@ -96,7 +96,8 @@ final class HistoryRoutines {
 
     private static List<Row> fastForward(Invocation call) {
         TableState branch = call.table().on(call.text("branch").orElseThrow());
-        branch.version().snapshot(call.text("to").orElseThrow())
+        branch.version()
+                .snapshot(call.text("to").orElseThrow())
                 .ifPresent(to -> checkConstraints(call, branch, to.id()));
         TableState moved = branch.at(Commits.commit(
                         call.spark(), branch, new FastForward(call.text("to").orElseThrow()))
@@ -126,11 +127,11 @@ final class HistoryRoutines {
         return discarded;
     }
 
-
     /** Fails if a snapshot that a branch is about to get has rows that break the table's constraints. */
     private static void checkConstraints(Invocation call, TableState table, long snapshotId) {
         if (!table.definition().constraints().isEmpty()) {
-            new StoredRowCheck(call.spark()).ofSnapshot(table, KeptSnapshots.find(table.store(), table.version(), snapshotId));
+            new StoredRowCheck(call.spark())
+                    .ofSnapshot(table, KeptSnapshots.find(table.store(), table.version(), snapshotId));
         }
     }
 }

@@ -1,11 +1,10 @@
 package dev.varve.internal.spark.procedures;
 
-import dev.varve.internal.spark.registry.Registry;
 import dev.varve.VarveException;
-
 import dev.varve.internal.spark.catalog.RegistryCatalog;
 import dev.varve.internal.spark.catalyst.SessionCatalogs;
 import dev.varve.internal.spark.catalyst.SqlText;
+import dev.varve.internal.spark.registry.Registry;
 import dev.varve.internal.table.TableState;
 import java.util.List;
 import java.util.Map;
@@ -33,15 +32,14 @@ public record Invocation(SparkSession spark, RegistryCatalog catalog, Map<String
 
     /** Finds a table of this catalog by its SQL name, in which the catalog may be left out. */
     TableState table(String text) {
-        return catalog.find(names(text))
-                .orElseThrow(() -> noSuchTable(text));
+        return catalog.find(names(text)).orElseThrow(() -> noSuchTable(text));
     }
 
     VarveException noSuchTable(String text) {
         return VarveException.of(
-                        "VARVE_NOT_A_TABLE",
-                        "The catalog " + catalog.name() + " has no Varve table " + text + ".",
-                        "Name it as 'namespace.table'.");
+                "VARVE_NOT_A_TABLE",
+                "The catalog " + catalog.name() + " has no Varve table " + text + ".",
+                "Name it as 'namespace.table'.");
     }
 
     /** The parts of a table's name within this catalog, whether or not it exists. */

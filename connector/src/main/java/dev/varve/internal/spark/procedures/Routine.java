@@ -24,7 +24,8 @@ public record Routine(
         Function<Invocation, List<Row>> body) {
     public static List<Routine> all() {
         return Stream.of(
-                        CatalogRoutines.ALL, PartitioningRoutines.ALL,
+                        CatalogRoutines.ALL,
+                        PartitioningRoutines.ALL,
                         HistoryRoutines.ALL,
                         RollupRoutines.ALL,
                         MaintenanceRoutines.ALL,

@@ -1,22 +1,23 @@
 package dev.varve.internal.spark.registry;
 
+import dev.varve.VarveException;
+import dev.varve.internal.database.Database;
 import dev.varve.internal.database.DatabaseCommits;
+import dev.varve.internal.database.DatabaseNames;
+import dev.varve.internal.database.JoiningDatabase;
 import dev.varve.internal.database.TableRow;
 import dev.varve.internal.errors.ErrorKind;
-import java.util.Map;
-import org.apache.spark.sql.SparkSession;
-import java.util.List;
-import dev.varve.internal.storage.TableStore;
-import org.slf4j.LoggerFactory;
-import dev.varve.internal.storage.Registration;
-import dev.varve.internal.database.Database;
-import java.util.Optional;
-import dev.varve.internal.database.JoiningDatabase;
 import dev.varve.internal.metadata.TableVersion;
-import dev.varve.internal.database.DatabaseNames;
-import org.slf4j.Logger;
-import dev.varve.VarveException;
 import dev.varve.internal.storage.CatalogCommits;
+import dev.varve.internal.storage.Registration;
+import dev.varve.internal.storage.TableStore;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.spark.sql.SparkSession;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /** The registry of the type {@code jdbc}. A database keeps the names, and decides the commits to their tables. */
 final class DatabaseRegistry implements Registry {
     private static final Logger LOG = LoggerFactory.getLogger(DatabaseRegistry.class);
@@ -57,14 +58,16 @@ final class DatabaseRegistry implements Registry {
 
     @Override
     public List<String> tablesIn(List<String> namespace) {
-        return names.tablesIn(namespace).stream().map(table -> Registry.last(table.name())).toList();
+        return names.tablesIn(namespace).stream()
+                .map(table -> Registry.last(table.name()))
+                .toList();
     }
 
     @Override
     public Optional<Entry> entry(List<String> name) {
         return names.table(name)
-                .map(table -> new Entry(
-                        storeAt(table.location()).with(new DatabaseCommits(database, table.location(), table.isExternal()))));
+                .map(table -> new Entry(storeAt(table.location())
+                        .with(new DatabaseCommits(database, table.location(), table.isExternal()))));
     }
 
     @Override
@@ -93,7 +96,8 @@ final class DatabaseRegistry implements Registry {
         TableRow table = row(name, entry);
         TableStore store = entry.store().with(DatabaseCommits.handingBack(database, table));
         try {
-            Optional<TableVersion> head = store.latestIfExists().filter(found -> found.uuid().equals(table.uuid()));
+            Optional<TableVersion> head =
+                    store.latestIfExists().filter(found -> found.uuid().equals(table.uuid()));
             if (head.isPresent()) {
                 if (head.get().isCommittedByCatalog()) {
                     HandOvers.commit(spark, store);
@@ -116,7 +120,8 @@ final class DatabaseRegistry implements Registry {
         // The row is read second, so it is never behind a folder that only this catalog writes to.
         TableRow table = row(name, entry);
         if (head.filter(found -> !found.uuid().equals(table.uuid())
-                        || (found.version() >= table.version() && !found.commitUuid().equals(table.commitUuid())))
+                        || (found.version() >= table.version()
+                                && !found.commitUuid().equals(table.commitUuid())))
                 .isPresent()) {
             throw CatalogCommits.mismatch(table.location(), "the folder has a version that the database does not know");
         }

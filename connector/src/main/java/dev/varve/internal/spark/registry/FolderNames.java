@@ -1,12 +1,13 @@
 package dev.varve.internal.spark.registry;
 
-import java.util.regex.Matcher;
-import java.util.Locale;
-import java.util.List;
 import dev.varve.VarveException;
+import java.util.List;
+import java.util.Locale;
 import java.util.UUID;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.hadoop.fs.Path;
+
 /** Turns the names of tables and namespaces into the names of folders, and back. */
 final class FolderNames {
     private static final Pattern UNSAFE = Pattern.compile("[%/\\\\:\\p{Cntrl}]|^[._]");
@@ -34,7 +35,8 @@ final class FolderNames {
      * same name.
      */
     static String unique(String root, List<String> name) {
-        return descendant(new Path(root), name) + "-" + UUID.randomUUID().toString().substring(0, RANDOM_DIGITS);
+        return descendant(new Path(root), name) + "-"
+                + UUID.randomUUID().toString().substring(0, RANDOM_DIGITS);
     }
 
     static String nameOf(Path folder) {

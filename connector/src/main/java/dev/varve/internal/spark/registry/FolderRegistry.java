@@ -1,35 +1,35 @@
 package dev.varve.internal.spark.registry;
 
-import dev.varve.internal.storage.TablePaths;
-import java.util.Map;
-import org.apache.spark.sql.SparkSession;
-import java.util.ArrayList;
-import org.apache.hadoop.fs.FSError;
-import java.io.IOException;
-import dev.varve.VarveException;
-import dev.varve.internal.storage.ParallelReads;
-import java.util.TreeMap;
-import dev.varve.internal.storage.Pending;
-import java.util.function.BooleanSupplier;
-import dev.varve.internal.storage.TableStore;
-import java.util.function.Function;
-import java.io.InputStream;
-import java.util.stream.IntStream;
-import dev.varve.internal.spark.catalyst.SessionInternals;
-import dev.varve.internal.storage.FileSystems;
-import org.apache.hadoop.fs.FileStatus;
-import java.util.stream.Stream;
-import org.apache.hadoop.fs.FileSystem;
-import dev.varve.internal.metadata.TableVersion;
-import dev.varve.internal.spark.session.Sessions;
-import java.io.OutputStream;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import java.util.List;
-import java.util.Optional;
-import dev.varve.internal.storage.TableFiles;
 import com.fasterxml.jackson.core.type.TypeReference;
-import org.apache.hadoop.fs.Path;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.varve.VarveException;
+import dev.varve.internal.metadata.TableVersion;
+import dev.varve.internal.spark.catalyst.SessionInternals;
+import dev.varve.internal.spark.session.Sessions;
+import dev.varve.internal.storage.FileSystems;
+import dev.varve.internal.storage.ParallelReads;
+import dev.varve.internal.storage.Pending;
+import dev.varve.internal.storage.TableFiles;
+import dev.varve.internal.storage.TablePaths;
+import dev.varve.internal.storage.TableStore;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FSError;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.SparkSession;
 
 /**
  * The registry of the type {@code folder}. A namespace is a folder. So is a table: the folder holds the table, or else a
@@ -75,7 +75,9 @@ final class FolderRegistry implements Registry {
     public boolean isNamespace(List<String> name) {
         return name.isEmpty()
                 || (isFolder(folder(name))
-                        && IntStream.rangeClosed(1, name.size()).allMatch(length -> entry(name.subList(0, length)).isEmpty()));
+                        && IntStream.rangeClosed(1, name.size())
+                                .allMatch(
+                                        length -> entry(name.subList(0, length)).isEmpty()));
     }
 
     @Override
@@ -172,7 +174,8 @@ final class FolderRegistry implements Registry {
         if (!entry.store().registration().isExternal()) {
             throw VarveException.of(
                     "VARVE_UNSUPPORTED_STATEMENT",
-                    "Cannot unregister " + String.join(".", name) + ": in a catalog of the type folder, the table's own folder is its name.",
+                    "Cannot unregister " + String.join(".", name)
+                            + ": in a catalog of the type folder, the table's own folder is its name.",
                     "Register the folder in the other catalog, and stop using this name. Or move the folder out of the warehouse.");
         }
         new TableLink(at(folder(name))).delete();
@@ -219,7 +222,9 @@ final class FolderRegistry implements Registry {
         return lookIn.apply(exact)
                 .or(() -> caseSensitive
                         ? Optional.empty()
-                        : Optional.of(folder(name)).filter(other -> !other.equals(exact)).flatMap(lookIn));
+                        : Optional.of(folder(name))
+                                .filter(other -> !other.equals(exact))
+                                .flatMap(lookIn));
     }
 
     private Optional<Entry> entryAt(Path folder) {
@@ -231,11 +236,14 @@ final class FolderRegistry implements Registry {
     /** Lists the tables directly in a namespace if {@code tables} is true, and otherwise the namespaces. */
     private List<String> list(List<String> namespace, boolean tables) {
         List<String> names = new ArrayList<>();
-        ParallelReads.forEach(folders(folder(namespace)).toList(), path -> at(path).exists() || new TableLink(at(path)).exists(), (path, isTable) -> {
-            if (isTable == tables) {
-                names.add(FolderNames.nameOf(path));
-            }
-        });
+        ParallelReads.forEach(
+                folders(folder(namespace)).toList(),
+                path -> at(path).exists() || new TableLink(at(path)).exists(),
+                (path, isTable) -> {
+                    if (isTable == tables) {
+                        names.add(FolderNames.nameOf(path));
+                    }
+                });
         return names;
     }
 

@@ -1,12 +1,13 @@
 package dev.varve.internal.spark.registry;
 
-import dev.varve.internal.storage.Registration;
-import org.apache.spark.sql.SparkSession;
-import dev.varve.internal.storage.TableStore;
-import dev.varve.internal.table.TableState;
 import dev.varve.internal.commit.operations.HandOver;
 import dev.varve.internal.metadata.TableVersion;
 import dev.varve.internal.spark.session.Commits;
+import dev.varve.internal.storage.Registration;
+import dev.varve.internal.storage.TableStore;
+import dev.varve.internal.table.TableState;
+import org.apache.spark.sql.SparkSession;
+
 /** Changes who decides a table's commits. */
 final class HandOvers {
     /** Commits in the folder, although a catalog's database has decided commits so far. */

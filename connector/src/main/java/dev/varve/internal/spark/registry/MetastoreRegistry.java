@@ -1,31 +1,31 @@
 package dev.varve.internal.spark.registry;
 
-import org.apache.spark.sql.catalyst.analysis.NonEmptyNamespaceException;
+import dev.varve.VarveException;
+import dev.varve.internal.config.OptionNames;
+import dev.varve.internal.errors.ErrorKind;
+import dev.varve.internal.spark.catalyst.Metastore;
+import dev.varve.internal.spark.session.Sessions;
+import dev.varve.internal.storage.FileSystems;
+import dev.varve.internal.storage.Registration;
+import dev.varve.internal.storage.TablePaths;
+import dev.varve.internal.storage.TableStore;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.analysis.NamespaceAlreadyExistsException;
 import org.apache.spark.sql.catalyst.analysis.NoSuchNamespaceException;
-import org.apache.spark.sql.connector.catalog.SupportsNamespaces;
-import java.util.Map;
-import org.apache.spark.sql.SparkSession;
-import java.util.Arrays;
-import dev.varve.internal.spark.catalyst.Metastore;
-import dev.varve.VarveException;
-import java.util.Set;
-import java.util.Locale;
-import dev.varve.internal.config.OptionNames;
-import dev.varve.internal.storage.TableStore;
-import dev.varve.internal.storage.FileSystems;
-import java.util.stream.Stream;
-import dev.varve.internal.errors.ErrorKind;
-import java.util.HashMap;
-import dev.varve.internal.storage.Registration;
-import dev.varve.internal.spark.session.Sessions;
-import java.util.regex.Pattern;
-import java.util.List;
-import java.util.stream.Collectors;
-import dev.varve.internal.storage.TablePaths;
-import java.util.Optional;
-import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.catalyst.analysis.NonEmptyNamespaceException;
 import org.apache.spark.sql.connector.catalog.NamespaceChange;
+import org.apache.spark.sql.connector.catalog.SupportsNamespaces;
 
 /**
  * The registry of the type {@code hive}, and of the session catalog. The metastore records every table as external, so
@@ -70,7 +70,9 @@ final class MetastoreRegistry implements Registry {
     public List<String> namespacesIn(List<String> parent) {
         try {
             return parent.isEmpty()
-                    ? Arrays.stream(metastore.databases().listNamespaces()).map(name -> name[0]).toList()
+                    ? Arrays.stream(metastore.databases().listNamespaces())
+                            .map(name -> name[0])
+                            .toList()
                     : List.of();
         } catch (NoSuchNamespaceException e) {
             return List.of();
@@ -89,7 +91,9 @@ final class MetastoreRegistry implements Registry {
             }
         } catch (NamespaceAlreadyExistsException | NoSuchNamespaceException e) {
             throw ErrorKind.CONFLICT.error(
-                    "The database " + name.get(0) + " was created or dropped at the same moment.", "Run the statement again.", e);
+                    "The database " + name.get(0) + " was created or dropped at the same moment.",
+                    "Run the statement again.",
+                    e);
         }
     }
 
@@ -105,14 +109,16 @@ final class MetastoreRegistry implements Registry {
         TableStore database = storeAt(location(namespace));
         Path folder = new Path(database.paths().root());
         TableFolders.children(FileSystems.of(folder, database.conf()), folder).stream()
-                .filter(child -> child.isDirectory() && !child.getPath().getName().startsWith("_"))
+                .filter(child ->
+                        child.isDirectory() && !child.getPath().getName().startsWith("_"))
                 .map(child -> TableStore.at(child.getPath().toString(), database.conf()))
                 .filter(store -> !owned.contains(store.paths()) && store.exists())
                 .findFirst()
                 .ifPresent(store -> {
                     throw VarveException.of(
                             "VARVE_LOCATION_IN_USE",
-                            "Cannot drop the database " + namespace.get(0) + ": the metastore would delete its folder, and with it the table at "
+                            "Cannot drop the database " + namespace.get(0)
+                                    + ": the metastore would delete its folder, and with it the table at "
                                     + store.paths().root() + ", which does not belong to the database.",
                             "Move that table's folder, or register the table and drop it with PURGE.");
                 });
@@ -169,7 +175,10 @@ final class MetastoreRegistry implements Registry {
         TableStore folder = storeAt(warehouse
                 .map(root -> FolderNames.unique(root, name))
                 .orElseGet(() -> FolderNames.unique(location(Registry.parent(name)), name.subList(1, 2))));
-        return folder.with(new NamedAfterCreation(name, false, () -> add(name, folder, Map.of(OWNED_LOCATION, folder.paths().root()))));
+        return folder.with(new NamedAfterCreation(
+                name,
+                false,
+                () -> add(name, folder, Map.of(OWNED_LOCATION, folder.paths().root()))));
     }
 
     @Override
@@ -206,7 +215,8 @@ final class MetastoreRegistry implements Registry {
         if (!from.get(0).equalsIgnoreCase(to.get(0))) {
             throw VarveException.of(
                     "VARVE_UNSUPPORTED_STATEMENT",
-                    "Cannot rename " + String.join(".", from) + " to " + String.join(".", to) + ": Spark's metastore client does not move a table to another database.",
+                    "Cannot rename " + String.join(".", from) + " to " + String.join(".", to)
+                            + ": Spark's metastore client does not move a table to another database.",
                     "Call unregister_table, and then register_table with the new name.");
         }
         metastore.rename(from.get(0), from.get(1), to.get(1));
@@ -215,13 +225,17 @@ final class MetastoreRegistry implements Registry {
     /** Returns false if the name stands for something else. A request that fails may still have stored the name. */
     private boolean add(List<String> name, TableStore folder, Map<String, String> properties) {
         try {
-            metastore.create(name.get(0), new Metastore.Recorded(name.get(1), "varve", folder.paths().root(), properties));
+            metastore.create(
+                    name.get(0),
+                    new Metastore.Recorded(name.get(1), "varve", folder.paths().root(), properties));
             return true;
         } catch (Exception e) {
             if (recorded(name).isEmpty()) {
                 throw e;
             }
-            return entry(name).filter(found -> found.store().paths().equals(folder.paths())).isPresent();
+            return entry(name)
+                    .filter(found -> found.store().paths().equals(folder.paths()))
+                    .isPresent();
         }
     }
 
@@ -233,7 +247,8 @@ final class MetastoreRegistry implements Registry {
                     ? NamedAfterCreation.taken(name)
                     : VarveException.of(
                             "VARVE_NAME_IN_USE",
-                            "Cannot use the name " + String.join(".", name) + ": the metastore has a view or a table of another format under it.",
+                            "Cannot use the name " + String.join(".", name)
+                                    + ": the metastore has a view or a table of another format under it.",
                             "Choose another name, or drop that table through spark_catalog.");
         });
     }
@@ -254,7 +269,9 @@ final class MetastoreRegistry implements Registry {
 
     private static NamespaceChange[] changes(Map<String, String> before, Map<String, String> after) {
         return Stream.concat(
-                        before.keySet().stream().filter(key -> !after.containsKey(key)).map(NamespaceChange::removeProperty),
+                        before.keySet().stream()
+                                .filter(key -> !after.containsKey(key))
+                                .map(NamespaceChange::removeProperty),
                         after.entrySet().stream()
                                 .filter(property -> !property.getValue().equals(before.get(property.getKey())))
                                 .map(property -> NamespaceChange.setProperty(property.getKey(), property.getValue())))
@@ -265,7 +282,8 @@ final class MetastoreRegistry implements Registry {
         if (name.size() != parts || !isValid(name)) {
             throw VarveException.of(
                     "VARVE_INVALID_NAME",
-                    "The metastore cannot hold the name " + String.join(".", name) + ": it has only databases and their tables, whose names are up to 128 of the characters A to Z, 0 to 9 and _.",
+                    "The metastore cannot hold the name " + String.join(".", name)
+                            + ": it has only databases and their tables, whose names are up to 128 of the characters A to Z, 0 to 9 and _.",
                     "Choose a name such as sales.orders.");
         }
     }

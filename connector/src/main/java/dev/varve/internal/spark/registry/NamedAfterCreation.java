@@ -1,14 +1,15 @@
 package dev.varve.internal.spark.registry;
 
-import dev.varve.internal.storage.VersionPublisher;
-import dev.varve.internal.errors.ErrorKind;
-import dev.varve.internal.storage.Registration;
-import java.util.function.BooleanSupplier;
-import java.util.List;
-import dev.varve.internal.storage.TableStore;
-import dev.varve.internal.metadata.TableVersion;
-import org.jspecify.annotations.Nullable;
 import dev.varve.VarveException;
+import dev.varve.internal.errors.ErrorKind;
+import dev.varve.internal.metadata.TableVersion;
+import dev.varve.internal.storage.Registration;
+import dev.varve.internal.storage.TableStore;
+import dev.varve.internal.storage.VersionPublisher;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Gives a new table its name right after its first version is committed in its folder. If a process dies in between, it
  * leaves a folder without a name, and never a name without a table.

@@ -1,20 +1,21 @@
 package dev.varve.internal.spark.registry;
 
-import java.util.stream.Stream;
+import dev.varve.VarveException;
+import dev.varve.internal.database.Database;
+import dev.varve.internal.spark.catalyst.Metastore;
+import dev.varve.internal.spark.session.Sessions;
+import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
-import org.apache.spark.sql.SparkSession;
-import java.util.HashMap;
-import java.util.function.Function;
-import dev.varve.internal.spark.catalyst.Metastore;
-import dev.varve.internal.database.Database;
 import java.util.Optional;
-import dev.varve.internal.spark.session.Sessions;
-import org.apache.spark.sql.util.CaseInsensitiveStringMap;
-import dev.varve.VarveException;
-import java.util.regex.Pattern;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+
 /** Chooses the registry that a catalog's options describe. */
 public final class Registries {
     /** Options with this prefix go to the JDBC driver. */
@@ -52,8 +53,10 @@ public final class Registries {
         refuseOptions("hive", name -> !COMMON_OPTION.matcher(name).matches());
         if (!options.getOrDefault("type", "hive").strip().equalsIgnoreCase("hive")) {
             throw invalid(
-                    "The catalog " + catalog + " always keeps its names in the session's metastore, so it has no other type.",
-                    "Unset " + setting("type") + ". For another type, define a second catalog with dev.varve.spark.VarveCatalog.");
+                    "The catalog " + catalog
+                            + " always keeps its names in the session's metastore, so it has no other type.",
+                    "Unset " + setting("type")
+                            + ". For another type, define a second catalog with dev.varve.spark.VarveCatalog.");
         }
         return spark -> new MetastoreRegistry(spark, optionalWarehouse(), options.asCaseSensitiveMap());
     }
@@ -70,7 +73,8 @@ public final class Registries {
         return spark -> {
             if (Metastore.isInMemory(spark)) {
                 throw invalid(
-                        "The catalog " + catalog + " has the type hive, but this session has no metastore, so its names would be lost when Spark stops.",
+                        "The catalog " + catalog
+                                + " has the type hive, but this session has no metastore, so its names would be lost when Spark stops.",
                         "Start Spark with spark.sql.catalogImplementation=hive, or call enableHiveSupport().");
             }
             return registry.apply(spark);
@@ -80,23 +84,30 @@ public final class Registries {
     private Function<SparkSession, Registry> jdbc() {
         refuseOptions(
                 "jdbc",
-                name -> !COMMON_OPTION.matcher(name).matches() && !DATABASE_OPTIONS.contains(name) && !name.startsWith(DRIVER_PREFIX));
+                name -> !COMMON_OPTION.matcher(name).matches()
+                        && !DATABASE_OPTIONS.contains(name)
+                        && !name.startsWith(DRIVER_PREFIX));
         Map<String, String> properties = new HashMap<>();
         options.asCaseSensitiveMap().forEach((name, value) -> {
             if (name.regionMatches(true, 0, DRIVER_PREFIX, 0, DRIVER_PREFIX.length())) {
                 properties.put(name.substring(DRIVER_PREFIX.length()), value);
             }
         });
-        Stream.of("user", "password").filter(options::containsKey).forEach(name -> properties.put(name, options.getOrDefault(name, "")));
-        Database database = new Database(catalog, options.getOrDefault("uri", "").strip(), properties);
+        Stream.of("user", "password")
+                .filter(options::containsKey)
+                .forEach(name -> properties.put(name, options.getOrDefault(name, "")));
+        Database database =
+                new Database(catalog, options.getOrDefault("uri", "").strip(), properties);
         String warehouse = warehouse();
-        return spark -> new DatabaseRegistry(spark, database, Sessions.store(spark, warehouse, options.asCaseSensitiveMap()));
+        return spark ->
+                new DatabaseRegistry(spark, database, Sessions.store(spark, warehouse, options.asCaseSensitiveMap()));
     }
 
     private void refuseOptions(String type, Predicate<String> refused) {
         options.keySet().stream().filter(refused).sorted().findFirst().ifPresent(name -> {
             throw invalid(
-                    "The catalog " + catalog + " has the option '" + name + "', which has no meaning for the type " + type + ".",
+                    "The catalog " + catalog + " has the option '" + name + "', which has no meaning for the type "
+                            + type + ".",
                     "Unset " + setting(name) + ", or correct " + setting("type")
                             + ". The type hive uses the session's metastore, whose address is spark.hadoop.hive.metastore.uris.");
         });

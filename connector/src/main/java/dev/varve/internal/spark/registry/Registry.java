@@ -1,15 +1,14 @@
 package dev.varve.internal.spark.registry;
 
-import java.util.stream.Stream;
-import java.util.Map;
-import java.util.function.BooleanSupplier;
-import java.util.List;
-import dev.varve.internal.storage.TableStore;
-import java.util.function.Function;
-import java.util.Optional;
-import dev.varve.internal.metadata.TableVersion;
 import dev.varve.VarveException;
-
+import dev.varve.internal.metadata.TableVersion;
+import dev.varve.internal.storage.TableStore;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
 /**
  * Where a catalog keeps its namespaces, and which folder each table's name stands for. A name is given as the list of its
@@ -28,10 +27,14 @@ public interface Registry {
 
         /** Fails if the folder has lost its table. */
         Found found(List<String> name, Function<TableStore, Optional<TableVersion>> lookUp) {
-            return new Found(this, lookUp.apply(store).orElseThrow(() -> VarveException.of(
-                "VARVE_NOT_A_TABLE",
-                "The name " + String.join(".", name) + " stands for " + store.paths().root() + ", but no table is there any more.",
-                "Put the folder back, or remove the name with DROP TABLE.")));
+            return new Found(
+                    this,
+                    lookUp.apply(store)
+                            .orElseThrow(() -> VarveException.of(
+                                    "VARVE_NOT_A_TABLE",
+                                    "The name " + String.join(".", name) + " stands for "
+                                            + store.paths().root() + ", but no table is there any more.",
+                                    "Put the folder back, or remove the name with DROP TABLE.")));
         }
     }
 
@@ -52,9 +55,11 @@ public interface Registry {
     void saveNamespace(List<String> name, Map<String, String> properties);
 
     /** Whether a namespace has tables or views that are not Varve's, and that {@link #tablesIn} therefore leaves out. */
-default boolean holdsOtherFormats(List<String> namespace) { return false; }
+    default boolean holdsOtherFormats(List<String> namespace) {
+        return false;
+    }
 
-/** Fails if removing the namespace, once its tables are dropped, would destroy something else. */
+    /** Fails if removing the namespace, once its tables are dropped, would destroy something else. */
     default void requireRemovable(List<String> namespace) {}
 
     /** Removes a namespace whose tables and namespaces are gone. Returns false if it has got new ones meanwhile. */
@@ -116,6 +121,4 @@ default boolean holdsOtherFormats(List<String> namespace) { return false; }
     static String last(List<String> name) {
         return name.get(name.size() - 1);
     }
-
-
 }

@@ -1,27 +1,27 @@
 package dev.varve.internal.spark.registry;
 
-import org.apache.spark.sql.connector.catalog.SupportsNamespaces;
-import java.util.Map;
-import java.util.Objects;
-import dev.varve.internal.storage.Registration;
-import java.util.Optional;
-import dev.varve.internal.metadata.TableVersion;
 import dev.varve.VarveException;
 import dev.varve.internal.errors.ErrorKind;
+import dev.varve.internal.metadata.TableVersion;
 import dev.varve.internal.storage.FileSystems;
 import dev.varve.internal.storage.GradualDrop;
+import dev.varve.internal.storage.Registration;
 import dev.varve.internal.storage.TableFiles;
 import dev.varve.internal.storage.TablePaths;
 import dev.varve.internal.storage.TableStore;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.connector.catalog.SupportsNamespaces;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -148,72 +148,74 @@ public final class TableFolders {
         }
     }
 
+    /** Fails if the folder is inside a table's, because dropping that table would delete it. */
+    public static void requireOutsideTables(String name, TableStore store) {
+        for (Path above = new Path(store.paths().root()).getParent(); above != null; above = above.getParent()) {
+            if (isVisibleTable(TableStore.at(above.toString(), store.conf()))) {
+                throw VarveException.of(
+                        "VARVE_LOCATION_IN_USE",
+                        "Cannot use " + store.paths().root() + " as the location of " + name
+                                + ": it is inside the table at " + above + ".",
+                        "Choose another folder.");
+            }
+        }
+    }
 
-/** Fails if the folder is inside a table's, because dropping that table would delete it. */
-public static void requireOutsideTables(String name, TableStore store) {
-    for (Path above = new Path(store.paths().root()).getParent(); above != null; above = above.getParent()) {
-        if (isVisibleTable(TableStore.at(above.toString(), store.conf()))) {
+    /** A user often may not look into the folders above the one that was given to them. */
+    private static boolean isVisibleTable(TableStore store) {
+        try {
+            return store.exists();
+        } catch (VarveException e) {
+            LOG.debug("Could not look for a table at {}", store.paths().root(), e);
+            return false;
+        }
+    }
+
+    /** Fails if a namespace is given a location, in a catalog that has no use for one. */
+    static void requireNoLocation(List<String> namespace, Map<String, String> properties) {
+        if (properties.containsKey(SupportsNamespaces.PROP_LOCATION)) {
             throw VarveException.of(
-                "VARVE_LOCATION_IN_USE",
-                "Cannot use " + store.paths().root() + " as the location of " + name + ": it is inside the table at " + above + ".",
-                "Choose another folder.");
+                    "VARVE_UNSUPPORTED_STATEMENT",
+                    "Cannot give the namespace " + String.join(".", namespace)
+                            + " a LOCATION: this catalog creates tables under its warehouse.",
+                    "Leave LOCATION out, or give it to each table.");
         }
     }
-}
 
-/** A user often may not look into the folders above the one that was given to them. */
-private static boolean isVisibleTable(TableStore store) {
-    try {
-        return store.exists();
-    } catch (VarveException e) {
-        LOG.debug("Could not look for a table at {}", store.paths().root(), e);
-        return false;
+    /** Fails if a jdbc catalog holds the table, because that catalog would lose it if the folder were moved or deleted. */
+    static void requireNotHeldElsewhere(TableStore store) {
+        newestUnlessDamaged(store)
+                .ifPresent(head ->
+                        Registration.FOLDER.checkWritable(head, store.paths().root()));
     }
-}
 
-/** Fails if a namespace is given a location, in a catalog that has no use for one. */
-static void requireNoLocation(List<String> namespace, Map<String, String> properties) {
-    if (properties.containsKey(SupportsNamespaces.PROP_LOCATION)) {
-        throw VarveException.of(
-            "VARVE_UNSUPPORTED_STATEMENT",
-            "Cannot give the namespace " + String.join(".", namespace) + " a LOCATION: this catalog creates tables under its warehouse.",
-            "Leave LOCATION out, or give it to each table.");
-    }
-}
-
-/** Fails if a jdbc catalog holds the table, because that catalog would lose it if the folder were moved or deleted. */
-static void requireNotHeldElsewhere(TableStore store) {
-    newestUnlessDamaged(store).ifPresent(head -> Registration.FOLDER.checkWritable(head, store.paths().root()));
-}
-
-/** A table that cannot be read can still be dropped. */
-static Optional<TableVersion> newestUnlessDamaged(TableStore store) {
-    try {
-        return store.latestIfExists();
-    } catch (VarveException e) {
-        if (ErrorKind.STORAGE_FAILED.matches(e) || ErrorKind.INTERRUPTED.matches(e)) {
-            throw e;
+    /** A table that cannot be read can still be dropped. */
+    static Optional<TableVersion> newestUnlessDamaged(TableStore store) {
+        try {
+            return store.latestIfExists();
+        } catch (VarveException e) {
+            if (ErrorKind.STORAGE_FAILED.matches(e) || ErrorKind.INTERRUPTED.matches(e)) {
+                throw e;
+            }
+            return Optional.empty();
         }
-        return Optional.empty();
     }
-}
 
-/** Leaves a folder alone that holds no table, because its files may be somebody else's by now. */
-static void dropIfPresent(TableStore store) {
-    if (store.exists()) {
-        drop(store);
+    /** Leaves a folder alone that holds no table, because its files may be somebody else's by now. */
+    static void dropIfPresent(TableStore store) {
+        if (store.exists()) {
+            drop(store);
+        }
     }
-}
 
-static void deleteIfEmpty(FileSystem fs, Path folder) throws IOException {
-    if (children(fs, folder).isEmpty()) {
-        fs.delete(folder, false);
+    static void deleteIfEmpty(FileSystem fs, Path folder) throws IOException {
+        if (children(fs, folder).isEmpty()) {
+            fs.delete(folder, false);
+        }
     }
-}
 
-/** Whether the path is the folder or lies in it. */
-static boolean isWithin(Path path, Path folder) {
-    return Stream.iterate(path, Objects::nonNull, Path::getParent).anyMatch(folder::equals);
-}
-
+    /** Whether the path is the folder or lies in it. */
+    static boolean isWithin(Path path, Path folder) {
+        return Stream.iterate(path, Objects::nonNull, Path::getParent).anyMatch(folder::equals);
+    }
 }

@@ -1,14 +1,14 @@
 package dev.varve.internal.spark.registry;
 
-import dev.varve.internal.storage.Registration;
-import dev.varve.internal.storage.TableStore;
-import dev.varve.internal.storage.TablePaths;
-import java.util.Optional;
-import org.apache.hadoop.fs.FileSystem;
 import dev.varve.internal.storage.FileSystems;
+import dev.varve.internal.storage.Registration;
 import dev.varve.internal.storage.TableFiles;
+import dev.varve.internal.storage.TablePaths;
+import dev.varve.internal.storage.TableStore;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
+import java.util.Optional;
+import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 
 /** The file with which a folder of a warehouse stands for an external table. It holds that table's location. */

@@ -1,9 +1,5 @@
 package dev.varve.internal.spark.rowlevel;
 
-import java.util.BitSet;
-import java.util.Optional;
-import java.util.function.Function;
-import dev.varve.internal.metadata.CheckConstraint;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.internal.commit.CommitContext;
@@ -12,6 +8,7 @@ import dev.varve.internal.commit.operations.RowDelta;
 import dev.varve.internal.data.writing.FilterCondition;
 import dev.varve.internal.data.writing.WriteContext;
 import dev.varve.internal.expressions.Filter;
+import dev.varve.internal.metadata.CheckConstraint;
 import dev.varve.internal.metadata.FragmentChange;
 import dev.varve.internal.metadata.FragmentFiles;
 import dev.varve.internal.metadata.LiveFragment;
@@ -27,16 +24,18 @@ import dev.varve.internal.spark.write.TableReads;
 import dev.varve.internal.spark.write.WriteOptions;
 import dev.varve.internal.table.TableState;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.connector.write.DeltaBatchWrite;
 import org.apache.spark.sql.connector.write.DeltaWriterFactory;
 import org.apache.spark.sql.connector.write.PhysicalWriteInfo;
 import org.apache.spark.sql.connector.write.WriterCommitMessage;
-import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /** One run of an {@code UPDATE}, {@code DELETE} or {@code MERGE}: it opens the writers, and commits what they report. */
@@ -82,18 +81,23 @@ final class RowLevelCommit implements DeltaBatchWrite {
                                 fragment.fragment(), fragment.placement().specId())));
         Map<CheckConstraint, RowGuard> guards = new HashMap<>();
         Function<List<CheckConstraint>, List<RowGuard>> guardsOf = constraints -> constraints.stream()
-                .map(each -> guards.computeIfAbsent(each, unused -> RowGuard.of(spark, table.name(), table.schema(), each)))
+                .map(each ->
+                        guards.computeIfAbsent(each, unused -> RowGuard.of(spark, table.name(), table.schema(), each)))
                 .toList();
         List<BitSet> clauses = operation.narrowedClauses();
-        List<List<RowGuard>> updateGuards = (clauses.isEmpty() ? List.of(statement.assigned()) : clauses).stream()
-                .map(assigned -> guardsOf.apply(new UpdateConstraints(table.definition(), assigned).constraints()))
-                .toList();
-        List<RowGuard> insertGuards = new ArrayList<>(guardsOf.apply(statement.inserts() ? table.definition().constraints() : List.of()));
+        List<List<RowGuard>> updateGuards = (clauses.isEmpty() ? List.of(statement.assigned()) : clauses)
+                .stream()
+                        .map(assigned ->
+                                guardsOf.apply(new UpdateConstraints(table.definition(), assigned).constraints()))
+                        .toList();
+        List<RowGuard> insertGuards = new ArrayList<>(
+                guardsOf.apply(statement.inserts() ? table.definition().constraints() : List.of()));
         selectionGuard().ifPresent(insertGuards::add);
         return new RowLevelWriterFactory(
                 context,
                 TaskContexts.reading(spark, table),
-                new UpdateRules(clauses, statement.assigned(), !statement.replacesRows(), updateGuards), insertGuards,
+                new UpdateRules(clauses, statement.assigned(), !statement.replacesRows(), updateGuards),
+                insertGuards,
                 JavaSparkContext.fromSparkContext(spark.sparkContext()).broadcast(new JavaSerialized<>(targets)));
     }
 
@@ -117,7 +121,9 @@ final class RowLevelCommit implements DeltaBatchWrite {
 
     /** A {@code MERGE} cannot match the rows that its target's options leave out, so it could insert duplicates among them. */
     private Optional<RowGuard> selectionGuard() {
-        return selectedRows.isAll() ? Optional.empty() : Optional.of(RowGuard.inside(
+        return selectedRows.isAll()
+                ? Optional.empty()
+                : Optional.of(RowGuard.inside(
                         new FilterCondition(selectedRows),
                         "VARVE_ROW_OUTSIDE_SELECTION",
                         "the rows that the options of the target select"));
@@ -162,7 +168,9 @@ final class RowLevelCommit implements DeltaBatchWrite {
                 changes,
                 emptied,
                 // Two updates of different cells of a row could each pass a constraint, and break it together.
-                statement.readSet(table, scan.rows()).alsoReading(new UpdateConstraints(table.definition(), statement.assigned()).columns()),
+                statement
+                        .readSet(table, scan.rows())
+                        .alsoReading(new UpdateConstraints(table.definition(), statement.assigned()).columns()),
                 new RowCounts(
                         results.stream().mapToLong(RowLevelTaskResult::inserted).sum(), updated, deleted));
     }

@@ -25,7 +25,7 @@ final class RowLevelWriter implements DeltaWriter<InternalRow> {
     private final StartedFiles outputs;
     private final NewRows newRows;
     private final Consumer<InternalRow> checkInserted;
- private final List<Consumer<InternalRow>> checkUpdated;
+    private final List<Consumer<InternalRow>> checkUpdated;
     private final List<RowLevelTaskResult.Updated> updated = new ArrayList<>();
     private final Map<Long, RoaringBitmap> deleted = new HashMap<>();
     private @Nullable FragmentUpdater updater;
@@ -35,7 +35,9 @@ final class RowLevelWriter implements DeltaWriter<InternalRow> {
         this.statement = statement;
         outputs = StartedFiles.uploadingInBackground(statement.context());
         checkInserted = RowGuard.bind(statement.insertGuards(), statement.context());
-        checkUpdated = statement.rules().guards().stream().map(guards -> RowGuard.bind(guards, statement.context())).toList();
+        checkUpdated = statement.rules().guards().stream()
+                .map(guards -> RowGuard.bind(guards, statement.context()))
+                .toList();
         TableStructure structure = statement.context().structure();
         UpdateRules rules = statement.rules();
         newRows = new NewRows(

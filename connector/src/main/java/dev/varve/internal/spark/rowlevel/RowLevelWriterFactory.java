@@ -1,16 +1,15 @@
 package dev.varve.internal.spark.rowlevel;
 
-import java.util.List;
 import dev.varve.internal.data.fragments.ReadContext;
 import dev.varve.internal.data.writing.WriteContext;
 import dev.varve.internal.spark.catalyst.JavaSerialized;
 import dev.varve.internal.spark.write.RowGuard;
+import java.util.List;
 import java.util.Map;
 import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.write.DeltaWriter;
 import org.apache.spark.sql.connector.write.DeltaWriterFactory;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Opens the writers of a statement on executors.

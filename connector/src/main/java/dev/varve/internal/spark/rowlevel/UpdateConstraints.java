@@ -19,7 +19,9 @@ public record UpdateConstraints(TableDefinition definition, BitSet assigned) {
         Schema schema = definition.structure().schema();
         return definition.constraints().stream()
                 .filter(constraint -> assigned.stream()
-                        .anyMatch(ordinal -> constraint.columns(schema).contains(schema.fields().get(ordinal).id())))
+                        .anyMatch(ordinal -> constraint
+                                .columns(schema)
+                                .contains(schema.fields().get(ordinal).id())))
                 .toList();
     }
 

@@ -14,7 +14,8 @@ import java.util.List;
  * @param marksUnchanged whether a row counts as updated even if no cell differs
  * @param guards what an updated row must pass: one list for each clause if the plan is narrowed, and otherwise one in all
  */
-record UpdateRules(List<BitSet> clauses, BitSet compared, boolean marksUnchanged, List<List<RowGuard>> guards) implements Serializable {
+record UpdateRules(List<BitSet> clauses, BitSet compared, boolean marksUnchanged, List<List<RowGuard>> guards)
+        implements Serializable {
     boolean isNarrow() {
         return !clauses.isEmpty();
     }

@@ -1,12 +1,12 @@
 package dev.varve.internal.spark.rowlevel;
 
-import dev.varve.internal.metadata.CheckConstraint;
-import dev.varve.internal.commit.conflicts.ConflictErrors;
 import dev.varve.VarveException;
+import dev.varve.internal.commit.conflicts.ConflictErrors;
 import dev.varve.internal.config.OptionUse;
 import dev.varve.internal.config.Options;
 import dev.varve.internal.config.ProtectingProperties;
 import dev.varve.internal.expressions.Filter;
+import dev.varve.internal.metadata.CheckConstraint;
 import dev.varve.internal.scan.RowArrangement;
 import dev.varve.internal.spark.catalyst.statements.RunningRowLevelStatement;
 import dev.varve.internal.spark.catalyst.statements.StatementDescription;
@@ -70,7 +70,7 @@ public final class VarveRowLevelOperation implements SupportsDelta {
         this.command = command;
         analyzed = this;
         narrowedClauses = List.of();
- narrowedFor = List.of();
+        narrowedFor = List.of();
         named.state().requireWritable().schema().fields().stream()
                 .map(Field::name)
                 .filter(name -> (command != Command.DELETE
@@ -87,14 +87,15 @@ public final class VarveRowLevelOperation implements SupportsDelta {
                 });
     }
 
-    private VarveRowLevelOperation(VarveRowLevelOperation analyzed, List<BitSet> narrowedClauses, List<CheckConstraint> narrowedFor) {
+    private VarveRowLevelOperation(
+            VarveRowLevelOperation analyzed, List<BitSet> narrowedClauses, List<CheckConstraint> narrowedFor) {
         spark = analyzed.spark;
         named = analyzed.named;
         canEvaluateTransforms = analyzed.canEvaluateTransforms;
         command = analyzed.command;
         this.analyzed = analyzed;
         this.narrowedClauses = narrowedClauses;
- this.narrowedFor = narrowedFor;
+        this.narrowedFor = narrowedFor;
     }
 
     /** Copies this operation for a plan in which each update clause supplies only the columns that it assigns, and those that these constraints need. */
@@ -152,7 +153,8 @@ public final class VarveRowLevelOperation implements SupportsDelta {
                 .orElseGet(info::options)
                 .asCaseSensitiveMap());
         List<Field> columns = selection.table().schema().fields();
-        if (!narrowedClauses.isEmpty() && !narrowedFor.containsAll(selection.table().definition().constraints())) {
+        if (!narrowedClauses.isEmpty()
+                && !narrowedFor.containsAll(selection.table().definition().constraints())) {
             throw ConflictErrors.because(selection.table().store(), "another commit added a constraint");
         }
         if (command != Command.MERGE) {

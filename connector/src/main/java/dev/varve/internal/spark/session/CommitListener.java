@@ -1,8 +1,9 @@
 package dev.varve.internal.spark.session;
 
-import org.apache.spark.sql.SparkSession;
 import dev.varve.internal.commit.Operation;
 import dev.varve.internal.table.TableState;
+import org.apache.spark.sql.SparkSession;
+
 /**
  * Work that follows a commit, such as the refresh of an export. Implementations are found by {@link
  * java.util.ServiceLoader}, so that they can live in packages above this one.

@@ -1,14 +1,14 @@
 package dev.varve.internal.spark.session;
 
-import org.apache.spark.sql.SparkSession;
-import java.util.List;
-import java.util.HashSet;
 import dev.varve.internal.commit.Operation;
+import dev.varve.internal.table.TableState;
+import java.util.HashSet;
+import java.util.List;
+import java.util.ServiceLoader;
 import java.util.Set;
+import org.apache.spark.sql.SparkSession;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import dev.varve.internal.table.TableState;
-import java.util.ServiceLoader;
 
 /** Calls each {@link CommitListener}, and keeps their failures from the statement that has committed. */
 final class CommitListeners {
@@ -24,10 +24,10 @@ final class CommitListeners {
     }
 
     static CommitListeners installed() {
-        return new CommitListeners(ServiceLoader.load(CommitListener.class, CommitListener.class.getClassLoader())
-                .stream()
-                .map(ServiceLoader.Provider::get)
-                .toList());
+        return new CommitListeners(
+                ServiceLoader.load(CommitListener.class, CommitListener.class.getClassLoader()).stream()
+                        .map(ServiceLoader.Provider::get)
+                        .toList());
     }
 
     /** Throws nothing, not even an {@link Error}. A caller that saw a failure might write the same rows again. */
@@ -39,8 +39,12 @@ final class CommitListeners {
             try {
                 listener.afterCommit(spark, table, operation);
             } catch (Throwable failure) {
-                LOG.warn("Version {} of {} is committed, but {} failed after it.",
-                        table.version().version(), table.name(), listener.getClass().getSimpleName(), failure);
+                LOG.warn(
+                        "Version {} of {} is committed, but {} failed after it.",
+                        table.version().version(),
+                        table.name(),
+                        listener.getClass().getSimpleName(),
+                        failure);
                 if (failure instanceof InterruptedException) {
                     Thread.currentThread().interrupt();
                 }

@@ -57,7 +57,8 @@ public final class Commits {
         } finally {
             refreshCaches(spark, store);
         }
-        LISTENERS.afterCommit(spark, new TableState(store.paths().root(), store, result.version(), context.ref(), false), operation);
+        LISTENERS.afterCommit(
+                spark, new TableState(store.paths().root(), store, result.version(), context.ref(), false), operation);
         return result;
     }
 

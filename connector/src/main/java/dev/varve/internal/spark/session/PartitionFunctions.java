@@ -1,12 +1,12 @@
 package dev.varve.internal.spark.session;
 
-import org.apache.spark.sql.catalyst.analysis.NoSuchNamespaceException;
 import dev.varve.internal.data.SparkTypes;
 import dev.varve.internal.metadata.PartitionField;
 import dev.varve.internal.types.Type;
 import java.util.Locale;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.analysis.NoSuchFunctionException;
+import org.apache.spark.sql.catalyst.analysis.NoSuchNamespaceException;
 import org.apache.spark.sql.connector.catalog.FunctionCatalog;
 import org.apache.spark.sql.connector.catalog.Identifier;
 import org.apache.spark.sql.connector.catalog.functions.BoundFunction;

@@ -1,38 +1,39 @@
 package dev.varve.internal.spark.sessioncatalog;
 
-import org.apache.spark.sql.catalyst.analysis.NamespaceAlreadyExistsException;
-import org.apache.spark.sql.catalyst.analysis.NoSuchNamespaceException;
-import org.apache.spark.sql.connector.catalog.TableWritePrivilege;
-import org.apache.spark.sql.connector.catalog.SupportsNamespaces;
-import org.apache.spark.sql.catalyst.analysis.TableAlreadyExistsException;
-import org.apache.spark.sql.catalyst.analysis.NonEmptyNamespaceException;
-import java.util.Map;
-import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.connector.catalog.TableCatalog;
-import dev.varve.internal.spark.catalog.DeclaredProperties;
-import org.jspecify.annotations.Nullable;
 import dev.varve.VarveException;
-import java.util.Set;
-import org.apache.spark.sql.connector.catalog.NamespaceChange;
-import dev.varve.internal.spark.procedures.LineCatalog;
-import org.apache.spark.sql.connector.expressions.Transform;
-import org.apache.spark.sql.connector.catalog.StagedTable;
-import java.util.function.Function;
-import dev.varve.internal.spark.registry.Registry;
+import dev.varve.internal.config.TableProperties;
 import dev.varve.internal.errors.ErrorKind;
-import org.apache.spark.sql.connector.catalog.Table;
-import java.util.Objects;
-import org.apache.spark.sql.catalyst.analysis.NoSuchTableException;
-import org.apache.spark.sql.catalyst.analysis.NoSuchFunctionException;
-import org.apache.spark.sql.connector.catalog.Identifier;
-import java.util.List;
-import org.apache.spark.sql.types.StructType;
-import org.apache.spark.sql.connector.catalog.TableChange;
+import dev.varve.internal.spark.catalog.DeclaredProperties;
+import dev.varve.internal.spark.procedures.LineCatalog;
 import dev.varve.internal.spark.registry.Registries;
+import dev.varve.internal.spark.registry.Registry;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Function;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.analysis.NamespaceAlreadyExistsException;
+import org.apache.spark.sql.catalyst.analysis.NoSuchFunctionException;
+import org.apache.spark.sql.catalyst.analysis.NoSuchNamespaceException;
+import org.apache.spark.sql.catalyst.analysis.NoSuchTableException;
+import org.apache.spark.sql.catalyst.analysis.NonEmptyNamespaceException;
+import org.apache.spark.sql.catalyst.analysis.TableAlreadyExistsException;
 import org.apache.spark.sql.connector.catalog.CatalogExtension;
 import org.apache.spark.sql.connector.catalog.CatalogPlugin;
 import org.apache.spark.sql.connector.catalog.FunctionCatalog;
+import org.apache.spark.sql.connector.catalog.Identifier;
+import org.apache.spark.sql.connector.catalog.NamespaceChange;
+import org.apache.spark.sql.connector.catalog.StagedTable;
+import org.apache.spark.sql.connector.catalog.SupportsNamespaces;
+import org.apache.spark.sql.connector.catalog.Table;
+import org.apache.spark.sql.connector.catalog.TableCatalog;
+import org.apache.spark.sql.connector.catalog.TableChange;
+import org.apache.spark.sql.connector.catalog.TableWritePrivilege;
 import org.apache.spark.sql.connector.catalog.functions.UnboundFunction;
+import org.apache.spark.sql.connector.expressions.Transform;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A session catalog that serves Varve's tables itself, and passes everything else on to Spark's built-in one.
@@ -55,7 +56,8 @@ public class SharedCatalog extends LineCatalog implements CatalogExtension {
     }
 
     @Override
-    public void createNamespace(String[] namespace, Map<String, String> properties) throws NamespaceAlreadyExistsException {
+    public void createNamespace(String[] namespace, Map<String, String> properties)
+            throws NamespaceAlreadyExistsException {
         namespaces().createNamespace(namespace, properties);
     }
 
@@ -76,7 +78,8 @@ public class SharedCatalog extends LineCatalog implements CatalogExtension {
 
     /** The metastore takes Varve's tables for external ones, so it would leave their files behind. */
     @Override
-    public boolean dropNamespace(String[] namespace, boolean cascade) throws NoSuchNamespaceException, NonEmptyNamespaceException {
+    public boolean dropNamespace(String[] namespace, boolean cascade)
+            throws NoSuchNamespaceException, NonEmptyNamespaceException {
         Registry registry = requireNamespace(namespace);
         if (cascade) {
             dropContent(registry, List.of(namespace));
@@ -88,17 +91,23 @@ public class SharedCatalog extends LineCatalog implements CatalogExtension {
 
     @Override
     public Identifier[] listFunctions(String[] namespace) throws NoSuchNamespaceException {
-        return namespace.length == 0 ? super.listFunctions(namespace) : functions().listFunctions(namespace);
+        return namespace.length == 0
+                ? super.listFunctions(namespace)
+                : functions().listFunctions(namespace);
     }
 
     @Override
     public UnboundFunction loadFunction(Identifier name) throws NoSuchFunctionException {
-        return name.namespace().length == 0 ? super.loadFunction(name) : functions().loadFunction(name);
+        return name.namespace().length == 0
+                ? super.loadFunction(name)
+                : functions().loadFunction(name);
     }
 
     @Override
     public boolean functionExists(Identifier name) {
-        return name.namespace().length == 0 ? super.functionExists(name) : functions().functionExists(name);
+        return name.namespace().length == 0
+                ? super.functionExists(name)
+                : functions().functionExists(name);
     }
 
     @Override
@@ -143,7 +152,8 @@ public class SharedCatalog extends LineCatalog implements CatalogExtension {
     }
 
     @Override
-    public Table createTable(Identifier name, StructType schema, Transform[] partitioning, Map<String, String> properties)
+    public Table createTable(
+            Identifier name, StructType schema, Transform[] partitioning, Map<String, String> properties)
             throws TableAlreadyExistsException, NoSuchNamespaceException {
         return asksForVarve(properties)
                 ? super.createTable(name, schema, partitioning, properties)
@@ -151,7 +161,8 @@ public class SharedCatalog extends LineCatalog implements CatalogExtension {
     }
 
     @Override
-    public StagedTable stageCreate(Identifier name, StructType schema, Transform[] partitioning, Map<String, String> properties)
+    public StagedTable stageCreate(
+            Identifier name, StructType schema, Transform[] partitioning, Map<String, String> properties)
             throws TableAlreadyExistsException, NoSuchNamespaceException {
         if (asksForVarve(properties)) {
             return super.stageCreate(name, schema, partitioning, properties);
@@ -161,7 +172,8 @@ public class SharedCatalog extends LineCatalog implements CatalogExtension {
     }
 
     @Override
-    public StagedTable stageReplace(Identifier name, StructType schema, Transform[] partitioning, Map<String, String> properties)
+    public StagedTable stageReplace(
+            Identifier name, StructType schema, Transform[] partitioning, Map<String, String> properties)
             throws NoSuchTableException, NoSuchNamespaceException {
         if (!tableExists(name)) {
             throw new NoSuchTableException(name);
@@ -171,7 +183,8 @@ public class SharedCatalog extends LineCatalog implements CatalogExtension {
 
     /** A Varve table is never replaced by one of another format, nor the other way round. */
     @Override
-    public StagedTable stageCreateOrReplace(Identifier name, StructType schema, Transform[] partitioning, Map<String, String> properties)
+    public StagedTable stageCreateOrReplace(
+            Identifier name, StructType schema, Transform[] partitioning, Map<String, String> properties)
             throws NoSuchNamespaceException {
         if (asksForVarve(properties) || isVarve(name)) {
             return super.stageCreateOrReplace(name, schema, partitioning, properties);
@@ -182,7 +195,9 @@ public class SharedCatalog extends LineCatalog implements CatalogExtension {
             return stageCreate(name, schema, partitioning, properties);
         } catch (TableAlreadyExistsException e) {
             throw ErrorKind.CONFLICT.error(
-                    "Another statement created " + display(names(name)) + " while this one was replacing it.", "Run the statement again.", e);
+                    "Another statement created " + display(names(name)) + " while this one was replacing it.",
+                    "Run the statement again.",
+                    e);
         }
     }
 
@@ -227,7 +242,8 @@ public class SharedCatalog extends LineCatalog implements CatalogExtension {
         return registry().entry(name.size() == 3 ? Registry.parent(name) : name).isPresent();
     }
 
-    private Table createInBuiltIn(Identifier name, StructType schema, Transform[] partitioning, Map<String, String> properties)
+    private Table createInBuiltIn(
+            Identifier name, StructType schema, Transform[] partitioning, Map<String, String> properties)
             throws TableAlreadyExistsException, NoSuchNamespaceException {
         requireNoConstraint(name, properties);
         return tables().createTable(name, schema, partitioning, properties);
@@ -235,10 +251,12 @@ public class SharedCatalog extends LineCatalog implements CatalogExtension {
 
     /** A statement's constraints arrive as properties, which the built-in catalog would store and never enforce. */
     private void requireNoConstraint(Identifier name, Map<String, String> properties) {
-        if (properties.keySet().stream().anyMatch(key -> TableProperties.constraintName(key).isPresent())) {
+        if (properties.keySet().stream()
+                .anyMatch(key -> TableProperties.constraintName(key).isPresent())) {
             throw VarveException.of(
                     "VARVE_INVALID_CONSTRAINT",
-                    "Cannot create " + display(names(name)) + " with a constraint: only Varve's tables enforce one here.",
+                    "Cannot create " + display(names(name))
+                            + " with a constraint: only Varve's tables enforce one here.",
                     "Create the table USING varve, or leave the constraint out.");
         }
     }

@@ -17,8 +17,9 @@ import org.apache.spark.sql.Row;
 
 /** The system table {@code t.history}: the snapshots that a branch has pointed to. Its first four columns are Iceberg's. */
 final class BranchHistory {
-    static final String COLUMNS = "made_current_at TIMESTAMP, snapshot_id BIGINT, parent_id BIGINT, is_current_ancestor BOOLEAN,"
-            + " version BIGINT, operation STRING, total_rows BIGINT";
+    static final String COLUMNS =
+            "made_current_at TIMESTAMP, snapshot_id BIGINT, parent_id BIGINT, is_current_ancestor BOOLEAN,"
+                    + " version BIGINT, operation STRING, total_rows BIGINT";
 
     /** A version in which the branch moved to a snapshot. */
     private record Move(long version, long time, String operation, Snapshot snapshot) {}
@@ -32,7 +33,8 @@ final class BranchHistory {
             version.refs().values().forEach(ref -> remember(ref.snapshot()));
             // A branch that was deleted and created again is another branch.
             version.snapshot(table.ref())
-                    .ifPresentOrElse(snapshot -> moveTo(snapshot, version.version(), version.committedAt()), moves::clear);
+                    .ifPresentOrElse(
+                            snapshot -> moveTo(snapshot, version.version(), version.committedAt()), moves::clear);
         });
     }
 
@@ -81,7 +83,8 @@ final class BranchHistory {
         if (snapshot.wasMadeBy(OperationKind.REPLACE)) {
             return Optional.empty();
         }
-        Optional<Snapshot> copied = Optional.ofNullable(oldestByContent.get(content(snapshot))).filter(oldest -> oldest.id() < snapshot.id());
+        Optional<Snapshot> copied = Optional.ofNullable(oldestByContent.get(content(snapshot)))
+                .filter(oldest -> oldest.id() < snapshot.id());
         Optional<Snapshot> parent = Optional.ofNullable(snapshot.parentId()).map(byId::get);
         if (snapshot.wasMadeBy(OperationKind.ROLLBACK)) {
             return copied;

@@ -16,7 +16,6 @@ import dev.varve.partitioning.TimeKey;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -56,7 +55,9 @@ public final class Labels {
     /** The name of a partition field, such as {@code region} or {@code ts_day}. */
     static String name(Schema schema, PartitionField field) {
         String column = columns(schema, List.of(field.sourceId())).get(0);
-        return field.kind() == PartitionField.Kind.IDENTITY ? column : column + "_" + unit(field).toLowerCase(Locale.ROOT);
+        return field.kind() == PartitionField.Kind.IDENTITY
+                ? column
+                : column + "_" + unit(field).toLowerCase(Locale.ROOT);
     }
 
     static Granularity granularity(PartitionField timeField) {
@@ -71,14 +72,16 @@ public final class Labels {
         String name = name(structure.schema(), field);
         if (field.kind() == PartitionField.Kind.IDENTITY) {
             // The text "NULL" is quoted, to distinguish it from a NULL value.
-            String text = structure.schema().find(field.sourceId()).map(column -> SparkValues.text(value, column.type())).orElseGet(value::toString);
+            String text = structure
+                    .schema()
+                    .find(field.sourceId())
+                    .map(column -> SparkValues.text(value, column.type()))
+                    .orElseGet(value::toString);
             return name + "=" + (text.equals("NULL") && !value.isNull() ? "'NULL'" : text);
         }
         String text = !(value instanceof Value.Int number)
                 ? "NULL"
-                : field.kind().isTime()
-                        ? timeKey(granularity(field), number.value())
-                        : Long.toString(number.value());
+                : field.kind().isTime() ? timeKey(granularity(field), number.value()) : Long.toString(number.value());
         return name + "=" + text;
     }
 

@@ -33,7 +33,9 @@ public final class PartitionColumns {
             String name = Labels.name(schema, field);
             // A plain partition column may be called ts_day itself, and one column may be bucketed twice.
             boolean taken = field.kind() != PartitionField.Kind.IDENTITY
-                    && fields.stream().anyMatch(other -> !other.equals(field) && Labels.name(schema, other).equalsIgnoreCase(name));
+                    && fields.stream()
+                            .anyMatch(other -> !other.equals(field)
+                                    && Labels.name(schema, other).equalsIgnoreCase(name));
             columns.add(Field.optional(
                     field.id(),
                     taken ? name + "_" + field.id() : name,
@@ -48,7 +50,8 @@ public final class PartitionColumns {
     /** The partition fields that have these names in the {@link #schema}. */
     public List<PartitionField> named(String[] names) {
         return List.of(names).stream()
-                .map(name -> fields.get(columns.indexOf(Schema.named(columns, name).orElseThrow())))
+                .map(name ->
+                        fields.get(columns.indexOf(Schema.named(columns, name).orElseThrow())))
                 .toList();
     }
 
@@ -79,7 +82,9 @@ public final class PartitionColumns {
     }
 
     private static long ordinal(String column, Granularity granularity, String text) {
-        if (text.matches("#-?\\d{1,10}") && Labels.timeKey(granularity, Long.parseLong(text.substring(1))).equals(text)) {
+        if (text.matches("#-?\\d{1,10}")
+                && Labels.timeKey(granularity, Long.parseLong(text.substring(1)))
+                        .equals(text)) {
             return Long.parseLong(text.substring(1));
         }
         TimeKey key = TimeKey.parse(text);
@@ -87,7 +92,8 @@ public final class PartitionColumns {
             throw VarveException.of(
                     "VARVE_INVALID_PARTITION_KEY",
                     "'" + text + "' is not a value of " + column + ", whose partitions have another length.",
-                    "Write it as SHOW PARTITIONS does, such as " + TimeKey.containing(granularity, key.bounds().from()) + ".");
+                    "Write it as SHOW PARTITIONS does, such as "
+                            + TimeKey.containing(granularity, key.bounds().from()) + ".");
         }
         return key.ordinal();
     }

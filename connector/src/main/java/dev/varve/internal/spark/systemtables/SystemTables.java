@@ -37,7 +37,9 @@ public final class SystemTables {
             new Kind(PartitionsTable.COLUMNS, PartitionsTable::rows),
             "snapshots",
             new Kind(HistoryTables.SNAPSHOTS, HistoryTables::snapshots),
-            "history", new Kind(BranchHistory.COLUMNS, BranchHistory::rows), "refs",
+            "history",
+            new Kind(BranchHistory.COLUMNS, BranchHistory::rows),
+            "refs",
             new Kind(HistoryTables.REFS, HistoryTables::refs),
             "manifests",
             new Kind(HistoryTables.MANIFESTS, HistoryTables::manifests));

@@ -1,11 +1,11 @@
 package dev.varve.internal.spark.write;
 
-import org.apache.spark.sql.SparkSession;
-import java.util.stream.Stream;
-import dev.varve.internal.metadata.CheckConstraint;
 import dev.varve.internal.data.writing.WriteContext;
+import dev.varve.internal.metadata.CheckConstraint;
 import dev.varve.internal.spark.catalyst.statements.StreamColumns;
 import java.util.List;
+import java.util.stream.Stream;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.connector.distributions.Distribution;
 import org.apache.spark.sql.connector.expressions.SortOrder;
 import org.apache.spark.sql.connector.write.DataWriterFactory;
@@ -18,12 +18,13 @@ import org.jspecify.annotations.Nullable;
  */
 public abstract class ClusteredWrite implements RequiresDistributionAndOrdering {
     private final SparkSession spark;
- private final WriteContext context;
- private final List<CheckConstraint> constraints;
+    private final WriteContext context;
+    private final List<CheckConstraint> constraints;
     private final boolean clustered;
 
     /** If {@code clustered} is false, rows arrive in any order, and each writer sorts the rows that it receives. */
-    protected ClusteredWrite(SparkSession spark, WriteContext context, List<CheckConstraint> constraints, boolean clustered) {
+    protected ClusteredWrite(
+            SparkSession spark, WriteContext context, List<CheckConstraint> constraints, boolean clustered) {
         this.spark = spark;
         this.constraints = constraints;
         this.context = context;
@@ -67,11 +68,15 @@ public abstract class ClusteredWrite implements RequiresDistributionAndOrdering 
         return new WriterFactory(context, clustered, guards(guard), false, stream);
     }
 
-
     private List<RowGuard> guards(@Nullable RowGuard ofStatement) {
         return Stream.concat(
                         Stream.ofNullable(ofStatement),
-                        constraints.stream().map(constraint -> RowGuard.of(spark, context.tableName(), context.structure().schema(), constraint)))
+                        constraints.stream()
+                                .map(constraint -> RowGuard.of(
+                                        spark,
+                                        context.tableName(),
+                                        context.structure().schema(),
+                                        constraint)))
                 .toList();
     }
 }

@@ -23,16 +23,25 @@ public final class FilterDelete {
 
     /** Returns the fragments that lost rows. If there are none, nothing is committed. */
     public static List<LiveFragment> run(SparkSession spark, TableState table, Filter rows, CommitContext context) {
-        return run(spark, table, new RemovedRows.Criteria(FragmentPruner.of(table, rows), rows), table.columnsOf(rows), context);
+        return run(
+                spark,
+                table,
+                new RemovedRows.Criteria(FragmentPruner.of(table, rows), rows),
+                table.columnsOf(rows),
+                context);
     }
 
     /** Deletes the rows that meet the criteria, which test the given columns. */
-    static List<LiveFragment> run(SparkSession spark, TableState table, RemovedRows.Criteria criteria, Set<Integer> columns, CommitContext context) {
+    static List<LiveFragment> run(
+            SparkSession spark,
+            TableState table,
+            RemovedRows.Criteria criteria,
+            Set<Integer> columns,
+            CommitContext context) {
         CommitAttempt attempt =
                 new CommitAttempt(TaskContexts.writing(spark, table.name(), table.store(), table.definition()));
         try {
-            RemovedRows removal =
-                    RemovedRows.find(spark, table, criteria, attempt.outputs());
+            RemovedRows removal = RemovedRows.find(spark, table, criteria, attempt.outputs());
             long count = removal.whole().stream()
                             .mapToLong(live -> live.fragment().liveRows())
                             .sum()
@@ -40,7 +49,7 @@ public final class FilterDelete {
                             .mapToLong(change -> change.touched().getLongCardinality())
                             .sum();
             if (count > 0) {
-                
+
                 RowDelta delete = new RowDelta(
                         OperationKind.DELETE,
                         List.of(),

@@ -1,13 +1,13 @@
 package dev.varve.internal.spark.write;
 
-import dev.varve.internal.scan.FragmentPruner;
-import dev.varve.internal.table.TableState;
 import dev.varve.internal.data.RowCondition;
 import dev.varve.internal.data.writing.RowKeys;
 import dev.varve.internal.expressions.Filter;
 import dev.varve.internal.metadata.PartitionField;
 import dev.varve.internal.metadata.PartitionSpec;
+import dev.varve.internal.scan.FragmentPruner;
 import dev.varve.internal.scan.TimeFilters;
+import dev.varve.internal.table.TableState;
 import dev.varve.internal.types.Field;
 import dev.varve.internal.types.Schema;
 import dev.varve.internal.types.Type;

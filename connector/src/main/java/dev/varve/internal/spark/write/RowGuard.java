@@ -30,7 +30,8 @@ public record RowGuard(RowCondition condition, String code, String reason, Strin
 
     /** Guards the range of rows that a write may touch. {@code description} is how the error message refers to it. */
     public static RowGuard inside(RowCondition range, String code, String description) {
-        return new RowGuard(range, code, "it lies outside " + description, "Filter the rows that you write, or widen the range.");
+        return new RowGuard(
+                range, code, "it lies outside " + description, "Filter the rows that you write, or widen the range.");
     }
 
     /** Guards a constraint. Call it for each job, because the condition may depend on the current time. */
@@ -44,7 +45,10 @@ public record RowGuard(RowCondition condition, String code, String reason, Strin
 
     /** Returns a check of rows that have the table's columns. */
     public static Consumer<InternalRow> bind(List<RowGuard> guards, WriteContext context) {
-        return guards.stream().map(guard -> guard.bind(context)).reduce(Consumer::andThen).orElse(row -> {});
+        return guards.stream()
+                .map(guard -> guard.bind(context))
+                .reduce(Consumer::andThen)
+                .orElse(row -> {});
     }
 
     /** Names a row that consists of {@code fields} by its values in the columns {@code shown}. */
@@ -52,11 +56,13 @@ public record RowGuard(RowCondition condition, String code, String reason, Strin
         List<Field> columns = fields.stream()
                 .filter(column -> shown.contains(column.id()) && column.type().isOrdered())
                 .toList();
-        List<Value> values = RowKeys.columns(columns.stream().map(Field::id).toList(), fields).apply(row);
+        List<Value> values = RowKeys.columns(columns.stream().map(Field::id).toList(), fields)
+                .apply(row);
         return columns.isEmpty()
                 ? "a row"
                 : IntStream.range(0, columns.size())
-                        .mapToObj(i -> columns.get(i).name() + " = " + SparkValues.text(values.get(i), columns.get(i).type()))
+                        .mapToObj(i -> columns.get(i).name() + " = "
+                                + SparkValues.text(values.get(i), columns.get(i).type()))
                         .collect(Collectors.joining(", ", "the row with ", ""));
     }
 

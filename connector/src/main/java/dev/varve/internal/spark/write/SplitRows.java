@@ -30,7 +30,8 @@ public final class SplitRows {
      * Returns the positions of the rows that pass the split's filters and the condition, if there is one. It stops once
      * it has found {@code enough} rows.
      */
-    public static RoaringBitmap matching(ReadContext context, Split split, @Nullable RowCondition condition, int enough) {
+    public static RoaringBitmap matching(
+            ReadContext context, Split split, @Nullable RowCondition condition, int enough) {
         List<Field> columns = condition == null ? List.of() : columns(context, condition.columns());
         Predicate<InternalRow> test = condition == null ? row -> true : condition.bind(columns);
         RoaringBitmap matching = new RoaringBitmap();
@@ -52,7 +53,7 @@ public final class SplitRows {
 
     /** Shows the visitor these columns of each row that passes the split's filters. */
     static void visit(ReadContext context, Split split, List<Field> columns, Visitor visitor) {
-        
+
         UnsafeProjection copy = UnsafeProjection.create(SparkTypes.stored(columns));
         try (SplitReader reader = new SplitReader(
                 context, split, columns, new LookAhead(context, new ReadCounts()), SplitReader.Steering.NONE)) {

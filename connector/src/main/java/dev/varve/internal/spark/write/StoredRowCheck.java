@@ -22,10 +22,8 @@ import dev.varve.internal.types.Field;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
 
@@ -50,12 +48,15 @@ public final class StoredRowCheck {
      */
     public void ofBranches(TableState table, CheckConstraint constraint) {
         SqlCondition violation = violation(table, constraint);
-        table.version().currentBranches().forEach((name, snapshot) -> requireNone(
-                table,
-                violation,
-                unchecked(table, constraint, violation, snapshot),
-                "Cannot add the constraint " + constraint + " to " + table.name() + ": on the branch '" + name + "'",
-                "Update or delete such rows first. All branches share the table's constraints."));
+        table.version()
+                .currentBranches()
+                .forEach((name, snapshot) -> requireNone(
+                        table,
+                        violation,
+                        unchecked(table, constraint, violation, snapshot),
+                        "Cannot add the constraint " + constraint + " to " + table.name() + ": on the branch '" + name
+                                + "'",
+                        "Update or delete such rows first. All branches share the table's constraints."));
     }
 
     /** Checks a snapshot whose rows a branch is about to get. It skips the fragments that the state's own branch has. */
@@ -74,7 +75,8 @@ public final class StoredRowCheck {
                     table,
                     violation,
                     unchecked(table, constraint, violation, snapshot),
-                    "Cannot move a branch of " + table.name() + " to snapshot " + snapshot.id() + ": under the constraint " + constraint,
+                    "Cannot move a branch of " + table.name() + " to snapshot " + snapshot.id()
+                            + ": under the constraint " + constraint,
                     "Choose another snapshot, or drop the constraint first.");
         }
     }
@@ -96,10 +98,13 @@ public final class StoredRowCheck {
     }
 
     /** The fragments that are neither checked yet nor cleared by their statistics. They count as checked from now on. */
-    private List<Split> unchecked(TableState table, CheckConstraint constraint, SqlCondition violation, Snapshot snapshot) {
-        FragmentPruner pruner = FragmentPruner.of(table, violation.translate(table).filter());
+    private List<Split> unchecked(
+            TableState table, CheckConstraint constraint, SqlCondition violation, Snapshot snapshot) {
+        FragmentPruner pruner =
+                FragmentPruner.of(table, violation.translate(table).filter());
         List<Split> splits = new ArrayList<>();
-        for (LiveFragment live : FragmentListing.of(table.store(), snapshot, pruner).fragments()) {
+        for (LiveFragment live :
+                FragmentListing.of(table.store(), snapshot, pruner).fragments()) {
             if (checked.add(new Checked(constraint, table.schema().id(), live.fragment()))) {
                 splits.add(Split.whole(live.fragment()).requiring(pruner.residual(live)));
             }
@@ -107,18 +112,26 @@ public final class StoredRowCheck {
         return splits;
     }
 
-    private void requireNone(TableState table, RowCondition violation, List<Split> splits, String refusal, String remedy) {
+    private void requireNone(
+            TableState table, RowCondition violation, List<Split> splits, String refusal, String remedy) {
         if (splits.isEmpty()) {
             return;
         }
         ReadContext context = TaskContexts.reading(spark, table);
-        Jobs.map(spark, "check of the rows of " + table.name(), splits, Jobs.tasks(spark), split -> firstRow(context, split, violation))
+        Jobs.map(
+                        spark,
+                        "check of the rows of " + table.name(),
+                        splits,
+                        Jobs.tasks(spark),
+                        split -> firstRow(context, split, violation))
                 .stream()
                 .flatMap(List::stream)
                 .findFirst()
                 .ifPresent(row -> {
                     throw VarveException.of(
-                            RowGuard.BREAKS_CONSTRAINT, refusal + ", " + row + " is not allowed. Nothing was changed.", remedy);
+                            RowGuard.BREAKS_CONSTRAINT,
+                            refusal + ", " + row + " is not allowed. Nothing was changed.",
+                            remedy);
                 });
     }
 
@@ -139,6 +152,7 @@ public final class StoredRowCheck {
     /** A constraint reads no metadata column, so the fragment needs no real id or lineage. */
     private static Split uncommitted(NewFragment fragment) {
         FragmentFiles files = new FragmentFiles(List.of(fragment.file()), List.of(), List.of());
-        return Split.whole(new Fragment(0, fragment.rows(), files.inheriting(0), new RowLineage(0, 0, 0, 0, List.of())));
+        return Split.whole(
+                new Fragment(0, fragment.rows(), files.inheriting(0), new RowLineage(0, 0, 0, 0, List.of())));
     }
 }

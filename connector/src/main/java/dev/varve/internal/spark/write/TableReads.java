@@ -1,9 +1,9 @@
 package dev.varve.internal.spark.write;
 
-import dev.varve.internal.commit.conflicts.ConflictErrors;
 import dev.varve.internal.commit.CommitContext;
 import dev.varve.internal.commit.CommitResult;
 import dev.varve.internal.commit.Operation;
+import dev.varve.internal.commit.conflicts.ConflictErrors;
 import dev.varve.internal.commit.conflicts.ReadSet;
 import dev.varve.internal.commit.operations.WithExtraReads;
 import dev.varve.internal.expressions.Filter;

@@ -38,7 +38,9 @@ final class TableWrite extends ClusteredWrite {
             WriteOptions options,
             LogicalWriteInfo info) {
         super(
-                spark, TaskContexts.writing(spark, table.name(), table.store(), table.definition()), table.definition().constraints(),
+                spark,
+                TaskContexts.writing(spark, table.name(), table.store(), table.definition()),
+                table.definition().constraints(),
                 canCluster(table, canEvaluateTransforms, info.schema()));
         this.spark = spark;
         this.table = table;
@@ -133,7 +135,10 @@ final class TableWrite extends ClusteredWrite {
             return table;
         }
         TableState newest = table.refreshed();
-        return newest.version().generation() != table.version().generation() || !newest.definition().constraintsMissingFrom(table.definition()).isEmpty()
+        return newest.version().generation() != table.version().generation()
+                        || !newest.definition()
+                                .constraintsMissingFrom(table.definition())
+                                .isEmpty()
                 ? table
                 : newest.with(table.schemaChange());
     }

@@ -31,8 +31,10 @@ public record WholePartitions(SparkSession spark, TableState table, PartitionSpe
         InPartitions wanted = new InPartitions(new PartitionSpec(spec.id(), fields), List.of(values));
         Set<List<Value>> found = new TreeSet<>(Value::compareKeys);
         List<Split> unknown = new ArrayList<>();
-        for (LiveFragment live : table.list(FragmentPruner.of(table, wanted.filter(table.schema()))).fragments()) {
-            List<PartitionField> own = table.structure().spec(live.placement().specId()).fields();
+        for (LiveFragment live : table.list(FragmentPruner.of(table, wanted.filter(table.schema())))
+                .fragments()) {
+            List<PartitionField> own =
+                    table.structure().spec(live.placement().specId()).fields();
             if (own.containsAll(spec.fields())) {
                 found.add(select(spec.fields(), own, live.placement().partition()));
             } else {
@@ -42,7 +44,12 @@ public record WholePartitions(SparkSession spark, TableState table, PartitionSpe
         if (!unknown.isEmpty()) {
             ReadContext context = TaskContexts.reading(spark, table);
             PartitionSpec sent = spec;
-            Jobs.map(spark, "search of " + table.name() + " for partitions", unknown, Jobs.tasks(spark), split -> partitionsIn(context, split, sent))
+            Jobs.map(
+                            spark,
+                            "search of " + table.name() + " for partitions",
+                            unknown,
+                            Jobs.tasks(spark),
+                            split -> partitionsIn(context, split, sent))
                     .forEach(found::addAll);
         }
         return found.stream()
@@ -53,15 +60,20 @@ public record WholePartitions(SparkSession spark, TableState table, PartitionSpe
     /** Deletes the rows of the partitions in one commit. Returns whether there were any. */
     public boolean delete(List<List<Value>> partitions, CommitContext context) {
         InPartitions rows = new InPartitions(spec, partitions);
-        return !FilterDelete.run(spark, table, rows.criteria(table), rows.columns(), context).isEmpty();
+        return !FilterDelete.run(spark, table, rows.criteria(table), rows.columns(), context)
+                .isEmpty();
     }
 
     private static List<Value> select(List<PartitionField> wanted, List<PartitionField> fields, List<Value> partition) {
-        return wanted.stream().map(field -> partition.get(fields.indexOf(field))).toList();
+        return wanted.stream()
+                .map(field -> partition.get(fields.indexOf(field)))
+                .toList();
     }
 
     private static List<List<Value>> partitionsIn(ReadContext context, Split split, PartitionSpec spec) {
-        List<Field> columns = SplitRows.columns(context, spec.fields().stream().map(PartitionField::sourceId).distinct().toList());
+        List<Field> columns = SplitRows.columns(
+                context,
+                spec.fields().stream().map(PartitionField::sourceId).distinct().toList());
         Function<InternalRow, List<Value>> partitioner = RowKeys.partition(spec, columns);
         Set<List<Value>> found = new TreeSet<>(Value::compareKeys);
         SplitRows.visit(context, split, columns, (row, position) -> {

@@ -106,7 +106,8 @@ public sealed interface WriteMode {
 
         @Override
         public Optional<RowGuard> guard(TableState table) {
-            return Optional.of(RowGuard.inside(condition, "VARVE_ROW_OUTSIDE_OVERWRITE", "replaceWhere '" + text + "'"));
+            return Optional.of(
+                    RowGuard.inside(condition, "VARVE_ROW_OUTSIDE_OVERWRITE", "replaceWhere '" + text + "'"));
         }
     }
 
@@ -126,8 +127,8 @@ public sealed interface WriteMode {
                             .map(fragment -> fragment.placement().partition())
                             .distinct()
                             .toList());
-RemovedRows.Criteria criteria = written.criteria(table);
-RemovedRows removal = RemovedRows.find(spark, table, criteria, outputs);
+            RemovedRows.Criteria criteria = written.criteria(table);
+            RemovedRows removal = RemovedRows.find(spark, table, criteria, outputs);
             return new Overwrite(
                     added,
                     removal.whole(),

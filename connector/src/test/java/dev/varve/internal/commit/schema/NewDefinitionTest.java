@@ -152,8 +152,7 @@ class NewDefinitionTest {
     @Test
     void aReplacementContinuesTheIdsAndKeepsTheOldShapes() {
         TableDefinition first = events(Map.of("owner", "ann"), term(DAYS, "ts"));
-        TableDefinition old =
-                first.with(new IdCounters(18, 1000, 7, 70));
+        TableDefinition old = first.with(new IdCounters(18, 1000, 7, 70));
         TableDefinition table =
                 NewDefinition.replace(old, List.of(column("ts", Kind.DATE)), List.of(term(DAYS, "ts")), Map.of());
         assertThat(table.counters()).isEqualTo(new IdCounters(19, 1001, 7, 70));

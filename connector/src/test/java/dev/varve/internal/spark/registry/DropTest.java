@@ -1,6 +1,5 @@
 package dev.varve.internal.spark.registry;
 
-import dev.varve.internal.spark.registry.TableFolders;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 

@@ -128,8 +128,7 @@ final class KeepOptionsApart extends Rule<LogicalPlan> {
                 spark.sessionState().catalog().getRawLocalOrGlobalTempView(mention.multipartIdentifier());
         return view.isDefined()
                 && view.get().plan().isDefined()
-                && Plans.withSubqueries(view.get().plan().get())
-                        .anyMatch(TableReferences::isReferenceWithOptions);
+                && Plans.withSubqueries(view.get().plan().get()).anyMatch(TableReferences::isReferenceWithOptions);
     }
 
     static boolean readsVarveTable(LogicalPlan node) {

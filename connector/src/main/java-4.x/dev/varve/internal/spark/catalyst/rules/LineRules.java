@@ -11,10 +11,10 @@ final class LineRules {
         extensions.injectHintResolutionRule(KeepOptionsApart::new);
         extensions.injectPostHocResolutionRule(RefuseUnsafeStatements::new);
         if (SparkVersions.isAtLeast("4.1")) {
-extensions.injectResolutionRule(spark -> new AcceptNarrowerSource());
-} else {
-extensions.injectHintResolutionRule(RefuseSchemaEvolution::new);
-}
+            extensions.injectResolutionRule(spark -> new AcceptNarrowerSource());
+        } else {
+            extensions.injectHintResolutionRule(RefuseSchemaEvolution::new);
+        }
         extensions.injectPostHocResolutionRule(spark -> new UniteWriteOptions());
     }
 }

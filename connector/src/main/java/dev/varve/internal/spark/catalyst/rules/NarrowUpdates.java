@@ -1,12 +1,11 @@
 package dev.varve.internal.spark.catalyst.rules;
 
-import java.util.Set;
-import dev.varve.internal.spark.rowlevel.UpdateConstraints;
 import dev.varve.internal.metadata.PartitionSpec;
 import dev.varve.internal.spark.catalyst.Plans;
 import dev.varve.internal.spark.catalyst.ScalaCollections;
 import dev.varve.internal.spark.catalyst.statements.StatementPlan;
 import dev.varve.internal.spark.rowlevel.PlacementColumns;
+import dev.varve.internal.spark.rowlevel.UpdateConstraints;
 import dev.varve.internal.spark.rowlevel.VarveRowLevelOperation;
 import dev.varve.internal.spark.session.OptimizationSwitches;
 import dev.varve.internal.table.TableState;
@@ -14,6 +13,7 @@ import dev.varve.internal.types.Field;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -71,7 +71,8 @@ final class NarrowUpdates extends Rule<LogicalPlan> {
             return plan;
         }
         Table narrowed = new RowLevelOperationTable(
-                ((RowLevelOperationTable) target.table()).table(), operation.narrowed(clauses, table.definition().constraints()));
+                ((RowLevelOperationTable) target.table()).table(),
+                operation.narrowed(clauses, table.definition().constraints()));
         return (LogicalPlan) write.withNewQuery(narrow(write.query(), statement, clauses, table))
                 .withNewTable(Plans.withTable(target, narrowed));
     }
@@ -89,7 +90,8 @@ final class NarrowUpdates extends Rule<LogicalPlan> {
         return clauses.stream().anyMatch(PlacementColumns.of(table.structure(), live)::intersects);
     }
 
-    private static LogicalPlan narrow(LogicalPlan query, StatementPlan statement, List<BitSet> clauses, TableState table) {
+    private static LogicalPlan narrow(
+            LogicalPlan query, StatementPlan statement, List<BitSet> clauses, TableState table) {
         if (query instanceof Project project) {
             List<Expression> output = replaceUnassigned(statement.outputs().get(0), statement, clauses, table);
             List<NamedExpression> named = new ArrayList<>(ScalaCollections.list(project.projectList()));

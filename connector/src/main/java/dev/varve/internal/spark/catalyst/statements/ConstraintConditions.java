@@ -1,6 +1,5 @@
 package dev.varve.internal.spark.catalyst.statements;
 
-import java.util.WeakHashMap;
 import dev.varve.VarveException;
 import dev.varve.internal.metadata.CheckConstraint;
 import dev.varve.internal.spark.catalyst.Plans;
@@ -40,8 +39,6 @@ public final class ConstraintConditions {
             "spark.sql.parser.escapedStringLiterals",
             "spark.sql.timestampType");
 
-
-
     /** A condition that passes the rows which break a constraint, and the ids of the fields that it reads. */
     private record Analyzed(SqlCondition violation, List<Integer> fields) {}
 
@@ -51,9 +48,12 @@ public final class ConstraintConditions {
     public static CheckConstraint define(SparkSession spark, List<Field> columns, String name, String condition) {
         if (name.isBlank()) {
             throw VarveException.of(
-                    "VARVE_INVALID_CONSTRAINT", "The constraint CHECK (" + condition + ") has no name.", "Give it one.");
+                    "VARVE_INVALID_CONSTRAINT",
+                    "The constraint CHECK (" + condition + ") has no name.",
+                    "Give it one.");
         }
-        Map<String, String> settings = RECORDED.stream().collect(Collectors.toMap(key -> key, key -> spark.conf().get(key)));
+        Map<String, String> settings = RECORDED.stream()
+                .collect(Collectors.toMap(key -> key, key -> spark.conf().get(key)));
         CheckConstraint draft = new CheckConstraint(name, condition, List.of(), settings);
         Analyzed analyzed = analyze(
                 spark,
@@ -69,7 +69,8 @@ public final class ConstraintConditions {
         String refusal = "Cannot write to " + table + ", because Spark " + spark.version()
                 + " cannot enforce the constraint " + constraint;
         String remedy = "Write with the version of Spark that added the constraint, or drop the constraint.";
-        SqlCondition violation = analyze(spark, schema.fields(), constraint, refusal, remedy).violation();
+        SqlCondition violation =
+                analyze(spark, schema.fields(), constraint, refusal, remedy).violation();
         if (!constraint.columns(schema).containsAll(violation.columns())) {
             throw invalid(refusal, "it now reads other columns than when it was added", remedy);
         }
@@ -79,7 +80,10 @@ public final class ConstraintConditions {
     private static Analyzed analyze(
             SparkSession spark, List<Field> columns, CheckConstraint constraint, String refusal, String remedy) {
         if (!RECORDED.containsAll(constraint.settings().keySet())) {
-            throw invalid(refusal, "it depends on the settings " + constraint.settings().keySet(), remedy);
+            throw invalid(
+                    refusal,
+                    "it depends on the settings " + constraint.settings().keySet(),
+                    remedy);
         }
         SparkSession own = spark.newSession();
         constraint.settings().forEach(own.conf()::set);
@@ -90,17 +94,21 @@ public final class ConstraintConditions {
                 unknownFunction(parsed).ifPresent(name -> {
                     throw invalid(refusal, name + " is not one of Spark's built-in functions", remedy);
                 });
-                LogicalPlan rows = SqlCondition.rows(own, columns).queryExecution().analyzed();
+                LogicalPlan rows =
+                        SqlCondition.rows(own, columns).queryExecution().analyzed();
                 // A filter drops the rows for which the condition is NULL, and those rows satisfy the constraint.
                 LogicalPlan analyzed = Plans.analyze(own, new Filter(new Not(parsed), rows));
-                return new Analyzed(SqlCondition.of(own, columns, analyzed, refusal), fieldsRead(analyzed, rows, columns));
+                return new Analyzed(
+                        SqlCondition.of(own, columns, analyzed, refusal), fieldsRead(analyzed, rows, columns));
             } catch (AnalysisException e) {
-                throw VarveException.of("VARVE_INVALID_CONSTRAINT", refusal + ": " + e.getSimpleMessage().strip(), remedy, e);
+                throw VarveException.of(
+                        "VARVE_INVALID_CONSTRAINT",
+                        refusal + ": " + e.getSimpleMessage().strip(),
+                        remedy,
+                        e);
             }
         });
     }
-
-
 
     private static Optional<String> unknownFunction(Expression parsed) {
         return Plans.nodes(parsed)
@@ -117,7 +125,8 @@ public final class ConstraintConditions {
             byAttribute.put(rows.output().apply(i).exprId(), columns.get(i));
         }
         return Plans.nodes(analyzed)
-                .flatMap(node -> node instanceof Filter filter ? fieldsRead(filter.condition(), byAttribute) : Stream.empty())
+                .flatMap(node ->
+                        node instanceof Filter filter ? fieldsRead(filter.condition(), byAttribute) : Stream.empty())
                 .map(Field::id)
                 .distinct()
                 .sorted()
@@ -134,9 +143,12 @@ public final class ConstraintConditions {
     /** The column or struct member that the expression consists of, if it is nothing else. */
     private static Optional<Field> field(Expression expression, Map<ExprId, Field> columns) {
         if (expression instanceof GetStructField member) {
-            return field(member.child(), columns).map(struct -> struct.type().children().get(member.ordinal()));
+            return field(member.child(), columns)
+                    .map(struct -> struct.type().children().get(member.ordinal()));
         }
-        return expression instanceof Attribute column ? Optional.ofNullable(columns.get(column.exprId())) : Optional.empty();
+        return expression instanceof Attribute column
+                ? Optional.ofNullable(columns.get(column.exprId()))
+                : Optional.empty();
     }
 
     private static VarveException invalid(String refusal, String reason, String remedy) {

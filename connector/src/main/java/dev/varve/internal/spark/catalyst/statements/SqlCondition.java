@@ -1,9 +1,9 @@
 package dev.varve.internal.spark.catalyst.statements;
 
-import dev.varve.internal.spark.catalyst.Conversions;
 import dev.varve.VarveException;
 import dev.varve.internal.data.RowCondition;
 import dev.varve.internal.data.SparkTypes;
+import dev.varve.internal.spark.catalyst.Conversions;
 import dev.varve.internal.spark.catalyst.Plans;
 import dev.varve.internal.spark.catalyst.ScalaCollections;
 import dev.varve.internal.spark.predicates.TranslatedPredicate;
@@ -31,7 +31,6 @@ import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.Metadata;
-import org.apache.spark.sql.types.StructType;
 
 /**
  * A condition that the user wrote in SQL, analyzed against a table's columns.
@@ -51,7 +50,8 @@ public record SqlCondition(Expression expression, Map<Integer, Attribute> attrib
 
     /** An empty DataFrame with these columns, on which to analyze a condition. */
     static Dataset<Row> rows(SparkSession spark, List<Field> columns) {
-        return Plans.placeholder(spark, Conversions.charsToStrings(SparkTypes.declared(columns)).asNullable());
+        return Plans.placeholder(
+                spark, Conversions.charsToStrings(SparkTypes.declared(columns)).asNullable());
     }
 
     /**
