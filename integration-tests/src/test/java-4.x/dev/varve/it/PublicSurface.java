@@ -91,7 +91,6 @@ public final class PublicSurface {
         Arrays.stream(type.getMethods())
                 .filter(method ->
                         method.getDeclaringClass().getName().startsWith("dev.varve.") && !method.isSynthetic())
-                .filter(method -> !method.getDeclaringClass().getName().contains(".internal."))
                 .forEach(method -> facts.add((Modifier.isStatic(method.getModifiers()) ? "static " : "")
                         + method.getName() + parameters(method) + " "
                         + method.getReturnType().getTypeName()));

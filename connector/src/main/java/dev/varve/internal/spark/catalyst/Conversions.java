@@ -89,7 +89,7 @@ public final class Conversions {
         return decodeColumns(writeOptions.get("__clustering_columns"));
     }
 
-    /** The transform that {@code bucketBy} and {@code sortBy} make together. */
+    /** The transform that {@code DataFrameWriter.bucketBy} and {@code sortBy} make together. */
     public static Transform sortedBucket(int buckets, List<NamedReference> columns, List<NamedReference> order) {
         return LogicalExpressions.bucket(
                 buckets, columns.toArray(NamedReference[]::new), order.toArray(NamedReference[]::new));
