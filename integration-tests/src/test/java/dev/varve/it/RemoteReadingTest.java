@@ -1,5 +1,6 @@
 package dev.varve.it;
 
+import java.util.concurrent.atomic.AtomicInteger;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
@@ -119,4 +120,27 @@ class RemoteReadingTest extends LakeTest {
                 .filteredOn(call -> call.matches("open .*/[0-9]+.json"))
                 .hasSizeLessThan(10);
     }
+
+
+@Test
+void aShortReadIsRepeatedOnceAndThenReported() {
+    sql("CREATE TABLE t AS SELECT /*+ COALESCE(1) */ id FROM range(1000)");
+    AtomicInteger shortReadsLeft = new AtomicInteger(1);
+    int open = WatchedFiles.OPEN.get();
+
+    WatchedFiles.with(
+        (call, path, done) -> {
+            if (call.equals("read") && !done && path.endsWith(".parquet") && shortReadsLeft.getAndDecrement() > 0) {
+                throw new java.io.EOFException();
+            }
+        },
+        () -> {
+            assertThat(number("SELECT sum(id) FROM t")).isEqualTo(499500);
+            assertThat(shortReadsLeft).hasNegativeValue();
+
+            shortReadsLeft.set(Integer.MAX_VALUE);
+            assertRefused(() -> number("SELECT sum(id) FROM t"), "VARVE_STORAGE_FAILED", ".parquet");
+        });
+    assertThat(WatchedFiles.OPEN).hasValue(open);
+}
 }

@@ -1,5 +1,6 @@
 package dev.varve.it;
 
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.Map;
@@ -55,4 +56,18 @@ class VarveSessionCatalogTest extends CatalogSuite {
         assertThat(rows(grouped)).containsExactly("0,1", "1,1", "2,1", "3,1");
         assertThat(grouped.queryExecution().executedPlan().toString()).doesNotContain("Exchange");
     }
+
+
+@Test
+void aConstraintOnAnotherFormatIsRefused() {
+    String declared = SparkVersions.isAtLeast("4.1")
+        ? "(id INT CHECK (id > 0)) USING varve"
+        : "(id INT) USING varve TBLPROPERTIES ('check-constraint.positive' = 'id > 0')";
+    sql("CREATE TABLE t " + declared);
+    sql("CREATE TABLE other USING parquet AS SELECT 1 AS id");
+
+    assertRefused(() -> sql("INSERT INTO t VALUES (0)"), "VARVE_CHECK_CONSTRAINT_VIOLATION");
+    assertThatThrownBy(() -> sql("CREATE OR REPLACE TABLE other " + declared.replace("varve", "parquet"))).hasMessageContaining("onstraint");
+    assertThat(rows("TABLE other")).containsExactly("1");
+}
 }
