@@ -98,7 +98,9 @@ abstract class JdbcCatalogSuite extends CatalogSuite {
                 "DROP TABLE folders.db.t")) {
             assertRefused(() -> sql(statement), "VARVE_CATALOG_COMMITS");
         }
-        Path orphan = Files.createFile(folder.resolve("data/" + UUID.randomUUID() + ".parquet"));
+        // Gives expiry a version to remove.
+sql("INSERT INTO t VALUES (3)");
+Path orphan = Files.createFile(folder.resolve("data/" + UUID.randomUUID() + ".parquet"));
         Files.setLastModifiedTime(orphan, FileTime.fromMillis(0));
         Map.of("remove_orphan_files", "2020-01-01", "expire_snapshots", "2999-01-01")
                 .forEach((procedure, time) -> assertRefused(
@@ -109,10 +111,8 @@ abstract class JdbcCatalogSuite extends CatalogSuite {
                 () -> call("register_table('" + namespace + ".u', '" + folder + "')"),
                 "VARVE_LOCATION_IN_USE",
                 "second name");
-        sql("INSERT INTO t VALUES (3)");
-
         call("unregister_table('t')");
-        appendAt(folder, 4);
+appendAt(folder, 4);
 
         assertThat(rows("TABLE folders.db.t")).containsExactly("1", "3", "4");
     }

@@ -87,7 +87,7 @@ class PartitionStatementsTest extends LakeTest {
         assertThat(about("SHOW PARTITIONS t.branch_b")).hasSize(7).doesNotContain("id=0", "id=7");
         assertThat(rows("SHOW PARTITIONS t")).hasSize(9);
         sql("REPLACE TABLE t (other INT) PARTITIONED BY (other)");
-        assertRefused(() -> about("SHOW PARTITIONS t.branch_b"), "VARVE_INVALID_REF", "'b'");
+        assertRefused(() -> about("SHOW PARTITIONS t.branch_b"), "VARVE_OUTDATED_BRANCH", "'b'");
     }
 
     @Test

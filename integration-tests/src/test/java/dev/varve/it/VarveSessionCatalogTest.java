@@ -1,5 +1,6 @@
 package dev.varve.it;
 
+import dev.varve.internal.spark.catalyst.SparkVersions;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -69,5 +70,33 @@ void aConstraintOnAnotherFormatIsRefused() {
     assertRefused(() -> sql("INSERT INTO t VALUES (0)"), "VARVE_CHECK_CONSTRAINT_VIOLATION");
     assertThatThrownBy(() -> sql("CREATE OR REPLACE TABLE other " + declared.replace("varve", "parquet"))).hasMessageContaining("onstraint");
     assertThat(rows("TABLE other")).containsExactly("1");
+}
+
+
+@Test
+void saveAsTableTurnsATableOfAnotherFormatIntoAVarveTable() {
+    sql("CREATE TABLE t USING parquet AS SELECT 1L AS id");
+    spark.range(2, 3).write().format("varve").mode("overwrite").saveAsTable("t");
+    run("INSERT INTO t VALUES (3)", "ALTER TABLE t RENAME TO u", "UPDATE u SET id = 4 WHERE id = 3");
+
+    assertThat(rows("TABLE u")).containsExactly("2", "4");
+    assertThat(about("SELECT count(*) FROM " + namespace + ".u.snapshots")).containsExactly("3");
+}
+
+@Test
+void likeMakesAVarveTableOrIsRefusedAndTheDefaultFormatMayBeVarve() {
+    spark.conf().set("spark.sql.sources.default", "varve");
+    run("CREATE TABLE t (id INT)", "INSERT INTO t VALUES (1)");
+    assertThat(about("SELECT count(*) FROM t.snapshots")).containsExactly("2");
+    spark.conf().set("spark.sql.sources.default", "parquet");
+
+    if (SparkVersions.isAtLeast("4.2")) {
+        run("CREATE TABLE u LIKE t", "INSERT INTO u VALUES (1)", "DELETE FROM u WHERE id = 1");
+        assertThat(tables()).containsExactly("t", "u");
+    } else {
+        assertRefused(() -> sql("CREATE TABLE u LIKE t"), "VARVE_UNSUPPORTED_STATEMENT", "SHOW CREATE TABLE");
+        assertRefused(() -> sql("CREATE TABLE u LIKE t USING parquet"), "VARVE_UNSUPPORTED_STATEMENT");
+        assertThat(tables()).containsExactly("t");
+    }
 }
 }

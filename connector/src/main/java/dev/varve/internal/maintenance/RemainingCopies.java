@@ -28,7 +28,7 @@ public final class RemainingCopies {
     public enum Kind {
         BRANCH("Delete the rows there too and purge it, or delete the branch."),
         TAG("Delete the tag."),
-        EXPORT("Call export_iceberg with older_than set to now, or drop the export."),
+        EXPORT("Call drop_export, and then export again."),
         SNAPSHOT("Call expire_snapshots with older_than set to now."),
         IMPORTED_FILE("Delete the file yourself once no snapshot uses it."),
         ORPHAN_FILE("Call remove_orphan_files with older_than set to now.");

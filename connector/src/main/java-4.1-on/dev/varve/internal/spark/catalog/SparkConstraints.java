@@ -72,7 +72,8 @@ public final class SparkConstraints {
             if (source instanceof VarveTable like) {
                 all.putAll(
                         DeclaredProperties.toCreateAgain(like.state().version().definition()));
-                all.keySet().removeIf(key -> given.keySet().stream().anyMatch(key::equalsIgnoreCase));
+                all.put(PROP_PROVIDER, DeclaredProperties.PROVIDER);
+all.keySet().removeIf(key -> given.keySet().stream().anyMatch(key::equalsIgnoreCase));
             }
             all.putAll(given);
             return createTable(name, table.columns(), table.partitions(), all);

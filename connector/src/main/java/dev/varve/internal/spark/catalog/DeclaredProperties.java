@@ -154,8 +154,8 @@ public final class DeclaredProperties {
      */
     static void requireSame(TableState table, Map<String, String> properties, List<PartitionTerm> partitioning) {
         TableDefinition definition = table.definition();
-        DefinitionEditor editor = DefinitionEditor.of(definition);
-        properties.forEach((name, value) -> set(SparkSession.active(), editor, name, value));
+DefinitionEditor editor = DefinitionEditor.of(definition);
+properties.forEach((name, value) -> set(SparkSession.active(), editor, name, value));
         if (!partitioning.isEmpty()) {
             editor.setPartitioning(partitioning);
         }
@@ -165,7 +165,7 @@ public final class DeclaredProperties {
                     "VARVE_DEFINITION_MISMATCH",
                     "Cannot use " + table.name() + " with the partitioning " + partitioning + " and the properties "
                             + properties + ": the table has others.",
-                    "Leave them out, alter the table, or replace it, for a path with mode(\"overwrite\") and overwriteSchema.");
+                    "Leave them out, or alter or replace the table first. To replace it by its path, write with mode(\"overwrite\") and overwriteSchema.");
         }
     }
 

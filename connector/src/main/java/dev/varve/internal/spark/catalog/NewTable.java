@@ -166,6 +166,12 @@ public final class NewTable implements StagedTable, SupportsWrite {
     private TableDefinition define(Map<String, String> fromOptions) {
         Map<String, String> properties = DeclaredProperties.merge(declaration.properties(), fromOptions);
         Map<String, String> plain = new HashMap<>(properties);
+// Exports outlive a replacement, so they must not silently stop following the table.
+if (replaced != null && !replaced.exports().isEmpty()
+        && TableSettings.of(replaced.definition()).refreshesExportsOnCommit()
+        && plain.keySet().stream().map(String::strip).noneMatch(TableProperties.EXPORT_REFRESH::equalsIgnoreCase)) {
+    plain.put(TableProperties.EXPORT_REFRESH, "on-commit");
+}
         plain.keySet().removeIf(key -> TableProperties.constraintName(key).isPresent());
         DefinitionEditor editor = DefinitionEditor.of(
                 replaced == null

@@ -1,5 +1,6 @@
 package dev.varve.internal.spark.catalog;
 
+import java.util.stream.IntStream;
 import dev.varve.VarveException;
 import dev.varve.internal.config.Options;
 import dev.varve.internal.data.SparkTypes;
@@ -96,7 +97,7 @@ public final class PathTables {
     /** Fails if a statement that registers a table lists columns, and the table has others. */
     static void requireColumns(TableState table, StructType given) {
         StructType own = SparkTypes.declared(table.schema().fields());
-        if (!given.isEmpty() && !isSame(given, own)) {
+        if (!given.isEmpty() && (!isSame(given, own) || IntStream.range(0, own.size()).anyMatch(i -> own.fields()[i].nullable() && !given.fields()[i].nullable()))) {
             throw VarveException.of(
                     "VARVE_DEFINITION_MISMATCH",
                     "Cannot register " + table.store().paths().root() + " with the columns " + given.toDDL()

@@ -201,7 +201,8 @@ public class RegistryCatalog extends NamespaceCatalog implements SparkConstraint
         }
         TableStore folder = registry.storeAt(location);
         folder.latest();
-        requireOutsideTables(registry, Registry.parent(name));
+TableFolders.requireOutsideTables(display(name), folder);
+requireOutsideTables(registry, Registry.parent(name));
         registry.register(name, folder, takesOver);
         return find(name).orElseThrow(() -> TableStore.replaced(location));
     }

@@ -1,5 +1,6 @@
 package dev.varve.internal.spark.catalog;
 
+import dev.varve.internal.storage.TableStore;
 import dev.varve.VarveException;
 import dev.varve.internal.config.Options;
 import dev.varve.internal.data.SparkTypes;
@@ -194,7 +195,8 @@ public record VarveTable(NamedTable named, Route route)
         SparkSession spark = SparkSession.active();
         Map<String, String> given =
                 Options.combineForWrite(info.options().asCaseSensitiveMap(), RunningWrite.withheldOptions(spark, this));
-        Selection selection = named.forWrite(spark, given);
+        requireOwnPath(info.options().get("path"));
+Selection selection = named.forWrite(spark, given);
         WriteOptions options = new WriteOptions(selection.options());
         TableState table = DeclaredProperties.apply(spark, selection.table(), given);
         // Spark has already fitted a batch write to the table, so only a stream's columns can differ here.
@@ -231,4 +233,14 @@ public record VarveTable(NamedTable named, Route route)
     public String toString() {
         return name();
     }
+
+/** When Spark appends to a table by name, it passes a {@code path} on without looking at it. */
+private void requireOwnPath(@Nullable String path) {
+    if (route == Route.VARVE_CATALOG && path != null && (path.startsWith("/") || path.contains(":/"))
+            && !TableStore.at(path, state().store().conf()).paths().equals(state().store().paths())) {
+        throw VarveException.of("VARVE_CONFLICTING_OPTIONS",
+            "The write names both the table " + name() + " and the path " + path + ", but the table is at " + state().store().paths().root() + ".",
+            "Leave the path out, or write to it with save.");
+    }
+}
 }

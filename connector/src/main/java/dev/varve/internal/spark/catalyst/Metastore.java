@@ -34,10 +34,11 @@ public final class Metastore {
     /**
      * What the metastore records about a table or view.
      *
-     * @param provider the format of a data source table that is external. Empty for anything else.
+     * @param provider the format of a data source table. Empty for anything else.
+     * @param managed whether the metastore moves and deletes the table's files itself
      * @param properties the table's properties and options, which Spark would both pass to the format
      */
-    public record Recorded(String name, String provider, String location, Map<String, String> properties) {}
+    public record Recorded(String name, String provider, String location, Map<String, String> properties, boolean managed) {}
 
     public Metastore(SparkSession spark) {
         this.spark = spark;
@@ -114,16 +115,14 @@ public final class Metastore {
     private static Recorded recorded(CatalogTable table) {
         Map<String, String> properties = ScalaCollections.map(table.properties());
         properties.putAll(ScalaCollections.map(table.storage().properties()));
-        boolean external = table.tableType().equals(CatalogTableType.EXTERNAL())
-                && table.provider().isDefined()
+        boolean hasFormat = table.provider().isDefined()
                 && table.storage().locationUri().isDefined();
-        return external
+        return hasFormat
                 ? new Recorded(
                         table.identifier().table(),
                         table.provider().get(),
-                        new Path(table.location()).toString(),
-                        properties)
-                : new Recorded(table.identifier().table(), "", "", properties);
+                        new Path(table.location()).toString(), properties, table.tableType().equals(CatalogTableType.MANAGED()))
+                : new Recorded(table.identifier().table(), "", "", properties, false);
     }
 
     /**

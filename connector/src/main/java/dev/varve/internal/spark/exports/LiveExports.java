@@ -29,8 +29,8 @@ public final class LiveExports implements CommitListener {
                 Exports.follow(spark, table, target);
             } catch (VarveException e) {
                 LOG.warn(
-                        "Version {} of {} is committed, but the export {} was not refreshed. The next commit, export_iceberg or"
-                                + " maintain tries again.",
+                        "Version {} of {} is committed, but the export {} was not refreshed. The next commit tries"
++ " again. If the export is gone, call export_iceberg or maintain.",
                         table.version().version(),
                         table.name(),
                         target.name(),

@@ -28,8 +28,8 @@ import org.apache.spark.sql.connector.catalog.NamespaceChange;
 import org.apache.spark.sql.connector.catalog.SupportsNamespaces;
 
 /**
- * The registry of the type {@code hive}, and of the session catalog. The metastore records every table as external, so
- * that it never moves or deletes the table's files itself. It also holds tables of other formats, which this class does
+ * The registry of the type {@code hive}, and of the session catalog. This class records every table as external, so
+ * that the metastore never moves or deletes the table's files itself. The metastore also holds tables of other formats, which this class does
  * not show.
  */
 final class MetastoreRegistry implements Registry {
@@ -106,20 +106,15 @@ final class MetastoreRegistry implements Registry {
                 .filter(store -> !store.registration().isExternal())
                 .map(TableStore::paths)
                 .collect(Collectors.toSet());
-        TableStore database = storeAt(location(namespace));
-        Path folder = new Path(database.paths().root());
-        TableFolders.children(FileSystems.of(folder, database.conf()), folder).stream()
-                .filter(child ->
-                        child.isDirectory() && !child.getPath().getName().startsWith("_"))
-                .map(child -> TableStore.at(child.getPath().toString(), database.conf()))
-                .filter(store -> !owned.contains(store.paths()) && store.exists())
+        TableFolders.tablesUnder(storeAt(location(namespace)))
+.filter(store -> !owned.contains(store.paths()))
                 .findFirst()
                 .ifPresent(store -> {
                     throw VarveException.of(
                             "VARVE_LOCATION_IN_USE",
                             "Cannot drop the database " + namespace.get(0)
                                     + ": the metastore would delete its folder, and with it the table at "
-                                    + store.paths().root() + ", which does not belong to the database.",
+                                    + store.paths().root() + ", which is external or has a name elsewhere.",
                             "Move that table's folder, or register the table and drop it with PURGE.");
                 });
     }
@@ -157,7 +152,8 @@ final class MetastoreRegistry implements Registry {
             Map<String, String> all = new HashMap<>(options);
             all.putAll(table.properties());
             TableStore store = Sessions.store(spark, table.location(), all);
-            boolean owned = store.paths().root().equals(table.properties().get(OWNED_LOCATION));
+            // Spark itself records a managed table when saveAsTable overwrites a table of another format.
+boolean owned = table.managed() || store.paths().root().equals(table.properties().get(OWNED_LOCATION));
             Map<String, String> stored = new HashMap<>(table.properties());
             stored.keySet().removeIf(option -> OptionNames.ours(option).isEmpty());
             return new Entry(store.with(owned ? Registration.FOLDER : Registration.EXTERNAL), stored);
@@ -227,7 +223,7 @@ final class MetastoreRegistry implements Registry {
         try {
             metastore.create(
                     name.get(0),
-                    new Metastore.Recorded(name.get(1), "varve", folder.paths().root(), properties));
+                    new Metastore.Recorded(name.get(1), "varve", folder.paths().root(), properties, false));
             return true;
         } catch (Exception e) {
             if (recorded(name).isEmpty()) {

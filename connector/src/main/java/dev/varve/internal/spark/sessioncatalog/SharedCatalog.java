@@ -1,5 +1,6 @@
 package dev.varve.internal.spark.sessioncatalog;
 
+import dev.varve.internal.spark.catalyst.SessionInternals;
 import dev.varve.VarveException;
 import dev.varve.internal.config.TableProperties;
 import dev.varve.internal.errors.ErrorKind;
@@ -262,7 +263,7 @@ public class SharedCatalog extends LineCatalog implements CatalogExtension {
     }
 
     private static boolean asksForVarve(Map<String, String> properties) {
-        return DeclaredProperties.PROVIDER.equalsIgnoreCase(properties.get(PROP_PROVIDER));
+        return DeclaredProperties.PROVIDER.equalsIgnoreCase(properties.getOrDefault(PROP_PROVIDER, SessionInternals.defaultFormat()));
     }
 
     private TableCatalog tables() {

@@ -14,7 +14,8 @@ public final class PlannerRules {
         LineRules.addTo(extensions);
         extensions.injectResolutionRule(spark -> new BindMetadataColumns());
         extensions.injectResolutionRule(spark -> new UnpadDeleteTarget());
-        extensions.injectOptimizerRule(NarrowUpdates::new);
+        extensions.injectPostHocResolutionRule(RefuseBuiltInLike::new);
+extensions.injectOptimizerRule(NarrowUpdates::new);
         extensions.injectPreCBORule(
                 spark -> new LateRules(spark, List.of(new RequestOrder(), new SkipUpdateShuffle())));
     }

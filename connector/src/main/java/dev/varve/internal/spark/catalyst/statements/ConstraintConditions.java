@@ -1,5 +1,6 @@
 package dev.varve.internal.spark.catalyst.statements;
 
+import org.apache.spark.sql.catalyst.analysis.Star;
 import dev.varve.VarveException;
 import dev.varve.internal.metadata.CheckConstraint;
 import dev.varve.internal.spark.catalyst.Plans;
@@ -94,8 +95,10 @@ public final class ConstraintConditions {
                 unknownFunction(parsed).ifPresent(name -> {
                     throw invalid(refusal, name + " is not one of Spark's built-in functions", remedy);
                 });
-                LogicalPlan rows =
-                        SqlCondition.rows(own, columns).queryExecution().analyzed();
+                if (Plans.nodes(parsed).anyMatch(Star.class::isInstance)) {
+    throw invalid(refusal, "its * would stand for other columns once one is added", remedy);
+}
+LogicalPlan rows = SqlCondition.rows(own, columns).queryExecution().analyzed();
                 // A filter drops the rows for which the condition is NULL, and those rows satisfy the constraint.
                 LogicalPlan analyzed = Plans.analyze(own, new Filter(new Not(parsed), rows));
                 return new Analyzed(
