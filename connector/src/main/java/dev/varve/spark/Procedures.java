@@ -27,8 +27,8 @@ public final class Procedures {
     private Procedures() {}
 
     /**
-     * Runs a procedure and waits for it to finish. It runs in the catalog that the argument {@code table} names, or in
-     * the current catalog if that names none.
+     * Runs a procedure and waits for it to finish. It runs in the catalog that the argument {@code table} or {@code namespace} names,
+ * or in the current catalog if that names none. A call with a {@code path} needs no catalog.
      *
      * @param spark a session that has the catalog
      * @param procedure the procedure's name, such as {@code rewrite_data_files}
@@ -95,6 +95,6 @@ public final class Procedures {
         return SessionInternals.withActive(
                 spark,
                 () -> routine.run(
-                        spark, Invocation.catalogOf(spark, String.valueOf(arguments.get("table"))), arguments));
+                        spark, Invocation.catalogOf(spark, arguments), arguments));
     }
 }

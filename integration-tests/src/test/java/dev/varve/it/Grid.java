@@ -156,7 +156,8 @@ final class Grid {
                 new Option(Map.of("sourceDataHash", "h"), "IIIRHRRR", MAIN),
                 new Option(Map.of("mergeSchema", "true"), "IIIHHHIR", MAIN),
                 new Option(Map.of("overwriteSchema", "true"), "IIIIEIII", MAIN),
-                // Version 2 was written under this transaction, so to honour it is to change nothing.
+                new Option(Map.of("userMetadata", "note"), "IIIIIIII", MAIN),
+// Version 2 was written under this transaction, so to honour it is to change nothing.
                 new Option(Map.of("txnAppId", "job", "txnVersion", "1"), "IIIHHRHH", MAIN));
     }
 

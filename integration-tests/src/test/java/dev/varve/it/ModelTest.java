@@ -33,7 +33,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  * Compares a table with a model in memory under random operations and queries. For the long mode, set {@code
  * varve.model.seeds} and {@code varve.model.rounds}; {@code varve.model.first} picks the first seed.
  */
-class ModelTest extends LakeTest {
+class ModelTest extends MaintenanceTestBase {
     private static final List<String> SWITCHES = List.of(
             "spark.varve.pushdown.enabled",
             "spark.varve.order.enabled",
@@ -58,14 +58,14 @@ class ModelTest extends LakeTest {
                 .map(i -> i + Long.getLong("varve.model.first", 0));
     }
 
-    /** Three seeds in four run with everything on, as users do. The fourth draws new settings for each operation. */
+    /** Two seeds in four have a unique key and maintain themselves. Three in four run with everything on, as users do. The fourth draws new settings for each operation. */
     @ParameterizedTest
     @MethodSource("seeds")
     void theTableAgreesWithTheModel(long seed) {
         scheme = seed % 2 == 1 ? WatchedFiles.Far.PREFIX : "";
         configure(() -> true);
         model = new Model(seed * 7919 + 1);
-        writes = new ModelWrites(this, model);
+        writes = new ModelWrites(this, model, seed % 4 == 1 || seed % 4 == 2);
         List<Runnable> queries = List.of(
                 this::orderBy,
                 this::topN,

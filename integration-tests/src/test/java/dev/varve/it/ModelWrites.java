@@ -1,5 +1,6 @@
 package dev.varve.it;
 
+import org.apache.commons.collections4.ListUtils;
 import dev.varve.it.Model.Column;
 import dev.varve.it.Model.Condition;
 import dev.varve.it.Model.State;
@@ -32,10 +33,12 @@ final class ModelWrites {
     private final ModelTest lake;
     private final Model model;
     private final Random random;
+private final boolean keyed;
     private int nextKey = 100;
     private String partitioning;
 
-    ModelWrites(ModelTest lake, Model model) {
+    ModelWrites(ModelTest lake, Model model, boolean keyed) {
+this.keyed = keyed;
         this.lake = lake;
         this.model = model;
         random = model.random;
@@ -47,7 +50,7 @@ final class ModelWrites {
                         .collect(Collectors.joining(", "))
                 + ") "
                 + (partitioning.isEmpty() ? "" : "PARTITIONED BY (" + partitioning + ")") + " TBLPROPERTIES ("
-                + LakeTest.TINY
+                + LakeTest.TINY + (keyed ? ", 'unique-key' = 'id, ts, k, d', 'auto-maintain' = 'true'" : "")
                 + ", 'allow-window' = 'true', 'event-time-column' = 'ts', 'event-end-time-column' = 'te', 'bloom-filter-columns' = 'd, k', 'sort-order' = '"
                 + Model.names(order) + "')");
         record();
@@ -75,7 +78,7 @@ final class ModelWrites {
                 this::alterColumns,
                 this::alterColumns,
                 this::alterLayout,
-                this::maintain,
+                this::maintain, this::upsert, this::upsert, this::raceCompaction,
                 this::rollback));
         Collections.shuffle(operations, random);
         return operations.stream()
@@ -186,7 +189,43 @@ final class ModelWrites {
         model.rows.addAll(source.subList(targets.size(), source.size()));
     }
 
-    private void overwrite() {
+    /** Sends some rows again, a few of them changed: by INSERT if the table has a key, and otherwise by a MERGE on the time. */
+private void upsert() {
+    List<Map<Integer, Object>> source = new ArrayList<>(model.newRows(10));
+    List<Map<Integer, Object>> fresh = List.copyOf(source);
+    for (Map<Integer, Object> stored : model.rows.isEmpty() ? List.<Map<Integer, Object>>of() : model.some(model.rows, 30)) {
+        Column changed = model.pick(model.columns);
+        if (!List.of(Model.ID, Model.BEGIN, 3, 4).contains(changed.key())) {
+            stored.put(changed.key(), model.value(changed));
+        }
+        source.add(stored);
+    }
+    if (keyed) {
+        sql("INSERT INTO t " + model.values(ListUtils.union(source, model.some(source, 5))));
+    } else {
+        sql("MERGE INTO t USING (" + model.values(source) + ") s ON t.id = s.id AND t.ts <=> s.ts AND t.d <=> s.d WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *");
+    }
+    model.rows.addAll(fresh);
+}
+
+/** A compaction and a statement overlap, and either commits first. */
+private void raceCompaction() {
+    Runnable statement = model.pick(List.of(this::update, this::backfill, this::delete, this::merge));
+    Runnable compaction = () -> call("rewrite_data_files(table => 't', force => true)");
+    List<Runnable> both = new ArrayList<>(List.of(statement, compaction));
+    Collections.shuffle(both, random);
+    log.add("the next two race");
+    Runnable rival = () -> {
+        both.get(1).run();
+        record();
+    };
+    if (!lake.mayRace(both.get(0), "metadata", rival)) {
+        record();
+        rival.run();
+    }
+}
+
+private void overwrite() {
         Condition where = model.condition(model.state(), 1);
         List<Map<Integer, Object>> rows = model.newRows(60);
         log.add("replaceWhere " + where.sql());
@@ -303,6 +342,7 @@ final class ModelWrites {
     }
 
     private void maintain() {
+call("maintain('t')");
         call("rewrite_data_files(table => 't', force => " + random.nextBoolean()
                 + (random.nextBoolean() ? "" : ", where => 'd < 3'") + ")");
         if (random.nextBoolean()) {

@@ -193,7 +193,7 @@ class RewriteTest extends MaintenanceTestBase {
         single();
         sql("UPDATE t SET n = 1 WHERE id < 10");
 
-        race(() -> assertThat(rewrite("")).isEqualTo("0,0,0,1"), "metadata", () -> rewrite(""));
+        race(() -> assertThat(rewrite("")).isEqualTo("0,0,0,0"), "metadata", () -> rewrite(""));
 
         assertThat(number("SELECT sum(n) FROM t")).isEqualTo(10);
         assertNoOrphans();
@@ -205,26 +205,17 @@ class RewriteTest extends MaintenanceTestBase {
             metadata | DELETE FROM t WHERE id = 1                                        | count(*) | 79
             metadata | ALTER TABLE t ADD COLUMN x INT; UPDATE t SET x = 1 WHERE id < 40  | sum(x)   | 40
             """)
-    void aStatementThatCommitsDuringACompactionCostsItOneGroup(
+    void aStatementThatCommitsDuringACompactionIsCarriedOver(
             String moment, String rivals, String measure, long expected) {
         interleaved("");
 
-        race(() -> assertThat(rewrite("")).isEqualTo("2,1,0,1"), moment, () -> run(rivals.split(";")));
+        race(() -> assertThat(rewrite("")).isEqualTo("4,2,0,0"), moment, () -> run(rivals.split(";")));
 
         assertThat(number("SELECT " + measure + " FROM t")).isEqualTo(expected);
         assertNoOrphans();
     }
 
-    @ParameterizedTest
-    @ValueSource(strings = {"UPDATE t SET n = 7 WHERE id = 1", "DELETE FROM t WHERE id = 1"})
-    void aStatementWhoseRowsAreCompactedUnderItFailsAndCanRunAgain(String statement) {
-        interleaved("");
 
-        assertRefused(() -> race(() -> sql(statement), "metadata", () -> rewrite("")), "VARVE_CONFLICT", "compacted");
-        sql(statement);
-
-        assertThat(rows("SELECT id FROM t WHERE id < 3 AND n = 0")).containsExactly("0", "2");
-    }
 
     @Test
     void aCompactionOutlivesAnAppendAndTheExpiryOfTheVersionThatItRead() {

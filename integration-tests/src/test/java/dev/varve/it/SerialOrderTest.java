@@ -23,15 +23,23 @@ class SerialOrderTest extends LakeTest {
     @MethodSource("seeds")
     void sparksStatementsHaveASerialOrder(long seed) {
         useExtension(seed % 2 == 0);
-        try (SparkRaceTable table = new SparkRaceTable(this)) {
+        try (SparkRaceTable table = new SparkRaceTable(this, false)) {
             WatchedFiles.with(
                     table, () -> new RaceReferee(table, seed).run(2 * RaceStatements.Kind.WRITES.size() * ROUNDS));
         }
     }
 
     @ParameterizedTest
-    @MethodSource("seeds")
-    void commitsHaveASerialOrder(long seed, @TempDir Path folder) {
+@MethodSource("seeds")
+void keyedInsertsNeverFailAndHaveASerialOrder(long seed) {
+    try (SparkRaceTable table = new SparkRaceTable(this, true)) {
+        WatchedFiles.with(table, () -> new RaceReferee(table, seed).runAgainstUpserts());
+    }
+}
+
+@ParameterizedTest
+@MethodSource("seeds")
+void commitsHaveASerialOrder(long seed, @TempDir Path folder) {
         new RaceReferee(new SimulatedRaceTable(folder), seed).run(400 * ROUNDS);
     }
 }

@@ -107,7 +107,7 @@ final class SimulatedRaceTable implements RaceTable {
                 null,
                 new CreateTable(
                         new TableDefinition(
-                                structure, Map.of(), List.of(), new IdCounters(Column.B.fieldId, 1000, 0, 0)),
+                                structure, Map.of(), List.of(), null, new IdCounters(Column.B.fieldId, 1000, 0, 0)),
                         List.of()));
     }
 

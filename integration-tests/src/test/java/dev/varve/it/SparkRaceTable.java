@@ -1,5 +1,6 @@
 package dev.varve.it;
 
+import org.apache.commons.lang3.StringUtils;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.internal.commit.Committer;
@@ -31,13 +32,27 @@ final class SparkRaceTable implements RaceTable, WatchedFiles.Hook, AutoCloseabl
     }
 
     private final LakeTest lake;
+private final boolean keyed;
     private final List<Running> unfinished = new ArrayList<>();
     private volatile Running current;
 
-    SparkRaceTable(LakeTest lake) {
-        this.lake = lake;
-        lake.sql("CREATE TABLE t (id BIGINT, k BIGINT, ts TIMESTAMP, a BIGINT, b BIGINT) PARTITIONED BY (days(ts))");
-    }
+    /** A keyed table has {@code id} as its unique key, and runs each upsert of whole rows as a plain INSERT. */
+SparkRaceTable(LakeTest lake, boolean keyed) {
+this.lake = lake;
+this.keyed = keyed;
+lake.sql("CREATE TABLE t (id BIGINT, k BIGINT, ts TIMESTAMP, a BIGINT, b BIGINT) "
+  + (keyed ? "TBLPROPERTIES ('unique-key' = 'id', 'event-time-column' = 'ts')" : "PARTITIONED BY (days(ts))"));
+}
+
+@Override
+public boolean movesChanges() {
+    return true;
+}
+
+@Override
+public boolean isKeyedInsert(RaceStatement statement) {
+    return keyed && statement.kind() == Kind.UPSERT_WHOLE_ROWS;
+}
 
     @Override
     public Runnable begin(RaceStatement statement) {
@@ -69,8 +84,10 @@ final class SparkRaceTable implements RaceTable, WatchedFiles.Hook, AutoCloseabl
                         statement.kind() == Kind.OVERWRITE_PARTITION ? "dynamic" : "static");
         if (statement.kind().isMaintenance()) {
             lake.call(statement.sql());
-        } else {
-            lake.sql(statement.sql());
+        } else if (isKeyedInsert(statement)) {
+lake.sql("INSERT INTO t " + StringUtils.substringBetween(statement.sql(), "USING (", ") s ON"));
+} else {
+lake.sql(statement.sql());
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.varve.internal.commit;
 
+import dev.varve.internal.metadata.CommitNote;
 import dev.varve.VarveException;
 import dev.varve.internal.metadata.TableVersion;
 import dev.varve.internal.table.ImportedSources;
@@ -16,7 +17,7 @@ public record CommitContext(
         String ref,
         @Nullable String applicationId,
         @Nullable String txnAppId,
-        long txnVersion) {
+        long txnVersion, CommitNote note) {
     public CommitContext {
         if (ImportedSources.TRANSACTION.equals(txnAppId)) {
             throw VarveException.of(
@@ -26,7 +27,19 @@ public record CommitContext(
         }
     }
 
-    public static CommitContext main() {
+    public CommitContext(String ref, @Nullable String applicationId, @Nullable String txnAppId, long txnVersion) {
+    this(ref, applicationId, txnAppId, txnVersion, CommitNote.NONE);
+}
+
+public CommitContext inTransaction(String id, long version) {
+    return new CommitContext(ref, applicationId, id, version, note);
+}
+
+public CommitContext with(CommitNote other) {
+    return new CommitContext(ref, applicationId, txnAppId, txnVersion, other);
+}
+
+public static CommitContext main() {
         return new CommitContext(TableVersion.MAIN, null, null, 0);
     }
 

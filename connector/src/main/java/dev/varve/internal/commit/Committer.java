@@ -1,5 +1,6 @@
 package dev.varve.internal.commit;
 
+import dev.varve.internal.commit.conflicts.MissedCompaction;
 import dev.varve.VarveException;
 import dev.varve.internal.commit.conflicts.ConflictErrors;
 import dev.varve.internal.commit.conflicts.Footprint;
@@ -35,7 +36,7 @@ public final class Committer {
 
     private final TableStore store;
     private final @Nullable TableVersion base;
-    private final Operation operation;
+    private Operation operation;
     private final CommitContext context;
     private final StagedManifests staged;
     private final @Nullable MissedCommits missedCommits;
@@ -44,7 +45,7 @@ public final class Committer {
     private long lastLostVersion = -1;
     private int timesLost;
 
-    private Committer(TableStore store, @Nullable TableVersion base, Operation operation, CommitContext context) {
+    private Committer(TableStore store, @Nullable TableVersion base, Operation operation, CommitContext context, Relocator relocator) {
         if ((base == null) != operation.createsTable()) {
             throw new IllegalArgumentException(
                     "Every operation but the creation of a table needs the version that it read");
@@ -56,7 +57,7 @@ public final class Committer {
         staged = new StagedManifests(store);
         Footprint footprint = operation.footprint().orElse(null);
         missedCommits =
-                base == null || footprint == null ? null : new MissedCommits(store, base, context.ref(), footprint);
+                base == null || footprint == null ? null : new MissedCommits(store, base, context.ref(), footprint, compaction -> relocate(relocator, compaction));
         readUntouchedRows = footprint != null && footprint.readUntouchedRows();
     }
 
@@ -65,10 +66,9 @@ public final class Committer {
      * After any other exception, it did not. This method never deletes the operation's own files.
      *
      * @param base the version that the statement read; null only to create the table
-     */
-    public static CommitResult commit(
-            TableStore store, @Nullable TableVersion base, Operation operation, CommitContext context) {
-        Committer committer = new Committer(store, base, operation, context);
+ */
+public static CommitResult commit(TableStore store, @Nullable TableVersion base, Operation operation, CommitContext context, Relocator relocator) {
+Committer committer = new Committer(store, base, operation, context, relocator);
         CommitResult result;
         try {
             result = committer.run();
@@ -100,7 +100,17 @@ public final class Committer {
         return result;
     }
 
-    private CommitResult run() {
+    /** Commits without a means to write data files, so a compaction of the operation's fragments is a conflict. */
+public static CommitResult commit(TableStore store, @Nullable TableVersion base, Operation operation, CommitContext context) {
+    return commit(store, base, operation, context, (changes, compaction) -> changes);
+}
+
+private Footprint relocate(Relocator relocator, MissedCompaction compaction) {
+    operation = operation.relocated(changes -> relocator.relocate(changes, compaction));
+    return operation.footprint().orElseThrow();
+}
+
+private CommitResult run() {
         return Retry.upTo(MAX_ATTEMPTS)
                 .untilPresent(this::attempt)
                 .orElseThrow(() -> ConflictErrors.because(

@@ -1,5 +1,7 @@
 package dev.varve.internal.commit;
 
+import java.util.Objects;
+import dev.varve.internal.storage.TableStore;
 import dev.varve.VarveException;
 import dev.varve.internal.commit.conflicts.ConflictErrors;
 import dev.varve.internal.commit.schema.DefinitionEditor;
@@ -31,7 +33,7 @@ public final class DefinitionCheck {
 
     /** Fails if another commit made a field NOT NULL or added a constraint. The statement's values may break either. */
     public static void checkValuesFit(VersionBuilder next) {
-        checkNoConstraintWasAdded(next);
+        checkNoRuleWasAdded(next);
         Schema written = next.base().structure().schema();
         Function<TableVersion, Optional<Field>> newlyRequired =
                 version -> version.structure().currentSchemaId() == written.id()
@@ -49,21 +51,21 @@ public final class DefinitionCheck {
         }
     }
 
-    /** Fails if the newest version has a constraint that the base lacks. A statement checks only those of its base. */
-    public static void checkNoConstraintWasAdded(VersionBuilder next) {
-        List<CheckConstraint> added =
-                next.head().definition().constraintsMissingFrom(next.base().definition());
-        if (!added.isEmpty()) {
-            throw ConflictErrors.withFirstVersion(
-                    next.store(),
-                    next.base(),
-                    next.head(),
-                    version -> version.definition().constraints().contains(added.get(0)),
-                    "added the constraint " + added.get(0));
-        }
-    }
+/** Fails if the newest version has a constraint or a key that the base lacks. A statement checks only those of its base. */
+public static void checkNoRuleWasAdded(VersionBuilder next) {
+    checkNoRuleWasAdded(next.store(), next.base(), next.head());
+}
 
-    /** Fails if a branch may hold rows that no branch of the base held. A new constraint was checked only on those. */
+public static void checkNoRuleWasAdded(TableStore store, TableVersion base, TableVersion head) {
+    Predicate<TableVersion> hasRule = version -> version.definition().hasRuleMissingFrom(base.definition());
+    if (hasRule.test(head)) {
+        List<CheckConstraint> added = head.definition().constraintsMissingFrom(base.definition());
+        throw ConflictErrors.withFirstVersion(store, base, head, hasRule,
+            added.isEmpty() ? "set or changed the unique key" : "added the constraint " + added.get(0));
+    }
+}
+
+    /** Fails if a branch may hold rows that no branch of the base held. A new constraint or key was checked only on those. */
     public static void checkNoBranchHasOtherRows(VersionBuilder next) {
         Collection<Snapshot> checked = next.base().currentBranches().values();
         Predicate<TableVersion> differs = version -> version.currentBranches().values().stream()
@@ -74,7 +76,7 @@ public final class DefinitionCheck {
                     next.base(),
                     next.head(),
                     differs,
-                    "wrote rows that were not checked against the new constraint");
+                    "wrote rows that were not checked against the new constraint or key");
         }
     }
 
@@ -117,7 +119,8 @@ public final class DefinitionCheck {
 
     private static boolean isConsistent(TableDefinition definition) {
         try {
-            return DefinitionEditor.of(definition).build().structure().equals(definition.structure());
+            TableDefinition rebuilt = DefinitionEditor.of(definition).build();
+return rebuilt.structure().equals(definition.structure()) && Objects.equals(rebuilt.uniqueKey(), definition.uniqueKey());
         } catch (VarveException e) {
             return false;
         }

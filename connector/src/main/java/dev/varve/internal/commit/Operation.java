@@ -1,5 +1,6 @@
 package dev.varve.internal.commit;
 
+import java.util.function.UnaryOperator;
 import dev.varve.internal.commit.conflicts.Footprint;
 import dev.varve.internal.commit.conflicts.VersionPrecondition;
 import dev.varve.internal.metadata.TableVersion;
@@ -37,6 +38,11 @@ public interface Operation {
         return false;
     }
 
-    /** Makes the change. It is called once for each attempt. */
+    /** This operation with its changes to existing fragments replaced, so that it can commit after a compaction of them. */
+default Operation relocated(UnaryOperator<Relocator.Changes> relocate) {
+    return this;
+}
+
+/** Makes the change. It is called once for each attempt. */
     void applyTo(VersionBuilder next);
 }

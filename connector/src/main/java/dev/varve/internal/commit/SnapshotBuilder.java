@@ -1,5 +1,6 @@
 package dev.varve.internal.commit;
 
+import dev.varve.internal.metadata.Fragment;
 import dev.varve.internal.commit.conflicts.ConflictErrors;
 import dev.varve.internal.metadata.FileRef;
 import dev.varve.internal.metadata.FragmentChange;
@@ -110,21 +111,23 @@ public final class SnapshotBuilder {
         return found.fragments();
     }
 
-    public void add(List<NewFragment> fragments, Stamp stamp) {
-        for (NewFragment fragment : fragments) {
-            checkPlacement(fragment.placement());
-            if (fragment.rows() != 0) {
-                entries.add(new EntryWithStats(FragmentEntry.added(fragment, stamp), EntryStats.of(fragment.stats())));
-                if (fragment.file().imported() == null) {
-                    newFiles.add(fragment.file().path());
-                }
-                addedRows += fragment.rows();
-                totalRows += fragment.rows();
-                totalFragments++;
-                rowsChanged = true;
-            }
-        }
+public void add(List<NewFragment> fragments, Stamp stamp) {
+    fragments.forEach(fragment -> add(new EntryWithStats(FragmentEntry.added(fragment, stamp), EntryStats.of(fragment.stats()))));
+}
+
+/** Adds the entry of a new fragment, unless it has no live row. */
+public void add(EntryWithStats added) {
+    checkPlacement(added.entry().placement());
+    Fragment fragment = ((FragmentEntry) added.entry()).fragment();
+    if (fragment.liveRows() != 0) {
+        entries.add(added);
+        registerNewFiles(fragment.files());
+        addedRows += fragment.liveRows();
+        totalRows += fragment.liveRows();
+        totalFragments++;
+        rowsChanged = true;
     }
+}
 
     /**
      * Applies a statement's changes and removals. A fragment with no row left is removed, also if other commits deleted
@@ -182,9 +185,9 @@ public final class SnapshotBuilder {
         rewrite.replace(Objects.requireNonNull(manifestByFragment.get(id)), id, replacement);
     }
 
-    /** Registers new files of an existing fragment, so that the commit checks that no orphan removal deletes them. */
+    /** Registers new files of a fragment, so that the commit checks that no orphan removal deletes them. */
     public void registerNewFiles(FragmentFiles files) {
-        files.all().forEach(file -> newFiles.add(file.path()));
+        files.all().stream().filter(file -> !file.imported()).forEach(file -> newFiles.add(file.path()));
     }
 
     /** Makes a ledger file the branch's record of imports. */
@@ -206,8 +209,13 @@ public final class SnapshotBuilder {
 
     /** Builds the snapshot of a statement that only adds and removes rows. */
     public void finishWrite(OperationKind operation) {
-        finishWrite(operation, new RowCounts(addedRows, 0, removedRows));
-    }
+        finishWrite(operation, counts(0));
+}
+
+/** The counts of a statement that has updated this many rows, and has otherwise added and removed what this builder saw. */
+public RowCounts counts(long updated) {
+    return new RowCounts(addedRows - movedRows, updated, removedRows - movedRows);
+}
 
     public void finishWrite(OperationKind operation, RowCounts counts) {
         if (changesStoredRows) {
@@ -246,7 +254,7 @@ public final class SnapshotBuilder {
                 totalRows,
                 totalFragments,
                 List.copyOf(changedFields),
-                next.readUntouchedRows());
+                next.readUntouchedRows(), next.context().note());
         next.advance(branch, operation, changed, list, summary, transactions);
     }
 

@@ -125,8 +125,9 @@ record OptionDefinition(
             of("Leave them out: a stream records each batch under its own id.", "txnAppId", "txnVersion")
                     .honoured(APPEND, OVERWRITE, CREATE, UPDATE_OR_DELETE, MERGE)
                     .ignored(READS),
-            of(
-                            "Use 'startingVersion' and 'endingVersion'; the table's snapshots list when each version was committed. To select rows by arrival, use 'insertTimeFrom' and 'insertTimeTo'.",
+            of("Leave it out.", "userMetadata").honoured(WRITES).honoured(UPDATE_OR_DELETE, MERGE).ignored(READS),
+of(
+"Use 'startingVersion' and 'endingVersion'; the table's snapshots list when each version was committed. To select rows by arrival, use 'insertTimeFrom' and 'insertTimeTo'.",
                             "startingTimestamp",
                             "endingTimestamp",
                             "start-timestamp",
@@ -153,7 +154,7 @@ record OptionDefinition(
             of("Select rows with a filter.", "excludeRegex", "scan-task-set-id", "file-scan-task-set-id")
                     .ignored(WRITES),
             of(
-                            "Use MERGE to replace rows by key, or 'partitionOverwriteMode' = 'dynamic' to replace the partitions that receive rows.",
+                            "Use MERGE or the property 'unique-key' to replace rows by key, or 'partitionOverwriteMode' = 'dynamic' to replace the partitions that receive rows.",
                             "replaceOn",
                             "replaceUsing")
                     .ignored(READS),

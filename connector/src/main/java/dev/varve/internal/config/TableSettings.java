@@ -31,6 +31,7 @@ public final class TableSettings implements Serializable {
     private final boolean singleWriter;
     private final boolean snapshotIsolation;
     private final boolean refreshesExportsOnCommit;
+private final boolean maintainsItself;
 
     private TableSettings(TableDefinition definition) {
         Map<String, String> stored = definition.properties();
@@ -49,6 +50,7 @@ public final class TableSettings implements Serializable {
         snapshotIsolation = "snapshot".equals(stored.get(TableProperties.ISOLATION_LEVEL))
                 && !ProtectingProperties.of(definition).serializable();
         refreshesExportsOnCommit = "on-commit".equals(stored.get(TableProperties.EXPORT_REFRESH));
+maintainsItself = "true".equals(stored.get(TableProperties.AUTO_MAINTAIN));
     }
 
     /** Reads the settings, and refuses a value that is not valid. */
@@ -106,7 +108,9 @@ public final class TableSettings implements Serializable {
         return refreshesExportsOnCommit;
     }
 
-    private static <T> T read(
+    public boolean maintainsItself() { return maintainsItself; }
+
+private static <T> T read(
             Map<String, String> stored, String name, String fallback, BiFunction<String, String, T> parser) {
         return parser.apply(subject(name), stored.getOrDefault(name, fallback));
     }

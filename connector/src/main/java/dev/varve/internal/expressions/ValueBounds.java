@@ -1,5 +1,6 @@
 package dev.varve.internal.expressions;
 
+import org.apache.commons.lang3.ObjectUtils;
 import dev.varve.internal.metadata.ColumnStats;
 import dev.varve.internal.metadata.manifests.ManifestBounds;
 import dev.varve.internal.types.Value;
@@ -56,7 +57,27 @@ public record ValueBounds(@Nullable Value lower, @Nullable Value upper, boolean 
         return new ValueBounds(low, high, hasNull && other.hasNull, hasValue && other.hasValue && !crossed);
     }
 
-    /** These bounds without the lower and upper value. */
+    /** The tightest bounds of the rows of both. */
+public ValueBounds union(ValueBounds other) {
+    if (!hasValue || !other.hasValue) {
+        ValueBounds valued = hasValue ? this : other;
+        return new ValueBounds(valued.lower, valued.upper, hasNull || other.hasNull, valued.hasValue);
+    }
+    return new ValueBounds(
+        lower == null || other.lower == null ? null : ObjectUtils.min(lower, other.lower),
+        upper == null || other.upper == null ? null : ObjectUtils.max(upper, other.upper),
+        hasNull || other.hasNull, true);
+}
+
+/** A filter on a field that every value within these bounds passes. */
+public Filter filter(int fieldId) {
+    Filter values = Filter.and(
+        lower == null ? new Filter.IsNull(fieldId, true) : new Filter.Compare(fieldId, Filter.Compare.Op.GE, lower),
+        upper == null ? Filter.all() : new Filter.Compare(fieldId, Filter.Compare.Op.LE, upper));
+    return Filter.or(hasNull ? new Filter.IsNull(fieldId, false) : Filter.none(), hasValue ? values : Filter.none());
+}
+
+/** These bounds without the lower and upper value. */
     public ValueBounds withoutRange() {
         return new ValueBounds(null, null, hasNull, hasValue);
     }

@@ -1,5 +1,7 @@
 package dev.varve.internal.maintenance;
 
+import java.util.stream.Collectors;
+import java.util.Set;
 import dev.varve.internal.metadata.DataFile;
 import dev.varve.internal.metadata.Fragment;
 import dev.varve.internal.metadata.FragmentFiles;
@@ -9,18 +11,23 @@ import dev.varve.internal.types.Schema;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** What folding does to the files of one fragment. */
-public record FoldPlan(Fragment fragment, Schema schema) {
+/** What folding does to the files of one fragment. It rewrites the overlaid columns, or merges small overlays into one. */
+public record FoldPlan(Fragment fragment, Schema schema, RewritePolicy policy) {
     private static final double MIN_OVERLAID_SHARE = 0.05;
     private static final Integer UPDATED_AT = MetadataField.UPDATED_AT_VERSION.id();
 
-    boolean isWorthwhile() {
-        FragmentFiles files = fragment.files();
-        return files.overlays().size() > 1
-                || files.overlays().stream().anyMatch(overlay -> overlay.rows() >= MIN_OVERLAID_SHARE * fragment.rows())
-                || files.deletions().size() > 1
-                || !files.data().stream().allMatch(this::isInUse);
-    }
+boolean isWorthwhile() {
+    FragmentFiles files = fragment.files();
+    return policy.areMany(files.overlays().size()) || policy.areMany(files.deletions().size())
+        || (policy != RewritePolicy.AFTER_COMMIT && (hasLargeOverlay() || !files.data().stream().allMatch(this::isInUse)));
+}
+
+/** The columns of the one overlay that replaces the others. There are none if the columns are rewritten whole. */
+public List<Field> overlayColumns() {
+    List<Field> overlaid = overlaidColumns();
+    double columnBytes = fragment.files().data().stream().mapToDouble(DataFile::size).sum() * overlaid.size() / schema.fields().size();
+    return hasLargeOverlay() || policy.justifyRewriting(fragment.files().overlays(), columnBytes) ? List.of() : overlaid;
+}
 
     /**
      * The columns of the new data file; none if the fold only merges deletion files.
@@ -34,7 +41,7 @@ public record FoldPlan(Fragment fragment, Schema schema) {
             return List.of();
         }
         return Stream.concat(
-                        schema.fields().stream().filter(column -> isOverlaid(column.id())),
+                        rewrittenColumns().stream(),
                         Stream.of(MetadataField.UPDATED_AT_VERSION.field()))
                 .toList();
     }
@@ -44,9 +51,10 @@ public record FoldPlan(Fragment fragment, Schema schema) {
      * may list a lineage column, so {@code _updated_at_version} is removed from the list of any older file.
      */
     public List<DataFile> dataFilesWith(DataFile folded) {
-        Stream<DataFile> kept = fragment.files().data().stream()
+        Set<Integer> rewritten = rewrittenColumns().stream().map(Field::id).collect(Collectors.toSet());
+Stream<DataFile> kept = fragment.files().data().stream()
                 .filter(file -> file.fields().stream()
-                        .anyMatch(id -> supplies(file, id) && !id.equals(UPDATED_AT) && !isOverlaid(id)))
+                        .anyMatch(id -> supplies(file, id) && !id.equals(UPDATED_AT) && !rewritten.contains(id)))
                 .map(file -> new DataFile(
                         file.path(),
                         file.size(),
@@ -71,7 +79,15 @@ public record FoldPlan(Fragment fragment, Schema schema) {
                         && fragment.files().base(id).filter(file::equals).isPresent());
     }
 
-    private boolean isOverlaid(int id) {
-        return !fragment.files().overlaysOf(id).isEmpty();
-    }
+private List<Field> rewrittenColumns() {
+    return overlayColumns().isEmpty() ? overlaidColumns() : List.of();
+}
+
+private List<Field> overlaidColumns() {
+    return schema.fields().stream().filter(column -> !fragment.files().overlaysOf(column.id()).isEmpty()).toList();
+}
+
+private boolean hasLargeOverlay() {
+    return fragment.files().overlays().stream().anyMatch(overlay -> overlay.rows() >= MIN_OVERLAID_SHARE * fragment.rows());
+}
 }

@@ -37,7 +37,7 @@ public record HistoryPolicy(@Nullable Instant olderThan, long retainLast) {
     }
 
     /** The oldest version to keep. The result is never below the current {@code floor}. */
-    long floor(TableStore store, TableVersion head, long floor, Instant now) {
+    public long floor(TableStore store, TableVersion head, long floor, Instant now) {
         FolderListing files = new FolderListing(store);
         Instant cutoff = olderThan != null
                 ? olderThan

@@ -26,14 +26,10 @@ public final class OverlappingFragments {
      * {@code order} must have at least one column.
      */
     public static List<List<LiveFragment>> clusters(List<LiveFragment> fragments, List<Integer> order) {
-        List<KeyRange> ranges = fragments.stream()
-                .map(fragment -> keyRange(fragment, order))
-                .sorted(Comparator.comparing(KeyRange::first, Value::compareKeys)
-                        .thenComparing(KeyRange::last, LAST_KEYS))
-                .toList();
+        
         List<List<LiveFragment>> clusters = new ArrayList<>();
         List<Value> end = null;
-        for (KeyRange range : ranges) {
+        for (KeyRange range : ascending(fragments, order)) {
             if (end == null || LAST_KEYS.compare(end, range.first) <= 0) {
                 clusters.add(new ArrayList<>());
                 end = range.last;
@@ -45,7 +41,22 @@ public final class OverlappingFragments {
         return clusters;
     }
 
-    static Optional<SortCertificate> certificate(LiveFragment fragment, List<Integer> order) {
+    /** Divides the fragments into as few runs as possible. The fragments of a run do not overlap each other. */
+static List<List<LiveFragment>> runs(List<LiveFragment> fragments, List<Integer> order) {
+    List<List<KeyRange>> runs = new ArrayList<>();
+    for (KeyRange range : ascending(fragments, order)) {
+        runs.stream().filter(run -> LAST_KEYS.compare(run.get(run.size() - 1).last, range.first) <= 0).findFirst()
+            .ifPresentOrElse(run -> run.add(range), () -> runs.add(new ArrayList<>(List.of(range))));
+    }
+    return runs.stream().map(run -> run.stream().map(KeyRange::fragment).toList()).toList();
+}
+
+private static List<KeyRange> ascending(List<LiveFragment> fragments, List<Integer> order) {
+    return fragments.stream().map(fragment -> keyRange(fragment, order))
+        .sorted(Comparator.comparing(KeyRange::first, Value::compareKeys).thenComparing(KeyRange::last, LAST_KEYS)).toList();
+}
+
+static Optional<SortCertificate> certificate(LiveFragment fragment, List<Integer> order) {
         return fragment.certificate().filter(certificate -> certificate.certifies(order));
     }
 

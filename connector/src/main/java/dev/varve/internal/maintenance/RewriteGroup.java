@@ -13,10 +13,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Fragments that are rewritten together. If a concurrent commit conflicts with one, the whole group is skipped. */
+/** Fragments that are rewritten together. */
 public record RewriteGroup(Kind kind, List<LiveFragment> fragments) {
-    private static final long CHEAP_BYTES_PER_FILE = 16 << 20;
-    private static final Duration QUIET_PERIOD = Duration.ofDays(1);
+    
+    
 
     public enum Kind {
         /** The live rows go into new fragments. */
@@ -34,23 +34,7 @@ public record RewriteGroup(Kind kind, List<LiveFragment> fragments) {
         return fragments.stream().mapToLong(RewriteGroup::liveBytes).sum();
     }
 
-    /**
-     * Whether {@code maintain} should postpone this group. It should if a fragment changed within the last day, the
-     * rewrite would copy many bytes for each file that it replaces, and small files have not piled up. More changes are
-     * then likely, and the next run would repeat the work.
-     */
-    public boolean isPremature(Instant now) {
-        List<FragmentFiles.Listed> files = fragments.stream()
-                .flatMap(live -> live.fragment().files().all().stream())
-                .toList();
-        long quietSince = Micros.of(now.minus(QUIET_PERIOD));
-        return fragments.stream().anyMatch(live -> live.updated() > quietSince)
-                && bytes() > CHEAP_BYTES_PER_FILE * files.size()
-                && files.stream()
-                                .filter(file -> file.size() < CHEAP_BYTES_PER_FILE)
-                                .count()
-                        < TaskPlanner.MAX_FAN_IN;
-    }
+
 
     /** This group with its fragments as they are in {@code current}; empty if one of them no longer exists. */
     public Optional<RewriteGroup> refreshed(Map<Long, ? extends LiveFragment> current) {
@@ -70,18 +54,11 @@ public record RewriteGroup(Kind kind, List<LiveFragment> fragments) {
         });
     }
 
-    /**
-     * The fragment must still have every file that was read. A compaction allows no new file either, because it would
-     * lose that update or delete. A fold keeps positions, so the files of later statements still apply on top of it.
-     */
-    private boolean survives(FragmentFiles read, FragmentFiles now) {
-        FragmentFiles gained = now.minus(read);
-        long newest = read.valueFiles().mapToLong(DataFile::dataVersion).max().orElseThrow();
-        return read.minus(now).isEmpty()
-                && (kind == Kind.FOLD
-                        ? gained.valueFiles().allMatch(file -> file.statement() && file.dataVersion() > newest)
-                        : gained.isEmpty());
-    }
+/** The fragment must still have every file that was read. It may have gained files, but only those of later statements. */
+private static boolean survives(FragmentFiles read, FragmentFiles now) {
+    long newest = read.valueFiles().mapToLong(DataFile::dataVersion).max().orElseThrow();
+    return read.minus(now).isEmpty() && now.minus(read).valueFiles().allMatch(file -> file.statement() && file.dataVersion() > newest);
+}
 
     /**
      * Estimates the bytes of a fragment's live rows. It leaves out footers, which make up most of a tiny file but are

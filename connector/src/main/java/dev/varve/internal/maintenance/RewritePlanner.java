@@ -1,5 +1,8 @@
 package dev.varve.internal.maintenance;
 
+import java.util.stream.Stream;
+import java.util.Set;
+import java.util.Map;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.metadata.LiveFragment;
 import dev.varve.internal.metadata.TableDefinition;
@@ -14,15 +17,18 @@ import java.util.stream.Collectors;
 
 /** Chooses the fragments that are worth rewriting, and groups them. */
 public final class RewritePlanner {
-    private static final double MIN_DELETED_SHARE = 0.1;
+    /** After a commit, at most this many times the target size of a fragment is rewritten. */
+private static final int FRAGMENTS_AFTER_COMMIT = 2;
 
     private final TableStructure structure;
     private final List<Integer> order;
     private final long targetBytes;
     private final Predicate<LiveFragment> forced;
+private final RewritePolicy policy;
     private final List<RewriteGroup> groups = new ArrayList<>();
 
-    private RewritePlanner(TableDefinition definition, Predicate<LiveFragment> forced) {
+    private RewritePlanner(TableDefinition definition, RewritePolicy policy, Predicate<LiveFragment> forced) {
+this.policy = policy;
         structure = definition.structure();
         order = structure.sortOrder().fields();
         targetBytes = TableSettings.of(definition).targetFragmentSize();
@@ -36,8 +42,8 @@ public final class RewritePlanner {
      * @param forced the fragments to compact even if nothing is wrong with them
      */
     public static List<RewriteGroup> plan(
-            TableDefinition definition, List<LiveFragment> fragments, Predicate<LiveFragment> forced) {
-        RewritePlanner planner = new RewritePlanner(definition, forced);
+            TableDefinition definition, List<LiveFragment> fragments, RewritePolicy policy, Predicate<LiveFragment> forced) {
+RewritePlanner planner = new RewritePlanner(definition, policy, forced);
         planner.groupNeighbours(fragments.stream()
                 .filter(planner::hasEarlierSpec)
                 .sorted(Comparator.comparing(
@@ -52,7 +58,24 @@ public final class RewritePlanner {
                 .values()
                 .forEach(partition -> planner.groupNeighbours(planner.clusters(partition)));
         return List.copyOf(planner.groups);
+}
+
+/** The smallest groups that together stay within what one commit may be followed by. */
+public static List<RewriteGroup> affordable(TableDefinition definition, List<RewriteGroup> groups) {
+    long left = bytesAfterCommit(TableSettings.of(definition).targetFragmentSize());
+    List<RewriteGroup> chosen = new ArrayList<>();
+    for (RewriteGroup group : groups.stream().sorted(Comparator.comparingLong(RewriteGroup::bytes)).toList()) {
+        left -= group.bytes();
+        if (left >= 0 || (chosen.isEmpty() && group.kind() == RewriteGroup.Kind.FOLD)) {
+            chosen.add(group);
+        }
     }
+    return chosen;
+}
+
+private static long bytesAfterCommit(long targetBytes) {
+    return (long) ((double) FRAGMENTS_AFTER_COMMIT * targetBytes);
+}
 
     /**
      * Divides a partition into clusters, in the order in which they may be merged. Without a sort order each fragment
@@ -91,30 +114,38 @@ public final class RewritePlanner {
         finishGroup(pending);
     }
 
-    private void finishGroup(List<LiveFragment> pending) {
-        if (needsCompaction(pending)) {
-            groups.add(new RewriteGroup(RewriteGroup.Kind.COMPACTION, pending));
-        } else if (!pending.isEmpty() && new FoldPlan(pending.get(0).fragment(), structure.schema()).isWorthwhile()) {
-            groups.add(new RewriteGroup(RewriteGroup.Kind.FOLD, pending));
-        }
-        pending.clear();
+/** Compacts those of the neighbours that are worth it, and folds those of the others that need it. */
+private void finishGroup(List<LiveFragment> pending) {
+    Map<Boolean, List<LiveFragment>> byNeed = pending.stream().collect(Collectors.partitioningBy(this::needsCompaction));
+    Set<LiveFragment> chosen = Set.copyOf(policy.choose(
+        byNeed.getOrDefault(true, List.of()), runs(byNeed.getOrDefault(false, List.of())),
+        policy == RewritePolicy.AFTER_COMMIT ? bytesAfterCommit(targetBytes) : Long.MAX_VALUE));
+    if (!chosen.isEmpty()) {
+        groups.add(new RewriteGroup(RewriteGroup.Kind.COMPACTION, pending.stream().filter(chosen::contains).toList()));
     }
+    pending.stream()
+        .filter(live -> !chosen.contains(live) && new FoldPlan(live.fragment(), structure.schema(), policy).isWorthwhile())
+        .forEach(live -> groups.add(new RewriteGroup(RewriteGroup.Kind.FOLD, List.of(live))));
+    pending.clear();
+}
+
+/** Each small fragment is a run by itself. Large ones that do not overlap form one run, because merging them gains nothing. */
+private List<List<LiveFragment>> runs(List<LiveFragment> fragments) {
+    Predicate<LiveFragment> isLarge = live -> !order.isEmpty() && bytes(List.of(live)) >= targetBytes / 2;
+    return Stream.concat(
+        fragments.stream().filter(isLarge.negate()).map(List::of),
+        OverlappingFragments.runs(fragments.stream().filter(isLarge).toList(), order).stream()).toList();
+}
 
     private boolean mayMerge(List<LiveFragment> cluster) {
-        return needsCompaction(cluster) || bytes(cluster) < targetBytes / 2;
+        return cluster.size() > 1 || needsCompaction(cluster.get(0)) || bytes(cluster) < targetBytes / 2;
     }
 
-    private boolean needsCompaction(List<LiveFragment> fragments) {
-        return fragments.size() > 1
-                || fragments.stream()
-                        .anyMatch(live -> forced.test(live)
-                                || hasEarlierSpec(live)
-                                || (!order.isEmpty()
-                                        && OverlappingFragments.certificate(live, order)
-                                                .isEmpty())
-                                || live.fragment().files().deletedRows()
-                                        >= MIN_DELETED_SHARE * live.fragment().rows());
-    }
+private boolean needsCompaction(LiveFragment live) {
+    return forced.test(live) || hasEarlierSpec(live)
+        || (!order.isEmpty() && OverlappingFragments.certificate(live, order).isEmpty())
+        || policy.hasManyDeletedRows(live.fragment());
+}
 
     private boolean hasEarlierSpec(LiveFragment live) {
         return live.placement().specId() != structure.defaultSpecId();

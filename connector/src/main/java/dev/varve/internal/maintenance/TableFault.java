@@ -28,7 +28,8 @@ public record TableFault(
         STATISTICS,
         CERTIFICATE,
         NOT_NULL,
-        LINEAGE
+        LINEAGE,
+        UNIQUE_KEY
     }
 
     /** The fault to report when reading a file failed. */

@@ -1,5 +1,6 @@
 package dev.varve.internal.metadata;
 
+import java.util.ArrayList;
 import dev.varve.internal.errors.FileErrors;
 import dev.varve.internal.types.Field;
 import dev.varve.internal.types.Schema;
@@ -27,8 +28,11 @@ public final class Features {
     /** The definition has constraints. A writer that ignored them could store rows that break them. */
     public static final String CHECK_CONSTRAINTS = "check-constraints";
 
-    private static final Set<String> KNOWN_TO_READ = Set.of(TIME_NANOSECONDS, WIDENED_VOID_PARTS);
-    private static final Set<String> KNOWN_TO_WRITE = Set.of(CATALOG_COMMITS, CHECK_CONSTRAINTS);
+    /** The definition has a unique key. A writer that ignored it could store two rows with the same key. */
+public static final String UNIQUE_KEY = "unique-key";
+
+private static final Set<String> KNOWN_TO_READ = Set.of(TIME_NANOSECONDS, WIDENED_VOID_PARTS);
+    private static final Set<String> KNOWN_TO_WRITE = Set.of(CATALOG_COMMITS, CHECK_CONSTRAINTS, UNIQUE_KEY);
     private static final int MICROSECOND_DIGITS = 6;
 
     private Features() {}
@@ -44,7 +48,10 @@ public final class Features {
 
     /** The features that a writer needs for a table with this definition. */
     public static List<String> toWrite(TableDefinition definition) {
-        return definition.constraints().isEmpty() ? List.of() : List.of(CHECK_CONSTRAINTS);
+        List<String> features = new ArrayList<>();
+if (!definition.constraints().isEmpty()) { features.add(CHECK_CONSTRAINTS); }
+if (definition.uniqueKey() != null) { features.add(UNIQUE_KEY); }
+return features;
     }
 
     /** The features that a reader needs to read files of the earlier schema with the later schema. */

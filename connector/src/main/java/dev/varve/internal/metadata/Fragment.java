@@ -12,4 +12,9 @@ public record Fragment(long id, int rows, FragmentFiles files, RowLineage lineag
     public long liveRows() {
         return rows - files.deletedRows();
     }
+
+/** This fragment as it would be with other files. */
+public Fragment with(FragmentFiles other) {
+    return new Fragment(id, rows, other, lineage);
+}
 }

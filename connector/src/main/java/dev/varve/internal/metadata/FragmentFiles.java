@@ -20,7 +20,9 @@ public record FragmentFiles(List<DataFile> data, List<Overlay> overlays, List<De
      */
     public record Listed(String kind, String path, long size, List<Integer> fields, boolean imported) {}
 
-    public FragmentFiles {
+    public static final FragmentFiles NONE = new FragmentFiles(List.of(), List.of(), List.of());
+
+public FragmentFiles {
         data = List.copyOf(data);
         overlays = List.copyOf(overlays);
         deletions = List.copyOf(deletions);
@@ -125,4 +127,12 @@ public record FragmentFiles(List<DataFile> data, List<Overlay> overlays, List<De
     private static <T> List<T> concat(List<T> first, List<T> second) {
         return Stream.concat(first.stream(), second.stream()).toList();
     }
+
+public static FragmentFiles ofDeletions(List<DeletionFile> deletions) {
+    return new FragmentFiles(List.of(), List.of(), deletions);
+}
+
+public Stream<String> paths() {
+    return all().stream().map(Listed::path);
+}
 }

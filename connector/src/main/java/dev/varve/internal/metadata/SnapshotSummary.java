@@ -16,7 +16,7 @@ public record SnapshotSummary(
         long totalRows,
         long totalFragments,
         List<Integer> changedFields,
-        boolean readUntouchedRows) {
+        boolean readUntouchedRows, CommitNote note) {
 
     /**
      * How many rows the commit added, updated and deleted.

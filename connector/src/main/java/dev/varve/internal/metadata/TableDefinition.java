@@ -1,5 +1,7 @@
 package dev.varve.internal.metadata;
 
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import java.io.Serializable;
 import java.util.Collections;
@@ -12,8 +14,7 @@ import java.util.TreeMap;
 public record TableDefinition(
         @JsonProperty("layout") TableStructure structure,
         Map<String, String> properties,
-        List<CheckConstraint> constraints,
-        IdCounters counters)
+        List<CheckConstraint> constraints, @Nullable UniqueKey uniqueKey, IdCounters counters)
         implements Serializable {
     public TableDefinition {
         properties = Collections.unmodifiableMap(new TreeMap<>(properties));
@@ -23,15 +24,15 @@ public record TableDefinition(
     }
 
     public TableDefinition with(TableStructure other) {
-        return new TableDefinition(other, properties, constraints, counters);
+        return new TableDefinition(other, properties, constraints, uniqueKey, counters);
     }
 
     public TableDefinition with(IdCounters other) {
-        return new TableDefinition(structure, properties, constraints, other);
+        return new TableDefinition(structure, properties, constraints, uniqueKey, other);
     }
 
     public TableDefinition withProperties(Map<String, String> other) {
-        return new TableDefinition(structure, other, constraints, counters);
+        return new TableDefinition(structure, other, constraints, uniqueKey, counters);
     }
 
     /** The constraints of this definition that the other lacks. */
@@ -40,4 +41,14 @@ public record TableDefinition(
                 .filter(constraint -> !other.constraints.contains(constraint))
                 .toList();
     }
+
+/** Whether this definition has a constraint or a key for which rows that were written under the other were not checked. */
+public boolean hasRuleMissingFrom(TableDefinition other) {
+    return !constraintsMissingFrom(other).isEmpty() || (uniqueKey != null && !uniqueKey.equals(other.uniqueKey));
+}
+
+/** This definition's key, if rows that are valid under the other definition may break it. */
+public Optional<UniqueKey> keyNotKeptBy(TableDefinition other) {
+    return Optional.ofNullable(uniqueKey).filter(key -> other.uniqueKey == null || !other.uniqueKey.implies(key));
+}
 }

@@ -40,7 +40,12 @@ final class VersionInvariants {
                         .flatMap(constraint -> constraint.fields().stream())
                         .allMatch(id -> structure.schema().find(id).isPresent()),
                 "a constraint reads a field that is not in the schema");
-        Ref main = refs.get(TableVersion.MAIN);
+        UniqueKey key = definition.uniqueKey();
+require(key == null || (!key.fields().isEmpty() && key.determines(structure.spec())
+        && distinct(structure.schema().fields().stream().map(Field::id)).containsAll(key.columns())),
+    "the unique key does not fit the schema or the partitioning");
+
+Ref main = refs.get(TableVersion.MAIN);
         require(main != null && main.kind() == Ref.Kind.BRANCH, "there is no main branch");
         Stream.concat(refs.values().stream().map(Ref::snapshot), exports.values().stream())
                 .forEach(snapshot -> {

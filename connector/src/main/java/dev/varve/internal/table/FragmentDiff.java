@@ -70,7 +70,7 @@ public record FragmentDiff(
 
     private static FragmentFiles filesOf(@Nullable LiveFragment fragment) {
         return fragment == null
-                ? new FragmentFiles(List.of(), List.of(), List.of())
+                ? FragmentFiles.NONE
                 : fragment.fragment().files();
     }
 

@@ -75,7 +75,7 @@ class DefinitionCommitTest {
         return new AlterTable(new TableDefinition(
                 structure,
                 now.properties(),
-                List.of(),
+                List.of(), null,
                 new IdCounters(now.counters().lastFieldId(), last, 0, 0)));
     }
 
@@ -222,7 +222,7 @@ class DefinitionCommitTest {
         assertRefused(
                 () -> race(
                         new Append(TestTable.fragments(1)),
-                        new AlterTable(new TableDefinition(structure, Map.of(), List.of(), now.counters()))),
+                        new AlterTable(new TableDefinition(structure, Map.of(), List.of(), null, now.counters()))),
                 "made `id` NOT NULL");
     }
 

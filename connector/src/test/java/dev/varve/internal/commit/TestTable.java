@@ -94,7 +94,7 @@ public final class TestTable {
                 List.of(new SortSpec(0, List.of(TS))),
                 0,
                 new TimeColumns(TS, null, null));
-        return new TableDefinition(structure, Map.of(), List.of(), new IdCounters(B, 1000, 0, 0));
+        return new TableDefinition(structure, Map.of(), List.of(), null, new IdCounters(B, 1000, 0, 0));
     }
 
     /** Creates the table with one fragment for each day given. */

@@ -1,5 +1,14 @@
 package dev.varve.internal.maintenance;
 
+import org.junit.jupiter.params.provider.ValueSource;
+import dev.varve.internal.metadata.manifests.EntryStats;
+import dev.varve.internal.metadata.manifests.FragmentWithChanges;
+import dev.varve.internal.metadata.LiveFragment;
+import dev.varve.internal.metadata.manifests.ManifestEntry.Stamp;
+import java.util.ArrayList;
+import java.util.Map;
+import dev.varve.internal.metadata.manifests.ManifestEntry.FragmentEntry;
+import java.util.Random;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.internal.commit.TestTable;
@@ -33,6 +42,7 @@ class RewritePlannerTest {
     Path folder;
 
     private TestTable table;
+private RewritePolicy policy = RewritePolicy.EVERYTHING;
 
     @BeforeEach
     void create() {
@@ -70,7 +80,7 @@ class RewritePlannerTest {
     }
 
     private List<RewriteGroup> groups() {
-        return RewritePlanner.plan(table.latest().definition(), table.live(), live -> false);
+        return RewritePlanner.plan(table.latest().definition(), table.live(), policy, live -> false);
     }
 
     private String plan() {
@@ -138,15 +148,51 @@ class RewritePlannerTest {
         });
     }
 
-    @Test
-    void maintainWaitsWithACostlyMergeUntilItsRowsHaveSettledOrManyFilesAreSmall() {
-        append("0-99:200 5-6:1");
-        Function<Instant, List<RewriteGroup>> due =
-                now -> DueMaintenance.of(table.store, table.latest(), now).rewrites();
+@ParameterizedTest
+@CsvSource(delimiter = '|', textBlock = """
+    SCHEDULED    | 0-99:200 5-6:1                              | ''
+    SCHEDULED    | 0-99:200 5-6:1 7-90:2                       | 1+2
+    SCHEDULED    | 0-99:200 5-6:10 7-90:10                     | 0+1+2
+    SCHEDULED    | 0-9:200 10-19:200 20-29:200 1-28:30         | ''
+    SCHEDULED    | 0-9:200 10-19:200 20-29:200 1-28:60         | 0+1+2+3
+    SCHEDULED    | 0-99:200 5-6:1?                             | 1
+    AFTER_COMMIT | 0-0:1 1-1:1 2-2:1 3-3:1 4-4:1               | ''
+    AFTER_COMMIT | 0-9:6 0-0:1 1-1:1 2-2:1 3-3:1 4-4:1 5-5:1   | 1+2+3+4+5+6
+    AFTER_COMMIT | 0-9:600? 10-19:200?                         | 1
+    """)
+void smallFragmentsAreMergedAmongThemselvesUntilALargeOneIsWorthRewriting(RewritePolicy tiered, String fragments, String expected) {
+    append(fragments);
+    policy = tiered;
 
-        assertThat(due.apply(Instant.now())).isEmpty();
-        assertThat(due.apply(Instant.now().plus(Duration.ofHours(25)))).hasSize(1);
-        append("0-99:2000 " + "5-6:1 ".repeat(31).strip());
-        assertThat(due.apply(Instant.now())).hasSize(1);
+    assertThat(plan()).isEqualTo(expected);
+}
+
+@ParameterizedTest
+@ValueSource(ints = {1, 5, 1000})
+void mergingAfterEachCommitKeepsFilesFewAndRewritesEachByteFewTimes(int spread) {
+    Random random = new Random(spread);
+    List<LiveFragment> partition = new ArrayList<>();
+    long written = 0;
+    long rewritten = 0;
+    for (int commit = 0; commit < 2000; commit++) {
+        long bytes = 10_000L * (1 + random.nextInt(spread));
+        partition.add(ofSize(bytes));
+        written += bytes;
+
+        List<LiveFragment> merged = RewritePolicy.AFTER_COMMIT.choose(List.of(), partition.stream().map(List::of).toList(), Long.MAX_VALUE);
+        long mergedBytes = merged.stream().mapToLong(live -> live.fragment().files().valueBytes()).sum();
+        if (partition.removeAll(merged)) {
+            partition.add(ofSize(mergedBytes));
+        }
+        rewritten += mergedBytes;
+        assertThat(partition).hasSizeLessThanOrEqualTo(24);
     }
+    assertThat(rewritten).isBetween(2 * written, 5 * written);
+}
+
+private static LiveFragment ofSize(long bytes) {
+    DataFile file = new DataFile("data/file", bytes, new ByteRange(0, 0, 0), List.of(1), 0, false, null);
+    NewFragment fragment = new NewFragment(TestTable.placement(0), true, 1, file, null, Map.of());
+    return new FragmentWithChanges(FragmentEntry.added(fragment, Stamp.inherited(null)), EntryStats.NONE, List.of());
+}
 }

@@ -133,6 +133,6 @@ all.keySet().removeIf(key -> given.keySet().stream().anyMatch(key::equalsIgnoreC
                         + ": Varve keeps only CHECK constraints that are ENFORCED and NORELY, as they are by default.",
                 constraint instanceof Check
                         ? "Leave those words out."
-                        : "Leave the constraint out. To keep a key unique, write with MERGE.");
+                        : "Leave the constraint out. To keep a key unique, set the property 'unique-key'.");
     }
 }

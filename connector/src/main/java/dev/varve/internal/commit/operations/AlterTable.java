@@ -1,5 +1,6 @@
 package dev.varve.internal.commit.operations;
 
+import java.util.Objects;
 import dev.varve.VarveException;
 import dev.varve.internal.commit.DefinitionCheck;
 import dev.varve.internal.commit.Operation;
@@ -20,14 +21,14 @@ import java.util.Map;
  *
  * @param definition the base version's definition with the changes applied. Only the properties and constraints that
  *     differ from the base are set or removed, so concurrent changes to others survive. The caller must have checked the
- *     rows of the base version's branches against any new constraint.
+ *     rows of the base version's branches against any new constraint or key.
  */
 public record AlterTable(TableDefinition definition) implements Operation {
     @Override
     public List<VersionPrecondition> preconditions(TableVersion base, String ref) {
         // The schema, the partition spec and the sort order depend on each other. A change to any of them therefore
-        // requires that no other commit has changed any of them. So does a new constraint, which names columns.
-        return changesStructure(base) || addsConstraints(base) ? VersionPrecondition.sameStructure(base) : List.of();
+        // requires that no other commit has changed any of them. So does a new constraint or key, which names columns.
+        return changesStructure(base) || addsRule(base) ? VersionPrecondition.sameStructure(base) : List.of();
     }
 
     @Override
@@ -36,13 +37,15 @@ public record AlterTable(TableDefinition definition) implements Operation {
         TableStructure structure = head.structure();
         if (changesStructure(next.base())) {
             DefinitionCheck.checkNoIdWasTaken(next);
-            DefinitionCheck.checkNoConstraintWasAdded(next);
+            DefinitionCheck.checkNoRuleWasAdded(next);
             structure = definition.structure();
         }
-        if (addsConstraints(next.base())) {
-            DefinitionCheck.checkNoConstraintWasAdded(next);
-            DefinitionCheck.checkNoBranchHasOtherRows(next);
-        }
+        if (addsRule(next.base())) {
+DefinitionCheck.checkNoRuleWasAdded(next);
+}
+if (needsRowCheck(next.base())) {
+DefinitionCheck.checkNoBranchHasOtherRows(next);
+}
         if (!structure.timeColumns().equals(head.structure().timeColumns())) {
             requireNoRows(next);
             next.beginGeneration();
@@ -51,6 +54,7 @@ public record AlterTable(TableDefinition definition) implements Operation {
                 structure,
                 properties(next.base().properties(), head.properties()),
                 constraints(next.base().definition(), head.definition()),
+Objects.equals(definition.uniqueKey(), next.base().definition().uniqueKey()) ? head.definition().uniqueKey() : definition.uniqueKey(),
                 definition.counters()));
         DefinitionCheck.checkCombination(next);
         next.advanceTo(TableVersion.MAIN, OperationKind.ALTER, head.main(), head.transactions());
@@ -60,9 +64,13 @@ public record AlterTable(TableDefinition definition) implements Operation {
         return !definition.structure().equals(base.structure());
     }
 
-    private boolean addsConstraints(TableVersion base) {
-        return !definition.constraintsMissingFrom(base.definition()).isEmpty();
-    }
+private boolean addsRule(TableVersion base) {
+    return definition.hasRuleMissingFrom(base.definition());
+}
+
+private boolean needsRowCheck(TableVersion base) {
+    return !definition.constraintsMissingFrom(base.definition()).isEmpty() || definition.keyNotKeptBy(base.definition()).isPresent();
+}
 
     private List<CheckConstraint> constraints(TableDefinition read, TableDefinition current) {
         List<CheckConstraint> merged = new ArrayList<>(current.constraints());

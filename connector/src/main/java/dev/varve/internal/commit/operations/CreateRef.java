@@ -38,7 +38,7 @@ public record CreateRef(String name, Ref.Kind kind, long snapshotId) implements 
                     "Choose another name, or delete that one first.");
         }
         if (kind == Ref.Kind.BRANCH) {
-            DefinitionCheck.checkNoConstraintWasAdded(next);
+            DefinitionCheck.checkNoRuleWasAdded(next);
         }
         next.refs().put(name, new Ref(kind, KeptSnapshots.find(next, snapshotId)));
     }

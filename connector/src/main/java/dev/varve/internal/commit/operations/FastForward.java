@@ -51,7 +51,7 @@ public record FastForward(String source) implements Operation {
         if (!ahead.get().stream().allMatch(FastForward::keptEveryRow)) {
             next.checkRowsMayChange("fast-forward over commits that may remove or change rows of");
         }
-        DefinitionCheck.checkNoConstraintWasAdded(next);
+        DefinitionCheck.checkNoRuleWasAdded(next);
         Map<String, Long> transactions = new HashMap<>(to.transactions());
         from.transactions().forEach((application, version) -> transactions.merge(application, version, Math::max));
         if (to.id() >= from.id()

@@ -1,5 +1,8 @@
 package dev.varve.internal.commit.operations;
 
+import dev.varve.internal.commit.Relocator;
+import java.util.function.UnaryOperator;
+import org.apache.commons.collections4.ListUtils;
 import dev.varve.internal.commit.DefinitionCheck;
 import dev.varve.internal.commit.Operation;
 import dev.varve.internal.commit.SnapshotBuilder;
@@ -32,6 +35,7 @@ import org.jspecify.annotations.Nullable;
  * @param partlyDeleted the deletions from the fragments that lie only partly in the scope
  * @param empties the partitions that were computed and got no row
  * @param sourceDataHash gives the source hash to record for each partition that is written
+ * @param replacedRows the number of rows outside the scope that new rows with the same key have updated
  */
 public record Overwrite(
         List<NewFragment> added,
@@ -39,8 +43,11 @@ public record Overwrite(
         List<RowChange> partlyDeleted,
         List<FragmentPlacement> empties,
         Function<FragmentPlacement, Optional<String>> sourceDataHash,
-        Condition condition)
-        implements Operation {
+        Condition condition, long replacedRows) implements Operation {
+public Overwrite(List<NewFragment> added, List<LiveFragment> removed, List<RowChange> partlyDeleted, List<FragmentPlacement> empties,
+    Function<FragmentPlacement, Optional<String>> sourceDataHash, Condition condition) {
+  this(added, removed, partlyDeleted, empties, sourceDataHash, condition, 0);
+}
     /**
      * The condition that selects the rows to replace.
      *
@@ -57,8 +64,19 @@ public record Overwrite(
         return Optional.of(Footprint.ofStatement(read(), partlyDeleted, removed));
     }
 
-    @Override
-    public boolean writesOnlyManifests() {
+    /** This overwrite with other new fragments, and with the changes by which new rows replace stored ones outside the scope. */
+public Overwrite replacing(List<NewFragment> fragments, List<RowChange> changes, long rows) {
+    return new Overwrite(fragments, removed, ListUtils.union(partlyDeleted, changes), empties, sourceDataHash, condition, rows);
+}
+
+@Override
+public Operation relocated(UnaryOperator<Relocator.Changes> relocate) {
+    Relocator.Changes now = relocate.apply(new Relocator.Changes(partlyDeleted, removed));
+    return new Overwrite(added, now.removed(), now.changed(), empties, sourceDataHash, condition, replacedRows);
+}
+
+@Override
+public boolean writesOnlyManifests() {
         return true;
     }
 
@@ -79,7 +97,7 @@ public record Overwrite(
                     .filter(EmptyPartitionRecord::computed)
                     .forEach(empty -> builder.addEntryWithoutFiles(new RemovalEntry(empty.placement(), 0, 0, stamp)));
         }
-        builder.finishWrite(OperationKind.OVERWRITE);
+        builder.finishWrite(OperationKind.OVERWRITE, builder.counts(replacedRows));
     }
 
     private Stamp stamp(FragmentPlacement partition) {

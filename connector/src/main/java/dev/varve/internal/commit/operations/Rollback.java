@@ -33,7 +33,7 @@ public record Rollback(long snapshotId) implements Operation {
         Snapshot target = KeptSnapshots.find(next, snapshotId);
         if (!Objects.equals(target.manifestList(), next.branch(branch).manifestList())) {
             next.checkRowsMayChange("roll back");
-            DefinitionCheck.checkNoConstraintWasAdded(next);
+            DefinitionCheck.checkNoRuleWasAdded(next);
         }
         if (target.generation() != next.head().generation()) {
             if (!branch.equals(TableVersion.MAIN)) {

@@ -1,5 +1,7 @@
 package dev.varve.internal.commit.operations;
 
+import dev.varve.internal.commit.Relocator;
+import java.util.function.UnaryOperator;
 import dev.varve.internal.commit.DefinitionCheck;
 import dev.varve.internal.commit.Operation;
 import dev.varve.internal.commit.RowCounts;
@@ -17,9 +19,9 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * The result of an {@code UPDATE}, {@code DELETE} or {@code MERGE}.
+ * The result of an {@code UPDATE}, {@code DELETE} or {@code MERGE}, or of an insert into a table with a unique key.
  *
- * @param operation one of those three
+ * @param operation one of those three, or an append if it changes no stored row
  * @param added the inserted and the moved rows
  * @param changes several may name one fragment
  * @param removed fragments that are deleted whole, without having been read
@@ -34,8 +36,8 @@ public record RowDelta(
         implements Operation {
 
     public RowDelta {
-        if (!Set.of(OperationKind.UPDATE, OperationKind.DELETE, OperationKind.MERGE)
-                .contains(operation)) {
+        boolean onlyAppends = operation == OperationKind.APPEND && removed.isEmpty() && changes.stream().allMatch(each -> each.change().files().isEmpty());
+if (!onlyAppends && !Set.of(OperationKind.UPDATE, OperationKind.DELETE, OperationKind.MERGE).contains(operation)) {
             throw new IllegalArgumentException("'" + operation + "' is not update, delete or merge");
         }
     }
@@ -46,7 +48,13 @@ public record RowDelta(
     }
 
     @Override
-    public boolean writesOnlyManifests() {
+public Operation relocated(UnaryOperator<Relocator.Changes> relocate) {
+    Relocator.Changes now = relocate.apply(new Relocator.Changes(changes, removed));
+    return new RowDelta(operation, added, now.changed(), now.removed(), read, counts);
+}
+
+@Override
+public boolean writesOnlyManifests() {
         return true;
     }
 

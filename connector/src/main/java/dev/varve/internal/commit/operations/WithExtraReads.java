@@ -1,5 +1,7 @@
 package dev.varve.internal.commit.operations;
 
+import dev.varve.internal.commit.Relocator;
+import java.util.function.UnaryOperator;
 import dev.varve.internal.commit.Operation;
 import dev.varve.internal.commit.VersionBuilder;
 import dev.varve.internal.commit.conflicts.Footprint;
@@ -30,8 +32,13 @@ public record WithExtraReads(ReadSet read, Operation operation) implements Opera
     @Override
     public Optional<Footprint> footprint() {
         Footprint own = operation.footprint().orElseGet(() -> new Footprint(null, Map.of()));
-        return Optional.of(new Footprint(own.read() == null ? read : union(own.read(), read), own.touchedFragments()));
-    }
+        return Optional.of(new Footprint(own.read() == null ? read : union(own.read(), read), own.touchedFragments(), own.keys()));
+}
+
+@Override
+public Operation relocated(UnaryOperator<Relocator.Changes> relocate) {
+    return new WithExtraReads(read, operation.relocated(relocate));
+}
 
     @Override
     public boolean writesOnlyManifests() {

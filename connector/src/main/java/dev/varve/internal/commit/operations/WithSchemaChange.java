@@ -1,5 +1,7 @@
 package dev.varve.internal.commit.operations;
 
+import dev.varve.internal.commit.Relocator;
+import java.util.function.UnaryOperator;
 import dev.varve.internal.commit.DefinitionCheck;
 import dev.varve.internal.commit.Operation;
 import dev.varve.internal.commit.VersionBuilder;
@@ -26,7 +28,12 @@ public record WithSchemaChange(SchemaChange change, Operation write) implements 
     }
 
     @Override
-    public void applyTo(VersionBuilder next) {
+public Operation relocated(UnaryOperator<Relocator.Changes> relocate) {
+    return new WithSchemaChange(change, write.relocated(relocate));
+}
+
+@Override
+public void applyTo(VersionBuilder next) {
         changeSchema(next);
         write.applyTo(next);
     }
@@ -47,7 +54,7 @@ public record WithSchemaChange(SchemaChange change, Operation write) implements 
                     this::structureChanged,
                     "changed the schema, the partitioning or the sort order");
         }
-        DefinitionCheck.checkNoConstraintWasAdded(next);
+        DefinitionCheck.checkNoRuleWasAdded(next);
         next.define(head.definition().with(after.structure()).with(after.counters()));
         DefinitionCheck.checkCombination(next);
     }

@@ -1,5 +1,6 @@
 package dev.varve.internal.commit.schema;
 
+import dev.varve.internal.metadata.UniqueKey;
 import dev.varve.internal.config.ColumnRoles;
 import dev.varve.internal.metadata.CheckConstraint;
 import dev.varve.internal.metadata.IdCounters;
@@ -19,7 +20,7 @@ import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The columns, partitioning, properties and constraints of a new or changed definition, before they are validated and given ids.
+ * The columns, partitioning, properties, constraints and key of a new or changed definition, before they are validated and given ids.
  *
  * @param defaultEventTime the id of the event-time column if no property names one
  */
@@ -28,19 +29,17 @@ record DefinitionDraft(
         int lastFieldId,
         BoundPartitionTerms partitioning,
         Map<String, String> properties,
-        List<CheckConstraint> constraints,
+        List<CheckConstraint> constraints, @Nullable UniqueKey key,
         @Nullable Integer defaultEventTime) {
 
-    ColumnRoles roles() {
-        return ColumnRoles.resolve(columns, properties, defaultEventTime);
-    }
+
 
     /**
      * Validates the properties and builds the definition. It keeps the schemas, specs and sort orders of {@code base},
      * and adds any new ones.
      */
     TableDefinition applyTo(TableDefinition base) {
-        ColumnRoles roles = roles();
+        ColumnRoles roles = ColumnRoles.resolve(columns, properties, defaultEventTime);
         IdCounters counters = base.counters();
         List<Schema> schemas = new ArrayList<>(base.structure().schemas());
         List<PartitionSpec> specs = new ArrayList<>(base.structure().specs());
@@ -53,9 +52,7 @@ record DefinitionDraft(
                 fields.stream().mapToInt(PartitionField::id).reduce(counters.lastPartitionFieldId(), Math::max);
         TableDefinition definition = new TableDefinition(
                 new TableStructure(schemas, schemaId, specs, specId, orders, orderId, roles.timeColumns()),
-                properties,
-                constraints,
-                new IdCounters(lastFieldId, lastPartitionFieldId, counters.nextFragmentId(), counters.nextRowId()));
+                properties, constraints, key, new IdCounters(lastFieldId, lastPartitionFieldId, counters.nextFragmentId(), counters.nextRowId()));
         // Building the partition space parses every setting, and fails if one is invalid.
         TablePartitionSpace.of(definition);
         return definition;

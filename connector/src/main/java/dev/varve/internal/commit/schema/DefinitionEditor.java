@@ -1,5 +1,8 @@
 package dev.varve.internal.commit.schema;
 
+import dev.varve.internal.types.Schema;
+import dev.varve.internal.metadata.UniqueKey;
+import dev.varve.internal.config.KeyProperties;
 import dev.varve.VarveException;
 import dev.varve.internal.config.ColumnNames;
 import dev.varve.internal.config.ColumnPath;
@@ -34,8 +37,12 @@ public final class DefinitionEditor {
     private Map<String, String> properties;
     private @Nullable Integer defaultEventTime;
 
-    private DefinitionEditor(TableDefinition base) {
-        this.base = base;
+    /** False while the key's properties can only be a user's own, stored by a release that gave them no meaning. */
+private boolean readsKeyProperties;
+
+private DefinitionEditor(TableDefinition base) {
+this.base = base;
+readsKeyProperties = base.uniqueKey() != null;
         ids = new FieldIds(base.counters().lastFieldId());
         columns = base.structure().schema().fields();
         partitioning = new BoundPartitionTerms(base.structure().spec().fields());
@@ -87,11 +94,13 @@ public final class DefinitionEditor {
     public DefinitionEditor renameColumn(List<String> path, String newName) {
         ColumnPath target = member(path, "rename");
         Field old = target.field();
-        ColumnRoles roles = draft().roles();
-        setColumns(target.with(
+        ColumnRoles roles = roles();
+Optional<UniqueKey> key = key().filter(declared -> declared.columns().contains(old.id()));
+setColumns(target.with(
                 new Field(old.id(), newName, old.type(), old.required(), old.comment(), old.annotations())));
         if (path.size() == 1) {
             properties = roles.afterRename(properties, old, columns);
+key.ifPresent(declared -> properties = KeyProperties.withNamesFrom(new Schema(0, columns), declared, properties));
         }
         return this;
     }
@@ -165,6 +174,7 @@ public final class DefinitionEditor {
 
     public DefinitionEditor setProperty(String name, String value) {
         properties.putAll(TableProperties.canonical(Map.of(name, value), columns));
+readsKeyProperties |= KeyProperties.NAMES.contains(TableProperties.canonicalName(name, columns));
         return this;
     }
 
@@ -174,11 +184,13 @@ public final class DefinitionEditor {
         String key = properties.containsKey(name) ? name : TableProperties.canonicalName(name, columns);
         if (properties.remove(key) != null && key.equals(TableProperties.EVENT_TIME_COLUMN)) {
             defaultEventTime = partitioning.timeSource();
-        }
-        return this;
-    }
+} else if (key.equals(TableProperties.UNIQUE_KEY)) {
+properties.keySet().removeAll(KeyProperties.NAMES);
+}
+return this;
+}
 
-    /** The columns after the changes so far. */
+/** The columns after the changes so far. */
     public List<Field> columns() {
         return columns;
     }
@@ -228,12 +240,16 @@ public final class DefinitionEditor {
 
     /** The changed definition, which equals the original if nothing changed. */
     public TableDefinition build() {
-        return draft().applyTo(base);
+        return new DefinitionDraft(columns, ids.last(), partitioning, properties, constraints, key().orElse(null), defaultEventTime).applyTo(base);
     }
 
-    private DefinitionDraft draft() {
-        return new DefinitionDraft(columns, ids.last(), partitioning, properties, constraints, defaultEventTime);
-    }
+private ColumnRoles roles() {
+    return ColumnRoles.resolve(columns, properties, defaultEventTime);
+}
+
+private Optional<UniqueKey> key() {
+    return readsKeyProperties ? KeyProperties.read(columns, partitioning.fields(), properties) : Optional.empty();
+}
 
     private DefinitionEditor setColumns(List<Field> changed) {
         SchemaRules.check(changed);
@@ -256,7 +272,7 @@ public final class DefinitionEditor {
     }
 
     private void requireNoRole(ColumnPath target) {
-        ColumnRoles roles = draft().roles();
+        ColumnRoles roles = roles();
         int id = target.field().id();
         if (roles.timeColumns().fieldIds().contains(id)) {
             throw target.refusal(
@@ -269,7 +285,11 @@ public final class DefinitionEditor {
         if (roles.sortOrder().contains(id)) {
             throw target.refusal("drop", "the table is sorted by it", leaveOutOf(TableProperties.SORT_ORDER));
         }
-        if (roles.bloomFilters().contains(id)) {
+        key().filter(declared -> declared.columns().contains(id)).ifPresent(declared -> {
+    String property = declared.fields().contains(id) ? TableProperties.UNIQUE_KEY : TableProperties.SEQUENCE_COLUMN;
+    throw target.refusal("drop", "the table's unique key uses it", leaveOutOf(property));
+});
+if (roles.bloomFilters().contains(id)) {
             throw target.refusal("drop", "it has a bloom filter", leaveOutOf(TableProperties.BLOOM_FILTER_COLUMNS));
         }
     }

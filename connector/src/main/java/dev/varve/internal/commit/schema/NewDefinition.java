@@ -1,5 +1,7 @@
 package dev.varve.internal.commit.schema;
 
+import dev.varve.internal.metadata.UniqueKey;
+import dev.varve.internal.config.KeyProperties;
 import dev.varve.internal.config.TableProperties;
 import dev.varve.internal.metadata.IdCounters;
 import dev.varve.internal.metadata.TableDefinition;
@@ -18,8 +20,7 @@ public final class NewDefinition {
     private static final TableDefinition BLANK = new TableDefinition(
             new TableStructure(List.of(), -1, List.of(), -1, List.of(), -1, new TimeColumns(null, null, null)),
             Map.of(),
-            List.of(),
-            new IdCounters(0, 999, 0, 0));
+            List.of(), null, new IdCounters(0, 999, 0, 0));
 
     private NewDefinition() {}
 
@@ -42,6 +43,7 @@ public final class NewDefinition {
         SchemaRules.check(fields);
         BoundPartitionTerms resolved = BoundPartitionTerms.resolve(fields, partitioning);
         Map<String, String> stored = TableProperties.canonical(properties, fields);
-        return new DefinitionDraft(fields, ids.last(), resolved, stored, List.of(), resolved.timeSource()).applyTo(old);
+        UniqueKey key = KeyProperties.read(fields, resolved.fields(), stored).orElse(null);
+return new DefinitionDraft(fields, ids.last(), resolved, stored, List.of(), key, resolved.timeSource()).applyTo(old);
     }
 }

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes rows that arrive in any order. It first sorts them by partition and by the table's sort order. */
 public final class SortingWriter implements RowSink {
-    private final FragmentWriter writer;
+    private final RowSink writer;
     private final StructType rowType;
     private final Function<InternalRow, List<Value>> partitioner;
     private final Function<InternalRow, List<Value>> sortKeys;
@@ -28,16 +28,21 @@ public final class SortingWriter implements RowSink {
     private @Nullable RowSorter sorter;
 
     public SortingWriter(WriteContext context, StartedFiles startedFiles, List<MetadataField> lineage) {
-        writer = new FragmentWriter(context, startedFiles, lineage);
+    this(context, lineage, context.structure().sortOrder().fields(), new FragmentWriter(context, startedFiles, lineage));
+}
+
+/** Sorts by partition and then by the columns of {@code order}, and passes the rows on to {@code writer}. */
+public SortingWriter(WriteContext context, List<MetadataField> lineage, List<Integer> order, RowSink writer) {
+this.writer = writer;
         rowType = SparkTypes.stored(
                 Stream.concat(context.columns().stream(), lineage.stream().map(MetadataField::field))
                         .toList());
         TableStructure structure = context.structure();
         partitioner = RowKeys.partition(structure.spec(), context.columns());
-        sortKeys = RowKeys.columns(structure.sortOrder().fields(), context.columns());
+        sortKeys = RowKeys.columns(order, context.columns());
         keyTypes = Stream.concat(
                         structure.spec().fields().stream().map(field -> field.resultType(structure.schema())),
-                        structure.sortOrder().fields().stream()
+                        order.stream()
                                 .map(id -> structure.schema().field(id).type()))
                 .toList();
     }

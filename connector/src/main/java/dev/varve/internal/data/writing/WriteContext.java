@@ -1,5 +1,7 @@
 package dev.varve.internal.data.writing;
 
+import org.jspecify.annotations.Nullable;
+import dev.varve.internal.metadata.UniqueKey;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.data.TableAccess;
 import dev.varve.internal.metadata.TableStructure;
@@ -21,7 +23,7 @@ public record WriteContext(
         TableAccess files,
         TableStructure structure,
         TableSettings settings,
-        Map<Integer, Set<Value>> allowedValues)
+        Map<Integer, Set<Value>> allowedValues, @Nullable UniqueKey key)
         implements Serializable {
 
     public List<Field> columns() {

@@ -1,5 +1,6 @@
 package dev.varve.internal.metadata.codec;
 
+import dev.varve.internal.metadata.CommitNote;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.DeserializationContext;
@@ -22,7 +23,7 @@ record SummaryJson(
         long totalRows,
         long totalFragments,
         List<Integer> changedFields,
-        boolean readUntouchedRows) {
+        boolean readUntouchedRows, @Nullable String userMetadata, boolean dataRetention) {
 
     static final class Writer extends JsonSerializer<SnapshotSummary> {
         @Override
@@ -38,7 +39,7 @@ record SummaryJson(
                     summary.totalRows(),
                     summary.totalFragments(),
                     summary.changedFields(),
-                    summary.readUntouchedRows());
+                    summary.readUntouchedRows(), summary.note().userMetadata(), summary.note().dataRetention());
             provider.defaultSerializeValue(json, out);
         }
     }
@@ -53,7 +54,7 @@ record SummaryJson(
                     json.totalRows,
                     json.totalFragments,
                     json.changedFields,
-                    json.readUntouchedRows);
+                    json.readUntouchedRows, new CommitNote(json.userMetadata, json.dataRetention));
         }
     }
 }

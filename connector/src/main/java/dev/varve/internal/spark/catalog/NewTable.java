@@ -1,5 +1,6 @@
 package dev.varve.internal.spark.catalog;
 
+import dev.varve.internal.spark.write.IncomingRows;
 import dev.varve.VarveException;
 import dev.varve.internal.commit.CommitContext;
 import dev.varve.internal.commit.CommitResult;
@@ -62,7 +63,7 @@ public final class NewTable implements StagedTable, SupportsWrite {
     private CommitAttempt attempt;
     private Optional<TableReads> reads = Optional.empty();
     private List<NewFragment> added = List.of();
-    private WriteOptions options = WriteOptions.of(Map.of());
+    private WriteOptions options = WriteOptions.INTERNAL;
 
     /** The columns, partitioning and properties that a statement gives its new table. */
     record Declaration(List<Field> columns, List<PartitionTerm> partitioning, Map<String, String> properties) {
@@ -197,13 +198,13 @@ if (replaced != null && !replaced.exports().isEmpty()
 
         @Override
         public DataWriterFactory createBatchWriterFactory(PhysicalWriteInfo info) {
-            return writers(null, false);
+            return writers(info, null, false);
         }
 
         @Override
         public void commit(WriterCommitMessage[] messages) {
-            added = WrittenFragments.of(messages);
-        }
+            added = context.key() == null ? WrittenFragments.of(messages) : IncomingRows.distinctFragments(spark, context, attempt, WrittenFragments.each(messages));
+}
 
         @Override
         public void abort(WriterCommitMessage[] messages) {

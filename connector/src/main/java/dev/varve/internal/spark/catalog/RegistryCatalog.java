@@ -1,5 +1,6 @@
 package dev.varve.internal.spark.catalog;
 
+import java.util.stream.Stream;
 import dev.varve.VarveException;
 import dev.varve.internal.config.Options;
 import dev.varve.internal.data.SparkTypes;
@@ -178,7 +179,18 @@ public class RegistryCatalog extends NamespaceCatalog implements SparkConstraint
         return finder(registry()).table(name).map(ResolvedName::wholeTable);
     }
 
-    /** Returns the store for a new table of this name. Fails if the name is inside a table, or its folder holds other files. */
+    /** The names of the tables in a namespace and in the namespaces within it. Fails if there is no such namespace. */
+public List<List<String>> tablesUnder(List<String> namespace) {
+    Registry registry = registry();
+    if (!registry.isNamespace(namespace)) {
+        throw VarveException.of("VARVE_INVALID_NAME", "There is no namespace " + display(namespace) + ".", "Choose one from SHOW NAMESPACES.");
+    }
+    return Stream.concat(
+        registry.tablesIn(namespace).stream().sorted().map(table -> Registry.append(namespace, table)),
+        registry.namespacesIn(namespace).stream().sorted().flatMap(inner -> tablesUnder(Registry.append(namespace, inner)).stream())).toList();
+}
+
+/** Returns the store for a new table of this name. Fails if the name is inside a table, or its folder holds other files. */
     public TableStore vacancy(List<String> name) {
         Registry registry = registry();
         requireOutsideTables(registry, Registry.parent(name));

@@ -1,5 +1,7 @@
 package dev.varve.internal.spark.catalog;
 
+import dev.varve.internal.metadata.UniqueKey;
+import java.util.Optional;
 import dev.varve.VarveException;
 import dev.varve.internal.commit.operations.AlterTable;
 import dev.varve.internal.commit.schema.DefinitionEditor;
@@ -79,13 +81,13 @@ public final class TableChanges {
     }
 
     /**
-     * Commits the edits, unless they change nothing. A new constraint is first checked against the stored rows. If other
+     * Commits the edits, unless they change nothing. A new constraint or key is first checked against the stored rows. If other
      * writers commit in the meantime, the edits are made again on the newest version, and only its new rows are checked.
      */
     public static TableState edit(SparkSession spark, TableState table, Consumer<DefinitionEditor> edits) {
         TableState edited = withUncommittedEdits(table, edits);
         StoredRowCheck check = new StoredRowCheck(spark);
-        return Retry.upTo(newConstraints(edited).isEmpty() ? 1 : ATTEMPTS_TO_ADD_CONSTRAINT)
+        return Retry.upTo(newConstraints(edited).isEmpty() && newKey(edited).isEmpty() ? 1 : ATTEMPTS_TO_ADD_CONSTRAINT)
                 .on(ErrorKind.CONFLICT::matches)
                 .run(attempt ->
                         commit(spark, attempt == 1 ? edited : withUncommittedEdits(table.refreshed(), edits), check));
@@ -96,12 +98,17 @@ public final class TableChanges {
             return edited;
         }
         newConstraints(edited).forEach(constraint -> check.ofBranches(edited, constraint));
+newKey(edited).ifPresent(key -> check.ofBranches(edited, key));
         return edited.at(
                 Commits.commit(spark, edited.with(null).on(TableVersion.MAIN), new AlterTable(edited.definition()))
                         .version());
     }
 
-    private static List<CheckConstraint> newConstraints(TableState edited) {
+    private static Optional<UniqueKey> newKey(TableState edited) {
+    return edited.definition().keyNotKeptBy(edited.version().definition());
+}
+
+private static List<CheckConstraint> newConstraints(TableState edited) {
         return edited.definition().constraintsMissingFrom(edited.version().definition());
     }
 

@@ -203,7 +203,7 @@ Selection selection = named.forWrite(spark, given);
         if (options.options().flag("mergeSchema") && !StreamColumns.alreadyFit(table, info.schema())) {
             table = TableChanges.merge(table.refreshed(), info.schema());
         }
-        return new VarveWriteBuilder(spark, table, route == Route.VARVE_CATALOG, options, info);
+        return VarveWriteBuilder.of(spark, table, route == Route.VARVE_CATALOG, options, info);
     }
 
     @Override

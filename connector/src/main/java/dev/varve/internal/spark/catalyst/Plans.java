@@ -1,5 +1,11 @@
 package dev.varve.internal.spark.catalyst;
 
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.execution.LogicalRDD;
+import org.apache.spark.sql.catalyst.plans.logical.Statistics;
+import org.apache.spark.sql.catalyst.expressions.AttributeMap$;
+import scala.math.BigInt;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -189,7 +195,23 @@ public final class Plans {
                 JavaSparkContext.fromSparkContext(spark.sparkContext()).<Row>emptyRDD(), type);
     }
 
-    /** Resolves and checks a plan, and does not run it even if it is a command. */
+    /** A plan that reads rows which another plan has produced. It has that plan's columns, and the given size. */
+public static LogicalPlan ofRows(SparkSession spark, LogicalPlan origin, RDD<InternalRow> rows, long count, long bytes) {
+    LogicalRDD template = (LogicalRDD) placeholder(spark, new StructType()).queryExecution().analyzed();
+    Statistics size = new Statistics(BigInt.apply(Math.max(1, bytes)), Option.apply(BigInt.apply(count)), AttributeMap$.MODULE$.empty(), false);
+    // The constructor differs between versions. The size follows the session, in a second list of parameters.
+    Object[] arguments = Stream.concat(IntStream.range(0, template.productArity()).mapToObj(template::productElement), ScalaCollections.list(template.otherCopyArgs()).stream()).toArray();
+    arguments[0] = origin.output();
+    arguments[1] = rows;
+    arguments[template.productArity() + 1] = Option.apply(size);
+    try {
+        return (LogicalPlan) LogicalRDD.class.getConstructors()[0].newInstance(arguments);
+    } catch (ReflectiveOperationException e) {
+        throw new IllegalStateException("This Spark's LogicalRDD is not as expected", e);
+    }
+}
+
+/** Resolves and checks a plan, and does not run it even if it is a command. */
     public static LogicalPlan analyze(SparkSession spark, LogicalPlan plan) throws AnalysisException {
         return spark.sessionState().analyzer().executeAndCheck(plan, new QueryPlanningTracker(Option.empty()));
     }

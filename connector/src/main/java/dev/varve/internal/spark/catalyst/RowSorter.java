@@ -19,7 +19,10 @@ import org.apache.spark.sql.types.StructType;
 
 /** Sorts rows within a task, ascending with nulls first, in memory that Spark manages and spills. */
 public final class RowSorter implements AutoCloseable {
-    private final UnsafeExternalRowSorter sorter;
+    /** Spark's own pages take up to 64 MB, and clearing one takes longer than sorting a small batch. */
+private static final long MAX_PAGE_BYTES = 8 << 20;
+
+private final UnsafeExternalRowSorter sorter;
     private final UnsafeProjection pack;
     private final ProjectingInternalRow unpack;
     private final JoinedRow joined = new JoinedRow();
@@ -43,7 +46,7 @@ public final class RowSorter implements AutoCloseable {
                     RowOrdering.createNaturalAscendingOrdering(ScalaCollections.of(keyTypes)),
                     SortPrefixUtils.getPrefixComparator(all),
                     SortPrefixUtils.createPrefixGenerator(all),
-                    SparkEnv.get().memoryManager().pageSizeBytes(),
+                    Math.min(MAX_PAGE_BYTES, SparkEnv.get().memoryManager().pageSizeBytes()),
                     false);
         } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -1,5 +1,8 @@
 package dev.varve.internal.spark.imports;
 
+import dev.varve.internal.spark.keys.NewKeys;
+import dev.varve.internal.commit.Relocator;
+import dev.varve.internal.spark.session.CommitSettings;
 import dev.varve.VarveException;
 import dev.varve.internal.commit.CommitContext;
 import dev.varve.internal.commit.Operation;
@@ -169,17 +172,20 @@ final class ImportTarget {
         added.stream()
                 .filter(fragment -> fragment.file().imported() == null)
                 .forEach(fragment -> writtenFiles.add(fragment.file().path()));
-        CommitContext context = new CommitContext(
-                TableVersion.MAIN, request.spark().sparkContext().applicationId(), null, 0);
+        CommitContext context = CommitSettings.context(request.spark(), TableVersion.MAIN);
         CommitAttempt attempt = new CommitAttempt(context(definition));
         try {
             if (base != null) {
                 new StoredRowCheck(request.spark())
                         .ofImport(new TableState(name, store, base, TableVersion.MAIN, false), added);
-            }
+} else {
+NewKeys.requireDistinct(request.spark(), context(definition), added);
+}
             long id = importedSources.extend(keys, base == null ? -1 : base.version());
             writtenFiles.add(ImportedSources.path(id));
-            Operation operation = base == null ? new CreateTable(definition, added, id) : new Import(added, id);
+            Operation operation = base == null
+ ? new CreateTable(definition, added, id)
+ : NewKeys.requireUnique(request.spark(), new TableState(name, store, base, TableVersion.MAIN, false), added, Relocator.Changes.NONE, new Import(added, id));
             return attempt.run(
                             () -> Commits.commit(request.spark(), store, base, operation, context),
                             writtenFiles.stream())

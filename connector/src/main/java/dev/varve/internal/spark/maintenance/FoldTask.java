@@ -1,5 +1,8 @@
 package dev.varve.internal.spark.maintenance;
 
+import dev.varve.internal.metadata.Overlay;
+import java.util.Objects;
+import dev.varve.internal.maintenance.RewritePolicy;
 import dev.varve.internal.data.fragments.FragmentRows;
 import dev.varve.internal.data.fragments.OpenFragment;
 import dev.varve.internal.data.fragments.ReadContext;
@@ -22,15 +25,16 @@ import java.util.stream.IntStream;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.roaringbitmap.RoaringBitmap;
 
-/** Writes the overlaid columns of one fragment as a data file, and its deleted positions as one bitmap. */
-record FoldTask(Fragment fragment) implements RewriteTask {
+/** Writes the overlaid columns of one fragment as a data file or as one overlay, and its deleted positions as one bitmap. */
+record FoldTask(Fragment fragment, RewritePolicy policy) implements RewriteTask {
     @Override
     public Output run(ReadContext reading, WriteContext writing, StartedFiles outputs) throws IOException {
-        FoldPlan plan = new FoldPlan(fragment, reading.schema());
+        FoldPlan plan = new FoldPlan(fragment, reading.schema(), policy);
         List<Field> columns = plan.columns();
         List<DataFile> data = fragment.files().data();
         List<DeletionFile> deletions = fragment.files().deletions();
-        Map<Integer, ColumnStats> stats = new HashMap<>();
+        List<Overlay> overlays;
+Map<Integer, ColumnStats> stats = new HashMap<>();
         try (OpenFragment open = new OpenFragment(reading, fragment)) {
             if (!columns.isEmpty()) {
                 ParquetOutput.Written written = copy(
@@ -41,24 +45,23 @@ record FoldTask(Fragment fragment) implements RewriteTask {
                 data = plan.dataFilesWith(written.file());
                 stats.putAll(written.stats());
             }
-            if (deletions.size() > 1) {
+            overlays = mergeOverlays(open, plan.overlayColumns(), outputs);
+if (deletions.size() > 1) {
                 deletions = List.of(outputs.deletions(open.deleted()));
             }
         }
-        FragmentFiles files = new FragmentFiles(data, List.of(), deletions);
+        FragmentFiles files = new FragmentFiles(data, overlays, deletions);
         return new Output(
                 List.of(),
                 files,
                 stats,
-                files.minus(fragment.files()).all().stream()
-                        .map(FragmentFiles.Listed::path)
-                        .toList());
+                files.minus(fragment.files()).paths().toList());
     }
 
     /** Copies the live rows. A deleted row is written as NULLs, so that the other rows keep their positions. */
     private ParquetOutput.Written copy(OpenFragment open, List<Field> columns, ParquetOutput file) throws IOException {
         FragmentRows rows = new FragmentRows(open, columns);
-        rows.select(RoaringBitmap.andNot(RoaringBitmap.bitmapOfRange(0, fragment.rows()), open.deleted()));
+        rows.select(open.live());
         while (rows.next()) {
             Jobs.stopIfKilled();
             ColumnarBatch batch = rows.batch();
@@ -71,7 +74,29 @@ record FoldTask(Fragment fragment) implements RewriteTask {
         return file.finish(false, null);
     }
 
-    private static void padTo(ParquetOutput file, int position) throws IOException {
+    /** Copies these columns of each live row in which one of them is overlaid. The list is empty if there is no such row. */
+private List<Overlay> mergeOverlays(OpenFragment open, List<Field> columns, StartedFiles outputs) throws IOException {
+    List<Overlay> merged = columns.stream().flatMap(column -> fragment.files().overlaysOf(column.id()).stream()).distinct().toList();
+    open.ahead().coverage(merged);
+    RoaringBitmap positions = RoaringBitmap.andNot(RoaringBitmap.or(merged.stream().map(open::coverage).iterator()), open.deleted());
+    if (positions.isEmpty()) {
+        return List.of();
+    }
+
+    ParquetOutput file = outputs.parquet(columns, IntStream.range(0, columns.size()).toArray());
+    FragmentRows rows = new FragmentRows(open, columns);
+    rows.select(positions);
+    while (rows.next()) {
+        Jobs.stopIfKilled();
+        for (int row = 0; row < rows.rows(); row++) {
+            file.write(rows.batch().getRow(row));
+        }
+    }
+    ParquetOutput.Written written = file.finish(false, positions);
+    return List.of(new Overlay(written.file(), Objects.requireNonNull(written.coverage()), file.rows()));
+}
+
+private static void padTo(ParquetOutput file, int position) throws IOException {
         while (file.rows() < position) {
             file.write(null);
         }

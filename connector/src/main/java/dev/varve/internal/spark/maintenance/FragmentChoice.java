@@ -8,7 +8,7 @@ import dev.varve.internal.spark.catalyst.statements.SqlCondition;
 import dev.varve.internal.spark.predicates.TranslatedPredicate;
 import dev.varve.internal.spark.session.Jobs;
 import dev.varve.internal.spark.session.TaskContexts;
-import dev.varve.internal.spark.write.SplitRows;
+import dev.varve.internal.data.fragments.SplitRows;
 import dev.varve.internal.table.ScanScope;
 import dev.varve.internal.table.TableState;
 import java.util.List;

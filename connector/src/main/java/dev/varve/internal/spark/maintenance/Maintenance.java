@@ -1,5 +1,7 @@
 package dev.varve.internal.spark.maintenance;
 
+import dev.varve.internal.scan.FragmentPruner;
+import dev.varve.internal.maintenance.DataRetention;
 import dev.varve.VarveException;
 import dev.varve.internal.commit.operations.RewriteManifests;
 import dev.varve.internal.config.ProtectingProperties;
@@ -26,7 +28,7 @@ import org.slf4j.LoggerFactory;
 /** Does whatever maintenance is due on a table's main branch. */
 public final class Maintenance {
 
-    private static final Logger LOG = LoggerFactory.getLogger(Maintenance.class);
+    
 
     private Maintenance() {}
 
@@ -86,10 +88,12 @@ public final class Maintenance {
         TableDefinition definition = table.version().definition();
         if (!ProtectingProperties.of(definition).appendOnly()) {
             steps.add(Step.retentionDelete(RetentionDelete.run(spark, table, now)));
-        } else if (TableSettings.of(definition).dataRetention().isPresent()) {
-            LOG.warn("'data-retention' deletes no rows of {} while 'delta.appendOnly' is set.", table.name());
-        }
-        Step.dataFileRewrites(rewrites.dueDataFiles(now).committed()).forEach(steps::add);
+        } else {
+DataRetention.cutoff(definition, now).ifPresent(retention -> steps.add(Step.leftPastRetention(table.list(FragmentPruner.of(table, retention.expired())).fragments())));
+}
+        RewriteOutcome outcome = rewrites.dueDataFiles();
+Step.dataFileRewrites(outcome.committed()).forEach(steps::add);
+steps.add(Step.leftForLater(outcome.skipped()));
         TableState rewritten = table.refreshed();
         ManifestRewritePolicy manifests =
                 new ManifestRewritePolicy(table.store().manifests(rewritten.snapshot()));
@@ -100,7 +104,7 @@ public final class Maintenance {
         return steps;
     }
 
-    private static List<Step> expireAndRemoveOrphans(TableStore store, Instant now) {
+    static List<Step> expireAndRemoveOrphans(TableStore store, Instant now) {
         if (ProtectingProperties.of(store.latest().definition()).keepsAllFiles()) {
             return List.of();
         }

@@ -1,5 +1,6 @@
 package dev.varve.internal.spark.maintenance;
 
+import dev.varve.internal.maintenance.RewritePolicy;
 import dev.varve.internal.commit.operations.RewriteManifests;
 import dev.varve.internal.data.TableAccess;
 import dev.varve.internal.data.parquet.StoredFieldIds;
@@ -37,8 +38,8 @@ public final class Purge {
     public static List<RemainingCopies.Copy> run(SparkSession spark, TableState table) {
         Rewrites rewrites = new Rewrites(spark, table, "purge");
         boolean finished = Retry.upTo(ATTEMPTS)
-                .untilPresent(attempt -> Optional.of(rewrites.run(groups(spark, table.refreshed())))
-                        .filter(outcome -> outcome.skipped() == 0))
+                .untilPresent(attempt -> Optional.of(rewrites.run(groups(spark, table.refreshed()), RewritePolicy.EVERYTHING))
+                        .filter(outcome -> outcome.skipped().isEmpty()))
                 .isPresent();
         if (!finished) {
             throw ErrorKind.CONFLICT.error(

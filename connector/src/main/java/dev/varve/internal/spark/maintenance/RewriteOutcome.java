@@ -1,5 +1,6 @@
 package dev.varve.internal.spark.maintenance;
 
+import org.apache.commons.collections4.ListUtils;
 import dev.varve.internal.maintenance.RewriteGroup;
 import java.util.List;
 import java.util.stream.Stream;
@@ -9,10 +10,10 @@ import java.util.stream.Stream;
  *
  * @param committed the groups that were rewritten
  * @param added the number of fragments that replaced the compacted ones
- * @param skipped the number of groups that were skipped because another commit changed their fragments
+ * @param skipped the groups that were not, because other commits rewrote or removed their fragments
  */
-public record RewriteOutcome(List<RewriteGroup> committed, int added, int skipped) {
-    static final RewriteOutcome NONE = new RewriteOutcome(List.of(), 0, 0);
+public record RewriteOutcome(List<RewriteGroup> committed, int added, List<RewriteGroup> skipped) {
+    static final RewriteOutcome NONE = new RewriteOutcome(List.of(), 0, List.of());
 
     public long fragments(RewriteGroup.Kind kind) {
         return committed.stream()
@@ -29,10 +30,14 @@ public record RewriteOutcome(List<RewriteGroup> committed, int added, int skippe
                 .sum();
     }
 
-    RewriteOutcome plus(RewriteOutcome other) {
+    RewriteOutcome withoutSkipped() {
+    return new RewriteOutcome(committed, added, List.of());
+}
+
+RewriteOutcome plus(RewriteOutcome other) {
         return new RewriteOutcome(
-                Stream.concat(committed.stream(), other.committed.stream()).toList(),
+                ListUtils.union(committed, other.committed),
                 added + other.added,
-                skipped + other.skipped);
+                ListUtils.union(skipped, other.skipped));
     }
 }

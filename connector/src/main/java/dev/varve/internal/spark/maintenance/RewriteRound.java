@@ -1,5 +1,8 @@
 package dev.varve.internal.spark.maintenance;
 
+import java.util.stream.Collectors;
+import java.util.Set;
+import dev.varve.internal.maintenance.RewritePolicy;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.VarveException;
@@ -35,23 +38,21 @@ import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 
 /**
- * Rewrites some groups in one Spark job and commits them together. If a concurrent commit conflicts with a group, that
- * group is skipped and the others are still committed.
+ * Rewrites some groups in one Spark job and commits them together. Updates and deletes that are committed meanwhile
+ * are carried over. If another commit removes or rewrites a fragment, its group is skipped and the others still commit.
  */
 final class RewriteRound {
-    private static final int COMMIT_ATTEMPTS = 20;
+    private static final int COMMIT_ATTEMPTS = 50;
 
-    private record Written(RewriteGroup group, List<RewriteTask.Output> outputs) {
-        List<NewFragment> added() {
-            return outputs.stream().flatMap(output -> output.added().stream()).toList();
-        }
-    }
+
 
     private final SparkSession spark;
     private final TableState table;
     private final WriteContext writing;
+private final RewritePolicy policy;
 
-    RewriteRound(SparkSession spark, TableState table) {
+    RewriteRound(SparkSession spark, TableState table, RewritePolicy policy) {
+this.policy = policy;
         this.spark = spark;
         this.table = table;
         // The plan already divides the rows evenly into fragments, so turn off the writer's size limit. Give the writer
@@ -61,7 +62,7 @@ final class RewriteRound {
         properties.put(TableProperties.TARGET_FRAGMENT_SIZE, Long.toString(Long.MAX_VALUE));
         TableSettings settings = TableSettings.of(definition.withProperties(properties));
         writing = new WriteContext(
-                table.name(), TaskContexts.access(spark, table.store()), definition.structure(), settings, Map.of());
+                table.name(), TaskContexts.access(spark, table.store()), definition.structure(), settings, Map.of(), null);
     }
 
     /**
@@ -72,14 +73,14 @@ final class RewriteRound {
         List<RewriteGroup> groups = planned.stream()
                 .flatMap(group -> group.refreshed(current).stream())
                 .toList();
-        List<Written> committed = commit(write(description, groups));
-        return new RewriteOutcome(
-                committed.stream().map(Written::group).toList(),
+        List<WrittenGroup> committed = commit(write(description, groups));
+        Set<Long> done = committed.stream().map(each -> firstId(each.group())).collect(Collectors.toSet());
+return new RewriteOutcome(committed.stream().map(WrittenGroup::group).toList(),
                 committed.stream().mapToInt(each -> each.added().size()).sum(),
-                planned.size() - committed.size());
+                planned.stream().filter(group -> !done.contains(firstId(group))).toList());
     }
 
-    private List<Written> write(String description, List<RewriteGroup> groups) {
+    private List<WrittenGroup> write(String description, List<RewriteGroup> groups) {
         List<List<RewriteTask>> tasks = groups.stream().map(this::tasks).toList();
         List<RewriteTask> all = tasks.stream().flatMap(List::stream).toList();
         ReadContext reading = TaskContexts.reading(spark, table);
@@ -87,9 +88,9 @@ final class RewriteRound {
         Iterator<RewriteTask.Output> outputs = new WritingJobs(spark, new StartedFiles(context))
                 .map(description, all, all.size(), (task, files) -> task.run(reading, context, files))
                 .iterator();
-        List<Written> written = new ArrayList<>();
+        List<WrittenGroup> written = new ArrayList<>();
         for (int i = 0; i < groups.size(); i++) {
-            written.add(new Written(
+            written.add(new WrittenGroup(
                     groups.get(i),
                     Stream.generate(outputs::next).limit(tasks.get(i).size()).toList()));
         }
@@ -98,7 +99,7 @@ final class RewriteRound {
 
     private List<RewriteTask> tasks(RewriteGroup group) {
         if (group.kind() == RewriteGroup.Kind.FOLD) {
-            return List.of(new FoldTask(group.fragments().get(0).fragment()));
+            return List.of(new FoldTask(group.fragments().get(0).fragment(), policy));
         }
         CompactionPlan plan = CompactionPlan.of(table.version().definition(), group);
         return plan.tasks().stream()
@@ -111,8 +112,8 @@ final class RewriteRound {
      * that the job read. That is safe, because {@link RewriteGroup#survives} compares each group with that version. The
      * commit then need not read the versions that were made during the job, which may have expired.
      */
-    private List<Written> commit(List<Written> written) {
-        List<Written> remaining = new ArrayList<>(written);
+    private List<WrittenGroup> commit(List<WrittenGroup> written) {
+        List<WrittenGroup> remaining = new ArrayList<>(written);
         CommitAttempt attempt = new CommitAttempt(writing);
         try {
             return Retry.upTo(COMMIT_ATTEMPTS)
@@ -126,24 +127,27 @@ final class RewriteRound {
     }
 
     /**
-     * Removes from {@code remaining} the groups that other commits have changed, and commits the rest. Returns empty,
+     * Removes from {@code remaining} the groups that other commits have rewritten, and commits the rest. Returns empty,
      * so that the caller tries again, if the base version expired meanwhile.
      */
-    private Optional<List<Written>> commitSurvivors(List<Written> remaining, CommitAttempt attempt) {
+    private Optional<List<WrittenGroup>> commitSurvivors(List<WrittenGroup> remaining, CommitAttempt attempt) {
         TableState base = table.refreshed();
         if (base.version().generation() != table.version().generation()) {
             return Optional.of(List.of());
         }
         try {
             Map<Long, FragmentWithChanges> current =
-                    lookUp(base, remaining.stream().map(Written::group).toList());
-            List<Written> conflicting = remaining.stream()
-                    .filter(each -> !each.group.survives(current))
+                    lookUp(base, remaining.stream().map(WrittenGroup::group).toList());
+            List<WrittenGroup> conflicting = remaining.stream()
+                    .filter(each -> !each.group().survives(current))
                     .toList();
             remaining.removeAll(conflicting);
             attempt.abort(paths(conflicting));
             if (!remaining.isEmpty()) {
-                attempt.run(() -> Commits.commit(spark, base, operation(remaining)), paths(remaining));
+                // A statement may have filled a column that the table got after the job began.
+WritingJobs jobs = new WritingJobs(spark, new StartedFiles(TaskContexts.writing(spark, base.name(), base.store(), base.definition())));
+remaining.forEach(each -> each.catchUp(current, work -> jobs.relocate(base, work)));
+attempt.run(() -> Commits.commit(spark, base, WrittenGroup.operation(remaining)), paths(remaining));
             }
             return Optional.of(remaining);
         } catch (VarveException e) {
@@ -155,22 +159,9 @@ final class RewriteRound {
         }
     }
 
-    private static Rewrite operation(List<Written> written) {
-        List<Rewrite.Compaction> compactions = new ArrayList<>();
-        List<Rewrite.Fold> folds = new ArrayList<>();
-        for (Written each : written) {
-            if (each.group.kind() == RewriteGroup.Kind.FOLD) {
-                RewriteTask.Output output = each.outputs.get(0);
-                folds.add(new Rewrite.Fold(
-                        each.group.fragments().get(0), requireNonNull(output.folded()), output.stats()));
-            } else {
-                compactions.add(new Rewrite.Compaction(each.group.fragments(), each.added()));
-            }
-        }
-        return new Rewrite(compactions, folds);
-    }
 
-    private static Map<Long, FragmentWithChanges> lookUp(TableState table, List<RewriteGroup> groups) {
+
+    static Map<Long, FragmentWithChanges> lookUp(TableState table, List<RewriteGroup> groups) {
         NavigableMap<Long, FragmentPlacement> wanted = new TreeMap<>();
         groups.forEach(group ->
                 group.fragments().forEach(live -> wanted.put(live.fragment().id(), live.placement())));
@@ -178,7 +169,11 @@ final class RewriteRound {
                 .fragments();
     }
 
-    private static Stream<String> paths(List<Written> written) {
-        return written.stream().flatMap(each -> each.outputs.stream()).flatMap(output -> output.paths().stream());
-    }
+    private static Stream<String> paths(List<WrittenGroup> written) {
+        return written.stream().flatMap(WrittenGroup::paths);
+}
+
+private static long firstId(RewriteGroup group) {
+    return group.fragments().get(0).fragment().id();
+}
 }

@@ -1,5 +1,6 @@
 package dev.varve.internal.spark.maintenance;
 
+import dev.varve.internal.maintenance.RewritePolicy;
 import dev.varve.internal.commit.operations.RewriteManifests;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.maintenance.ManifestRewritePolicy;
@@ -22,6 +23,7 @@ import org.apache.spark.sql.SparkSession;
 /** Rewrites the data files or the manifests of one branch. */
 public final class Rewrites {
     private static final int MAX_GROUPS_PER_ROUND = 512;
+private static final int MAX_REPLANS = 5;
 
     private final SparkSession spark;
     private final TableState table;
@@ -52,16 +54,13 @@ public final class Rewrites {
     public RewriteOutcome dataFiles(Optional<String> where, boolean force) {
         FragmentChoice choice = new FragmentChoice(spark, where, procedure);
         long firstNew = table.version().definition().counters().nextFragmentId();
-        return planAndRun(choice, live -> force && live.fragment().id() < firstNew, group -> true);
+        return planAndRun(choice, live -> force && live.fragment().id() < firstNew, RewritePolicy.EVERYTHING);
     }
 
-    /** Like {@link #dataFiles}, but skips the groups that are {@linkplain RewriteGroup#isPremature premature}. */
-    RewriteOutcome dueDataFiles(Instant now) {
-        return planAndRun(
-                new FragmentChoice(spark, Optional.empty(), procedure),
-                live -> false,
-                group -> !group.isPremature(now));
-    }
+/** Like {@link #dataFiles}, but leaves large fragments alone until the gain is worth their rewrite. */
+RewriteOutcome dueDataFiles() {
+    return planAndRun(new FragmentChoice(spark, Optional.empty(), procedure), live -> false, RewritePolicy.SCHEDULED);
+}
 
     /** Regroups the manifests if that can improve anything, and returns those that the branch has then. */
     public List<ManifestFile> manifests() {
@@ -78,7 +77,7 @@ public final class Rewrites {
      * Rewrites the groups in rounds, and commits after each, so that a failure loses little work. A round is large
      * enough to keep every core busy with a few tasks.
      */
-    RewriteOutcome run(List<RewriteGroup> groups) {
+    RewriteOutcome run(List<RewriteGroup> groups, RewritePolicy policy) {
         double roundBytes = (double) Jobs.tasks(spark)
                 * TableSettings.of(table.version().definition()).targetFragmentSize();
         RewriteOutcome outcome = RewriteOutcome.NONE;
@@ -91,7 +90,7 @@ public final class Rewrites {
             String description =
                     procedure + " of " + table.name() + ": groups " + (from + 1) + " to " + to + " of " + groups.size();
             outcome =
-                    outcome.plus(new RewriteRound(spark, table.refreshed()).run(description, groups.subList(from, to)));
+                    outcome.plus(new RewriteRound(spark, table.refreshed(), policy).run(description, groups.subList(from, to)));
         }
         return outcome;
     }
@@ -101,21 +100,28 @@ public final class Rewrites {
      * that the second pass can merge them with the rows that are already there.
      */
     private RewriteOutcome planAndRun(
-            FragmentChoice choice, Predicate<LiveFragment> forced, Predicate<RewriteGroup> wanted) {
+            FragmentChoice choice, Predicate<LiveFragment> forced, RewritePolicy policy) {
         Function<TableState, List<RewriteGroup>> plan =
-                state -> RewritePlanner.plan(state.version().definition(), choice.fragmentsOf(state), forced).stream()
-                        .filter(wanted)
-                        .toList();
+                state -> RewritePlanner.plan(state.version().definition(), choice.fragmentsOf(state), policy, forced);
         Predicate<RewriteGroup> repartitions =
                 group -> group.fragments().get(0).placement().specId()
                         != table.structure().defaultSpecId();
         List<RewriteGroup> groups = plan.apply(table.refreshed());
         if (groups.stream().noneMatch(repartitions)) {
-            return run(groups);
+            return runToTheEnd(groups, policy, forced);
         }
-        RewriteOutcome moved = run(groups.stream().filter(repartitions).toList());
-        return moved.plus(run(plan.apply(table.refreshed()).stream()
-                .filter(repartitions.negate())
-                .toList()));
+        RewriteOutcome moved = runToTheEnd(groups.stream().filter(repartitions).toList(), policy, forced);
+        return moved.plus(runToTheEnd(plan.apply(table.refreshed()).stream().filter(repartitions.negate()).toList(), policy, forced));
     }
+
+/** Runs the groups. If another commit takes a fragment from one, the fragments that remain are planned and run again. */
+private RewriteOutcome runToTheEnd(List<RewriteGroup> groups, RewritePolicy policy, Predicate<LiveFragment> forced) {
+    RewriteOutcome outcome = run(groups, policy);
+    for (int replans = 0; replans < MAX_REPLANS && !outcome.skipped().isEmpty(); replans++) {
+        TableState newest = table.refreshed();
+        List<LiveFragment> remaining = List.copyOf(RewriteRound.lookUp(newest, outcome.skipped()).values());
+        outcome = outcome.withoutSkipped().plus(run(RewritePlanner.plan(newest.definition(), remaining, policy, forced), policy));
+    }
+    return outcome;
+}
 }

@@ -127,9 +127,9 @@ final class HistoryRoutines {
         return discarded;
     }
 
-    /** Fails if a snapshot that a branch is about to get has rows that break the table's constraints. */
+    /** Fails if a snapshot that a branch is about to get has rows that break the table's constraints or its key. */
     private static void checkConstraints(Invocation call, TableState table, long snapshotId) {
-        if (!table.definition().constraints().isEmpty()) {
+        if (!table.definition().constraints().isEmpty() || table.definition().uniqueKey() != null) {
             new StoredRowCheck(call.spark())
                     .ofSnapshot(table, KeptSnapshots.find(table.store(), table.version(), snapshotId));
         }

@@ -1,5 +1,9 @@
 package dev.varve.internal.spark.procedures;
 
+import dev.varve.internal.spark.maintenance.Deduplication;
+import java.util.HashMap;
+import java.util.Map;
+import dev.varve.internal.config.KeyProperties;
 import dev.varve.VarveException;
 import dev.varve.internal.maintenance.HistoryPolicy;
 import dev.varve.internal.maintenance.OrphanFiles;
@@ -66,12 +70,10 @@ final class MaintenanceRoutines {
                     List.of(Parameter.TABLE, BRANCH),
                     "kind STRING, name STRING, snapshot_id BIGINT, remedy STRING",
                     MaintenanceRoutines::purge),
-            new Routine(
-                    "maintain",
-                    "Does whatever maintenance is due",
-                    List.of(Parameter.TABLE, Parameter.DRY_RUN),
-                    "action STRING, count BIGINT, unit STRING, size_bytes BIGINT",
-                    MaintenanceRoutines::maintain));
+            new Routine("deduplicate", "Deletes all but one of the rows that have the same key",
+List.of(Parameter.TABLE, Parameter.text("unique_key").mandatory(), Parameter.text("sequence_column"), Parameter.text("on_duplicate"), Parameter.DRY_RUN, BRANCH),
+"deleted_rows BIGINT", MaintenanceRoutines::deduplicate),
+MaintainRoutine.ROUTINE);
 
     private MaintenanceRoutines() {}
 
@@ -83,7 +85,7 @@ final class MaintenanceRoutines {
                 (long) outcome.added(),
                 outcome.fragments(RewriteGroup.Kind.FOLD),
                 outcome.bytes(),
-                (long) outcome.skipped()));
+                (long) outcome.skipped().size()));
     }
 
     private static List<Row> rewriteManifests(Invocation call) {
@@ -160,12 +162,11 @@ final class MaintenanceRoutines {
                 .toList();
     }
 
-    private static List<Row> maintain(Invocation call) {
-        return (call.flag("dry_run") ? Maintenance.preview(call.table()) : Maintenance.run(call.spark(), call.table()))
-                .stream()
-                        .map(step -> ComputedRows.row(step.action(), step.count(), step.unit(), step.bytes()))
-                        .toList();
-    }
+private static List<Row> deduplicate(Invocation call) {
+    Map<String, String> key = new HashMap<>();
+    KeyProperties.NAMES.forEach(property -> call.text(property.replace('-', '_')).ifPresent(value -> key.put(property, value)));
+    return List.of(ComputedRows.row(Deduplication.run(call.spark(), branch(call), key, call.flag("dry_run"))));
+}
 
     private static TableState branch(Invocation call) {
         return call.table().on(call.text("branch").orElse(TableVersion.MAIN));

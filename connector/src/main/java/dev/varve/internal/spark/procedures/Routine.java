@@ -1,5 +1,6 @@
 package dev.varve.internal.spark.procedures;
 
+import java.util.stream.Collectors;
 import dev.varve.VarveException;
 import dev.varve.internal.spark.catalog.RegistryCatalog;
 import dev.varve.internal.spark.systemtables.ComputedRows;
@@ -15,13 +16,16 @@ import org.apache.spark.sql.types.StructType;
  * The definition of a procedure. SQL's {@code CALL}, the Java API and the command line all run it.
  *
  * @param result the columns of the rows that it returns, in DDL
+ * @param moreColumns by the name of an argument, a column that the rows also have if that argument is given
  */
 public record Routine(
         String name,
         String description,
         List<Parameter> parameters,
-        String result,
-        Function<Invocation, List<Row>> body) {
+        String result, Map<String, String> moreColumns, Function<Invocation, List<Row>> body) {
+public Routine(String name, String description, List<Parameter> parameters, String result, Function<Invocation, List<Row>> body) {
+    this(name, description, parameters, result, Map.of(), body);
+}
     public static List<Routine> all() {
         return Stream.of(
                         CatalogRoutines.ALL,
@@ -75,6 +79,7 @@ public record Routine(
      */
     public ComputedRows run(SparkSession spark, RegistryCatalog catalog, Map<String, Object> arguments) {
         requireMandatory(arguments);
-        return new ComputedRows(StructType.fromDDL(result), body.apply(new Invocation(spark, catalog, arguments)));
+        String columns = Stream.concat(Stream.of(result), arguments.keySet().stream().flatMap(given -> Stream.ofNullable(moreColumns.get(given)))).collect(Collectors.joining(", "));
+return new ComputedRows(StructType.fromDDL(columns), body.apply(new Invocation(spark, catalog, arguments)));
     }
 }

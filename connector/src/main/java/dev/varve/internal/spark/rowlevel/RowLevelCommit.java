@@ -1,5 +1,13 @@
 package dev.varve.internal.spark.rowlevel;
 
+import dev.varve.internal.commit.Relocator;
+import dev.varve.internal.spark.keys.NewKeys;
+import dev.varve.internal.commit.conflicts.ReadSet;
+import dev.varve.internal.data.writing.Edits;
+import dev.varve.internal.data.writing.TargetFragment;
+import dev.varve.internal.commit.Operation;
+import dev.varve.internal.data.writing.UpdatedCells;
+import dev.varve.internal.data.writing.EditedRows;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.internal.commit.CommitContext;
@@ -96,27 +104,26 @@ final class RowLevelCommit implements DeltaBatchWrite {
         return new RowLevelWriterFactory(
                 context,
                 TaskContexts.reading(spark, table),
-                new UpdateRules(clauses, statement.assigned(), !statement.replacesRows(), updateGuards),
+                new UpdatedCells(clauses, statement.assigned(), !statement.replacesRows()), updateGuards,
                 insertGuards,
                 JavaSparkContext.fromSparkContext(spark.sparkContext()).broadcast(new JavaSerialized<>(targets)));
     }
 
-    @Override
-    public void commit(WriterCommitMessage[] messages) {
-        List<RowLevelTaskResult> results = RowLevelTaskResult.of(messages);
-        RowDelta delta = delta(results);
-        boolean changesRows = !delta.added().isEmpty()
-                || delta.counts().updated() + delta.counts().deleted() > 0;
-        if (changesRows || table.schemaChange() != null || commitContext.txnAppId() != null) {
-            attempt.run(
-                    () -> otherReads.commit(spark, delta, commitContext),
-                    results.stream().flatMap(RowLevelTaskResult::paths));
-        }
+@Override
+public void commit(WriterCommitMessage[] messages) {
+    List<EditedRows> results = results(messages);
+    Edits edits = Edits.of(results, scan.fragments());
+    if (commitContext.isRecordedIn(table.version())) {
+        abort(messages);
+    } else if (edits.changesRows() || table.schemaChange() != null || commitContext.txnAppId() != null) {
+        Operation checked = NewKeys.requireUnique(spark, table, edits.added(), new Relocator.Changes(edits.changes(), edits.emptied()), delta(edits));
+        attempt.run(() -> otherReads.commit(spark, checked, commitContext), results.stream().flatMap(EditedRows::paths));
     }
+}
 
     @Override
     public void abort(WriterCommitMessage[] messages) {
-        attempt.abort(RowLevelTaskResult.of(messages).stream().flatMap(RowLevelTaskResult::paths));
+        attempt.abort(results(messages).stream().flatMap(EditedRows::paths));
     }
 
     /** A {@code MERGE} cannot match the rows that its target's options leave out, so it could insert duplicates among them. */
@@ -129,49 +136,13 @@ final class RowLevelCommit implements DeltaBatchWrite {
                         "the rows that the options of the target select"));
     }
 
-    private RowDelta delta(List<RowLevelTaskResult> results) {
-        Map<Long, LiveFragment> fragments = scan.fragments();
-        List<RowChange> changes = new ArrayList<>();
-        List<LiveFragment> emptied = new ArrayList<>();
-        long updated = 0;
-        long deleted = 0;
-        for (RowLevelTaskResult result : results) {
-            for (RowLevelTaskResult.Updated each : result.updated()) {
-                RoaringBitmap stayed = RoaringBitmap.andNot(each.touched(), each.moved());
-                if (!stayed.isEmpty()) {
-                    changes.add(new RowChange(
-                            requireNonNull(fragments.get(each.change().fragmentId())),
-                            each.change(),
-                            stayed,
-                            new RoaringBitmap()));
-                }
-                updated += each.rows();
-            }
-            for (RowLevelTaskResult.Removed each : result.removed()) {
-                LiveFragment fragment = requireNonNull(fragments.get(each.fragmentId()));
-                if (each.file() == null) {
-                    emptied.add(fragment);
-                } else {
-                    FragmentFiles files = new FragmentFiles(List.of(), List.of(), List.of(each.file()));
-                    changes.add(new RowChange(
-                            fragment,
-                            new FragmentChange(each.fragmentId(), files, Map.of()),
-                            each.rows(),
-                            each.moved()));
-                }
-                deleted += each.rows().getLongCardinality() - each.moved().getLongCardinality();
-            }
-        }
-        return new RowDelta(
-                OperationKind.valueOf(operation.command().name()),
-                results.stream().flatMap(result -> result.added().stream()).toList(),
-                changes,
-                emptied,
-                // Two updates of different cells of a row could each pass a constraint, and break it together.
-                statement
-                        .readSet(table, scan.rows())
-                        .alsoReading(new UpdateConstraints(table.definition(), statement.assigned()).columns()),
-                new RowCounts(
-                        results.stream().mapToLong(RowLevelTaskResult::inserted).sum(), updated, deleted));
-    }
+private RowDelta delta(Edits edits) {
+    // Two updates of different cells of a row could each pass a constraint, and break it together.
+    ReadSet read = statement.readSet(table, scan.rows()).alsoReading(new UpdateConstraints(table.definition(), statement.assigned()).columns());
+    return edits.as(OperationKind.valueOf(operation.command().name()), read);
+}
+
+private static List<EditedRows> results(WriterCommitMessage[] messages) {
+    return JavaSerialized.messages(messages, EditedRows.class).toList();
+}
 }

@@ -1,5 +1,7 @@
 package dev.varve.internal.spark.rowlevel;
 
+import dev.varve.internal.data.writing.UpdatedCells;
+import dev.varve.internal.data.writing.TargetFragment;
 import dev.varve.internal.data.fragments.ReadContext;
 import dev.varve.internal.data.writing.WriteContext;
 import dev.varve.internal.spark.catalyst.JavaSerialized;
@@ -14,12 +16,13 @@ import org.apache.spark.sql.connector.write.DeltaWriterFactory;
 /**
  * Opens the writers of a statement on executors.
  *
+ * @param updateGuards what an updated row must pass: one list for each clause if the plan is narrowed, and otherwise one in all
  * @param insertGuards what inserted rows must pass
  */
 record RowLevelWriterFactory(
         WriteContext context,
         ReadContext reading,
-        UpdateRules rules,
+        UpdatedCells cells, List<List<RowGuard>> updateGuards,
         List<RowGuard> insertGuards,
         Broadcast<JavaSerialized<Map<Long, TargetFragment>>> targets)
         implements DeltaWriterFactory {

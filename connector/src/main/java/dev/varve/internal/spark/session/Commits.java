@@ -1,5 +1,6 @@
 package dev.varve.internal.spark.session;
 
+import dev.varve.internal.errors.ErrorKind;
 import dev.varve.internal.commit.CommitContext;
 import dev.varve.internal.commit.CommitResult;
 import dev.varve.internal.commit.Committer;
@@ -50,13 +51,20 @@ public final class Commits {
             @Nullable TableVersion base,
             Operation operation,
             CommitContext context) {
-        CommitResult result;
-        try {
-            result = Committer.commit(store, base, operation, context);
-            LAST_COMMITTED.put(result.version().uuid(), result.version().version());
-        } finally {
-            refreshCaches(spark, store);
-        }
+        StatementRelocator relocator = new StatementRelocator(spark, store, operation instanceof WithSchemaChange evolving ? evolving.change() : null);
+CommitResult result;
+try {
+result = Committer.commit(store, base, operation, context, relocator);
+LAST_COMMITTED.put(result.version().uuid(), result.version().version());
+} catch (RuntimeException e) {
+if (!ErrorKind.COMMIT_UNKNOWN.matches(e)) {
+relocator.deleteUnused(false);
+}
+throw e;
+} finally {
+refreshCaches(spark, store);
+}
+relocator.deleteUnused(result.applied());
         LISTENERS.afterCommit(
                 spark, new TableState(store.paths().root(), store, result.version(), context.ref(), false), operation);
         return result;
@@ -84,7 +92,7 @@ public final class Commits {
 
     /** The context of a commit by this session to the table's branch, with no transaction. */
     public static CommitContext context(SparkSession spark, TableState table) {
-        return new CommitContext(table.ref(), spark.sparkContext().applicationId(), null, 0);
+        return CommitSettings.context(spark, table.ref());
     }
 
     /** Commits an operation that was computed from this state of the table. */

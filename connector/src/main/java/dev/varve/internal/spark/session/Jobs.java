@@ -1,5 +1,7 @@
 package dev.varve.internal.spark.session;
 
+import org.apache.spark.broadcast.Broadcast;
+import java.util.stream.IntStream;
 import dev.varve.internal.spark.catalyst.JavaSerialized;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,7 +37,20 @@ public final class Jobs {
                         .toList();
     }
 
-    /** A number of tasks that is large enough to balance items of different cost. */
+    /** As {@link #map}, for items that may hold megabytes of rows. They travel in a broadcast, which Spark compresses. */
+public static <T, R> List<R> mapLarge(SparkSession spark, String description, List<T> items, Function<T, R> work) {
+    if (items.isEmpty()) {
+        return List.of();
+    }
+    Broadcast<JavaSerialized<List<T>>> sent = JavaSparkContext.fromSparkContext(spark.sparkContext()).broadcast(new JavaSerialized<>(items));
+    try {
+        return map(spark, description, IntStream.range(0, items.size()).boxed().toList(), tasks(spark), index -> work.call(sent.value().get().get(index)));
+    } finally {
+        sent.destroy();
+    }
+}
+
+/** A number of tasks that is large enough to balance items of different cost. */
     public static int tasks(SparkSession spark) {
         return 4 * spark.sparkContext().defaultParallelism();
     }

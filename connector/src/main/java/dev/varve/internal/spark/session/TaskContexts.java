@@ -1,5 +1,6 @@
 package dev.varve.internal.spark.session;
 
+import dev.varve.internal.metadata.TableStructure;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.data.ReadBudget;
 import dev.varve.internal.data.SerializableHadoopConf;
@@ -21,13 +22,14 @@ public final class TaskContexts {
 
     private TaskContexts() {}
 
-    public static ReadContext reading(SparkSession spark, TableState table) {
-        return new ReadContext(
-                access(spark, table.store()),
-                table.schema(),
-                table.structure().timeColumns().insert(),
-                budget(spark, table.store().paths().root().startsWith("file:")));
-    }
+public static ReadContext reading(SparkSession spark, TableState table) {
+    return reading(spark, access(spark, table.store()), table.structure());
+}
+
+/** For reading what a writer has written, also to a table that does not exist yet. */
+public static ReadContext reading(SparkSession spark, WriteContext written) {
+    return reading(spark, written.files(), written.structure());
+}
 
     public static WriteContext writing(
             SparkSession spark, String tableName, TableStore store, TableDefinition definition) {
@@ -38,14 +40,18 @@ public final class TaskContexts {
                 TableSettings.of(definition),
                 TablePartitionSpace.of(definition)
                         .map(TablePartitionSpace::allowedValues)
-                        .orElse(Map.of()));
+                        .orElse(Map.of()), definition.uniqueKey());
     }
 
     public static TableAccess access(SparkSession spark, TableStore store) {
         return new TableAccess(store.paths(), SerializableHadoopConf.broadcast(spark.sparkContext(), store.conf()));
     }
 
-    /** A task may take a quarter of its share of the heap. The rest is for Spark's operators and for writers. */
+    private static ReadContext reading(SparkSession spark, TableAccess files, TableStructure structure) {
+    return new ReadContext(files, structure.schema(), structure.timeColumns().insert(), budget(spark, files.paths().root().startsWith("file:")));
+}
+
+/** A task may take a quarter of its share of the heap. The rest is for Spark's operators and for writers. */
     private static ReadBudget budget(SparkSession spark, boolean localFiles) {
         return new ReadBudget(
                 SessionInternals.parquetBatchRows(spark),

@@ -33,13 +33,14 @@ import org.jspecify.annotations.Nullable;
  *     fragments in this order, so it must be the same each time.
  * @param appended the same fragments if all of them are new; otherwise empty
  * @param replacesRows whether the version replaced a table that had rows. The current schema cannot read those rows.
+ * @param dataRetention whether the version only deleted rows that were past {@code data-retention}
  */
 public record CommitChanges(
         long version,
         long time,
         List<FragmentBeforeAndAfter> fragments,
         List<LiveFragment> appended,
-        boolean replacesRows) {
+        boolean replacesRows, boolean dataRetention) {
     private static final Comparator<LiveFragment> EARLIEST_FIRST = Comparator.comparingLong((LiveFragment live) -> {
                 TimeRange times = live.placement().eventTime();
                 return times == null ? Long.MIN_VALUE : times.min();
@@ -90,7 +91,7 @@ public record CommitChanges(
             List<FragmentBeforeAndAfter> removals = liveFragments(table, before).stream()
                     .map(live -> new FragmentBeforeAndAfter(live.fragment(), null))
                     .toList();
-            return new CommitChanges(version, current.committedAt(), removals, List.of(), false);
+            return new CommitChanges(version, current.committedAt(), removals, List.of(), false, false);
         }
         boolean same = after.get().id() == before.get().id()
                 || (after.get().follows(before.get()) && !after.get().rowsChanged());
@@ -113,7 +114,7 @@ public record CommitChanges(
                 current.committedAt(),
                 fragments,
                 List.of(),
-                before.get().generation() != after.get().generation());
+                before.get().generation() != after.get().generation(), after.get().follows(before.get()) && after.get().summary().note().dataRetention());
     }
 
     /** All the rows of a version, as if that version had inserted them. */
@@ -131,11 +132,11 @@ public record CommitChanges(
 
     /** This commit as if it had done nothing but append these fragments. */
     CommitChanges appendingOnly(List<LiveFragment> fragments) {
-        return new CommitChanges(version, time, additions(fragments), fragments, false);
-    }
+        return new CommitChanges(version, time, additions(fragments), fragments, false, false);
+}
 
-    private static CommitChanges appending(TableVersion version, List<LiveFragment> fragments) {
-        return new CommitChanges(version.version(), version.committedAt(), additions(fragments), fragments, false);
+private static CommitChanges appending(TableVersion version, List<LiveFragment> fragments) {
+        return new CommitChanges(version.version(), version.committedAt(), additions(fragments), fragments, false, false);
     }
 
     private static List<FragmentBeforeAndAfter> additions(List<LiveFragment> fragments) {

@@ -247,7 +247,7 @@ public final class CommitStream implements MicroBatchStream, SupportsTriggerAvai
                 step++) {
             budget.spend(1, (double) fragments.get(step).bytes());
         }
-        if (step == fragments.size()) {
+        if (step >= fragments.size()) {
             return place.nextVersion();
         }
         return step == place.step() ? place : new Place(place.version(), step, place.whole(), earliestFirst, null);
@@ -281,7 +281,7 @@ public final class CommitStream implements MicroBatchStream, SupportsTriggerAvai
     private CommitChanges changesAt(Place place, boolean earliestFirst) {
         if (!commitsById.containsKey(place.version())) {
             (place.whole() ? List.of(CommitChanges.everything(table, place.version())) : changesFrom(place.version()))
-                    .forEach(commit -> commitsById.putIfAbsent(commit.version(), commit));
+                    .forEach(commit -> commitsById.putIfAbsent(commit.version(), commit.dataRetention() && emitted == EmittedChanges.APPENDS ? commit.appendingOnly(List.of()) : commit));
         }
         CommitChanges byId = requireNonNull(commitsById.get(place.version()));
         return earliestFirst ? commitsByTime.computeIfAbsent(place.version(), version -> byId.earliestFirst()) : byId;

@@ -84,14 +84,9 @@ public record FragmentBeforeAndAfter(
         return covered;
     }
 
-    static Fragment withDeletions(Fragment fragment, List<DeletionFile> deletions) {
-        FragmentFiles files = fragment.files();
-        return new Fragment(
-                fragment.id(),
-                fragment.rows(),
-                new FragmentFiles(files.data(), files.overlays(), deletions),
-                fragment.lineage());
-    }
+static Fragment withDeletions(Fragment fragment, List<DeletionFile> deletions) {
+    return fragment.with(new FragmentFiles(fragment.files().data(), fragment.files().overlays(), deletions));
+}
 
     /**
      * The positions that are live in one state of the fragment and not in the other. No two deletion files of a state

@@ -13,7 +13,7 @@ import org.apache.spark.sql.Row;
 final class HistoryTables {
     static final String SNAPSHOTS =
             "snapshot_id BIGINT, parent_id BIGINT, committed_at TIMESTAMP, operation STRING, application_id STRING,"
-                    + " added_rows BIGINT, updated_rows BIGINT, deleted_rows BIGINT, total_rows BIGINT, changed_columns ARRAY<STRING>";
+                    + " added_rows BIGINT, updated_rows BIGINT, deleted_rows BIGINT, total_rows BIGINT, changed_columns ARRAY<STRING>, user_metadata STRING";
     static final String REFS = "name STRING, type STRING, snapshot_id BIGINT, committed_at TIMESTAMP";
     static final String MANIFESTS =
             "path STRING, size_bytes BIGINT, content STRING, spec_id INT, added_snapshot_id BIGINT,"
@@ -34,7 +34,7 @@ final class HistoryTables {
                     summary.changedRows().updated(),
                     summary.changedRows().deleted(),
                     summary.totalRows(),
-                    Labels.columns(table.schema(), summary.changedFields()));
+                    Labels.columns(table.schema(), summary.changedFields()), summary.note().userMetadata());
         });
     }
 

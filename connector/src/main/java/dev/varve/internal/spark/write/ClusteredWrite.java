@@ -1,5 +1,6 @@
 package dev.varve.internal.spark.write;
 
+import org.apache.spark.sql.connector.write.PhysicalWriteInfo;
 import dev.varve.internal.data.writing.WriteContext;
 import dev.varve.internal.metadata.CheckConstraint;
 import dev.varve.internal.spark.catalyst.statements.StreamColumns;
@@ -48,7 +49,7 @@ public abstract class ClusteredWrite implements RequiresDistributionAndOrdering 
 
     @Override
     public SortOrder[] requiredOrdering() {
-        return clustered ? WriteDistribution.order(context.structure()) : new SortOrder[0];
+        return clustered ? WriteDistribution.order(context) : new SortOrder[0];
     }
 
     @Override
@@ -60,12 +61,12 @@ public abstract class ClusteredWrite implements RequiresDistributionAndOrdering 
         return context;
     }
 
-    protected DataWriterFactory writers(@Nullable RowGuard guard, boolean discarding) {
-        return new WriterFactory(context, clustered, guards(guard), discarding, null);
+    protected DataWriterFactory writers(PhysicalWriteInfo job, @Nullable RowGuard guard, boolean discarding) {
+        return new WriterFactory(context, clustered, guards(guard), discarding, null, job.numPartitions());
     }
 
-    StreamingDataWriterFactory writers(@Nullable RowGuard guard, StreamColumns stream) {
-        return new WriterFactory(context, clustered, guards(guard), false, stream);
+    StreamingDataWriterFactory writers(PhysicalWriteInfo job, @Nullable RowGuard guard, StreamColumns stream) {
+        return new WriterFactory(context, clustered, guards(guard), false, stream, job.numPartitions());
     }
 
     private List<RowGuard> guards(@Nullable RowGuard ofStatement) {

@@ -1,5 +1,6 @@
 package dev.varve.internal.spark.write;
 
+import dev.varve.internal.table.ScanScope;
 import dev.varve.internal.data.RowCondition;
 import dev.varve.internal.data.writing.RowKeys;
 import dev.varve.internal.expressions.Filter;
@@ -24,7 +25,7 @@ import org.apache.spark.sql.catalyst.InternalRow;
 /**
  * Tests whether a row belongs to one of the given partitions of a spec. The row may have been written under any spec.
  */
-record InPartitions(PartitionSpec spec, List<List<Value>> partitions) implements RowCondition {
+public record InPartitions(PartitionSpec spec, List<List<Value>> partitions) implements RowCondition {
     @Override
     public Set<Integer> columns() {
         return spec.fields().stream().map(PartitionField::sourceId).collect(Collectors.toSet());
@@ -39,15 +40,17 @@ record InPartitions(PartitionSpec spec, List<List<Value>> partitions) implements
 
     /** Selects the rows of these partitions. Only the fragments of other specs have to be read for that. */
     RemovedRows.Criteria criteria(TableState table) {
-        Filter filter = filter(table.schema());
-        return new RemovedRows.Criteria(
-                new PartitionScope(FragmentPruner.of(table, filter), spec.id(), asSet()),
-                filter,
+return new RemovedRows.Criteria(scope(table), filter(table.schema()),
                 this,
                 fragment -> fragment.placement().specId() == spec.id());
     }
 
-    private Set<List<Value>> asSet() {
+    /** The fragments that may hold rows of these partitions. */
+public ScanScope scope(TableState table) {
+    return new PartitionScope(FragmentPruner.of(table, filter(table.schema())), spec.id(), asSet());
+}
+
+private Set<List<Value>> asSet() {
         Set<List<Value>> set = new TreeSet<>(Value::compareKeys);
         set.addAll(partitions);
         return set;

@@ -1,5 +1,6 @@
 package dev.varve.internal.spark.write;
 
+import dev.varve.internal.data.fragments.SplitRows;
 import dev.varve.internal.data.RowCondition;
 import dev.varve.internal.data.fragments.ReadContext;
 import dev.varve.internal.data.writing.StartedFiles;
@@ -78,7 +79,7 @@ public record RemovedRows(List<LiveFragment> whole, List<RowChange> partial) {
                 LiveFragment fragment = undecided.get(i);
                 DeletionFile file = found.get(i).file();
                 if (file != null) {
-                    FragmentFiles files = new FragmentFiles(List.of(), List.of(), List.of(file));
+                    FragmentFiles files = FragmentFiles.ofDeletions(List.of(file));
                     partial.add(new RowChange(
                             fragment,
                             new FragmentChange(fragment.fragment().id(), files, Map.of()),

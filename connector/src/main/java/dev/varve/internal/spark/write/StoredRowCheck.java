@@ -1,5 +1,8 @@
 package dev.varve.internal.spark.write;
 
+import dev.varve.internal.spark.keys.RepeatedKeys;
+import dev.varve.internal.metadata.UniqueKey;
+import dev.varve.internal.data.fragments.SplitRows;
 import dev.varve.VarveException;
 import dev.varve.internal.data.RowCondition;
 import dev.varve.internal.data.fragments.ReadContext;
@@ -28,7 +31,7 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
 
 /**
- * Checks rows that are already in files against constraints. It serves the commits whose rows pass through no writer: a
+ * Checks rows that are already in files against constraints and the unique key. It serves the commits whose rows pass through no writer: a
  * new constraint, an import, and a branch that is moved to an older snapshot.
  */
 public final class StoredRowCheck {
@@ -59,14 +62,25 @@ public final class StoredRowCheck {
                         "Update or delete such rows first. All branches share the table's constraints."));
     }
 
-    /** Checks a snapshot whose rows a branch is about to get. It skips the fragments that the state's own branch has. */
+    /** Checks every branch against a unique key that is about to be set. */
+public void ofBranches(TableState table, UniqueKey key) {
+    table.version().currentBranches().forEach((name, snapshot) -> RepeatedKeys.requireNone(spark, table, key, snapshot,
+        "Cannot set the unique key of " + table.name() + ": on the branch '" + name + "'",
+        "Call deduplicate with that key on each branch first."));
+}
+
+/** Checks a snapshot whose rows a branch is about to get. It skips the fragments that the state's own branch has. */
     public void ofSnapshot(TableState table, Snapshot snapshot) {
         if (!table.version().fits(snapshot)
                 || table.version().currentBranches().values().stream().anyMatch(snapshot::hasSameManifests)) {
             return;
         }
-        for (CheckConstraint constraint : table.definition().constraints()) {
-            SqlCondition violation = violation(table, constraint);
+        UniqueKey key = table.definition().uniqueKey();
+if (key != null && !wasWrittenUnderKey(table, snapshot)) {
+    RepeatedKeys.requireNone(spark, table, key, snapshot, "Cannot move a branch of " + table.name() + " to snapshot " + snapshot.id() + ": there", "Choose another snapshot, or unset 'unique-key' first.");
+}
+for (CheckConstraint constraint : table.definition().constraints()) {
+SqlCondition violation = violation(table, constraint);
             if (table.version().fits(table.snapshot())) {
                 // A branch satisfies the constraints, so its fragments count as checked without being read.
                 unchecked(table, constraint, violation, table.snapshot());
@@ -87,13 +101,17 @@ public final class StoredRowCheck {
             requireNone(
                     table,
                     violation(table, constraint),
-                    added.stream().map(StoredRowCheck::uncommitted).toList(),
+                    added.stream().map(fragment -> Split.whole(fragment.readable(0))).toList(),
                     "Cannot import into " + table.name() + ": under the constraint " + constraint,
                     "Insert the valid rows with a query instead, or drop the constraint.");
         }
     }
 
-    private SqlCondition violation(TableState table, CheckConstraint constraint) {
+    private static boolean wasWrittenUnderKey(TableState table, Snapshot snapshot) {
+    return snapshot.id() >= table.store().floor() && table.definition().keyNotKeptBy(table.store().read(snapshot.id()).definition()).isEmpty();
+}
+
+private SqlCondition violation(TableState table, CheckConstraint constraint) {
         return ConstraintConditions.violation(spark, table.name(), table.schema(), constraint);
     }
 
@@ -149,10 +167,5 @@ public final class StoredRowCheck {
         return found;
     }
 
-    /** A constraint reads no metadata column, so the fragment needs no real id or lineage. */
-    private static Split uncommitted(NewFragment fragment) {
-        FragmentFiles files = new FragmentFiles(List.of(fragment.file()), List.of(), List.of());
-        return Split.whole(
-                new Fragment(0, fragment.rows(), files.inheriting(0), new RowLineage(0, 0, 0, 0, List.of())));
-    }
+
 }

@@ -62,8 +62,8 @@ public record TableReads(TableState target, Optional<ReadSet> read, TableVersion
     /** Commits an operation on the target, provided that no other commit has changed what was read. */
     public CommitResult commit(SparkSession spark, Operation operation, CommitContext context) {
         // The commit takes the constraints of its base for granted, but the rows were checked against the target's.
-        if (!oldest.definition().constraintsMissingFrom(target.definition()).isEmpty()) {
-            throw ConflictErrors.because(target.store(), "another commit dropped a constraint");
+        if (oldest.definition().hasRuleMissingFrom(target.definition())) {
+            throw ConflictErrors.because(target.store(), "another commit dropped a constraint or the unique key");
         }
         return Commits.commit(
                 spark,

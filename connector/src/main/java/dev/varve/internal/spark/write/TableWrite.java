@@ -1,5 +1,8 @@
 package dev.varve.internal.spark.write;
 
+import java.util.stream.Stream;
+import dev.varve.internal.data.writing.Edits;
+import dev.varve.internal.commit.Relocator;
 import dev.varve.VarveException;
 import dev.varve.internal.commit.CommitContext;
 import dev.varve.internal.commit.Operation;
@@ -60,14 +63,14 @@ final class TableWrite extends ClusteredWrite {
         return new BatchWrite() {
             @Override
             public DataWriterFactory createBatchWriterFactory(PhysicalWriteInfo info) {
-                return writers(mode.guard(table).orElse(null), changesNothing);
+                return writers(info, mode.guard(table).orElse(null), changesNothing);
             }
 
             @Override
             public void commit(WriterCommitMessage[] messages) {
                 if (!changesNothing) {
                     commitFragments(
-                            attempt, reads, WrittenFragments.of(messages), options.commitContext(spark, table.ref()));
+                            attempt, reads, WrittenFragments.each(messages), options.commitContext(spark, table.ref()));
                 }
             }
 
@@ -92,19 +95,14 @@ final class TableWrite extends ClusteredWrite {
             @Override
             public StreamingDataWriterFactory createStreamingWriterFactory(PhysicalWriteInfo info) {
                 attempt = new CommitAttempt(context());
-                return writers(mode.guard(table).orElse(null), columns);
+                return writers(info, mode.guard(table).orElse(null), columns);
             }
 
             @Override
             public void commit(long epochId, WriterCommitMessage[] messages) {
-                List<NewFragment> added = WrittenFragments.of(messages);
-                if (!added.isEmpty() || !(mode instanceof WriteMode.Appending)) {
-                    commitFragments(
-                            attempt,
-                            TableReads.none(streamBase()),
-                            added,
-                            new CommitContext(
-                                    table.ref(), spark.sparkContext().applicationId(), info.queryId(), epochId));
+                List<WrittenFragments> tasks = WrittenFragments.each(messages);
+if (tasks.stream().anyMatch(WrittenFragments::hasRows) || !(mode instanceof WriteMode.Appending)) {
+commitFragments(attempt, TableReads.none(streamBase()), tasks, options.contextWithoutTransaction(spark, table.ref()).inTransaction(info.queryId(), epochId));
                 }
             }
 
@@ -127,7 +125,7 @@ final class TableWrite extends ClusteredWrite {
 
     /**
      * The state from which an epoch commits. An overwrite needs the newest state, to find the rows that it removes. But
-     * if the table has been replaced, or has a constraint that the rows were not checked against, the stream's original
+     * if the table has been replaced, or has a constraint or a key that the rows were not checked against, the stream's original
      * state is used, so that the commit fails.
      */
     private TableState streamBase() {
@@ -136,9 +134,7 @@ final class TableWrite extends ClusteredWrite {
         }
         TableState newest = table.refreshed();
         return newest.version().generation() != table.version().generation()
-                        || !newest.definition()
-                                .constraintsMissingFrom(table.definition())
-                                .isEmpty()
+                        || newest.definition().hasRuleMissingFrom(table.definition())
                 ? table
                 : newest.with(table.schemaChange());
     }
@@ -157,18 +153,28 @@ final class TableWrite extends ClusteredWrite {
         }
     }
 
-    private void commitFragments(
-            CommitAttempt attempt, TableReads reads, List<NewFragment> added, CommitContext context) {
-        TableState base = reads.target();
-        Operation operation = mode.operation(spark, base, added, options.sourceDataHash(), attempt.outputs());
-        String hash = options.sourceDataHash();
-        if (hash != null
-                && !(mode instanceof WriteMode.InWindow)
-                && operation instanceof Overwrite overwrite
-                && RepeatedWrite.isRepeat(base, mode, overwrite, hash)) {
-            attempt.abort(CommitAttempt.paths(added));
-            return;
-        }
+private void commitFragments(CommitAttempt attempt, TableReads reads, List<WrittenFragments> tasks, CommitContext context) {
+    TableState base = reads.target();
+    boolean keyed = context().key() != null;
+    if (keyed && mode instanceof WriteMode.Appending) {
+        new KeyedAppend(spark, attempt, reads, context, tasks).commit();
+        return;
+    }
+
+    IncomingRows incoming = keyed ? IncomingRows.distinct(spark, context(), attempt, tasks) : null;
+    List<NewFragment> added = incoming == null ? WrittenFragments.of(tasks) : incoming.fragments();
+    Operation operation = mode.operation(spark, base, added, options.sourceDataHash(), attempt.outputs());
+    String hash = options.sourceDataHash();
+    if (hash != null && !(mode instanceof WriteMode.InWindow) && operation instanceof Overwrite overwrite && RepeatedWrite.isRepeat(base, mode, overwrite, hash)) {
+        attempt.abort(CommitAttempt.paths(added));
+    } else if (incoming != null && operation instanceof Overwrite overwrite) {
+        // A new row can also have the key of a stored row that the overwrite does not remove.
+        Edits edits = incoming.upsertInto(base, new Relocator.Changes(overwrite.partlyDeleted(), overwrite.removed()));
+        Operation upserting = incoming.guarding(base, overwrite.replacing(edits.added(), edits.changes(), edits.counts().updated()));
+        attempt.run(() -> reads.commit(spark, upserting, context), Stream.empty());
+        incoming.deleteFilesExcept(edits);
+    } else {
         attempt.run(() -> reads.commit(spark, operation, context), CommitAttempt.paths(added));
     }
+}
 }

@@ -1,5 +1,7 @@
 package dev.varve.internal.spark.write;
 
+import dev.varve.internal.metadata.UniqueKey;
+import dev.varve.internal.spark.catalyst.AcceptsUpdateMode;
 import dev.varve.VarveException;
 import dev.varve.internal.spark.predicates.TranslatedPredicate;
 import dev.varve.internal.table.TableState;
@@ -14,7 +16,7 @@ import org.apache.spark.sql.connector.write.Write;
 import org.apache.spark.sql.connector.write.WriteBuilder;
 
 /** Builds a write. Spark tells it whether the write appends or overwrites, and which rows an overwrite replaces. */
-public final class VarveWriteBuilder implements SupportsOverwriteV2, SupportsDynamicOverwrite {
+public class VarveWriteBuilder implements SupportsOverwriteV2, SupportsDynamicOverwrite {
     private final SparkSession spark;
     private final TableState table;
     private final boolean canEvaluateTransforms;
@@ -22,7 +24,7 @@ public final class VarveWriteBuilder implements SupportsOverwriteV2, SupportsDyn
     private final LogicalWriteInfo info;
     private WriteMode mode = new WriteMode.Appending();
 
-    public VarveWriteBuilder(
+    private VarveWriteBuilder(
             SparkSession spark,
             TableState table,
             boolean canEvaluateTransforms,
@@ -35,8 +37,19 @@ public final class VarveWriteBuilder implements SupportsOverwriteV2, SupportsDyn
         this.info = info;
     }
 
-    @Override
-    public WriteBuilder overwrite(Predicate[] predicates) {
+    /** A stream of updated rows needs a table in which a new row replaces the one with its key. */
+public static WriteBuilder of(SparkSession spark, TableState table, boolean canEvaluateTransforms, WriteOptions options, LogicalWriteInfo info) {
+    final class Upserting extends VarveWriteBuilder implements AcceptsUpdateMode {
+        Upserting() {
+            super(spark, table, canEvaluateTransforms, options, info);
+        }
+    }
+    UniqueKey key = table.definition().uniqueKey();
+    return key != null && key.onDuplicate() == UniqueKey.OnDuplicate.REPLACE ? new Upserting() : new VarveWriteBuilder(spark, table, canEvaluateTransforms, options, info);
+}
+
+@Override
+public WriteBuilder overwrite(Predicate[] predicates) {
         TranslatedPredicate rows = TranslatedPredicate.of(
                 List.of(predicates), table.schema(), table.structure().timeColumns());
         if (!rows.exact()) {

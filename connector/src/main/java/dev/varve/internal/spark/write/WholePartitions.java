@@ -1,5 +1,6 @@
 package dev.varve.internal.spark.write;
 
+import dev.varve.internal.data.fragments.SplitRows;
 import dev.varve.internal.commit.CommitContext;
 import dev.varve.internal.data.fragments.ReadContext;
 import dev.varve.internal.data.writing.RowKeys;

@@ -35,7 +35,7 @@ public record WindowTarget(SparkSession spark, TableState table, WriteMode.InWin
         return new WriteBuilder() {
             @Override
             public Write build() {
-                return new TableWrite(spark, table, true, mode, WriteOptions.of(Map.of()), info);
+                return new TableWrite(spark, table, true, mode, WriteOptions.INTERNAL, info);
             }
         };
     }

@@ -1,5 +1,7 @@
 package dev.varve.internal.spark.write;
 
+import dev.varve.internal.data.writing.WriteContext;
+import dev.varve.internal.data.keys.KeyColumns;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.metadata.PartitionField;
 import dev.varve.internal.metadata.TableStructure;
@@ -44,8 +46,9 @@ public final class WriteDistribution {
      * Orders by the partition fields and then the sort columns. A time transform of the first sort column is left out:
      * sorting by a time also sorts by its day, and this saves a function call in every comparison.
      */
-    static SortOrder[] order(TableStructure structure) {
-        List<Integer> sortColumns = structure.sortOrder().fields();
+    static SortOrder[] order(WriteContext context) {
+TableStructure structure = context.structure();
+List<Integer> sortColumns = sortColumns(context);
         Stream<Expression> partitions = structure.spec().fields().stream()
                 .filter(field ->
                         field.kind() == PartitionField.Kind.BUCKET || sortColumns.indexOf(field.sourceId()) != 0)
@@ -58,4 +61,9 @@ public final class WriteDistribution {
                 .map(ColumnReferences::ascending)
                 .toArray(SortOrder[]::new);
     }
+
+/** The table's sort order, followed by the rest of its unique key. */
+static List<Integer> sortColumns(WriteContext context) {
+    return KeyColumns.of(context).map(KeyColumns::writeOrder).orElse(context.structure().sortOrder().fields());
+}
 }

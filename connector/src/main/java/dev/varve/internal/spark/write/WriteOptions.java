@@ -1,5 +1,6 @@
 package dev.varve.internal.spark.write;
 
+import dev.varve.internal.spark.session.CommitSettings;
 import dev.varve.VarveException;
 import dev.varve.internal.commit.CommitContext;
 import dev.varve.internal.config.OptionUse;
@@ -16,7 +17,15 @@ import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 
 /** The options of a write, checked against each other. */
-public record WriteOptions(Options options) {
+public record WriteOptions(Options options, boolean takesSessionTransaction) {
+/** For a write that Varve makes on its own behalf. It must neither record nor be skipped by the session's transaction. */
+public static final WriteOptions INTERNAL = new WriteOptions(Options.forWrite(Map.of()), false);
+
+/** The options of a user's statement. */
+public WriteOptions(Options options) {
+    this(options, true);
+}
+
     public WriteOptions {
         if (options.text("txnAppId").isPresent() != options.number("txnVersion").isPresent()) {
             throw conflict("Only one of txnAppId and txnVersion is given.", "Give both, or neither.");
@@ -91,13 +100,16 @@ public record WriteOptions(Options options) {
                 || (hash != null && mode instanceof WriteMode.InWindow window && window.isFresh(table, hash));
     }
 
-    public CommitContext commitContext(SparkSession spark, String ref) {
-        return new CommitContext(
-                ref,
-                spark.sparkContext().applicationId(),
-                options.text("txnAppId").orElse(null),
-                options.number("txnVersion").orElse(0));
-    }
+public CommitContext commitContext(SparkSession spark, String ref) {
+    CommitContext plain = contextWithoutTransaction(spark, ref);
+    return options.text("txnAppId")
+        .map(id -> plain.inTransaction(id, options.number("txnVersion").orElseThrow()))
+        .orElseGet(() -> takesSessionTransaction ? CommitSettings.withTransaction(spark, plain) : plain);
+}
+
+CommitContext contextWithoutTransaction(SparkSession spark, String ref) {
+    return CommitSettings.context(spark, ref, options.text("userMetadata"));
+}
 
     @Nullable
     String sourceDataHash() {

@@ -1,5 +1,9 @@
 package dev.varve.internal.spark.write;
 
+import dev.varve.internal.metadata.NewFragment;
+import dev.varve.internal.data.keys.KeyColumns;
+import java.util.Optional;
+import dev.varve.internal.data.keys.KeyedSink;
 import dev.varve.internal.data.writing.FragmentWriter;
 import dev.varve.internal.data.writing.RowSink;
 import dev.varve.internal.data.writing.SortingWriter;
@@ -30,20 +34,23 @@ record WriterFactory(
         boolean clustered,
         List<RowGuard> guards,
         boolean discarding,
-        @Nullable StreamColumns stream)
+        @Nullable StreamColumns stream, int tasks)
         implements DataWriterFactory, StreamingDataWriterFactory {
 
-    @Override
-    public DataWriter<InternalRow> createWriter(int partitionId, long taskId, long epochId) {
+    /** All tasks of a write to a table with a unique key together send at most this many bytes of rows to the driver. */
+private static final long MAX_HELD_BYTES = 16 << 20;
+
+@Override
+public DataWriter<InternalRow> createWriter(int partitionId, long taskId, long epochId) {
         return createWriter(partitionId, taskId);
     }
 
     @Override
     public DataWriter<InternalRow> createWriter(int partitionId, long taskId) {
         StartedFiles outputs = StartedFiles.uploadingInBackground(context);
-        RowSink sink = clustered
-                ? new FragmentWriter(context, outputs, List.of())
-                : new SortingWriter(context, outputs, List.of());
+        Optional<KeyedSink> keyed = KeyColumns.of(context).map(key -> new KeyedSink(key, outputs, MAX_HELD_BYTES / Math.max(1, tasks)));
+RowSink sorted = keyed.isPresent() ? keyed.get() : new FragmentWriter(context, outputs, List.of());
+RowSink sink = clustered ? sorted : new SortingWriter(context, List.of(), WriteDistribution.sortColumns(context), sorted);
         Consumer<InternalRow> check = RowGuard.bind(guards, context);
         UnaryOperator<InternalRow> adapt = stream == null ? row -> row : stream.bind();
         return new DataWriter<>() {
@@ -58,7 +65,8 @@ record WriterFactory(
 
             @Override
             public WriterCommitMessage commit() throws IOException {
-                WrittenFragments written = new WrittenFragments(sink.finish());
+                List<NewFragment> fragments = sink.finish();
+WrittenFragments written = new WrittenFragments(fragments, keyed.map(KeyedSink::held).orElse(List.of()), keyed.filter(KeyedSink::isDistinct).isPresent());
                 outputs.awaitUploads();
                 return new JavaSerialized<>(written);
             }

@@ -130,7 +130,7 @@ class RoleChangesTest {
     void onlyATableThatNeverHeldRowsGainsAnEventTimeFromPartitioning() {
         TableDefinition empty = events(Map.of());
         TableDefinition filled =
-                new TableDefinition(empty.structure(), Map.of(), List.of(), new IdCounters(18, 999, 1, 10));
+                new TableDefinition(empty.structure(), Map.of(), List.of(), null, new IdCounters(18, 999, 1, 10));
         List<PartitionTerm> daily = List.of(term(DAYS, "ts"));
         assertThat(DefinitionEditor.of(empty)
                         .setPartitioning(daily)

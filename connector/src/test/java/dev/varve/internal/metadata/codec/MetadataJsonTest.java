@@ -1,5 +1,6 @@
 package dev.varve.internal.metadata.codec;
 
+import dev.varve.internal.metadata.CommitNote;
 import static dev.varve.Refusals.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -144,7 +145,7 @@ class MetadataJsonTest {
                 "merge",
                 true,
                 new FileRef("l", 1, -2),
-                new SnapshotSummary("app", new ChangedRows(1, 2, 3, 4), 5, 6, List.of(1), false),
+                new SnapshotSummary("app", new ChangedRows(1, 2, 3, 4), 5, 6, List.of(1), false, CommitNote.NONE),
                 Map.of("job", 0L));
         return new TableVersion(
                 1,
@@ -155,7 +156,7 @@ class MetadataJsonTest {
                 "c",
                 70,
                 0,
-                new TableDefinition(structure, Map.of("Some_Key", ""), List.of(), new IdCounters(200, 1000, 8, 9)),
+                new TableDefinition(structure, Map.of("Some_Key", ""), List.of(), null, new IdCounters(200, 1000, 8, 9)),
                 Map.of("main", new Ref(Ref.Kind.BRANCH, snapshot)),
                 Map.of("e", snapshot),
                 null);
@@ -353,7 +354,7 @@ class MetadataJsonTest {
         String json = """
                 {"application-id":"app","added-rows":1,"updated-rows":2,"deleted-rows":3,"moved-rows":4,\
                 "total-rows":5,"total-fragments":6,"changed-fields":[7],"read-untouched-rows":true}""";
-        SnapshotSummary summary = new SnapshotSummary("app", new ChangedRows(1, 2, 3, 4), 5, 6, List.of(7), true);
+        SnapshotSummary summary = new SnapshotSummary("app", new ChangedRows(1, 2, 3, 4), 5, 6, List.of(7), true, CommitNote.NONE);
 
         assertThat(Json.MAPPER.readValue(json, SnapshotSummary.class)).isEqualTo(summary);
         assertThat(Json.write(summary)).asString(StandardCharsets.UTF_8).isEqualTo(json);

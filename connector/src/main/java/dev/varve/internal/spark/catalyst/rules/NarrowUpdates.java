@@ -4,7 +4,7 @@ import dev.varve.internal.metadata.PartitionSpec;
 import dev.varve.internal.spark.catalyst.Plans;
 import dev.varve.internal.spark.catalyst.ScalaCollections;
 import dev.varve.internal.spark.catalyst.statements.StatementPlan;
-import dev.varve.internal.spark.rowlevel.PlacementColumns;
+import dev.varve.internal.data.writing.PlacementColumns;
 import dev.varve.internal.spark.rowlevel.UpdateConstraints;
 import dev.varve.internal.spark.rowlevel.VarveRowLevelOperation;
 import dev.varve.internal.spark.session.OptimizationSwitches;
@@ -87,7 +87,7 @@ final class NarrowUpdates extends Rule<LogicalPlan> {
                 .distinct()
                 .map(table.structure()::spec)
                 .toList();
-        return clauses.stream().anyMatch(PlacementColumns.of(table.structure(), live)::intersects);
+        return clauses.stream().anyMatch(PlacementColumns.of(table.structure(), table.definition().uniqueKey(), live)::intersects);
     }
 
     private static LogicalPlan narrow(

@@ -16,7 +16,8 @@ public final class PlannerRules {
         extensions.injectResolutionRule(spark -> new UnpadDeleteTarget());
         extensions.injectPostHocResolutionRule(RefuseBuiltInLike::new);
 extensions.injectOptimizerRule(NarrowUpdates::new);
-        extensions.injectPreCBORule(
+        extensions.injectPreCBORule(BoundMergeTarget::new);
+extensions.injectPreCBORule(
                 spark -> new LateRules(spark, List.of(new RequestOrder(), new SkipUpdateShuffle())));
     }
 }

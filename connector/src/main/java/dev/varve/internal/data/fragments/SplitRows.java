@@ -1,4 +1,4 @@
-package dev.varve.internal.spark.write;
+package dev.varve.internal.data.fragments;
 
 import dev.varve.internal.data.ReadCounts;
 import dev.varve.internal.data.RowCondition;
@@ -20,7 +20,7 @@ import org.roaringbitmap.RoaringBitmap;
 /** Reads a split row by row, on an executor. */
 public final class SplitRows {
     /** Takes a row, which is valid only during the call, and returns whether it wants more. */
-    interface Visitor {
+    public interface Visitor {
         boolean visit(InternalRow row, int position);
     }
 
@@ -47,12 +47,12 @@ public final class SplitRows {
         return matching;
     }
 
-    static List<Field> columns(ReadContext context, Collection<Integer> ids) {
+    public static List<Field> columns(ReadContext context, Collection<Integer> ids) {
         return ids.stream().map(context.schema()::field).toList();
     }
 
     /** Shows the visitor these columns of each row that passes the split's filters. */
-    static void visit(ReadContext context, Split split, List<Field> columns, Visitor visitor) {
+    public static void visit(ReadContext context, Split split, List<Field> columns, Visitor visitor) {
 
         UnsafeProjection copy = UnsafeProjection.create(SparkTypes.stored(columns));
         try (SplitReader reader = new SplitReader(

@@ -1,4 +1,4 @@
-package dev.varve.internal.spark.rowlevel;
+package dev.varve.internal.data.writing;
 
 import dev.varve.internal.data.SparkTypes;
 import dev.varve.internal.data.writing.RowSink;

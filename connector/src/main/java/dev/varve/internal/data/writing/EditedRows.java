@@ -1,20 +1,17 @@
-package dev.varve.internal.spark.rowlevel;
+package dev.varve.internal.data.writing;
 
 import dev.varve.internal.metadata.DeletionFile;
 import dev.varve.internal.metadata.FragmentChange;
 import dev.varve.internal.metadata.FragmentFiles;
 import dev.varve.internal.metadata.NewFragment;
-import dev.varve.internal.spark.catalyst.JavaSerialized;
-import dev.varve.internal.spark.write.CommitAttempt;
 import java.io.Serializable;
 import java.util.List;
 import java.util.stream.Stream;
-import org.apache.spark.sql.connector.write.WriterCommitMessage;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
-/** What one task of a statement reports to the driver. */
-record RowLevelTaskResult(List<NewFragment> added, long inserted, List<Updated> updated, List<Removed> removed)
+/** What the {@link RowEditor} of one task reports to the driver. */
+public record EditedRows(List<NewFragment> added, long inserted, List<Updated> updated, List<Removed> removed)
         implements Serializable {
 
     /**
@@ -23,7 +20,7 @@ record RowLevelTaskResult(List<NewFragment> added, long inserted, List<Updated> 
      * @param moved the rows among them that were written to a new fragment
      * @param file the deletion file; null if the fragment lost all its rows and none of them was moved
      */
-    record Removed(
+    public record Removed(
             long fragmentId,
             RoaringBitmap rows,
             RoaringBitmap moved,
@@ -36,17 +33,14 @@ record RowLevelTaskResult(List<NewFragment> added, long inserted, List<Updated> 
      * @param moved the rows among them that were written to a new fragment
      * @param rows how many of the matched rows count as updated
      */
-    record Updated(FragmentChange change, RoaringBitmap touched, RoaringBitmap moved, long rows)
+    public record Updated(FragmentChange change, RoaringBitmap touched, RoaringBitmap moved, long rows)
             implements Serializable {}
 
-    /** The results of all tasks that succeeded. */
-    static List<RowLevelTaskResult> of(@Nullable WriterCommitMessage[] messages) {
-        return JavaSerialized.messages(messages, RowLevelTaskResult.class).toList();
-    }
 
-    Stream<String> paths() {
+
+    public Stream<String> paths() {
         return Stream.of(
-                        CommitAttempt.paths(added),
+                        added.stream().map(fragment -> fragment.file().path()),
                         updated.stream()
                                 .flatMap(each -> each.change().files().all().stream())
                                 .map(FragmentFiles.Listed::path),

@@ -1,5 +1,6 @@
-package dev.varve.internal.spark.rowlevel;
+package dev.varve.internal.data.writing;
 
+import dev.varve.internal.data.fragments.ReadContext;
 import dev.varve.internal.data.SparkTypes;
 import dev.varve.internal.data.fragments.FragmentRows;
 import dev.varve.internal.data.fragments.OpenFragment;
@@ -30,7 +31,7 @@ final class FragmentUpdater implements AutoCloseable {
     private static final int CHUNK_BYTES = 16 << 20;
 
     private final WriteContext context;
-    private final UpdateRules rules;
+    private final UpdatedCells rules;
     private final NewRows newRows;
     private final OpenFragment fragment;
     private final OverlayWriter overlayWriter;
@@ -44,15 +45,15 @@ final class FragmentUpdater implements AutoCloseable {
     private long chunkBytes;
     private int lastPosition = -1;
 
-    FragmentUpdater(RowLevelWriterFactory statement, StartedFiles outputs, NewRows newRows, TargetFragment target)
+    FragmentUpdater(ReadContext reading, UpdatedCells rules, StartedFiles outputs, NewRows newRows, TargetFragment target)
             throws IOException {
-        context = statement.context();
-        rules = statement.rules();
+        context = outputs.context();
+        this.rules = rules;
         this.newRows = newRows;
-        fragment = new OpenFragment(statement.reading(), target.fragment());
+        fragment = new OpenFragment(reading, target.fragment());
         overlayWriter = new OverlayWriter(context, outputs, fragment);
         placementColumns = PlacementColumns.of(
-                context.structure(), List.of(context.structure().spec(target.specId())));
+                context.structure(), context.key(), List.of(context.structure().spec(target.specId())));
         overlayWriter.expect(rules.clauses());
     }
 
@@ -81,11 +82,11 @@ final class FragmentUpdater implements AutoCloseable {
         }
     }
 
-    RowLevelTaskResult.Updated finish() throws IOException {
+    EditedRows.Updated finish() throws IOException {
         compareChunk();
         FragmentChange change = overlayWriter.finish(rules.marksUnchanged() ? unchanged : new RoaringBitmap());
         RoaringBitmap all = touched.get();
-        return new RowLevelTaskResult.Updated(
+        return new EditedRows.Updated(
                 change,
                 all,
                 moved,
