@@ -68,7 +68,7 @@ void aConstraintOnAnotherFormatIsRefused() {
     sql("CREATE TABLE other USING parquet AS SELECT 1 AS id");
 
     assertRefused(() -> sql("INSERT INTO t VALUES (0)"), "VARVE_CHECK_CONSTRAINT_VIOLATION");
-    assertThatThrownBy(() -> sql("CREATE OR REPLACE TABLE other " + declared.replace("varve", "parquet"))).hasMessageContaining("onstraint");
+    assertRefused(() -> sql("CREATE OR REPLACE TABLE other " + declared.replace("varve", "noop")), "VARVE_INVALID_CONSTRAINT", "only Varve");
     assertThat(rows("TABLE other")).containsExactly("1");
 }
 
