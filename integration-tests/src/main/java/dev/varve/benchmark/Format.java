@@ -20,7 +20,9 @@ enum Format {
         /** In eight buckets of devices, each in order of device and time. */
         BY_DEVICE,
         /** As {@link #BY_TIME}, but from fifty appends in order of arrival. */
-        AS_ARRIVED
+        AS_ARRIVED,
+        /** As {@link #BY_TIME}, and in Varve with a unique key. */
+        KEYED
     }
 
     private static final int APPENDS = 50;
@@ -30,25 +32,22 @@ enum Format {
         return catalog + ".bench." + (name() + "_" + shape).toLowerCase(Locale.ROOT);
     }
 
-    /** Creates the table and loads it from the view {@code input}. Only Varve's table takes {@code properties}. */
-    void load(SparkSession spark, Shape shape, Map<String, String> properties) {
+    /** Creates the table, with the columns of the view {@code input}. Only Varve's table takes {@code properties}. */
+    void create(SparkSession spark, Shape shape, Map<String, String> properties) {
         String table = table(shape);
         String columns = " (" + spark.table("input").schema().toDDL() + ") ";
         boolean byDevice = shape == Shape.BY_DEVICE;
         String partitioned = "PARTITIONED BY (" + (byDevice ? "bucket(8, device_id)" : "days(event_time)") + ") ";
-        String order = byDevice ? "device_id, event_time" : "event_time";
-        String rows = "SELECT * FROM input";
+        String order = order(shape);
         switch (this) {
-            case PARQUET -> {
+            case PARQUET ->
                 spark.sql("CREATE TABLE " + table + columns + "USING parquet "
                         + (byDevice ? "CLUSTERED BY (device_id) SORTED BY (" + order + ") INTO 8 BUCKETS" : ""));
-                rows = byDevice ? "SELECT /*+ REPARTITION(8, device_id) */ * FROM input" : rows + " ORDER BY " + order;
-            }
-            case DELTA -> {
+                
+            case DELTA ->
                 spark.sql("CREATE TABLE " + table + columns
                         + "USING delta TBLPROPERTIES ('delta.enableDeletionVectors' = 'true')");
-                rows += " ORDER BY " + order;
-            }
+                
             case ICEBERG -> {
                 spark.sql(
                         "CREATE TABLE " + table + columns + "USING iceberg " + partitioned
@@ -59,13 +58,20 @@ enum Format {
             case VARVE ->
                 spark.sql("CREATE TABLE " + table + columns + "USING varve " + partitioned
                         + "TBLPROPERTIES ('event-time-column' = 'event_time', 'insert-time-column' = 'insert_time', 'sort-order' = '"
-                        + order + "'"
+                        + order + "'" + (shape == Shape.KEYED ? ", 'unique-key' = 'event_time, event_id'" : "")
                         + properties.entrySet().stream()
                                 .map(each -> ", " + quoted(each.getKey()) + " = " + quoted(each.getValue()))
                                 .collect(Collectors.joining())
                         + ")");
         }
+        }
+
+    /** Loads the table from the view {@code input}. */
+    void load(SparkSession spark, Shape shape) {
+        String table = table(shape);
         if (shape != Shape.AS_ARRIVED) {
+            String rows = this == PARQUET && shape == Shape.BY_DEVICE ? "SELECT /*+ REPARTITION(8, device_id) */ * FROM input"
+                : "SELECT * FROM input" + (this == PARQUET || this == DELTA ? " ORDER BY " + order(shape) : "");
             spark.sql("INSERT INTO " + table + " " + rows);
             return;
         }
@@ -76,6 +82,10 @@ enum Format {
             spark.sql("INSERT INTO " + table + " SELECT * FROM input WHERE insert_time >= timestamp_micros(" + from
                     + ") AND insert_time < timestamp_micros(" + (from + step) + ")");
         }
+    }
+
+    private static String order(Shape shape) {
+        return shape == Shape.BY_DEVICE ? "device_id, event_time" : "event_time";
     }
 
     private static String quoted(String text) {

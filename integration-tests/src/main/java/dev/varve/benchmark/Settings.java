@@ -17,12 +17,12 @@ import org.apache.commons.io.IOUtils;
 final class Settings {
     static final String USAGE = """
             integration-tests/benchmark [--suite local] [--rows N] [--seed 1] [--scenarios a,b] [--formats a,b] [--properties k=v,k=v] [--events FILE] [--keep FOLDER] [--commits 1000]
-              --suite      local (10 million rows on the local disk) or object-store (3 million on an S3 server that is started for the run)
-              --scenarios  some of the suite's scenarios, or planning, which runs alone
+              --suite      local (10 million rows on the local disk), keys (the same, with upserts) or object-store (3 million on an S3 server that is started for the run)
+              --scenarios  some of the suite's scenarios, or one of planning and stream, which run alone
               --formats    any of parquet, iceberg, delta, varve
               --properties of Varve's tables, to compare with the defaults, such as page-row-limit=20000
               --events     a file with another query that generates the input, with the same columns
-              --commits    for planning: daily commits of 1,000 entries
+              --commits    for planning: daily commits of 1,000 entries; for stream: the commits that share the rows
               --keep       work in FOLDER and leave the generated input there for the next run""";
     private static final Set<String> NAMES = Set.of(
             "--suite",
@@ -58,7 +58,7 @@ final class Settings {
         properties = properties(given.getOrDefault("--properties", ""));
         events = Optional.ofNullable(given.get("--events")).map(Path::of);
         folder = Optional.ofNullable(given.get("--keep")).map(Path::of);
-        if (!plansOnly() && !suite.scenarioNames().containsAll(scenarios)) {
+        if (!plansOnly() && !streamsOnly() && !suite.scenarioNames().containsAll(scenarios)) {
             throw new IllegalArgumentException("The suite has only the scenarios " + suite.scenarioNames() + ".");
         } else if (events.isPresent() && !Files.isRegularFile(events.get())) {
             throw new IllegalArgumentException("There is no file " + events.get() + ".");
@@ -111,6 +111,10 @@ final class Settings {
 
     boolean plansOnly() {
         return scenarios.equals(List.of("planning"));
+    }
+
+    boolean streamsOnly() {
+        return scenarios.equals(List.of("stream"));
     }
 
     /** The query that generates the input, with placeholders for the number of rows and the seed. */

@@ -34,7 +34,7 @@ class CompactionRaceTest extends MaintenanceTestBase {
                 "DELETE FROM %s WHERE id %% 5 = 0",
                 "DELETE FROM %s WHERE id %% 2 = 0 AND id < 40",
                 "INSERT INTO %s REPLACE WHERE id < 50 VALUES (-1, NULL, 1, 1, NULL)",
-                "MERGE INTO %s t USING range(70, 81) r ON t.id = r.id WHEN MATCHED AND r.id %% 2 = 0 THEN DELETE WHEN MATCHED THEN UPDATE SET n = 4"
+                "MERGE INTO %s t USING (SELECT * FROM range(70, 81)) r ON t.id = r.id WHEN MATCHED AND r.id %% 2 = 0 THEN DELETE WHEN MATCHED THEN UPDATE SET n = 4"
                     + " WHEN NOT MATCHED THEN INSERT (id) VALUES (r.id)")
             .flatMap(statement -> Stream.of(Arguments.of(statement, true), Arguments.of(statement, false)));
     }
@@ -47,7 +47,7 @@ class CompactionRaceTest extends MaintenanceTestBase {
         create("alone");
         sql(statement.formatted("alone"));
         Runnable change = () -> sql(statement.formatted("t"));
-        Runnable compact = () -> assertThat(rewrite("")).matches("[3-9],2,0,0");
+        Runnable compact = () -> assertThat(rewrite("")).matches("[2-4],[12],0,0");
 
         race(compactionFirst ? change : compact, "metadata", compactionFirst ? compact : change);
 

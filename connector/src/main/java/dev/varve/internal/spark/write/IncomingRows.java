@@ -117,7 +117,9 @@ public final class IncomingRows {
     /** Deletes the files that the committed edits do not use. */
     void deleteFilesExcept(Edits committed) {
         CommitAttempt.paths(committed.added()).forEach(files::remove);
-        committed.changes().forEach(each -> each.change().files().paths().forEach(files::remove));
+        // A fragment that loses its last row is dropped, and needs no deletion file.
+committed.changes().stream().filter(each -> each.change().files().deletedRows() < each.target().fragment().liveRows())
+.forEach(each -> each.change().files().paths().forEach(files::remove));
         StartedFiles.delete(written.files(), files.stream());
     }
 
