@@ -28,7 +28,7 @@ public final class Procedures {
 
     /**
      * Runs a procedure and waits for it to finish. It runs in the catalog that the argument {@code table} or {@code namespace} names,
- * or in the current catalog if that names none. A call with a {@code path} needs no catalog.
+     * or in the current catalog if that names none. A call with a {@code path} needs no catalog.
      *
      * @param spark a session that has the catalog
      * @param procedure the procedure's name, such as {@code rewrite_data_files}
@@ -93,8 +93,6 @@ public final class Procedures {
         });
         routine.requireMandatory(arguments);
         return SessionInternals.withActive(
-                spark,
-                () -> routine.run(
-                        spark, Invocation.catalogOf(spark, arguments), arguments));
+                spark, () -> routine.run(spark, Invocation.catalogOf(spark, arguments), arguments));
     }
 }

@@ -1,6 +1,5 @@
 package dev.varve.benchmark;
 
-import java.util.Optional;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -9,6 +8,7 @@ import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Function;
@@ -30,7 +30,7 @@ public final class Benchmark {
     private final SparkSession spark;
     private final Set<String> loaded = new HashSet<>();
     private final String needle;
- private final Optional<Redeliveries> redeliveries;
+    private final Optional<Redeliveries> redeliveries;
 
     private Benchmark(Settings settings, Path folder, Storage storage) throws IOException {
         this.settings = settings;
@@ -72,7 +72,9 @@ public final class Benchmark {
         needle = spark.sql("SELECT trace_id FROM input WHERE event_id = " + settings.rows() / 3)
                 .head()
                 .getString(0);
- redeliveries = Optional.of(settings.suite()).filter(Suite.KEYS::equals).map(unused -> new Redeliveries(spark, settings.rows(), this::stage));
+        redeliveries = Optional.of(settings.suite())
+                .filter(Suite.KEYS::equals)
+                .map(unused -> new Redeliveries(spark, settings.rows(), this::stage));
     }
 
     public static void main(String[] arguments) throws IOException, InterruptedException {
@@ -123,14 +125,15 @@ public final class Benchmark {
     }
 
     private void run() {
- if (settings.streamsOnly() && storage instanceof Storage.ObjectStore store) {
-   new SmallCommits(spark, store.relay(), settings.seed()).run(settings.rows(), settings.commits());
-   return;
- }
+        if (settings.streamsOnly() && storage instanceof Storage.ObjectStore store) {
+            new SmallCommits(spark, store.relay(), settings.seed()).run(settings.rows(), settings.commits());
+            return;
+        }
         Report report = new Report(settings.formats());
         if (settings.scenarios().contains("load")) {
             Map<Format, Report.Measure> loads = new EnumMap<>(Format.class);
-            settings.formats().forEach(format -> loads.put(format, measure(() -> table(format, settings.suite().shape))));
+            settings.formats()
+                    .forEach(format -> loads.put(format, measure(() -> table(format, settings.suite().shape))));
             report.row("load", loads, true);
         }
         for (Scenario scenario : settings.suite().scenarios()) {
@@ -158,9 +161,13 @@ public final class Benchmark {
                                         ? Format.Shape.BY_TIME
                                         : scenario.shape())));
         BiFunction<String, Integer, Dataset<Row>> statement = (table, round) -> {
- String sql = (table.equals(tables.get(Format.VARVE)) ? scenario.sql() : scenario.peerSql()).replace("$t", table).replace("$needle", needle).replace("$i", "" + round);
- return spark.sql(redeliveries.map(batches -> batches.fillIn(sql, table)).orElse(sql));
-};
+            String sql = (table.equals(tables.get(Format.VARVE)) ? scenario.sql() : scenario.peerSql())
+                    .replace("$t", table)
+                    .replace("$needle", needle)
+                    .replace("$i", "" + round);
+            return spark.sql(
+                    redeliveries.map(batches -> batches.fillIn(sql, table)).orElse(sql));
+        };
         tables.values().forEach(table -> scenario.setUp().forEach(setUp -> spark.sql(setUp.replace("$t", table))));
         if (reads) {
             requireAgreement(scenario, tables, table -> statement.apply(table, 0));
@@ -193,7 +200,7 @@ public final class Benchmark {
     private String table(Format format, Format.Shape shape) {
         if (loaded.add(format.table(shape))) {
             format.create(spark, shape, settings.properties());
- format.load(spark, shape);
+            format.load(spark, shape);
         }
         return format.table(shape);
     }

@@ -43,11 +43,11 @@ enum Format {
             case PARQUET ->
                 spark.sql("CREATE TABLE " + table + columns + "USING parquet "
                         + (byDevice ? "CLUSTERED BY (device_id) SORTED BY (" + order + ") INTO 8 BUCKETS" : ""));
-                
+
             case DELTA ->
                 spark.sql("CREATE TABLE " + table + columns
                         + "USING delta TBLPROPERTIES ('delta.enableDeletionVectors' = 'true')");
-                
+
             case ICEBERG -> {
                 spark.sql(
                         "CREATE TABLE " + table + columns + "USING iceberg " + partitioned
@@ -64,14 +64,15 @@ enum Format {
                                 .collect(Collectors.joining())
                         + ")");
         }
-        }
+    }
 
     /** Loads the table from the view {@code input}. */
     void load(SparkSession spark, Shape shape) {
         String table = table(shape);
         if (shape != Shape.AS_ARRIVED) {
-            String rows = this == PARQUET && shape == Shape.BY_DEVICE ? "SELECT /*+ REPARTITION(8, device_id) */ * FROM input"
-                : "SELECT * FROM input" + (this == PARQUET || this == DELTA ? " ORDER BY " + order(shape) : "");
+            String rows = this == PARQUET && shape == Shape.BY_DEVICE
+                    ? "SELECT /*+ REPARTITION(8, device_id) */ * FROM input"
+                    : "SELECT * FROM input" + (this == PARQUET || this == DELTA ? " ORDER BY " + order(shape) : "");
             spark.sql("INSERT INTO " + table + " " + rows);
             return;
         }

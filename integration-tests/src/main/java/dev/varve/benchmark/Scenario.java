@@ -10,7 +10,14 @@ import java.util.List;
  * @param writes how many times the statement runs if it changes the table; 0 for a read
  * @param reportsBytes whether the result also gives the bytes written
  */
-record Scenario(String name, Format.Shape shape, List<String> setUp, String sql, String peerSql, int writes, boolean reportsBytes) {
+record Scenario(
+        String name,
+        Format.Shape shape,
+        List<String> setUp,
+        String sql,
+        String peerSql,
+        int writes,
+        boolean reportsBytes) {
     static Scenario read(String name, String sql) {
         return new Scenario(name, Format.Shape.BY_TIME, List.of(), sql, sql, 0, false);
     }
@@ -42,6 +49,9 @@ record Scenario(String name, Format.Shape shape, List<String> setUp, String sql,
     /** Plain Parquet cannot be updated, so it takes no part once the table has been. */
     boolean suits(Format format) {
         return format != Format.PARQUET
-                || (writes == 0 && shape != Format.Shape.KEYED && !name.endsWith("-updated") && !name.equals("aggregate-appended"));
+                || (writes == 0
+                        && shape != Format.Shape.KEYED
+                        && !name.endsWith("-updated")
+                        && !name.equals("aggregate-appended"));
     }
 }

@@ -1,21 +1,21 @@
 package dev.varve.benchmark;
 
-import org.apache.commons.collections4.IteratorUtils;
-import java.util.Iterator;
-import java.util.Random;
 import java.util.ArrayList;
-import java.util.stream.IntStream;
+import java.util.IntSummaryStatistics;
+import java.util.Iterator;
 import java.util.List;
-import java.util.stream.Stream;
-import org.apache.spark.sql.SparkSession;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Queue;
+import java.util.Random;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.commons.collections4.IteratorUtils;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.Queue;
-import java.util.IntSummaryStatistics;
+import org.apache.spark.sql.SparkSession;
 
 /**
  * Writes the view {@code input} to a table with {@code auto-maintain} in many small commits, in order of arrival, and
@@ -49,14 +49,19 @@ final class SmallCommits {
     void run(long rows, int commits) {
         Format.VARVE.create(spark, Format.Shape.KEYED, Map.of("auto-maintain", "true"));
         Iterator<Row> arrivals = spark.table("input").orderBy("insert_time").toLocalIterator();
-        System.out.println("| Commits | Most files in a partition | Most files that a point read opens | Requests for each commit: mean, most | Bytes rewritten ÷ written | Bytes rewritten ÷ table |");
+        System.out.println(
+                "| Commits | Most files in a partition | Most files that a point read opens | Requests for each commit: mean, most | Bytes rewritten ÷ written | Bytes rewritten ÷ table |");
         System.out.println("|---|---|---|---|---|---|");
         IntSummaryStatistics perCommit = new IntSummaryStatistics();
         for (int commit = 1; commit <= commits; commit++) {
-            List<Row> batch = IteratorUtils.toList(IteratorUtils.boundedIterator(arrivals, rows * commit / commits - rows * (commit - 1) / commits));
+            List<Row> batch = IteratorUtils.toList(
+                    IteratorUtils.boundedIterator(arrivals, rows * commit / commits - rows * (commit - 1) / commits));
             samples.add(batch.get(0));
             if (commit % COMMITS_PER_CORRECTION == 0) {
-                Stream.generate(this::sample).limit(CORRECTED_ROWS).map(this::corrected).forEach(batch::add);
+                Stream.generate(this::sample)
+                        .limit(CORRECTED_ROWS)
+                        .map(this::corrected)
+                        .forEach(batch::add);
             }
             perCommit.accept(write(batch));
             if (commit % Math.max(1, commits / REPORTS) == 0) {
@@ -64,7 +69,8 @@ final class SmallCommits {
                 perCommit = new IntSummaryStatistics();
             }
         }
-        if (spark.table(table).select("event_id").distinct().count() != rows || spark.table(table).count() != rows) {
+        if (spark.table(table).select("event_id").distinct().count() != rows
+                || spark.table(table).count() != rows) {
             throw new IllegalStateException("The table does not hold each event once.");
         }
     }
@@ -85,19 +91,39 @@ final class SmallCommits {
     }
 
     private void report(int commits, IntSummaryStatistics perCommit) {
-        Row files = spark.sql("SELECT max(files), sum(bytes) FROM (SELECT count(*) AS files, sum(size_bytes) AS bytes FROM " + table + ".files GROUP BY partition)").head();
-        long opened = Stream.concat(Stream.generate(this::sample).limit(20), Stream.of(samples.get(samples.size() - 1))).mapToLong(this::filesOpenedToRead).max().orElseThrow();
-        System.out.printf(Locale.ROOT, "| %,d | %d | %d | %.0f, %d | %.2f | %.2f |%n", commits, files.getLong(0), opened, perCommit.getAverage(), perCommit.getMax(),
-            (double) bytesRewritten / bytesWritten, (double) bytesRewritten / files.getLong(1));
+        Row files = spark.sql(
+                        "SELECT max(files), sum(bytes) FROM (SELECT count(*) AS files, sum(size_bytes) AS bytes FROM "
+                                + table + ".files GROUP BY partition)")
+                .head();
+        long opened = Stream.concat(Stream.generate(this::sample).limit(20), Stream.of(samples.get(samples.size() - 1)))
+                .mapToLong(this::filesOpenedToRead)
+                .max()
+                .orElseThrow();
+        System.out.printf(
+                Locale.ROOT,
+                "| %,d | %d | %d | %.0f, %d | %.2f | %.2f |%n",
+                commits,
+                files.getLong(0),
+                opened,
+                perCommit.getAverage(),
+                perCommit.getMax(),
+                (double) bytesRewritten / bytesWritten,
+                (double) bytesRewritten / files.getLong(1));
     }
 
     private long filesOpenedToRead(Row row) {
         requests.clear();
         Dataset<Row> events = spark.table(table);
-        if (events.where(events.col("event_time").equalTo(row.getAs("event_time"))).collectAsList().isEmpty()) {
+        if (events.where(events.col("event_time").equalTo(row.getAs("event_time")))
+                .collectAsList()
+                .isEmpty()) {
             throw new IllegalStateException("The table has lost " + row + ".");
         }
-        return requests.stream().map(Relay.Request::target).filter(target -> target.contains("/data/")).distinct().count();
+        return requests.stream()
+                .map(Relay.Request::target)
+                .filter(target -> target.contains("/data/"))
+                .distinct()
+                .count();
     }
 
     private Row sample() {
@@ -105,6 +131,8 @@ final class SmallCommits {
     }
 
     private Row corrected(Row row) {
-        return RowFactory.create(IntStream.range(0, row.size()).mapToObj(i -> i == row.fieldIndex("score") ? random.nextDouble() : row.get(i)).toArray());
+        return RowFactory.create(IntStream.range(0, row.size())
+                .mapToObj(i -> i == row.fieldIndex("score") ? random.nextDouble() : row.get(i))
+                .toArray());
     }
 }

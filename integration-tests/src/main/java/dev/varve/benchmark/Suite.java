@@ -9,7 +9,7 @@ import java.util.stream.Stream;
 /** The sets of scenarios. Each set begins by loading its tables, and then runs its scenarios in order. */
 enum Suite {
     LOCAL(10_000_000, Format.Shape.BY_TIME),
- KEYS(10_000_000, Format.Shape.KEYED),
+    KEYS(10_000_000, Format.Shape.KEYED),
     OBJECT_STORE(3_000_000, Format.Shape.BY_TIME);
 
     private static final String ALL = "SELECT * FROM $t";
@@ -25,7 +25,8 @@ enum Suite {
     private static final Scenario UPDATE =
             write("update", "UPDATE $t SET latency_ms = latency_ms + 1 WHERE device_id % 100 = $i", 5);
 
-    private static final String UPSERT = "MERGE INTO $t t USING $batch s ON t.event_time = s.event_time AND t.event_id = s.event_id%s WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *";
+    private static final String UPSERT =
+            "MERGE INTO $t t USING $batch s ON t.event_time = s.event_time AND t.event_id = s.event_id%s WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *";
 
     final long defaultRows;
 
@@ -67,11 +68,13 @@ enum Suite {
                         appends(5),
                         write("backfill", "UPDATE $t SET slow = latency_ms > 200", 1)
                                 .after("ALTER TABLE $t ADD COLUMN slow BOOLEAN"));
-            case KEYS -> List.of(
- upserts("upsert", "INSERT INTO $t SELECT * FROM $batch"),
- upserts("upsert-by-merge", UPSERT.formatted("")),
- read("count-upserted", "SELECT count(*), max(score), count_if(status = 503) FROM $t").on(Format.Shape.KEYED));
- case OBJECT_STORE ->
+            case KEYS ->
+                List.of(
+                        upserts("upsert", "INSERT INTO $t SELECT * FROM $batch"),
+                        upserts("upsert-by-merge", UPSERT.formatted("")),
+                        read("count-upserted", "SELECT count(*), max(score), count_if(status = 503) FROM $t")
+                                .on(Format.Shape.KEYED));
+            case OBJECT_STORE ->
                 List.of(
                         SCAN,
                         AGGREGATE,
@@ -95,7 +98,9 @@ enum Suite {
         return write("append", "INSERT INTO $t SELECT * FROM arrivals", times).withoutBytes();
     }
 
-private static Scenario upserts(String name, String sql) {
- return write(name, sql, Redeliveries.BATCHES / 2).inPeers(UPSERT.formatted(" AND t.event_time >= $since")).on(Format.Shape.KEYED);
-}
+    private static Scenario upserts(String name, String sql) {
+        return write(name, sql, Redeliveries.BATCHES / 2)
+                .inPeers(UPSERT.formatted(" AND t.event_time >= $since"))
+                .on(Format.Shape.KEYED);
+    }
 }

@@ -16,6 +16,9 @@ class PublicSurfaceTest extends LakeTest {
 
         assertThat(released).contains("error VARVE_CONFLICT", "read-option eventTimeFrom", "property sort-order");
         // A procedure that now requires no argument still takes every call that it took.
-assertThat(released.stream().filter(line -> !offered.contains(line) && !offered.contains(line.replaceAll(" requires .*", " requires []")))).isEmpty();
+        assertThat(released.stream()
+                        .filter(line -> !offered.contains(line)
+                                && !offered.contains(line.replaceAll(" requires .*", " requires []"))))
+                .isEmpty();
     }
 }

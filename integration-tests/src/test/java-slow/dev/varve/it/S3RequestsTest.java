@@ -78,7 +78,7 @@ class S3RequestsTest extends LakeTest {
         assertQueryCosts("SELECT * FROM t", 8 + files, 3);
         assertQueryCosts("SELECT * FROM t WHERE level = 'ERROR'", 8 + files, 3);
         assertQueryCosts("SELECT * FROM t ORDER BY ts", 8 + files, 3);
-assertQueryCosts("SELECT * FROM t WHERE ts < '1970-01-02'", 9, 3);
+        assertQueryCosts("SELECT * FROM t WHERE ts < '1970-01-02'", 9, 3);
         assertQueryCosts("SELECT * FROM t LIMIT 5", 9, 3);
         assertQueryCosts("SELECT * FROM t ORDER BY ts DESC LIMIT 5", 9, 3);
         assertQueryCosts("SELECT * FROM t VERSION AS OF 1", 5, 3);
@@ -94,8 +94,10 @@ assertQueryCosts("SELECT * FROM t WHERE ts < '1970-01-02'", 9, 3);
         create(files);
         Runnable undo = () -> call("rollback_to_snapshot('t', " + files + ")");
 
-        for (String statement : List.of("UPDATE t SET n = 1 WHERE id = 7", "DELETE FROM t WHERE id = 7",
-"MERGE INTO t USING (SELECT 7 AS id) AS s ON t.id = s.id WHEN MATCHED THEN UPDATE SET n = 1")) {
+        for (String statement : List.of(
+                "UPDATE t SET n = 1 WHERE id = 7",
+                "DELETE FROM t WHERE id = 7",
+                "MERGE INTO t USING (SELECT 7 AS id) AS s ON t.id = s.id WHEN MATCHED THEN UPDATE SET n = 1")) {
             List<RequestRounds> tries = new ArrayList<>();
             do {
                 tries.add(RequestRounds.of(() -> sql(statement)));

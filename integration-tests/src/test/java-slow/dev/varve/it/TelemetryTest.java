@@ -1,44 +1,57 @@
 package dev.varve.it;
 
-import java.io.IOException;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.Tag;
-import java.util.List;
-import org.apache.spark.sql.Dataset;
-import java.util.Map;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.apache.commons.lang3.function.Failable;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import org.apache.commons.lang3.function.Failable;
+import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.functions;
-import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Real logs and spans, whose files overlap, streamed file by file twice over. */
 @Tag("slow")
 class TelemetryTest extends StreamTest {
     @ParameterizedTest
     @CsvSource({"logs, TimeUnixNano, PodName, 168599", "spans, StartTimeUnixNano, SpanID, 321068"})
-    void aSecondPassAfterAnInterruptedFirstWritesNoFile(String kind, String nanos, String name, long distinct) throws Exception {
+    void aSecondPassAfterAnInterruptedFirstWritesNoFile(String kind, String nanos, String name, long distinct)
+            throws Exception {
         spark.conf().set("spark.sql.shuffle.partitions", "1");
         String files = TestData.folder("telemetry").resolve(kind).toString();
         Map<String, String> csv = Map.of("header", "true", "escape", "\"");
-        Dataset<Row> rows = spark.readStream().options(csv).option("maxFilesPerTrigger", 1).schema(spark.read().options(csv).csv(files).schema()).csv(files)
-            .selectExpr("timestamp_micros(bigint(" + nanos + ") div 1000) AS ts", "*");
-        sql("CREATE TABLE t (" + rows.schema().toDDL() + ") PARTITIONED BY (hours(ts)) TBLPROPERTIES ('unique-key' = 'ts, " + nanos + ", " + name + "', 'auto-maintain' = 'true')");
+        Dataset<Row> rows = spark.readStream()
+                .options(csv)
+                .option("maxFilesPerTrigger", 1)
+                .schema(spark.read().options(csv).csv(files).schema())
+                .csv(files)
+                .selectExpr("timestamp_micros(bigint(" + nanos + ") div 1000) AS ts", "*");
+        sql("CREATE TABLE t (" + rows.schema().toDDL()
+                + ") PARTITIONED BY (hours(ts)) TBLPROPERTIES ('unique-key' = 'ts, " + nanos + ", " + name
+                + "', 'auto-maintain' = 'true')");
 
         // The stream dies after the table has committed a batch, and before Spark has recorded that.
-        WatchedFiles.with((call, path, done) -> {
-            if (path.contains("/_first/commits/") && path.contains("40")) {
-                throw new IOException("killed");
-            }
-        }, () -> assertThatThrownBy(() -> once(rows, "first").toTable("t").awaitTermination()).hasStackTraceContaining("killed"));
+        WatchedFiles.with(
+                (call, path, done) -> {
+                    if (path.contains("/_first/commits/") && path.contains("40")) {
+                        throw new IOException("killed");
+                    }
+                },
+                () -> assertThatThrownBy(() -> once(rows, "first").toTable("t").awaitTermination())
+                        .hasStackTraceContaining("killed"));
         once(rows, "first").toTable("t").awaitTermination();
         assertThat(number("SELECT count(*) FROM t")).isEqualTo(distinct);
 
-        List<String> second = WatchedFiles.calls(() -> Failable.run(() -> once(rows, "second").toTable("t").awaitTermination()));
-        assertThat(second).anyMatch(call -> call.startsWith("open") && call.contains("/t/data/")).noneMatch(call -> call.startsWith("create") && call.contains("/t/data/"));
-        assertThat(rows("SELECT count(*), count(DISTINCT " + nanos + ", " + name + ") FROM t")).containsExactly(distinct + "," + distinct);
+        List<String> second = WatchedFiles.calls(
+                () -> Failable.run(() -> once(rows, "second").toTable("t").awaitTermination()));
+        assertThat(second)
+                .anyMatch(call -> call.startsWith("open") && call.contains("/t/data/"))
+                .noneMatch(call -> call.startsWith("create") && call.contains("/t/data/"));
+        assertThat(rows("SELECT count(*), count(DISTINCT " + nanos + ", " + name + ") FROM t"))
+                .containsExactly(distinct + "," + distinct);
         assertThat(rows(call("verify('t')"))).isEmpty();
     }
 }

@@ -353,18 +353,29 @@ abstract class CatalogSuite extends StreamTest {
         return changed;
     }
 
+    @Test
+    void aNameIsNotGivenToATableThatIsNotAsDeclaredOrLiesInAnother() {
+        Path outer = outside("outer");
+        appendAt(outer, 1);
+        appendAt(outer.resolve("inner"), 2);
 
-@Test
-void aNameIsNotGivenToATableThatIsNotAsDeclaredOrLiesInAnother() {
-    Path outer = outside("outer");
-    appendAt(outer, 1);
-    appendAt(outer.resolve("inner"), 2);
+        assertRefused(
+                () -> call("register_table('t', '" + outer.resolve("inner") + "')"), "VARVE_LOCATION_IN_USE", "inside");
+        String column =
+                spark.read().format("varve").load(outer.toString()).schema().toDDL();
+        assertRefused(
+                () -> sql("CREATE TABLE t (" + column + " NOT NULL) USING varve LOCATION '" + outer + "'"),
+                "VARVE_DEFINITION_MISMATCH");
 
-    assertRefused(() -> call("register_table('t', '" + outer.resolve("inner") + "')"), "VARVE_LOCATION_IN_USE", "inside");
-    String column = spark.read().format("varve").load(outer.toString()).schema().toDDL();
-    assertRefused(() -> sql("CREATE TABLE t (" + column + " NOT NULL) USING varve LOCATION '" + outer + "'"), "VARVE_DEFINITION_MISMATCH");
-
-    sql("CREATE TABLE t (" + column + ") USING varve");
-    assertRefused(() -> spark.table("t").write().format("varve").mode("append").option("path", outer.toString()).saveAsTable("t"), "VARVE_CONFLICTING_OPTIONS", "path");
-}
+        sql("CREATE TABLE t (" + column + ") USING varve");
+        assertRefused(
+                () -> spark.table("t")
+                        .write()
+                        .format("varve")
+                        .mode("append")
+                        .option("path", outer.toString())
+                        .saveAsTable("t"),
+                "VARVE_CONFLICTING_OPTIONS",
+                "path");
+    }
 }

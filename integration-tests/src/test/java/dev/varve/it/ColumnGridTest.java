@@ -139,6 +139,11 @@ class ColumnGridTest extends StreamTest {
 
     private void start(boolean extension) {
         useExtension(extension);
+        if (TestLine.SPARK_4 && !SparkVersions.isAtLeast("4.1")) {
+            // Spark 4.0 takes its own plan for invalid when it inserts into both a CHAR column and a struct with a
+            // CHAR.
+            spark.conf().set("spark.sql.lightweightPlanChangeValidation", false);
+        }
         spark.udf()
                 .register(
                         "point",

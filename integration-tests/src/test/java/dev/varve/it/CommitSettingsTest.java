@@ -1,15 +1,13 @@
 package dev.varve.it;
 
-import org.junit.jupiter.params.provider.ValueSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.List;
 import org.apache.spark.sql.Dataset;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.functions;
-import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The session's transaction and note, and the note of data retention. */
 class CommitSettingsTest extends StreamTest {
@@ -24,12 +22,12 @@ class CommitSettingsTest extends StreamTest {
         transaction(0);
         sql("CREATE TABLE t (id INT, n INT)");
         List<String> statements = List.of(
-            "INSERT INTO t VALUES (1, 0), (2, 0)",
-            "UPDATE t SET n = n + 1",
-            "MERGE INTO t USING (SELECT 1 AS id) s ON t.id = s.id WHEN MATCHED THEN UPDATE SET n = n + 10",
-            "MERGE INTO t USING (SELECT 3 AS id) s ON false WHEN NOT MATCHED THEN INSERT (id, n) VALUES (3, 0)",
-            "DELETE FROM t WHERE id = (SELECT max(id) FROM t)",
-            "INSERT OVERWRITE t SELECT id, 2 * n FROM t");
+                "INSERT INTO t VALUES (1, 0), (2, 0)",
+                "UPDATE t SET n = n + 1",
+                "MERGE INTO t USING (SELECT 1 AS id) s ON t.id = s.id WHEN MATCHED THEN UPDATE SET n = n + 10",
+                "MERGE INTO t USING (SELECT 3 AS id) s ON false WHEN NOT MATCHED THEN INSERT (id, n) VALUES (3, 0)",
+                "DELETE FROM t WHERE id = (SELECT max(id) FROM t)",
+                "INSERT OVERWRITE t SELECT id, 2 * n FROM t");
 
         for (int i = 0; i < statements.size(); i++) {
             transaction(i);
@@ -48,29 +46,45 @@ class CommitSettingsTest extends StreamTest {
         assertRefused(() -> sql("INSERT INTO t VALUES (1)"), "VARVE_CONFLICTING_OPTIONS", "Only one");
 
         transaction(1);
-        assertRefused(() -> sql("FROM range(2) INSERT INTO t SELECT id INSERT INTO t SELECT id + 2"), "VARVE_CONFLICTING_OPTIONS", "several inserts");
+        assertRefused(
+                () -> sql("FROM range(2) INSERT INTO t SELECT id INSERT INTO t SELECT id + 2"),
+                "VARVE_CONFLICTING_OPTIONS",
+                "several inserts");
     }
 
     @Test
     void aNoteIsShownWithItsSnapshot() throws Exception {
-        run("CREATE TABLE t (id BIGINT)", "SET spark.varve.userMetadata = it's ticket 7", "INSERT INTO t VALUES (1), (2)", "DELETE FROM t WHERE id = 1");
+        run(
+                "CREATE TABLE t (id BIGINT)",
+                "SET spark.varve.userMetadata = it's ticket 7",
+                "INSERT INTO t VALUES (1), (2)",
+                "DELETE FROM t WHERE id = 1");
         spark.range(1).writeTo("t").option("userMetadata", "own").append();
         call("rollback_to_snapshot('t', 1)");
 
-        assertThat(about("SELECT snapshot_id, user_metadata FROM t.snapshots")).containsExactly("0,null", "1,it's ticket 7", "2,it's ticket 7", "3,own", "4,it's ticket 7");
-        assertRefused(() -> spark.range(1).writeTo("t").option("userMetadata", "x".repeat(4097)).append(), "VARVE_INVALID_VALUE", "4096");
+        assertThat(about("SELECT snapshot_id, user_metadata FROM t.snapshots"))
+                .containsExactly("0,null", "1,it's ticket 7", "2,it's ticket 7", "3,own", "4,it's ticket 7");
+        assertRefused(
+                () -> spark.range(1)
+                        .writeTo("t")
+                        .option("userMetadata", "x".repeat(4097))
+                        .append(),
+                "VARVE_INVALID_VALUE",
+                "4096");
     }
 
     @Test
     void aStreamOfNewRowsPassesOverRetentionButNotOverADelete() throws Exception {
-        sql("CREATE TABLE t TBLPROPERTIES ('event-time-column' = 'ts', 'data-retention' = '1 day') AS SELECT id, timestamp_seconds(id * 9e9) AS ts FROM range(0, 3, 1, 1)");
+        sql(
+                "CREATE TABLE t TBLPROPERTIES ('event-time-column' = 'ts', 'data-retention' = '1 day') AS SELECT id, timestamp_seconds(id * 9e9) AS ts FROM range(0, 3, 1, 1)");
         Dataset<Row> ids = stream().table("t").select("id");
         drain(ids, "c");
 
         call("maintain('t')");
         sql("INSERT INTO t VALUES (5, NULL)");
         assertThat(drain(ids, "c")).containsExactly("5");
-        assertThat(about("SELECT id FROM t.changes WHERE _change_type = 'delete'")).containsExactly("0");
+        assertThat(about("SELECT id FROM t.changes WHERE _change_type = 'delete'"))
+                .containsExactly("0");
 
         sql("DELETE FROM t WHERE id = 1");
         assertRefused(() -> drain(ids, "c"), "VARVE_STREAM_SAW_CHANGE");

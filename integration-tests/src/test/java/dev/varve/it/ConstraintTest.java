@@ -253,7 +253,8 @@ class ConstraintTest extends StreamTest {
         sql("CREATE TABLE t (n INT)");
         spark.udf().register("mine", (UDF1<Integer, Boolean>) n -> true, DataTypes.BooleanType);
         assertRefused(() -> add("c", "mine(n)"), INVALID, "mine is not one of Spark's built-in functions");
-        for (String condition : List.of("m > 0", "_row_id > 0", "n", "n > 0) OR (true", "sum(n) > 0", "hash(*) > 0", "")) {
+        for (String condition :
+                List.of("m > 0", "_row_id > 0", "n", "n > 0) OR (true", "sum(n) > 0", "hash(*) > 0", "")) {
             assertRefused(() -> add("c", condition), INVALID, "Cannot add the constraint c");
         }
         for (String condition : List.of("rand() > n", "n IN (SELECT 1)")) {

@@ -157,7 +157,7 @@ final class Grid {
                 new Option(Map.of("mergeSchema", "true"), "IIIHHHIR", MAIN),
                 new Option(Map.of("overwriteSchema", "true"), "IIIIEIII", MAIN),
                 new Option(Map.of("userMetadata", "note"), "IIIIIIII", MAIN),
-// Version 2 was written under this transaction, so to honour it is to change nothing.
+                // Version 2 was written under this transaction, so to honour it is to change nothing.
                 new Option(Map.of("txnAppId", "job", "txnVersion", "1"), "IIIHHRHH", MAIN));
     }
 

@@ -1,8 +1,8 @@
 package dev.varve.it;
 
-import java.nio.file.Path;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.spark.sql.SparkSession;
@@ -50,14 +50,13 @@ abstract class HiveCatalogSuite extends CatalogSuite {
         assertThat(rows("TABLE t UNION ALL TABLE " + inSession("other"))).containsExactly("1", "2");
     }
 
+    @Test
+    void aDatabaseIsNotDroppedWithAnotherTableDeepInItsFolder() {
+        Path folder = outside("database");
+        sql("CREATE NAMESPACE lake." + namespace + "_other LOCATION '" + folder + "'");
+        sql("CREATE TABLE t USING varve LOCATION '" + folder.resolve("a/b") + "' AS SELECT 1 AS id");
 
-@Test
-void aDatabaseIsNotDroppedWithAnotherTableDeepInItsFolder() {
-    Path folder = outside("database");
-    sql("CREATE NAMESPACE lake." + namespace + "_other LOCATION '" + folder + "'");
-    sql("CREATE TABLE t USING varve LOCATION '" + folder.resolve("a/b") + "' AS SELECT 1 AS id");
-
-    assertRefused(() -> sql("DROP NAMESPACE lake." + namespace + "_other"), "VARVE_LOCATION_IN_USE", "a/b");
-    assertThat(rows("TABLE t")).containsExactly("1");
-}
+        assertRefused(() -> sql("DROP NAMESPACE lake." + namespace + "_other"), "VARVE_LOCATION_IN_USE", "a/b");
+        assertThat(rows("TABLE t")).containsExactly("1");
+    }
 }

@@ -99,8 +99,8 @@ abstract class JdbcCatalogSuite extends CatalogSuite {
             assertRefused(() -> sql(statement), "VARVE_CATALOG_COMMITS");
         }
         // Gives expiry a version to remove.
-sql("INSERT INTO t VALUES (3)");
-Path orphan = Files.createFile(folder.resolve("data/" + UUID.randomUUID() + ".parquet"));
+        sql("INSERT INTO t VALUES (3)");
+        Path orphan = Files.createFile(folder.resolve("data/" + UUID.randomUUID() + ".parquet"));
         Files.setLastModifiedTime(orphan, FileTime.fromMillis(0));
         Map.of("remove_orphan_files", "2020-01-01", "expire_snapshots", "2999-01-01")
                 .forEach((procedure, time) -> assertRefused(
@@ -112,7 +112,7 @@ Path orphan = Files.createFile(folder.resolve("data/" + UUID.randomUUID() + ".pa
                 "VARVE_LOCATION_IN_USE",
                 "second name");
         call("unregister_table('t')");
-appendAt(folder, 4);
+        appendAt(folder, 4);
 
         assertThat(rows("TABLE folders.db.t")).containsExactly("1", "3", "4");
     }

@@ -1,27 +1,26 @@
 package dev.varve.it;
 
-import java.io.IOException;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.CompletableFuture;
-import java.nio.file.Files;
-import java.util.stream.Stream;
-import java.util.stream.IntStream;
-import org.junit.jupiter.api.Test;
-import java.io.UncheckedIOException;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.List;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.apache.spark.sql.SparkSession;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import org.apache.spark.sql.Row;
-import org.apache.spark.sql.functions;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.spark.sql.SparkSession;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Writers of a table with a unique key that run at the same time. */
 class KeyRaceTest extends MaintenanceTestBase {
     private void table(String properties) {
-        sql("CREATE TABLE t TBLPROPERTIES ('unique-key' = 'id'" + properties + ") AS SELECT id, 0L AS n FROM range(0, 4, 1, 1)");
+        sql("CREATE TABLE t TBLPROPERTIES ('unique-key' = 'id'" + properties
+                + ") AS SELECT id, 0L AS n FROM range(0, 4, 1, 1)");
     }
 
     @ParameterizedTest
@@ -60,7 +59,9 @@ class KeyRaceTest extends MaintenanceTestBase {
         });
 
         assertThat(rows("SELECT * FROM t WHERE n > 0")).containsExactly("10,1", "2,1", "5,5");
-        assertThat(files("kind = 'data'")).as("the fragment that was written before the rival ran").anyMatch(file -> written.contains(file.toString()));
+        assertThat(files("kind = 'data'"))
+                .as("the fragment that was written before the rival ran")
+                .anyMatch(file -> written.contains(file.toString()));
         assertNoOrphans();
     }
 
@@ -68,8 +69,17 @@ class KeyRaceTest extends MaintenanceTestBase {
     void otherStatementsConflictWithAConcurrentKeyEvenUnderSnapshotIsolation() {
         table(", 'isolation-level' = 'snapshot'");
 
-        assertRefused(() -> race(() -> sql("UPDATE t SET id = 9 WHERE id = 0"), "metadata", () -> sql("INSERT INTO t VALUES (9, 5)")), "VARVE_CONFLICT", "a key that this statement adds too");
-        race(() -> sql("UPDATE t SET id = 7 WHERE id = 0"), "metadata", () -> sql("INSERT INTO t VALUES (6, 5), (8, 5)"));
+        assertRefused(
+                () -> race(
+                        () -> sql("UPDATE t SET id = 9 WHERE id = 0"),
+                        "metadata",
+                        () -> sql("INSERT INTO t VALUES (9, 5)")),
+                "VARVE_CONFLICT",
+                "a key that this statement adds too");
+        race(
+                () -> sql("UPDATE t SET id = 7 WHERE id = 0"),
+                "metadata",
+                () -> sql("INSERT INTO t VALUES (6, 5), (8, 5)"));
 
         assertThat(rows("SELECT id FROM t")).containsExactly("1", "2", "3", "6", "7", "8", "9");
     }
@@ -79,21 +89,33 @@ class KeyRaceTest extends MaintenanceTestBase {
         sql("CREATE TABLE t AS SELECT 1 AS id");
         String set = "ALTER TABLE t SET TBLPROPERTIES ('unique-key' = 'id')";
 
-        assertRefused(() -> race(() -> sql("INSERT INTO t VALUES (1)"), "metadata", () -> sql(set)), "VARVE_CONFLICT", "unique key");
+        assertRefused(
+                () -> race(() -> sql("INSERT INTO t VALUES (1)"), "metadata", () -> sql(set)),
+                "VARVE_CONFLICT",
+                "unique key");
         sql("ALTER TABLE t UNSET TBLPROPERTIES ('unique-key')");
-        assertRefused(() -> race(() -> sql(set), "metadata", () -> sql("INSERT INTO t VALUES (1)")), "VARVE_DUPLICATE_KEY", "id = 1");
+        assertRefused(
+                () -> race(() -> sql(set), "metadata", () -> sql("INSERT INTO t VALUES (1)")),
+                "VARVE_DUPLICATE_KEY",
+                "id = 1");
     }
 
     @Test
     void writersOfTheSameKeysAllSucceedWhileTheTableMaintainsItself() {
         table(", 'sequence-column' = 'n', 'auto-maintain' = 'true'");
 
-        IntStream.range(0, 4).mapToObj(writer -> CompletableFuture.runAsync(() -> {
-            SparkSession own = otherSession();
-            for (int round = 0; round < 6; round++) {
-                own.sql("INSERT INTO t SELECT id, %d FROM range(0, %d, 1, 1)".formatted(4 * round + writer, 10 * (round + 1)));
-            }
-        }, task -> new Thread(task).start())).toList().forEach(CompletableFuture::join);
+        IntStream.range(0, 4)
+                .mapToObj(writer -> CompletableFuture.runAsync(
+                        () -> {
+                            SparkSession own = otherSession();
+                            for (int round = 0; round < 6; round++) {
+                                own.sql("INSERT INTO t SELECT id, %d FROM range(0, %d, 1, 1)"
+                                        .formatted(4 * round + writer, 10 * (round + 1)));
+                            }
+                        },
+                        task -> new Thread(task).start()))
+                .toList()
+                .forEach(CompletableFuture::join);
 
         assertThat(rows("SELECT count(*), count(DISTINCT id), min(n) FROM t")).containsExactly("60,60,23");
         assertSound();

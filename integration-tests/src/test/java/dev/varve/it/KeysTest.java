@@ -1,22 +1,21 @@
 package dev.varve.it;
 
-import org.junit.jupiter.params.provider.ValueSource;
-import org.apache.commons.io.FileUtils;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.varve.internal.commit.CommitContext;
-import dev.varve.internal.commit.operations.AlterTable;
-import org.junit.jupiter.api.Test;
-import dev.varve.internal.metadata.UniqueKey;
-import java.util.List;
-import dev.varve.internal.metadata.TableDefinition;
-import java.util.Map;
-import org.junit.jupiter.params.provider.CsvSource;
-import dev.varve.internal.commit.Committer;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import org.apache.spark.sql.Row;
-import org.apache.spark.sql.functions;
+
+import dev.varve.internal.commit.CommitContext;
+import dev.varve.internal.commit.Committer;
+import dev.varve.internal.commit.operations.AlterTable;
+import dev.varve.internal.metadata.TableDefinition;
+import dev.varve.internal.metadata.UniqueKey;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.apache.commons.io.FileUtils;
+import org.apache.spark.sql.functions;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Tables with a unique key, written by one statement at a time. */
 class KeysTest extends MaintenanceTestBase {
@@ -25,8 +24,10 @@ class KeysTest extends MaintenanceTestBase {
 
     /** The ids 0 to 5 on two days, each at its own time. */
     private void table(String properties) {
-        run("CREATE TABLE t (id BIGINT, ts TIMESTAMP, n INT, s STRING) PARTITIONED BY (days(ts)) TBLPROPERTIES ('unique-key' = 'ts, id'" + properties + ")",
-            "INSERT INTO t " + events("range(6)", "0, 'old'"));
+        run(
+                "CREATE TABLE t (id BIGINT, ts TIMESTAMP, n INT, s STRING) PARTITIONED BY (days(ts)) TBLPROPERTIES ('unique-key' = 'ts, id'"
+                        + properties + ")",
+                "INSERT INTO t " + events("range(6)", "0, 'old'"));
     }
 
     private static String events(String ids, String values) {
@@ -44,14 +45,20 @@ class KeysTest extends MaintenanceTestBase {
         table("");
         List<String> lineage = rows("SELECT id, _row_id, _insert_time FROM t");
 
-        assertThat(WatchedFiles.calls(() -> sql("INSERT INTO t " + events("range(6)", "0, 'old'")))).noneMatch(call -> call.startsWith("create"));
+        assertThat(WatchedFiles.calls(() -> sql("INSERT INTO t " + events("range(6)", "0, 'old'"))))
+                .noneMatch(call -> call.startsWith("create"));
         sql("INSERT INTO t " + events("range(3, 8)", "int(id = 4), 'old'"));
 
-        assertThat(state()).containsExactly("0,0,old", "1,0,old", "2,0,old", "3,0,old", "4,1,old", "5,0,old", "6,0,old", "7,0,old");
+        assertThat(state())
+                .containsExactly(
+                        "0,0,old", "1,0,old", "2,0,old", "3,0,old", "4,1,old", "5,0,old", "6,0,old", "7,0,old");
         assertThat(rows("SELECT id, _row_id, _insert_time FROM t WHERE id < 6")).isEqualTo(lineage);
-        assertThat(about("SELECT concat_ws(' ', columns) FROM t.files WHERE kind = 'overlay'")).containsExactly("n");
-        assertThat(about("SELECT operation, added_rows, updated_rows FROM t.snapshots")).containsExactly("append,6,0", "create,0,0", "merge,2,1");
-        assertThat(about("SELECT id, _change_type FROM t.changes WHERE _commit_version = 2")).containsExactly("4,update_postimage", "4,update_preimage", "6,insert", "7,insert");
+        assertThat(about("SELECT concat_ws(' ', columns) FROM t.files WHERE kind = 'overlay'"))
+                .containsExactly("n");
+        assertThat(about("SELECT operation, added_rows, updated_rows FROM t.snapshots"))
+                .containsExactly("append,6,0", "create,0,0", "merge,2,1");
+        assertThat(about("SELECT id, _change_type FROM t.changes WHERE _commit_version = 2"))
+                .containsExactly("4,update_postimage", "4,update_preimage", "6,insert", "7,insert");
         assertSound();
         assertNoOrphans();
     }
@@ -64,7 +71,10 @@ class KeysTest extends MaintenanceTestBase {
     void theSequenceColumnDecidesWithinAWriteAndAgainstTheTable(String properties, String expected) {
         table(properties);
 
-        sql("INSERT INTO t " + events("VALUES (1, 0, 'tie'), (2, NULL, 'null'), (2, -1, 'low'), (3, 2, 'high'), (3, 1, 'mid'), (9, 2, 'high'), (9, 1, 'mid') AS v(id, n, s)", "n, s"));
+        sql("INSERT INTO t "
+                + events(
+                        "VALUES (1, 0, 'tie'), (2, NULL, 'null'), (2, -1, 'low'), (3, 2, 'high'), (3, 1, 'mid'), (9, 2, 'high'), (9, 1, 'mid') AS v(id, n, s)",
+                        "n, s"));
 
         assertThat(rows("SELECT id, n, s FROM t WHERE id IN (1, 2, 3, 9)")).containsExactly(expected.split(" "));
     }
@@ -73,7 +83,11 @@ class KeysTest extends MaintenanceTestBase {
     void failRefusesAStoredKeyAndOneThatTheWriteRepeats() {
         table(", 'on-duplicate' = 'fail'");
 
-        assertRefused(() -> sql("INSERT INTO t " + events("range(5, 9)", "0, 'old'")), DUPLICATE, "id = 5", "1970-01-02T16:00");
+        assertRefused(
+                () -> sql("INSERT INTO t " + events("range(5, 9)", "0, 'old'")),
+                DUPLICATE,
+                "id = 5",
+                "1970-01-02T16:00");
         assertRefused(() -> sql("INSERT INTO t " + events("VALUES (8), (8) AS v(id)", "0, ''")), DUPLICATE, "id = 8");
         sql("INSERT INTO t " + events("range(6, 8)", "0, ''"));
         assertThat(state()).hasSize(8);
@@ -83,24 +97,32 @@ class KeysTest extends MaintenanceTestBase {
     /** The key has nothing to do with the order, rows of one key meet in no task, and the write is too large for memory. */
     @Test
     void aLargeWriteWithKeysAllOverItsTasksKeepsOneRowOfEach() {
-        run("CREATE TABLE t (id STRING, ts TIMESTAMP, arrived TIMESTAMP, n BIGINT, wide STRING) TBLPROPERTIES ('unique-key' = 'id', 'sequence-column' = 'n',"
-                + " 'event-time-column' = 'ts', 'insert-time-column' = 'arrived')",
-            "INSERT INTO t SELECT md5(string(id)), timestamp_seconds(id), timestamp_seconds(1), id, '' FROM range(1000)");
+        run(
+                "CREATE TABLE t (id STRING, ts TIMESTAMP, arrived TIMESTAMP, n BIGINT, wide STRING) TBLPROPERTIES ('unique-key' = 'id', 'sequence-column' = 'n',"
+                        + " 'event-time-column' = 'ts', 'insert-time-column' = 'arrived')",
+                "INSERT INTO t SELECT md5(string(id)), timestamp_seconds(id), timestamp_seconds(1), id, '' FROM range(1000)");
         List<String> ids = rows("SELECT id, _row_id FROM t");
 
-        sql("INSERT INTO t SELECT md5(string(id % 3000)), timestamp_seconds(id), timestamp_seconds(2), id, repeat('x', 2500) FROM range(0, 9000, 1, 3)");
+        sql(
+                "INSERT INTO t SELECT md5(string(id % 3000)), timestamp_seconds(id), timestamp_seconds(2), id, repeat('x', 2500) FROM range(0, 9000, 1, 3)");
 
-        assertThat(rows("SELECT count(*), count(DISTINCT id), min(n), count_if(n = unix_seconds(ts)), sum(unix_seconds(arrived)) FROM t")).containsExactly("3000,3000,6000,3000,5000");
+        assertThat(
+                        rows(
+                                "SELECT count(*), count(DISTINCT id), min(n), count_if(n = unix_seconds(ts)), sum(unix_seconds(arrived)) FROM t"))
+                .containsExactly("3000,3000,6000,3000,5000");
         assertThat(rows("SELECT id, _row_id FROM t WHERE n < 7000")).isEqualTo(ids);
-        assertThat(about("SELECT added_rows, updated_rows, deleted_rows FROM t.snapshots WHERE operation = 'merge'")).containsExactly("2000,1000,0");
+        assertThat(about("SELECT added_rows, updated_rows, deleted_rows FROM t.snapshots WHERE operation = 'merge'"))
+                .containsExactly("2000,1000,0");
         assertSound();
         assertNoOrphans();
     }
 
     @Test
     void keysAreEqualAsTheNullSafeOperatorSays() {
-        String rows = "SELECT * FROM VALUES (NULL, NULL, %1$d), (double('NaN'), '', %1$d), (%2$s, 'a', %1$d), (1D, 'a', %1$d), (1D, 'A', %1$d) AS v(x, s, n)";
-        sql("CREATE TABLE t TBLPROPERTIES ('unique-key' = 'x, s') AS " + rows.formatted(1, "0D") + " UNION ALL " + rows.formatted(1, "0D"));
+        String rows =
+                "SELECT * FROM VALUES (NULL, NULL, %1$d), (double('NaN'), '', %1$d), (%2$s, 'a', %1$d), (1D, 'a', %1$d), (1D, 'A', %1$d) AS v(x, s, n)";
+        sql("CREATE TABLE t TBLPROPERTIES ('unique-key' = 'x, s') AS " + rows.formatted(1, "0D") + " UNION ALL "
+                + rows.formatted(1, "0D"));
         sql("INSERT INTO t " + rows.formatted(2, "-0D"));
 
         assertThat(rows("SELECT count(*), min(n) FROM t")).containsExactly("5,2");
@@ -112,9 +134,16 @@ class KeysTest extends MaintenanceTestBase {
         table("");
         sql("UPDATE t SET s = 'gone' WHERE id IN (0, 4)");
 
-        sql(events("VALUES (0), (1), (1), (7) AS v(id)", "1 AS n, 'gone' AS s")).write().format("varve").mode("overwrite").option("replaceWhere", "s = 'gone'").save(folder("t").toString());
+        sql(events("VALUES (0), (1), (1), (7) AS v(id)", "1 AS n, 'gone' AS s"))
+                .write()
+                .format("varve")
+                .mode("overwrite")
+                .option("replaceWhere", "s = 'gone'")
+                .save(folder("t").toString());
         assertThat(state()).containsExactly("0,1,gone", "1,1,gone", "2,0,old", "3,0,old", "5,0,old", "7,1,gone");
-        assertThat(about("SELECT added_rows, updated_rows, deleted_rows FROM t.snapshots WHERE operation = 'overwrite'")).containsExactly("2,1,2");
+        assertThat(about(
+                        "SELECT added_rows, updated_rows, deleted_rows FROM t.snapshots WHERE operation = 'overwrite'"))
+                .containsExactly("2,1,2");
 
         sql("INSERT OVERWRITE t " + events("VALUES (2), (2) AS v(id)", "5, 'only'"));
         assertThat(state()).containsExactly("2,5,only");
@@ -127,8 +156,12 @@ class KeysTest extends MaintenanceTestBase {
     void noUpdateMergeOrImportBreaksTheKey(boolean extension) {
         useExtension(extension);
         run("CREATE TABLE t TBLPROPERTIES ('unique-key' = 'id') AS SELECT id, 0 AS n FROM range(4)");
-        String merge = "MERGE INTO t USING (SELECT * FROM VALUES %s AS v(id)) s ON t.n = 7 WHEN MATCHED THEN DELETE WHEN NOT MATCHED THEN INSERT (id, n) VALUES (s.id, 1)";
-        spark.range(3, 5).withColumn("n", functions.lit(2)).write().parquet(folder("_files").toString());
+        String merge =
+                "MERGE INTO t USING (SELECT * FROM VALUES %s AS v(id)) s ON t.n = 7 WHEN MATCHED THEN DELETE WHEN NOT MATCHED THEN INSERT (id, n) VALUES (s.id, 1)";
+        spark.range(3, 5)
+                .withColumn("n", functions.lit(2))
+                .write()
+                .parquet(folder("_files").toString());
 
         assertRefused(() -> sql("UPDATE t SET id = 2 WHERE id = 1"), DUPLICATE, "id = 2");
         assertRefused(() -> sql("UPDATE t SET id = 9"), DUPLICATE, "id = 9");
@@ -144,7 +177,9 @@ class KeysTest extends MaintenanceTestBase {
 
     @Test
     void aKeyIsSetOnlyOnceEveryBranchIsFreeOfDuplicates() {
-        run("CREATE TABLE t AS SELECT id, 5 AS n, 'first' AS s FROM range(3)", "INSERT INTO t VALUES (1, 4, 'second'), (2, 5, 'second')");
+        run(
+                "CREATE TABLE t AS SELECT id, 5 AS n, 'first' AS s FROM range(3)",
+                "INSERT INTO t VALUES (1, 4, 'second'), (2, 5, 'second')");
         call("create_branch('t', 'b')");
         String set = "ALTER TABLE t SET TBLPROPERTIES ('unique-key' = 'id')";
 
@@ -170,9 +205,13 @@ class KeysTest extends MaintenanceTestBase {
 
         assertRefused(() -> sql("ALTER TABLE t SET TBLPROPERTIES ('unique-key' = 'id')"), INVALID, "lacks ts");
         assertRefused(() -> call("set_partitioning('t', 's')"), INVALID, "lacks s");
-        assertRefused(() -> sql("ALTER TABLE t SET TBLPROPERTIES ('sequence-column' = 'id')"), INVALID, "not part of the key");
+        assertRefused(
+                () -> sql("ALTER TABLE t SET TBLPROPERTIES ('sequence-column' = 'id')"),
+                INVALID,
+                "not part of the key");
         assertRefused(() -> sql("ALTER TABLE t SET TBLPROPERTIES ('on-duplicate' = 'fail')"), INVALID, "no effect");
-        assertRefused(() -> sql("CREATE TABLE u (id INT) TBLPROPERTIES ('on-duplicate' = 'fail')"), INVALID, "without a key");
+        assertRefused(
+                () -> sql("CREATE TABLE u (id INT) TBLPROPERTIES ('on-duplicate' = 'fail')"), INVALID, "without a key");
         assertRefused(() -> sql("CREATE TABLE u (a ARRAY<INT>) TBLPROPERTIES ('unique-key' = 'a')"), INVALID, "ARRAY");
         assertRefused(() -> sql("ALTER TABLE t DROP COLUMN id"), "VARVE_INVALID_SCHEMA_CHANGE", "unique-key");
         run("ALTER TABLE t RENAME COLUMN id TO `the id`", "ALTER TABLE t RENAME COLUMN n TO seq");
@@ -206,14 +245,17 @@ class KeysTest extends MaintenanceTestBase {
 
     @Test
     void theGoldenTableIsReadAndItsKeyHolds() throws Exception {
-        FileUtils.copyDirectory(Path.of("src/test/resources/golden/unique-key").toFile(), folder("t").toFile());
+        FileUtils.copyDirectory(
+                Path.of("src/test/resources/golden/unique-key").toFile(),
+                folder("t").toFile());
         assertThat(store().latest().writerFeatures()).containsExactly("unique-key");
         assertThat(rows("SELECT id, n, _updated_at_version FROM t")).containsExactly("1,1,0", "2,5,1", "3,1,1");
 
         sql("INSERT INTO t VALUES (1, timestamp_seconds(1), 2), (2, timestamp_seconds(2), 2)");
 
         assertThat(rows("SELECT id, n FROM t")).containsExactly("1,2", "2,5", "3,1");
-        assertThat(about("SELECT user_metadata FROM t.snapshots WHERE snapshot_id = 1")).containsExactly("second delivery");
+        assertThat(about("SELECT user_metadata FROM t.snapshots WHERE snapshot_id = 1"))
+                .containsExactly("second delivery");
         assertSound();
     }
 }

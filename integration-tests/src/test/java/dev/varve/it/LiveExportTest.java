@@ -76,8 +76,7 @@ class LiveExportTest extends ExportingTest {
         assertFollows("append", () -> sql("ALTER TABLE t ADD COLUMN later STRING"));
         assertFollows("overwrite", () -> sql("INSERT INTO t REPLACE WHERE part = 1 SELECT 50, 1, 0, 'x'"));
         assertFollows("overwrite", () -> call("rollback_to_snapshot('t', " + first + ")"));
-        assertFollows(
-                "append", () -> sql("CREATE OR REPLACE TABLE t AS SELECT 'x' AS other"));
+        assertFollows("append", () -> sql("CREATE OR REPLACE TABLE t AS SELECT 'x' AS other"));
         assertFollows("overwrite", () -> sql("TRUNCATE TABLE t"));
 
         sql("ALTER TABLE t SET TBLPROPERTIES ('export-refresh' = 'manual')");

@@ -48,12 +48,14 @@ abstract class MaintenanceTestBase extends LakeTest {
 
     /** Runs {@code rival}, start to finish, when {@code action} first creates a file under a folder of the table. */
     void race(Runnable action, String under, Runnable rival) {
-    assertThat(mayRace(action, under, rival)).as("the action created a file under " + under).isTrue();
-}
+        assertThat(mayRace(action, under, rival))
+                .as("the action created a file under " + under)
+                .isTrue();
+    }
 
-/** As {@link #race}, for an action that may have nothing to do. Returns whether the rival ran. */
-boolean mayRace(Runnable action, String under, Runnable rival) {
-AtomicBoolean first = new AtomicBoolean(true);
+    /** As {@link #race}, for an action that may have nothing to do. Returns whether the rival ran. */
+    boolean mayRace(Runnable action, String under, Runnable rival) {
+        AtomicBoolean first = new AtomicBoolean(true);
         WatchedFiles.with(
                 (call, path, done) -> {
                     if (call.equals("create") && path.contains("/t/" + under + "/") && first.getAndSet(false)) {

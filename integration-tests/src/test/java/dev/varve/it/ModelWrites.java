@@ -1,6 +1,5 @@
 package dev.varve.it;
 
-import org.apache.commons.collections4.ListUtils;
 import dev.varve.it.Model.Column;
 import dev.varve.it.Model.Condition;
 import dev.varve.it.Model.State;
@@ -17,6 +16,7 @@ import java.util.Random;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
+import org.apache.commons.collections4.ListUtils;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
@@ -33,12 +33,12 @@ final class ModelWrites {
     private final ModelTest lake;
     private final Model model;
     private final Random random;
-private final boolean keyed;
+    private final boolean keyed;
     private int nextKey = 100;
     private String partitioning;
 
     ModelWrites(ModelTest lake, Model model, boolean keyed) {
-this.keyed = keyed;
+        this.keyed = keyed;
         this.lake = lake;
         this.model = model;
         random = model.random;
@@ -78,7 +78,10 @@ this.keyed = keyed;
                 this::alterColumns,
                 this::alterColumns,
                 this::alterLayout,
-                this::maintain, this::upsert, this::upsert, this::raceCompaction,
+                this::maintain,
+                this::upsert,
+                this::upsert,
+                this::raceCompaction,
                 this::rollback));
         Collections.shuffle(operations, random);
         return operations.stream()
@@ -190,42 +193,45 @@ this.keyed = keyed;
     }
 
     /** Sends some rows again, a few of them changed: by INSERT if the table has a key, and otherwise by a MERGE on the time. */
-private void upsert() {
-    List<Map<Integer, Object>> source = new ArrayList<>(model.newRows(10));
-    List<Map<Integer, Object>> fresh = List.copyOf(source);
-    for (Map<Integer, Object> stored : model.rows.isEmpty() ? List.<Map<Integer, Object>>of() : model.some(model.rows, 30)) {
-        Column changed = model.pick(model.columns);
-        if (!List.of(Model.ID, Model.BEGIN, 3, 4).contains(changed.key())) {
-            stored.put(changed.key(), model.value(changed));
+    private void upsert() {
+        List<Map<Integer, Object>> source = new ArrayList<>(model.newRows(10));
+        List<Map<Integer, Object>> fresh = List.copyOf(source);
+        for (Map<Integer, Object> stored :
+                model.rows.isEmpty() ? List.<Map<Integer, Object>>of() : model.some(model.rows, 30)) {
+            Column changed = model.pick(model.columns);
+            if (!List.of(Model.ID, Model.BEGIN, 3, 4).contains(changed.key())) {
+                stored.put(changed.key(), model.value(changed));
+            }
+            source.add(stored);
         }
-        source.add(stored);
+        if (keyed) {
+            sql("INSERT INTO t " + model.values(ListUtils.union(source, model.some(source, 5))));
+        } else {
+            sql(
+                    "MERGE INTO t USING (" + model.values(source)
+                            + ") s ON t.id = s.id AND t.ts <=> s.ts AND t.d <=> s.d WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *");
+        }
+        model.rows.addAll(fresh);
     }
-    if (keyed) {
-        sql("INSERT INTO t " + model.values(ListUtils.union(source, model.some(source, 5))));
-    } else {
-        sql("MERGE INTO t USING (" + model.values(source) + ") s ON t.id = s.id AND t.ts <=> s.ts AND t.d <=> s.d WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *");
-    }
-    model.rows.addAll(fresh);
-}
 
-/** A compaction and a statement overlap, and either commits first. */
-private void raceCompaction() {
-    Runnable statement = model.pick(List.of(this::update, this::backfill, this::delete, this::merge));
-    Runnable compaction = () -> call("rewrite_data_files(table => 't', force => true)");
-    List<Runnable> both = new ArrayList<>(List.of(statement, compaction));
-    Collections.shuffle(both, random);
-    log.add("the next two race");
-    Runnable rival = () -> {
-        both.get(1).run();
-        record();
-    };
-    if (!lake.mayRace(both.get(0), "metadata", rival)) {
-        record();
-        rival.run();
+    /** A compaction and a statement overlap, and either commits first. */
+    private void raceCompaction() {
+        Runnable statement = model.pick(List.of(this::update, this::backfill, this::delete, this::merge));
+        Runnable compaction = () -> call("rewrite_data_files(table => 't', force => true)");
+        List<Runnable> both = new ArrayList<>(List.of(statement, compaction));
+        Collections.shuffle(both, random);
+        log.add("the next two race");
+        Runnable rival = () -> {
+            both.get(1).run();
+            record();
+        };
+        if (!lake.mayRace(both.get(0), "metadata", rival)) {
+            record();
+            rival.run();
+        }
     }
-}
 
-private void overwrite() {
+    private void overwrite() {
         Condition where = model.condition(model.state(), 1);
         List<Map<Integer, Object>> rows = model.newRows(60);
         log.add("replaceWhere " + where.sql());
@@ -342,7 +348,7 @@ private void overwrite() {
     }
 
     private void maintain() {
-call("maintain('t')");
+        call("maintain('t')");
         call("rewrite_data_files(table => 't', force => " + random.nextBoolean()
                 + (random.nextBoolean() ? "" : ", where => 'd < 3'") + ")");
         if (random.nextBoolean()) {

@@ -57,17 +57,19 @@ record Race(List<RaceStatement> statements, List<Integer> steps) {
     }
 
     /** A statement and an upsert of whole rows, one of which misses the other. If a search finds one, the race is harmful. */
-static Race againstUpsert(Random random, List<RaceRow> rows, Kind kind, boolean upsertMisses) {
-    for (int draws = 1; ; draws++) {
-        RaceStatements maker = new RaceStatements(random, rows);
-        Race race = new Race(List.of(maker.make(Kind.UPSERT_WHOLE_ROWS), maker.make(kind)), upsertMisses ? List.of(0, 1, 1, 0) : List.of(1, 0, 0, 1));
-        if (draws == MAX_DRAWS || race.isHarmful(rows)) {
-            return random.nextInt(3) == 0 ? race.joinedBy(maker.make(Kind.COMPACT), random) : race;
+    static Race againstUpsert(Random random, List<RaceRow> rows, Kind kind, boolean upsertMisses) {
+        for (int draws = 1; ; draws++) {
+            RaceStatements maker = new RaceStatements(random, rows);
+            Race race = new Race(
+                    List.of(maker.make(Kind.UPSERT_WHOLE_ROWS), maker.make(kind)),
+                    upsertMisses ? List.of(0, 1, 1, 0) : List.of(1, 0, 0, 1));
+            if (draws == MAX_DRAWS || race.isHarmful(rows)) {
+                return random.nextInt(3) == 0 ? race.joinedBy(maker.make(Kind.COMPACT), random) : race;
+            }
         }
     }
-}
 
-private static Race candidate(Random random, RaceStatements maker, Kind kind, Shape shape) {
+    private static Race candidate(Random random, RaceStatements maker, Kind kind, Shape shape) {
         RaceStatement first = maker.make(kind);
         RaceStatement rival = switch (shape) {
             case HARMFUL_TRIPLE_BY_READING -> maker.makeOneOf(READERS);

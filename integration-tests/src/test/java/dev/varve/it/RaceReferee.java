@@ -1,12 +1,12 @@
 package dev.varve.it;
 
-import java.util.EnumSet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.varve.it.RaceStatement.Committed;
 import dev.varve.it.RaceStatements.Kind;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -56,21 +56,23 @@ final class RaceReferee {
     }
 
     /** Each kind of statement races an upsert of whole rows. Seeds take turns in which of the two misses the other. */
-void runAgainstUpserts() {
-    for (Kind kind : EnumSet.complementOf(EnumSet.of(Kind.OVERWRITE_PARTITION))) {
-        try {
-            if (rows.size() < 4 || rows.size() > 12) {
-                run(Race.alone(new RaceStatements(random, rows).make(Kind.OVERWRITE)));
+    void runAgainstUpserts() {
+        for (Kind kind : EnumSet.complementOf(EnumSet.of(Kind.OVERWRITE_PARTITION))) {
+            try {
+                if (rows.size() < 4 || rows.size() > 12) {
+                    run(Race.alone(new RaceStatements(random, rows).make(Kind.OVERWRITE)));
+                }
+                run(Race.againstUpsert(random, rows, kind, (kind.ordinal() + seed) % 2 == 0));
+            } catch (AssertionError | RuntimeException failure) {
+                throw new AssertionError("Seed " + seed + " failed in this race:\n" + String.join("\n", log), failure);
             }
-            run(Race.againstUpsert(random, rows, kind, (kind.ordinal() + seed) % 2 == 0));
-        } catch (AssertionError | RuntimeException failure) {
-            throw new AssertionError("Seed " + seed + " failed in this race:\n" + String.join("\n", log), failure);
         }
+        assertThat(lateCommits)
+                .as("statements that missed a change and committed")
+                .isGreaterThanOrEqualTo(10);
     }
-    assertThat(lateCommits).as("statements that missed a change and committed").isGreaterThanOrEqualTo(10);
-}
 
-private void run(Race race) {
+    private void run(Race race) {
         List<RaceRow> start = rows;
         List<Committed> committed = new ArrayList<>();
         Map<Integer, Held> held = new HashMap<>();
@@ -138,12 +140,17 @@ private void run(Race race) {
                 "VARVE_CONFLICT",
                 "safe to run the statement again");
 
-        assertThat(statement.isPlainAppend() || table.isKeyedInsert(statement)).as("an append failed").isFalse();
-assertThat(table.movesChanges() && statement.kind().isMaintenance()).as("maintenance failed").isFalse();
+        assertThat(statement.isPlainAppend() || table.isKeyedInsert(statement))
+                .as("an append failed")
+                .isFalse();
+        assertThat(table.movesChanges() && statement.kind().isMaintenance())
+                .as("maintenance failed")
+                .isFalse();
         assertThat(held.missed)
                 .as("the commits that the failed statement missed")
-                .anyMatch(other ->
-                        other.kind() != Kind.REWRITE_MANIFESTS && !(table.movesChanges() && (other.kind() == Kind.COMPACT || other.kind() == Kind.FOLD)) && (statement.mindsAppends() || !other.isPlainAppend()));
+                .anyMatch(other -> other.kind() != Kind.REWRITE_MANIFESTS
+                        && !(table.movesChanges() && (other.kind() == Kind.COMPACT || other.kind() == Kind.FOLD))
+                        && (statement.mindsAppends() || !other.isPlainAppend()));
         conflicts++;
         return false;
     }

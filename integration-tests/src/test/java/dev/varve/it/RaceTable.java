@@ -9,15 +9,15 @@ interface RaceTable {
 
     long version();
 
-/** Whether a statement and a compaction can both commit, in either order. That takes real files. */
-default boolean movesChanges() {
-    return false;
-}
+    /** Whether a statement and a compaction can both commit, in either order. That takes real files. */
+    default boolean movesChanges() {
+        return false;
+    }
 
-/** Whether a statement is an insert into a table with a unique key, which settles every conflict itself. */
-default boolean isKeyedInsert(RaceStatement statement) {
-    return false;
-}
+    /** Whether a statement is an insert into a table with a unique key, which settles every conflict itself. */
+    default boolean isKeyedInsert(RaceStatement statement) {
+        return false;
+    }
 
     /** The newest version's rows, by id. */
     List<RaceRow> rows();

@@ -1,12 +1,12 @@
 package dev.varve.it;
 
-import java.util.concurrent.atomic.AtomicInteger;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -121,26 +121,28 @@ class RemoteReadingTest extends LakeTest {
                 .hasSizeLessThan(10);
     }
 
+    @Test
+    void aShortReadIsRepeatedOnceAndThenReported() {
+        sql("CREATE TABLE t AS SELECT /*+ COALESCE(1) */ id FROM range(1000)");
+        AtomicInteger shortReadsLeft = new AtomicInteger(1);
+        int open = WatchedFiles.OPEN.get();
 
-@Test
-void aShortReadIsRepeatedOnceAndThenReported() {
-    sql("CREATE TABLE t AS SELECT /*+ COALESCE(1) */ id FROM range(1000)");
-    AtomicInteger shortReadsLeft = new AtomicInteger(1);
-    int open = WatchedFiles.OPEN.get();
+        WatchedFiles.with(
+                (call, path, done) -> {
+                    if (call.equals("read")
+                            && !done
+                            && path.endsWith(".parquet")
+                            && shortReadsLeft.getAndDecrement() > 0) {
+                        throw new java.io.EOFException();
+                    }
+                },
+                () -> {
+                    assertThat(number("SELECT sum(id) FROM t")).isEqualTo(499500);
+                    assertThat(shortReadsLeft).hasNegativeValue();
 
-    WatchedFiles.with(
-        (call, path, done) -> {
-            if (call.equals("read") && !done && path.endsWith(".parquet") && shortReadsLeft.getAndDecrement() > 0) {
-                throw new java.io.EOFException();
-            }
-        },
-        () -> {
-            assertThat(number("SELECT sum(id) FROM t")).isEqualTo(499500);
-            assertThat(shortReadsLeft).hasNegativeValue();
-
-            shortReadsLeft.set(Integer.MAX_VALUE);
-            assertRefused(() -> number("SELECT sum(id) FROM t"), "VARVE_STORAGE_FAILED", ".parquet");
-        });
-    assertThat(WatchedFiles.OPEN).hasValue(open);
-}
+                    shortReadsLeft.set(Integer.MAX_VALUE);
+                    assertRefused(() -> number("SELECT sum(id) FROM t"), "VARVE_STORAGE_FAILED", ".parquet");
+                });
+        assertThat(WatchedFiles.OPEN).hasValue(open);
+    }
 }

@@ -215,8 +215,6 @@ class RewriteTest extends MaintenanceTestBase {
         assertNoOrphans();
     }
 
-
-
     @Test
     void aCompactionOutlivesAnAppendAndTheExpiryOfTheVersionThatItRead() {
         interleaved("");

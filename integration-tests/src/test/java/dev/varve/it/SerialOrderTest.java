@@ -30,16 +30,16 @@ class SerialOrderTest extends LakeTest {
     }
 
     @ParameterizedTest
-@MethodSource("seeds")
-void keyedInsertsNeverFailAndHaveASerialOrder(long seed) {
-    try (SparkRaceTable table = new SparkRaceTable(this, true)) {
-        WatchedFiles.with(table, () -> new RaceReferee(table, seed).runAgainstUpserts());
+    @MethodSource("seeds")
+    void keyedInsertsNeverFailAndHaveASerialOrder(long seed) {
+        try (SparkRaceTable table = new SparkRaceTable(this, true)) {
+            WatchedFiles.with(table, () -> new RaceReferee(table, seed).runAgainstUpserts());
+        }
     }
-}
 
-@ParameterizedTest
-@MethodSource("seeds")
-void commitsHaveASerialOrder(long seed, @TempDir Path folder) {
+    @ParameterizedTest
+    @MethodSource("seeds")
+    void commitsHaveASerialOrder(long seed, @TempDir Path folder) {
         new RaceReferee(new SimulatedRaceTable(folder), seed).run(400 * ROUNDS);
     }
 }

@@ -1,6 +1,5 @@
 package dev.varve.it;
 
-import org.apache.commons.lang3.StringUtils;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.internal.commit.Committer;
@@ -13,6 +12,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CopyOnWriteArrayList;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.sql.SparkSession;
 
 /** Runs each statement through Spark on a thread of its own, which waits at the first storage call of its commit. */
@@ -32,27 +32,29 @@ final class SparkRaceTable implements RaceTable, WatchedFiles.Hook, AutoCloseabl
     }
 
     private final LakeTest lake;
-private final boolean keyed;
+    private final boolean keyed;
     private final List<Running> unfinished = new ArrayList<>();
     private volatile Running current;
 
     /** A keyed table has {@code id} as its unique key, and runs each upsert of whole rows as a plain INSERT. */
-SparkRaceTable(LakeTest lake, boolean keyed) {
-this.lake = lake;
-this.keyed = keyed;
-lake.sql("CREATE TABLE t (id BIGINT, k BIGINT, ts TIMESTAMP, a BIGINT, b BIGINT) "
-  + (keyed ? "TBLPROPERTIES ('unique-key' = 'id', 'event-time-column' = 'ts')" : "PARTITIONED BY (days(ts))"));
-}
+    SparkRaceTable(LakeTest lake, boolean keyed) {
+        this.lake = lake;
+        this.keyed = keyed;
+        lake.sql("CREATE TABLE t (id BIGINT, k BIGINT, ts TIMESTAMP, a BIGINT, b BIGINT) "
+                + (keyed
+                        ? "TBLPROPERTIES ('unique-key' = 'id', 'event-time-column' = 'ts')"
+                        : "PARTITIONED BY (days(ts))"));
+    }
 
-@Override
-public boolean movesChanges() {
-    return true;
-}
+    @Override
+    public boolean movesChanges() {
+        return true;
+    }
 
-@Override
-public boolean isKeyedInsert(RaceStatement statement) {
-    return keyed && statement.kind() == Kind.UPSERT_WHOLE_ROWS;
-}
+    @Override
+    public boolean isKeyedInsert(RaceStatement statement) {
+        return keyed && statement.kind() == Kind.UPSERT_WHOLE_ROWS;
+    }
 
     @Override
     public Runnable begin(RaceStatement statement) {
@@ -85,9 +87,9 @@ public boolean isKeyedInsert(RaceStatement statement) {
         if (statement.kind().isMaintenance()) {
             lake.call(statement.sql());
         } else if (isKeyedInsert(statement)) {
-lake.sql("INSERT INTO t " + StringUtils.substringBetween(statement.sql(), "USING (", ") s ON"));
-} else {
-lake.sql(statement.sql());
+            lake.sql("INSERT INTO t " + StringUtils.substringBetween(statement.sql(), "USING (", ") s ON"));
+        } else {
+            lake.sql(statement.sql());
         }
     }
 

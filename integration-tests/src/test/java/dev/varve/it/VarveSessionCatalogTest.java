@@ -1,9 +1,8 @@
 package dev.varve.it;
 
-import dev.varve.internal.spark.catalyst.SparkVersions;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.varve.internal.spark.catalyst.SparkVersions;
 import java.util.Map;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -58,45 +57,46 @@ class VarveSessionCatalogTest extends CatalogSuite {
         assertThat(grouped.queryExecution().executedPlan().toString()).doesNotContain("Exchange");
     }
 
+    @Test
+    void aConstraintOnAnotherFormatIsRefused() {
+        String declared = SparkVersions.isAtLeast("4.1")
+                ? "(id INT CHECK (id > 0)) USING varve"
+                : "(id INT) USING varve TBLPROPERTIES ('check-constraint.positive' = 'id > 0')";
+        sql("CREATE TABLE t " + declared);
+        sql("CREATE TABLE other USING parquet AS SELECT 1 AS id");
 
-@Test
-void aConstraintOnAnotherFormatIsRefused() {
-    String declared = SparkVersions.isAtLeast("4.1")
-        ? "(id INT CHECK (id > 0)) USING varve"
-        : "(id INT) USING varve TBLPROPERTIES ('check-constraint.positive' = 'id > 0')";
-    sql("CREATE TABLE t " + declared);
-    sql("CREATE TABLE other USING parquet AS SELECT 1 AS id");
-
-    assertRefused(() -> sql("INSERT INTO t VALUES (0)"), "VARVE_CHECK_CONSTRAINT_VIOLATION");
-    assertRefused(() -> sql("CREATE OR REPLACE TABLE other " + declared.replace("varve", "noop")), "VARVE_INVALID_CONSTRAINT", "only Varve");
-    assertThat(rows("TABLE other")).containsExactly("1");
-}
-
-
-@Test
-void saveAsTableTurnsATableOfAnotherFormatIntoAVarveTable() {
-    sql("CREATE TABLE t USING parquet AS SELECT 1L AS id");
-    spark.range(2, 3).write().format("varve").mode("overwrite").saveAsTable("t");
-    run("INSERT INTO t VALUES (3)", "ALTER TABLE t RENAME TO u", "UPDATE u SET id = 4 WHERE id = 3");
-
-    assertThat(rows("TABLE u")).containsExactly("2", "4");
-    assertThat(about("SELECT count(*) FROM " + namespace + ".u.snapshots")).containsExactly("3");
-}
-
-@Test
-void likeMakesAVarveTableOrIsRefusedAndTheDefaultFormatMayBeVarve() {
-    spark.conf().set("spark.sql.sources.default", "varve");
-    run("CREATE TABLE t (id INT)", "INSERT INTO t VALUES (1)");
-    assertThat(about("SELECT count(*) FROM t.snapshots")).containsExactly("2");
-    spark.conf().set("spark.sql.sources.default", "parquet");
-
-    if (SparkVersions.isAtLeast("4.2")) {
-        run("CREATE TABLE u LIKE t", "INSERT INTO u VALUES (1)", "DELETE FROM u WHERE id = 1");
-        assertThat(tables()).containsExactly("t", "u");
-    } else {
-        assertRefused(() -> sql("CREATE TABLE u LIKE t"), "VARVE_UNSUPPORTED_STATEMENT", "SHOW CREATE TABLE");
-        assertRefused(() -> sql("CREATE TABLE u LIKE t USING parquet"), "VARVE_UNSUPPORTED_STATEMENT");
-        assertThat(tables()).containsExactly("t");
+        assertRefused(() -> sql("INSERT INTO t VALUES (0)"), "VARVE_CHECK_CONSTRAINT_VIOLATION");
+        assertRefused(
+                () -> sql("CREATE OR REPLACE TABLE other " + declared.replace("varve", "noop")),
+                "VARVE_INVALID_CONSTRAINT",
+                "only Varve");
+        assertThat(rows("TABLE other")).containsExactly("1");
     }
-}
+
+    @Test
+    void saveAsTableTurnsATableOfAnotherFormatIntoAVarveTable() {
+        sql("CREATE TABLE t USING parquet AS SELECT 1L AS id");
+        spark.range(2, 3).write().format("varve").mode("overwrite").saveAsTable("t");
+        run("INSERT INTO t VALUES (3)", "ALTER TABLE t RENAME TO u", "UPDATE u SET id = 4 WHERE id = 3");
+
+        assertThat(rows("TABLE u")).containsExactly("2", "4");
+        assertThat(about("SELECT count(*) FROM " + namespace + ".u.snapshots")).containsExactly("3");
+    }
+
+    @Test
+    void likeMakesAVarveTableOrIsRefusedAndTheDefaultFormatMayBeVarve() {
+        spark.conf().set("spark.sql.sources.default", "varve");
+        run("CREATE TABLE t (id INT)", "INSERT INTO t VALUES (1)");
+        assertThat(about("SELECT count(*) FROM t.snapshots")).containsExactly("2");
+        spark.conf().set("spark.sql.sources.default", "parquet");
+
+        if (SparkVersions.isAtLeast("4.2")) {
+            run("CREATE TABLE u LIKE t", "INSERT INTO u VALUES (1)", "DELETE FROM u WHERE id = 1");
+            assertThat(tables()).containsExactly("t", "u");
+        } else {
+            assertRefused(() -> sql("CREATE TABLE u LIKE t"), "VARVE_UNSUPPORTED_STATEMENT", "SHOW CREATE TABLE");
+            assertRefused(() -> sql("CREATE TABLE u LIKE t USING parquet"), "VARVE_UNSUPPORTED_STATEMENT");
+            assertThat(tables()).containsExactly("t");
+        }
+    }
 }

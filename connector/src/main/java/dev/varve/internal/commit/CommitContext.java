@@ -1,7 +1,7 @@
 package dev.varve.internal.commit;
 
-import dev.varve.internal.metadata.CommitNote;
 import dev.varve.VarveException;
+import dev.varve.internal.metadata.CommitNote;
 import dev.varve.internal.metadata.TableVersion;
 import dev.varve.internal.table.ImportedSources;
 import org.jspecify.annotations.Nullable;
@@ -17,7 +17,8 @@ public record CommitContext(
         String ref,
         @Nullable String applicationId,
         @Nullable String txnAppId,
-        long txnVersion, CommitNote note) {
+        long txnVersion,
+        CommitNote note) {
     public CommitContext {
         if (ImportedSources.TRANSACTION.equals(txnAppId)) {
             throw VarveException.of(
@@ -28,18 +29,18 @@ public record CommitContext(
     }
 
     public CommitContext(String ref, @Nullable String applicationId, @Nullable String txnAppId, long txnVersion) {
-    this(ref, applicationId, txnAppId, txnVersion, CommitNote.NONE);
-}
+        this(ref, applicationId, txnAppId, txnVersion, CommitNote.NONE);
+    }
 
-public CommitContext inTransaction(String id, long version) {
-    return new CommitContext(ref, applicationId, id, version, note);
-}
+    public CommitContext inTransaction(String id, long version) {
+        return new CommitContext(ref, applicationId, id, version, note);
+    }
 
-public CommitContext with(CommitNote other) {
-    return new CommitContext(ref, applicationId, txnAppId, txnVersion, other);
-}
+    public CommitContext with(CommitNote other) {
+        return new CommitContext(ref, applicationId, txnAppId, txnVersion, other);
+    }
 
-public static CommitContext main() {
+    public static CommitContext main() {
         return new CommitContext(TableVersion.MAIN, null, null, 0);
     }
 

@@ -1,10 +1,10 @@
 package dev.varve.internal.commit;
 
-import dev.varve.internal.commit.conflicts.MissedCompaction;
 import dev.varve.VarveException;
 import dev.varve.internal.commit.conflicts.ConflictErrors;
 import dev.varve.internal.commit.conflicts.Footprint;
 import dev.varve.internal.commit.conflicts.MissedCommits;
+import dev.varve.internal.commit.conflicts.MissedCompaction;
 import dev.varve.internal.commit.conflicts.VersionPrecondition;
 import dev.varve.internal.errors.ErrorKind;
 import dev.varve.internal.errors.Retry;
@@ -45,7 +45,12 @@ public final class Committer {
     private long lastLostVersion = -1;
     private int timesLost;
 
-    private Committer(TableStore store, @Nullable TableVersion base, Operation operation, CommitContext context, Relocator relocator) {
+    private Committer(
+            TableStore store,
+            @Nullable TableVersion base,
+            Operation operation,
+            CommitContext context,
+            Relocator relocator) {
         if ((base == null) != operation.createsTable()) {
             throw new IllegalArgumentException(
                     "Every operation but the creation of a table needs the version that it read");
@@ -56,8 +61,10 @@ public final class Committer {
         this.context = context;
         staged = new StagedManifests(store);
         Footprint footprint = operation.footprint().orElse(null);
-        missedCommits =
-                base == null || footprint == null ? null : new MissedCommits(store, base, context.ref(), footprint, compaction -> relocate(relocator, compaction));
+        missedCommits = base == null || footprint == null
+                ? null
+                : new MissedCommits(
+                        store, base, context.ref(), footprint, compaction -> relocate(relocator, compaction));
         readUntouchedRows = footprint != null && footprint.readUntouchedRows();
     }
 
@@ -66,9 +73,14 @@ public final class Committer {
      * After any other exception, it did not. This method never deletes the operation's own files.
      *
      * @param base the version that the statement read; null only to create the table
- */
-public static CommitResult commit(TableStore store, @Nullable TableVersion base, Operation operation, CommitContext context, Relocator relocator) {
-Committer committer = new Committer(store, base, operation, context, relocator);
+     */
+    public static CommitResult commit(
+            TableStore store,
+            @Nullable TableVersion base,
+            Operation operation,
+            CommitContext context,
+            Relocator relocator) {
+        Committer committer = new Committer(store, base, operation, context, relocator);
         CommitResult result;
         try {
             result = committer.run();
@@ -101,16 +113,17 @@ Committer committer = new Committer(store, base, operation, context, relocator);
     }
 
     /** Commits without a means to write data files, so a compaction of the operation's fragments is a conflict. */
-public static CommitResult commit(TableStore store, @Nullable TableVersion base, Operation operation, CommitContext context) {
-    return commit(store, base, operation, context, (changes, compaction) -> changes);
-}
+    public static CommitResult commit(
+            TableStore store, @Nullable TableVersion base, Operation operation, CommitContext context) {
+        return commit(store, base, operation, context, (changes, compaction) -> changes);
+    }
 
-private Footprint relocate(Relocator relocator, MissedCompaction compaction) {
-    operation = operation.relocated(changes -> relocator.relocate(changes, compaction));
-    return operation.footprint().orElseThrow();
-}
+    private Footprint relocate(Relocator relocator, MissedCompaction compaction) {
+        operation = operation.relocated(changes -> relocator.relocate(changes, compaction));
+        return operation.footprint().orElseThrow();
+    }
 
-private CommitResult run() {
+    private CommitResult run() {
         return Retry.upTo(MAX_ATTEMPTS)
                 .untilPresent(this::attempt)
                 .orElseThrow(() -> ConflictErrors.because(

@@ -1,7 +1,5 @@
 package dev.varve.internal.commit;
 
-import java.util.Objects;
-import dev.varve.internal.storage.TableStore;
 import dev.varve.VarveException;
 import dev.varve.internal.commit.conflicts.ConflictErrors;
 import dev.varve.internal.commit.schema.DefinitionEditor;
@@ -10,11 +8,13 @@ import dev.varve.internal.metadata.Snapshot;
 import dev.varve.internal.metadata.TableDefinition;
 import dev.varve.internal.metadata.TableStructure;
 import dev.varve.internal.metadata.TableVersion;
+import dev.varve.internal.storage.TableStore;
 import dev.varve.internal.types.Field;
 import dev.varve.internal.types.Schema;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -51,19 +51,23 @@ public final class DefinitionCheck {
         }
     }
 
-/** Fails if the newest version has a constraint or a key that the base lacks. A statement checks only those of its base. */
-public static void checkNoRuleWasAdded(VersionBuilder next) {
-    checkNoRuleWasAdded(next.store(), next.base(), next.head());
-}
-
-public static void checkNoRuleWasAdded(TableStore store, TableVersion base, TableVersion head) {
-    Predicate<TableVersion> hasRule = version -> version.definition().hasRuleMissingFrom(base.definition());
-    if (hasRule.test(head)) {
-        List<CheckConstraint> added = head.definition().constraintsMissingFrom(base.definition());
-        throw ConflictErrors.withFirstVersion(store, base, head, hasRule,
-            added.isEmpty() ? "set or changed the unique key" : "added the constraint " + added.get(0));
+    /** Fails if the newest version has a constraint or a key that the base lacks. A statement checks only those of its base. */
+    public static void checkNoRuleWasAdded(VersionBuilder next) {
+        checkNoRuleWasAdded(next.store(), next.base(), next.head());
     }
-}
+
+    public static void checkNoRuleWasAdded(TableStore store, TableVersion base, TableVersion head) {
+        Predicate<TableVersion> hasRule = version -> version.definition().hasRuleMissingFrom(base.definition());
+        if (hasRule.test(head)) {
+            List<CheckConstraint> added = head.definition().constraintsMissingFrom(base.definition());
+            throw ConflictErrors.withFirstVersion(
+                    store,
+                    base,
+                    head,
+                    hasRule,
+                    added.isEmpty() ? "set or changed the unique key" : "added the constraint " + added.get(0));
+        }
+    }
 
     /** Fails if a branch may hold rows that no branch of the base held. A new constraint or key was checked only on those. */
     public static void checkNoBranchHasOtherRows(VersionBuilder next) {
@@ -120,7 +124,8 @@ public static void checkNoRuleWasAdded(TableStore store, TableVersion base, Tabl
     private static boolean isConsistent(TableDefinition definition) {
         try {
             TableDefinition rebuilt = DefinitionEditor.of(definition).build();
-return rebuilt.structure().equals(definition.structure()) && Objects.equals(rebuilt.uniqueKey(), definition.uniqueKey());
+            return rebuilt.structure().equals(definition.structure())
+                    && Objects.equals(rebuilt.uniqueKey(), definition.uniqueKey());
         } catch (VarveException e) {
             return false;
         }

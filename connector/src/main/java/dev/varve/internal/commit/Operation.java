@@ -1,11 +1,11 @@
 package dev.varve.internal.commit;
 
-import java.util.function.UnaryOperator;
 import dev.varve.internal.commit.conflicts.Footprint;
 import dev.varve.internal.commit.conflicts.VersionPrecondition;
 import dev.varve.internal.metadata.TableVersion;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 
 /**
  * A change to a table. It is computed from one version, the base, and applied to the version that is newest when it
@@ -39,10 +39,10 @@ public interface Operation {
     }
 
     /** This operation with its changes to existing fragments replaced, so that it can commit after a compaction of them. */
-default Operation relocated(UnaryOperator<Relocator.Changes> relocate) {
-    return this;
-}
+    default Operation relocated(UnaryOperator<Relocator.Changes> relocate) {
+        return this;
+    }
 
-/** Makes the change. It is called once for each attempt. */
+    /** Makes the change. It is called once for each attempt. */
     void applyTo(VersionBuilder next);
 }

@@ -1,8 +1,8 @@
 package dev.varve.internal.commit;
 
-import dev.varve.internal.metadata.Fragment;
 import dev.varve.internal.commit.conflicts.ConflictErrors;
 import dev.varve.internal.metadata.FileRef;
+import dev.varve.internal.metadata.Fragment;
 import dev.varve.internal.metadata.FragmentChange;
 import dev.varve.internal.metadata.FragmentFiles;
 import dev.varve.internal.metadata.FragmentPlacement;
@@ -111,23 +111,24 @@ public final class SnapshotBuilder {
         return found.fragments();
     }
 
-public void add(List<NewFragment> fragments, Stamp stamp) {
-    fragments.forEach(fragment -> add(new EntryWithStats(FragmentEntry.added(fragment, stamp), EntryStats.of(fragment.stats()))));
-}
-
-/** Adds the entry of a new fragment, unless it has no live row. */
-public void add(EntryWithStats added) {
-    checkPlacement(added.entry().placement());
-    Fragment fragment = ((FragmentEntry) added.entry()).fragment();
-    if (fragment.liveRows() != 0) {
-        entries.add(added);
-        registerNewFiles(fragment.files());
-        addedRows += fragment.liveRows();
-        totalRows += fragment.liveRows();
-        totalFragments++;
-        rowsChanged = true;
+    public void add(List<NewFragment> fragments, Stamp stamp) {
+        fragments.forEach(fragment ->
+                add(new EntryWithStats(FragmentEntry.added(fragment, stamp), EntryStats.of(fragment.stats()))));
     }
-}
+
+    /** Adds the entry of a new fragment, unless it has no live row. */
+    public void add(EntryWithStats added) {
+        checkPlacement(added.entry().placement());
+        Fragment fragment = ((FragmentEntry) added.entry()).fragment();
+        if (fragment.liveRows() != 0) {
+            entries.add(added);
+            registerNewFiles(fragment.files());
+            addedRows += fragment.liveRows();
+            totalRows += fragment.liveRows();
+            totalFragments++;
+            rowsChanged = true;
+        }
+    }
 
     /**
      * Applies a statement's changes and removals. A fragment with no row left is removed, also if other commits deleted
@@ -210,12 +211,12 @@ public void add(EntryWithStats added) {
     /** Builds the snapshot of a statement that only adds and removes rows. */
     public void finishWrite(OperationKind operation) {
         finishWrite(operation, counts(0));
-}
+    }
 
-/** The counts of a statement that has updated this many rows, and has otherwise added and removed what this builder saw. */
-public RowCounts counts(long updated) {
-    return new RowCounts(addedRows - movedRows, updated, removedRows - movedRows);
-}
+    /** The counts of a statement that has updated this many rows, and has otherwise added and removed what this builder saw. */
+    public RowCounts counts(long updated) {
+        return new RowCounts(addedRows - movedRows, updated, removedRows - movedRows);
+    }
 
     public void finishWrite(OperationKind operation, RowCounts counts) {
         if (changesStoredRows) {
@@ -254,7 +255,8 @@ public RowCounts counts(long updated) {
                 totalRows,
                 totalFragments,
                 List.copyOf(changedFields),
-                next.readUntouchedRows(), next.context().note());
+                next.readUntouchedRows(),
+                next.context().note());
         next.advance(branch, operation, changed, list, summary, transactions);
     }
 

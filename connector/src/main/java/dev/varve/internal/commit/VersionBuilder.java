@@ -249,7 +249,9 @@ public final class VersionBuilder {
                 new ChangedRows(Math.max(0, growth), 0, Math.max(0, -growth), 0),
                 rows,
                 content.summary().totalFragments(),
-                List.of(), false, context.note());
+                List.of(),
+                false,
+                context.note());
         advance(
                 branch,
                 operation,

@@ -26,10 +26,10 @@ final class ColumnLists {
                         .orElseGet(() -> ColumnNames.parseRequired(columns, withoutDirection(subject, item), subject)));
     }
 
-/** Reads a plain list of columns. Error messages begin with {@code subject}. */
-static List<Field> named(List<Field> columns, String subject, String text) {
-    return read(subject, text, item -> ColumnNames.parseRequired(columns, item, subject));
-}
+    /** Reads a plain list of columns. Error messages begin with {@code subject}. */
+    static List<Field> named(List<Field> columns, String subject, String text) {
+        return read(subject, text, item -> ColumnNames.parseRequired(columns, item, subject));
+    }
 
     private static List<Field> read(String subject, String text, Function<String, Field> lookup) {
         List<Field> fields = new ArrayList<>();

@@ -39,7 +39,8 @@ public record ColumnRoles(TimeColumns timeColumns, List<Integer> sortOrder, List
     }
 
     static List<Integer> bloomFilters(List<Field> columns, Map<String, String> properties) {
-        return ids(ColumnLists.named(columns, subject(BLOOM_FILTER_COLUMNS), properties.getOrDefault(BLOOM_FILTER_COLUMNS, "")));
+        return ids(ColumnLists.named(
+                columns, subject(BLOOM_FILTER_COLUMNS), properties.getOrDefault(BLOOM_FILTER_COLUMNS, "")));
     }
 
     /**

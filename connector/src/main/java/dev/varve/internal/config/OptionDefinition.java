@@ -125,9 +125,12 @@ record OptionDefinition(
             of("Leave them out: a stream records each batch under its own id.", "txnAppId", "txnVersion")
                     .honoured(APPEND, OVERWRITE, CREATE, UPDATE_OR_DELETE, MERGE)
                     .ignored(READS),
-            of("Leave it out.", "userMetadata").honoured(WRITES).honoured(UPDATE_OR_DELETE, MERGE).ignored(READS),
-of(
-"Use 'startingVersion' and 'endingVersion'; the table's snapshots list when each version was committed. To select rows by arrival, use 'insertTimeFrom' and 'insertTimeTo'.",
+            of("Leave it out.", "userMetadata")
+                    .honoured(WRITES)
+                    .honoured(UPDATE_OR_DELETE, MERGE)
+                    .ignored(READS),
+            of(
+                            "Use 'startingVersion' and 'endingVersion'; the table's snapshots list when each version was committed. To select rows by arrival, use 'insertTimeFrom' and 'insertTimeTo'.",
                             "startingTimestamp",
                             "endingTimestamp",
                             "start-timestamp",

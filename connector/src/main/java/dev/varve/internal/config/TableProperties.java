@@ -41,11 +41,11 @@ public final class TableProperties {
     public static final String EXPORT_REFRESH = "export-refresh";
 
     public static final String UNIQUE_KEY = "unique-key";
-public static final String ON_DUPLICATE = "on-duplicate";
-public static final String SEQUENCE_COLUMN = "sequence-column";
-public static final String AUTO_MAINTAIN = "auto-maintain";
+    public static final String ON_DUPLICATE = "on-duplicate";
+    public static final String SEQUENCE_COLUMN = "sequence-column";
+    public static final String AUTO_MAINTAIN = "auto-maintain";
 
-public static final String INVALID = "VARVE_INVALID_PROPERTY";
+    public static final String INVALID = "VARVE_INVALID_PROPERTY";
 
     private static final List<String> NAMES = List.of(
             EVENT_TIME_COLUMN,
@@ -64,7 +64,11 @@ public static final String INVALID = "VARVE_INVALID_PROPERTY";
             ROW_GROUP_SIZE,
             PAGE_SIZE,
             PAGE_ROW_LIMIT,
-            EXPORT_REFRESH, UNIQUE_KEY, ON_DUPLICATE, SEQUENCE_COLUMN, AUTO_MAINTAIN);
+            EXPORT_REFRESH,
+            UNIQUE_KEY,
+            ON_DUPLICATE,
+            SEQUENCE_COLUMN,
+            AUTO_MAINTAIN);
 
     private TableProperties() {}
 
@@ -173,7 +177,7 @@ public static final String INVALID = "VARVE_INVALID_PROPERTY";
             case ISOLATION_LEVEL -> ValueParser.choice(subject(key), text, List.of("serializable", "snapshot"));
             case EXPORT_REFRESH -> ValueParser.choice(subject(key), text, List.of("manual", "on-commit"));
             case ON_DUPLICATE -> KeyProperties.onDuplicate(text).name().toLowerCase(Locale.ROOT);
-default -> text;
+            default -> text;
         };
     }
 }

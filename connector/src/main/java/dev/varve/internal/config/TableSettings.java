@@ -31,7 +31,7 @@ public final class TableSettings implements Serializable {
     private final boolean singleWriter;
     private final boolean snapshotIsolation;
     private final boolean refreshesExportsOnCommit;
-private final boolean maintainsItself;
+    private final boolean maintainsItself;
 
     private TableSettings(TableDefinition definition) {
         Map<String, String> stored = definition.properties();
@@ -50,7 +50,7 @@ private final boolean maintainsItself;
         snapshotIsolation = "snapshot".equals(stored.get(TableProperties.ISOLATION_LEVEL))
                 && !ProtectingProperties.of(definition).serializable();
         refreshesExportsOnCommit = "on-commit".equals(stored.get(TableProperties.EXPORT_REFRESH));
-maintainsItself = "true".equals(stored.get(TableProperties.AUTO_MAINTAIN));
+        maintainsItself = "true".equals(stored.get(TableProperties.AUTO_MAINTAIN));
     }
 
     /** Reads the settings, and refuses a value that is not valid. */
@@ -108,9 +108,11 @@ maintainsItself = "true".equals(stored.get(TableProperties.AUTO_MAINTAIN));
         return refreshesExportsOnCommit;
     }
 
-    public boolean maintainsItself() { return maintainsItself; }
+    public boolean maintainsItself() {
+        return maintainsItself;
+    }
 
-private static <T> T read(
+    private static <T> T read(
             Map<String, String> stored, String name, String fallback, BiFunction<String, String, T> parser) {
         return parser.apply(subject(name), stored.getOrDefault(name, fallback));
     }

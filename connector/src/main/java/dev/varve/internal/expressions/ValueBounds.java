@@ -1,11 +1,11 @@
 package dev.varve.internal.expressions;
 
-import org.apache.commons.lang3.ObjectUtils;
 import dev.varve.internal.metadata.ColumnStats;
 import dev.varve.internal.metadata.manifests.ManifestBounds;
 import dev.varve.internal.types.Value;
 import java.io.Serializable;
 import java.util.Optional;
+import org.apache.commons.lang3.ObjectUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -58,26 +58,30 @@ public record ValueBounds(@Nullable Value lower, @Nullable Value upper, boolean 
     }
 
     /** The tightest bounds of the rows of both. */
-public ValueBounds union(ValueBounds other) {
-    if (!hasValue || !other.hasValue) {
-        ValueBounds valued = hasValue ? this : other;
-        return new ValueBounds(valued.lower, valued.upper, hasNull || other.hasNull, valued.hasValue);
+    public ValueBounds union(ValueBounds other) {
+        if (!hasValue || !other.hasValue) {
+            ValueBounds valued = hasValue ? this : other;
+            return new ValueBounds(valued.lower, valued.upper, hasNull || other.hasNull, valued.hasValue);
+        }
+        return new ValueBounds(
+                lower == null || other.lower == null ? null : ObjectUtils.min(lower, other.lower),
+                upper == null || other.upper == null ? null : ObjectUtils.max(upper, other.upper),
+                hasNull || other.hasNull,
+                true);
     }
-    return new ValueBounds(
-        lower == null || other.lower == null ? null : ObjectUtils.min(lower, other.lower),
-        upper == null || other.upper == null ? null : ObjectUtils.max(upper, other.upper),
-        hasNull || other.hasNull, true);
-}
 
-/** A filter on a field that every value within these bounds passes. */
-public Filter filter(int fieldId) {
-    Filter values = Filter.and(
-        lower == null ? new Filter.IsNull(fieldId, true) : new Filter.Compare(fieldId, Filter.Compare.Op.GE, lower),
-        upper == null ? Filter.all() : new Filter.Compare(fieldId, Filter.Compare.Op.LE, upper));
-    return Filter.or(hasNull ? new Filter.IsNull(fieldId, false) : Filter.none(), hasValue ? values : Filter.none());
-}
+    /** A filter on a field that every value within these bounds passes. */
+    public Filter filter(int fieldId) {
+        Filter values = Filter.and(
+                lower == null
+                        ? new Filter.IsNull(fieldId, true)
+                        : new Filter.Compare(fieldId, Filter.Compare.Op.GE, lower),
+                upper == null ? Filter.all() : new Filter.Compare(fieldId, Filter.Compare.Op.LE, upper));
+        return Filter.or(
+                hasNull ? new Filter.IsNull(fieldId, false) : Filter.none(), hasValue ? values : Filter.none());
+    }
 
-/** These bounds without the lower and upper value. */
+    /** These bounds without the lower and upper value. */
     public ValueBounds withoutRange() {
         return new ValueBounds(null, null, hasNull, hasValue);
     }

@@ -1,19 +1,20 @@
 package dev.varve.internal.expressions;
 
-import java.io.Serializable;
-import java.util.HashMap;
-import java.util.Collection;
-import java.util.List;
-import java.util.Optional;
-import java.util.Map;
-import java.util.HashSet;
-import java.util.ArrayList;
 import dev.varve.internal.types.Value;
-import org.jspecify.annotations.Nullable;
-import java.util.Set;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /**
  * A summary of bounded size from which to build a filter that all of some values pass. It lists the values while they
  * are few. After that it keeps a few ranges of integers, or one range of any other type.
@@ -90,7 +91,9 @@ public final class ValueCover implements Serializable {
         List<ValueBounds> ranges = new ArrayList<>();
         long start = 0;
         for (Map.Entry<Long, long[]> block : new TreeMap<>(blocks).entrySet()) {
-            start = blocks.containsKey(block.getKey() - 1) && block.getKey() != Long.MIN_VALUE ? start : block.getValue()[0];
+            start = blocks.containsKey(block.getKey() - 1) && block.getKey() != Long.MIN_VALUE
+                    ? start
+                    : block.getValue()[0];
             if (!blocks.containsKey(block.getKey() + 1) || block.getKey() == Long.MAX_VALUE) {
                 ranges.add(ValueBounds.between(start, block.getValue()[1]));
             }
@@ -101,8 +104,9 @@ public final class ValueCover implements Serializable {
     /** A filter on a field that every added value passes, NULL included. */
     public Filter filter(int fieldId) {
         Filter values = listed == null
-            ? Filter.or(ranges().stream().map(range -> range.filter(fieldId)).toList())
-            : listed.isEmpty() ? Filter.none() : new Filter.In(fieldId, List.copyOf(listed), false);
+                ? Filter.or(
+                        ranges().stream().map(range -> range.filter(fieldId)).toList())
+                : listed.isEmpty() ? Filter.none() : new Filter.In(fieldId, List.copyOf(listed), false);
         return hasNull ? Filter.or(new Filter.IsNull(fieldId, false), values) : values;
     }
 

@@ -50,7 +50,7 @@ public record DueMaintenance(
         public static final String DATA_RETENTION = "data_retention";
         public static final String REWRITE_DATA_FILES = "rewrite_data_files";
         public static final String LEFT = "left";
-public static final String REWRITE_MANIFESTS = "rewrite_manifests";
+        public static final String REWRITE_MANIFESTS = "rewrite_manifests";
         public static final String REFRESH_EXPORTS = "refresh_exports";
         public static final String EXPIRE_SNAPSHOTS = "expire_snapshots";
         public static final String REMOVE_ORPHAN_FILES = "remove_orphan_files";
@@ -75,17 +75,23 @@ public static final String REWRITE_MANIFESTS = "rewrite_manifests";
         }
 
         /** The fragments that were due to be rewritten, but that other commits kept rewriting or removing. */
-public static Step leftForLater(List<RewriteGroup> groups) {
-    List<LiveFragment> fragments = groups.stream().flatMap(group -> group.fragments().stream()).toList();
-    return new Step(LEFT, fragments.size(), "fragments that other commits kept changing", storedBytes(fragments));
-}
+        public static Step leftForLater(List<RewriteGroup> groups) {
+            List<LiveFragment> fragments =
+                    groups.stream().flatMap(group -> group.fragments().stream()).toList();
+            return new Step(
+                    LEFT, fragments.size(), "fragments that other commits kept changing", storedBytes(fragments));
+        }
 
-/** The fragments whose old rows must stay, because the table is append-only. */
-public static Step leftPastRetention(List<LiveFragment> fragments) {
-    return new Step(LEFT, fragments.size(), "fragments past data-retention in an append-only table", storedBytes(fragments));
-}
+        /** The fragments whose old rows must stay, because the table is append-only. */
+        public static Step leftPastRetention(List<LiveFragment> fragments) {
+            return new Step(
+                    LEFT,
+                    fragments.size(),
+                    "fragments past data-retention in an append-only table",
+                    storedBytes(fragments));
+        }
 
-public static Step manifestRewrite(ManifestRewritePolicy manifests) {
+        public static Step manifestRewrite(ManifestRewritePolicy manifests) {
             return new Step(REWRITE_MANIFESTS, manifests.manifests().size(), "manifests", manifests.bytes());
         }
 
@@ -125,7 +131,8 @@ public static Step manifestRewrite(ManifestRewritePolicy manifests) {
         List<LiveFragment> staying = fragments.stream()
                 .filter(live -> !expired.residual(live).isAll())
                 .toList();
-        List<RewriteGroup> rewrites = RewritePlanner.plan(version.definition(), staying, RewritePolicy.SCHEDULED, live -> false);
+        List<RewriteGroup> rewrites =
+                RewritePlanner.plan(version.definition(), staying, RewritePolicy.SCHEDULED, live -> false);
         ManifestRewritePolicy manifests = new ManifestRewritePolicy(store.manifests(version.main()));
         return RetryAfterExpiry.read(
                 store,

@@ -26,7 +26,7 @@ public final class OverlappingFragments {
      * {@code order} must have at least one column.
      */
     public static List<List<LiveFragment>> clusters(List<LiveFragment> fragments, List<Integer> order) {
-        
+
         List<List<LiveFragment>> clusters = new ArrayList<>();
         List<Value> end = null;
         for (KeyRange range : ascending(fragments, order)) {
@@ -42,21 +42,28 @@ public final class OverlappingFragments {
     }
 
     /** Divides the fragments into as few runs as possible. The fragments of a run do not overlap each other. */
-static List<List<LiveFragment>> runs(List<LiveFragment> fragments, List<Integer> order) {
-    List<List<KeyRange>> runs = new ArrayList<>();
-    for (KeyRange range : ascending(fragments, order)) {
-        runs.stream().filter(run -> LAST_KEYS.compare(run.get(run.size() - 1).last, range.first) <= 0).findFirst()
-            .ifPresentOrElse(run -> run.add(range), () -> runs.add(new ArrayList<>(List.of(range))));
+    static List<List<LiveFragment>> runs(List<LiveFragment> fragments, List<Integer> order) {
+        List<List<KeyRange>> runs = new ArrayList<>();
+        for (KeyRange range : ascending(fragments, order)) {
+            runs.stream()
+                    .filter(run -> LAST_KEYS.compare(run.get(run.size() - 1).last, range.first) <= 0)
+                    .findFirst()
+                    .ifPresentOrElse(run -> run.add(range), () -> runs.add(new ArrayList<>(List.of(range))));
+        }
+        return runs.stream()
+                .map(run -> run.stream().map(KeyRange::fragment).toList())
+                .toList();
     }
-    return runs.stream().map(run -> run.stream().map(KeyRange::fragment).toList()).toList();
-}
 
-private static List<KeyRange> ascending(List<LiveFragment> fragments, List<Integer> order) {
-    return fragments.stream().map(fragment -> keyRange(fragment, order))
-        .sorted(Comparator.comparing(KeyRange::first, Value::compareKeys).thenComparing(KeyRange::last, LAST_KEYS)).toList();
-}
+    private static List<KeyRange> ascending(List<LiveFragment> fragments, List<Integer> order) {
+        return fragments.stream()
+                .map(fragment -> keyRange(fragment, order))
+                .sorted(Comparator.comparing(KeyRange::first, Value::compareKeys)
+                        .thenComparing(KeyRange::last, LAST_KEYS))
+                .toList();
+    }
 
-static Optional<SortCertificate> certificate(LiveFragment fragment, List<Integer> order) {
+    static Optional<SortCertificate> certificate(LiveFragment fragment, List<Integer> order) {
         return fragment.certificate().filter(certificate -> certificate.certifies(order));
     }
 

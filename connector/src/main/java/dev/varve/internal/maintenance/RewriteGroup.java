@@ -4,10 +4,6 @@ import dev.varve.internal.metadata.DataFile;
 import dev.varve.internal.metadata.Fragment;
 import dev.varve.internal.metadata.FragmentFiles;
 import dev.varve.internal.metadata.LiveFragment;
-import dev.varve.internal.scan.TaskPlanner;
-import dev.varve.internal.types.Micros;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -15,8 +11,6 @@ import java.util.stream.Stream;
 
 /** Fragments that are rewritten together. */
 public record RewriteGroup(Kind kind, List<LiveFragment> fragments) {
-    
-    
 
     public enum Kind {
         /** The live rows go into new fragments. */
@@ -33,8 +27,6 @@ public record RewriteGroup(Kind kind, List<LiveFragment> fragments) {
     public long bytes() {
         return fragments.stream().mapToLong(RewriteGroup::liveBytes).sum();
     }
-
-
 
     /** This group with its fragments as they are in {@code current}; empty if one of them no longer exists. */
     public Optional<RewriteGroup> refreshed(Map<Long, ? extends LiveFragment> current) {
@@ -54,11 +46,12 @@ public record RewriteGroup(Kind kind, List<LiveFragment> fragments) {
         });
     }
 
-/** The fragment must still have every file that was read. It may have gained files, but only those of later statements. */
-private static boolean survives(FragmentFiles read, FragmentFiles now) {
-    long newest = read.valueFiles().mapToLong(DataFile::dataVersion).max().orElseThrow();
-    return read.minus(now).isEmpty() && now.minus(read).valueFiles().allMatch(file -> file.statement() && file.dataVersion() > newest);
-}
+    /** The fragment must still have every file that was read. It may have gained files, but only those of later statements. */
+    private static boolean survives(FragmentFiles read, FragmentFiles now) {
+        long newest = read.valueFiles().mapToLong(DataFile::dataVersion).max().orElseThrow();
+        return read.minus(now).isEmpty()
+                && now.minus(read).valueFiles().allMatch(file -> file.statement() && file.dataVersion() > newest);
+    }
 
     /**
      * Estimates the bytes of a fragment's live rows. It leaves out footers, which make up most of a tiny file but are

@@ -1,8 +1,5 @@
 package dev.varve.internal.maintenance;
 
-import java.util.stream.Stream;
-import java.util.Set;
-import java.util.Map;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.metadata.LiveFragment;
 import dev.varve.internal.metadata.TableDefinition;
@@ -12,23 +9,26 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Chooses the fragments that are worth rewriting, and groups them. */
 public final class RewritePlanner {
     /** After a commit, at most this many times the target size of a fragment is rewritten. */
-private static final int FRAGMENTS_AFTER_COMMIT = 2;
+    private static final int FRAGMENTS_AFTER_COMMIT = 2;
 
     private final TableStructure structure;
     private final List<Integer> order;
     private final long targetBytes;
     private final Predicate<LiveFragment> forced;
-private final RewritePolicy policy;
+    private final RewritePolicy policy;
     private final List<RewriteGroup> groups = new ArrayList<>();
 
     private RewritePlanner(TableDefinition definition, RewritePolicy policy, Predicate<LiveFragment> forced) {
-this.policy = policy;
+        this.policy = policy;
         structure = definition.structure();
         order = structure.sortOrder().fields();
         targetBytes = TableSettings.of(definition).targetFragmentSize();
@@ -42,8 +42,11 @@ this.policy = policy;
      * @param forced the fragments to compact even if nothing is wrong with them
      */
     public static List<RewriteGroup> plan(
-            TableDefinition definition, List<LiveFragment> fragments, RewritePolicy policy, Predicate<LiveFragment> forced) {
-RewritePlanner planner = new RewritePlanner(definition, policy, forced);
+            TableDefinition definition,
+            List<LiveFragment> fragments,
+            RewritePolicy policy,
+            Predicate<LiveFragment> forced) {
+        RewritePlanner planner = new RewritePlanner(definition, policy, forced);
         planner.groupNeighbours(fragments.stream()
                 .filter(planner::hasEarlierSpec)
                 .sorted(Comparator.comparing(
@@ -58,24 +61,26 @@ RewritePlanner planner = new RewritePlanner(definition, policy, forced);
                 .values()
                 .forEach(partition -> planner.groupNeighbours(planner.clusters(partition)));
         return List.copyOf(planner.groups);
-}
-
-/** The smallest groups that together stay within what one commit may be followed by. */
-public static List<RewriteGroup> affordable(TableDefinition definition, List<RewriteGroup> groups) {
-    long left = bytesAfterCommit(TableSettings.of(definition).targetFragmentSize());
-    List<RewriteGroup> chosen = new ArrayList<>();
-    for (RewriteGroup group : groups.stream().sorted(Comparator.comparingLong(RewriteGroup::bytes)).toList()) {
-        left -= group.bytes();
-        if (left >= 0 || (chosen.isEmpty() && group.kind() == RewriteGroup.Kind.FOLD)) {
-            chosen.add(group);
-        }
     }
-    return chosen;
-}
 
-private static long bytesAfterCommit(long targetBytes) {
-    return (long) ((double) FRAGMENTS_AFTER_COMMIT * targetBytes);
-}
+    /** The smallest groups that together stay within what one commit may be followed by. */
+    public static List<RewriteGroup> affordable(TableDefinition definition, List<RewriteGroup> groups) {
+        long left = bytesAfterCommit(TableSettings.of(definition).targetFragmentSize());
+        List<RewriteGroup> chosen = new ArrayList<>();
+        for (RewriteGroup group : groups.stream()
+                .sorted(Comparator.comparingLong(RewriteGroup::bytes))
+                .toList()) {
+            left -= group.bytes();
+            if (left >= 0 || (chosen.isEmpty() && group.kind() == RewriteGroup.Kind.FOLD)) {
+                chosen.add(group);
+            }
+        }
+        return chosen;
+    }
+
+    private static long bytesAfterCommit(long targetBytes) {
+        return (long) ((double) FRAGMENTS_AFTER_COMMIT * targetBytes);
+    }
 
     /**
      * Divides a partition into clusters, in the order in which they may be merged. Without a sort order each fragment
@@ -114,38 +119,48 @@ private static long bytesAfterCommit(long targetBytes) {
         finishGroup(pending);
     }
 
-/** Compacts those of the neighbours that are worth it, and folds those of the others that need it. */
-private void finishGroup(List<LiveFragment> pending) {
-    Map<Boolean, List<LiveFragment>> byNeed = pending.stream().collect(Collectors.partitioningBy(this::needsCompaction));
-    Set<LiveFragment> chosen = Set.copyOf(policy.choose(
-        byNeed.getOrDefault(true, List.of()), runs(byNeed.getOrDefault(false, List.of())),
-        policy == RewritePolicy.AFTER_COMMIT ? bytesAfterCommit(targetBytes) : Long.MAX_VALUE));
-    if (!chosen.isEmpty()) {
-        groups.add(new RewriteGroup(RewriteGroup.Kind.COMPACTION, pending.stream().filter(chosen::contains).toList()));
+    /** Compacts those of the neighbours that are worth it, and folds those of the others that need it. */
+    private void finishGroup(List<LiveFragment> pending) {
+        Map<Boolean, List<LiveFragment>> byNeed =
+                pending.stream().collect(Collectors.partitioningBy(this::needsCompaction));
+        Set<LiveFragment> chosen = Set.copyOf(policy.choose(
+                byNeed.getOrDefault(true, List.of()),
+                runs(byNeed.getOrDefault(false, List.of())),
+                policy == RewritePolicy.AFTER_COMMIT ? bytesAfterCommit(targetBytes) : Long.MAX_VALUE));
+        if (!chosen.isEmpty()) {
+            groups.add(new RewriteGroup(
+                    RewriteGroup.Kind.COMPACTION,
+                    pending.stream().filter(chosen::contains).toList()));
+        }
+        pending.stream()
+                .filter(live -> !chosen.contains(live)
+                        && new FoldPlan(live.fragment(), structure.schema(), policy).isWorthwhile())
+                .forEach(live -> groups.add(new RewriteGroup(RewriteGroup.Kind.FOLD, List.of(live))));
+        pending.clear();
     }
-    pending.stream()
-        .filter(live -> !chosen.contains(live) && new FoldPlan(live.fragment(), structure.schema(), policy).isWorthwhile())
-        .forEach(live -> groups.add(new RewriteGroup(RewriteGroup.Kind.FOLD, List.of(live))));
-    pending.clear();
-}
 
-/** Each small fragment is a run by itself. Large ones that do not overlap form one run, because merging them gains nothing. */
-private List<List<LiveFragment>> runs(List<LiveFragment> fragments) {
-    Predicate<LiveFragment> isLarge = live -> !order.isEmpty() && bytes(List.of(live)) >= targetBytes / 2;
-    return Stream.concat(
-        fragments.stream().filter(isLarge.negate()).map(List::of),
-        OverlappingFragments.runs(fragments.stream().filter(isLarge).toList(), order).stream()).toList();
-}
+    /** Each small fragment is a run by itself. Large ones that do not overlap form one run, because merging them gains nothing. */
+    private List<List<LiveFragment>> runs(List<LiveFragment> fragments) {
+        Predicate<LiveFragment> isLarge = live -> !order.isEmpty() && bytes(List.of(live)) >= targetBytes / 2;
+        return Stream.concat(
+                        fragments.stream().filter(isLarge.negate()).map(List::of),
+                        OverlappingFragments.runs(
+                                fragments.stream().filter(isLarge).toList(), order)
+                                .stream())
+                .toList();
+    }
 
     private boolean mayMerge(List<LiveFragment> cluster) {
         return cluster.size() > 1 || needsCompaction(cluster.get(0)) || bytes(cluster) < targetBytes / 2;
     }
 
-private boolean needsCompaction(LiveFragment live) {
-    return forced.test(live) || hasEarlierSpec(live)
-        || (!order.isEmpty() && OverlappingFragments.certificate(live, order).isEmpty())
-        || policy.hasManyDeletedRows(live.fragment());
-}
+    private boolean needsCompaction(LiveFragment live) {
+        return forced.test(live)
+                || hasEarlierSpec(live)
+                || (!order.isEmpty()
+                        && OverlappingFragments.certificate(live, order).isEmpty())
+                || policy.hasManyDeletedRows(live.fragment());
+    }
 
     private boolean hasEarlierSpec(LiveFragment live) {
         return live.placement().specId() != structure.defaultSpecId();

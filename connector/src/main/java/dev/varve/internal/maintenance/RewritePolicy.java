@@ -1,11 +1,12 @@
 package dev.varve.internal.maintenance;
 
+import dev.varve.internal.metadata.Fragment;
 import dev.varve.internal.metadata.LiveFragment;
 import dev.varve.internal.metadata.Overlay;
 import java.util.ArrayList;
-import java.util.List;
 import java.util.Comparator;
-import dev.varve.internal.metadata.Fragment;
+import java.util.List;
+
 /** How much rewriting a small gain is worth. It makes compaction tiered: small files are merged among themselves first. */
 public enum RewritePolicy {
     /** Everything that can be improved is rewritten, as {@code rewrite_data_files} does. */
@@ -57,7 +58,9 @@ public enum RewritePolicy {
 
         double ratio = runs.size() > MAX_RUNS ? Math.max(1, mergeRatio) : mergeRatio;
         int chosen = candidates.size();
-        for (List<LiveFragment> run : runs.stream().sorted(Comparator.comparingLong(RewritePolicy::weight)).toList()) {
+        for (List<LiveFragment> run : runs.stream()
+                .sorted(Comparator.comparingLong(RewritePolicy::weight))
+                .toList()) {
             if (weight(run) > maxBytes - weight) {
                 break;
             }
@@ -80,7 +83,14 @@ public enum RewritePolicy {
 
     /** Whether overlays are large enough to be worth a rewrite of the whole columns that they belong to. */
     boolean justifyRewriting(List<Overlay> overlays, double columnBytes) {
-        return columnBytes <= foldRatio * Math.max(1, overlays.stream().mapToLong(overlay -> Math.max(MIN_FILE_WEIGHT, overlay.file().size())).sum());
+        return columnBytes
+                <= foldRatio
+                        * Math.max(
+                                1,
+                                overlays.stream()
+                                        .mapToLong(overlay -> Math.max(
+                                                MIN_FILE_WEIGHT, overlay.file().size()))
+                                        .sum());
     }
 
     private static long weight(List<LiveFragment> run) {
@@ -89,6 +99,7 @@ public enum RewritePolicy {
 
     private static long weight(LiveFragment live) {
         Fragment fragment = live.fragment();
-        return Math.max(MIN_FILE_WEIGHT, (long) ((double) fragment.files().valueBytes() * fragment.liveRows() / fragment.rows()));
+        return Math.max(MIN_FILE_WEIGHT, (long)
+                ((double) fragment.files().valueBytes() * fragment.liveRows() / fragment.rows()));
     }
 }

@@ -1,6 +1,7 @@
 package dev.varve.internal.metadata;
 
 import org.jspecify.annotations.Nullable;
+
 /**
  * What a snapshot records about the reason for its commit.
  *

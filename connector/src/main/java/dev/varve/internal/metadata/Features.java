@@ -1,10 +1,10 @@
 package dev.varve.internal.metadata;
 
-import java.util.ArrayList;
 import dev.varve.internal.errors.FileErrors;
 import dev.varve.internal.types.Field;
 import dev.varve.internal.types.Schema;
 import dev.varve.internal.types.Type;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 
@@ -29,9 +29,9 @@ public final class Features {
     public static final String CHECK_CONSTRAINTS = "check-constraints";
 
     /** The definition has a unique key. A writer that ignored it could store two rows with the same key. */
-public static final String UNIQUE_KEY = "unique-key";
+    public static final String UNIQUE_KEY = "unique-key";
 
-private static final Set<String> KNOWN_TO_READ = Set.of(TIME_NANOSECONDS, WIDENED_VOID_PARTS);
+    private static final Set<String> KNOWN_TO_READ = Set.of(TIME_NANOSECONDS, WIDENED_VOID_PARTS);
     private static final Set<String> KNOWN_TO_WRITE = Set.of(CATALOG_COMMITS, CHECK_CONSTRAINTS, UNIQUE_KEY);
     private static final int MICROSECOND_DIGITS = 6;
 
@@ -49,9 +49,13 @@ private static final Set<String> KNOWN_TO_READ = Set.of(TIME_NANOSECONDS, WIDENE
     /** The features that a writer needs for a table with this definition. */
     public static List<String> toWrite(TableDefinition definition) {
         List<String> features = new ArrayList<>();
-if (!definition.constraints().isEmpty()) { features.add(CHECK_CONSTRAINTS); }
-if (definition.uniqueKey() != null) { features.add(UNIQUE_KEY); }
-return features;
+        if (!definition.constraints().isEmpty()) {
+            features.add(CHECK_CONSTRAINTS);
+        }
+        if (definition.uniqueKey() != null) {
+            features.add(UNIQUE_KEY);
+        }
+        return features;
     }
 
     /** The features that a reader needs to read files of the earlier schema with the later schema. */

@@ -13,8 +13,8 @@ public record Fragment(long id, int rows, FragmentFiles files, RowLineage lineag
         return rows - files.deletedRows();
     }
 
-/** This fragment as it would be with other files. */
-public Fragment with(FragmentFiles other) {
-    return new Fragment(id, rows, other, lineage);
-}
+    /** This fragment as it would be with other files. */
+    public Fragment with(FragmentFiles other) {
+        return new Fragment(id, rows, other, lineage);
+    }
 }

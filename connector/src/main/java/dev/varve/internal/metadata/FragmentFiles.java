@@ -22,7 +22,7 @@ public record FragmentFiles(List<DataFile> data, List<Overlay> overlays, List<De
 
     public static final FragmentFiles NONE = new FragmentFiles(List.of(), List.of(), List.of());
 
-public FragmentFiles {
+    public FragmentFiles {
         data = List.copyOf(data);
         overlays = List.copyOf(overlays);
         deletions = List.copyOf(deletions);
@@ -128,11 +128,11 @@ public FragmentFiles {
         return Stream.concat(first.stream(), second.stream()).toList();
     }
 
-public static FragmentFiles ofDeletions(List<DeletionFile> deletions) {
-    return new FragmentFiles(List.of(), List.of(), deletions);
-}
+    public static FragmentFiles ofDeletions(List<DeletionFile> deletions) {
+        return new FragmentFiles(List.of(), List.of(), deletions);
+    }
 
-public Stream<String> paths() {
-    return all().stream().map(Listed::path);
-}
+    public Stream<String> paths() {
+        return all().stream().map(Listed::path);
+    }
 }

@@ -1,7 +1,7 @@
 package dev.varve.internal.metadata;
 
-import java.util.List;
 import java.io.Serializable;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -24,9 +24,9 @@ public record NewFragment(
         stats = Map.copyOf(stats);
     }
 
-/** Lets a reader open the fragment before it is committed. Only the lineage that its file stores is real. */
-public Fragment readable(long id) {
-    FragmentFiles files = new FragmentFiles(List.of(file), List.of(), List.of()).inheriting(0);
-    return new Fragment(id, rows, files, new RowLineage(0, 0, 0, 0, files.spilledFields()));
-}
+    /** Lets a reader open the fragment before it is committed. Only the lineage that its file stores is real. */
+    public Fragment readable(long id) {
+        FragmentFiles files = new FragmentFiles(List.of(file), List.of(), List.of()).inheriting(0);
+        return new Fragment(id, rows, files, new RowLineage(0, 0, 0, 0, files.spilledFields()));
+    }
 }

@@ -16,7 +16,8 @@ public record SnapshotSummary(
         long totalRows,
         long totalFragments,
         List<Integer> changedFields,
-        boolean readUntouchedRows, CommitNote note) {
+        boolean readUntouchedRows,
+        CommitNote note) {
 
     /**
      * How many rows the commit added, updated and deleted.

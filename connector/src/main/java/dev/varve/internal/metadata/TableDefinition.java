@@ -1,20 +1,22 @@
 package dev.varve.internal.metadata;
 
-import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import java.io.Serializable;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** Everything that a user declares about a table, and the counters from which new ids are taken. */
 public record TableDefinition(
         @JsonProperty("layout") TableStructure structure,
         Map<String, String> properties,
-        List<CheckConstraint> constraints, @Nullable UniqueKey uniqueKey, IdCounters counters)
+        List<CheckConstraint> constraints,
+        @Nullable UniqueKey uniqueKey,
+        IdCounters counters)
         implements Serializable {
     public TableDefinition {
         properties = Collections.unmodifiableMap(new TreeMap<>(properties));
@@ -42,13 +44,13 @@ public record TableDefinition(
                 .toList();
     }
 
-/** Whether this definition has a constraint or a key for which rows that were written under the other were not checked. */
-public boolean hasRuleMissingFrom(TableDefinition other) {
-    return !constraintsMissingFrom(other).isEmpty() || (uniqueKey != null && !uniqueKey.equals(other.uniqueKey));
-}
+    /** Whether this definition has a constraint or a key for which rows that were written under the other were not checked. */
+    public boolean hasRuleMissingFrom(TableDefinition other) {
+        return !constraintsMissingFrom(other).isEmpty() || (uniqueKey != null && !uniqueKey.equals(other.uniqueKey));
+    }
 
-/** This definition's key, if rows that are valid under the other definition may break it. */
-public Optional<UniqueKey> keyNotKeptBy(TableDefinition other) {
-    return Optional.ofNullable(uniqueKey).filter(key -> other.uniqueKey == null || !other.uniqueKey.implies(key));
-}
+    /** This definition's key, if rows that are valid under the other definition may break it. */
+    public Optional<UniqueKey> keyNotKeptBy(TableDefinition other) {
+        return Optional.ofNullable(uniqueKey).filter(key -> other.uniqueKey == null || !other.uniqueKey.implies(key));
+    }
 }

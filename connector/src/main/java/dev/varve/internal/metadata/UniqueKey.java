@@ -1,18 +1,26 @@
 package dev.varve.internal.metadata;
 
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import java.io.Serializable;
-import java.util.stream.Stream;
 import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Top-level columns in which no two rows of a branch have the same values. NULL equals NULL here.
  *
  * @param sequence the column whose greater value wins when two rows have the same key; absent if there is none
  */
-public record UniqueKey(List<Integer> fields, OnDuplicate onDuplicate, @Nullable Integer sequence) implements Serializable {
+public record UniqueKey(
+        List<Integer> fields,
+        OnDuplicate onDuplicate,
+        @Nullable Integer sequence) implements Serializable {
     /** What an insert does with a row whose key exists already. */
-    public enum OnDuplicate { REPLACE, IGNORE, FAIL }
+    public enum OnDuplicate {
+        REPLACE,
+        IGNORE,
+        FAIL
+    }
 
     public UniqueKey {
         fields = List.copyOf(fields);

@@ -41,11 +41,15 @@ final class VersionInvariants {
                         .allMatch(id -> structure.schema().find(id).isPresent()),
                 "a constraint reads a field that is not in the schema");
         UniqueKey key = definition.uniqueKey();
-require(key == null || (!key.fields().isEmpty() && key.determines(structure.spec())
-        && distinct(structure.schema().fields().stream().map(Field::id)).containsAll(key.columns())),
-    "the unique key does not fit the schema or the partitioning");
+        require(
+                key == null
+                        || (!key.fields().isEmpty()
+                                && key.determines(structure.spec())
+                                && distinct(structure.schema().fields().stream().map(Field::id))
+                                        .containsAll(key.columns())),
+                "the unique key does not fit the schema or the partitioning");
 
-Ref main = refs.get(TableVersion.MAIN);
+        Ref main = refs.get(TableVersion.MAIN);
         require(main != null && main.kind() == Ref.Kind.BRANCH, "there is no main branch");
         Stream.concat(refs.values().stream().map(Ref::snapshot), exports.values().stream())
                 .forEach(snapshot -> {

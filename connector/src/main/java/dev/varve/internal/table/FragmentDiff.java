@@ -69,9 +69,7 @@ public record FragmentDiff(
     }
 
     private static FragmentFiles filesOf(@Nullable LiveFragment fragment) {
-        return fragment == null
-                ? FragmentFiles.NONE
-                : fragment.fragment().files();
+        return fragment == null ? FragmentFiles.NONE : fragment.fragment().files();
     }
 
     private static Stream<ManifestFile> onlyIn(List<ManifestFile> these, List<ManifestFile> others) {

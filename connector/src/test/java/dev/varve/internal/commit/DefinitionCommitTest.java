@@ -75,7 +75,8 @@ class DefinitionCommitTest {
         return new AlterTable(new TableDefinition(
                 structure,
                 now.properties(),
-                List.of(), null,
+                List.of(),
+                null,
                 new IdCounters(now.counters().lastFieldId(), last, 0, 0)));
     }
 

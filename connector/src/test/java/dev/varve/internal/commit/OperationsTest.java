@@ -1,6 +1,5 @@
 package dev.varve.internal.commit;
 
-import dev.varve.internal.metadata.CommitNote;
 import static dev.varve.Refusals.assertRefused;
 import static dev.varve.internal.commit.TestTable.A;
 import static dev.varve.internal.commit.TestTable.B;
@@ -16,6 +15,7 @@ import dev.varve.internal.commit.operations.RewriteManifests;
 import dev.varve.internal.commit.operations.RowDelta;
 import dev.varve.internal.config.ColumnPosition;
 import dev.varve.internal.metadata.ColumnStats;
+import dev.varve.internal.metadata.CommitNote;
 import dev.varve.internal.metadata.FragmentChange;
 import dev.varve.internal.metadata.FragmentFiles;
 import dev.varve.internal.metadata.FragmentPlacement;
@@ -80,7 +80,8 @@ class OperationsTest {
         assertThat(last.stats(A, A)).contains(TestTable.stats(0, 99, 100));
         assertThat(version.definition().counters()).isEqualTo(new IdCounters(B, 1000, 5, 500));
         assertThat(version.main().summary())
-                .isEqualTo(new SnapshotSummary(null, new ChangedRows(200, 0, 0, 0), 500, 5, List.of(), false, CommitNote.NONE));
+                .isEqualTo(new SnapshotSummary(
+                        null, new ChangedRows(200, 0, 0, 0), 500, 5, List.of(), false, CommitNote.NONE));
     }
 
     @Test
@@ -100,7 +101,8 @@ class OperationsTest {
         assertThat(updated.contentVersion()).isEqualTo(1);
         assertThat(table.fragment(1).contentVersion()).isZero();
         assertThat(version.main().summary())
-                .isEqualTo(new SnapshotSummary(null, new ChangedRows(0, 2, 0, 0), 200, 2, List.of(A), false, CommitNote.NONE));
+                .isEqualTo(new SnapshotSummary(
+                        null, new ChangedRows(0, 2, 0, 0), 200, 2, List.of(A), false, CommitNote.NONE));
     }
 
     @Test
@@ -153,7 +155,8 @@ class OperationsTest {
                 .extracting(ManifestFile::content)
                 .containsOnly(ManifestFile.Content.DATA);
         assertThat(version.main().summary())
-                .isEqualTo(new SnapshotSummary(null, new ChangedRows(0, 0, 50, 0), 100, 1, List.of(), false, CommitNote.NONE));
+                .isEqualTo(new SnapshotSummary(
+                        null, new ChangedRows(0, 0, 50, 0), 100, 1, List.of(), false, CommitNote.NONE));
         assertThat(table.listing(ScanScope.ALL).empties())
                 .extracting(EmptyPartitionRecord::contentVersion, EmptyPartitionRecord::computed)
                 .containsExactly(tuple(2L, false));

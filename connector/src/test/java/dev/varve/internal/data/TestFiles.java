@@ -40,7 +40,8 @@ public final class TestFiles implements AutoCloseable {
                 .toList();
         TableDefinition definition = NewDefinition.create(columns, List.of(), properties);
         TableAccess access = new TableAccess(new TablePaths("file:" + folder), () -> HADOOP);
-        context = new WriteContext("test", access, definition.structure(), TableSettings.of(definition), Map.of(), null);
+        context =
+                new WriteContext("test", access, definition.structure(), TableSettings.of(definition), Map.of(), null);
     }
 
     public WriteContext context() {

@@ -1,16 +1,18 @@
 package dev.varve.internal.expressions;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.varve.internal.types.Value;
-import org.junit.jupiter.api.Test;
-import java.util.stream.LongStream;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
 
 class ValueCoverTest {
     private static boolean passes(Filter filter, Value value) {
-        return filter.map(leaf -> BoundsEvaluator.accepts(leaf, value) ? Filter.all() : Filter.none()).isAll();
+        return filter.map(leaf -> BoundsEvaluator.accepts(leaf, value) ? Filter.all() : Filter.none())
+                .isAll();
     }
 
     @Test
@@ -24,7 +26,9 @@ class ValueCoverTest {
                 ValueCover cover = new ValueCover(20);
                 int shift = random.nextInt(64);
                 for (int i = random.nextInt(40); i > 0; i--) {
-                    long number = random.nextInt(20) == 0 ? Long.MIN_VALUE + random.nextInt(2) * -1L : random.nextLong() >> shift;
+                    long number = random.nextInt(20) == 0
+                            ? Long.MIN_VALUE + random.nextInt(2) * -1L
+                            : random.nextLong() >> shift;
                     all.add(random.nextInt(50) == 0 ? Value.ofNull() : text ? Value.of("" + number) : Value.of(number));
                     cover.add(all.get(all.size() - 1));
                 }
@@ -43,6 +47,7 @@ class ValueCoverTest {
         LongStream.range(1_000_000, 1_005_000).mapToObj(Value::of).forEach(cover::add);
         cover.add(Value.of(7));
 
-        assertThat(cover.ranges()).containsExactly(ValueBounds.between(7, 7), ValueBounds.between(1_000_000, 1_004_999));
+        assertThat(cover.ranges())
+                .containsExactly(ValueBounds.between(7, 7), ValueBounds.between(1_000_000, 1_004_999));
     }
 }

@@ -89,7 +89,8 @@ class MetadataAuditTest {
                 new TableDefinition(
                         head.structure(),
                         Map.of(),
-                        List.of(), null,
+                        List.of(),
+                        null,
                         new IdCounters(1, 1000, counters.nextFragmentId(), counters.nextRowId())),
                 head.main());
 

@@ -1,14 +1,5 @@
 package dev.varve.internal.maintenance;
 
-import org.junit.jupiter.params.provider.ValueSource;
-import dev.varve.internal.metadata.manifests.EntryStats;
-import dev.varve.internal.metadata.manifests.FragmentWithChanges;
-import dev.varve.internal.metadata.LiveFragment;
-import dev.varve.internal.metadata.manifests.ManifestEntry.Stamp;
-import java.util.ArrayList;
-import java.util.Map;
-import dev.varve.internal.metadata.manifests.ManifestEntry.FragmentEntry;
-import java.util.Random;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.internal.commit.TestTable;
@@ -16,16 +7,21 @@ import dev.varve.internal.commit.operations.Append;
 import dev.varve.internal.metadata.ByteRange;
 import dev.varve.internal.metadata.DataFile;
 import dev.varve.internal.metadata.FragmentPlacement;
+import dev.varve.internal.metadata.LiveFragment;
 import dev.varve.internal.metadata.NewFragment;
 import dev.varve.internal.metadata.TableDefinition;
 import dev.varve.internal.metadata.TimeRange;
+import dev.varve.internal.metadata.manifests.EntryStats;
+import dev.varve.internal.metadata.manifests.FragmentWithChanges;
+import dev.varve.internal.metadata.manifests.ManifestEntry.FragmentEntry;
+import dev.varve.internal.metadata.manifests.ManifestEntry.Stamp;
 import dev.varve.internal.types.Value;
 import java.nio.file.Path;
-import java.time.Duration;
-import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.Function;
+import java.util.Map;
+import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
@@ -33,6 +29,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class RewritePlannerTest {
     private static final int MB = 1 << 20;
@@ -42,7 +39,7 @@ class RewritePlannerTest {
     Path folder;
 
     private TestTable table;
-private RewritePolicy policy = RewritePolicy.EVERYTHING;
+    private RewritePolicy policy = RewritePolicy.EVERYTHING;
 
     @BeforeEach
     void create() {
@@ -148,8 +145,8 @@ private RewritePolicy policy = RewritePolicy.EVERYTHING;
         });
     }
 
-@ParameterizedTest
-@CsvSource(delimiter = '|', textBlock = """
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
     SCHEDULED    | 0-99:200 5-6:1                              | ''
     SCHEDULED    | 0-99:200 5-6:1 7-90:2                       | 1+2
     SCHEDULED    | 0-99:200 5-6:10 7-90:10                     | 0+1+2
@@ -160,39 +157,44 @@ private RewritePolicy policy = RewritePolicy.EVERYTHING;
     AFTER_COMMIT | 0-9:6 0-0:1 1-1:1 2-2:1 3-3:1 4-4:1 5-5:1   | 1+2+3+4+5+6
     AFTER_COMMIT | 0-9:600? 10-19:200?                         | 1
     """)
-void smallFragmentsAreMergedAmongThemselvesUntilALargeOneIsWorthRewriting(RewritePolicy tiered, String fragments, String expected) {
-    append(fragments);
-    policy = tiered;
+    void smallFragmentsAreMergedAmongThemselvesUntilALargeOneIsWorthRewriting(
+            RewritePolicy tiered, String fragments, String expected) {
+        append(fragments);
+        policy = tiered;
 
-    assertThat(plan()).isEqualTo(expected);
-}
-
-@ParameterizedTest
-@ValueSource(ints = {1, 5, 1000})
-void mergingAfterEachCommitKeepsFilesFewAndRewritesEachByteFewTimes(int spread) {
-    Random random = new Random(spread);
-    List<LiveFragment> partition = new ArrayList<>();
-    long written = 0;
-    long rewritten = 0;
-    for (int commit = 0; commit < 2000; commit++) {
-        long bytes = 10_000L * (1 + random.nextInt(spread));
-        partition.add(ofSize(bytes));
-        written += bytes;
-
-        List<LiveFragment> merged = RewritePolicy.AFTER_COMMIT.choose(List.of(), partition.stream().map(List::of).toList(), Long.MAX_VALUE);
-        long mergedBytes = merged.stream().mapToLong(live -> live.fragment().files().valueBytes()).sum();
-        if (partition.removeAll(merged)) {
-            partition.add(ofSize(mergedBytes));
-        }
-        rewritten += mergedBytes;
-        assertThat(partition).hasSizeLessThanOrEqualTo(24);
+        assertThat(plan()).isEqualTo(expected);
     }
-    assertThat(rewritten).isBetween(2 * written, 5 * written);
-}
 
-private static LiveFragment ofSize(long bytes) {
-    DataFile file = new DataFile("data/file", bytes, new ByteRange(0, 0, 0), List.of(1), 0, false, null);
-    NewFragment fragment = new NewFragment(TestTable.placement(0), true, 1, file, null, Map.of());
-    return new FragmentWithChanges(FragmentEntry.added(fragment, Stamp.inherited(null)), EntryStats.NONE, List.of());
-}
+    @ParameterizedTest
+    @ValueSource(ints = {1, 5, 1000})
+    void mergingAfterEachCommitKeepsFilesFewAndRewritesEachByteFewTimes(int spread) {
+        Random random = new Random(spread);
+        List<LiveFragment> partition = new ArrayList<>();
+        long written = 0;
+        long rewritten = 0;
+        for (int commit = 0; commit < 2000; commit++) {
+            long bytes = 10_000L * (1 + random.nextInt(spread));
+            partition.add(ofSize(bytes));
+            written += bytes;
+
+            List<LiveFragment> merged = RewritePolicy.AFTER_COMMIT.choose(
+                    List.of(), partition.stream().map(List::of).toList(), Long.MAX_VALUE);
+            long mergedBytes = merged.stream()
+                    .mapToLong(live -> live.fragment().files().valueBytes())
+                    .sum();
+            if (partition.removeAll(merged)) {
+                partition.add(ofSize(mergedBytes));
+            }
+            rewritten += mergedBytes;
+            assertThat(partition).hasSizeLessThanOrEqualTo(24);
+        }
+        assertThat(rewritten).isBetween(2 * written, 5 * written);
+    }
+
+    private static LiveFragment ofSize(long bytes) {
+        DataFile file = new DataFile("data/file", bytes, new ByteRange(0, 0, 0), List.of(1), 0, false, null);
+        NewFragment fragment = new NewFragment(TestTable.placement(0), true, 1, file, null, Map.of());
+        return new FragmentWithChanges(
+                FragmentEntry.added(fragment, Stamp.inherited(null)), EntryStats.NONE, List.of());
+    }
 }

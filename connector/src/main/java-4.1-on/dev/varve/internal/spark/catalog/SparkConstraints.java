@@ -73,7 +73,7 @@ public final class SparkConstraints {
                 all.putAll(
                         DeclaredProperties.toCreateAgain(like.state().version().definition()));
                 all.put(PROP_PROVIDER, DeclaredProperties.PROVIDER);
-all.keySet().removeIf(key -> given.keySet().stream().anyMatch(key::equalsIgnoreCase));
+                all.keySet().removeIf(key -> given.keySet().stream().anyMatch(key::equalsIgnoreCase));
             }
             all.putAll(given);
             return createTable(name, table.columns(), table.partitions(), all);

@@ -18,11 +18,13 @@ import org.roaringbitmap.RoaringBitmap;
  * @param touchedFragments the fragments whose rows it matched, by id
  * @param keys present if it adds rows to a table with a unique key
  */
-public record Footprint(@Nullable ReadSet read, Map<Long, TouchedFragment> touchedFragments, @Nullable KeyCheck keys) {
-public Footprint(@Nullable ReadSet read, Map<Long, TouchedFragment> touchedFragments) {
-    this(read, touchedFragments, null);
-}
-
+public record Footprint(
+        @Nullable ReadSet read,
+        Map<Long, TouchedFragment> touchedFragments,
+        @Nullable KeyCheck keys) {
+    public Footprint(@Nullable ReadSet read, Map<Long, TouchedFragment> touchedFragments) {
+        this(read, touchedFragments, null);
+    }
 
     /**
      * What the operation does to one fragment.

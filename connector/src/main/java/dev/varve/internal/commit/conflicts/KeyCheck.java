@@ -1,8 +1,9 @@
 package dev.varve.internal.commit.conflicts;
 
 import dev.varve.internal.metadata.LiveFragment;
-import java.util.List;
 import dev.varve.internal.table.ScanScope;
+import java.util.List;
+
 /** Compares the keys of the rows that an operation adds with those of rows that other commits have added meanwhile. */
 public interface KeyCheck {
     /** The fragments that could hold one of the operation's keys. */

@@ -4,6 +4,7 @@ import dev.varve.internal.metadata.LiveFragment;
 import dev.varve.internal.metadata.TableVersion;
 import java.util.List;
 import java.util.Set;
+
 /**
  * A compaction that was committed while a statement ran.
  *

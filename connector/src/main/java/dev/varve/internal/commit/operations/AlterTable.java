@@ -1,6 +1,5 @@
 package dev.varve.internal.commit.operations;
 
-import java.util.Objects;
 import dev.varve.VarveException;
 import dev.varve.internal.commit.DefinitionCheck;
 import dev.varve.internal.commit.Operation;
@@ -15,6 +14,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 
 /**
  * Changes the definition, which all branches share, and gives main a snapshot with the same rows.
@@ -41,11 +41,11 @@ public record AlterTable(TableDefinition definition) implements Operation {
             structure = definition.structure();
         }
         if (addsRule(next.base())) {
-DefinitionCheck.checkNoRuleWasAdded(next);
-}
-if (needsRowCheck(next.base())) {
-DefinitionCheck.checkNoBranchHasOtherRows(next);
-}
+            DefinitionCheck.checkNoRuleWasAdded(next);
+        }
+        if (needsRowCheck(next.base())) {
+            DefinitionCheck.checkNoBranchHasOtherRows(next);
+        }
         if (!structure.timeColumns().equals(head.structure().timeColumns())) {
             requireNoRows(next);
             next.beginGeneration();
@@ -54,7 +54,9 @@ DefinitionCheck.checkNoBranchHasOtherRows(next);
                 structure,
                 properties(next.base().properties(), head.properties()),
                 constraints(next.base().definition(), head.definition()),
-Objects.equals(definition.uniqueKey(), next.base().definition().uniqueKey()) ? head.definition().uniqueKey() : definition.uniqueKey(),
+                Objects.equals(definition.uniqueKey(), next.base().definition().uniqueKey())
+                        ? head.definition().uniqueKey()
+                        : definition.uniqueKey(),
                 definition.counters()));
         DefinitionCheck.checkCombination(next);
         next.advanceTo(TableVersion.MAIN, OperationKind.ALTER, head.main(), head.transactions());
@@ -64,13 +66,14 @@ Objects.equals(definition.uniqueKey(), next.base().definition().uniqueKey()) ? h
         return !definition.structure().equals(base.structure());
     }
 
-private boolean addsRule(TableVersion base) {
-    return definition.hasRuleMissingFrom(base.definition());
-}
+    private boolean addsRule(TableVersion base) {
+        return definition.hasRuleMissingFrom(base.definition());
+    }
 
-private boolean needsRowCheck(TableVersion base) {
-    return !definition.constraintsMissingFrom(base.definition()).isEmpty() || definition.keyNotKeptBy(base.definition()).isPresent();
-}
+    private boolean needsRowCheck(TableVersion base) {
+        return !definition.constraintsMissingFrom(base.definition()).isEmpty()
+                || definition.keyNotKeptBy(base.definition()).isPresent();
+    }
 
     private List<CheckConstraint> constraints(TableDefinition read, TableDefinition current) {
         List<CheckConstraint> merged = new ArrayList<>(current.constraints());

@@ -1,10 +1,8 @@
 package dev.varve.internal.commit.operations;
 
-import dev.varve.internal.commit.Relocator;
-import java.util.function.UnaryOperator;
-import org.apache.commons.collections4.ListUtils;
 import dev.varve.internal.commit.DefinitionCheck;
 import dev.varve.internal.commit.Operation;
+import dev.varve.internal.commit.Relocator;
 import dev.varve.internal.commit.SnapshotBuilder;
 import dev.varve.internal.commit.VersionBuilder;
 import dev.varve.internal.commit.conflicts.Footprint;
@@ -26,6 +24,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import org.apache.commons.collections4.ListUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,11 +43,18 @@ public record Overwrite(
         List<RowChange> partlyDeleted,
         List<FragmentPlacement> empties,
         Function<FragmentPlacement, Optional<String>> sourceDataHash,
-        Condition condition, long replacedRows) implements Operation {
-public Overwrite(List<NewFragment> added, List<LiveFragment> removed, List<RowChange> partlyDeleted, List<FragmentPlacement> empties,
-    Function<FragmentPlacement, Optional<String>> sourceDataHash, Condition condition) {
-  this(added, removed, partlyDeleted, empties, sourceDataHash, condition, 0);
-}
+        Condition condition,
+        long replacedRows)
+        implements Operation {
+    public Overwrite(
+            List<NewFragment> added,
+            List<LiveFragment> removed,
+            List<RowChange> partlyDeleted,
+            List<FragmentPlacement> empties,
+            Function<FragmentPlacement, Optional<String>> sourceDataHash,
+            Condition condition) {
+        this(added, removed, partlyDeleted, empties, sourceDataHash, condition, 0);
+    }
     /**
      * The condition that selects the rows to replace.
      *
@@ -65,18 +72,19 @@ public Overwrite(List<NewFragment> added, List<LiveFragment> removed, List<RowCh
     }
 
     /** This overwrite with other new fragments, and with the changes by which new rows replace stored ones outside the scope. */
-public Overwrite replacing(List<NewFragment> fragments, List<RowChange> changes, long rows) {
-    return new Overwrite(fragments, removed, ListUtils.union(partlyDeleted, changes), empties, sourceDataHash, condition, rows);
-}
+    public Overwrite replacing(List<NewFragment> fragments, List<RowChange> changes, long rows) {
+        return new Overwrite(
+                fragments, removed, ListUtils.union(partlyDeleted, changes), empties, sourceDataHash, condition, rows);
+    }
 
-@Override
-public Operation relocated(UnaryOperator<Relocator.Changes> relocate) {
-    Relocator.Changes now = relocate.apply(new Relocator.Changes(partlyDeleted, removed));
-    return new Overwrite(added, now.removed(), now.changed(), empties, sourceDataHash, condition, replacedRows);
-}
+    @Override
+    public Operation relocated(UnaryOperator<Relocator.Changes> relocate) {
+        Relocator.Changes now = relocate.apply(new Relocator.Changes(partlyDeleted, removed));
+        return new Overwrite(added, now.removed(), now.changed(), empties, sourceDataHash, condition, replacedRows);
+    }
 
-@Override
-public boolean writesOnlyManifests() {
+    @Override
+    public boolean writesOnlyManifests() {
         return true;
     }
 

@@ -1,7 +1,5 @@
 package dev.varve.internal.commit.operations;
 
-import dev.varve.internal.types.Schema;
-import dev.varve.internal.metadata.FragmentChange;
 import dev.varve.internal.commit.Operation;
 import dev.varve.internal.commit.SnapshotBuilder;
 import dev.varve.internal.commit.VersionBuilder;
@@ -10,6 +8,7 @@ import dev.varve.internal.commit.conflicts.Footprint;
 import dev.varve.internal.metadata.ColumnStats;
 import dev.varve.internal.metadata.DataFile;
 import dev.varve.internal.metadata.Fragment;
+import dev.varve.internal.metadata.FragmentChange;
 import dev.varve.internal.metadata.FragmentFiles;
 import dev.varve.internal.metadata.FragmentPlacement;
 import dev.varve.internal.metadata.LiveFragment;
@@ -20,6 +19,7 @@ import dev.varve.internal.metadata.manifests.EntryWithStats;
 import dev.varve.internal.metadata.manifests.FragmentWithChanges;
 import dev.varve.internal.metadata.manifests.ManifestEntry.Stamp;
 import dev.varve.internal.types.MetadataField;
+import dev.varve.internal.types.Schema;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -39,14 +39,14 @@ public record Rewrite(List<Compaction> compactions, List<Fold> folds) implements
      * Replaces fragments by new ones that hold exactly their live rows.
      *
      * @param outputs the new fragments, whose files must hold the rows' lineage in hidden columns
- * @param laterChanges what statements did to the inputs after the compaction had read them, moved to the outputs.
- *     Each names its output by its index, and its files keep the data versions of those statements.
- */
-public record Compaction(List<LiveFragment> inputs, List<NewFragment> outputs, List<FragmentChange> laterChanges) {
-    public Compaction(List<LiveFragment> inputs, List<NewFragment> outputs) {
-        this(inputs, outputs, List.of());
+     * @param laterChanges what statements did to the inputs after the compaction had read them, moved to the outputs.
+     *     Each names its output by its index, and its files keep the data versions of those statements.
+     */
+    public record Compaction(List<LiveFragment> inputs, List<NewFragment> outputs, List<FragmentChange> laterChanges) {
+        public Compaction(List<LiveFragment> inputs, List<NewFragment> outputs) {
+            this(inputs, outputs, List.of());
+        }
     }
-}
 
     /**
      * Replaces a fragment's files while its rows keep their positions. Changes that other statements have committed
@@ -74,8 +74,11 @@ public record Compaction(List<LiveFragment> inputs, List<NewFragment> outputs, L
         }
         Function<LiveFragment, FragmentWithChanges> now =
                 target -> Objects.requireNonNull(current.get(target.fragment().id()));
-        compactions.forEach(compaction ->
-                compact(builder, compaction.inputs().stream().map(now).toList(), compaction, next.definition().structure().schema()));
+        compactions.forEach(compaction -> compact(
+                builder,
+                compaction.inputs().stream().map(now).toList(),
+                compaction,
+                next.definition().structure().schema()));
         folds.forEach(fold ->
                 builder.replace(now.apply(fold.target()), List.of(fold(next, fold, now.apply(fold.target())))));
         folds.forEach(fold -> builder.registerNewFiles(
@@ -88,9 +91,10 @@ public record Compaction(List<LiveFragment> inputs, List<NewFragment> outputs, L
         return compactions.stream().flatMap(compaction -> compaction.inputs().stream());
     }
 
-    private static void compact(SnapshotBuilder builder, List<FragmentWithChanges> inputs, Compaction compaction, Schema schema) {
-List<NewFragment> outputs = compaction.outputs();
-Map<FragmentPlacement, Stamp> stamps = inputs.stream()
+    private static void compact(
+            SnapshotBuilder builder, List<FragmentWithChanges> inputs, Compaction compaction, Schema schema) {
+        List<NewFragment> outputs = compaction.outputs();
+        Map<FragmentPlacement, Stamp> stamps = inputs.stream()
                 .collect(Collectors.toMap(
                         input -> input.placement().partitionOnly(), FragmentWithChanges::stamp, Rewrite::later));
         Set<FragmentPlacement> written = outputs.stream()
@@ -103,14 +107,20 @@ Map<FragmentPlacement, Stamp> stamps = inputs.stream()
                 .orElseThrow(() -> new IllegalArgumentException("a compaction has no input"));
         Stamp mixed = new Stamp(latest.contentVersion(), latest.updated(), null);
         for (int i = 0; i < outputs.size(); i++) {
-NewFragment output = outputs.get(i);
-long index = i;
+            NewFragment output = outputs.get(i);
+            long index = i;
             if (output.arrivesAtCommit() || !output.file().fields().contains(MetadataField.ROW_ID.id())) {
                 throw new IllegalArgumentException("a compacted fragment does not keep its rows' lineage");
             }
-            builder.add(FragmentWithChanges.added(output,
-compaction.laterChanges().stream().filter(change -> change.fragmentId() == index).toList(),
-repartitions ? mixed : stamps.getOrDefault(output.placement().partitionOnly(), mixed), schema));
+            builder.add(FragmentWithChanges.added(
+                    output,
+                    compaction.laterChanges().stream()
+                            .filter(change -> change.fragmentId() == index)
+                            .toList(),
+                    repartitions
+                            ? mixed
+                            : stamps.getOrDefault(output.placement().partitionOnly(), mixed),
+                    schema));
         }
         for (FragmentWithChanges input : inputs) {
             builder.remove(input);

@@ -1,9 +1,8 @@
 package dev.varve.internal.commit.operations;
 
-import dev.varve.internal.commit.Relocator;
-import java.util.function.UnaryOperator;
 import dev.varve.internal.commit.DefinitionCheck;
 import dev.varve.internal.commit.Operation;
+import dev.varve.internal.commit.Relocator;
 import dev.varve.internal.commit.RowCounts;
 import dev.varve.internal.commit.SnapshotBuilder;
 import dev.varve.internal.commit.VersionBuilder;
@@ -17,6 +16,7 @@ import dev.varve.internal.metadata.manifests.ManifestEntry.Stamp;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 
 /**
  * The result of an {@code UPDATE}, {@code DELETE} or {@code MERGE}, or of an insert into a table with a unique key.
@@ -36,8 +36,12 @@ public record RowDelta(
         implements Operation {
 
     public RowDelta {
-        boolean onlyAppends = operation == OperationKind.APPEND && removed.isEmpty() && changes.stream().allMatch(each -> each.change().files().isEmpty());
-if (!onlyAppends && !Set.of(OperationKind.UPDATE, OperationKind.DELETE, OperationKind.MERGE).contains(operation)) {
+        boolean onlyAppends = operation == OperationKind.APPEND
+                && removed.isEmpty()
+                && changes.stream().allMatch(each -> each.change().files().isEmpty());
+        if (!onlyAppends
+                && !Set.of(OperationKind.UPDATE, OperationKind.DELETE, OperationKind.MERGE)
+                        .contains(operation)) {
             throw new IllegalArgumentException("'" + operation + "' is not update, delete or merge");
         }
     }
@@ -48,13 +52,13 @@ if (!onlyAppends && !Set.of(OperationKind.UPDATE, OperationKind.DELETE, Operatio
     }
 
     @Override
-public Operation relocated(UnaryOperator<Relocator.Changes> relocate) {
-    Relocator.Changes now = relocate.apply(new Relocator.Changes(changes, removed));
-    return new RowDelta(operation, added, now.changed(), now.removed(), read, counts);
-}
+    public Operation relocated(UnaryOperator<Relocator.Changes> relocate) {
+        Relocator.Changes now = relocate.apply(new Relocator.Changes(changes, removed));
+        return new RowDelta(operation, added, now.changed(), now.removed(), read, counts);
+    }
 
-@Override
-public boolean writesOnlyManifests() {
+    @Override
+    public boolean writesOnlyManifests() {
         return true;
     }
 

@@ -1,8 +1,7 @@
 package dev.varve.internal.commit.operations;
 
-import dev.varve.internal.commit.Relocator;
-import java.util.function.UnaryOperator;
 import dev.varve.internal.commit.Operation;
+import dev.varve.internal.commit.Relocator;
 import dev.varve.internal.commit.VersionBuilder;
 import dev.varve.internal.commit.conflicts.Footprint;
 import dev.varve.internal.commit.conflicts.ReadSet;
@@ -16,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -32,13 +32,14 @@ public record WithExtraReads(ReadSet read, Operation operation) implements Opera
     @Override
     public Optional<Footprint> footprint() {
         Footprint own = operation.footprint().orElseGet(() -> new Footprint(null, Map.of()));
-        return Optional.of(new Footprint(own.read() == null ? read : union(own.read(), read), own.touchedFragments(), own.keys()));
-}
+        return Optional.of(
+                new Footprint(own.read() == null ? read : union(own.read(), read), own.touchedFragments(), own.keys()));
+    }
 
-@Override
-public Operation relocated(UnaryOperator<Relocator.Changes> relocate) {
-    return new WithExtraReads(read, operation.relocated(relocate));
-}
+    @Override
+    public Operation relocated(UnaryOperator<Relocator.Changes> relocate) {
+        return new WithExtraReads(read, operation.relocated(relocate));
+    }
 
     @Override
     public boolean writesOnlyManifests() {

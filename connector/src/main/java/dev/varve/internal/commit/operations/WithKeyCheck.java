@@ -1,16 +1,17 @@
 package dev.varve.internal.commit.operations;
 
-import dev.varve.internal.commit.conflicts.Footprint;
-import java.util.Map;
-import java.util.Optional;
 import dev.varve.internal.commit.Operation;
 import dev.varve.internal.commit.Relocator;
-import java.util.function.UnaryOperator;
-import dev.varve.internal.commit.conflicts.VersionPrecondition;
 import dev.varve.internal.commit.VersionBuilder;
+import dev.varve.internal.commit.conflicts.Footprint;
 import dev.varve.internal.commit.conflicts.KeyCheck;
+import dev.varve.internal.commit.conflicts.VersionPrecondition;
 import dev.varve.internal.metadata.TableVersion;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+
 /** Wraps an operation that adds rows to a table with a unique key. It conflicts with any commit that added one of its keys. */
 public record WithKeyCheck(KeyCheck keys, Operation operation) implements Operation {
     @Override

@@ -1,9 +1,8 @@
 package dev.varve.internal.commit.operations;
 
-import dev.varve.internal.commit.Relocator;
-import java.util.function.UnaryOperator;
 import dev.varve.internal.commit.DefinitionCheck;
 import dev.varve.internal.commit.Operation;
+import dev.varve.internal.commit.Relocator;
 import dev.varve.internal.commit.VersionBuilder;
 import dev.varve.internal.commit.conflicts.ConflictErrors;
 import dev.varve.internal.commit.conflicts.Footprint;
@@ -14,6 +13,7 @@ import dev.varve.internal.metadata.TableVersion;
 import dev.varve.internal.table.SchemaChange;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 
 /** Commits a write together with the schema change that its rows need. */
 public record WithSchemaChange(SchemaChange change, Operation write) implements Operation {
@@ -28,12 +28,12 @@ public record WithSchemaChange(SchemaChange change, Operation write) implements 
     }
 
     @Override
-public Operation relocated(UnaryOperator<Relocator.Changes> relocate) {
-    return new WithSchemaChange(change, write.relocated(relocate));
-}
+    public Operation relocated(UnaryOperator<Relocator.Changes> relocate) {
+        return new WithSchemaChange(change, write.relocated(relocate));
+    }
 
-@Override
-public void applyTo(VersionBuilder next) {
+    @Override
+    public void applyTo(VersionBuilder next) {
         changeSchema(next);
         write.applyTo(next);
     }

@@ -1,6 +1,5 @@
 package dev.varve.internal.commit.schema;
 
-import dev.varve.internal.metadata.UniqueKey;
 import dev.varve.internal.config.ColumnRoles;
 import dev.varve.internal.metadata.CheckConstraint;
 import dev.varve.internal.metadata.IdCounters;
@@ -9,6 +8,7 @@ import dev.varve.internal.metadata.PartitionSpec;
 import dev.varve.internal.metadata.SortSpec;
 import dev.varve.internal.metadata.TableDefinition;
 import dev.varve.internal.metadata.TableStructure;
+import dev.varve.internal.metadata.UniqueKey;
 import dev.varve.internal.table.TablePartitionSpace;
 import dev.varve.internal.types.Field;
 import dev.varve.internal.types.Schema;
@@ -29,10 +29,9 @@ record DefinitionDraft(
         int lastFieldId,
         BoundPartitionTerms partitioning,
         Map<String, String> properties,
-        List<CheckConstraint> constraints, @Nullable UniqueKey key,
+        List<CheckConstraint> constraints,
+        @Nullable UniqueKey key,
         @Nullable Integer defaultEventTime) {
-
-
 
     /**
      * Validates the properties and builds the definition. It keeps the schemas, specs and sort orders of {@code base},
@@ -52,7 +51,10 @@ record DefinitionDraft(
                 fields.stream().mapToInt(PartitionField::id).reduce(counters.lastPartitionFieldId(), Math::max);
         TableDefinition definition = new TableDefinition(
                 new TableStructure(schemas, schemaId, specs, specId, orders, orderId, roles.timeColumns()),
-                properties, constraints, key, new IdCounters(lastFieldId, lastPartitionFieldId, counters.nextFragmentId(), counters.nextRowId()));
+                properties,
+                constraints,
+                key,
+                new IdCounters(lastFieldId, lastPartitionFieldId, counters.nextFragmentId(), counters.nextRowId()));
         // Building the partition space parses every setting, and fails if one is invalid.
         TablePartitionSpace.of(definition);
         return definition;

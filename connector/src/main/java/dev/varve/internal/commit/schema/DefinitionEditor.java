@@ -1,17 +1,17 @@
 package dev.varve.internal.commit.schema;
 
-import dev.varve.internal.types.Schema;
-import dev.varve.internal.metadata.UniqueKey;
-import dev.varve.internal.config.KeyProperties;
 import dev.varve.VarveException;
 import dev.varve.internal.config.ColumnNames;
 import dev.varve.internal.config.ColumnPath;
 import dev.varve.internal.config.ColumnPosition;
 import dev.varve.internal.config.ColumnRoles;
+import dev.varve.internal.config.KeyProperties;
 import dev.varve.internal.config.TableProperties;
 import dev.varve.internal.metadata.CheckConstraint;
 import dev.varve.internal.metadata.TableDefinition;
+import dev.varve.internal.metadata.UniqueKey;
 import dev.varve.internal.types.Field;
+import dev.varve.internal.types.Schema;
 import dev.varve.internal.types.Type;
 import dev.varve.internal.types.TypeNames;
 import dev.varve.internal.types.TypeWidening;
@@ -38,11 +38,11 @@ public final class DefinitionEditor {
     private @Nullable Integer defaultEventTime;
 
     /** False while the key's properties can only be a user's own, stored by a release that gave them no meaning. */
-private boolean readsKeyProperties;
+    private boolean readsKeyProperties;
 
-private DefinitionEditor(TableDefinition base) {
-this.base = base;
-readsKeyProperties = base.uniqueKey() != null;
+    private DefinitionEditor(TableDefinition base) {
+        this.base = base;
+        readsKeyProperties = base.uniqueKey() != null;
         ids = new FieldIds(base.counters().lastFieldId());
         columns = base.structure().schema().fields();
         partitioning = new BoundPartitionTerms(base.structure().spec().fields());
@@ -95,12 +95,13 @@ readsKeyProperties = base.uniqueKey() != null;
         ColumnPath target = member(path, "rename");
         Field old = target.field();
         ColumnRoles roles = roles();
-Optional<UniqueKey> key = key().filter(declared -> declared.columns().contains(old.id()));
-setColumns(target.with(
+        Optional<UniqueKey> key = key().filter(declared -> declared.columns().contains(old.id()));
+        setColumns(target.with(
                 new Field(old.id(), newName, old.type(), old.required(), old.comment(), old.annotations())));
         if (path.size() == 1) {
             properties = roles.afterRename(properties, old, columns);
-key.ifPresent(declared -> properties = KeyProperties.withNamesFrom(new Schema(0, columns), declared, properties));
+            key.ifPresent(
+                    declared -> properties = KeyProperties.withNamesFrom(new Schema(0, columns), declared, properties));
         }
         return this;
     }
@@ -174,7 +175,7 @@ key.ifPresent(declared -> properties = KeyProperties.withNamesFrom(new Schema(0,
 
     public DefinitionEditor setProperty(String name, String value) {
         properties.putAll(TableProperties.canonical(Map.of(name, value), columns));
-readsKeyProperties |= KeyProperties.NAMES.contains(TableProperties.canonicalName(name, columns));
+        readsKeyProperties |= KeyProperties.NAMES.contains(TableProperties.canonicalName(name, columns));
         return this;
     }
 
@@ -184,13 +185,13 @@ readsKeyProperties |= KeyProperties.NAMES.contains(TableProperties.canonicalName
         String key = properties.containsKey(name) ? name : TableProperties.canonicalName(name, columns);
         if (properties.remove(key) != null && key.equals(TableProperties.EVENT_TIME_COLUMN)) {
             defaultEventTime = partitioning.timeSource();
-} else if (key.equals(TableProperties.UNIQUE_KEY)) {
-properties.keySet().removeAll(KeyProperties.NAMES);
-}
-return this;
-}
+        } else if (key.equals(TableProperties.UNIQUE_KEY)) {
+            properties.keySet().removeAll(KeyProperties.NAMES);
+        }
+        return this;
+    }
 
-/** The columns after the changes so far. */
+    /** The columns after the changes so far. */
     public List<Field> columns() {
         return columns;
     }
@@ -240,16 +241,24 @@ return this;
 
     /** The changed definition, which equals the original if nothing changed. */
     public TableDefinition build() {
-        return new DefinitionDraft(columns, ids.last(), partitioning, properties, constraints, key().orElse(null), defaultEventTime).applyTo(base);
+        return new DefinitionDraft(
+                        columns,
+                        ids.last(),
+                        partitioning,
+                        properties,
+                        constraints,
+                        key().orElse(null),
+                        defaultEventTime)
+                .applyTo(base);
     }
 
-private ColumnRoles roles() {
-    return ColumnRoles.resolve(columns, properties, defaultEventTime);
-}
+    private ColumnRoles roles() {
+        return ColumnRoles.resolve(columns, properties, defaultEventTime);
+    }
 
-private Optional<UniqueKey> key() {
-    return readsKeyProperties ? KeyProperties.read(columns, partitioning.fields(), properties) : Optional.empty();
-}
+    private Optional<UniqueKey> key() {
+        return readsKeyProperties ? KeyProperties.read(columns, partitioning.fields(), properties) : Optional.empty();
+    }
 
     private DefinitionEditor setColumns(List<Field> changed) {
         SchemaRules.check(changed);
@@ -286,10 +295,11 @@ private Optional<UniqueKey> key() {
             throw target.refusal("drop", "the table is sorted by it", leaveOutOf(TableProperties.SORT_ORDER));
         }
         key().filter(declared -> declared.columns().contains(id)).ifPresent(declared -> {
-    String property = declared.fields().contains(id) ? TableProperties.UNIQUE_KEY : TableProperties.SEQUENCE_COLUMN;
-    throw target.refusal("drop", "the table's unique key uses it", leaveOutOf(property));
-});
-if (roles.bloomFilters().contains(id)) {
+            String property =
+                    declared.fields().contains(id) ? TableProperties.UNIQUE_KEY : TableProperties.SEQUENCE_COLUMN;
+            throw target.refusal("drop", "the table's unique key uses it", leaveOutOf(property));
+        });
+        if (roles.bloomFilters().contains(id)) {
             throw target.refusal("drop", "it has a bloom filter", leaveOutOf(TableProperties.BLOOM_FILTER_COLUMNS));
         }
     }

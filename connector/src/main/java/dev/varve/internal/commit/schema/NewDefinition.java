@@ -1,12 +1,12 @@
 package dev.varve.internal.commit.schema;
 
-import dev.varve.internal.metadata.UniqueKey;
 import dev.varve.internal.config.KeyProperties;
 import dev.varve.internal.config.TableProperties;
 import dev.varve.internal.metadata.IdCounters;
 import dev.varve.internal.metadata.TableDefinition;
 import dev.varve.internal.metadata.TableStructure;
 import dev.varve.internal.metadata.TimeColumns;
+import dev.varve.internal.metadata.UniqueKey;
 import dev.varve.internal.types.Field;
 import java.util.List;
 import java.util.Map;
@@ -20,7 +20,9 @@ public final class NewDefinition {
     private static final TableDefinition BLANK = new TableDefinition(
             new TableStructure(List.of(), -1, List.of(), -1, List.of(), -1, new TimeColumns(null, null, null)),
             Map.of(),
-            List.of(), null, new IdCounters(0, 999, 0, 0));
+            List.of(),
+            null,
+            new IdCounters(0, 999, 0, 0));
 
     private NewDefinition() {}
 
@@ -44,6 +46,7 @@ public final class NewDefinition {
         BoundPartitionTerms resolved = BoundPartitionTerms.resolve(fields, partitioning);
         Map<String, String> stored = TableProperties.canonical(properties, fields);
         UniqueKey key = KeyProperties.read(fields, resolved.fields(), stored).orElse(null);
-return new DefinitionDraft(fields, ids.last(), resolved, stored, List.of(), key, resolved.timeSource()).applyTo(old);
+        return new DefinitionDraft(fields, ids.last(), resolved, stored, List.of(), key, resolved.timeSource())
+                .applyTo(old);
     }
 }

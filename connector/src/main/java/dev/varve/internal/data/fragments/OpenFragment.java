@@ -79,11 +79,11 @@ public final class OpenFragment implements AutoCloseable {
     }
 
     /** The positions that are not deleted. */
-public RoaringBitmap live() {
-    return RoaringBitmap.flip(deleted(), 0L, fragment.rows());
-}
+    public RoaringBitmap live() {
+        return RoaringBitmap.flip(deleted(), 0L, fragment.rows());
+    }
 
-public RoaringBitmap coverage(Overlay overlay) {
+    public RoaringBitmap coverage(Overlay overlay) {
         return coverages.computeIfAbsent(overlay.file().path(), path -> {
             try (FileBytes in = bytes(overlay.file())) {
                 return Bitmaps.decode(in.read(overlay.coverage()), fragment.rows(), path);

@@ -1,31 +1,32 @@
 package dev.varve.internal.data.keys;
 
-import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.commons.collections4.ListUtils;
-import org.apache.spark.sql.types.DataTypes;
-import java.util.function.UnaryOperator;
-import dev.varve.internal.data.fragments.ReadContext;
-import dev.varve.internal.expressions.Filter;
-import java.util.stream.Stream;
-import java.util.Iterator;
-import dev.varve.internal.spark.catalyst.RowSorter;
-import dev.varve.internal.expressions.ValueCover;
-import dev.varve.internal.types.MetadataField;
 import dev.varve.internal.data.SparkTypes;
+import dev.varve.internal.data.fragments.ReadContext;
+import dev.varve.internal.data.writing.RowKeys;
+import dev.varve.internal.expressions.Filter;
+import dev.varve.internal.expressions.ValueCover;
 import dev.varve.internal.metadata.UniqueKey;
+import dev.varve.internal.spark.catalyst.RowSorter;
+import dev.varve.internal.types.Field;
+import dev.varve.internal.types.MetadataField;
+import dev.varve.internal.types.Value;
 import java.util.ArrayList;
-import org.jspecify.annotations.Nullable;
-import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import java.util.Iterator;
 import java.util.List;
 import java.util.function.Function;
-import dev.varve.internal.data.writing.RowKeys;
-import dev.varve.internal.types.Value;
-import org.apache.spark.sql.types.DataType;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
-import dev.varve.internal.types.Field;
-import org.apache.spark.sql.catalyst.expressions.JoinedRow;
+import java.util.stream.Stream;
+import org.apache.commons.collections4.ListUtils;
 import org.apache.commons.lang3.mutable.MutableBoolean;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.catalyst.expressions.JoinedRow;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.jspecify.annotations.Nullable;
+
 /** Finds the rows of a group that have the same key. It sorts the keys, so it spills to disk if they are many. */
 public final class Collisions implements AutoCloseable {
     /** More keys than this are summarised by ranges when they are used to skip other rows. */
@@ -45,7 +46,8 @@ public final class Collisions implements AutoCloseable {
      * @param stored the stored row with its key; absent if another incoming row has that key and wins
      * @param storedWins whether the stored row has the greater value in the sequence column
      */
-    public record Collision(List<Value> key, Row incoming, @Nullable Row stored, boolean storedWins) {}
+    public record Collision(
+            List<Value> key, Row incoming, @Nullable Row stored, boolean storedWins) {}
 
     private final KeyColumns key;
     private final ReadContext context;
@@ -61,10 +63,18 @@ public final class Collisions implements AutoCloseable {
         this.alreadyStored = alreadyStored;
         compared = Stream.concat(key.fields().stream(), key.sequence().stream()).toList();
         insertTime = key.keptInsertTime().stream().toList();
-        // The sort key is the compared columns and the order of arrival. The row is the key, where the row is, and its insert time.
+        // The sort key is the compared columns and the order of arrival. The row is the key, where the row is, and its
+        // insert time.
         sorter = new RowSorter(
-            Stream.concat(compared.stream().map(field -> SparkTypes.stored(field.type())), Stream.of(DataTypes.LongType)).toList(),
-            SparkTypes.stored(key.fields()).add("stored", DataTypes.BooleanType).add("source", DataTypes.IntegerType).add("position", DataTypes.IntegerType).add("insertTime", insertTimeType(key)));
+                Stream.concat(
+                                compared.stream().map(field -> SparkTypes.stored(field.type())),
+                                Stream.of(DataTypes.LongType))
+                        .toList(),
+                SparkTypes.stored(key.fields())
+                        .add("stored", DataTypes.BooleanType)
+                        .add("source", DataTypes.IntegerType)
+                        .add("position", DataTypes.IntegerType)
+                        .add("insertTime", insertTimeType(key)));
     }
 
     /** The first key that occurs twice in a group, spelled out. The list is empty if there is none. */
@@ -77,19 +87,21 @@ public final class Collisions implements AutoCloseable {
     }
 
     /** Whether an incoming row of a group has the key of a stored one. */
-public static boolean anyWithStored(KeyColumns key, ReadContext context, KeyGroup group) {
-    MutableBoolean found = new MutableBoolean();
-    try (Collisions collisions = new Collisions(key, context, false)) {
-        collisions.forEach(group, collision -> {
-            found.setValue(collision.stored() != null);
-            return found.isFalse();
-        });
+    public static boolean anyWithStored(KeyColumns key, ReadContext context, KeyGroup group) {
+        MutableBoolean found = new MutableBoolean();
+        try (Collisions collisions = new Collisions(key, context, false)) {
+            collisions.forEach(group, collision -> {
+                found.setValue(collision.stored() != null);
+                return found.isFalse();
+            });
+        }
+        return found.isTrue();
     }
-    return found.isTrue();
-}
 
-static DataType insertTimeType(KeyColumns key) {
-        return key.keptInsertTime().map(field -> SparkTypes.stored(field.type())).orElse(DataTypes.LongType);
+    static DataType insertTimeType(KeyColumns key) {
+        return key.keptInsertTime()
+                .map(field -> SparkTypes.stored(field.type()))
+                .orElse(DataTypes.LongType);
     }
 
     /** Passes on each collision, for as long as {@code wantsMore} returns true. */
@@ -109,7 +121,10 @@ static DataType insertTimeType(KeyColumns key) {
                 }
                 run = new SameKey(rowKey);
             }
-            if (!run.add(new Row(row.getInt(width + 1), row.getInt(width + 2), row.get(width + 3, timeType)), row.getBoolean(width), wantsMore)) {
+            if (!run.add(
+                    new Row(row.getInt(width + 1), row.getInt(width + 2), row.get(width + 3, timeType)),
+                    row.getBoolean(width),
+                    wantsMore)) {
                 return;
             }
         }
@@ -128,10 +143,15 @@ static DataType insertTimeType(KeyColumns key) {
         boolean storedFirst = KeyedRows.areDistinct(group.incoming()) && rows(group.stored()) < rows(group.incoming());
         List<KeyedRows> first = storedFirst ? group.stored() : group.incoming();
         List<KeyedRows> second = storedFirst ? group.incoming() : group.stored();
-        List<ValueCover> covers = key.fields().stream().filter(unused -> !second.isEmpty()).map(unused -> new ValueCover(MAX_LISTED_KEYS)).toList();
+        List<ValueCover> covers = key.fields().stream()
+                .filter(unused -> !second.isEmpty())
+                .map(unused -> new ValueCover(MAX_LISTED_KEYS))
+                .toList();
         add(first, storedFirst, storedFirst ? key.within(KeyedRows.boundsOf(second)) : Filter.all(), covers);
 
-        Filter seen = Filter.and(IntStream.range(0, covers.size()).mapToObj(i -> covers.get(i).filter(key.fields().get(i).id())).toList());
+        Filter seen = Filter.and(IntStream.range(0, covers.size())
+                .mapToObj(i -> covers.get(i).filter(key.fields().get(i).id()))
+                .toList());
         add(second, !storedFirst, seen, List.of());
     }
 
@@ -152,11 +172,18 @@ static DataType insertTimeType(KeyColumns key) {
                         covers.get(column).add(rowKey.get(column));
                     }
                 }
-                long arrival = stored ? Long.MIN_VALUE : direction * (alreadyStored ? row.getLong(compared.size()) : (long) source << Integer.SIZE | position);
+                long arrival = stored
+                        ? Long.MIN_VALUE
+                        : direction
+                                * (alreadyStored
+                                        ? row.getLong(compared.size())
+                                        : (long) source << Integer.SIZE | position);
                 Object time = stored && !extra.isEmpty() ? row.get(compared.size(), timeType) : null;
                 sorter.add(
-                    new JoinedRow(comparedOf.apply(row), new GenericInternalRow(new Object[] {arrival})),
-                    new JoinedRow(keyCells.apply(row), new GenericInternalRow(new Object[] {stored, source, position, time})));
+                        new JoinedRow(comparedOf.apply(row), new GenericInternalRow(new Object[] {arrival})),
+                        new JoinedRow(
+                                keyCells.apply(row),
+                                new GenericInternalRow(new Object[] {stored, source, position, time})));
                 return true;
             });
         }

@@ -1,30 +1,31 @@
 package dev.varve.internal.data.keys;
 
-import org.apache.spark.sql.catalyst.InternalRow;
-import dev.varve.internal.data.fragments.SplitRows;
-import dev.varve.internal.metadata.LiveFragment;
-import dev.varve.internal.metadata.NewFragment;
-import java.util.function.UnaryOperator;
 import dev.varve.internal.data.fragments.ReadContext;
-import dev.varve.internal.expressions.Filter;
-import dev.varve.internal.metadata.FragmentPlacement;
-import java.io.Serializable;
-import java.util.Optional;
-import dev.varve.internal.data.writing.TargetFragment;
-import dev.varve.internal.scan.Split;
-import dev.varve.internal.expressions.ValueBounds;
-import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.util.List;
+import dev.varve.internal.data.fragments.SplitRows;
 import dev.varve.internal.data.writing.RowKeys;
-import java.util.function.IntFunction;
+import dev.varve.internal.data.writing.TargetFragment;
+import dev.varve.internal.expressions.Filter;
+import dev.varve.internal.expressions.ValueBounds;
+import dev.varve.internal.metadata.ColumnStats;
 import dev.varve.internal.metadata.Fragment;
 import dev.varve.internal.metadata.FragmentFiles;
-import java.util.stream.IntStream;
-import dev.varve.internal.metadata.ColumnStats;
+import dev.varve.internal.metadata.FragmentPlacement;
+import dev.varve.internal.metadata.LiveFragment;
+import dev.varve.internal.metadata.NewFragment;
+import dev.varve.internal.scan.Split;
 import dev.varve.internal.types.Field;
+import java.io.Serializable;
 import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.IntFunction;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Rows of one partition whose keys are to be compared: those of a fragment, or a few that a writer has kept in memory.
  *
@@ -34,33 +35,55 @@ import java.nio.ByteBuffer;
  * @param held rows with the table's columns in Spark's binary form, each after its length; absent for a fragment
  */
 @SuppressWarnings("ArrayRecordComponent")
-public record KeyedRows(FragmentPlacement partition, List<ValueBounds> bounds, int rows, int distinctSet, @Nullable Fragment fragment, byte @Nullable [] held) implements Serializable {
+public record KeyedRows(
+        FragmentPlacement partition,
+        List<ValueBounds> bounds,
+        int rows,
+        int distinctSet,
+        @Nullable Fragment fragment,
+        byte @Nullable [] held)
+        implements Serializable {
     public static final int UNKNOWN = -1;
 
     /** The rows of a stored fragment, read with these files. */
     public static KeyedRows of(KeyColumns key, LiveFragment live, FragmentFiles files) {
-        return new KeyedRows(live.placement().partitionOnly(), bounds(key, id -> live.stats(id, id)), live.fragment().rows(), UNKNOWN, live.fragment().with(files), null);
+        return new KeyedRows(
+                live.placement().partitionOnly(),
+                bounds(key, id -> live.stats(id, id)),
+                live.fragment().rows(),
+                UNKNOWN,
+                live.fragment().with(files),
+                null);
     }
 
     /** The rows of a fragment that is not committed yet. */
     public static KeyedRows of(KeyColumns key, NewFragment added, int distinctSet) {
-        return new KeyedRows(added.placement().partitionOnly(), bounds(key, id -> Optional.ofNullable(added.stats().get(id))), added.rows(), distinctSet, added.readable(0), null);
+        return new KeyedRows(
+                added.placement().partitionOnly(),
+                bounds(key, id -> Optional.ofNullable(added.stats().get(id))),
+                added.rows(),
+                distinctSet,
+                added.readable(0),
+                null);
     }
 
     /** The stored fragment that these rows are. */
-public TargetFragment asTarget() {
-    return new TargetFragment(Objects.requireNonNull(fragment), partition.specId());
-}
+    public TargetFragment asTarget() {
+        return new TargetFragment(Objects.requireNonNull(fragment), partition.specId());
+    }
 
-public KeyedRows inSet(int number) {
+    public KeyedRows inSet(int number) {
         return new KeyedRows(partition, bounds, rows, number, fragment, held);
     }
 
     /** The bounds of each column over all these rows. There must be some. */
     public static List<ValueBounds> boundsOf(List<KeyedRows> all) {
         return IntStream.range(0, all.get(0).bounds.size())
-            .mapToObj(i -> all.stream().map(each -> each.bounds.get(i)).reduce(ValueBounds::union).orElseThrow())
-            .toList();
+                .mapToObj(i -> all.stream()
+                        .map(each -> each.bounds.get(i))
+                        .reduce(ValueBounds::union)
+                        .orElseThrow())
+                .toList();
     }
 
     /** Whether it is known that no key occurs twice among all these rows. */
@@ -71,7 +94,8 @@ public KeyedRows inSet(int number) {
     /** Shows the visitor these columns of each live row, in order. It may leave out rows that fail the filter. */
     void visit(ReadContext context, List<Field> columns, Filter filter, SplitRows.Visitor visitor) {
         if (held == null) {
-            SplitRows.visit(context, Split.whole(Objects.requireNonNull(fragment)).requiring(filter), columns, visitor);
+            SplitRows.visit(
+                    context, Split.whole(Objects.requireNonNull(fragment)).requiring(filter), columns, visitor);
             return;
         }
         List<Field> all = context.schema().fields();
@@ -89,6 +113,8 @@ public KeyedRows inSet(int number) {
     }
 
     private static List<ValueBounds> bounds(KeyColumns key, IntFunction<Optional<ColumnStats>> stats) {
-        return key.fields().stream().map(field -> stats.apply(field.id()).map(ValueBounds::of).orElse(ValueBounds.unknown())).toList();
+        return key.fields().stream()
+                .map(field -> stats.apply(field.id()).map(ValueBounds::of).orElse(ValueBounds.unknown()))
+                .toList();
     }
 }

@@ -1,30 +1,31 @@
 package dev.varve.internal.data.keys;
 
-import org.apache.spark.sql.catalyst.InternalRow;
-import dev.varve.internal.data.writing.RowSink;
-import dev.varve.internal.metadata.NewFragment;
-import java.util.stream.Stream;
-import dev.varve.internal.metadata.FragmentPlacement;
+import dev.varve.internal.data.SparkTypes;
 import dev.varve.internal.data.writing.FragmentWriter;
+import dev.varve.internal.data.writing.RowKeys;
+import dev.varve.internal.data.writing.RowSink;
+import dev.varve.internal.data.writing.StartedFiles;
 import dev.varve.internal.data.writing.WriteContext;
 import dev.varve.internal.expressions.ValueBounds;
-import dev.varve.internal.data.SparkTypes;
+import dev.varve.internal.metadata.FragmentPlacement;
+import dev.varve.internal.metadata.NewFragment;
 import dev.varve.internal.metadata.UniqueKey;
-import java.util.ArrayList;
-import org.jspecify.annotations.Nullable;
-import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
-import java.io.IOException;
-import java.util.List;
-import java.util.function.Function;
-import dev.varve.internal.data.writing.RowKeys;
-import dev.varve.internal.types.Value;
-import java.util.Arrays;
-import dev.varve.internal.data.writing.StartedFiles;
-import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
-import java.util.TreeSet;
 import dev.varve.internal.types.Field;
+import dev.varve.internal.types.Value;
+import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Writes the rows that one task inserts into a table with a unique key. Of neighbouring rows with the same key it keeps
  * one. It notes whether the order of the rows proves that no key is left twice.
@@ -69,7 +70,8 @@ public final class KeyedSink implements RowSink {
         if (pendingKey != null) {
             int order = Value.compareKeys(pendingKey, rowKey);
             if (order != 0) {
-                distinct = distinct && (order < 0 || Value.compareKeys(partitionOf.apply(pending), partitionOf.apply(row)) != 0);
+                distinct = distinct
+                        && (order < 0 || Value.compareKeys(partitionOf.apply(pending), partitionOf.apply(row)) != 0);
                 passOn();
             } else if (!beatsPending(row, rowKey)) {
                 return;
@@ -86,7 +88,10 @@ public final class KeyedSink implements RowSink {
         }
         List<NewFragment> fragments = writer.finish();
         heldRows = heldByPartition();
-        checkEachPartitionCameOnce(Stream.concat(fragments.stream().map(NewFragment::placement), heldRows.stream().map(KeyedRows::partition)).toList());
+        checkEachPartitionCameOnce(Stream.concat(
+                        fragments.stream().map(NewFragment::placement),
+                        heldRows.stream().map(KeyedRows::partition))
+                .toList());
         return fragments;
     }
 
@@ -134,14 +139,23 @@ public final class KeyedSink implements RowSink {
     }
 
     private KeyedRows run(List<Value> partition, List<UnsafeRow> rows) {
-        ByteBuffer bytes = ByteBuffer.allocate(rows.stream().mapToInt(row -> Integer.BYTES + row.getSizeInBytes()).sum());
-        ValueBounds[] bounds = keyOf.apply(rows.get(0)).stream().map(ValueBounds::exactly).toArray(ValueBounds[]::new);
+        ByteBuffer bytes = ByteBuffer.allocate(rows.stream()
+                .mapToInt(row -> Integer.BYTES + row.getSizeInBytes())
+                .sum());
+        ValueBounds[] bounds =
+                keyOf.apply(rows.get(0)).stream().map(ValueBounds::exactly).toArray(ValueBounds[]::new);
         for (UnsafeRow row : rows) {
             bytes.putInt(row.getSizeInBytes()).put(row.getBytes());
             List<Value> rowKey = keyOf.apply(row);
             Arrays.setAll(bounds, i -> bounds[i].union(ValueBounds.exactly(rowKey.get(i))));
         }
-        return new KeyedRows(new FragmentPlacement(context.structure().defaultSpecId(), partition, null, null), List.of(bounds), rows.size(), KeyedRows.UNKNOWN, null, bytes.array());
+        return new KeyedRows(
+                new FragmentPlacement(context.structure().defaultSpecId(), partition, null, null),
+                List.of(bounds),
+                rows.size(),
+                KeyedRows.UNKNOWN,
+                null,
+                bytes.array());
     }
 
     /** Keys were only seen to ascend within each stretch of one partition. That proves nothing if a partition has two stretches. */
@@ -149,7 +163,8 @@ public final class KeyedSink implements RowSink {
         Set<List<Value>> seen = new TreeSet<>(Value::compareKeys);
         for (int i = 0; i < inOrder.size(); i++) {
             List<Value> partition = inOrder.get(i).partition();
-            distinct &= seen.add(partition) || Value.compareKeys(partition, inOrder.get(i - 1).partition()) == 0;
+            distinct &= seen.add(partition)
+                    || Value.compareKeys(partition, inOrder.get(i - 1).partition()) == 0;
         }
     }
 }

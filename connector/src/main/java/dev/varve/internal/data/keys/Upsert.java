@@ -1,40 +1,41 @@
 package dev.varve.internal.data.keys;
 
-import org.apache.spark.sql.catalyst.InternalRow;
-import java.util.HashMap;
-import org.roaringbitmap.RoaringBitmap;
-import org.apache.spark.sql.types.DataTypes;
-import dev.varve.internal.data.fragments.ReadContext;
-import dev.varve.internal.expressions.Filter;
-import java.io.Serializable;
-import java.util.Iterator;
-import dev.varve.internal.spark.catalyst.RowSorter;
-import dev.varve.internal.data.writing.TargetFragment;
-import java.util.ArrayList;
-import dev.varve.internal.metadata.UniqueKey;
+import static java.util.Objects.requireNonNull;
+
 import dev.varve.internal.data.SparkTypes;
-import java.util.function.Consumer;
-import dev.varve.internal.data.writing.UpdatedCells;
-import org.jspecify.annotations.Nullable;
-import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
-import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
-import java.io.IOException;
-import java.util.List;
-import org.apache.spark.sql.types.DataType;
-import dev.varve.internal.metadata.Fragment;
-import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
-import dev.varve.internal.data.writing.StartedFiles;
-import org.apache.spark.sql.types.StructType;
-import java.util.Map;
-import dev.varve.internal.types.Field;
-import dev.varve.internal.data.writing.RowEditor;
-import java.util.stream.Collectors;
-import org.apache.spark.sql.catalyst.expressions.JoinedRow;
+import dev.varve.internal.data.fragments.ReadContext;
 import dev.varve.internal.data.writing.EditedRows;
+import dev.varve.internal.data.writing.RowEditor;
+import dev.varve.internal.data.writing.StartedFiles;
+import dev.varve.internal.data.writing.TargetFragment;
+import dev.varve.internal.data.writing.UpdatedCells;
+import dev.varve.internal.expressions.Filter;
+import dev.varve.internal.metadata.Fragment;
+import dev.varve.internal.metadata.UniqueKey;
+import dev.varve.internal.spark.catalyst.RowSorter;
+import dev.varve.internal.types.Field;
+import java.io.IOException;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.apache.commons.collections4.IteratorUtils;
 import org.apache.commons.collections4.iterators.PeekingIterator;
 import org.apache.commons.lang3.function.Failable;
-import static java.util.Objects.requireNonNull;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.catalyst.expressions.JoinedRow;
+import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
 
 /** Writes the incoming rows of one group. A row with a new key is inserted. Any other replaces the stored row, or is dropped. */
 public final class Upsert {
@@ -44,7 +45,10 @@ public final class Upsert {
      * @param keptFiles the paths of the incoming fragments whose keys are all new, and that can be committed as they are
      * @param repeatedKey the key for which {@code on-duplicate = fail} refuses the write, if there is one
      */
-    public record Result(EditedRows edits, List<String> keptFiles, @Nullable String repeatedKey) implements Serializable {}
+    public record Result(
+            EditedRows edits,
+            List<String> keptFiles,
+            @Nullable String repeatedKey) implements Serializable {}
 
     private final KeyColumns key;
     private final ReadContext reading;
@@ -66,19 +70,33 @@ public final class Upsert {
         this.group = group;
         columns = reading.schema().fields();
         timeType = Collisions.insertTimeType(key);
-        notInserted = group.incoming().stream().map(unused -> new RoaringBitmap()).toList();
+        notInserted =
+                group.incoming().stream().map(unused -> new RoaringBitmap()).toList();
     }
 
     /** {@code check} sees each replacing row that has been given the stored row's insert time. */
     public Result run(StartedFiles outputs, Consumer<InternalRow> check) throws IOException {
         Map<Long, TargetFragment> targets = group.stored().stream()
-            .map(KeyedRows::asTarget)
-            .collect(Collectors.toMap(target -> target.fragment().id(), target -> target));
+                .map(KeyedRows::asTarget)
+                .collect(Collectors.toMap(target -> target.fragment().id(), target -> target));
         // A place is the index of a source in the high 32 bits of a long, and a position in the low 32.
         List<DataType> place = List.of(DataTypes.LongType);
-        try (RowSorter matches = new RowSorter(place, new StructType().add("incoming", DataTypes.LongType).add("stored", DataTypes.LongType).add("time", timeType));
-                RowSorter updates = new RowSorter(place, SparkTypes.stored(columns).add("stored", DataTypes.LongType).add("time", timeType));
-                RowEditor editor = new RowEditor(reading, UpdatedCells.ofWholeRows(columns.size()), outputs, id -> requireNonNull(targets.get(id)))) {
+        try (RowSorter matches = new RowSorter(
+                        place,
+                        new StructType()
+                                .add("incoming", DataTypes.LongType)
+                                .add("stored", DataTypes.LongType)
+                                .add("time", timeType));
+                RowSorter updates = new RowSorter(
+                        place,
+                        SparkTypes.stored(columns)
+                                .add("stored", DataTypes.LongType)
+                                .add("time", timeType));
+                RowEditor editor = new RowEditor(
+                        reading,
+                        UpdatedCells.ofWholeRows(columns.size()),
+                        outputs,
+                        id -> requireNonNull(targets.get(id)))) {
             if (group.mayRepeatKey()) {
                 try (Collisions collisions = new Collisions(key, reading, false)) {
                     collisions.forEach(group, collision -> settle(collision, matches));
@@ -88,7 +106,10 @@ public final class Upsert {
                 return new Result(editor.finish(), List.of(), repeatedKey);
             }
 
-            List<String> keptFiles = insertNewKeys(new PeekingIterator<>(IteratorUtils.transformedIterator(matches.sorted(), this::match)), editor, updates);
+            List<String> keptFiles = insertNewKeys(
+                    new PeekingIterator<>(IteratorUtils.transformedIterator(matches.sorted(), this::match)),
+                    editor,
+                    updates);
             replaceStoredRows(updates.sorted(), editor, check);
             unchanged.forEach((source, positions) -> editor.leaveUnchanged(storedId(source), positions));
             return new Result(editor.finish(), keptFiles, null);
@@ -96,7 +117,8 @@ public final class Upsert {
     }
 
     /** An incoming row that replaces a stored one. */
-    private record Match(long incoming, long stored, @Nullable Object insertTime) {}
+    private record Match(
+            long incoming, long stored, @Nullable Object insertTime) {}
 
     private Match match(InternalRow row) {
         return new Match(row.getLong(0), row.getLong(1), row.get(2, timeType));
@@ -114,7 +136,9 @@ public final class Upsert {
         Collisions.Row stored = collision.stored();
         notInserted.get(incoming.source()).add(incoming.position());
         if (stored != null && (action == UniqueKey.OnDuplicate.IGNORE || collision.storedWins())) {
-            unchanged.computeIfAbsent(stored.source(), unused -> new RoaringBitmap()).add(stored.position());
+            unchanged
+                    .computeIfAbsent(stored.source(), unused -> new RoaringBitmap())
+                    .add(stored.position());
         } else if (stored != null) {
             long from = place(incoming.source(), incoming.position());
             matches.add(row(from), row(from, place(stored.source(), stored.position()), stored.insertTime()));
@@ -145,7 +169,8 @@ public final class Upsert {
         return keptFiles;
     }
 
-    private void replaceStoredRows(Iterator<InternalRow> updates, RowEditor editor, Consumer<InternalRow> check) throws IOException {
+    private void replaceStoredRows(Iterator<InternalRow> updates, RowEditor editor, Consumer<InternalRow> check)
+            throws IOException {
         UnsafeProjection pack = UnsafeProjection.create(SparkTypes.stored(columns));
         int timeColumn = key.keptInsertTime().map(columns::indexOf).orElse(-1);
         while (updates.hasNext()) {

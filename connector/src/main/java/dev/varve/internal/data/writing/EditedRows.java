@@ -36,8 +36,6 @@ public record EditedRows(List<NewFragment> added, long inserted, List<Updated> u
     public record Updated(FragmentChange change, RoaringBitmap touched, RoaringBitmap moved, long rows)
             implements Serializable {}
 
-
-
     public Stream<String> paths() {
         return Stream.of(
                         added.stream().map(fragment -> fragment.file().path()),

@@ -1,19 +1,20 @@
 package dev.varve.internal.data.writing;
 
-import dev.varve.internal.metadata.LiveFragment;
-import dev.varve.internal.metadata.FragmentFiles;
-import java.util.List;
-import dev.varve.internal.commit.conflicts.ReadSet;
-import dev.varve.internal.metadata.OperationKind;
-import dev.varve.internal.metadata.NewFragment;
-import org.roaringbitmap.RoaringBitmap;
-import java.util.Map;
-import dev.varve.internal.metadata.FragmentChange;
-import dev.varve.internal.metadata.RowChange;
-import dev.varve.internal.commit.RowCounts;
-import java.util.ArrayList;
-import dev.varve.internal.commit.operations.RowDelta;
 import static java.util.Objects.requireNonNull;
+
+import dev.varve.internal.commit.RowCounts;
+import dev.varve.internal.commit.conflicts.ReadSet;
+import dev.varve.internal.commit.operations.RowDelta;
+import dev.varve.internal.metadata.FragmentChange;
+import dev.varve.internal.metadata.FragmentFiles;
+import dev.varve.internal.metadata.LiveFragment;
+import dev.varve.internal.metadata.NewFragment;
+import dev.varve.internal.metadata.OperationKind;
+import dev.varve.internal.metadata.RowChange;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.roaringbitmap.RoaringBitmap;
 
 /**
  * The work of all tasks of a statement, in the form that a commit takes.
@@ -23,7 +24,7 @@ import static java.util.Objects.requireNonNull;
 public record Edits(List<NewFragment> added, List<RowChange> changes, List<LiveFragment> emptied, RowCounts counts) {
     /** {@code fragments} has the targets of the tasks by id. */
     public static Edits of(List<EditedRows> results, Map<Long, LiveFragment> fragments) {
-List<RowChange> changes = new ArrayList<>();
+        List<RowChange> changes = new ArrayList<>();
         List<LiveFragment> emptied = new ArrayList<>();
         long updated = 0;
         long deleted = 0;
@@ -54,8 +55,11 @@ List<RowChange> changes = new ArrayList<>();
                 deleted += each.rows().getLongCardinality() - each.moved().getLongCardinality();
             }
         }
-        return new Edits(results.stream().flatMap(result -> result.added().stream()).toList(), changes, emptied,
-    new RowCounts(results.stream().mapToLong(EditedRows::inserted).sum(), updated, deleted));
+        return new Edits(
+                results.stream().flatMap(result -> result.added().stream()).toList(),
+                changes,
+                emptied,
+                new RowCounts(results.stream().mapToLong(EditedRows::inserted).sum(), updated, deleted));
     }
 
     public boolean changesRows() {

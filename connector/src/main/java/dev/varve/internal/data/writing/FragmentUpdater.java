@@ -1,12 +1,9 @@
 package dev.varve.internal.data.writing;
 
-import dev.varve.internal.data.fragments.ReadContext;
 import dev.varve.internal.data.SparkTypes;
 import dev.varve.internal.data.fragments.FragmentRows;
 import dev.varve.internal.data.fragments.OpenFragment;
-import dev.varve.internal.data.writing.OverlayWriter;
-import dev.varve.internal.data.writing.StartedFiles;
-import dev.varve.internal.data.writing.WriteContext;
+import dev.varve.internal.data.fragments.ReadContext;
 import dev.varve.internal.metadata.FragmentChange;
 import dev.varve.internal.spark.catalyst.RowComparer;
 import dev.varve.internal.types.Field;
@@ -45,7 +42,8 @@ final class FragmentUpdater implements AutoCloseable {
     private long chunkBytes;
     private int lastPosition = -1;
 
-    FragmentUpdater(ReadContext reading, UpdatedCells rules, StartedFiles outputs, NewRows newRows, TargetFragment target)
+    FragmentUpdater(
+            ReadContext reading, UpdatedCells rules, StartedFiles outputs, NewRows newRows, TargetFragment target)
             throws IOException {
         context = outputs.context();
         this.rules = rules;

@@ -1,10 +1,6 @@
 package dev.varve.internal.data.writing;
 
 import dev.varve.internal.data.SparkTypes;
-import dev.varve.internal.data.writing.RowSink;
-import dev.varve.internal.data.writing.SortingWriter;
-import dev.varve.internal.data.writing.StartedFiles;
-import dev.varve.internal.data.writing.WriteContext;
 import dev.varve.internal.metadata.NewFragment;
 import dev.varve.internal.types.MetadataField;
 import java.io.IOException;

@@ -1,15 +1,15 @@
 package dev.varve.internal.data.writing;
 
-import org.jspecify.annotations.Nullable;
-import dev.varve.internal.metadata.UniqueKey;
 import dev.varve.internal.metadata.PartitionSpec;
 import dev.varve.internal.metadata.TableStructure;
+import dev.varve.internal.metadata.UniqueKey;
 import dev.varve.internal.types.Field;
 import java.util.BitSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The partition, sort and time columns, which decide where a row is stored. If an update changes one of them, the row
@@ -22,7 +22,7 @@ public final class PlacementColumns {
     public static BitSet of(TableStructure structure, @Nullable UniqueKey key, List<PartitionSpec> specs) {
         Set<Integer> ids = new HashSet<>(structure.timeColumns().fieldIds());
         ids.addAll(structure.sortOrder().fields());
-ids.addAll(key == null ? List.of() : key.fields());
+        ids.addAll(key == null ? List.of() : key.fields());
         specs.forEach(spec -> spec.fields().forEach(field -> ids.add(field.sourceId())));
         List<Field> columns = structure.schema().fields();
         BitSet ordinals = new BitSet();

@@ -1,19 +1,20 @@
 package dev.varve.internal.data.writing;
 
+import dev.varve.internal.data.fragments.OpenFragment;
+import dev.varve.internal.data.fragments.ReadContext;
+import dev.varve.internal.metadata.Fragment;
+import dev.varve.internal.metadata.FragmentChange;
+import dev.varve.internal.metadata.FragmentFiles;
+import dev.varve.internal.metadata.FragmentPlacement;
+import dev.varve.internal.types.Value;
+import java.io.IOException;
 import java.io.Serializable;
 import java.util.LinkedHashMap;
-import java.io.IOException;
-import dev.varve.internal.metadata.FragmentFiles;
 import java.util.List;
-import org.roaringbitmap.RoaringBitmap;
 import java.util.Map;
-import dev.varve.internal.data.fragments.OpenFragment;
-import dev.varve.internal.metadata.FragmentChange;
-import dev.varve.internal.data.fragments.ReadContext;
-import dev.varve.internal.types.Value;
-import dev.varve.internal.metadata.FragmentPlacement;
 import java.util.stream.Stream;
-import dev.varve.internal.metadata.Fragment;
+import org.roaringbitmap.RoaringBitmap;
+
 /**
  * The task of writing changes to a compacted fragment again, as changes to the compaction's outputs. It serves both
  * orders: a statement that commits after a compaction, and a compaction that commits after a statement.
@@ -22,7 +23,8 @@ import dev.varve.internal.metadata.Fragment;
  * @param files the changes
  * @param rows what else the statement did to the source's rows
  */
-public record Relocation(Fragment source, FragmentFiles files, Rows rows, List<Fragment> outputs) implements Serializable {
+public record Relocation(Fragment source, FragmentFiles files, Rows rows, List<Fragment> outputs)
+        implements Serializable {
     /**
      * Positions that a statement matched, and those that it moved to another fragment.
      *
@@ -50,7 +52,10 @@ public record Relocation(Fragment source, FragmentFiles files, Rows rows, List<F
             RoaringBitmap touched = RoaringBitmap.and(rows.deletesAll() ? live : rows.touched(), live);
             Map<FragmentFiles, RoaringBitmap> cellsOfFile = new LinkedHashMap<>();
             files.data().forEach(file -> cellsOfFile.put(new FragmentFiles(List.of(file), List.of(), List.of()), live));
-            files.overlays().forEach(overlay -> cellsOfFile.put(new FragmentFiles(List.of(), List.of(overlay), List.of()), RoaringBitmap.and(changes.coverage(overlay), live)));
+            files.overlays()
+                    .forEach(overlay -> cellsOfFile.put(
+                            new FragmentFiles(List.of(), List.of(overlay), List.of()),
+                            RoaringBitmap.and(changes.coverage(overlay), live)));
 
             RoaringBitmap all = RoaringBitmap.or(deleted, touched, rows.moved());
             cellsOfFile.values().forEach(all::or);
@@ -63,13 +68,23 @@ public record Relocation(Fragment source, FragmentFiles files, Rows rows, List<F
             Map<Integer, RoaringBitmap> newDeleted = locations.of(deleted);
             Map<Integer, RoaringBitmap> newTouched = locations.of(RoaringBitmap.or(touched, deleted));
             Map<Integer, RoaringBitmap> newMoved = locations.of(rows.moved());
-            return locations.of(all).keySet().stream().sorted()
-                .map(i -> new Result(
-                    new FragmentChange(outputs.get(i).id(),
-                        new FragmentFiles(List.of(), overlays.of(i), Stream.ofNullable(newDeleted.get(i)).map(started::deletions).toList()),
-                        overlays.statsOf(i)),
-                    new Rows(newTouched.getOrDefault(i, new RoaringBitmap()), newMoved.getOrDefault(i, new RoaringBitmap()), false)))
-                .toList();
+            return locations.of(all).keySet().stream()
+                    .sorted()
+                    .map(i -> new Result(
+                            new FragmentChange(
+                                    outputs.get(i).id(),
+                                    new FragmentFiles(
+                                            List.of(),
+                                            overlays.of(i),
+                                            Stream.ofNullable(newDeleted.get(i))
+                                                    .map(started::deletions)
+                                                    .toList()),
+                                    overlays.statsOf(i)),
+                            new Rows(
+                                    newTouched.getOrDefault(i, new RoaringBitmap()),
+                                    newMoved.getOrDefault(i, new RoaringBitmap()),
+                                    false)))
+                    .toList();
         }
     }
 }

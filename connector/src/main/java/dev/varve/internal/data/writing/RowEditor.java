@@ -1,19 +1,20 @@
 package dev.varve.internal.data.writing;
 
-import org.apache.spark.sql.catalyst.InternalRow;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.List;
-import dev.varve.internal.metadata.FragmentFiles;
-import org.roaringbitmap.RoaringBitmap;
-import java.util.Map;
-import dev.varve.internal.metadata.FragmentChange;
 import dev.varve.internal.data.fragments.ReadContext;
+import dev.varve.internal.metadata.FragmentChange;
+import dev.varve.internal.metadata.FragmentFiles;
+import java.io.IOException;
 import java.util.ArrayList;
-import org.jspecify.annotations.Nullable;
 import java.util.BitSet;
-import java.util.stream.Stream;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.function.LongFunction;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
 /** Writes the rows that one task inserts, updates and deletes. Updates must arrive by fragment and position. */
 public final class RowEditor implements AutoCloseable {
     private final ReadContext reading;
@@ -27,14 +28,17 @@ public final class RowEditor implements AutoCloseable {
     private long inserted;
 
     /** {@code targets} finds a fragment by its id. */
-    public RowEditor(ReadContext reading, UpdatedCells cells, StartedFiles outputs, LongFunction<TargetFragment> targets) {
+    public RowEditor(
+            ReadContext reading, UpdatedCells cells, StartedFiles outputs, LongFunction<TargetFragment> targets) {
         this.reading = reading;
         this.cells = cells;
         this.outputs = outputs;
         this.targets = targets;
         WriteContext context = outputs.context();
-        BitSet placing = PlacementColumns.of(context.structure(), context.key(), context.structure().specs());
-        newRows = new NewRows(context, outputs, !cells.isNarrow() && cells.compared().intersects(placing));
+        BitSet placing = PlacementColumns.of(
+                context.structure(), context.key(), context.structure().specs());
+        newRows = new NewRows(
+                context, outputs, !cells.isNarrow() && cells.compared().intersects(placing));
     }
 
     public void delete(long fragment, int position) {
@@ -53,11 +57,12 @@ public final class RowEditor implements AutoCloseable {
     }
 
     /** Records that the result depends on these rows, although they stay as they are. */
-public void leaveUnchanged(long fragment, RoaringBitmap positions) {
-    updated.add(new EditedRows.Updated(new FragmentChange(fragment, FragmentFiles.NONE, Map.of()), positions, new RoaringBitmap(), 0));
-}
+    public void leaveUnchanged(long fragment, RoaringBitmap positions) {
+        updated.add(new EditedRows.Updated(
+                new FragmentChange(fragment, FragmentFiles.NONE, Map.of()), positions, new RoaringBitmap(), 0));
+    }
 
-public void insert(InternalRow row) throws IOException {
+    public void insert(InternalRow row) throws IOException {
         newRows.insert(row);
         inserted++;
     }

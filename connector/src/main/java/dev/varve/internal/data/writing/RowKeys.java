@@ -1,7 +1,5 @@
 package dev.varve.internal.data.writing;
 
-import java.util.function.UnaryOperator;
-import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import dev.varve.internal.data.SparkTypes;
 import dev.varve.internal.data.SparkValues;
 import dev.varve.internal.metadata.PartitionSpec;
@@ -12,7 +10,9 @@ import dev.varve.internal.types.Value;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.types.DataType;
 
 /**
@@ -39,22 +39,23 @@ public final class RowKeys {
     }
 
     /** Reduces a row to some of its columns. The result is valid for as long as the row is. */
-public static UnaryOperator<InternalRow> selecting(List<Field> columns, List<Field> rowFields) {
-    if (columns.equals(rowFields)) {
-        return row -> row;
-    }
-    int[] ordinals = columns.stream().mapToInt(rowFields::indexOf).toArray();
-    DataType[] types = columns.stream().map(column -> SparkTypes.stored(column.type())).toArray(DataType[]::new);
-    InternalRow selected = new GenericInternalRow(ordinals.length);
-    return row -> {
-        for (int i = 0; i < ordinals.length; i++) {
-            selected.update(i, row.get(ordinals[i], types[i]));
+    public static UnaryOperator<InternalRow> selecting(List<Field> columns, List<Field> rowFields) {
+        if (columns.equals(rowFields)) {
+            return row -> row;
         }
-        return selected;
-    };
-}
+        int[] ordinals = columns.stream().mapToInt(rowFields::indexOf).toArray();
+        DataType[] types =
+                columns.stream().map(column -> SparkTypes.stored(column.type())).toArray(DataType[]::new);
+        InternalRow selected = new GenericInternalRow(ordinals.length);
+        return row -> {
+            for (int i = 0; i < ordinals.length; i++) {
+                selected.update(i, row.get(ordinals[i], types[i]));
+            }
+            return selected;
+        };
+    }
 
-private static Function<InternalRow, Value> column(int fieldId, List<Field> rowFields) {
+    private static Function<InternalRow, Value> column(int fieldId, List<Field> rowFields) {
         Field field = new Schema(0, rowFields).field(fieldId);
         int ordinal = rowFields.indexOf(field);
         DataType type = SparkTypes.stored(field.type());

@@ -1,16 +1,17 @@
 package dev.varve.internal.data.writing;
 
-import java.util.Arrays;
-import java.util.HashMap;
-import java.util.List;
 import dev.varve.internal.data.fragments.FragmentRows;
-import org.roaringbitmap.RoaringBitmap;
-import java.util.Map;
-import dev.varve.internal.types.MetadataField;
 import dev.varve.internal.data.fragments.OpenFragment;
 import dev.varve.internal.data.fragments.ReadContext;
 import dev.varve.internal.metadata.Fragment;
+import dev.varve.internal.types.MetadataField;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import org.apache.commons.lang3.mutable.MutableInt;
+import org.roaringbitmap.RoaringBitmap;
+
 /** Where a compaction has put some rows of one fragment. It finds them by their ids, which a compaction keeps. */
 final class RowLocations {
     private interface IdVisitor {
@@ -48,7 +49,8 @@ final class RowLocations {
             }
         }
         if (missing.intValue() != 0) {
-            throw new IllegalStateException("A compaction does not hold each row of fragment " + source.fragment().id() + " once");
+            throw new IllegalStateException("A compaction does not hold each row of fragment "
+                    + source.fragment().id() + " once");
         }
 
         locations = ids;
@@ -73,7 +75,8 @@ final class RowLocations {
         Map<Integer, RoaringBitmap> byOutput = new HashMap<>();
         for (int old : positions) {
             long location = of(old);
-            byOutput.computeIfAbsent(output(location), unused -> new RoaringBitmap()).add(position(location));
+            byOutput.computeIfAbsent(output(location), unused -> new RoaringBitmap())
+                    .add(position(location));
         }
         byOutput.values().forEach(RoaringBitmap::runOptimize);
         return byOutput;

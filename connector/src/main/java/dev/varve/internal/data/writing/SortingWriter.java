@@ -28,12 +28,16 @@ public final class SortingWriter implements RowSink {
     private @Nullable RowSorter sorter;
 
     public SortingWriter(WriteContext context, StartedFiles startedFiles, List<MetadataField> lineage) {
-    this(context, lineage, context.structure().sortOrder().fields(), new FragmentWriter(context, startedFiles, lineage));
-}
+        this(
+                context,
+                lineage,
+                context.structure().sortOrder().fields(),
+                new FragmentWriter(context, startedFiles, lineage));
+    }
 
-/** Sorts by partition and then by the columns of {@code order}, and passes the rows on to {@code writer}. */
-public SortingWriter(WriteContext context, List<MetadataField> lineage, List<Integer> order, RowSink writer) {
-this.writer = writer;
+    /** Sorts by partition and then by the columns of {@code order}, and passes the rows on to {@code writer}. */
+    public SortingWriter(WriteContext context, List<MetadataField> lineage, List<Integer> order, RowSink writer) {
+        this.writer = writer;
         rowType = SparkTypes.stored(
                 Stream.concat(context.columns().stream(), lineage.stream().map(MetadataField::field))
                         .toList());
@@ -42,8 +46,7 @@ this.writer = writer;
         sortKeys = RowKeys.columns(order, context.columns());
         keyTypes = Stream.concat(
                         structure.spec().fields().stream().map(field -> field.resultType(structure.schema())),
-                        order.stream()
-                                .map(id -> structure.schema().field(id).type()))
+                        order.stream().map(id -> structure.schema().field(id).type()))
                 .toList();
     }
 

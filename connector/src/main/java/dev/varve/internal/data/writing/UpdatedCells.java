@@ -3,6 +3,7 @@ package dev.varve.internal.data.writing;
 import java.io.Serializable;
 import java.util.BitSet;
 import java.util.List;
+
 /**
  * How a writer finds the cells that an update changes. Columns are identified by their ordinal in the table.
  *

@@ -1,10 +1,9 @@
 package dev.varve.internal.data.writing;
 
-import org.jspecify.annotations.Nullable;
-import dev.varve.internal.metadata.UniqueKey;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.data.TableAccess;
 import dev.varve.internal.metadata.TableStructure;
+import dev.varve.internal.metadata.UniqueKey;
 import dev.varve.internal.types.Field;
 import dev.varve.internal.types.MetadataField;
 import dev.varve.internal.types.Value;
@@ -12,6 +11,7 @@ import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What every writer of one table needs.
@@ -23,7 +23,8 @@ public record WriteContext(
         TableAccess files,
         TableStructure structure,
         TableSettings settings,
-        Map<Integer, Set<Value>> allowedValues, @Nullable UniqueKey key)
+        Map<Integer, Set<Value>> allowedValues,
+        @Nullable UniqueKey key)
         implements Serializable {
 
     public List<Field> columns() {

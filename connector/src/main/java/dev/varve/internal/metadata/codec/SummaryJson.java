@@ -1,12 +1,12 @@
 package dev.varve.internal.metadata.codec;
 
-import dev.varve.internal.metadata.CommitNote;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.DeserializationContext;
 import com.fasterxml.jackson.databind.JsonDeserializer;
 import com.fasterxml.jackson.databind.JsonSerializer;
 import com.fasterxml.jackson.databind.SerializerProvider;
+import dev.varve.internal.metadata.CommitNote;
 import dev.varve.internal.metadata.SnapshotSummary;
 import dev.varve.internal.metadata.SnapshotSummary.ChangedRows;
 import java.io.IOException;
@@ -23,7 +23,9 @@ record SummaryJson(
         long totalRows,
         long totalFragments,
         List<Integer> changedFields,
-        boolean readUntouchedRows, @Nullable String userMetadata, boolean dataRetention) {
+        boolean readUntouchedRows,
+        @Nullable String userMetadata,
+        boolean dataRetention) {
 
     static final class Writer extends JsonSerializer<SnapshotSummary> {
         @Override
@@ -39,7 +41,9 @@ record SummaryJson(
                     summary.totalRows(),
                     summary.totalFragments(),
                     summary.changedFields(),
-                    summary.readUntouchedRows(), summary.note().userMetadata(), summary.note().dataRetention());
+                    summary.readUntouchedRows(),
+                    summary.note().userMetadata(),
+                    summary.note().dataRetention());
             provider.defaultSerializeValue(json, out);
         }
     }
@@ -54,7 +58,8 @@ record SummaryJson(
                     json.totalRows,
                     json.totalFragments,
                     json.changedFields,
-                    json.readUntouchedRows, new CommitNote(json.userMetadata, json.dataRetention));
+                    json.readUntouchedRows,
+                    new CommitNote(json.userMetadata, json.dataRetention));
         }
     }
 }

@@ -1,16 +1,16 @@
 package dev.varve.internal.metadata.manifests;
 
-import dev.varve.internal.metadata.Overlay;
-import dev.varve.internal.metadata.manifests.ManifestEntry.ChangeEntry;
-import dev.varve.internal.metadata.NewFragment;
-import dev.varve.internal.metadata.FragmentChange;
 import dev.varve.internal.metadata.ColumnStats;
 import dev.varve.internal.metadata.DataFile;
 import dev.varve.internal.metadata.Fragment;
+import dev.varve.internal.metadata.FragmentChange;
 import dev.varve.internal.metadata.FragmentFiles;
 import dev.varve.internal.metadata.FragmentPlacement;
 import dev.varve.internal.metadata.LiveFragment;
+import dev.varve.internal.metadata.NewFragment;
+import dev.varve.internal.metadata.Overlay;
 import dev.varve.internal.metadata.SortCertificate;
+import dev.varve.internal.metadata.manifests.ManifestEntry.ChangeEntry;
 import dev.varve.internal.metadata.manifests.ManifestEntry.FragmentEntry;
 import dev.varve.internal.metadata.manifests.ManifestEntry.Stamp;
 import dev.varve.internal.types.Field;
@@ -58,30 +58,50 @@ public final class FragmentWithChanges implements LiveFragment {
     }
 
     /**
- * Builds the entry of a new fragment that already has changes, whose files state their data versions. The fragment's
- * own file gets a lower one, so that the changes take precedence.
- */
-public static EntryWithStats added(NewFragment added, List<FragmentChange> changes, Stamp stamp, Schema schema) {
-    FragmentEntry plain = FragmentEntry.added(added, stamp);
-    if (changes.isEmpty()) {
-        return new EntryWithStats(plain, EntryStats.of(added.stats()));
+     * Builds the entry of a new fragment that already has changes, whose files state their data versions. The fragment's
+     * own file gets a lower one, so that the changes take precedence.
+     */
+    public static EntryWithStats added(NewFragment added, List<FragmentChange> changes, Stamp stamp, Schema schema) {
+        FragmentEntry plain = FragmentEntry.added(added, stamp);
+        if (changes.isEmpty()) {
+            return new EntryWithStats(plain, EntryStats.of(added.stats()));
+        }
+
+        FragmentWithChanges changed = new FragmentWithChanges(
+                plain,
+                EntryStats.of(added.stats()),
+                changes.stream()
+                        .map(change -> new ChangeWithStats(
+                                new ChangeEntry(
+                                        ManifestEntry.Status.ADDED,
+                                        added.placement(),
+                                        change.fragmentId(),
+                                        change.files(),
+                                        stamp),
+                                EntryStats.of(change.stats())))
+                        .toList());
+        FragmentFiles all = changed.fragment.files();
+        List<Overlay> oldestFirst = all.overlays().stream()
+                .sorted(Comparator.comparingLong(overlay -> overlay.file().dataVersion()))
+                .toList();
+        FragmentFiles files = new FragmentFiles(all.data(), oldestFirst, all.deletions())
+                .inheriting(
+                        oldestFirst.isEmpty()
+                                ? DataFile.INHERITED
+                                : oldestFirst.get(0).file().dataVersion() - 1);
+        return new EntryWithStats(
+                new FragmentEntry(
+                        ManifestEntry.Status.ADDED,
+                        added.placement(),
+                        added.arrivesAtCommit(),
+                        plain.fragment().with(files),
+                        changed.certificate().orElse(null),
+                        stamp),
+                changed.toSingleEntry(schema).stats());
     }
 
-    FragmentWithChanges changed = new FragmentWithChanges(plain, EntryStats.of(added.stats()), changes.stream()
-        .map(change -> new ChangeWithStats(
-            new ChangeEntry(ManifestEntry.Status.ADDED, added.placement(), change.fragmentId(), change.files(), stamp), EntryStats.of(change.stats())))
-        .toList());
-    FragmentFiles all = changed.fragment.files();
-    List<Overlay> oldestFirst = all.overlays().stream().sorted(Comparator.comparingLong(overlay -> overlay.file().dataVersion())).toList();
-    FragmentFiles files = new FragmentFiles(all.data(), oldestFirst, all.deletions())
-        .inheriting(oldestFirst.isEmpty() ? DataFile.INHERITED : oldestFirst.get(0).file().dataVersion() - 1);
-    return new EntryWithStats(
-        new FragmentEntry(ManifestEntry.Status.ADDED, added.placement(), added.arrivesAtCommit(), plain.fragment().with(files), changed.certificate().orElse(null), stamp),
-        changed.toSingleEntry(schema).stats());
-}
-
-@Override
-public Fragment fragment() {
+    @Override
+    public Fragment fragment() {
         return fragment;
     }
 

@@ -154,8 +154,8 @@ public final class DeclaredProperties {
      */
     static void requireSame(TableState table, Map<String, String> properties, List<PartitionTerm> partitioning) {
         TableDefinition definition = table.definition();
-DefinitionEditor editor = DefinitionEditor.of(definition);
-properties.forEach((name, value) -> set(SparkSession.active(), editor, name, value));
+        DefinitionEditor editor = DefinitionEditor.of(definition);
+        properties.forEach((name, value) -> set(SparkSession.active(), editor, name, value));
         if (!partitioning.isEmpty()) {
             editor.setPartitioning(partitioning);
         }

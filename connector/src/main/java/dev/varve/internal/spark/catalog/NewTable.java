@@ -1,6 +1,5 @@
 package dev.varve.internal.spark.catalog;
 
-import dev.varve.internal.spark.write.IncomingRows;
 import dev.varve.VarveException;
 import dev.varve.internal.commit.CommitContext;
 import dev.varve.internal.commit.CommitResult;
@@ -24,6 +23,7 @@ import dev.varve.internal.spark.session.Commits;
 import dev.varve.internal.spark.session.TaskContexts;
 import dev.varve.internal.spark.write.ClusteredWrite;
 import dev.varve.internal.spark.write.CommitAttempt;
+import dev.varve.internal.spark.write.IncomingRows;
 import dev.varve.internal.spark.write.TableReads;
 import dev.varve.internal.spark.write.WriteOptions;
 import dev.varve.internal.spark.write.WrittenFragments;
@@ -167,12 +167,15 @@ public final class NewTable implements StagedTable, SupportsWrite {
     private TableDefinition define(Map<String, String> fromOptions) {
         Map<String, String> properties = DeclaredProperties.merge(declaration.properties(), fromOptions);
         Map<String, String> plain = new HashMap<>(properties);
-// Exports outlive a replacement, so they must not silently stop following the table.
-if (replaced != null && !replaced.exports().isEmpty()
-        && TableSettings.of(replaced.definition()).refreshesExportsOnCommit()
-        && plain.keySet().stream().map(String::strip).noneMatch(TableProperties.EXPORT_REFRESH::equalsIgnoreCase)) {
-    plain.put(TableProperties.EXPORT_REFRESH, "on-commit");
-}
+        // Exports outlive a replacement, so they must not silently stop following the table.
+        if (replaced != null
+                && !replaced.exports().isEmpty()
+                && TableSettings.of(replaced.definition()).refreshesExportsOnCommit()
+                && plain.keySet().stream()
+                        .map(String::strip)
+                        .noneMatch(TableProperties.EXPORT_REFRESH::equalsIgnoreCase)) {
+            plain.put(TableProperties.EXPORT_REFRESH, "on-commit");
+        }
         plain.keySet().removeIf(key -> TableProperties.constraintName(key).isPresent());
         DefinitionEditor editor = DefinitionEditor.of(
                 replaced == null
@@ -203,8 +206,10 @@ if (replaced != null && !replaced.exports().isEmpty()
 
         @Override
         public void commit(WriterCommitMessage[] messages) {
-            added = context.key() == null ? WrittenFragments.of(messages) : IncomingRows.distinctFragments(spark, context, attempt, WrittenFragments.each(messages));
-}
+            added = context.key() == null
+                    ? WrittenFragments.of(messages)
+                    : IncomingRows.distinctFragments(spark, context, attempt, WrittenFragments.each(messages));
+        }
 
         @Override
         public void abort(WriterCommitMessage[] messages) {

@@ -1,6 +1,5 @@
 package dev.varve.internal.spark.catalog;
 
-import java.util.stream.IntStream;
 import dev.varve.VarveException;
 import dev.varve.internal.config.Options;
 import dev.varve.internal.data.SparkTypes;
@@ -15,6 +14,7 @@ import dev.varve.internal.table.TableState;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.connector.expressions.Transform;
@@ -97,7 +97,10 @@ public final class PathTables {
     /** Fails if a statement that registers a table lists columns, and the table has others. */
     static void requireColumns(TableState table, StructType given) {
         StructType own = SparkTypes.declared(table.schema().fields());
-        if (!given.isEmpty() && (!isSame(given, own) || IntStream.range(0, own.size()).anyMatch(i -> own.fields()[i].nullable() && !given.fields()[i].nullable()))) {
+        if (!given.isEmpty()
+                && (!isSame(given, own)
+                        || IntStream.range(0, own.size())
+                                .anyMatch(i -> own.fields()[i].nullable() && !given.fields()[i].nullable()))) {
             throw VarveException.of(
                     "VARVE_DEFINITION_MISMATCH",
                     "Cannot register " + table.store().paths().root() + " with the columns " + given.toDDL()

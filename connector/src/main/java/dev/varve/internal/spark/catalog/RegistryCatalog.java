@@ -1,6 +1,5 @@
 package dev.varve.internal.spark.catalog;
 
-import java.util.stream.Stream;
 import dev.varve.VarveException;
 import dev.varve.internal.config.Options;
 import dev.varve.internal.data.SparkTypes;
@@ -18,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.analysis.NoSuchNamespaceException;
 import org.apache.spark.sql.catalyst.analysis.NoSuchTableException;
@@ -180,17 +180,23 @@ public class RegistryCatalog extends NamespaceCatalog implements SparkConstraint
     }
 
     /** The names of the tables in a namespace and in the namespaces within it. Fails if there is no such namespace. */
-public List<List<String>> tablesUnder(List<String> namespace) {
-    Registry registry = registry();
-    if (!registry.isNamespace(namespace)) {
-        throw VarveException.of("VARVE_INVALID_NAME", "There is no namespace " + display(namespace) + ".", "Choose one from SHOW NAMESPACES.");
+    public List<List<String>> tablesUnder(List<String> namespace) {
+        Registry registry = registry();
+        if (!registry.isNamespace(namespace)) {
+            throw VarveException.of(
+                    "VARVE_INVALID_NAME",
+                    "There is no namespace " + display(namespace) + ".",
+                    "Choose one from SHOW NAMESPACES.");
+        }
+        return Stream.concat(
+                        registry.tablesIn(namespace).stream().sorted().map(table -> Registry.append(namespace, table)),
+                        registry.namespacesIn(namespace).stream()
+                                .sorted()
+                                .flatMap(inner -> tablesUnder(Registry.append(namespace, inner)).stream()))
+                .toList();
     }
-    return Stream.concat(
-        registry.tablesIn(namespace).stream().sorted().map(table -> Registry.append(namespace, table)),
-        registry.namespacesIn(namespace).stream().sorted().flatMap(inner -> tablesUnder(Registry.append(namespace, inner)).stream())).toList();
-}
 
-/** Returns the store for a new table of this name. Fails if the name is inside a table, or its folder holds other files. */
+    /** Returns the store for a new table of this name. Fails if the name is inside a table, or its folder holds other files. */
     public TableStore vacancy(List<String> name) {
         Registry registry = registry();
         requireOutsideTables(registry, Registry.parent(name));
@@ -213,8 +219,8 @@ public List<List<String>> tablesUnder(List<String> namespace) {
         }
         TableStore folder = registry.storeAt(location);
         folder.latest();
-TableFolders.requireOutsideTables(display(name), folder);
-requireOutsideTables(registry, Registry.parent(name));
+        TableFolders.requireOutsideTables(display(name), folder);
+        requireOutsideTables(registry, Registry.parent(name));
         registry.register(name, folder, takesOver);
         return find(name).orElseThrow(() -> TableStore.replaced(location));
     }

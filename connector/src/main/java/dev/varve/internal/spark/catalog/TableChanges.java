@@ -1,7 +1,5 @@
 package dev.varve.internal.spark.catalog;
 
-import dev.varve.internal.metadata.UniqueKey;
-import java.util.Optional;
 import dev.varve.VarveException;
 import dev.varve.internal.commit.operations.AlterTable;
 import dev.varve.internal.commit.schema.DefinitionEditor;
@@ -13,6 +11,7 @@ import dev.varve.internal.errors.Retry;
 import dev.varve.internal.metadata.CheckConstraint;
 import dev.varve.internal.metadata.TableDefinition;
 import dev.varve.internal.metadata.TableVersion;
+import dev.varve.internal.metadata.UniqueKey;
 import dev.varve.internal.spark.catalyst.ClusterBy;
 import dev.varve.internal.spark.session.Commits;
 import dev.varve.internal.spark.write.StoredRowCheck;
@@ -21,6 +20,7 @@ import dev.varve.internal.table.TableState;
 import dev.varve.internal.types.Field;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
@@ -98,17 +98,17 @@ public final class TableChanges {
             return edited;
         }
         newConstraints(edited).forEach(constraint -> check.ofBranches(edited, constraint));
-newKey(edited).ifPresent(key -> check.ofBranches(edited, key));
+        newKey(edited).ifPresent(key -> check.ofBranches(edited, key));
         return edited.at(
                 Commits.commit(spark, edited.with(null).on(TableVersion.MAIN), new AlterTable(edited.definition()))
                         .version());
     }
 
     private static Optional<UniqueKey> newKey(TableState edited) {
-    return edited.definition().keyNotKeptBy(edited.version().definition());
-}
+        return edited.definition().keyNotKeptBy(edited.version().definition());
+    }
 
-private static List<CheckConstraint> newConstraints(TableState edited) {
+    private static List<CheckConstraint> newConstraints(TableState edited) {
         return edited.definition().constraintsMissingFrom(edited.version().definition());
     }
 

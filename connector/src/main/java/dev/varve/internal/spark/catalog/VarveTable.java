@@ -1,6 +1,5 @@
 package dev.varve.internal.spark.catalog;
 
-import dev.varve.internal.storage.TableStore;
 import dev.varve.VarveException;
 import dev.varve.internal.config.Options;
 import dev.varve.internal.data.SparkTypes;
@@ -20,6 +19,7 @@ import dev.varve.internal.spark.selection.Selection;
 import dev.varve.internal.spark.session.SparkMetadataColumn;
 import dev.varve.internal.spark.write.VarveWriteBuilder;
 import dev.varve.internal.spark.write.WriteOptions;
+import dev.varve.internal.storage.TableStore;
 import dev.varve.internal.table.TableState;
 import java.util.Arrays;
 import java.util.EnumSet;
@@ -196,7 +196,7 @@ public record VarveTable(NamedTable named, Route route)
         Map<String, String> given =
                 Options.combineForWrite(info.options().asCaseSensitiveMap(), RunningWrite.withheldOptions(spark, this));
         requireOwnPath(info.options().get("path"));
-Selection selection = named.forWrite(spark, given);
+        Selection selection = named.forWrite(spark, given);
         WriteOptions options = new WriteOptions(selection.options());
         TableState table = DeclaredProperties.apply(spark, selection.table(), given);
         // Spark has already fitted a batch write to the table, so only a stream's columns can differ here.
@@ -234,13 +234,19 @@ Selection selection = named.forWrite(spark, given);
         return name();
     }
 
-/** When Spark appends to a table by name, it passes a {@code path} on without looking at it. */
-private void requireOwnPath(@Nullable String path) {
-    if (route == Route.VARVE_CATALOG && path != null && (path.startsWith("/") || path.contains(":/"))
-            && !TableStore.at(path, state().store().conf()).paths().equals(state().store().paths())) {
-        throw VarveException.of("VARVE_CONFLICTING_OPTIONS",
-            "The write names both the table " + name() + " and the path " + path + ", but the table is at " + state().store().paths().root() + ".",
-            "Leave the path out, or write to it with save.");
+    /** When Spark appends to a table by name, it passes a {@code path} on without looking at it. */
+    private void requireOwnPath(@Nullable String path) {
+        if (route == Route.VARVE_CATALOG
+                && path != null
+                && (path.startsWith("/") || path.contains(":/"))
+                && !TableStore.at(path, state().store().conf())
+                        .paths()
+                        .equals(state().store().paths())) {
+            throw VarveException.of(
+                    "VARVE_CONFLICTING_OPTIONS",
+                    "The write names both the table " + name() + " and the path " + path + ", but the table is at "
+                            + state().store().paths().root() + ".",
+                    "Leave the path out, or write to it with save.");
+        }
     }
-}
 }

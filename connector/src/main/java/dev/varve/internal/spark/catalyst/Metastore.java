@@ -38,7 +38,8 @@ public final class Metastore {
      * @param managed whether the metastore moves and deletes the table's files itself
      * @param properties the table's properties and options, which Spark would both pass to the format
      */
-    public record Recorded(String name, String provider, String location, Map<String, String> properties, boolean managed) {}
+    public record Recorded(
+            String name, String provider, String location, Map<String, String> properties, boolean managed) {}
 
     public Metastore(SparkSession spark) {
         this.spark = spark;
@@ -115,13 +116,15 @@ public final class Metastore {
     private static Recorded recorded(CatalogTable table) {
         Map<String, String> properties = ScalaCollections.map(table.properties());
         properties.putAll(ScalaCollections.map(table.storage().properties()));
-        boolean hasFormat = table.provider().isDefined()
-                && table.storage().locationUri().isDefined();
+        boolean hasFormat =
+                table.provider().isDefined() && table.storage().locationUri().isDefined();
         return hasFormat
                 ? new Recorded(
                         table.identifier().table(),
                         table.provider().get(),
-                        new Path(table.location()).toString(), properties, table.tableType().equals(CatalogTableType.MANAGED()))
+                        new Path(table.location()).toString(),
+                        properties,
+                        table.tableType().equals(CatalogTableType.MANAGED()))
                 : new Recorded(table.identifier().table(), "", "", properties, false);
     }
 

@@ -1,11 +1,5 @@
 package dev.varve.internal.spark.catalyst;
 
-import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.rdd.RDD;
-import org.apache.spark.sql.execution.LogicalRDD;
-import org.apache.spark.sql.catalyst.plans.logical.Statistics;
-import org.apache.spark.sql.catalyst.expressions.AttributeMap$;
-import scala.math.BigInt;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -13,14 +7,17 @@ import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.QueryPlanningTracker;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.AttributeMap$;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
@@ -33,11 +30,13 @@ import org.apache.spark.sql.catalyst.plans.logical.OverwriteByExpression;
 import org.apache.spark.sql.catalyst.plans.logical.OverwritePartitionsDynamic;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.Sort;
+import org.apache.spark.sql.catalyst.plans.logical.Statistics;
 import org.apache.spark.sql.connector.catalog.CatalogPlugin;
 import org.apache.spark.sql.connector.catalog.Identifier;
 import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.connector.read.Scan;
 import org.apache.spark.sql.execution.CommandExecutionMode;
+import org.apache.spark.sql.execution.LogicalRDD;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Strategy$;
@@ -45,6 +44,7 @@ import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.jspecify.annotations.Nullable;
 import scala.Option;
+import scala.math.BigInt;
 
 /** Builds, walks and runs Catalyst plans, whose classes differ between Spark versions. */
 public final class Plans {
@@ -196,22 +196,31 @@ public final class Plans {
     }
 
     /** A plan that reads rows which another plan has produced. It has that plan's columns, and the given size. */
-public static LogicalPlan ofRows(SparkSession spark, LogicalPlan origin, RDD<InternalRow> rows, long count, long bytes) {
-    LogicalRDD template = (LogicalRDD) placeholder(spark, new StructType()).queryExecution().analyzed();
-    Statistics size = new Statistics(BigInt.apply(Math.max(1, bytes)), Option.apply(BigInt.apply(count)), AttributeMap$.MODULE$.empty(), false);
-    // The constructor differs between versions. The size follows the session, in a second list of parameters.
-    Object[] arguments = Stream.concat(IntStream.range(0, template.productArity()).mapToObj(template::productElement), ScalaCollections.list(template.otherCopyArgs()).stream()).toArray();
-    arguments[0] = origin.output();
-    arguments[1] = rows;
-    arguments[template.productArity() + 1] = Option.apply(size);
-    try {
-        return (LogicalPlan) LogicalRDD.class.getConstructors()[0].newInstance(arguments);
-    } catch (ReflectiveOperationException e) {
-        throw new IllegalStateException("This Spark's LogicalRDD is not as expected", e);
+    public static LogicalPlan ofRows(
+            SparkSession spark, LogicalPlan origin, RDD<InternalRow> rows, long count, long bytes) {
+        LogicalRDD template = (LogicalRDD)
+                placeholder(spark, new StructType()).queryExecution().analyzed();
+        Statistics size = new Statistics(
+                BigInt.apply(Math.max(1, bytes)),
+                Option.apply(BigInt.apply(count)),
+                AttributeMap$.MODULE$.empty(),
+                false);
+        // The constructor differs between versions. The size follows the session, in a second list of parameters.
+        Object[] arguments = Stream.concat(
+                        IntStream.range(0, template.productArity()).mapToObj(template::productElement),
+                        ScalaCollections.list(template.otherCopyArgs()).stream())
+                .toArray();
+        arguments[0] = origin.output();
+        arguments[1] = rows;
+        arguments[template.productArity() + 1] = Option.apply(size);
+        try {
+            return (LogicalPlan) LogicalRDD.class.getConstructors()[0].newInstance(arguments);
+        } catch (ReflectiveOperationException e) {
+            throw new IllegalStateException("This Spark's LogicalRDD is not as expected", e);
+        }
     }
-}
 
-/** Resolves and checks a plan, and does not run it even if it is a command. */
+    /** Resolves and checks a plan, and does not run it even if it is a command. */
     public static LogicalPlan analyze(SparkSession spark, LogicalPlan plan) throws AnalysisException {
         return spark.sessionState().analyzer().executeAndCheck(plan, new QueryPlanningTracker(Option.empty()));
     }

@@ -20,9 +20,9 @@ import org.apache.spark.sql.types.StructType;
 /** Sorts rows within a task, ascending with nulls first, in memory that Spark manages and spills. */
 public final class RowSorter implements AutoCloseable {
     /** Spark's own pages take up to 64 MB, and clearing one takes longer than sorting a small batch. */
-private static final long MAX_PAGE_BYTES = 8 << 20;
+    private static final long MAX_PAGE_BYTES = 8 << 20;
 
-private final UnsafeExternalRowSorter sorter;
+    private final UnsafeExternalRowSorter sorter;
     private final UnsafeProjection pack;
     private final ProjectingInternalRow unpack;
     private final JoinedRow joined = new JoinedRow();

@@ -1,19 +1,18 @@
 package dev.varve.internal.spark.catalyst;
 
-import org.apache.spark.SparkContext;
 import java.util.Collections;
 import java.util.List;
-import org.apache.commons.collections4.ListUtils;
-import java.util.Map;
-import org.apache.spark.scheduler.SparkListener;
-import org.apache.spark.scheduler.SparkListenerEvent;
-import org.apache.spark.sql.execution.ui.SparkListenerSQLExecutionEnd;
-import java.util.WeakHashMap;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
+import java.util.WeakHashMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.commons.collections4.ListUtils;
 import org.apache.commons.lang3.StringUtils;
+import org.apache.spark.SparkContext;
+import org.apache.spark.scheduler.SparkListener;
+import org.apache.spark.scheduler.SparkListenerEvent;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.DynamicPruning;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -32,6 +31,7 @@ import org.apache.spark.sql.connector.write.Write;
 import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.spark.sql.execution.SQLExecution;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
+import org.apache.spark.sql.execution.ui.SparkListenerSQLExecutionEnd;
 
 /**
  * The statement that this thread is running. Spark tells a connector little about a write, so Varve reads the rest from
@@ -39,9 +39,10 @@ import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
  */
 public record RunningStatement(QueryExecution execution) {
     /** The queries that each statement has run ahead of its own plan. */
-private static final Map<QueryExecution, List<QueryExecution>> RUN_AHEAD = Collections.synchronizedMap(new WeakHashMap<>());
+    private static final Map<QueryExecution, List<QueryExecution>> RUN_AHEAD =
+            Collections.synchronizedMap(new WeakHashMap<>());
 
-/** Empty if the thread runs no statement, as when a program executes a physical plan directly. */
+    /** Empty if the thread runs no statement, as when a program executes a physical plan directly. */
     public static Optional<RunningStatement> of(SparkSession spark) {
         return Optional.ofNullable(spark.sparkContext().getLocalProperty(SQLExecution.EXECUTION_ID_KEY()))
                 .map(id -> SQLExecution.getQueryExecution(Long.parseLong(id)))
@@ -63,28 +64,29 @@ private static final Map<QueryExecution, List<QueryExecution>> RUN_AHEAD = Colle
      * statement is executing.
      */
     public Stream<LogicalPlan> optimized() {
-        return Stream.concat(Stream.of(execution), RUN_AHEAD.getOrDefault(execution, List.of()).stream()).flatMap(query -> withOwnSubqueries(query.optimizedPlan()));
-}
+        return Stream.concat(Stream.of(execution), RUN_AHEAD.getOrDefault(execution, List.of()).stream())
+                .flatMap(query -> withOwnSubqueries(query.optimizedPlan()));
+    }
 
-/** Records a query whose result the statement uses, so that {@link #optimized} shows what that query reads. */
-public void alsoRuns(QueryExecution query) {
-    RUN_AHEAD.merge(execution, List.of(query), ListUtils::union);
-}
+    /** Records a query whose result the statement uses, so that {@link #optimized} shows what that query reads. */
+    public void alsoRuns(QueryExecution query) {
+        RUN_AHEAD.merge(execution, List.of(query), ListUtils::union);
+    }
 
-/** Runs an action soon after the statement has succeeded or failed. */
-public void whenEnded(Runnable action) {
-    SparkContext context = execution.sparkSession().sparkContext();
-    context.addSparkListener(new SparkListener() {
-        @Override
-        @SuppressWarnings("ReferenceEquality")
-        public void onOtherEvent(SparkListenerEvent event) {
-            if (event instanceof SparkListenerSQLExecutionEnd end && end.qe() == execution) {
-                context.removeSparkListener(this);
-                action.run();
+    /** Runs an action soon after the statement has succeeded or failed. */
+    public void whenEnded(Runnable action) {
+        SparkContext context = execution.sparkSession().sparkContext();
+        context.addSparkListener(new SparkListener() {
+            @Override
+            @SuppressWarnings("ReferenceEquality")
+            public void onOtherEvent(SparkListenerEvent event) {
+                if (event instanceof SparkListenerSQLExecutionEnd end && end.qe() == execution) {
+                    context.removeSparkListener(this);
+                    action.run();
+                }
             }
-        }
-    });
-}
+        });
+    }
 
     /**
      * The smallest limit that a scan's rows reach without first being collected, as by a sort or an aggregate;

@@ -30,7 +30,7 @@ public final class LiveExports implements CommitListener {
             } catch (VarveException e) {
                 LOG.warn(
                         "Version {} of {} is committed, but the export {} was not refreshed. The next commit tries"
-+ " again. If the export is gone, call export_iceberg or maintain.",
+                                + " again. If the export is gone, call export_iceberg or maintain.",
                         table.version().version(),
                         table.name(),
                         target.name(),

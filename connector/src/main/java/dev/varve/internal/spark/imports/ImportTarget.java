@@ -1,11 +1,9 @@
 package dev.varve.internal.spark.imports;
 
-import dev.varve.internal.spark.keys.NewKeys;
-import dev.varve.internal.commit.Relocator;
-import dev.varve.internal.spark.session.CommitSettings;
 import dev.varve.VarveException;
 import dev.varve.internal.commit.CommitContext;
 import dev.varve.internal.commit.Operation;
+import dev.varve.internal.commit.Relocator;
 import dev.varve.internal.commit.operations.CreateTable;
 import dev.varve.internal.commit.operations.Import;
 import dev.varve.internal.commit.schema.DefinitionEditor;
@@ -19,6 +17,8 @@ import dev.varve.internal.metadata.ByteRange;
 import dev.varve.internal.metadata.NewFragment;
 import dev.varve.internal.metadata.TableDefinition;
 import dev.varve.internal.metadata.TableVersion;
+import dev.varve.internal.spark.keys.NewKeys;
+import dev.varve.internal.spark.session.CommitSettings;
 import dev.varve.internal.spark.session.Commits;
 import dev.varve.internal.spark.session.TaskContexts;
 import dev.varve.internal.spark.write.CommitAttempt;
@@ -178,14 +178,19 @@ final class ImportTarget {
             if (base != null) {
                 new StoredRowCheck(request.spark())
                         .ofImport(new TableState(name, store, base, TableVersion.MAIN, false), added);
-} else {
-NewKeys.requireDistinct(request.spark(), context(definition), added);
-}
+            } else {
+                NewKeys.requireDistinct(request.spark(), context(definition), added);
+            }
             long id = importedSources.extend(keys, base == null ? -1 : base.version());
             writtenFiles.add(ImportedSources.path(id));
             Operation operation = base == null
- ? new CreateTable(definition, added, id)
- : NewKeys.requireUnique(request.spark(), new TableState(name, store, base, TableVersion.MAIN, false), added, Relocator.Changes.NONE, new Import(added, id));
+                    ? new CreateTable(definition, added, id)
+                    : NewKeys.requireUnique(
+                            request.spark(),
+                            new TableState(name, store, base, TableVersion.MAIN, false),
+                            added,
+                            Relocator.Changes.NONE,
+                            new Import(added, id));
             return attempt.run(
                             () -> Commits.commit(request.spark(), store, base, operation, context),
                             writtenFiles.stream())

@@ -112,8 +112,7 @@ final class FragmentCheck {
         RoaringBitmap deleted = new RoaringBitmap();
         for (DeletionFile file : files.deletions()) {
             check(file.path(), () -> {
-                try (OpenFragment open =
-                        openFiles(fragment.rows(), FragmentFiles.ofDeletions(List.of(file)))) {
+                try (OpenFragment open = openFiles(fragment.rows(), FragmentFiles.ofDeletions(List.of(file)))) {
                     requireCount(file.path(), open.deleted(), file.rows());
                     if (RoaringBitmap.intersects(deleted, open.deleted())) {
                         throw FileErrors.corrupt(file.path(), "it deletes a row that an earlier file has deleted");

@@ -1,6 +1,7 @@
 package dev.varve.internal.spark.maintenance;
 
 import dev.varve.internal.data.fragments.ReadContext;
+import dev.varve.internal.data.fragments.SplitRows;
 import dev.varve.internal.metadata.LiveFragment;
 import dev.varve.internal.scan.FragmentPruner;
 import dev.varve.internal.scan.Split;
@@ -8,7 +9,6 @@ import dev.varve.internal.spark.catalyst.statements.SqlCondition;
 import dev.varve.internal.spark.predicates.TranslatedPredicate;
 import dev.varve.internal.spark.session.Jobs;
 import dev.varve.internal.spark.session.TaskContexts;
-import dev.varve.internal.data.fragments.SplitRows;
 import dev.varve.internal.table.ScanScope;
 import dev.varve.internal.table.TableState;
 import java.util.List;

@@ -1,11 +1,9 @@
 package dev.varve.internal.spark.maintenance;
 
-import dev.varve.internal.scan.FragmentPruner;
-import dev.varve.internal.maintenance.DataRetention;
 import dev.varve.VarveException;
 import dev.varve.internal.commit.operations.RewriteManifests;
 import dev.varve.internal.config.ProtectingProperties;
-import dev.varve.internal.config.TableSettings;
+import dev.varve.internal.maintenance.DataRetention;
 import dev.varve.internal.maintenance.DueMaintenance;
 import dev.varve.internal.maintenance.DueMaintenance.Step;
 import dev.varve.internal.maintenance.HistoryPolicy;
@@ -13,6 +11,7 @@ import dev.varve.internal.maintenance.ManifestRewritePolicy;
 import dev.varve.internal.maintenance.OrphanFiles;
 import dev.varve.internal.maintenance.SnapshotExpiry;
 import dev.varve.internal.metadata.TableDefinition;
+import dev.varve.internal.scan.FragmentPruner;
 import dev.varve.internal.spark.exports.Exports;
 import dev.varve.internal.spark.session.Commits;
 import dev.varve.internal.storage.TableFiles;
@@ -22,13 +21,9 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.spark.sql.SparkSession;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Does whatever maintenance is due on a table's main branch. */
 public final class Maintenance {
-
-    
 
     private Maintenance() {}
 
@@ -89,11 +84,14 @@ public final class Maintenance {
         if (!ProtectingProperties.of(definition).appendOnly()) {
             steps.add(Step.retentionDelete(RetentionDelete.run(spark, table, now)));
         } else {
-DataRetention.cutoff(definition, now).ifPresent(retention -> steps.add(Step.leftPastRetention(table.list(FragmentPruner.of(table, retention.expired())).fragments())));
-}
+            DataRetention.cutoff(definition, now)
+                    .ifPresent(retention ->
+                            steps.add(Step.leftPastRetention(table.list(FragmentPruner.of(table, retention.expired()))
+                                    .fragments())));
+        }
         RewriteOutcome outcome = rewrites.dueDataFiles();
-Step.dataFileRewrites(outcome.committed()).forEach(steps::add);
-steps.add(Step.leftForLater(outcome.skipped()));
+        Step.dataFileRewrites(outcome.committed()).forEach(steps::add);
+        steps.add(Step.leftForLater(outcome.skipped()));
         TableState rewritten = table.refreshed();
         ManifestRewritePolicy manifests =
                 new ManifestRewritePolicy(table.store().manifests(rewritten.snapshot()));

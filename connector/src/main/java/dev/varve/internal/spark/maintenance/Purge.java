@@ -1,6 +1,5 @@
 package dev.varve.internal.spark.maintenance;
 
-import dev.varve.internal.maintenance.RewritePolicy;
 import dev.varve.internal.commit.operations.RewriteManifests;
 import dev.varve.internal.data.TableAccess;
 import dev.varve.internal.data.parquet.StoredFieldIds;
@@ -9,6 +8,7 @@ import dev.varve.internal.errors.Retry;
 import dev.varve.internal.maintenance.ErasedValues;
 import dev.varve.internal.maintenance.RemainingCopies;
 import dev.varve.internal.maintenance.RewriteGroup;
+import dev.varve.internal.maintenance.RewritePolicy;
 import dev.varve.internal.metadata.DataFile;
 import dev.varve.internal.metadata.Fragment;
 import dev.varve.internal.metadata.LiveFragment;
@@ -38,7 +38,8 @@ public final class Purge {
     public static List<RemainingCopies.Copy> run(SparkSession spark, TableState table) {
         Rewrites rewrites = new Rewrites(spark, table, "purge");
         boolean finished = Retry.upTo(ATTEMPTS)
-                .untilPresent(attempt -> Optional.of(rewrites.run(groups(spark, table.refreshed()), RewritePolicy.EVERYTHING))
+                .untilPresent(attempt -> Optional.of(
+                                rewrites.run(groups(spark, table.refreshed()), RewritePolicy.EVERYTHING))
                         .filter(outcome -> outcome.skipped().isEmpty()))
                 .isPresent();
         if (!finished) {

@@ -1,9 +1,8 @@
 package dev.varve.internal.spark.maintenance;
 
-import org.apache.commons.collections4.ListUtils;
 import dev.varve.internal.maintenance.RewriteGroup;
 import java.util.List;
-import java.util.stream.Stream;
+import org.apache.commons.collections4.ListUtils;
 
 /**
  * What a rewrite of data files did.
@@ -31,10 +30,10 @@ public record RewriteOutcome(List<RewriteGroup> committed, int added, List<Rewri
     }
 
     RewriteOutcome withoutSkipped() {
-    return new RewriteOutcome(committed, added, List.of());
-}
+        return new RewriteOutcome(committed, added, List.of());
+    }
 
-RewriteOutcome plus(RewriteOutcome other) {
+    RewriteOutcome plus(RewriteOutcome other) {
         return new RewriteOutcome(
                 ListUtils.union(committed, other.committed),
                 added + other.added,

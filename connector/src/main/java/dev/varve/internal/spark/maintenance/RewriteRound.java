@@ -1,12 +1,6 @@
 package dev.varve.internal.spark.maintenance;
 
-import java.util.stream.Collectors;
-import java.util.Set;
-import dev.varve.internal.maintenance.RewritePolicy;
-import static java.util.Objects.requireNonNull;
-
 import dev.varve.VarveException;
-import dev.varve.internal.commit.operations.Rewrite;
 import dev.varve.internal.config.TableProperties;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.data.fragments.ReadContext;
@@ -16,8 +10,8 @@ import dev.varve.internal.errors.ErrorKind;
 import dev.varve.internal.errors.Retry;
 import dev.varve.internal.maintenance.CompactionPlan;
 import dev.varve.internal.maintenance.RewriteGroup;
+import dev.varve.internal.maintenance.RewritePolicy;
 import dev.varve.internal.metadata.FragmentPlacement;
-import dev.varve.internal.metadata.NewFragment;
 import dev.varve.internal.metadata.TableDefinition;
 import dev.varve.internal.metadata.manifests.FragmentWithChanges;
 import dev.varve.internal.spark.session.Commits;
@@ -33,7 +27,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 
@@ -44,15 +40,13 @@ import org.apache.spark.sql.SparkSession;
 final class RewriteRound {
     private static final int COMMIT_ATTEMPTS = 50;
 
-
-
     private final SparkSession spark;
     private final TableState table;
     private final WriteContext writing;
-private final RewritePolicy policy;
+    private final RewritePolicy policy;
 
     RewriteRound(SparkSession spark, TableState table, RewritePolicy policy) {
-this.policy = policy;
+        this.policy = policy;
         this.spark = spark;
         this.table = table;
         // The plan already divides the rows evenly into fragments, so turn off the writer's size limit. Give the writer
@@ -62,7 +56,12 @@ this.policy = policy;
         properties.put(TableProperties.TARGET_FRAGMENT_SIZE, Long.toString(Long.MAX_VALUE));
         TableSettings settings = TableSettings.of(definition.withProperties(properties));
         writing = new WriteContext(
-                table.name(), TaskContexts.access(spark, table.store()), definition.structure(), settings, Map.of(), null);
+                table.name(),
+                TaskContexts.access(spark, table.store()),
+                definition.structure(),
+                settings,
+                Map.of(),
+                null);
     }
 
     /**
@@ -75,7 +74,8 @@ this.policy = policy;
                 .toList();
         List<WrittenGroup> committed = commit(write(description, groups));
         Set<Long> done = committed.stream().map(each -> firstId(each.group())).collect(Collectors.toSet());
-return new RewriteOutcome(committed.stream().map(WrittenGroup::group).toList(),
+        return new RewriteOutcome(
+                committed.stream().map(WrittenGroup::group).toList(),
                 committed.stream().mapToInt(each -> each.added().size()).sum(),
                 planned.stream().filter(group -> !done.contains(firstId(group))).toList());
     }
@@ -145,9 +145,11 @@ return new RewriteOutcome(committed.stream().map(WrittenGroup::group).toList(),
             attempt.abort(paths(conflicting));
             if (!remaining.isEmpty()) {
                 // A statement may have filled a column that the table got after the job began.
-WritingJobs jobs = new WritingJobs(spark, new StartedFiles(TaskContexts.writing(spark, base.name(), base.store(), base.definition())));
-remaining.forEach(each -> each.catchUp(current, work -> jobs.relocate(base, work)));
-attempt.run(() -> Commits.commit(spark, base, WrittenGroup.operation(remaining)), paths(remaining));
+                WritingJobs jobs = new WritingJobs(
+                        spark,
+                        new StartedFiles(TaskContexts.writing(spark, base.name(), base.store(), base.definition())));
+                remaining.forEach(each -> each.catchUp(current, work -> jobs.relocate(base, work)));
+                attempt.run(() -> Commits.commit(spark, base, WrittenGroup.operation(remaining)), paths(remaining));
             }
             return Optional.of(remaining);
         } catch (VarveException e) {
@@ -159,8 +161,6 @@ attempt.run(() -> Commits.commit(spark, base, WrittenGroup.operation(remaining))
         }
     }
 
-
-
     static Map<Long, FragmentWithChanges> lookUp(TableState table, List<RewriteGroup> groups) {
         NavigableMap<Long, FragmentPlacement> wanted = new TreeMap<>();
         groups.forEach(group ->
@@ -171,9 +171,9 @@ attempt.run(() -> Commits.commit(spark, base, WrittenGroup.operation(remaining))
 
     private static Stream<String> paths(List<WrittenGroup> written) {
         return written.stream().flatMap(WrittenGroup::paths);
-}
+    }
 
-private static long firstId(RewriteGroup group) {
-    return group.fragments().get(0).fragment().id();
-}
+    private static long firstId(RewriteGroup group) {
+        return group.fragments().get(0).fragment().id();
+    }
 }

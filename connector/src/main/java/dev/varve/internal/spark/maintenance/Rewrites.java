@@ -1,11 +1,11 @@
 package dev.varve.internal.spark.maintenance;
 
-import dev.varve.internal.maintenance.RewritePolicy;
 import dev.varve.internal.commit.operations.RewriteManifests;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.maintenance.ManifestRewritePolicy;
 import dev.varve.internal.maintenance.RewriteGroup;
 import dev.varve.internal.maintenance.RewritePlanner;
+import dev.varve.internal.maintenance.RewritePolicy;
 import dev.varve.internal.metadata.LiveFragment;
 import dev.varve.internal.metadata.TableVersion;
 import dev.varve.internal.metadata.manifests.ManifestFile;
@@ -13,7 +13,6 @@ import dev.varve.internal.spark.session.Commits;
 import dev.varve.internal.spark.session.Jobs;
 import dev.varve.internal.table.RefErrors;
 import dev.varve.internal.table.TableState;
-import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -23,7 +22,7 @@ import org.apache.spark.sql.SparkSession;
 /** Rewrites the data files or the manifests of one branch. */
 public final class Rewrites {
     private static final int MAX_GROUPS_PER_ROUND = 512;
-private static final int MAX_REPLANS = 5;
+    private static final int MAX_REPLANS = 5;
 
     private final SparkSession spark;
     private final TableState table;
@@ -57,10 +56,11 @@ private static final int MAX_REPLANS = 5;
         return planAndRun(choice, live -> force && live.fragment().id() < firstNew, RewritePolicy.EVERYTHING);
     }
 
-/** Like {@link #dataFiles}, but leaves large fragments alone until the gain is worth their rewrite. */
-RewriteOutcome dueDataFiles() {
-    return planAndRun(new FragmentChoice(spark, Optional.empty(), procedure), live -> false, RewritePolicy.SCHEDULED);
-}
+    /** Like {@link #dataFiles}, but leaves large fragments alone until the gain is worth their rewrite. */
+    RewriteOutcome dueDataFiles() {
+        return planAndRun(
+                new FragmentChoice(spark, Optional.empty(), procedure), live -> false, RewritePolicy.SCHEDULED);
+    }
 
     /** Regroups the manifests if that can improve anything, and returns those that the branch has then. */
     public List<ManifestFile> manifests() {
@@ -89,8 +89,8 @@ RewriteOutcome dueDataFiles() {
             }
             String description =
                     procedure + " of " + table.name() + ": groups " + (from + 1) + " to " + to + " of " + groups.size();
-            outcome =
-                    outcome.plus(new RewriteRound(spark, table.refreshed(), policy).run(description, groups.subList(from, to)));
+            outcome = outcome.plus(
+                    new RewriteRound(spark, table.refreshed(), policy).run(description, groups.subList(from, to)));
         }
         return outcome;
     }
@@ -99,8 +99,7 @@ RewriteOutcome dueDataFiles() {
      * Plans and runs the rewrites. A first pass moves the rows of earlier partition specs to their new partitions, so
      * that the second pass can merge them with the rows that are already there.
      */
-    private RewriteOutcome planAndRun(
-            FragmentChoice choice, Predicate<LiveFragment> forced, RewritePolicy policy) {
+    private RewriteOutcome planAndRun(FragmentChoice choice, Predicate<LiveFragment> forced, RewritePolicy policy) {
         Function<TableState, List<RewriteGroup>> plan =
                 state -> RewritePlanner.plan(state.version().definition(), choice.fragmentsOf(state), policy, forced);
         Predicate<RewriteGroup> repartitions =
@@ -111,17 +110,25 @@ RewriteOutcome dueDataFiles() {
             return runToTheEnd(groups, policy, forced);
         }
         RewriteOutcome moved = runToTheEnd(groups.stream().filter(repartitions).toList(), policy, forced);
-        return moved.plus(runToTheEnd(plan.apply(table.refreshed()).stream().filter(repartitions.negate()).toList(), policy, forced));
+        return moved.plus(runToTheEnd(
+                plan.apply(table.refreshed()).stream()
+                        .filter(repartitions.negate())
+                        .toList(),
+                policy,
+                forced));
     }
 
-/** Runs the groups. If another commit takes a fragment from one, the fragments that remain are planned and run again. */
-private RewriteOutcome runToTheEnd(List<RewriteGroup> groups, RewritePolicy policy, Predicate<LiveFragment> forced) {
-    RewriteOutcome outcome = run(groups, policy);
-    for (int replans = 0; replans < MAX_REPLANS && !outcome.skipped().isEmpty(); replans++) {
-        TableState newest = table.refreshed();
-        List<LiveFragment> remaining = List.copyOf(RewriteRound.lookUp(newest, outcome.skipped()).values());
-        outcome = outcome.withoutSkipped().plus(run(RewritePlanner.plan(newest.definition(), remaining, policy, forced), policy));
+    /** Runs the groups. If another commit takes a fragment from one, the fragments that remain are planned and run again. */
+    private RewriteOutcome runToTheEnd(
+            List<RewriteGroup> groups, RewritePolicy policy, Predicate<LiveFragment> forced) {
+        RewriteOutcome outcome = run(groups, policy);
+        for (int replans = 0; replans < MAX_REPLANS && !outcome.skipped().isEmpty(); replans++) {
+            TableState newest = table.refreshed();
+            List<LiveFragment> remaining =
+                    List.copyOf(RewriteRound.lookUp(newest, outcome.skipped()).values());
+            outcome = outcome.withoutSkipped()
+                    .plus(run(RewritePlanner.plan(newest.definition(), remaining, policy, forced), policy));
+        }
+        return outcome;
     }
-    return outcome;
-}
 }

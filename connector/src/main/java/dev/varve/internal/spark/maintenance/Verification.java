@@ -1,12 +1,12 @@
 package dev.varve.internal.spark.maintenance;
 
-import dev.varve.internal.spark.keys.RepeatedKeys;
-import dev.varve.internal.metadata.UniqueKey;
 import dev.varve.internal.data.fragments.ReadContext;
 import dev.varve.internal.maintenance.RetryAfterExpiry;
 import dev.varve.internal.maintenance.TableFault;
 import dev.varve.internal.maintenance.verify.FragmentClaims;
 import dev.varve.internal.maintenance.verify.MetadataAudit;
+import dev.varve.internal.metadata.UniqueKey;
+import dev.varve.internal.spark.keys.RepeatedKeys;
 import dev.varve.internal.spark.session.Jobs;
 import dev.varve.internal.spark.session.Sessions;
 import dev.varve.internal.spark.session.TaskContexts;
@@ -50,17 +50,24 @@ public final class Verification {
             if (faults.isEmpty()) {
                 metadata.snapshots()
                         .forEach((snapshot, claims) -> faults.addAll(RowIdCheck.run(spark, table, snapshot, claims)));
-faults.addAll(repeatedKeys(spark, table.refreshed()));
+                faults.addAll(repeatedKeys(spark, table.refreshed()));
             }
             return TableFault.distinct(faults.stream());
         });
     }
 
-private static List<TableFault> repeatedKeys(SparkSession spark, TableState table) {
-    UniqueKey key = table.definition().uniqueKey();
-    return key == null ? List.of() : table.version().currentBranches().entrySet().stream()
-        .flatMap(branch -> RepeatedKeys.in(spark, table, key, branch.getValue()).stream()
-            .map(repeated -> new TableFault(TableFault.Kind.UNIQUE_KEY, null, null, "On the branch '" + branch.getKey() + "', several rows have the key " + repeated + ".")))
-        .toList();
-}
+    private static List<TableFault> repeatedKeys(SparkSession spark, TableState table) {
+        UniqueKey key = table.definition().uniqueKey();
+        return key == null
+                ? List.of()
+                : table.version().currentBranches().entrySet().stream()
+                        .flatMap(branch -> RepeatedKeys.in(spark, table, key, branch.getValue()).stream()
+                                .map(repeated -> new TableFault(
+                                        TableFault.Kind.UNIQUE_KEY,
+                                        null,
+                                        null,
+                                        "On the branch '" + branch.getKey() + "', several rows have the key " + repeated
+                                                + ".")))
+                        .toList();
+    }
 }

@@ -1,20 +1,21 @@
 package dev.varve.internal.spark.maintenance;
 
+import dev.varve.internal.commit.operations.Rewrite;
 import dev.varve.internal.data.writing.Relocation;
+import dev.varve.internal.maintenance.RewriteGroup;
+import dev.varve.internal.metadata.Fragment;
+import dev.varve.internal.metadata.FragmentChange;
+import dev.varve.internal.metadata.FragmentFiles;
 import dev.varve.internal.metadata.LiveFragment;
-import java.util.Objects;
+import dev.varve.internal.metadata.NewFragment;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
-import dev.varve.internal.metadata.NewFragment;
-import dev.varve.internal.commit.operations.Rewrite;
-import java.util.function.Function;
-import dev.varve.internal.metadata.Fragment;
-import dev.varve.internal.maintenance.RewriteGroup;
 import java.util.Map;
-import dev.varve.internal.metadata.FragmentFiles;
-import dev.varve.internal.metadata.FragmentChange;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+
 /** A group whose new files are written but not committed. A compaction also takes up what statements change meanwhile. */
 final class WrittenGroup {
     private final RewriteGroup read;
@@ -50,9 +51,14 @@ final class WrittenGroup {
         List<Relocation> work = new ArrayList<>();
         for (int i = 0; i < now.fragments().size(); i++) {
             LiveFragment input = read.fragments().get(i);
-            FragmentFiles gained = now.fragments().get(i).fragment().files().minus(covered.fragments().get(i).fragment().files());
+            FragmentFiles gained = now.fragments()
+                    .get(i)
+                    .fragment()
+                    .files()
+                    .minus(covered.fragments().get(i).fragment().files());
             if (!gained.isEmpty()) {
-                work.add(new Relocation(input.fragment(), gained, Relocation.Rows.none(false), outputsWithRowsOf(input)));
+                work.add(new Relocation(
+                        input.fragment(), gained, Relocation.Rows.none(false), outputsWithRowsOf(input)));
             }
         }
         job.apply(work).forEach(result -> laterChanges.add(result.change()));
@@ -60,7 +66,9 @@ final class WrittenGroup {
     }
 
     Stream<String> paths() {
-        return Stream.concat(outputs.stream().flatMap(output -> output.paths().stream()), laterChanges.stream().flatMap(change -> change.files().paths()));
+        return Stream.concat(
+                outputs.stream().flatMap(output -> output.paths().stream()),
+                laterChanges.stream().flatMap(change -> change.files().paths()));
     }
 
     static Rewrite operation(List<WrittenGroup> written) {
@@ -69,9 +77,11 @@ final class WrittenGroup {
         for (WrittenGroup each : written) {
             if (each.read.kind() == RewriteGroup.Kind.FOLD) {
                 RewriteTask.Output output = each.outputs.get(0);
-                folds.add(new Rewrite.Fold(each.read.fragments().get(0), Objects.requireNonNull(output.folded()), output.stats()));
+                folds.add(new Rewrite.Fold(
+                        each.read.fragments().get(0), Objects.requireNonNull(output.folded()), output.stats()));
             } else {
-                compactions.add(new Rewrite.Compaction(each.covered.fragments(), each.added(), List.copyOf(each.laterChanges)));
+                compactions.add(
+                        new Rewrite.Compaction(each.covered.fragments(), each.added(), List.copyOf(each.laterChanges)));
             }
         }
         return new Rewrite(compactions, folds);
@@ -81,7 +91,9 @@ final class WrittenGroup {
     private List<Fragment> outputsWithRowsOf(LiveFragment input) {
         List<NewFragment> added = added();
         return IntStream.range(0, added.size())
-            .filter(i -> Relocation.mayHaveMoved(input.placement(), added.get(i).placement()))
-            .mapToObj(i -> added.get(i).readable(i)).toList();
+                .filter(i ->
+                        Relocation.mayHaveMoved(input.placement(), added.get(i).placement()))
+                .mapToObj(i -> added.get(i).readable(i))
+                .toList();
     }
 }

@@ -53,19 +53,22 @@ public record Invocation(SparkSession spark, RegistryCatalog catalog, Map<String
         return parts;
     }
 
-/** The catalog that the name of a call's table or namespace starts with, or else the session's current one. */
-public static RegistryCatalog catalogOf(SparkSession spark, Map<String, Object> arguments) {
-    Object name = arguments.getOrDefault("table", arguments.get("namespace"));
-    if (name == null) {
-        return new RegistryCatalog();
+    /** The catalog that the name of a call's table or namespace starts with, or else the session's current one. */
+    public static RegistryCatalog catalogOf(SparkSession spark, Map<String, Object> arguments) {
+        Object name = arguments.getOrDefault("table", arguments.get("namespace"));
+        if (name == null) {
+            return new RegistryCatalog();
+        }
+        List<String> parts = SqlText.tableName(spark, name.toString());
+        // A namespace's name may consist of the catalog alone.
+        List<String> ofTable = arguments.containsKey("table") ? parts : Registry.append(parts, "");
+        if (SessionCatalogs.namedIn(spark, ofTable).orElseGet(() -> SessionCatalogs.current(spark))
+                instanceof RegistryCatalog catalog) {
+            return catalog;
+        }
+        throw VarveException.of(
+                "VARVE_NOT_A_TABLE",
+                name + " is not in a Varve catalog.",
+                "Name it as catalog.namespace.table, and set spark.sql.catalog.<catalog> to dev.varve.spark.VarveCatalog.");
     }
-    List<String> parts = SqlText.tableName(spark, name.toString());
-    // A namespace's name may consist of the catalog alone.
-    List<String> ofTable = arguments.containsKey("table") ? parts : Registry.append(parts, "");
-    if (SessionCatalogs.namedIn(spark, ofTable).orElseGet(() -> SessionCatalogs.current(spark)) instanceof RegistryCatalog catalog) {
-        return catalog;
-    }
-    throw VarveException.of("VARVE_NOT_A_TABLE", name + " is not in a Varve catalog.",
-        "Name it as catalog.namespace.table, and set spark.sql.catalog.<catalog> to dev.varve.spark.VarveCatalog.");
-}
 }

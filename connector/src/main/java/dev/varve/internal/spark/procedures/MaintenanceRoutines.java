@@ -1,10 +1,7 @@
 package dev.varve.internal.spark.procedures;
 
-import dev.varve.internal.spark.maintenance.Deduplication;
-import java.util.HashMap;
-import java.util.Map;
-import dev.varve.internal.config.KeyProperties;
 import dev.varve.VarveException;
+import dev.varve.internal.config.KeyProperties;
 import dev.varve.internal.maintenance.HistoryPolicy;
 import dev.varve.internal.maintenance.OrphanFiles;
 import dev.varve.internal.maintenance.RewriteGroup;
@@ -12,7 +9,7 @@ import dev.varve.internal.maintenance.SnapshotExpiry;
 import dev.varve.internal.maintenance.TableFault;
 import dev.varve.internal.metadata.TableVersion;
 import dev.varve.internal.metadata.manifests.ManifestFile;
-import dev.varve.internal.spark.maintenance.Maintenance;
+import dev.varve.internal.spark.maintenance.Deduplication;
 import dev.varve.internal.spark.maintenance.Purge;
 import dev.varve.internal.spark.maintenance.RewriteOutcome;
 import dev.varve.internal.spark.maintenance.Rewrites;
@@ -23,8 +20,10 @@ import dev.varve.internal.storage.TableStore;
 import dev.varve.internal.table.TableState;
 import dev.varve.internal.types.Micros;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import org.apache.spark.sql.Row;
 
@@ -70,10 +69,19 @@ final class MaintenanceRoutines {
                     List.of(Parameter.TABLE, BRANCH),
                     "kind STRING, name STRING, snapshot_id BIGINT, remedy STRING",
                     MaintenanceRoutines::purge),
-            new Routine("deduplicate", "Deletes all but one of the rows that have the same key",
-List.of(Parameter.TABLE, Parameter.text("unique_key").mandatory(), Parameter.text("sequence_column"), Parameter.text("on_duplicate"), Parameter.DRY_RUN, BRANCH),
-"deleted_rows BIGINT", MaintenanceRoutines::deduplicate),
-MaintainRoutine.ROUTINE);
+            new Routine(
+                    "deduplicate",
+                    "Deletes all but one of the rows that have the same key",
+                    List.of(
+                            Parameter.TABLE,
+                            Parameter.text("unique_key").mandatory(),
+                            Parameter.text("sequence_column"),
+                            Parameter.text("on_duplicate"),
+                            Parameter.DRY_RUN,
+                            BRANCH),
+                    "deleted_rows BIGINT",
+                    MaintenanceRoutines::deduplicate),
+            MaintainRoutine.ROUTINE);
 
     private MaintenanceRoutines() {}
 
@@ -162,11 +170,12 @@ MaintainRoutine.ROUTINE);
                 .toList();
     }
 
-private static List<Row> deduplicate(Invocation call) {
-    Map<String, String> key = new HashMap<>();
-    KeyProperties.NAMES.forEach(property -> call.text(property.replace('-', '_')).ifPresent(value -> key.put(property, value)));
-    return List.of(ComputedRows.row(Deduplication.run(call.spark(), branch(call), key, call.flag("dry_run"))));
-}
+    private static List<Row> deduplicate(Invocation call) {
+        Map<String, String> key = new HashMap<>();
+        KeyProperties.NAMES.forEach(
+                property -> call.text(property.replace('-', '_')).ifPresent(value -> key.put(property, value)));
+        return List.of(ComputedRows.row(Deduplication.run(call.spark(), branch(call), key, call.flag("dry_run"))));
+    }
 
     private static TableState branch(Invocation call) {
         return call.table().on(call.text("branch").orElse(TableVersion.MAIN));

@@ -1,12 +1,12 @@
 package dev.varve.internal.spark.procedures;
 
-import java.util.stream.Collectors;
 import dev.varve.VarveException;
 import dev.varve.internal.spark.catalog.RegistryCatalog;
 import dev.varve.internal.spark.systemtables.ComputedRows;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -22,10 +22,18 @@ public record Routine(
         String name,
         String description,
         List<Parameter> parameters,
-        String result, Map<String, String> moreColumns, Function<Invocation, List<Row>> body) {
-public Routine(String name, String description, List<Parameter> parameters, String result, Function<Invocation, List<Row>> body) {
-    this(name, description, parameters, result, Map.of(), body);
-}
+        String result,
+        Map<String, String> moreColumns,
+        Function<Invocation, List<Row>> body) {
+    public Routine(
+            String name,
+            String description,
+            List<Parameter> parameters,
+            String result,
+            Function<Invocation, List<Row>> body) {
+        this(name, description, parameters, result, Map.of(), body);
+    }
+
     public static List<Routine> all() {
         return Stream.of(
                         CatalogRoutines.ALL,
@@ -79,7 +87,10 @@ public Routine(String name, String description, List<Parameter> parameters, Stri
      */
     public ComputedRows run(SparkSession spark, RegistryCatalog catalog, Map<String, Object> arguments) {
         requireMandatory(arguments);
-        String columns = Stream.concat(Stream.of(result), arguments.keySet().stream().flatMap(given -> Stream.ofNullable(moreColumns.get(given)))).collect(Collectors.joining(", "));
-return new ComputedRows(StructType.fromDDL(columns), body.apply(new Invocation(spark, catalog, arguments)));
+        String columns = Stream.concat(
+                        Stream.of(result),
+                        arguments.keySet().stream().flatMap(given -> Stream.ofNullable(moreColumns.get(given))))
+                .collect(Collectors.joining(", "));
+        return new ComputedRows(StructType.fromDDL(columns), body.apply(new Invocation(spark, catalog, arguments)));
     }
 }

@@ -5,7 +5,6 @@ import dev.varve.internal.config.OptionNames;
 import dev.varve.internal.errors.ErrorKind;
 import dev.varve.internal.spark.catalyst.Metastore;
 import dev.varve.internal.spark.session.Sessions;
-import dev.varve.internal.storage.FileSystems;
 import dev.varve.internal.storage.Registration;
 import dev.varve.internal.storage.TablePaths;
 import dev.varve.internal.storage.TableStore;
@@ -19,7 +18,6 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.analysis.NamespaceAlreadyExistsException;
 import org.apache.spark.sql.catalyst.analysis.NoSuchNamespaceException;
@@ -107,7 +105,7 @@ final class MetastoreRegistry implements Registry {
                 .map(TableStore::paths)
                 .collect(Collectors.toSet());
         TableFolders.tablesUnder(storeAt(location(namespace)))
-.filter(store -> !owned.contains(store.paths()))
+                .filter(store -> !owned.contains(store.paths()))
                 .findFirst()
                 .ifPresent(store -> {
                     throw VarveException.of(
@@ -153,7 +151,8 @@ final class MetastoreRegistry implements Registry {
             all.putAll(table.properties());
             TableStore store = Sessions.store(spark, table.location(), all);
             // Spark itself records a managed table when saveAsTable overwrites a table of another format.
-boolean owned = table.managed() || store.paths().root().equals(table.properties().get(OWNED_LOCATION));
+            boolean owned = table.managed()
+                    || store.paths().root().equals(table.properties().get(OWNED_LOCATION));
             Map<String, String> stored = new HashMap<>(table.properties());
             stored.keySet().removeIf(option -> OptionNames.ours(option).isEmpty());
             return new Entry(store.with(owned ? Registration.FOLDER : Registration.EXTERNAL), stored);

@@ -85,7 +85,7 @@ public final class TableFolders {
                     // Delete the contents first. If the folder is a symbolic link, deleting only the link would leave
                     // the table at its target.
                     fs.delete(new Path(folder, TablePaths.METADATA), true);
-fs.delete(new Path(folder, TablePaths.DATA), true);
+                    fs.delete(new Path(folder, TablePaths.DATA), true);
                     if (!fs.delete(folder, true) && fs.exists(folder)) {
                         LOG.warn("Could not delete {}, which holds the files of a dropped table", folder);
                     }
@@ -150,19 +150,19 @@ fs.delete(new Path(folder, TablePaths.DATA), true);
     }
 
     /** The tables in a folder, at any depth. It does not look inside a table. */
-static Stream<TableStore> tablesUnder(TableStore folder) {
-    Path root = new Path(folder.paths().root());
-    List<Path> inner = children(FileSystems.of(root, folder.conf()), root).stream()
-        .filter(FileStatus::isDirectory)
-        .map(FileStatus::getPath)
-        .filter(child -> !child.getName().startsWith(DROPPED_PREFIX))
-        .toList();
-    return inner.stream().map(Path::getName).anyMatch(TablePaths.METADATA::equals) && folder.exists()
-        ? Stream.of(folder)
-        : inner.stream().flatMap(child -> tablesUnder(TableStore.at(child.toString(), folder.conf())));
-}
+    static Stream<TableStore> tablesUnder(TableStore folder) {
+        Path root = new Path(folder.paths().root());
+        List<Path> inner = children(FileSystems.of(root, folder.conf()), root).stream()
+                .filter(FileStatus::isDirectory)
+                .map(FileStatus::getPath)
+                .filter(child -> !child.getName().startsWith(DROPPED_PREFIX))
+                .toList();
+        return inner.stream().map(Path::getName).anyMatch(TablePaths.METADATA::equals) && folder.exists()
+                ? Stream.of(folder)
+                : inner.stream().flatMap(child -> tablesUnder(TableStore.at(child.toString(), folder.conf())));
+    }
 
-/** Fails if the folder is inside a table's, because dropping that table would delete it. */
+    /** Fails if the folder is inside a table's, because dropping that table would delete it. */
     public static void requireOutsideTables(String name, TableStore store) {
         for (Path above = new Path(store.paths().root()).getParent(); above != null; above = above.getParent()) {
             if (isVisibleTable(TableStore.at(above.toString(), store.conf()))) {

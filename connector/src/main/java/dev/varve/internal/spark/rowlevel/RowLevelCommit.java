@@ -1,29 +1,22 @@
 package dev.varve.internal.spark.rowlevel;
 
-import dev.varve.internal.commit.Relocator;
-import dev.varve.internal.spark.keys.NewKeys;
-import dev.varve.internal.commit.conflicts.ReadSet;
-import dev.varve.internal.data.writing.Edits;
-import dev.varve.internal.data.writing.TargetFragment;
-import dev.varve.internal.commit.Operation;
-import dev.varve.internal.data.writing.UpdatedCells;
-import dev.varve.internal.data.writing.EditedRows;
-import static java.util.Objects.requireNonNull;
-
 import dev.varve.internal.commit.CommitContext;
-import dev.varve.internal.commit.RowCounts;
+import dev.varve.internal.commit.Operation;
+import dev.varve.internal.commit.Relocator;
+import dev.varve.internal.commit.conflicts.ReadSet;
 import dev.varve.internal.commit.operations.RowDelta;
+import dev.varve.internal.data.writing.EditedRows;
+import dev.varve.internal.data.writing.Edits;
 import dev.varve.internal.data.writing.FilterCondition;
+import dev.varve.internal.data.writing.TargetFragment;
+import dev.varve.internal.data.writing.UpdatedCells;
 import dev.varve.internal.data.writing.WriteContext;
 import dev.varve.internal.expressions.Filter;
 import dev.varve.internal.metadata.CheckConstraint;
-import dev.varve.internal.metadata.FragmentChange;
-import dev.varve.internal.metadata.FragmentFiles;
-import dev.varve.internal.metadata.LiveFragment;
 import dev.varve.internal.metadata.OperationKind;
-import dev.varve.internal.metadata.RowChange;
 import dev.varve.internal.spark.catalyst.JavaSerialized;
 import dev.varve.internal.spark.catalyst.statements.StatementDescription;
+import dev.varve.internal.spark.keys.NewKeys;
 import dev.varve.internal.spark.selection.Selection;
 import dev.varve.internal.spark.session.TaskContexts;
 import dev.varve.internal.spark.write.CommitAttempt;
@@ -44,7 +37,6 @@ import org.apache.spark.sql.connector.write.DeltaBatchWrite;
 import org.apache.spark.sql.connector.write.DeltaWriterFactory;
 import org.apache.spark.sql.connector.write.PhysicalWriteInfo;
 import org.apache.spark.sql.connector.write.WriterCommitMessage;
-import org.roaringbitmap.RoaringBitmap;
 
 /** One run of an {@code UPDATE}, {@code DELETE} or {@code MERGE}: it opens the writers, and commits what they report. */
 final class RowLevelCommit implements DeltaBatchWrite {
@@ -104,22 +96,26 @@ final class RowLevelCommit implements DeltaBatchWrite {
         return new RowLevelWriterFactory(
                 context,
                 TaskContexts.reading(spark, table),
-                new UpdatedCells(clauses, statement.assigned(), !statement.replacesRows()), updateGuards,
+                new UpdatedCells(clauses, statement.assigned(), !statement.replacesRows()),
+                updateGuards,
                 insertGuards,
                 JavaSparkContext.fromSparkContext(spark.sparkContext()).broadcast(new JavaSerialized<>(targets)));
     }
 
-@Override
-public void commit(WriterCommitMessage[] messages) {
-    List<EditedRows> results = results(messages);
-    Edits edits = Edits.of(results, scan.fragments());
-    if (commitContext.isRecordedIn(table.version())) {
-        abort(messages);
-    } else if (edits.changesRows() || table.schemaChange() != null || commitContext.txnAppId() != null) {
-        Operation checked = NewKeys.requireUnique(spark, table, edits.added(), new Relocator.Changes(edits.changes(), edits.emptied()), delta(edits));
-        attempt.run(() -> otherReads.commit(spark, checked, commitContext), results.stream().flatMap(EditedRows::paths));
+    @Override
+    public void commit(WriterCommitMessage[] messages) {
+        List<EditedRows> results = results(messages);
+        Edits edits = Edits.of(results, scan.fragments());
+        if (commitContext.isRecordedIn(table.version())) {
+            abort(messages);
+        } else if (edits.changesRows() || table.schemaChange() != null || commitContext.txnAppId() != null) {
+            Operation checked = NewKeys.requireUnique(
+                    spark, table, edits.added(), new Relocator.Changes(edits.changes(), edits.emptied()), delta(edits));
+            attempt.run(
+                    () -> otherReads.commit(spark, checked, commitContext),
+                    results.stream().flatMap(EditedRows::paths));
+        }
     }
-}
 
     @Override
     public void abort(WriterCommitMessage[] messages) {
@@ -136,13 +132,15 @@ public void commit(WriterCommitMessage[] messages) {
                         "the rows that the options of the target select"));
     }
 
-private RowDelta delta(Edits edits) {
-    // Two updates of different cells of a row could each pass a constraint, and break it together.
-    ReadSet read = statement.readSet(table, scan.rows()).alsoReading(new UpdateConstraints(table.definition(), statement.assigned()).columns());
-    return edits.as(OperationKind.valueOf(operation.command().name()), read);
-}
+    private RowDelta delta(Edits edits) {
+        // Two updates of different cells of a row could each pass a constraint, and break it together.
+        ReadSet read = statement
+                .readSet(table, scan.rows())
+                .alsoReading(new UpdateConstraints(table.definition(), statement.assigned()).columns());
+        return edits.as(OperationKind.valueOf(operation.command().name()), read);
+    }
 
-private static List<EditedRows> results(WriterCommitMessage[] messages) {
-    return JavaSerialized.messages(messages, EditedRows.class).toList();
-}
+    private static List<EditedRows> results(WriterCommitMessage[] messages) {
+        return JavaSerialized.messages(messages, EditedRows.class).toList();
+    }
 }

@@ -1,18 +1,20 @@
 package dev.varve.internal.spark.rowlevel;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.internal.data.writing.EditedRows;
+import dev.varve.internal.data.writing.RowEditor;
 import dev.varve.internal.data.writing.StartedFiles;
-import org.apache.spark.sql.catalyst.InternalRow;
 import dev.varve.internal.spark.catalyst.JavaSerialized;
-import org.apache.spark.sql.connector.write.WriterCommitMessage;
-import org.apache.spark.sql.connector.write.DeltaWriter;
+import dev.varve.internal.spark.write.RowGuard;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.Consumer;
-import dev.varve.internal.data.writing.RowEditor;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.connector.write.DeltaWriter;
+import org.apache.spark.sql.connector.write.WriterCommitMessage;
 import org.jspecify.annotations.Nullable;
-import dev.varve.internal.spark.write.RowGuard;
-import dev.varve.internal.data.writing.EditedRows;
-import static java.util.Objects.requireNonNull;
+
 /** One task of an {@code UPDATE}, {@code DELETE} or {@code MERGE}. It checks Spark's rows, and passes them to an editor. */
 final class RowLevelWriter implements DeltaWriter<InternalRow> {
     private final boolean narrow;
@@ -24,9 +26,15 @@ final class RowLevelWriter implements DeltaWriter<InternalRow> {
     RowLevelWriter(RowLevelWriterFactory statement) {
         narrow = statement.cells().isNarrow();
         outputs = StartedFiles.uploadingInBackground(statement.context());
-        editor = new RowEditor(statement.reading(), statement.cells(), outputs, id -> requireNonNull(statement.targets().value().get().get(id)));
+        editor = new RowEditor(
+                statement.reading(),
+                statement.cells(),
+                outputs,
+                id -> requireNonNull(statement.targets().value().get().get(id)));
         checkInserted = RowGuard.bind(statement.insertGuards(), statement.context());
-        checkUpdated = statement.updateGuards().stream().map(guards -> RowGuard.bind(guards, statement.context())).toList();
+        checkUpdated = statement.updateGuards().stream()
+                .map(guards -> RowGuard.bind(guards, statement.context()))
+                .toList();
     }
 
     @Override

@@ -1,8 +1,8 @@
 package dev.varve.internal.spark.rowlevel;
 
-import dev.varve.internal.data.writing.UpdatedCells;
-import dev.varve.internal.data.writing.TargetFragment;
 import dev.varve.internal.data.fragments.ReadContext;
+import dev.varve.internal.data.writing.TargetFragment;
+import dev.varve.internal.data.writing.UpdatedCells;
 import dev.varve.internal.data.writing.WriteContext;
 import dev.varve.internal.spark.catalyst.JavaSerialized;
 import dev.varve.internal.spark.write.RowGuard;
@@ -22,7 +22,8 @@ import org.apache.spark.sql.connector.write.DeltaWriterFactory;
 record RowLevelWriterFactory(
         WriteContext context,
         ReadContext reading,
-        UpdatedCells cells, List<List<RowGuard>> updateGuards,
+        UpdatedCells cells,
+        List<List<RowGuard>> updateGuards,
         List<RowGuard> insertGuards,
         Broadcast<JavaSerialized<Map<Long, TargetFragment>>> targets)
         implements DeltaWriterFactory {

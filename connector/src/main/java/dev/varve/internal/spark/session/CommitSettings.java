@@ -1,12 +1,13 @@
 package dev.varve.internal.spark.session;
 
-import java.util.Optional;
-import dev.varve.internal.commit.CommitContext;
-import org.apache.spark.sql.SparkSession;
 import dev.varve.VarveException;
+import dev.varve.internal.commit.CommitContext;
 import dev.varve.internal.config.ValueParser;
 import dev.varve.internal.metadata.CommitNote;
 import dev.varve.internal.spark.catalyst.RunningStatement;
+import java.util.Optional;
+import org.apache.spark.sql.SparkSession;
+
 /** The session settings that go into commits: a note, and a transaction that makes a statement safe to repeat. */
 public final class CommitSettings {
     private static final String USER_METADATA = "spark.varve.userMetadata";
@@ -25,10 +26,13 @@ public final class CommitSettings {
     public static CommitContext context(SparkSession spark, String ref, Optional<String> ownNote) {
         Optional<String> note = ownNote.or(() -> setting(spark, USER_METADATA));
         if (note.filter(text -> text.length() > MAX_NOTE_LENGTH).isPresent()) {
-            throw VarveException.of("VARVE_INVALID_VALUE",
-                "The userMetadata is longer than " + MAX_NOTE_LENGTH + " characters.", "Store the text elsewhere, and give a reference to it.");
+            throw VarveException.of(
+                    "VARVE_INVALID_VALUE",
+                    "The userMetadata is longer than " + MAX_NOTE_LENGTH + " characters.",
+                    "Store the text elsewhere, and give a reference to it.");
         }
-        return new CommitContext(ref, spark.sparkContext().applicationId(), null, 0, new CommitNote(note.orElse(null), false));
+        return new CommitContext(
+                ref, spark.sparkContext().applicationId(), null, 0, new CommitNote(note.orElse(null), false));
     }
 
     /** Adds the session's transaction, if it has one, to the context of a user's statement. */
@@ -36,14 +40,20 @@ public final class CommitSettings {
         Optional<String> id = setting(spark, TXN_APP_ID);
         Optional<String> version = setting(spark, TXN_VERSION);
         if (id.isPresent() != version.isPresent()) {
-            throw VarveException.of("VARVE_CONFLICTING_OPTIONS",
-                "Only one of the settings " + TXN_APP_ID + " and " + TXN_VERSION + " is set.", "Set both, or reset both.");
+            throw VarveException.of(
+                    "VARVE_CONFLICTING_OPTIONS",
+                    "Only one of the settings " + TXN_APP_ID + " and " + TXN_VERSION + " is set.",
+                    "Set both, or reset both.");
         } else if (id.isEmpty()) {
             return context;
-        } else if (RunningStatement.of(spark).filter(RunningStatement::insertsSeveralTimes).isPresent()) {
-            throw VarveException.of("VARVE_CONFLICTING_OPTIONS",
-                "A statement with several inserts cannot run while " + TXN_APP_ID + " is set: a second insert into a table would be skipped as a repeat.",
-                "Run each insert as a statement, with a version of its own.");
+        } else if (RunningStatement.of(spark)
+                .filter(RunningStatement::insertsSeveralTimes)
+                .isPresent()) {
+            throw VarveException.of(
+                    "VARVE_CONFLICTING_OPTIONS",
+                    "A statement with several inserts cannot run while " + TXN_APP_ID
+                            + " is set: a second insert into a table would be skipped as a repeat.",
+                    "Run each insert as a statement, with a version of its own.");
         }
         return context.inTransaction(id.get(), ValueParser.number("The setting " + TXN_VERSION, version.orElseThrow()));
     }

@@ -1,11 +1,11 @@
 package dev.varve.internal.spark.session;
 
-import dev.varve.internal.errors.ErrorKind;
 import dev.varve.internal.commit.CommitContext;
 import dev.varve.internal.commit.CommitResult;
 import dev.varve.internal.commit.Committer;
 import dev.varve.internal.commit.Operation;
 import dev.varve.internal.commit.operations.WithSchemaChange;
+import dev.varve.internal.errors.ErrorKind;
 import dev.varve.internal.metadata.TableVersion;
 import dev.varve.internal.spark.catalyst.CachedQueries;
 import dev.varve.internal.storage.TableStore;
@@ -51,20 +51,21 @@ public final class Commits {
             @Nullable TableVersion base,
             Operation operation,
             CommitContext context) {
-        StatementRelocator relocator = new StatementRelocator(spark, store, operation instanceof WithSchemaChange evolving ? evolving.change() : null);
-CommitResult result;
-try {
-result = Committer.commit(store, base, operation, context, relocator);
-LAST_COMMITTED.put(result.version().uuid(), result.version().version());
-} catch (RuntimeException e) {
-if (!ErrorKind.COMMIT_UNKNOWN.matches(e)) {
-relocator.deleteUnused(false);
-}
-throw e;
-} finally {
-refreshCaches(spark, store);
-}
-relocator.deleteUnused(result.applied());
+        StatementRelocator relocator = new StatementRelocator(
+                spark, store, operation instanceof WithSchemaChange evolving ? evolving.change() : null);
+        CommitResult result;
+        try {
+            result = Committer.commit(store, base, operation, context, relocator);
+            LAST_COMMITTED.put(result.version().uuid(), result.version().version());
+        } catch (RuntimeException e) {
+            if (!ErrorKind.COMMIT_UNKNOWN.matches(e)) {
+                relocator.deleteUnused(false);
+            }
+            throw e;
+        } finally {
+            refreshCaches(spark, store);
+        }
+        relocator.deleteUnused(result.applied());
         LISTENERS.afterCommit(
                 spark, new TableState(store.paths().root(), store, result.version(), context.ref(), false), operation);
         return result;

@@ -1,18 +1,18 @@
 package dev.varve.internal.spark.session;
 
-import org.apache.spark.broadcast.Broadcast;
-import java.util.stream.IntStream;
 import dev.varve.internal.spark.catalyst.JavaSerialized;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.spark.SparkContext;
 import org.apache.spark.TaskContext;
 import org.apache.spark.TaskKilledException;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.api.java.function.Function;
+import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.sql.SparkSession;
 
 /** Runs work other than queries as Spark jobs. Each job has a description that Spark's UI shows. */
@@ -38,19 +38,25 @@ public final class Jobs {
     }
 
     /** As {@link #map}, for items that may hold megabytes of rows. They travel in a broadcast, which Spark compresses. */
-public static <T, R> List<R> mapLarge(SparkSession spark, String description, List<T> items, Function<T, R> work) {
-    if (items.isEmpty()) {
-        return List.of();
+    public static <T, R> List<R> mapLarge(SparkSession spark, String description, List<T> items, Function<T, R> work) {
+        if (items.isEmpty()) {
+            return List.of();
+        }
+        Broadcast<JavaSerialized<List<T>>> sent =
+                JavaSparkContext.fromSparkContext(spark.sparkContext()).broadcast(new JavaSerialized<>(items));
+        try {
+            return map(
+                    spark,
+                    description,
+                    IntStream.range(0, items.size()).boxed().toList(),
+                    tasks(spark),
+                    index -> work.call(sent.value().get().get(index)));
+        } finally {
+            sent.destroy();
+        }
     }
-    Broadcast<JavaSerialized<List<T>>> sent = JavaSparkContext.fromSparkContext(spark.sparkContext()).broadcast(new JavaSerialized<>(items));
-    try {
-        return map(spark, description, IntStream.range(0, items.size()).boxed().toList(), tasks(spark), index -> work.call(sent.value().get().get(index)));
-    } finally {
-        sent.destroy();
-    }
-}
 
-/** A number of tasks that is large enough to balance items of different cost. */
+    /** A number of tasks that is large enough to balance items of different cost. */
     public static int tasks(SparkSession spark) {
         return 4 * spark.sparkContext().defaultParallelism();
     }

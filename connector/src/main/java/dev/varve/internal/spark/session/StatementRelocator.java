@@ -1,24 +1,25 @@
 package dev.varve.internal.spark.session;
 
 import dev.varve.internal.commit.Relocator;
-import dev.varve.internal.metadata.LiveFragment;
+import dev.varve.internal.commit.conflicts.MissedCompaction;
 import dev.varve.internal.data.writing.Relocation;
-import org.apache.spark.sql.SparkSession;
-import dev.varve.internal.metadata.RowChange;
-import java.util.ArrayList;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import dev.varve.internal.table.SchemaChange;
-import java.util.List;
-import dev.varve.internal.metadata.TableVersion;
-import java.util.function.Predicate;
 import dev.varve.internal.data.writing.StartedFiles;
 import dev.varve.internal.metadata.FragmentFiles;
-import dev.varve.internal.commit.conflicts.MissedCompaction;
-import java.util.Map;
-import dev.varve.internal.table.TableState;
-import java.util.stream.Collectors;
+import dev.varve.internal.metadata.LiveFragment;
+import dev.varve.internal.metadata.RowChange;
+import dev.varve.internal.metadata.TableVersion;
 import dev.varve.internal.storage.TableStore;
+import dev.varve.internal.table.SchemaChange;
+import dev.varve.internal.table.TableState;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
+
 /** Moves the changes of one commit past compactions, with a Spark job. It deletes the files that this leaves unused. */
 final class StatementRelocator implements Relocator {
     private final SparkSession spark;
@@ -35,28 +36,41 @@ final class StatementRelocator implements Relocator {
 
     @Override
     public Changes relocate(Changes changes, MissedCompaction compaction) {
-        Predicate<LiveFragment> compacted = live -> compaction.inputs().contains(live.fragment().id());
+        Predicate<LiveFragment> compacted =
+                live -> compaction.inputs().contains(live.fragment().id());
         List<RowChange> result = new ArrayList<>();
         List<Relocation> work = new ArrayList<>();
         for (RowChange each : changes.changed()) {
             if (compacted.test(each.target())) {
-                work.add(task(each.target(), each.change().files(), new Relocation.Rows(each.touched(), each.moved(), false), compaction));
+                work.add(task(
+                        each.target(),
+                        each.change().files(),
+                        new Relocation.Rows(each.touched(), each.moved(), false),
+                        compaction));
                 each.change().files().paths().forEach(replaced::add);
             } else {
                 result.add(each);
             }
         }
-        changes.removed().stream().filter(compacted)
-            .forEach(live -> work.add(task(live, FragmentFiles.NONE, Relocation.Rows.none(true), compaction)));
+        changes.removed().stream()
+                .filter(compacted)
+                .forEach(live -> work.add(task(live, FragmentFiles.NONE, Relocation.Rows.none(true), compaction)));
 
-        TableState table = new TableState(store.paths().root(), store, compaction.head(), TableVersion.MAIN, false, schemaChange);
+        TableState table =
+                new TableState(store.paths().root(), store, compaction.head(), TableVersion.MAIN, false, schemaChange);
         StartedFiles outputs = new StartedFiles(TaskContexts.writing(spark, table.name(), store, table.definition()));
-        Map<Long, LiveFragment> targets = compaction.outputs().stream().collect(Collectors.toMap(live -> live.fragment().id(), live -> live));
+        Map<Long, LiveFragment> targets = compaction.outputs().stream()
+                .collect(Collectors.toMap(live -> live.fragment().id(), live -> live));
         for (Relocation.Result moved : new WritingJobs(spark, outputs).relocate(table, work)) {
-            result.add(new RowChange(Objects.requireNonNull(targets.get(moved.change().fragmentId())), moved.change(), moved.rows().touched(), moved.rows().moved()));
+            result.add(new RowChange(
+                    Objects.requireNonNull(targets.get(moved.change().fragmentId())),
+                    moved.change(),
+                    moved.rows().touched(),
+                    moved.rows().moved()));
         }
         written.addAll(outputs.paths());
-        return new Changes(result, changes.removed().stream().filter(compacted.negate()).toList());
+        return new Changes(
+                result, changes.removed().stream().filter(compacted.negate()).toList());
     }
 
     /** Call this once the outcome of the commit is known. */
@@ -64,9 +78,15 @@ final class StatementRelocator implements Relocator {
         (committed ? replaced : written).forEach(store.files()::discard);
     }
 
-    private static Relocation task(LiveFragment source, FragmentFiles files, Relocation.Rows rows, MissedCompaction compaction) {
-        return new Relocation(source.fragment(), files, rows, compaction.outputs().stream()
-            .filter(output -> Relocation.mayHaveMoved(source.placement(), output.placement()))
-            .map(LiveFragment::fragment).toList());
+    private static Relocation task(
+            LiveFragment source, FragmentFiles files, Relocation.Rows rows, MissedCompaction compaction) {
+        return new Relocation(
+                source.fragment(),
+                files,
+                rows,
+                compaction.outputs().stream()
+                        .filter(output -> Relocation.mayHaveMoved(source.placement(), output.placement()))
+                        .map(LiveFragment::fragment)
+                        .toList());
     }
 }

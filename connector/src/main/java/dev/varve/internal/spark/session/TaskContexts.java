@@ -1,6 +1,5 @@
 package dev.varve.internal.spark.session;
 
-import dev.varve.internal.metadata.TableStructure;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.data.ReadBudget;
 import dev.varve.internal.data.SerializableHadoopConf;
@@ -8,6 +7,7 @@ import dev.varve.internal.data.TableAccess;
 import dev.varve.internal.data.fragments.ReadContext;
 import dev.varve.internal.data.writing.WriteContext;
 import dev.varve.internal.metadata.TableDefinition;
+import dev.varve.internal.metadata.TableStructure;
 import dev.varve.internal.spark.catalyst.SessionInternals;
 import dev.varve.internal.storage.TableStore;
 import dev.varve.internal.table.TablePartitionSpace;
@@ -22,14 +22,14 @@ public final class TaskContexts {
 
     private TaskContexts() {}
 
-public static ReadContext reading(SparkSession spark, TableState table) {
-    return reading(spark, access(spark, table.store()), table.structure());
-}
+    public static ReadContext reading(SparkSession spark, TableState table) {
+        return reading(spark, access(spark, table.store()), table.structure());
+    }
 
-/** For reading what a writer has written, also to a table that does not exist yet. */
-public static ReadContext reading(SparkSession spark, WriteContext written) {
-    return reading(spark, written.files(), written.structure());
-}
+    /** For reading what a writer has written, also to a table that does not exist yet. */
+    public static ReadContext reading(SparkSession spark, WriteContext written) {
+        return reading(spark, written.files(), written.structure());
+    }
 
     public static WriteContext writing(
             SparkSession spark, String tableName, TableStore store, TableDefinition definition) {
@@ -40,7 +40,8 @@ public static ReadContext reading(SparkSession spark, WriteContext written) {
                 TableSettings.of(definition),
                 TablePartitionSpace.of(definition)
                         .map(TablePartitionSpace::allowedValues)
-                        .orElse(Map.of()), definition.uniqueKey());
+                        .orElse(Map.of()),
+                definition.uniqueKey());
     }
 
     public static TableAccess access(SparkSession spark, TableStore store) {
@@ -48,10 +49,14 @@ public static ReadContext reading(SparkSession spark, WriteContext written) {
     }
 
     private static ReadContext reading(SparkSession spark, TableAccess files, TableStructure structure) {
-    return new ReadContext(files, structure.schema(), structure.timeColumns().insert(), budget(spark, files.paths().root().startsWith("file:")));
-}
+        return new ReadContext(
+                files,
+                structure.schema(),
+                structure.timeColumns().insert(),
+                budget(spark, files.paths().root().startsWith("file:")));
+    }
 
-/** A task may take a quarter of its share of the heap. The rest is for Spark's operators and for writers. */
+    /** A task may take a quarter of its share of the heap. The rest is for Spark's operators and for writers. */
     private static ReadBudget budget(SparkSession spark, boolean localFiles) {
         return new ReadBudget(
                 SessionInternals.parquetBatchRows(spark),

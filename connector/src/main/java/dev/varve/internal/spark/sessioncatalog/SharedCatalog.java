@@ -1,10 +1,10 @@
 package dev.varve.internal.spark.sessioncatalog;
 
-import dev.varve.internal.spark.catalyst.SessionInternals;
 import dev.varve.VarveException;
 import dev.varve.internal.config.TableProperties;
 import dev.varve.internal.errors.ErrorKind;
 import dev.varve.internal.spark.catalog.DeclaredProperties;
+import dev.varve.internal.spark.catalyst.SessionInternals;
 import dev.varve.internal.spark.procedures.LineCatalog;
 import dev.varve.internal.spark.registry.Registries;
 import dev.varve.internal.spark.registry.Registry;
@@ -263,7 +263,8 @@ public class SharedCatalog extends LineCatalog implements CatalogExtension {
     }
 
     private static boolean asksForVarve(Map<String, String> properties) {
-        return DeclaredProperties.PROVIDER.equalsIgnoreCase(properties.getOrDefault(PROP_PROVIDER, SessionInternals.defaultFormat()));
+        return DeclaredProperties.PROVIDER.equalsIgnoreCase(
+                properties.getOrDefault(PROP_PROVIDER, SessionInternals.defaultFormat()));
     }
 
     private TableCatalog tables() {

@@ -40,7 +40,8 @@ public record CommitChanges(
         long time,
         List<FragmentBeforeAndAfter> fragments,
         List<LiveFragment> appended,
-        boolean replacesRows, boolean dataRetention) {
+        boolean replacesRows,
+        boolean dataRetention) {
     private static final Comparator<LiveFragment> EARLIEST_FIRST = Comparator.comparingLong((LiveFragment live) -> {
                 TimeRange times = live.placement().eventTime();
                 return times == null ? Long.MIN_VALUE : times.min();
@@ -114,7 +115,9 @@ public record CommitChanges(
                 current.committedAt(),
                 fragments,
                 List.of(),
-                before.get().generation() != after.get().generation(), after.get().follows(before.get()) && after.get().summary().note().dataRetention());
+                before.get().generation() != after.get().generation(),
+                after.get().follows(before.get())
+                        && after.get().summary().note().dataRetention());
     }
 
     /** All the rows of a version, as if that version had inserted them. */
@@ -133,10 +136,11 @@ public record CommitChanges(
     /** This commit as if it had done nothing but append these fragments. */
     CommitChanges appendingOnly(List<LiveFragment> fragments) {
         return new CommitChanges(version, time, additions(fragments), fragments, false, false);
-}
+    }
 
-private static CommitChanges appending(TableVersion version, List<LiveFragment> fragments) {
-        return new CommitChanges(version.version(), version.committedAt(), additions(fragments), fragments, false, false);
+    private static CommitChanges appending(TableVersion version, List<LiveFragment> fragments) {
+        return new CommitChanges(
+                version.version(), version.committedAt(), additions(fragments), fragments, false, false);
     }
 
     private static List<FragmentBeforeAndAfter> additions(List<LiveFragment> fragments) {

@@ -281,7 +281,11 @@ public final class CommitStream implements MicroBatchStream, SupportsTriggerAvai
     private CommitChanges changesAt(Place place, boolean earliestFirst) {
         if (!commitsById.containsKey(place.version())) {
             (place.whole() ? List.of(CommitChanges.everything(table, place.version())) : changesFrom(place.version()))
-                    .forEach(commit -> commitsById.putIfAbsent(commit.version(), commit.dataRetention() && emitted == EmittedChanges.APPENDS ? commit.appendingOnly(List.of()) : commit));
+                    .forEach(commit -> commitsById.putIfAbsent(
+                            commit.version(),
+                            commit.dataRetention() && emitted == EmittedChanges.APPENDS
+                                    ? commit.appendingOnly(List.of())
+                                    : commit));
         }
         CommitChanges byId = requireNonNull(commitsById.get(place.version()));
         return earliestFirst ? commitsByTime.computeIfAbsent(place.version(), version -> byId.earliestFirst()) : byId;

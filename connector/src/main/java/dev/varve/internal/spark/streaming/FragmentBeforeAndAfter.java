@@ -84,9 +84,10 @@ public record FragmentBeforeAndAfter(
         return covered;
     }
 
-static Fragment withDeletions(Fragment fragment, List<DeletionFile> deletions) {
-    return fragment.with(new FragmentFiles(fragment.files().data(), fragment.files().overlays(), deletions));
-}
+    static Fragment withDeletions(Fragment fragment, List<DeletionFile> deletions) {
+        return fragment.with(
+                new FragmentFiles(fragment.files().data(), fragment.files().overlays(), deletions));
+    }
 
     /**
      * The positions that are live in one state of the fragment and not in the other. No two deletion files of a state

@@ -34,7 +34,8 @@ final class HistoryTables {
                     summary.changedRows().updated(),
                     summary.changedRows().deleted(),
                     summary.totalRows(),
-                    Labels.columns(table.schema(), summary.changedFields()), summary.note().userMetadata());
+                    Labels.columns(table.schema(), summary.changedFields()),
+                    summary.note().userMetadata());
         });
     }
 

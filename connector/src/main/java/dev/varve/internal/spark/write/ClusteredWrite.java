@@ -1,6 +1,5 @@
 package dev.varve.internal.spark.write;
 
-import org.apache.spark.sql.connector.write.PhysicalWriteInfo;
 import dev.varve.internal.data.writing.WriteContext;
 import dev.varve.internal.metadata.CheckConstraint;
 import dev.varve.internal.spark.catalyst.statements.StreamColumns;
@@ -10,6 +9,7 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.connector.distributions.Distribution;
 import org.apache.spark.sql.connector.expressions.SortOrder;
 import org.apache.spark.sql.connector.write.DataWriterFactory;
+import org.apache.spark.sql.connector.write.PhysicalWriteInfo;
 import org.apache.spark.sql.connector.write.RequiresDistributionAndOrdering;
 import org.apache.spark.sql.connector.write.streaming.StreamingDataWriterFactory;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,5 @@
 package dev.varve.internal.spark.write;
 
-import dev.varve.internal.table.ScanScope;
 import dev.varve.internal.data.RowCondition;
 import dev.varve.internal.data.writing.RowKeys;
 import dev.varve.internal.expressions.Filter;
@@ -8,6 +7,7 @@ import dev.varve.internal.metadata.PartitionField;
 import dev.varve.internal.metadata.PartitionSpec;
 import dev.varve.internal.scan.FragmentPruner;
 import dev.varve.internal.scan.TimeFilters;
+import dev.varve.internal.table.ScanScope;
 import dev.varve.internal.table.TableState;
 import dev.varve.internal.types.Field;
 import dev.varve.internal.types.Schema;
@@ -40,17 +40,19 @@ public record InPartitions(PartitionSpec spec, List<List<Value>> partitions) imp
 
     /** Selects the rows of these partitions. Only the fragments of other specs have to be read for that. */
     RemovedRows.Criteria criteria(TableState table) {
-return new RemovedRows.Criteria(scope(table), filter(table.schema()),
+        return new RemovedRows.Criteria(
+                scope(table),
+                filter(table.schema()),
                 this,
                 fragment -> fragment.placement().specId() == spec.id());
     }
 
     /** The fragments that may hold rows of these partitions. */
-public ScanScope scope(TableState table) {
-    return new PartitionScope(FragmentPruner.of(table, filter(table.schema())), spec.id(), asSet());
-}
+    public ScanScope scope(TableState table) {
+        return new PartitionScope(FragmentPruner.of(table, filter(table.schema())), spec.id(), asSet());
+    }
 
-private Set<List<Value>> asSet() {
+    private Set<List<Value>> asSet() {
         Set<List<Value>> set = new TreeSet<>(Value::compareKeys);
         set.addAll(partitions);
         return set;

@@ -1,8 +1,8 @@
 package dev.varve.internal.spark.write;
 
-import dev.varve.internal.data.fragments.SplitRows;
 import dev.varve.internal.data.RowCondition;
 import dev.varve.internal.data.fragments.ReadContext;
+import dev.varve.internal.data.fragments.SplitRows;
 import dev.varve.internal.data.writing.StartedFiles;
 import dev.varve.internal.expressions.Filter;
 import dev.varve.internal.metadata.DeletionFile;

@@ -1,22 +1,20 @@
 package dev.varve.internal.spark.write;
 
-import dev.varve.internal.spark.keys.RepeatedKeys;
-import dev.varve.internal.metadata.UniqueKey;
-import dev.varve.internal.data.fragments.SplitRows;
 import dev.varve.VarveException;
 import dev.varve.internal.data.RowCondition;
 import dev.varve.internal.data.fragments.ReadContext;
+import dev.varve.internal.data.fragments.SplitRows;
 import dev.varve.internal.metadata.CheckConstraint;
 import dev.varve.internal.metadata.Fragment;
-import dev.varve.internal.metadata.FragmentFiles;
 import dev.varve.internal.metadata.LiveFragment;
 import dev.varve.internal.metadata.NewFragment;
-import dev.varve.internal.metadata.RowLineage;
 import dev.varve.internal.metadata.Snapshot;
+import dev.varve.internal.metadata.UniqueKey;
 import dev.varve.internal.scan.FragmentPruner;
 import dev.varve.internal.scan.Split;
 import dev.varve.internal.spark.catalyst.statements.ConstraintConditions;
 import dev.varve.internal.spark.catalyst.statements.SqlCondition;
+import dev.varve.internal.spark.keys.RepeatedKeys;
 import dev.varve.internal.spark.session.Jobs;
 import dev.varve.internal.spark.session.TaskContexts;
 import dev.varve.internal.table.FragmentListing;
@@ -63,24 +61,36 @@ public final class StoredRowCheck {
     }
 
     /** Checks every branch against a unique key that is about to be set. */
-public void ofBranches(TableState table, UniqueKey key) {
-    table.version().currentBranches().forEach((name, snapshot) -> RepeatedKeys.requireNone(spark, table, key, snapshot,
-        "Cannot set the unique key of " + table.name() + ": on the branch '" + name + "'",
-        "Call deduplicate with that key on each branch first."));
-}
+    public void ofBranches(TableState table, UniqueKey key) {
+        table.version()
+                .currentBranches()
+                .forEach((name, snapshot) -> RepeatedKeys.requireNone(
+                        spark,
+                        table,
+                        key,
+                        snapshot,
+                        "Cannot set the unique key of " + table.name() + ": on the branch '" + name + "'",
+                        "Call deduplicate with that key on each branch first."));
+    }
 
-/** Checks a snapshot whose rows a branch is about to get. It skips the fragments that the state's own branch has. */
+    /** Checks a snapshot whose rows a branch is about to get. It skips the fragments that the state's own branch has. */
     public void ofSnapshot(TableState table, Snapshot snapshot) {
         if (!table.version().fits(snapshot)
                 || table.version().currentBranches().values().stream().anyMatch(snapshot::hasSameManifests)) {
             return;
         }
         UniqueKey key = table.definition().uniqueKey();
-if (key != null && !wasWrittenUnderKey(table, snapshot)) {
-    RepeatedKeys.requireNone(spark, table, key, snapshot, "Cannot move a branch of " + table.name() + " to snapshot " + snapshot.id() + ": there", "Choose another snapshot, or unset 'unique-key' first.");
-}
-for (CheckConstraint constraint : table.definition().constraints()) {
-SqlCondition violation = violation(table, constraint);
+        if (key != null && !wasWrittenUnderKey(table, snapshot)) {
+            RepeatedKeys.requireNone(
+                    spark,
+                    table,
+                    key,
+                    snapshot,
+                    "Cannot move a branch of " + table.name() + " to snapshot " + snapshot.id() + ": there",
+                    "Choose another snapshot, or unset 'unique-key' first.");
+        }
+        for (CheckConstraint constraint : table.definition().constraints()) {
+            SqlCondition violation = violation(table, constraint);
             if (table.version().fits(table.snapshot())) {
                 // A branch satisfies the constraints, so its fragments count as checked without being read.
                 unchecked(table, constraint, violation, table.snapshot());
@@ -101,17 +111,22 @@ SqlCondition violation = violation(table, constraint);
             requireNone(
                     table,
                     violation(table, constraint),
-                    added.stream().map(fragment -> Split.whole(fragment.readable(0))).toList(),
+                    added.stream()
+                            .map(fragment -> Split.whole(fragment.readable(0)))
+                            .toList(),
                     "Cannot import into " + table.name() + ": under the constraint " + constraint,
                     "Insert the valid rows with a query instead, or drop the constraint.");
         }
     }
 
     private static boolean wasWrittenUnderKey(TableState table, Snapshot snapshot) {
-    return snapshot.id() >= table.store().floor() && table.definition().keyNotKeptBy(table.store().read(snapshot.id()).definition()).isEmpty();
-}
+        return snapshot.id() >= table.store().floor()
+                && table.definition()
+                        .keyNotKeptBy(table.store().read(snapshot.id()).definition())
+                        .isEmpty();
+    }
 
-private SqlCondition violation(TableState table, CheckConstraint constraint) {
+    private SqlCondition violation(TableState table, CheckConstraint constraint) {
         return ConstraintConditions.violation(spark, table.name(), table.schema(), constraint);
     }
 
@@ -166,6 +181,4 @@ private SqlCondition violation(TableState table, CheckConstraint constraint) {
         });
         return found;
     }
-
-
 }

@@ -1,13 +1,12 @@
 package dev.varve.internal.spark.write;
 
-import java.util.stream.Stream;
-import dev.varve.internal.data.writing.Edits;
-import dev.varve.internal.commit.Relocator;
 import dev.varve.VarveException;
 import dev.varve.internal.commit.CommitContext;
 import dev.varve.internal.commit.Operation;
+import dev.varve.internal.commit.Relocator;
 import dev.varve.internal.commit.operations.Overwrite;
 import dev.varve.internal.config.OptionUse;
+import dev.varve.internal.data.writing.Edits;
 import dev.varve.internal.metadata.NewFragment;
 import dev.varve.internal.metadata.PartitionField;
 import dev.varve.internal.spark.catalyst.statements.RunningWrite;
@@ -15,6 +14,7 @@ import dev.varve.internal.spark.catalyst.statements.StreamColumns;
 import dev.varve.internal.spark.session.TaskContexts;
 import dev.varve.internal.table.TableState;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.connector.write.BatchWrite;
 import org.apache.spark.sql.connector.write.DataWriterFactory;
@@ -101,8 +101,13 @@ final class TableWrite extends ClusteredWrite {
             @Override
             public void commit(long epochId, WriterCommitMessage[] messages) {
                 List<WrittenFragments> tasks = WrittenFragments.each(messages);
-if (tasks.stream().anyMatch(WrittenFragments::hasRows) || !(mode instanceof WriteMode.Appending)) {
-commitFragments(attempt, TableReads.none(streamBase()), tasks, options.contextWithoutTransaction(spark, table.ref()).inTransaction(info.queryId(), epochId));
+                if (tasks.stream().anyMatch(WrittenFragments::hasRows) || !(mode instanceof WriteMode.Appending)) {
+                    commitFragments(
+                            attempt,
+                            TableReads.none(streamBase()),
+                            tasks,
+                            options.contextWithoutTransaction(spark, table.ref())
+                                    .inTransaction(info.queryId(), epochId));
                 }
             }
 
@@ -153,28 +158,36 @@ commitFragments(attempt, TableReads.none(streamBase()), tasks, options.contextWi
         }
     }
 
-private void commitFragments(CommitAttempt attempt, TableReads reads, List<WrittenFragments> tasks, CommitContext context) {
-    TableState base = reads.target();
-    boolean keyed = context().key() != null;
-    if (keyed && mode instanceof WriteMode.Appending) {
-        new KeyedAppend(spark, attempt, reads, context, tasks).commit();
-        return;
-    }
+    private void commitFragments(
+            CommitAttempt attempt, TableReads reads, List<WrittenFragments> tasks, CommitContext context) {
+        TableState base = reads.target();
+        boolean keyed = context().key() != null;
+        if (keyed && mode instanceof WriteMode.Appending) {
+            new KeyedAppend(spark, attempt, reads, context, tasks).commit();
+            return;
+        }
 
-    IncomingRows incoming = keyed ? IncomingRows.distinct(spark, context(), attempt, tasks) : null;
-    List<NewFragment> added = incoming == null ? WrittenFragments.of(tasks) : incoming.fragments();
-    Operation operation = mode.operation(spark, base, added, options.sourceDataHash(), attempt.outputs());
-    String hash = options.sourceDataHash();
-    if (hash != null && !(mode instanceof WriteMode.InWindow) && operation instanceof Overwrite overwrite && RepeatedWrite.isRepeat(base, mode, overwrite, hash)) {
-        attempt.abort(CommitAttempt.paths(added));
-    } else if (incoming != null && operation instanceof Overwrite overwrite) {
-        // A new row can also have the key of a stored row that the overwrite does not remove.
-        Edits edits = incoming.upsertInto(base, new Relocator.Changes(overwrite.partlyDeleted(), overwrite.removed()));
-        Operation upserting = incoming.guarding(base, overwrite.replacing(edits.added(), edits.changes(), edits.counts().updated()));
-        attempt.run(() -> reads.commit(spark, upserting, context), Stream.empty());
-        incoming.deleteFilesExcept(edits);
-    } else {
-        attempt.run(() -> reads.commit(spark, operation, context), CommitAttempt.paths(added));
+        IncomingRows incoming = keyed ? IncomingRows.distinct(spark, context(), attempt, tasks) : null;
+        List<NewFragment> added = incoming == null ? WrittenFragments.of(tasks) : incoming.fragments();
+        Operation operation = mode.operation(spark, base, added, options.sourceDataHash(), attempt.outputs());
+        String hash = options.sourceDataHash();
+        if (hash != null
+                && !(mode instanceof WriteMode.InWindow)
+                && operation instanceof Overwrite overwrite
+                && RepeatedWrite.isRepeat(base, mode, overwrite, hash)) {
+            attempt.abort(CommitAttempt.paths(added));
+        } else if (incoming != null && operation instanceof Overwrite overwrite) {
+            // A new row can also have the key of a stored row that the overwrite does not remove.
+            Edits edits =
+                    incoming.upsertInto(base, new Relocator.Changes(overwrite.partlyDeleted(), overwrite.removed()));
+            Operation upserting = incoming.guarding(
+                    base,
+                    overwrite.replacing(
+                            edits.added(), edits.changes(), edits.counts().updated()));
+            attempt.run(() -> reads.commit(spark, upserting, context), Stream.empty());
+            incoming.deleteFilesExcept(edits);
+        } else {
+            attempt.run(() -> reads.commit(spark, operation, context), CommitAttempt.paths(added));
+        }
     }
-}
 }

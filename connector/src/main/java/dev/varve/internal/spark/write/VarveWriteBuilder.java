@@ -1,8 +1,8 @@
 package dev.varve.internal.spark.write;
 
+import dev.varve.VarveException;
 import dev.varve.internal.metadata.UniqueKey;
 import dev.varve.internal.spark.catalyst.AcceptsUpdateMode;
-import dev.varve.VarveException;
 import dev.varve.internal.spark.predicates.TranslatedPredicate;
 import dev.varve.internal.table.TableState;
 import java.util.Arrays;
@@ -38,18 +38,25 @@ public class VarveWriteBuilder implements SupportsOverwriteV2, SupportsDynamicOv
     }
 
     /** A stream of updated rows needs a table in which a new row replaces the one with its key. */
-public static WriteBuilder of(SparkSession spark, TableState table, boolean canEvaluateTransforms, WriteOptions options, LogicalWriteInfo info) {
-    final class Upserting extends VarveWriteBuilder implements AcceptsUpdateMode {
-        Upserting() {
-            super(spark, table, canEvaluateTransforms, options, info);
+    public static WriteBuilder of(
+            SparkSession spark,
+            TableState table,
+            boolean canEvaluateTransforms,
+            WriteOptions options,
+            LogicalWriteInfo info) {
+        final class Upserting extends VarveWriteBuilder implements AcceptsUpdateMode {
+            Upserting() {
+                super(spark, table, canEvaluateTransforms, options, info);
+            }
         }
+        UniqueKey key = table.definition().uniqueKey();
+        return key != null && key.onDuplicate() == UniqueKey.OnDuplicate.REPLACE
+                ? new Upserting()
+                : new VarveWriteBuilder(spark, table, canEvaluateTransforms, options, info);
     }
-    UniqueKey key = table.definition().uniqueKey();
-    return key != null && key.onDuplicate() == UniqueKey.OnDuplicate.REPLACE ? new Upserting() : new VarveWriteBuilder(spark, table, canEvaluateTransforms, options, info);
-}
 
-@Override
-public WriteBuilder overwrite(Predicate[] predicates) {
+    @Override
+    public WriteBuilder overwrite(Predicate[] predicates) {
         TranslatedPredicate rows = TranslatedPredicate.of(
                 List.of(predicates), table.schema(), table.structure().timeColumns());
         if (!rows.exact()) {

@@ -1,8 +1,8 @@
 package dev.varve.internal.spark.write;
 
-import dev.varve.internal.data.fragments.SplitRows;
 import dev.varve.internal.commit.CommitContext;
 import dev.varve.internal.data.fragments.ReadContext;
+import dev.varve.internal.data.fragments.SplitRows;
 import dev.varve.internal.data.writing.RowKeys;
 import dev.varve.internal.metadata.LiveFragment;
 import dev.varve.internal.metadata.PartitionField;

@@ -2,7 +2,6 @@ package dev.varve.internal.spark.write;
 
 import dev.varve.internal.data.SparkTypes;
 import dev.varve.internal.table.TableState;
-import java.util.Map;
 import java.util.Set;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.connector.catalog.SupportsWrite;

@@ -1,8 +1,8 @@
 package dev.varve.internal.spark.write;
 
-import dev.varve.internal.data.writing.WriteContext;
-import dev.varve.internal.data.keys.KeyColumns;
 import dev.varve.internal.config.TableSettings;
+import dev.varve.internal.data.keys.KeyColumns;
+import dev.varve.internal.data.writing.WriteContext;
 import dev.varve.internal.metadata.PartitionField;
 import dev.varve.internal.metadata.TableStructure;
 import dev.varve.internal.spark.session.ColumnReferences;
@@ -47,8 +47,8 @@ public final class WriteDistribution {
      * sorting by a time also sorts by its day, and this saves a function call in every comparison.
      */
     static SortOrder[] order(WriteContext context) {
-TableStructure structure = context.structure();
-List<Integer> sortColumns = sortColumns(context);
+        TableStructure structure = context.structure();
+        List<Integer> sortColumns = sortColumns(context);
         Stream<Expression> partitions = structure.spec().fields().stream()
                 .filter(field ->
                         field.kind() == PartitionField.Kind.BUCKET || sortColumns.indexOf(field.sourceId()) != 0)
@@ -62,8 +62,10 @@ List<Integer> sortColumns = sortColumns(context);
                 .toArray(SortOrder[]::new);
     }
 
-/** The table's sort order, followed by the rest of its unique key. */
-static List<Integer> sortColumns(WriteContext context) {
-    return KeyColumns.of(context).map(KeyColumns::writeOrder).orElse(context.structure().sortOrder().fields());
-}
+    /** The table's sort order, followed by the rest of its unique key. */
+    static List<Integer> sortColumns(WriteContext context) {
+        return KeyColumns.of(context)
+                .map(KeyColumns::writeOrder)
+                .orElse(context.structure().sortOrder().fields());
+    }
 }

@@ -1,12 +1,12 @@
 package dev.varve.internal.spark.write;
 
-import dev.varve.internal.spark.session.CommitSettings;
 import dev.varve.VarveException;
 import dev.varve.internal.commit.CommitContext;
 import dev.varve.internal.config.OptionUse;
 import dev.varve.internal.config.Options;
 import dev.varve.internal.expressions.Filter;
 import dev.varve.internal.spark.catalyst.statements.SqlCondition;
+import dev.varve.internal.spark.session.CommitSettings;
 import dev.varve.internal.spark.session.WindowFilters;
 import dev.varve.internal.table.TableState;
 import dev.varve.partitioning.PartitionSpace;
@@ -18,13 +18,13 @@ import org.jspecify.annotations.Nullable;
 
 /** The options of a write, checked against each other. */
 public record WriteOptions(Options options, boolean takesSessionTransaction) {
-/** For a write that Varve makes on its own behalf. It must neither record nor be skipped by the session's transaction. */
-public static final WriteOptions INTERNAL = new WriteOptions(Options.forWrite(Map.of()), false);
+    /** For a write that Varve makes on its own behalf. It must neither record nor be skipped by the session's transaction. */
+    public static final WriteOptions INTERNAL = new WriteOptions(Options.forWrite(Map.of()), false);
 
-/** The options of a user's statement. */
-public WriteOptions(Options options) {
-    this(options, true);
-}
+    /** The options of a user's statement. */
+    public WriteOptions(Options options) {
+        this(options, true);
+    }
 
     public WriteOptions {
         if (options.text("txnAppId").isPresent() != options.number("txnVersion").isPresent()) {
@@ -100,16 +100,16 @@ public WriteOptions(Options options) {
                 || (hash != null && mode instanceof WriteMode.InWindow window && window.isFresh(table, hash));
     }
 
-public CommitContext commitContext(SparkSession spark, String ref) {
-    CommitContext plain = contextWithoutTransaction(spark, ref);
-    return options.text("txnAppId")
-        .map(id -> plain.inTransaction(id, options.number("txnVersion").orElseThrow()))
-        .orElseGet(() -> takesSessionTransaction ? CommitSettings.withTransaction(spark, plain) : plain);
-}
+    public CommitContext commitContext(SparkSession spark, String ref) {
+        CommitContext plain = contextWithoutTransaction(spark, ref);
+        return options.text("txnAppId")
+                .map(id -> plain.inTransaction(id, options.number("txnVersion").orElseThrow()))
+                .orElseGet(() -> takesSessionTransaction ? CommitSettings.withTransaction(spark, plain) : plain);
+    }
 
-CommitContext contextWithoutTransaction(SparkSession spark, String ref) {
-    return CommitSettings.context(spark, ref, options.text("userMetadata"));
-}
+    CommitContext contextWithoutTransaction(SparkSession spark, String ref) {
+        return CommitSettings.context(spark, ref, options.text("userMetadata"));
+    }
 
     @Nullable
     String sourceDataHash() {

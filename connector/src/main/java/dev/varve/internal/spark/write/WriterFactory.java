@@ -1,18 +1,18 @@
 package dev.varve.internal.spark.write;
 
-import dev.varve.internal.metadata.NewFragment;
 import dev.varve.internal.data.keys.KeyColumns;
-import java.util.Optional;
 import dev.varve.internal.data.keys.KeyedSink;
 import dev.varve.internal.data.writing.FragmentWriter;
 import dev.varve.internal.data.writing.RowSink;
 import dev.varve.internal.data.writing.SortingWriter;
 import dev.varve.internal.data.writing.StartedFiles;
 import dev.varve.internal.data.writing.WriteContext;
+import dev.varve.internal.metadata.NewFragment;
 import dev.varve.internal.spark.catalyst.JavaSerialized;
 import dev.varve.internal.spark.catalyst.statements.StreamColumns;
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -34,23 +34,27 @@ record WriterFactory(
         boolean clustered,
         List<RowGuard> guards,
         boolean discarding,
-        @Nullable StreamColumns stream, int tasks)
+        @Nullable StreamColumns stream,
+        int tasks)
         implements DataWriterFactory, StreamingDataWriterFactory {
 
     /** All tasks of a write to a table with a unique key together send at most this many bytes of rows to the driver. */
-private static final long MAX_HELD_BYTES = 16 << 20;
+    private static final long MAX_HELD_BYTES = 16 << 20;
 
-@Override
-public DataWriter<InternalRow> createWriter(int partitionId, long taskId, long epochId) {
+    @Override
+    public DataWriter<InternalRow> createWriter(int partitionId, long taskId, long epochId) {
         return createWriter(partitionId, taskId);
     }
 
     @Override
     public DataWriter<InternalRow> createWriter(int partitionId, long taskId) {
         StartedFiles outputs = StartedFiles.uploadingInBackground(context);
-        Optional<KeyedSink> keyed = KeyColumns.of(context).map(key -> new KeyedSink(key, outputs, MAX_HELD_BYTES / Math.max(1, tasks)));
-RowSink sorted = keyed.isPresent() ? keyed.get() : new FragmentWriter(context, outputs, List.of());
-RowSink sink = clustered ? sorted : new SortingWriter(context, List.of(), WriteDistribution.sortColumns(context), sorted);
+        Optional<KeyedSink> keyed =
+                KeyColumns.of(context).map(key -> new KeyedSink(key, outputs, MAX_HELD_BYTES / Math.max(1, tasks)));
+        RowSink sorted = keyed.isPresent() ? keyed.get() : new FragmentWriter(context, outputs, List.of());
+        RowSink sink = clustered
+                ? sorted
+                : new SortingWriter(context, List.of(), WriteDistribution.sortColumns(context), sorted);
         Consumer<InternalRow> check = RowGuard.bind(guards, context);
         UnaryOperator<InternalRow> adapt = stream == null ? row -> row : stream.bind();
         return new DataWriter<>() {
@@ -66,7 +70,10 @@ RowSink sink = clustered ? sorted : new SortingWriter(context, List.of(), WriteD
             @Override
             public WriterCommitMessage commit() throws IOException {
                 List<NewFragment> fragments = sink.finish();
-WrittenFragments written = new WrittenFragments(fragments, keyed.map(KeyedSink::held).orElse(List.of()), keyed.filter(KeyedSink::isDistinct).isPresent());
+                WrittenFragments written = new WrittenFragments(
+                        fragments,
+                        keyed.map(KeyedSink::held).orElse(List.of()),
+                        keyed.filter(KeyedSink::isDistinct).isPresent());
                 outputs.awaitUploads();
                 return new JavaSerialized<>(written);
             }

@@ -1,6 +1,5 @@
 package dev.varve.internal.metadata.codec;
 
-import dev.varve.internal.metadata.CommitNote;
 import static dev.varve.Refusals.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -10,6 +9,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.internal.errors.FileErrors;
 import dev.varve.internal.metadata.ByteRange;
 import dev.varve.internal.metadata.ColumnStats;
+import dev.varve.internal.metadata.CommitNote;
 import dev.varve.internal.metadata.DataFile;
 import dev.varve.internal.metadata.DeletionFile;
 import dev.varve.internal.metadata.FileRef;
@@ -156,7 +156,8 @@ class MetadataJsonTest {
                 "c",
                 70,
                 0,
-                new TableDefinition(structure, Map.of("Some_Key", ""), List.of(), null, new IdCounters(200, 1000, 8, 9)),
+                new TableDefinition(
+                        structure, Map.of("Some_Key", ""), List.of(), null, new IdCounters(200, 1000, 8, 9)),
                 Map.of("main", new Ref(Ref.Kind.BRANCH, snapshot)),
                 Map.of("e", snapshot),
                 null);
@@ -354,7 +355,8 @@ class MetadataJsonTest {
         String json = """
                 {"application-id":"app","added-rows":1,"updated-rows":2,"deleted-rows":3,"moved-rows":4,\
                 "total-rows":5,"total-fragments":6,"changed-fields":[7],"read-untouched-rows":true}""";
-        SnapshotSummary summary = new SnapshotSummary("app", new ChangedRows(1, 2, 3, 4), 5, 6, List.of(7), true, CommitNote.NONE);
+        SnapshotSummary summary =
+                new SnapshotSummary("app", new ChangedRows(1, 2, 3, 4), 5, 6, List.of(7), true, CommitNote.NONE);
 
         assertThat(Json.MAPPER.readValue(json, SnapshotSummary.class)).isEqualTo(summary);
         assertThat(Json.write(summary)).asString(StandardCharsets.UTF_8).isEqualTo(json);

@@ -1,10 +1,10 @@
 package dev.varve.internal.spark.catalyst.rules;
 
+import dev.varve.internal.data.writing.PlacementColumns;
 import dev.varve.internal.metadata.PartitionSpec;
 import dev.varve.internal.spark.catalyst.Plans;
 import dev.varve.internal.spark.catalyst.ScalaCollections;
 import dev.varve.internal.spark.catalyst.statements.StatementPlan;
-import dev.varve.internal.data.writing.PlacementColumns;
 import dev.varve.internal.spark.rowlevel.UpdateConstraints;
 import dev.varve.internal.spark.rowlevel.VarveRowLevelOperation;
 import dev.varve.internal.spark.session.OptimizationSwitches;
@@ -87,7 +87,9 @@ final class NarrowUpdates extends Rule<LogicalPlan> {
                 .distinct()
                 .map(table.structure()::spec)
                 .toList();
-        return clauses.stream().anyMatch(PlacementColumns.of(table.structure(), table.definition().uniqueKey(), live)::intersects);
+        return clauses.stream()
+                .anyMatch(PlacementColumns.of(
+                        table.structure(), table.definition().uniqueKey(), live)::intersects);
     }
 
     private static LogicalPlan narrow(

@@ -15,9 +15,9 @@ public final class PlannerRules {
         extensions.injectResolutionRule(spark -> new BindMetadataColumns());
         extensions.injectResolutionRule(spark -> new UnpadDeleteTarget());
         extensions.injectPostHocResolutionRule(RefuseBuiltInLike::new);
-extensions.injectOptimizerRule(NarrowUpdates::new);
+        extensions.injectOptimizerRule(NarrowUpdates::new);
         extensions.injectPreCBORule(BoundMergeTarget::new);
-extensions.injectPreCBORule(
+        extensions.injectPreCBORule(
                 spark -> new LateRules(spark, List.of(new RequestOrder(), new SkipUpdateShuffle())));
     }
 }

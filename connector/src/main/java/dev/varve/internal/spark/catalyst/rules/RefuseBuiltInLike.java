@@ -1,11 +1,11 @@
 package dev.varve.internal.spark.catalyst.rules;
 
 import dev.varve.VarveException;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import dev.varve.internal.spark.catalog.DeclaredProperties;
-import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.command.CreateTableLikeCommand;
 
 /**
@@ -22,14 +22,16 @@ final class RefuseBuiltInLike extends Rule<LogicalPlan> {
     @Override
     public LogicalPlan apply(LogicalPlan plan) {
         if (plan instanceof CreateTableLikeCommand like) {
-            CatalogTable source = spark.sessionState().catalog().getTempViewOrPermanentTableMetadata(like.sourceTable());
+            CatalogTable source =
+                    spark.sessionState().catalog().getTempViewOrPermanentTableMetadata(like.sourceTable());
             boolean createsVarve = isVarve(like.provider().isDefined() ? like.provider() : source.provider());
             if ((createsVarve && like.fileFormat().locationUri().isEmpty())
                     || (isVarve(source.provider()) && source.schema().isEmpty())) {
                 throw VarveException.of(
-                    "VARVE_UNSUPPORTED_STATEMENT",
-                    "Cannot create " + like.targetTable() + " LIKE " + like.sourceTable() + ": Spark would copy only the metastore's record, which does not make or describe a Varve table.",
-                    "Run SHOW CREATE TABLE, and create the new table with that statement.");
+                        "VARVE_UNSUPPORTED_STATEMENT",
+                        "Cannot create " + like.targetTable() + " LIKE " + like.sourceTable()
+                                + ": Spark would copy only the metastore's record, which does not make or describe a Varve table.",
+                        "Run SHOW CREATE TABLE, and create the new table with that statement.");
             }
         }
         return plan;

@@ -1,33 +1,34 @@
 package dev.varve.internal.spark.catalyst.rules;
 
-import dev.varve.internal.spark.catalyst.JavaSerialized;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
-import java.util.List;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
-import dev.varve.internal.expressions.ValueCover;
-import org.apache.spark.sql.catalyst.InternalRow;
-import dev.varve.internal.spark.catalyst.ScalaCollections;
-import dev.varve.internal.spark.catalyst.Plans;
-import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
-import org.apache.spark.api.java.JavaRDD;
-import org.apache.spark.sql.execution.QueryExecution;
 import dev.varve.internal.data.SparkValues;
-import java.util.Iterator;
+import dev.varve.internal.expressions.ValueCover;
+import dev.varve.internal.spark.catalyst.JavaSerialized;
+import dev.varve.internal.spark.catalyst.Plans;
 import dev.varve.internal.spark.catalyst.RunningStatement;
-import java.util.stream.Stream;
-import org.apache.spark.sql.SparkSession;
-import java.util.stream.IntStream;
-import java.util.Optional;
-import org.apache.spark.sql.execution.SQLExecution;
-import java.util.BitSet;
-import org.apache.spark.sql.execution.CommandExecutionMode;
+import dev.varve.internal.spark.catalyst.ScalaCollections;
 import java.io.Serializable;
-import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.BoundReference;
-import org.apache.spark.sql.catalyst.plans.logical.CTERelationRef;
+import java.util.BitSet;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.commons.collections4.IteratorUtils;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.BoundReference;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.catalyst.plans.logical.CTERelationRef;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.execution.CommandExecutionMode;
+import org.apache.spark.sql.execution.QueryExecution;
+import org.apache.spark.sql.execution.SQLExecution;
 import scala.Option;
+
 /**
  * The rows of a statement's source, computed once and kept on the executors until the statement ends. If an executor is
  * lost, the statement fails. It never computes the rows again, because they might differ.
@@ -46,7 +47,13 @@ record SourceRows(LogicalPlan plan, Summary summary) {
      */
     record Summary(long rows, long bytes, List<ValueCover> covers, BitSet failed) implements Serializable {
         static Summary empty(int expressions) {
-            return new Summary(0, 0, Stream.generate(() -> new ValueCover(MAX_LISTED_VALUES)).limit(expressions).toList(), new BitSet());
+            return new Summary(
+                    0,
+                    0,
+                    Stream.generate(() -> new ValueCover(MAX_LISTED_VALUES))
+                            .limit(expressions)
+                            .toList(),
+                    new BitSet());
         }
 
         Summary plus(Summary other) {
@@ -70,24 +77,34 @@ record SourceRows(LogicalPlan plan, Summary summary) {
         return SQLExecution.withNewExecutionId(execution, Option.apply("source of a MERGE"), () -> {
             statement.alsoRuns(execution);
             JavaRDD<InternalRow> rows = execution.toRdd().toJavaRDD().mapPartitions(given -> {
-                UnsafeProjection pack = UnsafeProjection.create(ScalaCollections.<Expression>of(columns), ScalaCollections.of(columns));
-                return IteratorUtils.transformedIterator(given, row -> (InternalRow) pack.apply(row).copy());
+                UnsafeProjection pack =
+                        UnsafeProjection.create(ScalaCollections.<Expression>of(columns), ScalaCollections.of(columns));
+                return IteratorUtils.transformedIterator(
+                        given, row -> (InternalRow) pack.apply(row).copy());
             });
             rows.rdd().localCheckpoint();
             statement.whenEnded(() -> rows.unpersist(false));
-            Summary summary = rows.mapPartitions(part -> List.of(new JavaSerialized<>(summarise(part, values, columns))).iterator()).collect().stream()
-                .map(JavaSerialized::get).reduce(Summary.empty(values.size()), Summary::plus);
+            Summary summary = rows
+                    .mapPartitions(part -> List.of(new JavaSerialized<>(summarise(part, values, columns)))
+                            .iterator())
+                    .collect()
+                    .stream()
+                    .map(JavaSerialized::get)
+                    .reduce(Summary.empty(values.size()), Summary::plus);
             return new SourceRows(Plans.ofRows(spark, source, rows.rdd(), summary.rows(), summary.bytes()), summary);
         });
     }
 
     /** The values of the expression with this index. Empty if they are not known. */
     Optional<ValueCover> cover(int index) {
-        return summary.failed().get(index) ? Optional.empty() : Optional.of(summary.covers().get(index));
+        return summary.failed().get(index)
+                ? Optional.empty()
+                : Optional.of(summary.covers().get(index));
     }
 
     private static Summary summarise(Iterator<InternalRow> rows, List<Expression> values, List<Attribute> columns) {
-        List<Expression> bound = values.stream().map(value -> bind(value, columns)).toList();
+        List<Expression> bound =
+                values.stream().map(value -> bind(value, columns)).toList();
         Summary summary = Summary.empty(values.size());
         long count = 0;
         long bytes = 0;
@@ -105,9 +122,12 @@ record SourceRows(LogicalPlan plan, Summary summary) {
         return new Summary(count, bytes, summary.covers, summary.failed);
     }
 
-private static Expression bind(Expression value, List<Attribute> columns) {
-    return value instanceof Attribute column
-        ? new BoundReference(columns.stream().map(Attribute::exprId).toList().indexOf(column.exprId()), column.dataType(), true)
-        : value.mapChildren(child -> bind(child, columns));
-}
+    private static Expression bind(Expression value, List<Attribute> columns) {
+        return value instanceof Attribute column
+                ? new BoundReference(
+                        columns.stream().map(Attribute::exprId).toList().indexOf(column.exprId()),
+                        column.dataType(),
+                        true)
+                : value.mapChildren(child -> bind(child, columns));
+    }
 }

@@ -1,6 +1,5 @@
 package dev.varve.internal.spark.catalyst.statements;
 
-import org.apache.spark.sql.catalyst.analysis.Star;
 import dev.varve.VarveException;
 import dev.varve.internal.metadata.CheckConstraint;
 import dev.varve.internal.spark.catalyst.Plans;
@@ -18,6 +17,7 @@ import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.FunctionIdentifier;
 import org.apache.spark.sql.catalyst.analysis.FunctionRegistry$;
+import org.apache.spark.sql.catalyst.analysis.Star;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedFunction;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
@@ -96,9 +96,10 @@ public final class ConstraintConditions {
                     throw invalid(refusal, name + " is not one of Spark's built-in functions", remedy);
                 });
                 if (Plans.nodes(parsed).anyMatch(Star.class::isInstance)) {
-    throw invalid(refusal, "its * would stand for other columns once one is added", remedy);
-}
-LogicalPlan rows = SqlCondition.rows(own, columns).queryExecution().analyzed();
+                    throw invalid(refusal, "its * would stand for other columns once one is added", remedy);
+                }
+                LogicalPlan rows =
+                        SqlCondition.rows(own, columns).queryExecution().analyzed();
                 // A filter drops the rows for which the condition is NULL, and those rows satisfy the constraint.
                 LogicalPlan analyzed = Plans.analyze(own, new Filter(new Not(parsed), rows));
                 return new Analyzed(
