@@ -19,8 +19,9 @@ import org.apache.spark.sql.types.StructType;
 
 /** Sorts rows within a task, ascending with nulls first, in memory that Spark manages and spills. */
 public final class RowSorter implements AutoCloseable {
-    /** Spark's own pages take up to 64 MB, and clearing one takes longer than sorting a small batch. */
-    private static final long MAX_PAGE_BYTES = 8 << 20;
+    private static final long MIN_PAGE_BYTES = 256 << 10;
+    /** A task can have 8,192 pages. The rest are left to Spark's own operators. */
+    private static final int MAX_PAGES = 6000;
 
     private final UnsafeExternalRowSorter sorter;
     private final UnsafeProjection pack;
@@ -46,11 +47,21 @@ public final class RowSorter implements AutoCloseable {
                     RowOrdering.createNaturalAscendingOrdering(ScalaCollections.of(keyTypes)),
                     SortPrefixUtils.getPrefixComparator(all),
                     SortPrefixUtils.createPrefixGenerator(all),
-                    Math.min(MAX_PAGE_BYTES, SparkEnv.get().memoryManager().pageSizeBytes()),
+                    pageBytes(),
                     false);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /**
+     * The smallest page with which a task can still fill the executor's memory. Spark's own pages take up to 64 MB, and
+     * allocating one takes longer than sorting a small batch.
+     */
+    private static long pageBytes() {
+        SparkEnv env = SparkEnv.get();
+        long memory = Runtime.getRuntime().maxMemory() + env.conf().getSizeAsBytes("spark.memory.offHeap.size", 0);
+        return Math.min(env.memoryManager().pageSizeBytes(), Math.max(MIN_PAGE_BYTES, memory / MAX_PAGES));
     }
 
     public void add(InternalRow key, InternalRow row) {
