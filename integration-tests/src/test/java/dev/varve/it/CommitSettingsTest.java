@@ -1,8 +1,10 @@
 package dev.varve.it;
 
+import org.apache.spark.api.java.function.VoidFunction2;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
+import java.util.function.Function;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.junit.jupiter.api.Test;
@@ -50,6 +52,46 @@ class CommitSettingsTest extends StreamTest {
                 () -> sql("FROM range(2) INSERT INTO t SELECT id INSERT INTO t SELECT id + 2"),
                 "VARVE_CONFLICTING_OPTIONS",
                 "several inserts");
+    }
+
+    @Test
+    void aDeleteOfNoRowsRecordsItsTransactionInAnyLetterCase() {
+        run("CREATE TABLE t (id INT)", "SET spark.varve.txnappid = job", "SET spark.varve.TXNVERSION = 1");
+        sql("DELETE FROM t WHERE id = 1");
+        spark.sql("SELECT 1 AS id").write().option("txnAppId", "other").option("txnVersion", 1).format("varve").mode("append").save(folder("t").toString());
+
+        sql("DELETE FROM t WHERE id = 1");
+
+        assertThat(rows("TABLE t")).containsExactly("1");
+        sql("SET spark.varve.txnVersion = 2");
+        assertRefused(() -> sql("DELETE FROM t"), "VARVE_CONFLICTING_OPTIONS", "letter cases");
+    }
+
+    @Test
+    void theBatchesOfAStreamNeverShareAVersion() throws Exception {
+        run("CREATE TABLE t AS SELECT 1 AS id", "INSERT INTO t VALUES (2)", "CREATE TABLE sums AS SELECT 0 AS total", "CREATE TABLE copy (id INT)");
+        transaction(7);
+        String name = catalog() + "." + namespace + ".sums";
+        Dataset<Row> ids = stream().option("maxFilesPerTrigger", 1).table("t");
+        Function<Boolean, VoidFunction2<Dataset<Row>, Long>> addTwice = ownVersion -> (batch, id) -> {
+            if (ownVersion) {
+                batch.sparkSession().conf().set("spark.varve.txnVersion", id);
+            }
+            batch.createOrReplaceTempView("batch");
+            String merge = "MERGE INTO " + name + " USING batch ON true WHEN MATCHED THEN UPDATE SET total = total + id";
+            batch.sparkSession().sql(merge);
+            batch.sparkSession().sql(merge);
+        };
+
+        assertRefused(
+                () -> once(ids, "c").foreachBatch(addTwice.apply(false)).start().awaitTermination(),
+                "VARVE_CONFLICTING_OPTIONS",
+                "batch 0");
+        once(ids, "c").foreachBatch(addTwice.apply(true)).start().awaitTermination();
+        once(ids, "sink").toTable("copy").awaitTermination();
+
+        assertThat(rows("TABLE sums")).containsExactly("3");
+        assertThat(rows("TABLE copy")).containsExactly("1", "2");
     }
 
     @Test

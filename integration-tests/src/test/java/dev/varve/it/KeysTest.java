@@ -176,6 +176,22 @@ class KeysTest extends MaintenanceTestBase {
     }
 
     @Test
+    void deduplicateDeletesFromTheBranchThatTheSessionWritesTo() {
+        sql("CREATE TABLE t TBLPROPERTIES ('write.wap.enabled' = 'true') AS SELECT 1 AS id FROM range(2)");
+        call("create_branch('t', 'b')");
+        sql("SET spark.wap.branch = b");
+
+        assertRefused(() -> call("deduplicate('t', 'other')"), "VARVE_INVALID_ARGUMENT", "other");
+        assertRefused(() -> call("deduplicate('t', '')"), "VARVE_INVALID_ARGUMENT", "names no column");
+        assertRefused(() -> call("deduplicate('t', 'id', on_duplicate => 'fail')"), "VARVE_INVALID_ARGUMENT", "'fail'");
+        call("deduplicate('t', 'id')");
+
+        assertThat(rows("TABLE t")).containsExactly("1");
+        sql("RESET spark.wap.branch");
+        assertThat(rows("TABLE t")).containsExactly("1", "1");
+    }
+
+    @Test
     void aKeyIsSetOnlyOnceEveryBranchIsFreeOfDuplicates() {
         run(
                 "CREATE TABLE t AS SELECT id, 5 AS n, 'first' AS s FROM range(3)",
@@ -212,6 +228,7 @@ class KeysTest extends MaintenanceTestBase {
         assertRefused(() -> sql("ALTER TABLE t SET TBLPROPERTIES ('on-duplicate' = 'fail')"), INVALID, "no effect");
         assertRefused(
                 () -> sql("CREATE TABLE u (id INT) TBLPROPERTIES ('on-duplicate' = 'fail')"), INVALID, "without a key");
+        assertRefused(() -> sql("CREATE TABLE u (a INT) TBLPROPERTIES ('unique-key' = '')"), INVALID, "no column");
         assertRefused(() -> sql("CREATE TABLE u (a ARRAY<INT>) TBLPROPERTIES ('unique-key' = 'a')"), INVALID, "ARRAY");
         assertRefused(() -> sql("ALTER TABLE t DROP COLUMN id"), "VARVE_INVALID_SCHEMA_CHANGE", "unique-key");
         run("ALTER TABLE t RENAME COLUMN id TO `the id`", "ALTER TABLE t RENAME COLUMN n TO seq");

@@ -177,6 +177,13 @@ public final class TableProperties {
             case ISOLATION_LEVEL -> ValueParser.choice(subject(key), text, List.of("serializable", "snapshot"));
             case EXPORT_REFRESH -> ValueParser.choice(subject(key), text, List.of("manual", "on-commit"));
             case ON_DUPLICATE -> KeyProperties.onDuplicate(text).name().toLowerCase(Locale.ROOT);
+            case UNIQUE_KEY -> {
+                if (text.isBlank()) {
+                    throw VarveException.of(
+                            INVALID, subject(key) + " names no column.", "List the key's columns, or leave it unset.");
+                }
+                yield text;
+            }
             default -> text;
         };
     }

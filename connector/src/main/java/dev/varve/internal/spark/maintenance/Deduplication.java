@@ -1,5 +1,6 @@
 package dev.varve.internal.spark.maintenance;
 
+import java.util.Optional;
 import dev.varve.VarveException;
 import dev.varve.internal.commit.conflicts.ReadSet;
 import dev.varve.internal.config.KeyProperties;
@@ -78,14 +79,25 @@ public final class Deduplication {
     }
 
     private static UniqueKey parse(TableState table, Map<String, String> properties) {
-        return KeyProperties.read(
-                        table.schema().fields(), table.structure().spec().fields(), properties)
-                .filter(key -> key.onDuplicate() != UniqueKey.OnDuplicate.FAIL)
-                .orElseThrow(() -> VarveException.of(
-                        "VARVE_INVALID_ARGUMENT",
-                        "Cannot deduplicate " + table.name()
-                                + ": the call names no key, or does not say which row to keep.",
-                        "List the columns in unique_key, and give 'replace' or 'ignore' as on_duplicate."));
+        Optional<UniqueKey> key;
+        try {
+            key = KeyProperties.read(
+                    table.schema().fields(), table.structure().spec().fields(), properties);
+        } catch (VarveException e) {
+            throw invalid(table, "the arguments would not be valid as table properties. " + e.getMessage());
+        }
+        if (key.orElseThrow(() -> invalid(table, "unique_key names no column.")).onDuplicate()
+                == UniqueKey.OnDuplicate.FAIL) {
+            throw invalid(table, "on_duplicate is 'fail', which does not say which row to keep.");
+        }
+        return key.orElseThrow();
+    }
+
+    private static VarveException invalid(TableState table, String problem) {
+        return VarveException.of(
+                "VARVE_INVALID_ARGUMENT",
+                "Cannot deduplicate " + table.name() + ": " + problem,
+                "Give the columns of a valid key as unique_key, and 'replace' or 'ignore' as on_duplicate.");
     }
 
     private static EditedRows deleteRepeats(KeyColumns key, ReadContext reading, KeyGroup group, StartedFiles outputs)

@@ -1,5 +1,6 @@
 package dev.varve.internal.spark.procedures;
 
+import dev.varve.internal.spark.selection.WriteAuditPublish;
 import dev.varve.VarveException;
 import dev.varve.internal.config.KeyProperties;
 import dev.varve.internal.maintenance.HistoryPolicy;
@@ -174,7 +175,9 @@ final class MaintenanceRoutines {
         Map<String, String> key = new HashMap<>();
         KeyProperties.NAMES.forEach(
                 property -> call.text(property.replace('-', '_')).ifPresent(value -> key.put(property, value)));
-        return List.of(ComputedRows.row(Deduplication.run(call.spark(), branch(call), key, call.flag("dry_run"))));
+        TableState table =
+                call.text("branch").isPresent() ? branch(call) : WriteAuditPublish.forWrite(call.spark(), call.table());
+        return List.of(ComputedRows.row(Deduplication.run(call.spark(), table, key, call.flag("dry_run"))));
     }
 
     private static TableState branch(Invocation call) {

@@ -39,7 +39,8 @@ public final class WriteAuditPublish {
                 .orElse(table);
     }
 
-    static TableState forWrite(SparkSession spark, TableState table) {
+    /** A write that names no branch goes to the session's. */
+    public static TableState forWrite(SparkSession spark, TableState table) {
         if (setting(spark, table.version(), ID).isPresent()) {
             throw VarveException.of(
                     "VARVE_UNSUPPORTED_OPTION",

@@ -1,5 +1,7 @@
 package dev.varve.internal.spark.session;
 
+import dev.varve.internal.spark.catalyst.ScalaCollections;
+import java.util.List;
 import dev.varve.VarveException;
 import dev.varve.internal.commit.CommitContext;
 import dev.varve.internal.config.ValueParser;
@@ -13,6 +15,7 @@ public final class CommitSettings {
     private static final String USER_METADATA = "spark.varve.userMetadata";
     private static final String TXN_APP_ID = "spark.varve.txnAppId";
     private static final String TXN_VERSION = "spark.varve.txnVersion";
+    private static final String STREAM_BATCH_ID = "streaming.sql.batchId";
     private static final int MAX_NOTE_LENGTH = 4096;
 
     private CommitSettings() {}
@@ -55,10 +58,34 @@ public final class CommitSettings {
                             + " is set: a second insert into a table would be skipped as a repeat.",
                     "Run each insert as a statement, with a version of its own.");
         }
-        return context.inTransaction(id.get(), ValueParser.number("The setting " + TXN_VERSION, version.orElseThrow()));
+        long number = ValueParser.number("The setting " + TXN_VERSION, version.orElseThrow());
+        String batch = spark.sparkContext().getLocalProperty(STREAM_BATCH_ID);
+        if (batch != null && Long.parseLong(batch) != number) {
+            // A stream inherits its session's settings, and one version for all batches would skip all but the first.
+            throw VarveException.of(
+                    "VARVE_CONFLICTING_OPTIONS",
+                    "The setting " + TXN_VERSION + " is " + number + " in batch " + batch
+                            + " of a stream, so the batch could be skipped as a repeat.",
+                    "In foreachBatch, set it to the batch's id on the batch's own session. Or reset it and "
+                            + TXN_APP_ID + " before you start the stream.");
+        }
+        return context.inTransaction(id.get(), number);
     }
 
+    /** Spark tells settings apart by letter case, but users do not. */
     private static Optional<String> setting(SparkSession spark, String name) {
-        return Optional.of(spark.conf().get(name, "").strip()).filter(value -> !value.isEmpty());
+        List<String> values = ScalaCollections.list(spark.conf().getAll().toList()).stream()
+                .filter(setting -> setting._1().equalsIgnoreCase(name))
+                .map(setting -> setting._2().strip())
+                .filter(value -> !value.isEmpty())
+                .distinct()
+                .toList();
+        if (values.size() > 1) {
+            throw VarveException.of(
+                    "VARVE_CONFLICTING_OPTIONS",
+                    "The setting " + name + " is set in different letter cases, to " + values + ".",
+                    "Reset all but one of them.");
+        }
+        return values.stream().findFirst();
     }
 }

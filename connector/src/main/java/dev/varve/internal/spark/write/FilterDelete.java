@@ -21,7 +21,7 @@ import org.apache.spark.sql.SparkSession;
 public final class FilterDelete {
     private FilterDelete() {}
 
-    /** Returns the fragments that lost rows. If there are none, nothing is committed. */
+    /** Returns the fragments that lost rows. If there are none, it commits only to record a transaction. */
     public static List<LiveFragment> run(SparkSession spark, TableState table, Filter rows, CommitContext context) {
         return run(
                 spark,
@@ -48,7 +48,7 @@ public final class FilterDelete {
                     + removal.partial().stream()
                             .mapToLong(change -> change.touched().getLongCardinality())
                             .sum();
-            if (count > 0) {
+            if (count > 0 || context.txnAppId() != null) {
 
                 RowDelta delete = new RowDelta(
                         OperationKind.DELETE,

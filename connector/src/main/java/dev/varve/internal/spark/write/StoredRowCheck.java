@@ -86,7 +86,7 @@ public final class StoredRowCheck {
                     table,
                     key,
                     snapshot,
-                    "Cannot move a branch of " + table.name() + " to snapshot " + snapshot.id() + ": there",
+                    "Cannot point a branch of " + table.name() + " at snapshot " + snapshot.id() + ": there",
                     "Choose another snapshot, or unset 'unique-key' first.");
         }
         for (CheckConstraint constraint : table.definition().constraints()) {
@@ -99,7 +99,7 @@ public final class StoredRowCheck {
                     table,
                     violation,
                     unchecked(table, constraint, violation, snapshot),
-                    "Cannot move a branch of " + table.name() + " to snapshot " + snapshot.id()
+                    "Cannot point a branch of " + table.name() + " at snapshot " + snapshot.id()
                             + ": under the constraint " + constraint,
                     "Choose another snapshot, or drop the constraint first.");
         }
