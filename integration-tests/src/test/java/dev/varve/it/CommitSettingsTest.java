@@ -1,10 +1,10 @@
 package dev.varve.it;
 
-import org.apache.spark.api.java.function.VoidFunction2;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
 import java.util.function.Function;
+import org.apache.spark.api.java.function.VoidFunction2;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.junit.jupiter.api.Test;
@@ -58,7 +58,13 @@ class CommitSettingsTest extends StreamTest {
     void aDeleteOfNoRowsRecordsItsTransactionInAnyLetterCase() {
         run("CREATE TABLE t (id INT)", "SET spark.varve.txnappid = job", "SET spark.varve.TXNVERSION = 1");
         sql("DELETE FROM t WHERE id = 1");
-        spark.sql("SELECT 1 AS id").write().option("txnAppId", "other").option("txnVersion", 1).format("varve").mode("append").save(folder("t").toString());
+        spark.sql("SELECT 1 AS id")
+                .write()
+                .option("txnAppId", "other")
+                .option("txnVersion", 1)
+                .format("varve")
+                .mode("append")
+                .save(folder("t").toString());
 
         sql("DELETE FROM t WHERE id = 1");
 
@@ -69,7 +75,11 @@ class CommitSettingsTest extends StreamTest {
 
     @Test
     void theBatchesOfAStreamNeverShareAVersion() throws Exception {
-        run("CREATE TABLE t AS SELECT 1 AS id", "INSERT INTO t VALUES (2)", "CREATE TABLE sums AS SELECT 0 AS total", "CREATE TABLE copy (id INT)");
+        run(
+                "CREATE TABLE t AS SELECT 1 AS id",
+                "INSERT INTO t VALUES (2)",
+                "CREATE TABLE sums AS SELECT 0 AS total",
+                "CREATE TABLE copy (id INT)");
         transaction(7);
         String name = catalog() + "." + namespace + ".sums";
         Dataset<Row> ids = stream().option("maxFilesPerTrigger", 1).table("t");
@@ -78,7 +88,8 @@ class CommitSettingsTest extends StreamTest {
                 batch.sparkSession().conf().set("spark.varve.txnVersion", id);
             }
             batch.createOrReplaceTempView("batch");
-            String merge = "MERGE INTO " + name + " USING batch ON true WHEN MATCHED THEN UPDATE SET total = total + id";
+            String merge =
+                    "MERGE INTO " + name + " USING batch ON true WHEN MATCHED THEN UPDATE SET total = total + id";
             batch.sparkSession().sql(merge);
             batch.sparkSession().sql(merge);
         };

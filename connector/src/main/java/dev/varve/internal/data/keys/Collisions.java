@@ -157,15 +157,15 @@ public final class Collisions implements AutoCloseable {
 
     private void add(List<KeyedRows> sources, boolean stored, Filter filter, List<ValueCover> covers) {
         List<Field> extra = stored ? insertTime : alreadyStored ? List.of(MetadataField.ROW_ID.field()) : List.of();
-        List<Field> columns = ListUtils.union(compared, extra);
-        UnaryOperator<InternalRow> comparedOf = RowKeys.selecting(compared, columns);
-        UnaryOperator<InternalRow> keyCells = RowKeys.selecting(key.fields(), columns);
-        Function<InternalRow, List<Value>> keyOf = key.reader(columns);
+        List<Field> rowFields = ListUtils.union(compared, extra);
+        UnaryOperator<InternalRow> comparedOf = RowKeys.selecting(compared, rowFields);
+        UnaryOperator<InternalRow> keyCells = RowKeys.selecting(key.fields(), rowFields);
+        Function<InternalRow, List<Value>> keyOf = key.reader(rowFields);
         DataType timeType = insertTimeType(key);
         long direction = key.key().onDuplicate() == UniqueKey.OnDuplicate.IGNORE ? -1 : 1;
         for (int i = 0; i < sources.size(); i++) {
             int source = i;
-            sources.get(i).visit(context, columns, filter, (row, position) -> {
+            sources.get(i).visit(context, rowFields, filter, (row, position) -> {
                 if (!covers.isEmpty()) {
                     List<Value> rowKey = keyOf.apply(row);
                     for (int column = 0; column < covers.size(); column++) {

@@ -1,6 +1,5 @@
 package dev.varve.internal.spark.maintenance;
 
-import java.util.Optional;
 import dev.varve.VarveException;
 import dev.varve.internal.commit.conflicts.ReadSet;
 import dev.varve.internal.config.KeyProperties;
@@ -31,6 +30,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;

@@ -1,6 +1,5 @@
 package dev.varve.internal.spark.procedures;
 
-import dev.varve.internal.spark.selection.WriteAuditPublish;
 import dev.varve.VarveException;
 import dev.varve.internal.config.KeyProperties;
 import dev.varve.internal.maintenance.HistoryPolicy;
@@ -15,6 +14,7 @@ import dev.varve.internal.spark.maintenance.Purge;
 import dev.varve.internal.spark.maintenance.RewriteOutcome;
 import dev.varve.internal.spark.maintenance.Rewrites;
 import dev.varve.internal.spark.maintenance.Verification;
+import dev.varve.internal.spark.selection.WriteAuditPublish;
 import dev.varve.internal.spark.session.Commits;
 import dev.varve.internal.spark.systemtables.ComputedRows;
 import dev.varve.internal.storage.TableStore;

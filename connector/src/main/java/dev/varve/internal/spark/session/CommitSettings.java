@@ -1,12 +1,12 @@
 package dev.varve.internal.spark.session;
 
-import dev.varve.internal.spark.catalyst.ScalaCollections;
-import java.util.List;
 import dev.varve.VarveException;
 import dev.varve.internal.commit.CommitContext;
 import dev.varve.internal.config.ValueParser;
 import dev.varve.internal.metadata.CommitNote;
 import dev.varve.internal.spark.catalyst.RunningStatement;
+import dev.varve.internal.spark.catalyst.ScalaCollections;
+import java.util.List;
 import java.util.Optional;
 import org.apache.spark.sql.SparkSession;
 
