@@ -38,9 +38,8 @@ public final class Purge {
     public static List<RemainingCopies.Copy> run(SparkSession spark, TableState table) {
         Rewrites rewrites = new Rewrites(spark, table, "purge");
         boolean finished = Retry.upTo(ATTEMPTS)
-                .untilPresent(attempt -> Optional.of(
-                                rewrites.run(groups(spark, table.refreshed()), RewritePolicy.EVERYTHING))
-                        .filter(outcome -> outcome.skipped().isEmpty()))
+                .untilPresent(attempt -> Optional.of(groups(spark, table.refreshed()))
+                        .filter(groups -> rewriteUndisturbed(rewrites, groups)))
                 .isPresent();
         if (!finished) {
             throw ErrorKind.CONFLICT.error(
@@ -55,6 +54,21 @@ public final class Purge {
                     Commits.commit(spark, purged, new RewriteManifests(true)).version());
         }
         return RemainingCopies.find(table.store(), purged.snapshot());
+    }
+
+    /**
+     * Rewrites the groups, and returns false if another commit changed one of them meanwhile. The rewrite carries such
+     * a change over, so its new fragment stores erased values again.
+     */
+    private static boolean rewriteUndisturbed(Rewrites rewrites, List<RewriteGroup> groups) {
+        return fragments(rewrites.run(groups, RewritePolicy.EVERYTHING).committed()).equals(fragments(groups));
+    }
+
+    private static Set<Fragment> fragments(List<RewriteGroup> groups) {
+        return groups.stream()
+                .flatMap(group -> group.fragments().stream())
+                .map(LiveFragment::fragment)
+                .collect(Collectors.toSet());
     }
 
     /**
