@@ -61,7 +61,8 @@ public final class Purge {
      * a change over, so its new fragment stores erased values again.
      */
     private static boolean rewriteUndisturbed(Rewrites rewrites, List<RewriteGroup> groups) {
-        return fragments(rewrites.run(groups, RewritePolicy.EVERYTHING).committed()).equals(fragments(groups));
+        return fragments(rewrites.run(groups, RewritePolicy.EVERYTHING).committed())
+                .equals(fragments(groups));
     }
 
     private static Set<Fragment> fragments(List<RewriteGroup> groups) {
