@@ -6,7 +6,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import org.apache.commons.io.FileUtils;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.streaming.DataStreamWriter;
 import org.apache.spark.sql.streaming.StreamingQuery;
+import org.apache.spark.sql.streaming.Trigger;
 import org.junit.jupiter.api.Test;
 
 /** Streams into tables with a unique key. */
@@ -34,15 +37,18 @@ class KeyedStreamTest extends StreamTest {
     @Test
     void aStreamToAPathCreatesTheKeyAndGoesOnAfterColumnsChange() throws Exception {
         sql("CREATE TABLE source AS SELECT int(id % 2) AS id, timestamp_seconds(0) AS ts, 1 AS n FROM range(4)");
-        StreamingQuery query = stream()
+        DataStreamWriter<Row> writer = stream()
                 .table("source")
                 .writeStream()
                 .format("varve")
                 .partitionBy("`days(ts)`")
                 .option("unique-key", "ts, id")
                 .option("userMetadata", "from a stream")
-                .option("checkpointLocation", folder("_checkpoint").toString())
-                .start(folder("t").toString());
+                .option("checkpointLocation", folder("_checkpoint").toString());
+        writer.trigger(Trigger.AvailableNow()).start(folder("t").toString()).awaitTermination();
+
+        // A stream to a table that exists keeps the columns that the table had at its start.
+        StreamingQuery query = writer.trigger(Trigger.ProcessingTime(0)).start(folder("t").toString());
         try {
             query.processAllAvailable();
             run(

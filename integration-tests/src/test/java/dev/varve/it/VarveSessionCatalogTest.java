@@ -86,6 +86,8 @@ class VarveSessionCatalogTest extends CatalogSuite {
     @Test
     void likeMakesAVarveTableOrIsRefusedAndTheDefaultFormatMayBeVarve() {
         spark.conf().set("spark.sql.sources.default", "varve");
+        // Otherwise Spark 3.5 makes a Hive table of a statement without USING.
+        spark.conf().set("spark.sql.legacy.createHiveTableByDefault", false);
         run("CREATE TABLE t (id INT)", "INSERT INTO t VALUES (1)");
         assertThat(about("SELECT count(*) FROM t.snapshots")).containsExactly("2");
         spark.conf().set("spark.sql.sources.default", "parquet");
