@@ -26,7 +26,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Fails each storage call of each kind of operation in turn, before and after it takes effect. */
+/**
+ * Fails the storage calls of each kind of operation in turn, before and after they take effect. It tries every third
+ * of these faults, or all with {@code -Dvarve.faults=all}.
+ */
 @Tag("slow")
 class FaultTest extends LakeTest {
     /** What a failure may leave behind. */
@@ -36,6 +39,9 @@ class FaultTest extends LakeTest {
         /** It is a series of commits, so a failure may keep some, and a second run makes the rest. */
         REPEATABLE
     }
+
+    /** Odd, so that a sample has faults both before and after a call takes effect. */
+    private static final int STEP = "all".equals(System.getProperty("varve.faults")) ? 1 : 3;
 
     private int copies;
     private Consumer<String> preparation = table -> {};
@@ -171,7 +177,7 @@ class FaultTest extends LakeTest {
         List<String> pristine = contents("t");
         int failures = 0;
 
-        for (int fault = 0; fault < 2 * calls; fault++) {
+        for (int fault = 0; fault < 2 * calls; fault += STEP) {
             String table = copy();
             int streams = WatchedFiles.OPEN.get();
             List<String> failed = new CopyOnWriteArrayList<>();

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.apache.commons.lang3.function.Failable;
@@ -13,9 +15,11 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Real logs and spans, whose files overlap, streamed file by file twice over. */
+/** Real logs and spans, whose files overlap, streamed twice over. */
 @Tag("slow")
 class TelemetryTest extends StreamTest {
+    private static final int FILES_PER_BATCH = Integer.getInteger("varve.telemetry.files", 4);
+
     @ParameterizedTest
     @CsvSource({"logs, TimeUnixNano, PodName, 168599", "spans, StartTimeUnixNano, SpanID, 321068"})
     void aSecondPassAfterAnInterruptedFirstWritesNoFile(String kind, String nanos, String name, long distinct)
@@ -25,7 +29,7 @@ class TelemetryTest extends StreamTest {
         Map<String, String> csv = Map.of("header", "true", "escape", "\"");
         Dataset<Row> rows = spark.readStream()
                 .options(csv)
-                .option("maxFilesPerTrigger", 1)
+                .option("maxFilesPerTrigger", FILES_PER_BATCH)
                 .schema(spark.read().options(csv).csv(files).schema())
                 .csv(files)
                 .selectExpr("timestamp_micros(bigint(" + nanos + ") div 1000) AS ts", "*");
@@ -33,10 +37,11 @@ class TelemetryTest extends StreamTest {
                 + ") PARTITIONED BY (hours(ts)) TBLPROPERTIES ('unique-key' = 'ts, " + nanos + ", " + name
                 + "', 'auto-maintain' = 'true')");
 
-        // The stream dies after the table has committed a batch, and before Spark has recorded that.
+        // The stream loses its storage just as a version has been published.
+        Path lastVersion = folder("t").resolve("metadata/" + 40 / FILES_PER_BATCH + ".json");
         WatchedFiles.with(
                 (call, path, done) -> {
-                    if (path.contains("/_first/commits/") && path.contains("40")) {
+                    if (path.contains("/t/") && Files.exists(lastVersion)) {
                         throw new IOException("killed");
                     }
                 },

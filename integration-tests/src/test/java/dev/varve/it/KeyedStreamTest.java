@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import org.apache.commons.io.FileUtils;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.Row;
 import org.apache.spark.sql.streaming.DataStreamWriter;
 import org.apache.spark.sql.streaming.StreamingQuery;
 import org.apache.spark.sql.streaming.Trigger;
@@ -48,7 +47,8 @@ class KeyedStreamTest extends StreamTest {
         writer.trigger(Trigger.AvailableNow()).start(folder("t").toString()).awaitTermination();
 
         // A stream to a table that exists keeps the columns that the table had at its start.
-        StreamingQuery query = writer.trigger(Trigger.ProcessingTime(0)).start(folder("t").toString());
+        StreamingQuery query =
+                writer.trigger(Trigger.ProcessingTime(0)).start(folder("t").toString());
         try {
             query.processAllAvailable();
             run(
