@@ -20,10 +20,11 @@ import org.junit.jupiter.params.provider.CsvSource;
 class TelemetryTest extends StreamTest {
     private static final int FILES_PER_BATCH = Integer.getInteger("varve.telemetry.files", 4);
 
+    /** Two keys of the logs have several different lines, which would replace one another without a sequence column. */
     @ParameterizedTest
-    @CsvSource({"logs, TimeUnixNano, PodName, 168599", "spans, StartTimeUnixNano, SpanID, 321068"})
-    void aSecondPassAfterAnInterruptedFirstWritesNoFile(String kind, String nanos, String name, long distinct)
-            throws Exception {
+    @CsvSource({"logs, TimeUnixNano, PodName, Timestamp, 168599", "spans, StartTimeUnixNano, SpanID, , 321068"})
+    void aSecondPassAfterAnInterruptedFirstWritesNoFile(
+            String kind, String nanos, String name, String sequence, long distinct) throws Exception {
         spark.conf().set("spark.sql.shuffle.partitions", "1");
         String files = TestData.folder("telemetry").resolve(kind).toString();
         Map<String, String> csv = Map.of("header", "true", "escape", "\"");
@@ -36,6 +37,9 @@ class TelemetryTest extends StreamTest {
         sql("CREATE TABLE t (" + rows.schema().toDDL()
                 + ") PARTITIONED BY (hours(ts)) TBLPROPERTIES ('unique-key' = 'ts, " + nanos + ", " + name
                 + "', 'auto-maintain' = 'true')");
+        if (sequence != null) {
+            sql("ALTER TABLE t SET TBLPROPERTIES ('sequence-column' = '" + sequence + "')");
+        }
 
         // The stream loses its storage just as a version has been published.
         Path lastVersion = folder("t").resolve("metadata/" + 40 / FILES_PER_BATCH + ".json");
