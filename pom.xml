@@ -31,6 +31,7 @@
     <!-- Spark 4.1, unless a flag such as -Dspark=3.5 chooses a profile below. -->
     <spark.line>4.1</spark.line>
     <spark.version>4.1.4</spark.version>
+    <spark.hive.version>${spark.version}</spark.hive.version>
     <scala.binary.version>2.13</scala.binary.version>
     <connector.artifact>varve-spark-4.1_2.13</connector.artifact>
     <iceberg.artifact>iceberg-spark-runtime-4.1_2.13</iceberg.artifact>
@@ -270,6 +271,8 @@
       <id>connect</id>
       <properties>
         <spark.version>4.1.2</spark.version>
+        <!-- The tests of Spark Connect use no metastore, so they need no second download of its module. -->
+        <spark.hive.version>4.1.4</spark.hive.version>
       </properties>
     </profile>
     <!-- Linters and type checks. They always run, unless -Dquick is given. -->

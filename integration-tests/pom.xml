@@ -53,7 +53,7 @@
     <dependency>
       <groupId>org.apache.spark</groupId>
       <artifactId>spark-hive_${scala.binary.version}</artifactId>
-      <version>${spark.version}</version>
+      <version>${spark.hive.version}</version>
       <scope>test</scope>
       <exclusions>
         <exclusion>

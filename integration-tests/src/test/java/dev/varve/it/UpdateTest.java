@@ -3,6 +3,7 @@ package dev.varve.it;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.varve.internal.spark.catalyst.SparkVersions;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -270,9 +271,9 @@ class UpdateTest extends LakeTest {
         assertThat(rows("SELECT * FROM t")).containsExactly("1,a,0", "2,b,1", "3,c,null");
     }
 
-    /** Without the extension, Spark 4.3 refuses such a source itself. */
+    /** Without the extension, Spark 4.2 and later refuse such a source themselves. */
     private boolean mergesRandomRows(boolean extension, String merge) {
-        if (extension || !spark.version().startsWith("4.3")) {
+        if (extension || !SparkVersions.isAtLeast("4.2")) {
             sql(merge);
             return true;
         }

@@ -14,9 +14,9 @@ import org.apache.spark.sql.catalyst.plans.logical.WriteDelta;
 import org.apache.spark.sql.connector.catalog.functions.BoundFunction;
 import org.jspecify.annotations.Nullable;
 
-/** Builds the Catalyst nodes whose arguments differ between versions, for Spark 3.5 and 4.1. */
+/** Builds the Catalyst nodes whose arguments differ between versions, for Spark 3.5 to 4.1. */
 public final class Nodes {
-    /** Whether Spark first filters the target of a row-level statement by the matching keys. Only 4.3 and later do. */
+    /** Whether Spark first filters the target of a row-level statement by the matching keys. Only 4.2 and later do. */
     public static final boolean FILTERS_TARGET_BY_MATCHES = false;
 
     private Nodes() {}

@@ -14,7 +14,7 @@ import org.apache.spark.sql.catalyst.plans.logical.WriteDelta;
 import org.apache.spark.sql.connector.catalog.functions.BoundFunction;
 import org.jspecify.annotations.Nullable;
 
-/** Builds the Catalyst nodes whose arguments differ between versions, for Spark 4.3. */
+/** Builds the Catalyst nodes whose arguments differ between versions, for Spark 4.2 and later. */
 public final class Nodes {
     /**
      * Whether Spark runs the join of a row-level statement an extra time, to filter the target by the matching keys.
