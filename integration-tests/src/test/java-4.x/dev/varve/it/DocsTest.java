@@ -3,6 +3,7 @@ package dev.varve.it;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.internal.config.OptionNames;
+import dev.varve.internal.spark.catalyst.SparkVersions;
 import dev.varve.internal.spark.procedures.Parameter;
 import dev.varve.internal.spark.procedures.Routine;
 import java.io.File;
@@ -52,8 +53,8 @@ class DocsTest extends LakeTest {
     @MethodSource("pagesWithSql")
     void theSqlOfAPageRuns(Path page) {
         Assumptions.assumeFalse(
-                spark.version().startsWith("4.3") && text(page).contains("ice.db."),
-                "Iceberg has no connector for Spark 4.3");
+                SparkVersions.isAtLeast("4.2") && text(page).contains("ice.db."),
+                "Iceberg has no connector for Spark 4.2 or later");
         if (page.endsWith("importing.md")) {
             sql(
                     "CREATE TABLE ice.db.events USING iceberg AS SELECT id, timestamp_seconds(id) AS ts, id % 3 AS device, id / 2 AS value FROM range(10)");

@@ -77,8 +77,9 @@ class S3RequestsTest extends LakeTest {
         assertQueryCosts("SELECT count(*) FROM t", 8, 2);
         assertQueryCosts("SELECT * FROM t", 8 + files, 3);
         assertQueryCosts("SELECT * FROM t WHERE level = 'ERROR'", 8 + files, 3);
-        // Two tasks share the rows evenly, so both open the middle file if there is one.
-        assertQueryCosts("SELECT * FROM t ORDER BY ts", 8 + files + files % 2, 3);
+        // Two tasks share the rows evenly, so if there is a middle file, both begin by finding their rows in it.
+        int middleFiles = files % 2;
+        assertQueryCosts("SELECT * FROM t ORDER BY ts", 8 + files + middleFiles, 3 + middleFiles);
         assertQueryCosts("SELECT * FROM t WHERE ts < '1970-01-02'", 9, 3);
         assertQueryCosts("SELECT * FROM t LIMIT 5", 9, 3);
         assertQueryCosts("SELECT * FROM t ORDER BY ts DESC LIMIT 5", 9, 3);
