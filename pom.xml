@@ -271,7 +271,7 @@
       <id>connect</id>
       <properties>
         <spark.version>4.1.2</spark.version>
-        <!-- The tests of Spark Connect use no metastore, so they need no second download of its module. -->
+        <!-- The tests of Spark Connect use no metastore, so its module stays at the default release. -->
         <spark.hive.version>4.1.4</spark.hive.version>
       </properties>
     </profile>

@@ -2,6 +2,7 @@ package dev.varve.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.varve.internal.spark.catalyst.SparkVersions;
 import org.junit.jupiter.api.Test;
 
 /** Types that Iceberg cannot read from the table's own files, so that an export copies them. */
@@ -18,7 +19,7 @@ class ExportedTypesTest extends ExportingTest {
 
     @Test
     void timesOfDayAreCutToMicroseconds() {
-        org.junit.jupiter.api.Assumptions.assumeTrue(spark.version().compareTo("4.3") >= 0);
+        org.junit.jupiter.api.Assumptions.assumeTrue(SparkVersions.isAtLeast("4.3"));
         sql("CREATE TABLE t AS SELECT CAST('01:02:03.123456789' AS TIME(9)) AS at");
 
         assertThat(export("")).isEqualTo("0,1,0");

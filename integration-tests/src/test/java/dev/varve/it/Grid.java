@@ -1,5 +1,6 @@
 package dev.varve.it;
 
+import dev.varve.internal.spark.catalyst.SparkVersions;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -91,13 +92,7 @@ final class Grid {
                             && switch (statement) {
                                 case SELECT, COUNT, INSERT, INSERT_OVERWRITE -> true;
                                 case TRUNCATE -> false;
-                                default ->
-                                    org.apache
-                                            .spark
-                                            .package$
-                                            .MODULE$
-                                            .SPARK_VERSION()
-                                            .startsWith("4.3");
+                                default -> SparkVersions.isAtLeast("4.3");
                             };
                 case STORED_OPTIONS -> TestLine.SPARK_4 && statement != Statement.LOAD_CHANGES;
             };

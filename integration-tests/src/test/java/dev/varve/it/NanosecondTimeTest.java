@@ -2,6 +2,7 @@ package dev.varve.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.varve.internal.spark.catalyst.SparkVersions;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -25,7 +26,7 @@ class NanosecondTimeTest extends LakeTest {
 
     @BeforeEach
     void requireTheType() {
-        org.junit.jupiter.api.Assumptions.assumeTrue(spark.version().compareTo("4.3") >= 0);
+        org.junit.jupiter.api.Assumptions.assumeTrue(SparkVersions.isAtLeast("4.3"));
     }
 
     private void assertWhole() {
