@@ -21,6 +21,7 @@ import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -94,7 +95,10 @@ class ModelTest extends MaintenanceTestBase {
             everyRowAndItsLineage();
             assertThat(rows(call("verify('t')"))).isEmpty();
         } catch (AssertionError | Exception failure) {
-            throw new AssertionError("Seed " + seed + " failed after\n" + String.join("\n", writes.log), failure);
+            throw new AssertionError(
+                    "Seed " + seed + " failed after\n" + String.join("\n", writes.log) + "\nwith "
+                            + ExceptionUtils.getRootCauseMessage(failure),
+                    failure);
         }
     }
 
