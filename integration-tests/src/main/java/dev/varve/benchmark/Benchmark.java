@@ -1,5 +1,7 @@
 package dev.varve.benchmark;
 
+import org.apache.commons.io.IOUtils;
+import java.nio.charset.StandardCharsets;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -29,7 +31,9 @@ public final class Benchmark {
     private final Storage storage;
     private final SparkSession spark;
     private final Set<String> loaded = new HashSet<>();
-    private final String needle;
+    /** The values that the scenarios look for, by their placeholders. */
+    private final Map<String, String> needles;
+
     private final Optional<Redeliveries> redeliveries;
 
     private Benchmark(Settings settings, Path folder, Storage storage) throws IOException {
@@ -60,18 +64,7 @@ public final class Benchmark {
                 .getOrCreate();
         spark.sql("CREATE DATABASE spark_catalog.bench");
         spark.sql("CREATE DATABASE ice.bench");
-        stage(
-                "input",
-                settings.eventsQuery()
-                        .replace("${rows}", "" + settings.rows())
-                        .replace("${seed}", "" + settings.seed()));
-        stage(
-                "corrections",
-                "SELECT event_id, 1 - score AS score FROM input WHERE pmod(xxhash64(event_id, 5), 1000) < 9");
-        stage("arrivals", "SELECT * FROM input ORDER BY event_time DESC LIMIT 100");
-        needle = spark.sql("SELECT trace_id FROM input WHERE event_id = " + settings.rows() / 3)
-                .head()
-                .getString(0);
+        needles = settings.logs().isPresent() ? stageLogs(settings.logs().get()) : stageEvents();
         redeliveries = Optional.of(settings.suite())
                 .filter(Suite.KEYS::equals)
                 .map(unused -> new Redeliveries(spark, settings.rows(), this::stage));
@@ -117,6 +110,43 @@ public final class Benchmark {
         }
     }
 
+    private Map<String, String> stageEvents() throws IOException {
+        stage(
+                "input",
+                settings.eventsQuery()
+                        .replace("${rows}", "" + settings.rows())
+                        .replace("${seed}", "" + settings.seed()));
+        stage(
+                "corrections",
+                "SELECT event_id, 1 - score AS score FROM input WHERE pmod(xxhash64(event_id, 5), 1000) < 9");
+        stage("arrivals", "SELECT * FROM input ORDER BY event_time DESC LIMIT 100");
+        return Map.of(
+                "$needle",
+                spark.sql("SELECT trace_id FROM input WHERE event_id = " + settings.rows() / 3)
+                        .head()
+                        .getString(0));
+    }
+
+    private Map<String, String> stageLogs(Path logs) throws IOException {
+        Dataset<Row> raw = spark.read().option("header", true).option("escape", "\"").csv(logs.toString());
+        raw.createOrReplaceTempView("raw");
+        long copies = Math.max(1, Math.round((double) settings.rows() / raw.count()));
+        // The input has whole variants, as parse_json gives them.
+        spark.conf().set("spark.sql.variant.writeShredding.enabled", false);
+        stage("logs", IOUtils.resourceToString("/dev/varve/benchmark/logs.sql", StandardCharsets.UTF_8).replace("${copies}", "" + copies));
+        spark.conf().unset("spark.sql.variant.writeShredding.enabled");
+        spark.table("logs").drop("body").createOrReplaceTempView(Format.Shape.LINES.input());
+        spark.table("logs").select("ts", "body").createOrReplaceTempView(Format.Shape.JSON.input());
+        // Parquet and Delta take this from the session.
+        spark.conf().set("parquet.bloom.filter.enabled#trace_id", true);
+        // The digest of an answer hashes its map.
+        spark.conf().set("spark.sql.legacy.allowHashOnMapType", true);
+        Row line = spark.sql("SELECT trace_id, attrs['span'] FROM logs WHERE contains(message, trace_id) ORDER BY xxhash64(ts, "
+                        + settings.seed() + ") LIMIT 1")
+                .head();
+        return Map.of("$needle", line.getString(0), "$span", line.getString(1));
+    }
+
     private void stage(String view, String sql) {
         String path = folder.resolve(view + "-" + settings.rows() + "-" + settings.seed())
                 .toString();
@@ -130,16 +160,24 @@ public final class Benchmark {
             return;
         }
         Report report = new Report(settings.formats());
-        if (settings.scenarios().contains("load")) {
-            Map<Format, Report.Measure> loads = new EnumMap<>(Format.class);
-            settings.formats()
-                    .forEach(format -> loads.put(format, measure(() -> table(format, settings.suite().shape))));
-            report.row("load", loads, true);
-        }
+        settings.suite().loads.forEach((name, shape) -> {
+            if (settings.scenarios().contains(name)) {
+                Map<Format, Report.Measure> loads = new EnumMap<>(Format.class);
+                settings.formats().forEach(format -> loads.put(format, measure(() -> table(format, shape))));
+                report.row(name, loads, true);
+            }
+        });
         for (Scenario scenario : settings.suite().scenarios()) {
             if (settings.scenarios().contains(scenario.name())) {
                 report.row(scenario.name(), run(scenario), scenario.reportsBytes());
             }
+        }
+        String lines = Format.VARVE.table(Format.Shape.LINES);
+        if (loaded.contains(lines)) {
+            System.out.println(spark.sql("SELECT printf('%nThe search indexes take %.1f%% of the bytes of the lines in Varve.',"
+                            + " 100 * sum(search_index_bytes) / sum(size_bytes)) FROM " + lines + ".files")
+                    .head()
+                    .getString(0));
         }
     }
 
@@ -163,10 +201,13 @@ public final class Benchmark {
         BiFunction<String, Integer, Dataset<Row>> statement = (table, round) -> {
             String sql = (table.equals(tables.get(Format.VARVE)) ? scenario.sql() : scenario.peerSql())
                     .replace("$t", table)
-                    .replace("$needle", needle)
                     .replace("$i", "" + round);
+            for (Map.Entry<String, String> needle : needles.entrySet()) {
+                sql = sql.replace(needle.getKey(), needle.getValue());
+            }
+            String filled = sql;
             return spark.sql(
-                    redeliveries.map(batches -> batches.fillIn(sql, table)).orElse(sql));
+                    redeliveries.map(batches -> batches.fillIn(filled, table)).orElse(filled));
         };
         tables.values().forEach(table -> scenario.setUp().forEach(setUp -> spark.sql(setUp.replace("$t", table))));
         if (reads) {

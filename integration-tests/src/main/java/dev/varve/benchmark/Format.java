@@ -22,7 +22,24 @@ enum Format {
         /** As {@link #BY_TIME}, but from fifty appends in order of arrival. */
         AS_ARRIVED,
         /** As {@link #BY_TIME}, and in Varve with a unique key. */
-        KEYED
+        KEYED,
+        /** Log lines by day and in time order, with a bloom filter. Varve also has search indexes. */
+        LINES,
+        /** The same lines, each as a time and a variant. */
+        JSON;
+
+        /** The view that has the rows to load. */
+        String input() {
+            return isLogs() ? name().toLowerCase(Locale.ROOT) : "input";
+        }
+
+        String time() {
+            return isLogs() ? "ts" : "event_time";
+        }
+
+        private boolean isLogs() {
+            return this == LINES || this == JSON;
+        }
     }
 
     private static final int APPENDS = 50;
@@ -32,12 +49,12 @@ enum Format {
         return catalog + ".bench." + (name() + "_" + shape).toLowerCase(Locale.ROOT);
     }
 
-    /** Creates the table, with the columns of the view {@code input}. Only Varve's table takes {@code properties}. */
+    /** Creates the table, with the columns of the shape's input. Only Varve's table takes {@code properties}. */
     void create(SparkSession spark, Shape shape, Map<String, String> properties) {
         String table = table(shape);
-        String columns = " (" + spark.table("input").schema().toDDL() + ") ";
+        String columns = " (" + spark.table(shape.input()).schema().toDDL() + ") ";
         boolean byDevice = shape == Shape.BY_DEVICE;
-        String partitioned = "PARTITIONED BY (" + (byDevice ? "bucket(8, device_id)" : "days(event_time)") + ") ";
+        String partitioned = "PARTITIONED BY (" + (byDevice ? "bucket(8, device_id)" : "days(" + shape.time() + ")") + ") ";
         String order = order(shape);
         switch (this) {
             case PARQUET ->
@@ -46,19 +63,20 @@ enum Format {
 
             case DELTA ->
                 spark.sql("CREATE TABLE " + table + columns
-                        + "USING delta TBLPROPERTIES ('delta.enableDeletionVectors' = 'true')");
+                        + "USING delta TBLPROPERTIES ('delta.enableDeletionVectors' = 'true'"
+ + (shape == Shape.JSON ? ", 'delta.enableVariantShredding' = 'true')" : ")"));
 
             case ICEBERG -> {
                 spark.sql(
                         "CREATE TABLE " + table + columns + "USING iceberg " + partitioned
                                 + "TBLPROPERTIES ('format-version' = '3', 'write.update.mode' = 'merge-on-read',"
-                                + " 'write.merge.mode' = 'merge-on-read', 'write.delete.mode' = 'merge-on-read', 'write.parquet.compression-codec' = 'zstd')");
+                                + " 'write.merge.mode' = 'merge-on-read', 'write.delete.mode' = 'merge-on-read', 'write.parquet.compression-codec' = 'zstd'"
+ + (shape == Shape.LINES ? ", 'write.parquet.bloom-filter-enabled.column.trace_id' = 'true')" : ")"));
                 spark.sql("ALTER TABLE " + table + " WRITE DISTRIBUTED BY PARTITION LOCALLY ORDERED BY " + order);
             }
             case VARVE ->
                 spark.sql("CREATE TABLE " + table + columns + "USING varve " + partitioned
-                        + "TBLPROPERTIES ('event-time-column' = 'event_time', 'insert-time-column' = 'insert_time', 'sort-order' = '"
-                        + order + "'" + (shape == Shape.KEYED ? ", 'unique-key' = 'event_time, event_id'" : "")
+                        + "TBLPROPERTIES ('event-time-column' = '" + shape.time() + "', 'sort-order' = '" + order + "'" + varveProperties(shape)
                         + properties.entrySet().stream()
                                 .map(each -> ", " + quoted(each.getKey()) + " = " + quoted(each.getValue()))
                                 .collect(Collectors.joining())
@@ -66,13 +84,13 @@ enum Format {
         }
     }
 
-    /** Loads the table from the view {@code input}. */
+    /** Loads the table from the shape's input. */
     void load(SparkSession spark, Shape shape) {
         String table = table(shape);
         if (shape != Shape.AS_ARRIVED) {
             String rows = this == PARQUET && shape == Shape.BY_DEVICE
                     ? "SELECT /*+ REPARTITION(8, device_id) */ * FROM input"
-                    : "SELECT * FROM input" + (this == PARQUET || this == DELTA ? " ORDER BY " + order(shape) : "");
+                    : "SELECT * FROM " + shape.input() + (this == PARQUET || this == DELTA ? " ORDER BY " + order(shape) : "");
             spark.sql("INSERT INTO " + table + " " + rows);
             return;
         }
@@ -86,7 +104,16 @@ enum Format {
     }
 
     private static String order(Shape shape) {
-        return shape == Shape.BY_DEVICE ? "device_id, event_time" : "event_time";
+        return shape == Shape.BY_DEVICE ? "device_id, event_time" : shape.time();
+    }
+
+    private static String varveProperties(Shape shape) {
+        return switch (shape) {
+            case LINES -> ", 'bloom-filter-columns' = 'trace_id', 'search-columns' = 'message, attrs'";
+            case JSON -> "";
+            case KEYED -> ", 'insert-time-column' = 'insert_time', 'unique-key' = 'event_time, event_id'";
+            default -> ", 'insert-time-column' = 'insert_time'";
+        };
     }
 
     private static String quoted(String text) {

@@ -16,12 +16,13 @@ import org.apache.commons.io.IOUtils;
 /** The benchmark's command line. */
 final class Settings {
     static final String USAGE = """
-            integration-tests/benchmark [--suite local] [--rows N] [--seed 1] [--scenarios a,b] [--formats a,b] [--properties k=v,k=v] [--events FILE] [--keep FOLDER] [--commits 1000]
-              --suite      local (10 million rows on the local disk), keys (the same, with upserts) or object-store (3 million on an S3 server that is started for the run)
+            integration-tests/benchmark [--suite local] [--rows N] [--seed 1] [--scenarios a,b] [--formats a,b] [--properties k=v,k=v] [--events FILE] [--logs FOLDER] [--keep FOLDER] [--commits 1000]
+              --suite      local (10 million rows on the local disk), keys (the same, with upserts), search (3.45 million log lines) or object-store (3 million on an S3 server that is started for the run)
               --scenarios  some of the suite's scenarios, or one of planning and stream, which run alone
               --formats    any of parquet, iceberg, delta, varve
               --properties of Varve's tables, to compare with the defaults, such as page-row-limit=20000
               --events     a file with another query that generates the input, with the same columns
+              --logs       for search: the folder with the Nezha data set's log files, which are repeated to reach the rows
               --commits    for planning: daily commits of 1,000 entries; for stream: the commits that share the rows
               --keep       work in FOLDER and leave the generated input there for the next run""";
     private static final Set<String> NAMES = Set.of(
@@ -32,6 +33,7 @@ final class Settings {
             "--formats",
             "--properties",
             "--events",
+            "--logs",
             "--keep",
             "--commits");
 
@@ -43,6 +45,7 @@ final class Settings {
     private final List<Format> formats;
     private final Map<String, String> properties;
     private final Optional<Path> events;
+    private final Optional<Path> logs;
     private final Optional<Path> folder;
 
     private Settings(Map<String, String> given) {
@@ -57,11 +60,14 @@ final class Settings {
                 .toList();
         properties = properties(given.getOrDefault("--properties", ""));
         events = Optional.ofNullable(given.get("--events")).map(Path::of);
+        logs = Optional.ofNullable(given.get("--logs")).map(Path::of);
         folder = Optional.ofNullable(given.get("--keep")).map(Path::of);
         if (!plansOnly() && !streamsOnly() && !suite.scenarioNames().containsAll(scenarios)) {
             throw new IllegalArgumentException("The suite has only the scenarios " + suite.scenarioNames() + ".");
         } else if (events.isPresent() && !Files.isRegularFile(events.get())) {
             throw new IllegalArgumentException("There is no file " + events.get() + ".");
+        } else if ((suite == Suite.SEARCH) != logs.isPresent() || !logs.map(Files::isDirectory).orElse(true)) {
+            throw new IllegalArgumentException("The search suite, and no other, needs --logs with a folder.");
         }
     }
 
@@ -103,6 +109,10 @@ final class Settings {
 
     Map<String, String> properties() {
         return properties;
+    }
+
+    Optional<Path> logs() {
+        return logs;
     }
 
     Optional<Path> folder() {

@@ -1,5 +1,8 @@
 package dev.varve.benchmark;
 
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import static dev.varve.benchmark.Scenario.read;
 import static dev.varve.benchmark.Scenario.write;
 
@@ -8,9 +11,10 @@ import java.util.stream.Stream;
 
 /** The sets of scenarios. Each set begins by loading its tables, and then runs its scenarios in order. */
 enum Suite {
-    LOCAL(10_000_000, Format.Shape.BY_TIME),
-    KEYS(10_000_000, Format.Shape.KEYED),
-    OBJECT_STORE(3_000_000, Format.Shape.BY_TIME);
+    LOCAL(10_000_000, Map.of("load", Format.Shape.BY_TIME)),
+    KEYS(10_000_000, Map.of("load", Format.Shape.KEYED)),
+    OBJECT_STORE(3_000_000, Map.of("load", Format.Shape.BY_TIME)),
+    SEARCH(3_450_000, Map.of("load", Format.Shape.LINES, "load-json", Format.Shape.JSON));
 
     private static final String ALL = "SELECT * FROM $t";
     private static final Scenario SCAN = read("scan", ALL);
@@ -30,12 +34,12 @@ enum Suite {
 
     final long defaultRows;
 
-    /** The layout of the tables whose load is timed. */
-    final Format.Shape shape;
+    /** The layouts of the tables whose load is timed, by the name of the scenario. */
+    final SortedMap<String, Format.Shape> loads;
 
-    Suite(long defaultRows, Format.Shape shape) {
+    Suite(long defaultRows, Map<String, Format.Shape> loads) {
         this.defaultRows = defaultRows;
-        this.shape = shape;
+        this.loads = new TreeMap<>(loads);
     }
 
     List<Scenario> scenarios() {
@@ -74,6 +78,20 @@ enum Suite {
                         upserts("upsert-by-merge", UPSERT.formatted("")),
                         read("count-upserted", "SELECT count(*), max(score), count_if(status = 503) FROM $t")
                                 .on(Format.Shape.KEYED));
+            case SEARCH ->
+                List.of(
+                        lines("word", "message LIKE '%HttpServerErrorException%'"),
+                        lines("id", "message LIKE '%$needle%'"),
+                        lines("phrase", "message ILIKE '%reached the maximum%'"),
+                        lines("common", "message LIKE '%Success%'"),
+                        lines("trace", "trace_id = '$needle'"),
+                        lines("attribute", "attrs['span'] = '$span'"),
+                        read("json-aggregate",
+                                        "SELECT variant_get(body, '$.code.level', 'string') AS level, sum(variant_get(body, '$.size', 'bigint')) AS size FROM $t GROUP BY 1")
+                                .on(Format.Shape.JSON),
+                        read("json-filter",
+                                        "SELECT ts, variant_get(body, '$.text', 'string') AS text FROM $t WHERE variant_get(body, '$.span', 'string') = '$span'")
+                                .on(Format.Shape.JSON));
             case OBJECT_STORE ->
                 List.of(
                         SCAN,
@@ -90,8 +108,12 @@ enum Suite {
     }
 
     List<String> scenarioNames() {
-        return Stream.concat(Stream.of("load"), scenarios().stream().map(Scenario::name))
+        return Stream.concat(loads.keySet().stream(), scenarios().stream().map(Scenario::name))
                 .toList();
+    }
+
+    private static Scenario lines(String name, String condition) {
+        return read(name, ALL + " WHERE " + condition).on(Format.Shape.LINES);
     }
 
     private static Scenario appends(int times) {

@@ -1,5 +1,7 @@
 package dev.varve.internal.config;
 
+import java.util.function.Predicate;
+import dev.varve.internal.types.Type;
 import dev.varve.VarveException;
 import dev.varve.internal.types.Field;
 import dev.varve.internal.types.TypeNames;
@@ -15,6 +17,11 @@ final class ColumnLists {
             "(?<name>.+?)(?:\\s+(?:ASC(?:ENDING)?|(?<desc>DESC(?:ENDING)?)))?(?:\\s+NULLS\\s+(?:FIRST|(?<last>LAST)))?",
             Pattern.CASE_INSENSITIVE | Pattern.DOTALL);
 
+    /** The types that a property accepts, and what to tell a user who names a column of another. */
+    record AllowedTypes(Predicate<Type> test, String remedy) {
+        static final AllowedTypes ORDERED = new AllowedTypes(Type::isOrdered, TypeNames.USE_AN_ORDERED_TYPE);
+    }
+
     private ColumnLists() {}
 
     static List<Field> sortOrder(List<Field> columns, String text) {
@@ -22,16 +29,39 @@ final class ColumnLists {
         return read(
                 subject,
                 text,
+                AllowedTypes.ORDERED,
                 item -> ColumnNames.parse(columns, item)
                         .orElseGet(() -> ColumnNames.parseRequired(columns, withoutDirection(subject, item), subject)));
     }
 
     /** Reads a plain list of columns. Error messages begin with {@code subject}. */
     static List<Field> named(List<Field> columns, String subject, String text) {
-        return read(subject, text, item -> ColumnNames.parseRequired(columns, item, subject));
+        return read(subject, text, AllowedTypes.ORDERED, item -> ColumnNames.parseRequired(columns, item, subject));
     }
 
-    private static List<Field> read(String subject, String text, Function<String, Field> lookup) {
+    /** Reads a list that may also name struct members, as {@code request.id}. A column of that very name comes first. */
+    static List<Field> withMembers(List<Field> columns, String subject, String text, AllowedTypes allowed) {
+        return read(subject, text, allowed, item -> ColumnNames.parse(columns, item).orElseGet(() -> member(columns, subject, item)));
+    }
+
+    private static Field member(List<Field> columns, String subject, String item) {
+        List<String> names = ListParser.splitPath(item);
+        if (names.size() < 2) {
+            return ColumnNames.parseRequired(columns, item, subject);
+        }
+        ColumnPath path = ColumnPath.of(columns, names);
+        for (ColumnPath parent = path.parent(); !parent.steps().isEmpty(); parent = parent.parent()) {
+            if (!parent.isStruct()) {
+                throw VarveException.of(
+                        TableProperties.INVALID,
+                        subject + " names " + path + ", which lies inside an array or a map.",
+                        "Name a column, or a member that is reached through structs alone.");
+            }
+        }
+        return path.field();
+    }
+
+    private static List<Field> read(String subject, String text, AllowedTypes allowed, Function<String, Field> lookup) {
         List<Field> fields = new ArrayList<>();
         for (String item : ValueParser.isNone(text) ? List.<String>of() : ListParser.split(subject, text)) {
             Field field = lookup.apply(item);
@@ -39,11 +69,11 @@ final class ColumnLists {
             if (fields.contains(field)) {
                 throw VarveException.of(TableProperties.INVALID, names + " twice.", "Name each column once.");
             }
-            if (!field.type().isOrdered()) {
+            if (!allowed.test().test(field.type())) {
                 throw VarveException.of(
                         TableProperties.INVALID,
                         names + ", which is of type " + TypeNames.of(field.type()) + ".",
-                        TypeNames.USE_AN_ORDERED_TYPE);
+                        allowed.remedy());
             }
             fields.add(field);
         }

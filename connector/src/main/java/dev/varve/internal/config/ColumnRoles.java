@@ -1,5 +1,6 @@
 package dev.varve.internal.config;
 
+import java.util.stream.Collectors;
 import static dev.varve.internal.config.TableProperties.BLOOM_FILTER_COLUMNS;
 import static dev.varve.internal.config.TableProperties.EVENT_END_TIME_COLUMN;
 import static dev.varve.internal.config.TableProperties.EVENT_TIME_COLUMN;
@@ -20,9 +21,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The field ids of the columns that a table's properties name: its time columns, sort columns and bloom filter columns.
+ * The field ids of the columns that a table's properties name: its time, sort, bloom filter and search columns.
  */
-public record ColumnRoles(TimeColumns timeColumns, List<Integer> sortOrder, List<Integer> bloomFilters) {
+public record ColumnRoles(TimeColumns timeColumns, List<Integer> sortOrder, List<Integer> bloomFilters, List<Integer> searched) {
     public static ColumnRoles resolve(
             List<Field> columns, Map<String, String> properties, @Nullable Integer defaultEventTime) {
         Integer declared = timeColumn(columns, properties, EVENT_TIME_COLUMN);
@@ -35,16 +36,17 @@ public record ColumnRoles(TimeColumns timeColumns, List<Integer> sortOrder, List
         return new ColumnRoles(
                 new TimeColumns(event, end, timeColumn(columns, properties, INSERT_TIME_COLUMN)),
                 order == null ? Stream.ofNullable(event).toList() : ids(ColumnLists.sortOrder(columns, order)),
-                bloomFilters(columns, properties));
+                bloomFilters(columns, properties),
+SearchColumns.fieldIds(columns, properties));
     }
 
     static List<Integer> bloomFilters(List<Field> columns, Map<String, String> properties) {
-        return ids(ColumnLists.named(
-                columns, subject(BLOOM_FILTER_COLUMNS), properties.getOrDefault(BLOOM_FILTER_COLUMNS, "")));
+        return ids(ColumnLists.withMembers(
+                columns, subject(BLOOM_FILTER_COLUMNS), properties.getOrDefault(BLOOM_FILTER_COLUMNS, ""), ColumnLists.AllowedTypes.ORDERED));
     }
 
     /**
-     * Rewrites the properties that name a top-level column after that column is renamed. {@code renamed} holds the
+     * Rewrites the properties that name a column or a struct member after it is renamed. {@code renamed} holds the
      * table's columns after the rename.
      */
     public Map<String, String> afterRename(Map<String, String> properties, Field column, List<Field> renamed) {
@@ -58,15 +60,18 @@ public record ColumnRoles(TimeColumns timeColumns, List<Integer> sortOrder, List
                         INSERT_TIME_COLUMN,
                                 Stream.ofNullable(timeColumns.insert()).toList(),
                         SORT_ORDER, sortOrder,
-                        BLOOM_FILTER_COLUMNS, bloomFilters)
+                        BLOOM_FILTER_COLUMNS, bloomFilters,
+TableProperties.SEARCH_COLUMNS, searched)
                 .forEach((property, ids) -> {
-                    if (ids.contains(column.id())) {
+                    if (column.tree().map(Field::id).anyMatch(ids::contains)) {
                         rewritten.replace(
                                 property,
-                                ColumnNames.list(ids.stream().map(schema::field).toList()));
+                                ids.stream()
+                                        .map(id -> new ColumnPath(renamed, schema.path(id)).toString())
+                                        .collect(Collectors.joining(", ")));
                     }
                 });
-        String values = rewritten.remove(PARTITION_VALUES + column.name());
+        String values = schema.path(column.id()).size() > 1 ? null : rewritten.remove(PARTITION_VALUES + column.name());
         if (values != null) {
             rewritten.put(PARTITION_VALUES + schema.field(column.id()).name(), values);
         }

@@ -1,5 +1,6 @@
 package dev.varve.internal.config;
 
+import java.util.regex.MatchResult;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -13,6 +14,11 @@ final class ListParser {
     private static final String QUOTES = "`'\"";
     private static final Pattern SURROUNDING_SPACE = Pattern.compile("^[\\h\\v\\uFEFF]+|[\\h\\v]+\\z");
     private static final Pattern BRACKETED = Pattern.compile("\\[([^\\[\\]]*)]|\\(([^()]*)\\)");
+
+    /** A comma, or a dot and a name in backticks, within which a comma ends no item. */
+    private static final Pattern COMMA_OR_MEMBER = Pattern.compile(",|\\.(?:`[^`]*`)+");
+
+    private static final Pattern NAME_IN_PATH = Pattern.compile("(?:`[^`]*`)+|[^.`]+");
 
     private ListParser() {}
 
@@ -29,13 +35,20 @@ final class ListParser {
             if (close < 0) {
                 throw ValueParser.refusal(what, text, "has a quote that is never closed", "Close the quote.");
             }
-            int comma = rest.indexOf(',', close);
+            int comma = nextComma(rest, close);
             if (comma != 0) {
                 items.add(trim(comma < 0 ? rest : rest.substring(0, comma)));
             }
             rest = comma < 0 ? "" : trim(rest.substring(comma + 1));
         }
         return items;
+    }
+
+    /** The names in a path such as {@code a.b}, each of which may be in backticks. Empty if the text is no such path. */
+    static List<String> splitPath(String item) {
+        String path = item.startsWith("`") ? item : unquote(item);
+        List<String> names = NAME_IN_PATH.matcher(path).results().map(MatchResult::group).toList();
+        return String.join(".", names).equals(path) ? names.stream().map(ListParser::unquote).toList() : List.of();
     }
 
     /** Removes surrounding space, and then one pair of enclosing quotes if there is one. */
@@ -51,6 +64,17 @@ final class ListParser {
     /** Removes surrounding space, including the no-break spaces and byte order marks that pasted text often has. */
     static String trim(String text) {
         return SURROUNDING_SPACE.matcher(text).replaceAll("");
+    }
+
+    private static int nextComma(String text, int from) {
+        return COMMA_OR_MEMBER
+                .matcher(text)
+                .region(from, text.length())
+                .results()
+                .filter(found -> found.group().equals(","))
+                .mapToInt(MatchResult::start)
+                .findFirst()
+                .orElse(-1);
     }
 
     private static boolean isQuoted(String item) {

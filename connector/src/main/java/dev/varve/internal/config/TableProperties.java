@@ -28,6 +28,7 @@ public final class TableProperties {
     public static final String CHECK_CONSTRAINT = "check-constraint.";
 
     public static final String BLOOM_FILTER_COLUMNS = "bloom-filter-columns";
+    public static final String SEARCH_COLUMNS = "search-columns";
     public static final String TARGET_FRAGMENT_SIZE = "target-fragment-size";
     public static final String COMPRESSION = "compression";
     public static final String HISTORY_RETENTION = "history-retention";
@@ -55,6 +56,7 @@ public final class TableProperties {
             ALLOW_WINDOW,
             PARTITION_START,
             BLOOM_FILTER_COLUMNS,
+            SEARCH_COLUMNS,
             TARGET_FRAGMENT_SIZE,
             COMPRESSION,
             HISTORY_RETENTION,

@@ -25,6 +25,7 @@ public final class TableSettings implements Serializable {
     private final int pageRowLimit;
     private final String compression;
     private final Set<Integer> bloomFilterFields;
+    private final List<Integer> searchFields;
     private final boolean allowWindow;
     private final Duration historyRetention;
     private final @Nullable Duration dataRetention;
@@ -42,6 +43,7 @@ public final class TableSettings implements Serializable {
         compression = read(stored, TableProperties.COMPRESSION, "zstd", TableSettings::parseCodec);
         bloomFilterFields = Set.copyOf(
                 ColumnRoles.bloomFilters(definition.structure().schema().fields(), stored));
+        searchFields = SearchColumns.fieldIds(definition);
         allowWindow = read(stored, TableProperties.ALLOW_WINDOW, "false", ValueParser::flag);
         historyRetention = read(stored, TableProperties.HISTORY_RETENTION, "7 days", DurationParser::parse);
         dataRetention = read(stored, TableProperties.DATA_RETENTION, "none", TableSettings::parseDataRetention)
@@ -81,6 +83,10 @@ public final class TableSettings implements Serializable {
 
     public Set<Integer> bloomFilterFields() {
         return bloomFilterFields;
+    }
+
+    public List<Integer> searchFields() {
+        return searchFields;
     }
 
     public boolean allowWindow() {

@@ -8,6 +8,8 @@ public final class ReadCounts {
     private long rowsDecoded;
     private long fetches;
     private long bytesFetched;
+    private long searchSegmentsRead;
+    private long rowsSkippedBySearch;
 
     public long pagesRead() {
         return pagesRead;
@@ -31,6 +33,22 @@ public final class ReadCounts {
 
     public long bytesFetched() {
         return bytesFetched;
+    }
+
+    public long searchSegmentsRead() {
+        return searchSegmentsRead;
+    }
+
+    public long rowsSkippedBySearch() {
+        return rowsSkippedBySearch;
+    }
+
+    public void addSearchSegments(int count) {
+        searchSegmentsRead += count;
+    }
+
+    public void addRowsSkippedBySearch(int count) {
+        rowsSkippedBySearch += count;
     }
 
     public void addFetch(long bytes) {

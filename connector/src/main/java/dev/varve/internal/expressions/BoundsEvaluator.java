@@ -19,7 +19,9 @@ public final class BoundsEvaluator {
 
     /** Whether none, some or all of the rows that {@code bounds} describe pass the leaf. */
     public static RowsMatching verdict(Filter.Leaf leaf, ValueBounds bounds) {
-        if (!bounds.hasValue()) {
+        if (leaf instanceof Filter.Search) {
+            return RowsMatching.SOME;
+        } else if (!bounds.hasValue()) {
             return RowsMatching.of(bounds.hasNull() && acceptsNull(leaf));
         }
         RowsMatching values = evaluateNonNull(leaf, bounds);
@@ -45,7 +47,7 @@ public final class BoundsEvaluator {
         } else if (leaf instanceof Filter.Match match) {
             return textMatches(match, cell) != match.negated();
         }
-        return ((Filter.IsNull) leaf).negated();
+        return !(leaf instanceof Filter.IsNull isNull) || isNull.negated();
     }
 
     /**
@@ -60,6 +62,8 @@ public final class BoundsEvaluator {
                 case SOME -> leaf;
                 case ALL -> Filter.all();
             };
+        } else if (filter instanceof Filter.Opaque) {
+            return filter;
         }
         boolean conjunction = filter instanceof Filter.And;
         List<Filter> undecided = new ArrayList<>();

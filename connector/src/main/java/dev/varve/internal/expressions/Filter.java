@@ -1,5 +1,6 @@
 package dev.varve.internal.expressions;
 
+import dev.varve.internal.types.Field;
 import dev.varve.internal.types.Value;
 import java.io.Serializable;
 import java.util.LinkedHashSet;
@@ -23,7 +24,7 @@ public sealed interface Filter extends Serializable {
 
     /**
      * A test of one field that is not inside a list or map. The field's type must be ordered, except for {@link
-     * IsNull}.
+     * IsNull} and {@link Search}.
      */
     sealed interface Leaf extends Filter {
         int fieldId();
@@ -69,6 +70,21 @@ public sealed interface Filter extends Serializable {
         }
     }
 
+    /**
+     * Says what the field must hold for the row to pass the rest of the filter. Only a search index evaluates it. On a
+     * row, it passes whatever is not NULL.
+     */
+    record Search(int fieldId, SearchQuery query) implements Leaf {}
+
+    /**
+     * A condition that only Spark can evaluate. Statistics never decide it, and it occurs only as a conjunct of a scan's
+     * filter.
+     *
+     * @param columns the columns of the scan that it reads, which {@link #fieldIds} leaves out
+     * @param condition a {@code RowCondition}, which this package cannot name
+     */
+    record Opaque(List<Field> columns, Serializable condition, String sql) implements Filter {}
+
     static Filter all() {
         return new And(List.of());
     }
@@ -113,9 +129,9 @@ public sealed interface Filter extends Serializable {
         return this instanceof And and ? and.parts : List.of(this);
     }
 
-    /** The parts of an {@link And} or an {@link Or}. */
+    /** The parts of an {@link And} or an {@link Or}. Any other filter has none. */
     default List<Filter> operands() {
-        return this instanceof Or or ? or.parts : conjuncts();
+        return this instanceof Or or ? or.parts : this instanceof And and ? and.parts : List.of();
     }
 
     /** Replaces each leaf, and simplifies the result. */
@@ -125,7 +141,19 @@ public sealed interface Filter extends Serializable {
         } else if (this instanceof Or or) {
             return or(or.parts.stream().map(part -> part.map(replacement)).toList());
         }
-        return replacement.apply((Leaf) this);
+        return this instanceof Leaf leaf ? replacement.apply(leaf) : this;
+    }
+
+    default Stream<Leaf> leaves() {
+        if (this instanceof Leaf leaf) {
+            return Stream.of(leaf);
+        }
+        return operands().stream().flatMap(Filter::leaves);
+    }
+
+    /** Whether the filter has a {@link Search} leaf. */
+    default boolean searches() {
+        return leaves().anyMatch(Search.class::isInstance);
     }
 
     default Set<Integer> fieldIds() {

@@ -69,7 +69,8 @@ public record FoldPlan(Fragment fragment, Schema schema, RewritePolicy policy) {
                                 .toList(),
                         file.dataVersion(),
                         file.statement(),
-                        file.imported()));
+                        file.imported(),
+file.indexed()));
         return Stream.concat(kept, Stream.of(folded)).toList();
     }
 

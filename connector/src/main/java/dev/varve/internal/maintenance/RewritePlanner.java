@@ -23,6 +23,7 @@ public final class RewritePlanner {
     private final TableStructure structure;
     private final List<Integer> order;
     private final long targetBytes;
+    private final List<Integer> searchFields;
     private final Predicate<LiveFragment> forced;
     private final RewritePolicy policy;
     private final List<RewriteGroup> groups = new ArrayList<>();
@@ -31,7 +32,9 @@ public final class RewritePlanner {
         this.policy = policy;
         structure = definition.structure();
         order = structure.sortOrder().fields();
-        targetBytes = TableSettings.of(definition).targetFragmentSize();
+        TableSettings settings = TableSettings.of(definition);
+        targetBytes = settings.targetFragmentSize();
+        searchFields = settings.searchFields();
         this.forced = forced;
     }
 
@@ -159,7 +162,8 @@ public final class RewritePlanner {
                 || hasEarlierSpec(live)
                 || (!order.isEmpty()
                         && OverlappingFragments.certificate(live, order).isEmpty())
-                || policy.hasManyDeletedRows(live.fragment());
+                || policy.hasManyDeletedRows(live.fragment())
+                || searchFields.stream().anyMatch(id -> live.fragment().files().lacksSearchIndex(structure.schema(), id));
     }
 
     private boolean hasEarlierSpec(LiveFragment live) {

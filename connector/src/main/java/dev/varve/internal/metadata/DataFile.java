@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param statement whether an {@code UPDATE} or {@code MERGE} wrote the file. Only such a file advances the
  *     {@code _updated_at_version} of its rows.
  * @param imported how to read a file that another program wrote
+ * @param indexed the ids of the fields for which the file has a search index
  */
 public record DataFile(
         String path,
@@ -27,7 +28,8 @@ public record DataFile(
 
         long dataVersion,
         boolean statement,
-        @Nullable ImportMapping imported)
+        @Nullable ImportMapping imported,
+        List<Integer> indexed)
         implements Serializable {
 
     /** A placeholder for a number that is not known until the commit, such as a version or an id. */
@@ -35,10 +37,23 @@ public record DataFile(
 
     public DataFile {
         fields = List.copyOf(fields);
+        indexed = List.copyOf(indexed);
+    }
+
+    /** A file without a search index. */
+    public DataFile(
+            String path,
+            long size,
+            ByteRange footer,
+            List<Integer> fields,
+            long dataVersion,
+            boolean statement,
+            @Nullable ImportMapping imported) {
+        this(path, size, footer, fields, dataVersion, statement, imported, List.of());
     }
 
     /** Replaces an {@link #INHERITED} data version with {@code version}. */
     DataFile inheriting(long version) {
-        return dataVersion == INHERITED ? new DataFile(path, size, footer, fields, version, statement, imported) : this;
+        return dataVersion == INHERITED ? new DataFile(path, size, footer, fields, version, statement, imported, indexed) : this;
     }
 }

@@ -1,5 +1,6 @@
 package dev.varve.internal.metadata;
 
+import dev.varve.internal.types.Schema;
 import dev.varve.internal.types.MetadataField;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -108,6 +109,13 @@ public record FragmentFiles(List<DataFile> data, List<Overlay> overlays, List<De
         return data.stream()
                 .filter(file -> file.fields().contains(fieldId))
                 .max(Comparator.comparingLong(DataFile::dataVersion));
+    }
+
+    /** Whether a field lacks a search index, although a data file holds the top-level column that it lies in. */
+    public boolean lacksSearchIndex(Schema schema, int fieldId) {
+        return base(schema.path(fieldId).get(0).id())
+                .filter(file -> !file.indexed().contains(fieldId))
+                .isPresent();
     }
 
     /** The overlays of a top-level column that are newer than its {@link #base}, newest first. */

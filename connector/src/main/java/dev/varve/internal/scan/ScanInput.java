@@ -72,6 +72,14 @@ public final class ScanInput {
                 splits.stream().map(Split::withAdvisoryRequired).toList());
     }
 
+    /** The same scan with more conditions in its advisory filter. They are not used to prune fragments. */
+    public ScanInput advising(Filter more) {
+        return new ScanInput(
+                new Request(structure(), schema(), required(), Filter.and(advisory(), more), sizing()),
+                listing,
+                splits.stream().map(split -> split.advising(more)).toList());
+    }
+
     /** The same scan, reading only some of its splits. */
     ScanInput only(List<Split> some) {
         return new ScanInput(request, listing, some);

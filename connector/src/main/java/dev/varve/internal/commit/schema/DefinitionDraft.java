@@ -1,5 +1,7 @@
 package dev.varve.internal.commit.schema;
 
+import dev.varve.internal.config.TableProperties;
+import dev.varve.internal.config.SearchColumns;
 import dev.varve.internal.config.ColumnRoles;
 import dev.varve.internal.metadata.CheckConstraint;
 import dev.varve.internal.metadata.IdCounters;
@@ -39,6 +41,7 @@ record DefinitionDraft(
      */
     TableDefinition applyTo(TableDefinition base) {
         ColumnRoles roles = ColumnRoles.resolve(columns, properties, defaultEventTime);
+        checkSearchColumns(base);
         IdCounters counters = base.counters();
         List<Schema> schemas = new ArrayList<>(base.structure().schemas());
         List<PartitionSpec> specs = new ArrayList<>(base.structure().specs());
@@ -58,6 +61,16 @@ record DefinitionDraft(
         // Building the partition space parses every setting, and fails if one is invalid.
         TablePartitionSpace.of(definition);
         return definition;
+    }
+
+    /** A value that was invalid already is let through, so that it does not stand in the way of other changes. */
+    private void checkSearchColumns(TableDefinition base) {
+        String listed = properties.get(TableProperties.SEARCH_COLUMNS);
+        if (listed != null
+                && (!listed.equals(base.properties().get(TableProperties.SEARCH_COLUMNS))
+                        || !SearchColumns.fieldIds(base).isEmpty())) {
+            SearchColumns.check(columns, listed);
+        }
     }
 
     /**

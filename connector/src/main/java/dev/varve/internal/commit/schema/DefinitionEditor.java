@@ -98,11 +98,9 @@ public final class DefinitionEditor {
         Optional<UniqueKey> key = key().filter(declared -> declared.columns().contains(old.id()));
         setColumns(target.with(
                 new Field(old.id(), newName, old.type(), old.required(), old.comment(), old.annotations())));
-        if (path.size() == 1) {
-            properties = roles.afterRename(properties, old, columns);
-            key.ifPresent(
-                    declared -> properties = KeyProperties.withNamesFrom(new Schema(0, columns), declared, properties));
-        }
+        properties = roles.afterRename(properties, old, columns);
+        key.ifPresent(
+                declared -> properties = KeyProperties.withNamesFrom(new Schema(0, columns), declared, properties));
         return this;
     }
 
@@ -299,7 +297,10 @@ public final class DefinitionEditor {
                     declared.fields().contains(id) ? TableProperties.UNIQUE_KEY : TableProperties.SEQUENCE_COLUMN;
             throw target.refusal("drop", "the table's unique key uses it", leaveOutOf(property));
         });
-        if (roles.bloomFilters().contains(id)) {
+        if (target.field().tree().map(Field::id).anyMatch(roles.searched()::contains)) {
+            throw target.refusal("drop", "it has a search index", leaveOutOf(TableProperties.SEARCH_COLUMNS));
+        }
+        if (target.field().tree().map(Field::id).anyMatch(roles.bloomFilters()::contains)) {
             throw target.refusal("drop", "it has a bloom filter", leaveOutOf(TableProperties.BLOOM_FILTER_COLUMNS));
         }
     }

@@ -1,5 +1,6 @@
 package dev.varve.internal.data.fragments;
 
+import java.nio.charset.StandardCharsets;
 import dev.varve.internal.data.SparkValues;
 import dev.varve.internal.expressions.BoundsEvaluator;
 import dev.varve.internal.expressions.Filter;
@@ -99,6 +100,10 @@ final class CellFilter {
                 && in.values().size() == 1
                 && in.values().get(0) instanceof Value.Bytes bytes) {
             return (vector, row) -> Arrays.equals(bytes.value(), vector.getBinary(row)) != in.negated();
+        } else if (leaf instanceof Filter.Match match && match.where() == Filter.Match.Where.ANYWHERE) {
+            // With one character for each byte, this is a search for bytes, and the JVM has vector code for it.
+            String sought = new String(match.text().value(), StandardCharsets.ISO_8859_1);
+            return (vector, row) -> new String(vector.getBinary(row), StandardCharsets.ISO_8859_1).contains(sought) != match.negated();
         }
         return (vector, row) -> BoundsEvaluator.accepts(leaf, SparkValues.of(vector, row, type));
     }

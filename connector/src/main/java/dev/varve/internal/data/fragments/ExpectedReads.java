@@ -69,7 +69,7 @@ public final class ExpectedReads {
             dataFiles(columns)
                     .forEach((file, held) -> ranges.addAll(fragment.data(file).indexRanges(held, from, to)));
             addRangesToTest(filter, from, to, ranges);
-            prefetcher.expect(List.of(ranges));
+            prefetcher.expect(List.of(ranges.stream().distinct().toList()));
         }
     }
 
@@ -101,8 +101,15 @@ public final class ExpectedReads {
         } else if (MetadataField.withId(leaf.fieldId()).isEmpty()) {
             List<Field> path = fragment.context().path(leaf.fieldId());
             files().base(path.get(0).id())
-                    .ifPresent(file -> ranges.addAll(fragment.data(file).rangesToTest(path, leaf, from, to)));
+                    .ifPresent(file -> ranges.addAll(leaf instanceof Filter.Search
+        ? searchRanges(file, leaf.fieldId(), from, to) : fragment.data(file).rangesToTest(path, leaf, from, to)));
         }
+    }
+
+    private List<Prefetcher.Range> searchRanges(DataFile file, int fieldId, int from, int to) {
+        return fragment.searchIndex(file)
+                .map(index -> index.ranges(fieldId, RoaringBitmap.bitmapOfRange(from, to)))
+                .orElse(List.of());
     }
 
     private void expectOnce(FileBytes file, ByteRange... ranges) {

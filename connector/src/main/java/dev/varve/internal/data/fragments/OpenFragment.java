@@ -1,5 +1,6 @@
 package dev.varve.internal.data.fragments;
 
+import dev.varve.internal.data.parquet.SearchIndex;
 import dev.varve.internal.data.ReadCounts;
 import dev.varve.internal.data.imported.ImportedFile;
 import dev.varve.internal.data.parquet.FileBytes;
@@ -144,6 +145,11 @@ public final class OpenFragment implements AutoCloseable {
 
     OpenDataFile data(DataFile file) {
         return input(file, fragment.rows());
+    }
+
+    /** The search indexes of one of the fragment's data files. An imported file has none, and is not opened. */
+    public Optional<SearchIndex> searchIndex(DataFile file) {
+        return file.imported() == null ? data(file).searchIndex() : Optional.empty();
     }
 
     OpenDataFile values(Overlay overlay) {

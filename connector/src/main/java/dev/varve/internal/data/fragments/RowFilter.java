@@ -1,5 +1,6 @@
 package dev.varve.internal.data.fragments;
 
+import org.jspecify.annotations.Nullable;
 import dev.varve.internal.data.ReadBudget;
 import dev.varve.internal.expressions.Filter;
 import dev.varve.internal.types.Field;
@@ -15,10 +16,17 @@ final class RowFilter {
     private final List<Field> columns;
     private final FragmentRows rows;
     private final IdentityHashMap<Filter.Leaf, CellFilter> tests = new IdentityHashMap<>();
+    private final @Nullable OpaqueFilter opaque;
 
     RowFilter(OpenFragment fragment, Filter filter, ReadBudget budget) {
         this.filter = filter;
-        columns = StructPruning.holding(fragment.context(), filter.fieldIds());
+        if (filter instanceof Filter.Opaque condition) {
+            columns = condition.columns();
+            opaque = new OpaqueFilter(condition);
+        } else {
+            columns = StructPruning.holding(fragment.context(), filter.fieldIds());
+            opaque = null;
+        }
         rows = new FragmentRows(fragment, columns, budget);
     }
 
@@ -30,12 +38,13 @@ final class RowFilter {
         return rows.heldBytes();
     }
 
-    RoaringBitmap passing(RoaringBitmap positions) {
+    /** Positions that could not be tested pass, and are also added to {@code undecided}. */
+    RoaringBitmap passing(RoaringBitmap positions, RoaringBitmap undecided) {
         RoaringBitmapWriter<RoaringBitmap> passing =
                 RoaringBitmapWriter.writer().get();
         rows.selectExpected(positions);
         while (rows.next()) {
-            boolean[] passes = evaluate(filter);
+            boolean[] passes = opaque == null ? evaluate(filter) : opaque.evaluate(rows, undecided);
             for (int row = 0; row < passes.length; row++) {
                 if (passes[row]) {
                     passing.add(rows.position(row));

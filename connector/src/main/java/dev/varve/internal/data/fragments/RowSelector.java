@@ -1,59 +1,56 @@
 package dev.varve.internal.data.fragments;
 
 import dev.varve.internal.data.ReadBudget;
+import dev.varve.internal.data.ReadCounts;
 import dev.varve.internal.data.SparkValues;
-import dev.varve.internal.expressions.BoundsEvaluator;
 import dev.varve.internal.expressions.Filter;
-import dev.varve.internal.metadata.FragmentFiles;
 import dev.varve.internal.scan.Split;
 import dev.varve.internal.types.Field;
 import dev.varve.internal.types.MetadataField;
-import dev.varve.internal.types.Value;
 import java.util.Comparator;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Uses a split's filters and deletions to choose the positions whose rows must be decoded. */
 final class RowSelector {
-    private static final int SAMPLE_ROWS = 2048;
+    private static final int FIRST_SAMPLE_ROWS = 2048;
+    private static final int SAMPLE_GROWTH = 8;
     /**
      * An advisory filter is applied only if at most this fraction of a sample passes it. If more rows pass, skipping
      * the others costs more than decoding them.
      */
     private static final double MAX_PASSING_FRACTION = 0.2;
 
+    /** A part of a filter that is tested by itself. Only a required stage must remove every row that fails it. */
+    private record Stage(Filter filter, boolean required) {}
+
     private final OpenFragment fragment;
-    private final Split split;
-
-    /** The stages of the advisory filter, followed by those of the required one. */
-    private final List<Filter> stages;
-
-    private final int advisoryStages;
-    private final IdentityHashMap<Filter, RowFilter> filters = new IdentityHashMap<>();
+    private final CandidateRows candidates;
+    private final List<Stage> stages;
+    private final IdentityHashMap<Stage, RowFilter> filters = new IdentityHashMap<>();
+    private final RoaringBitmap undecided = new RoaringBitmap();
 
     RowSelector(OpenFragment fragment, Split split, List<Field> output) {
         this.fragment = fragment;
-        this.split = split;
-        // An advisory filter saves nothing if it tests every stored column of the output, because it decodes them all
-        // itself.
-        List<Filter> advisory = stagesOf(split.advisory()).stream()
-                .filter(stage -> output.stream()
-                        .anyMatch(field -> !stage.fieldIds().contains(field.id())
-                                && MetadataField.withId(field.id()).isEmpty()))
-                .toList();
-        advisoryStages = advisory.size();
-        stages = Stream.concat(advisory.stream(), stagesOf(split.required()).stream())
+        candidates = new CandidateRows(fragment, split);
+        Stream<Stage> advisory = stagesOf(split.advisory())
+                .filter(filter -> leavesColumnsOut(filter, output))
+                .map(filter -> new Stage(filter, false));
+        // An opaque condition comes last. It costs the most, and must not see the rows that a required filter keeps from Spark.
+        stages = Stream.concat(advisory, stagesOf(split.required()).map(filter -> new Stage(filter, true)))
+                .sorted(Comparator.comparing(stage -> stage.filter() instanceof Filter.Opaque))
                 .toList();
     }
 
     /** The positions that are not deleted and that the files' indexes cannot rule out. */
-    RoaringBitmap candidates() {
-        RoaringBitmap candidates = candidates(Filter.and(split.required(), split.advisory()));
-        return candidates.isEmpty() ? candidates : RoaringBitmap.andNot(candidates, fragment.deleted());
+    RoaringBitmap candidates(ReadCounts counts) {
+        RoaringBitmap found = candidates.find(counts);
+        return found.isEmpty() ? found : RoaringBitmap.andNot(found, fragment.deleted());
     }
 
     /** Announces the footers and bitmaps that the filters need. */
@@ -62,19 +59,14 @@ final class RowSelector {
             return;
         }
         fragment.ahead().deletions();
-        fragment.ahead().footers(testedColumns());
+        fragment.ahead().footers(candidates.testedColumns());
         stages.forEach(stage -> filterOf(stage).rows().expectFooters());
     }
 
     /** Announces what {@link #candidates} reads besides footers, and the page indexes of the filters' columns. */
     void expectIndexes() {
         if (fragment.isRemote()) {
-            fragment.ahead()
-                    .indexes(
-                            testedColumns(),
-                            Filter.and(split.required(), split.advisory()),
-                            split.start(),
-                            split.end());
+            candidates.expectIndexes();
         }
     }
 
@@ -88,24 +80,36 @@ final class RowSelector {
     }
 
     /**
-     * Removes the positions of one segment that fail a stage. A stage of the advisory filter removes them only if a
-     * sample shows that it rejects most rows.
+     * Removes the positions of one segment that fail a stage. An advisory stage tests ever larger samples, and gives up as
+     * soon as too many rows have passed.
      */
     RoaringBitmap narrow(int stage, RoaringBitmap positions) {
         if (positions.isEmpty()) {
             return positions;
         }
         RowFilter filter = filterOf(stages.get(stage));
-        if (stage >= advisoryStages) {
-            return filter.passing(positions);
+        if (stages.get(stage).required()) {
+            return filter.passing(positions, undecided);
         }
-        RoaringBitmap sample = positions.limit(SAMPLE_ROWS);
-        RoaringBitmap passing = filter.passing(sample);
-        if (passing.getCardinality() > MAX_PASSING_FRACTION * sample.getCardinality()) {
-            return positions;
+        RoaringBitmap result = positions.clone();
+        RoaringBitmap untested = positions.clone();
+        for (int rows = FIRST_SAMPLE_ROWS; !untested.isEmpty(); rows *= SAMPLE_GROWTH) {
+            RoaringBitmap sample = untested.limit(rows);
+            untested.andNot(sample);
+            RoaringBitmap passing = filter.passing(sample, new RoaringBitmap());
+            boolean tooMany = passing.getCardinality() > MAX_PASSING_FRACTION * sample.getCardinality();
+            if (!tooMany || untested.isEmpty()) {
+                result.andNot(RoaringBitmap.andNot(sample, passing));
+            } else {
+                break;
+            }
         }
-        passing.or(filter.passing(RoaringBitmap.andNot(positions, sample)));
-        return passing;
+        return result;
+    }
+
+    /** The positions that a required stage let through although it could not test them. Spark will test them. */
+    RoaringBitmap undecided() {
+        return undecided;
     }
 
     /** Frees the decoders of the stages that have run. */
@@ -117,73 +121,41 @@ final class RowSelector {
         return filters.values().stream().mapToLong(RowFilter::heldBytes).sum();
     }
 
-    private RowFilter filterOf(Filter stage) {
+    private RowFilter filterOf(Stage stage) {
         ReadBudget whole = fragment.context().budget();
         return filters.computeIfAbsent(
                 stage,
-                unused -> new RowFilter(fragment, stage, whole.withBatchBytes(whole.batchBytes() / stages.size())));
+                unused -> new RowFilter(fragment, stage.filter(), whole.withBatchBytes(whole.batchBytes() / stages.size())));
     }
 
-    private List<Field> testedColumns() {
-        return StructPruning.holding(
-                fragment.context(),
-                Filter.and(split.required(), split.advisory()).fieldIds());
+    /** A filter saves nothing if it tests every stored column of the output, because it decodes them all itself. */
+    private static boolean leavesColumnsOut(Filter filter, List<Field> output) {
+        Set<Integer> tested = filter instanceof Filter.Opaque opaque
+                ? opaque.columns().stream().map(Field::id).collect(Collectors.toSet())
+                : filter.fieldIds();
+        return output.stream()
+                .anyMatch(field -> !tested.contains(field.id()) && MetadataField.withId(field.id()).isEmpty());
     }
 
     /**
      * Splits a filter into stages, by grouping the conjuncts that test the same fields. Stages that test only integers
-     * come first, because they are the cheapest.
+     * come first, because they are the cheapest. A conjunct for a search index is no stage, because the others imply it.
      */
-    private List<Filter> stagesOf(Filter filter) {
+    private Stream<Filter> stagesOf(Filter filter) {
         return filter.conjuncts().stream()
-                .collect(Collectors.groupingBy(Filter::fieldIds, LinkedHashMap::new, Collectors.toList()))
+                .filter(conjunct -> !conjunct.searches())
+                .collect(Collectors.groupingBy(
+                        conjunct -> conjunct instanceof Filter.Opaque ? conjunct : conjunct.fieldIds(),
+                        LinkedHashMap::new,
+                        Collectors.toList()))
                 .values()
                 .stream()
                 .map(Filter::and)
-                .sorted(Comparator.comparing(stage -> !stage.fieldIds().stream().allMatch(this::isInteger)))
-                .toList();
+                .sorted(Comparator.comparing(stage -> !stage.fieldIds().stream().allMatch(this::isInteger)));
     }
 
     private boolean isInteger(int fieldId) {
         List<Field> path = fragment.context().path(fieldId);
         return SparkValues.isInteger(path.get(path.size() - 1).type());
-    }
-
-    private RoaringBitmap candidates(Filter filter) {
-        if (filter instanceof Filter.Or or) {
-            RoaringBitmap any = new RoaringBitmap();
-            or.parts().forEach(part -> any.or(candidates(part)));
-            return any;
-        }
-        RoaringBitmap all = RoaringBitmap.bitmapOfRange(split.start(), split.end());
-        if (filter instanceof Filter.Leaf leaf) {
-            return MetadataField.withId(leaf.fieldId()).isPresent()
-                    ? all
-                    : RoaringBitmap.and(all, candidatesFromIndexes(leaf));
-        }
-        for (Filter part : filter.conjuncts()) {
-            if (!all.isEmpty()) {
-                all.and(candidates(part));
-            }
-        }
-        return all;
-    }
-
-    /**
-     * The positions that may pass a test, according to the base file's indexes. Those indexes do not describe cells
-     * that an overlay has replaced, so every overlaid position is included.
-     */
-    private RoaringBitmap candidatesFromIndexes(Filter.Leaf leaf) {
-        List<Field> path = fragment.context().path(leaf.fieldId());
-        FragmentFiles files = split.fragment().files();
-        RoaringBitmap rows = files.base(path.get(0).id())
-                .map(file -> fragment.data(file)
-                        .candidates(
-                                path, leaf, split.withoutNan().contains(leaf.fieldId()), split.start(), split.end()))
-                .orElseGet(() -> BoundsEvaluator.accepts(leaf, Value.ofNull())
-                        ? RoaringBitmap.bitmapOfRange(split.start(), split.end())
-                        : new RoaringBitmap());
-        files.overlaysOf(path.get(0).id()).forEach(overlay -> rows.or(fragment.coverage(overlay)));
-        return rows;
     }
 }

@@ -199,7 +199,7 @@ public final class SplitReader implements Batches {
     }
 
     private void findSegments() {
-        RoaringBitmap candidates = selector.candidates();
+        RoaringBitmap candidates = selector.candidates(lookAhead.counts());
         for (long start = candidates.nextValue(0); start >= 0; ) {
             int end = rows.segmentEnd((int) start);
             RoaringBitmap segment = RoaringBitmap.and(candidates, RoaringBitmap.bitmapOfRange(start, end));
@@ -237,8 +237,7 @@ public final class SplitReader implements Batches {
 
     private void applyStage() {
         if (stage == selector.stages()) {
-            taken.replaceAll(
-                    positions -> steering.satisfied() ? new RoaringBitmap() : steering.choose(fragment, positions));
+            taken.replaceAll(positions -> steering.satisfied() ? new RoaringBitmap() : steer(positions));
             awaiting = Awaiting.ITS_TURN;
             return;
         }
@@ -248,5 +247,13 @@ public final class SplitReader implements Batches {
         }
         stage++;
         expectStage();
+    }
+
+    /** The steering sees only rows that surely pass the filters, because a top-N counts them. */
+    private RoaringBitmap steer(RoaringBitmap positions) {
+        RoaringBitmap undecided = RoaringBitmap.and(positions, selector.undecided());
+        return undecided.isEmpty()
+                ? steering.choose(fragment, positions)
+                : RoaringBitmap.or(undecided, steering.choose(fragment, RoaringBitmap.andNot(positions, undecided)));
     }
 }

@@ -1,5 +1,6 @@
 package dev.varve.internal.data.parquet;
 
+import java.util.Optional;
 import dev.varve.internal.data.ReadBudget;
 import dev.varve.internal.expressions.Filter;
 import dev.varve.internal.types.Field;
@@ -32,6 +33,11 @@ public interface OpenDataFile extends AutoCloseable {
      * @param withoutNan whether the field is known to hold no NaN
      */
     RoaringBitmap candidates(List<Field> path, Filter.Leaf test, boolean withoutNan, int from, int to);
+
+    /** Empty for an imported file. */
+    default Optional<SearchIndex> searchIndex() {
+        return Optional.empty();
+    }
 
     /** What {@link #candidates} is going to read besides the footer and the {@link #indexRanges}. */
     default List<Prefetcher.Range> rangesToTest(List<Field> path, Filter.Leaf test, int from, int to) {

@@ -98,6 +98,11 @@ public final class ParquetInput implements OpenDataFile {
     }
 
     @Override
+    public Optional<SearchIndex> searchIndex() {
+        return Optional.of(new SearchIndex(bytes, footer.getFileMetaData().getKeyValueMetaData()));
+    }
+
+    @Override
     public List<List<Prefetcher.Range>> pageRanges(List<Field> columns, RoaringBitmap rows) {
         List<List<Prefetcher.Range>> byColumn = new ArrayList<>();
         for (ColumnDescriptor column :

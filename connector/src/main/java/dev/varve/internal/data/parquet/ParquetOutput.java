@@ -64,6 +64,7 @@ public final class ParquetOutput {
     private final ParquetFileWriter writer;
     private final FieldWriter[] fieldWriters;
     private final List<LeafWriter> leaves;
+    private final SearchIndexWriter searchIndex;
     private @Nullable RowGroup group;
     private int rows;
     private int groupRows;
@@ -98,6 +99,7 @@ public final class ParquetOutput {
         leaves = Arrays.stream(fieldWriters)
                 .flatMap(fieldWriter -> fieldWriter.leaves().stream())
                 .toList();
+        searchIndex = new SearchIndexWriter(file, fields, ordinals, settings);
         writer = new ParquetFileWriter(
                 file.asOutputFile(),
                 schema,
@@ -121,6 +123,7 @@ public final class ParquetOutput {
             }
         }
         current.columns().endRecord();
+        searchIndex.add(row);
         rows++;
         if (++groupRows >= nextCheck || uncheckedBytes >= MAX_BYTES_BETWEEN_CHECKS) {
             uncheckedBytes = 0;
@@ -142,6 +145,12 @@ public final class ParquetOutput {
         filesSharingMemory = files;
     }
 
+    /** Stops building search indexes, for a file that no query looks them up in: an overlay, or a copy for an export. */
+    public ParquetOutput withoutSearchIndex() {
+        searchIndex.stop();
+        return this;
+    }
+
     public int rows() {
         return rows;
     }
@@ -159,12 +168,13 @@ public final class ParquetOutput {
      */
     public Written finish(boolean statement, @Nullable RoaringBitmap coverage) throws IOException {
         flushRowGroup();
+        Map<String, String> footerEntries = searchIndex.finish();
         ByteRange bitmap = coverage == null ? null : file.writeChecksummed(Bitmaps.encode(coverage));
         file.startChecksum();
-        writer.end(Map.of());
+        writer.end(footerEntries);
         List<Integer> ids = fields.stream().map(Field::id).toList();
         DataFile written = new DataFile(
-                file.path(), file.getPos(), file.checksummedRange(), ids, DataFile.INHERITED, statement, null);
+                file.path(), file.getPos(), file.checksummedRange(), ids, DataFile.INHERITED, statement, null, searchIndex.fieldIds());
         return new Written(written, stats(), bitmap);
     }
 

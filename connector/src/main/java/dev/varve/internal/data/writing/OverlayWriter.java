@@ -132,6 +132,9 @@ public final class OverlayWriter {
 
         private void padTo(ParquetOutput out, int position) throws IOException {
             gapless = gapless && (out.rows() == position || fragment.deleted().contains((long) out.rows(), position));
+            if (!gapless) {
+                out.withoutSearchIndex();
+            }
             while (gapless && out.rows() < position) {
                 coverage.add(out.rows());
                 out.write(null);

@@ -69,7 +69,7 @@ final class RelocatedOverlays {
             Iterator<InternalRow> sorted = sorter.sorted();
             for (Map.Entry<Integer, RoaringBitmap> output : coverage.entrySet()) {
                 ParquetOutput parquet = started.parquet(
-                        columns, IntStream.range(0, columns.size()).toArray());
+                        columns, IntStream.range(0, columns.size()).toArray()).withoutSearchIndex();
                 for (int left = output.getValue().getCardinality(); left > 0; left--) {
                     parquet.write(sorted.next());
                 }

@@ -86,7 +86,7 @@ record FoldTask(Fragment fragment, RewritePolicy policy) implements RewriteTask 
         }
 
         ParquetOutput file =
-                outputs.parquet(columns, IntStream.range(0, columns.size()).toArray());
+                outputs.parquet(columns, IntStream.range(0, columns.size()).toArray()).withoutSearchIndex();
         FragmentRows rows = new FragmentRows(open, columns);
         rows.select(positions);
         while (rows.next()) {

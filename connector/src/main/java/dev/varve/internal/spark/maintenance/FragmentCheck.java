@@ -1,5 +1,6 @@
 package dev.varve.internal.spark.maintenance;
 
+import dev.varve.internal.data.parquet.SearchIndex;
 import dev.varve.internal.data.SparkValues;
 import dev.varve.internal.data.fragments.FragmentRows;
 import dev.varve.internal.data.fragments.OpenFragment;
@@ -100,6 +101,11 @@ final class FragmentCheck {
                             file,
                             fragment.rows(),
                             id -> allColumns || !files.base(id).orElseThrow().equals(file)));
+            check(file.path(), () -> {
+                try (OpenFragment open = new OpenFragment(context, fragment)) {
+                    open.searchIndex(file).ifPresent(SearchIndex::check);
+                }
+            });
         }
         for (Overlay overlay : files.overlays()) {
             check(overlay.file().path(), () -> {

@@ -2,7 +2,7 @@ package dev.varve.internal.spark.maintenance;
 
 import dev.varve.internal.commit.operations.RewriteManifests;
 import dev.varve.internal.data.TableAccess;
-import dev.varve.internal.data.parquet.StoredFieldIds;
+import dev.varve.internal.data.parquet.FooterFacts;
 import dev.varve.internal.errors.ErrorKind;
 import dev.varve.internal.errors.Retry;
 import dev.varve.internal.maintenance.ErasedValues;
@@ -91,7 +91,7 @@ public final class Purge {
                 "purge of " + table.name() + ": reading footers",
                 toCheck,
                 Jobs.tasks(spark),
-                each -> StoredFieldIds.of(files, each.file, each.rows));
+                each -> FooterFacts.fieldIds(files, each.file, each.rows));
         Set<Long> withDroppedMembers = IntStream.range(0, toCheck.size())
                 .filter(i -> stored.get(i).stream().anyMatch(erased::isDropped))
                 .mapToObj(i -> toCheck.get(i).fragment)

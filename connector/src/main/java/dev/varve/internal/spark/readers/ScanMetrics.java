@@ -52,6 +52,10 @@ public final class ScanMetrics {
 
     public static final class BytesFetched extends Sum {}
 
+    public static final class SearchIndexSegmentsRead extends Sum {}
+
+    public static final class RowsSkippedBySearchIndex extends Sum {}
+
     private record TaskValue(String name, long value) implements CustomTaskMetric {}
 
     public static CustomMetric[] all() {
@@ -65,7 +69,9 @@ public final class ScanMetrics {
             new OverlaysMerged(),
             new RowsDecoded(),
             new RangesFetched(),
-            new BytesFetched()
+            new BytesFetched(),
+new SearchIndexSegmentsRead(),
+new RowsSkippedBySearchIndex()
         };
     }
 
@@ -86,7 +92,9 @@ public final class ScanMetrics {
             new OverlaysMerged().of(counts.overlaysMerged()),
             new RowsDecoded().of(counts.rowsDecoded()),
             new RangesFetched().of(counts.fetches()),
-            new BytesFetched().of(counts.bytesFetched())
+            new BytesFetched().of(counts.bytesFetched()),
+new SearchIndexSegmentsRead().of(counts.searchSegmentsRead()),
+new RowsSkippedBySearchIndex().of(counts.rowsSkippedBySearch())
         };
     }
 }

@@ -14,19 +14,32 @@ import java.util.stream.Collectors;
 record FilterText(Schema schema) {
     private static final int LISTED_VALUES = 5;
 
-    String of(Filter filter) {
+    /** The filter after ", where", or nothing if it is empty. Conjuncts for a search index only repeat others. */
+    String whereClause(Filter filter) {
+        Filter shown = Filter.and(filter.conjuncts().stream().filter(each -> !each.searches()).toList());
+        return shown.isAll() ? "" : ", where " + of(shown);
+    }
+
+    String name(int fieldId) {
+        return path(fieldId).stream().map(Field::name).collect(Collectors.joining("."));
+    }
+
+    private String of(Filter filter) {
         if (filter instanceof Filter.Leaf leaf) {
-            List<Field> path = MetadataField.withId(leaf.fieldId())
-                    .map(field -> List.of(field.field()))
-                    .orElseGet(() -> schema.path(leaf.fieldId()));
-            return path.stream().map(Field::name).collect(Collectors.joining(".")) + " "
-                    + condition(leaf, path.get(path.size() - 1).type());
+            List<Field> path = path(leaf.fieldId());
+            return name(leaf.fieldId()) + " " + condition(leaf, path.get(path.size() - 1).type());
+        } else if (filter instanceof Filter.Opaque opaque) {
+            return opaque.sql();
         } else if (filter instanceof Filter.Or or) {
             return or.isNone()
                     ? "false"
                     : or.parts().stream().map(this::of).collect(Collectors.joining(" OR ", "(", ")"));
         }
         return filter.conjuncts().stream().map(this::of).collect(Collectors.joining(" AND "));
+    }
+
+    private List<Field> path(int fieldId) {
+        return MetadataField.withId(fieldId).map(field -> List.of(field.field())).orElseGet(() -> schema.path(fieldId));
     }
 
     private static String condition(Filter.Leaf leaf, Type type) {

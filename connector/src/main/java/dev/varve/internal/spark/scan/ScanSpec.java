@@ -23,6 +23,10 @@ public record ScanSpec(
         return new ScanSpec(table, columns, required, advisory, other);
     }
 
+    ScanSpec advising(Filter more) {
+        return new ScanSpec(table, columns, required, Filter.and(advisory, more), arrangement);
+    }
+
     ScanSpec withAdvisoryRequired() {
         return new ScanSpec(table, columns, filter(), Filter.all(), arrangement);
     }

@@ -101,6 +101,11 @@ public final class VarveScan
         return withSpecAndInput(spec.arranged(arrangement), input());
     }
 
+    /** A scan that may also leave out the rows that fail a filter. Spark must test the filter again. */
+    public VarveScan advising(Filter more) {
+        return withSpecAndInput(spec.advising(more), input().advising(more));
+    }
+
     /** Whether every row that passes this scan's two filters is known to pass the predicate. */
     public boolean filtersImply(Predicate predicate) {
         return exactlyTranslated.contains(predicate);
@@ -267,9 +272,8 @@ public final class VarveScan
                 + listing().fragments().size() + " of "
                 + (listing().fragments().size() + listing().fragmentsSkipped()) + " fragments, "
                 + plan().explanation()
-                + (spec.filter().isAll()
-                        ? ""
-                        : ", where " + new FilterText(spec.table().schema()).of(spec.filter()));
+                + new FilterText(spec.table().schema()).whereClause(spec.filter())
+                + SearchIndexUse.describe(spec, listing().fragments());
     }
 
     @Override

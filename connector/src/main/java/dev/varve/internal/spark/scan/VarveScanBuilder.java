@@ -1,5 +1,6 @@
 package dev.varve.internal.spark.scan;
 
+import dev.varve.internal.spark.predicates.SearchPredicates;
 import dev.varve.internal.config.Options;
 import dev.varve.internal.data.fragments.StructPruning;
 import dev.varve.internal.expressions.Filter;
@@ -76,6 +77,7 @@ public final class VarveScanBuilder
         table.structure().spec().fields().stream()
                 .filter(field -> field.kind() != PartitionField.Kind.BUCKET)
                 .forEach(field -> prunableFields.add(field.sourceId()));
+        SearchPredicates search = SearchPredicates.of(table);
         List<Predicate> leftToSpark = new ArrayList<>();
         for (Predicate predicate : predicates) {
             TranslatedPredicate translation = TranslatedPredicate.of(
@@ -84,7 +86,7 @@ public final class VarveScanBuilder
                     && prunableFields.containsAll(translation.filter().fieldIds())) {
                 required = Filter.and(required, translation.filter());
             } else {
-                advisory = Filter.and(advisory, translation.filter());
+                advisory = Filter.and(advisory, translation.filter(), SearchPredicates.searchingPart(search.translate(predicate)));
                 leftToSpark.add(predicate);
             }
             if (translation.exact()) {

@@ -1,5 +1,13 @@
 package dev.varve.internal.spark.systemtables;
 
+import java.util.Set;
+import java.util.Map;
+import dev.varve.internal.data.TableAccess;
+import org.apache.spark.sql.SparkSession;
+import dev.varve.internal.spark.session.TaskContexts;
+import java.util.HashMap;
+import dev.varve.internal.data.parquet.FooterFacts;
+import dev.varve.internal.storage.ParallelReads;
 import dev.varve.internal.metadata.FragmentFiles;
 import dev.varve.internal.metadata.FragmentPlacement;
 import dev.varve.internal.metadata.LiveFragment;
@@ -14,7 +22,8 @@ import org.apache.spark.sql.Row;
 /** The system tables that list what one version holds. */
 final class ContentTables {
     static final String FILES =
-            "path STRING, kind STRING, size_bytes BIGINT, fragment BIGINT, partition STRING, columns ARRAY<STRING>, imported BOOLEAN";
+            "path STRING, kind STRING, size_bytes BIGINT, fragment BIGINT, partition STRING, columns ARRAY<STRING>, imported BOOLEAN,"
++ " search_index_bytes BIGINT";
     static final String FRAGMENTS =
             "fragment BIGINT, partition STRING, spec_id INT, rows BIGINT, deleted_rows BIGINT, size_bytes BIGINT,"
                     + " data_files INT, overlays INT, deletion_files INT, sort_order ARRAY<STRING>, min_event_time TIMESTAMP, max_event_time TIMESTAMP,"
@@ -22,22 +31,39 @@ final class ContentTables {
 
     private ContentTables() {}
 
-    static Stream<Row> files(TableState table) {
-        return table.list(ScanScope.ALL).fragments().stream()
+    static Stream<Row> files(TableState table, Set<String> requestedColumns) {
+        List<LiveFragment> fragments = table.list(ScanScope.ALL).fragments();
+        Map<String, Long> indexBytes =
+                requestedColumns.contains("search_index_bytes") ? searchIndexBytes(table, fragments) : Map.of();
+        return fragments.stream()
                 .flatMap(live -> live.fragment().files().all().stream()
                         .map(file -> ComputedRows.row(
                                 file.imported()
                                         ? file.path()
-                                        : table.store()
-                                                .paths()
-                                                .resolve(file.path())
-                                                .toString(),
+                                        : table.store().paths().resolve(file.path()).toString(),
                                 file.kind(),
                                 file.size(),
                                 live.fragment().id(),
                                 Labels.partition(table.structure(), live.placement()),
                                 Labels.columns(table.schema(), file.fields()),
-                                file.imported())));
+                                file.imported(),
+                                indexBytes.getOrDefault(file.path(), 0L))));
+    }
+
+    /** By path. Only a file's footer has this size, so that the short form of a manifest entry need not change. */
+    private static Map<String, Long> searchIndexBytes(TableState table, List<LiveFragment> fragments) {
+        TableAccess files = TaskContexts.access(SparkSession.active(), table.store());
+        Map<String, Long> bytes = new HashMap<>();
+        ParallelReads.forEach(
+                fragments.stream()
+                        .map(LiveFragment::fragment)
+                        .flatMap(fragment -> fragment.files().data().stream()
+                                .filter(file -> !file.indexed().isEmpty())
+                                .map(file -> Map.entry(file, fragment.rows())))
+                        .toList(),
+                file -> FooterFacts.searchIndexBytes(files, file.getKey(), file.getValue()),
+                (file, size) -> bytes.put(file.getKey().path(), size));
+        return bytes;
     }
 
     static Stream<Row> fragments(TableState table) {

@@ -1,5 +1,7 @@
 package dev.varve.internal.spark.systemtables;
 
+import org.apache.spark.sql.connector.read.SupportsPushDownRequiredColumns;
+import java.util.function.BiFunction;
 import dev.varve.internal.config.OptionUse;
 import dev.varve.internal.spark.selection.NamedTable;
 import dev.varve.internal.spark.selection.Selection;
@@ -26,7 +28,12 @@ import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 /** The read-only tables that describe a table, such as {@code t.files}. */
 public final class SystemTables {
     /** One kind of system table: its columns in DDL, and how to work out its rows. */
-    record Kind(String columns, Function<TableState, Stream<Row>> rows) {}
+    record Kind(String columns, BiFunction<TableState, Set<String>, Stream<Row>> rows) {
+        /** For a table that works out every column, whichever of them the query names. */
+        Kind(String columns, Function<TableState, Stream<Row>> rows) {
+            this(columns, (table, namedColumns) -> rows.apply(table));
+        }
+    }
 
     private static final Map<String, Kind> KINDS = Map.of(
             "files",
@@ -87,22 +94,40 @@ public final class SystemTables {
         public ScanBuilder newScanBuilder(CaseInsensitiveStringMap options) {
             Selection selection = table.forMetadata(SparkSession.active(), options.asCaseSensitiveMap());
             selection.options().requireSuitedTo(OptionUse.SYSTEM_TABLE);
-            return new SupportsPushDownLimit() {
-                private long limit = Long.MAX_VALUE;
+            return new Builder(kind, selection.table());
+        }
+    }
 
-                @Override
-                public boolean pushLimit(int rows) {
-                    limit = rows;
-                    return true;
-                }
+    private static final class Builder implements SupportsPushDownLimit, SupportsPushDownRequiredColumns {
+        private final Kind kind;
+        private final TableState table;
+        private final StructType schema;
+        private StructType requested;
+        private long limit = Long.MAX_VALUE;
 
-                @Override
-                public Scan build() {
-                    return new ComputedRows(
-                            schema(),
-                            kind.rows().apply(selection.table()).limit(limit).toList());
-                }
-            };
+        Builder(Kind kind, TableState table) {
+            this.kind = kind;
+            this.table = table;
+            schema = StructType.fromDDL(kind.columns());
+            requested = schema;
+        }
+
+        @Override
+        public boolean pushLimit(int rows) {
+            limit = rows;
+            return true;
+        }
+
+        /** The scan still returns every column, but a table need not work out a costly one unless it is requested. */
+        @Override
+        public void pruneColumns(StructType columns) {
+            requested = columns;
+        }
+
+        @Override
+        public Scan build() {
+            return new ComputedRows(
+                    schema, kind.rows().apply(table, Set.of(requested.fieldNames())).limit(limit).toList());
         }
     }
 }

@@ -21,10 +21,7 @@ final class RequestOrder extends Rule<LogicalPlan> {
 
     @Override
     public LogicalPlan apply(LogicalPlan plan) {
-        boolean readsVarve = Plans.nodes(plan)
-                .anyMatch(node ->
-                        node instanceof DataSourceV2ScanRelation relation && relation.scan() instanceof VarveScan);
-        return readsVarve && OptimizationSwitches.ORDER.isOn(SparkSession.active())
+return ScanChain.readsVarve(plan) && OptimizationSwitches.ORDER.isOn(SparkSession.active())
                 ? visit(plan, OptionalInt.empty())
                 : plan;
     }

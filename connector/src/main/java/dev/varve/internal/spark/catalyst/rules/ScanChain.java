@@ -1,5 +1,11 @@
 package dev.varve.internal.spark.catalyst.rules;
 
+import org.apache.spark.sql.SparkSession;
+import dev.varve.internal.spark.session.OptimizationSwitches;
+import dev.varve.internal.expressions.Filter;
+import java.util.function.Function;
+import java.util.Map;
+import java.util.stream.IntStream;
 import dev.varve.internal.metadata.PartitionField;
 import dev.varve.internal.scan.RowArrangement;
 import dev.varve.internal.scan.ScanPlan;
@@ -31,11 +37,36 @@ import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
  * @param steps the projections and filters, from the top down
  */
 record ScanChain(List<LogicalPlan> steps, DataSourceV2ScanRelation relation, VarveScan scan) {
+    /** Replacing aliases with their definitions can multiply the size of a condition at each projection. */
+    private static final int MAX_PROJECTIONS = 4;
 
     /**
      * Returns the chain that starts at this node. Empty if there is none, or if its scan already has an arrangement.
      */
     static Optional<ScanChain> at(LogicalPlan plan) {
+        return inAnyArrangement(plan).filter(chain -> chain.scan.spec().arrangement() instanceof RowArrangement.Free);
+    }
+
+    /**
+     * Adds to the advisory filter of each Varve scan in a plan what {@code advice} derives from the scan's longest chain. A scan
+     * that counts rows for a limit is left alone.
+     */
+    static LogicalPlan adviseScans(LogicalPlan plan, Function<ScanChain, Filter> advice) {
+        return readsVarve(plan) && OptimizationSwitches.PUSHDOWN.isOn(SparkSession.active()) ? advised(plan, advice) : plan;
+    }
+
+    static boolean readsVarve(LogicalPlan plan) {
+        return Plans.nodes(plan)
+                .anyMatch(node -> node instanceof DataSourceV2ScanRelation relation && relation.scan() instanceof VarveScan);
+    }
+
+    private static LogicalPlan advised(LogicalPlan plan, Function<ScanChain, Filter> advice) {
+        return inAnyArrangement(plan)
+                .map(chain -> chain.countsRows() ? plan : chain.advising(advice.apply(chain)).orElse(plan))
+                .orElseGet(() -> Plans.mapChildren(plan, child -> advised(child, advice)));
+    }
+
+    private static Optional<ScanChain> inAnyArrangement(LogicalPlan plan) {
         List<LogicalPlan> steps = new ArrayList<>();
         LogicalPlan node = plan;
         for (; keepsRows(node); node = node.children().head()) {
@@ -43,7 +74,6 @@ record ScanChain(List<LogicalPlan> steps, DataSourceV2ScanRelation relation, Var
         }
         return node instanceof DataSourceV2ScanRelation relation
                         && relation.scan() instanceof VarveScan scan
-                        && scan.spec().arrangement() instanceof RowArrangement.Free
                 ? Optional.of(new ScanChain(steps, relation, scan))
                 : Optional.empty();
     }
@@ -69,17 +99,18 @@ record ScanChain(List<LogicalPlan> steps, DataSourceV2ScanRelation relation, Var
                 }
             }
         }
-        int ordinal = current instanceof Attribute attribute
-                ? ScalaCollections.list(relation.output()).stream()
-                        .map(Attribute::exprId)
-                        .toList()
-                        .indexOf(attribute.exprId())
-                : -1;
-        return Optional.of(ordinal)
-                .filter(found -> found >= 0)
-                .map(scan.spec().columns()::get)
+        return (current instanceof Attribute attribute ? scanned(attribute) : Optional.<Field>empty())
                 .filter(column -> column.type().isOrdered()
                         && MetadataField.withId(column.id()).isEmpty());
+    }
+
+    /** The column that the scan returns under an attribute. Empty if the attribute is not the scan's. */
+    Optional<Field> scanned(Attribute attribute) {
+        int ordinal = ScalaCollections.list(relation.output()).stream()
+                .map(Attribute::exprId)
+                .toList()
+                .indexOf(attribute.exprId());
+        return ordinal < 0 ? Optional.empty() : Optional.of(scan.spec().columns().get(ordinal));
     }
 
     /** The ids of the leading keys that are columns in ascending order with nulls first. */
@@ -95,21 +126,35 @@ record ScanChain(List<LogicalPlan> steps, DataSourceV2ScanRelation relation, Var
     }
 
     /**
-     * Whether the scan's reader can apply the chain's filters itself. That requires the filters to be directly above
-     * the scan, and the scan to know every condition exactly.
+     * The conjuncts of the chain's filters in the order in which Spark tests them, written in terms of the scan's columns.
+     * Those above more than {@link #MAX_PROJECTIONS} projections are left out.
      */
-    boolean scanCanFilter() {
-        for (int i = 0; i < steps.size(); i++) {
-            if (steps.get(i) instanceof org.apache.spark.sql.catalyst.plans.logical.Filter filter
-                    && (i < steps.size() - 1
-                            || !Plans.conjuncts(filter.condition()).stream().allMatch(this::isKnownToScan))) {
-                return false;
+    List<Expression> conditions() {
+        List<Expression> conditions = new ArrayList<>();
+        for (int i = steps.size() - 1; i >= 0 && projectionsFrom(i) <= MAX_PROJECTIONS; i--) {
+            if (steps.get(i) instanceof org.apache.spark.sql.catalyst.plans.logical.Filter filter) {
+                conditions.addAll(Plans.conjuncts(Plans.inlined(filter.condition(), filter)));
             }
         }
-        return true;
+        return conditions;
     }
 
-    private boolean isKnownToScan(Expression condition) {
+    /** Whether the scan's reader can apply the chain's filters itself, because it has every one of their conditions. */
+    boolean scanCanFilter() {
+        boolean allListed = IntStream.range(0, steps.size())
+                .allMatch(i -> steps.get(i) instanceof Project || projectionsFrom(i) <= MAX_PROJECTIONS);
+        boolean hasOpaque = scan.spec().filter().conjuncts().containsAll(FilterInScan.advice(this).conjuncts());
+        return allListed
+                && conditions().stream()
+                        .allMatch(condition -> isKnownToScan(condition) || (hasOpaque && FilterInScan.isEvaluable(condition)));
+    }
+
+    private long projectionsFrom(int step) {
+        return steps.stream().skip(step).filter(Project.class::isInstance).count();
+    }
+
+    /** Whether the scan has translated this condition exactly. */
+    boolean isKnownToScan(Expression condition) {
         return Plans.pushable(condition).filter(scan::filtersImply).isPresent();
     }
 
@@ -121,7 +166,23 @@ record ScanChain(List<LogicalPlan> steps, DataSourceV2ScanRelation relation, Var
         List<SortOrder> order =
                 planned.order().stream().map(id -> ascending(attribute(id))).toList();
         List<Expression> keys = planned.keys().stream().map(this::key).toList();
-        LogicalPlan plan = Plans.withScan(relation, other, keys, order);
+        return over(Plans.withScan(relation, other, keys, order));
+    }
+
+    private boolean countsRows() {
+        return scan.spec().arrangement() instanceof RowArrangement.First
+                || scan.spec().arrangement() instanceof RowArrangement.Top;
+    }
+
+    /** Empty if the scan has the filter already. Advice changes neither the order nor the grouping of a scan. */
+    private Optional<LogicalPlan> advising(Filter more) {
+        return scan.spec().filter().conjuncts().containsAll(more.conjuncts())
+                ? Optional.empty()
+                : Optional.of(over(Plans.copy(relation, Map.of(1, scan.advising(more)))));
+    }
+
+    private LogicalPlan over(LogicalPlan source) {
+        LogicalPlan plan = source;
         for (int i = steps.size() - 1; i >= 0; i--) {
             plan = steps.get(i).withNewChildren(ScalaCollections.of(List.of(plan)));
         }

@@ -1,0 +1,84 @@
+package dev.varve.internal.spark.catalyst.rules;
+
+import org.apache.commons.lang3.StringUtils;
+import dev.varve.internal.expressions.Filter;
+import dev.varve.internal.spark.catalyst.Plans;
+import dev.varve.internal.spark.catalyst.ScalaCollections;
+import dev.varve.internal.spark.catalyst.statements.SqlCondition;
+import dev.varve.internal.types.Field;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.spark.sql.catalyst.expressions.And;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.AttributeReference;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.PlanExpression;
+import org.apache.spark.sql.catalyst.expressions.Unevaluable;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.rules.Rule;
+
+/**
+ * Hands a scan the conditions above it that it could not translate, so that its reader can test their columns first and decode
+ * the other columns only for the rows that pass. The conditions also stay in the plan.
+ */
+final class FilterInScan extends Rule<LogicalPlan> {
+    private static final int MAX_EXPLAINED_CHARACTERS = 300;
+
+    @Override
+    public LogicalPlan apply(LogicalPlan plan) {
+        return ScanChain.adviseScans(plan, FilterInScan::advice);
+    }
+
+    /**
+     * One condition for the whole chain. It includes the translated conjuncts that come before an untranslated one, because
+     * they may guard it, as in {@code kind = 'n' AND int(text) > 5}.
+     */
+    static Filter advice(ScanChain chain) {
+        List<Expression> conjuncts = new ArrayList<>(
+                chain.conditions().stream().filter(FilterInScan::isEvaluable).toList());
+        while (!conjuncts.isEmpty() && chain.isKnownToScan(conjuncts.get(conjuncts.size() - 1))) {
+            conjuncts.remove(conjuncts.size() - 1);
+        }
+        return conjuncts.stream()
+                .reduce(And::new)
+                .map(condition -> opaque(chain, condition))
+                .orElse(Filter.all());
+    }
+
+    /** Whether a task can evaluate a deterministic condition by itself. It cannot run a subquery or a Python function. */
+    static boolean isEvaluable(Expression condition) {
+        return Plans.nodes(condition)
+                .noneMatch(node -> node instanceof PlanExpression
+                        || (node instanceof Unevaluable && !(node instanceof AttributeReference)));
+    }
+
+    private static Filter opaque(ScanChain chain, Expression condition) {
+        List<Field> columns = new ArrayList<>();
+        Map<Integer, Attribute> byFieldId = new HashMap<>();
+        Map<ExprId, Attribute> replacements = new HashMap<>();
+        List<AttributeReference> output = ScalaCollections.list(chain.relation().output());
+        for (int i = 0; i < output.size(); i++) {
+            if (condition.references().contains(output.get(i))) {
+                Field column = chain.scan().spec().table().typed(chain.scan().spec().columns().get(i));
+                // Two scans under the same condition must be equal, or Spark would not reuse the result of one for the other.
+                Attribute neutral = output.get(i)
+                        .withExprId(ExprId.apply(-2L - columns.size()))
+                        .withQualifier(ScalaCollections.of(List.<String>of()));
+                columns.add(column);
+                byFieldId.put(column.id(), neutral);
+                replacements.put(output.get(i).exprId(), neutral);
+            }
+        }
+        Expression bound = replace(condition, replacements);
+        return new Filter.Opaque(List.copyOf(columns), new SqlCondition(bound, byFieldId), StringUtils.abbreviate(bound.sql(), MAX_EXPLAINED_CHARACTERS));
+    }
+
+    private static Expression replace(Expression expression, Map<ExprId, Attribute> replacements) {
+        return expression instanceof AttributeReference attribute
+                ? replacements.getOrDefault(attribute.exprId(), attribute)
+                : expression.mapChildren(child -> replace(child, replacements));
+    }
+}
