@@ -78,6 +78,7 @@ class LayeringTest {
             "org.apache.spark.sql.catalyst.expressions.GenericInternalRow",
             "org.apache.spark.sql.catalyst.expressions.JoinedRow",
             "org.apache.spark.sql.catalyst.expressions.SpecializedGetters",
+            "org.apache.spark.sql.catalyst.expressions.UnsafeArrayData",
             "org.apache.spark.sql.catalyst.expressions.UnsafeProjection",
             "org.apache.spark.sql.catalyst.expressions.UnsafeRow",
             "org.apache.spark.sql.catalyst.util.ArrayBasedMapData",

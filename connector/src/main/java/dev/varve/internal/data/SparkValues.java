@@ -1,5 +1,8 @@
 package dev.varve.internal.data;
 
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
+import org.apache.spark.sql.catalyst.expressions.UnsafeArrayData;
 import dev.varve.internal.spark.catalyst.Conversions;
 import dev.varve.internal.types.Micros;
 import dev.varve.internal.types.Type;
@@ -110,5 +113,15 @@ public final class SparkValues {
             return type.isText() ? UTF8String.fromBytes(bytes.value()) : bytes.value();
         }
         return value instanceof Value.Bool flag ? flag.value() : null;
+    }
+
+    /**
+     * The bytes of a string that is not NULL. Spark's binary rows and arrays are read directly, because on Spark 4 creating a
+     * {@code UTF8String} costs more than copying the bytes.
+     */
+    public static byte[] utf8(SpecializedGetters row, int ordinal) {
+        return row instanceof UnsafeRow || row instanceof UnsafeArrayData
+                ? row.getBinary(ordinal)
+                : row.getUTF8String(ordinal).getBytes();
     }
 }

@@ -71,8 +71,8 @@ public sealed interface Filter extends Serializable {
     }
 
     /**
-     * Says what the field must hold for the row to pass the rest of the filter. Only a search index evaluates it. On a
-     * row, it passes whatever is not NULL.
+     * Says what the field must hold for the row to pass the rest of the filter. So a reader may test it or not, and
+     * statistics never decide it.
      */
     record Search(int fieldId, SearchQuery query) implements Leaf {}
 

@@ -49,6 +49,14 @@ public sealed interface SearchQuery extends Serializable {
         return this instanceof AllOf all && all.parts.isEmpty();
     }
 
+    /** How many texts or terms the query has. */
+    default int texts() {
+        if (this instanceof AllOf all) {
+            return all.parts.stream().mapToInt(SearchQuery::texts).sum();
+        }
+        return this instanceof AnyOf any ? any.parts.stream().mapToInt(SearchQuery::texts).sum() : 1;
+    }
+
     /** This query as a filter on a field. */
     default Filter on(int fieldId) {
         return isAnything() ? Filter.all() : new Filter.Search(fieldId, this);

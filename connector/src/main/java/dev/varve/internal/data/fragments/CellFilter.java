@@ -1,5 +1,9 @@
 package dev.varve.internal.data.fragments;
 
+import java.nio.ByteBuffer;
+import dev.varve.internal.expressions.SearchQuery;
+import dev.varve.internal.expressions.RequiredText;
+import java.util.function.Predicate;
 import java.nio.charset.StandardCharsets;
 import dev.varve.internal.data.SparkValues;
 import dev.varve.internal.expressions.BoundsEvaluator;
@@ -71,6 +75,13 @@ final class CellFilter {
         }
     }
 
+    /** The bytes of a string, without a copy if the vector holds them itself. */
+    private static ByteBuffer text(WritableColumnVector vector, int row) {
+        return vector.hasDictionary()
+                ? ByteBuffer.wrap(vector.getBinary(row))
+                : vector.arrayData().getByteBuffer(vector.getArrayOffset(row), vector.getArrayLength(row));
+    }
+
     private static boolean isNull(WritableColumnVector[] path, int row) {
         for (WritableColumnVector step : path) {
             if (step.isNullAt(row)) {
@@ -101,9 +112,11 @@ final class CellFilter {
                 && in.values().get(0) instanceof Value.Bytes bytes) {
             return (vector, row) -> Arrays.equals(bytes.value(), vector.getBinary(row)) != in.negated();
         } else if (leaf instanceof Filter.Match match && match.where() == Filter.Match.Where.ANYWHERE) {
-            // With one character for each byte, this is a search for bytes, and the JVM has vector code for it.
-            String sought = new String(match.text().value(), StandardCharsets.ISO_8859_1);
-            return (vector, row) -> new String(vector.getBinary(row), StandardCharsets.ISO_8859_1).contains(sought) != match.negated();
+            Predicate<ByteBuffer> contains = RequiredText.of(new SearchQuery.Text(match.text(), false, false, false));
+            return (vector, row) -> contains.test(text(vector, row)) != match.negated();
+        } else if (leaf instanceof Filter.Search search) {
+            Predicate<ByteBuffer> mayMatch = RequiredText.of(search.query());
+            return (vector, row) -> mayMatch.test(text(vector, row));
         }
         return (vector, row) -> BoundsEvaluator.accepts(leaf, SparkValues.of(vector, row, type));
     }

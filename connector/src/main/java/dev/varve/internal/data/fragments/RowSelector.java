@@ -1,5 +1,6 @@
 package dev.varve.internal.data.fragments;
 
+import dev.varve.internal.types.Type;
 import dev.varve.internal.data.ReadBudget;
 import dev.varve.internal.data.ReadCounts;
 import dev.varve.internal.data.SparkValues;
@@ -26,6 +27,9 @@ final class RowSelector {
      */
     private static final double MAX_PASSING_FRACTION = 0.2;
 
+    /** Looking for more texts than this in each row takes longer than Spark's own test. */
+    private static final int MAX_TEXTS = 8;
+
     /** A part of a filter that is tested by itself. Only a required stage must remove every row that fails it. */
     private record Stage(Filter filter, boolean required) {}
 
@@ -41,8 +45,10 @@ final class RowSelector {
         Stream<Stage> advisory = stagesOf(split.advisory())
                 .filter(filter -> leavesColumnsOut(filter, output))
                 .map(filter -> new Stage(filter, false));
+        Stream<Stage> required = stagesOf(split.required()).map(filter -> new Stage(filter, true));
         // An opaque condition comes last. It costs the most, and must not see the rows that a required filter keeps from Spark.
-        stages = Stream.concat(advisory, stagesOf(split.required()).map(filter -> new Stage(filter, true)))
+        stages = Stream.of(advisory, required, textSearches(Filter.and(split.required(), split.advisory())))
+                .flatMap(some -> some)
                 .sorted(Comparator.comparing(stage -> stage.filter() instanceof Filter.Opaque))
                 .toList();
     }
@@ -139,7 +145,7 @@ final class RowSelector {
 
     /**
      * Splits a filter into stages, by grouping the conjuncts that test the same fields. Stages that test only integers
-     * come first, because they are the cheapest. A conjunct for a search index is no stage, because the others imply it.
+     * come first, because they are the cheapest. It leaves out the conjuncts for a search index, which the others imply.
      */
     private Stream<Filter> stagesOf(Filter filter) {
         return filter.conjuncts().stream()
@@ -151,11 +157,24 @@ final class RowSelector {
                 .values()
                 .stream()
                 .map(Filter::and)
-                .sorted(Comparator.comparing(stage -> !stage.fieldIds().stream().allMatch(this::isInteger)));
+                .sorted(Comparator.comparing(stage -> !stage.fieldIds().stream().allMatch(id -> SparkValues.isInteger(typeOf(id)))));
     }
 
-    private boolean isInteger(int fieldId) {
+    /** A stage that looks for the literals of an opaque condition, and so spares most rows that condition. */
+    private Stream<Stage> textSearches(Filter filter) {
+        List<Filter> searches = filter.conjuncts().stream()
+                .filter(conjunct -> conjunct.searches()
+                        && conjunct.leaves()
+                                .allMatch(leaf -> !(leaf instanceof Filter.Search search)
+                                        || (typeOf(leaf.fieldId()).isText() && search.query().texts() <= MAX_TEXTS)))
+                .toList();
+        return searches.isEmpty() || filter.conjuncts().stream().noneMatch(Filter.Opaque.class::isInstance)
+                ? Stream.empty()
+                : Stream.of(new Stage(Filter.and(searches), false));
+    }
+
+    private Type typeOf(int fieldId) {
         List<Field> path = fragment.context().path(fieldId);
-        return SparkValues.isInteger(path.get(path.size() - 1).type());
+        return path.get(path.size() - 1).type();
     }
 }

@@ -15,6 +15,9 @@ import org.roaringbitmap.RoaringBitmap;
  * {@link #take}, and has each reader decode the rows that it took.
  */
 public final class BatchCutter {
+    /** Pages are measured if their estimates would make a batch more than this many times smaller. */
+    private static final int MAX_SHRINKING = 16;
+
     private final List<ColumnReader> readers;
     private final List<SizedPages> variableSizeColumns;
     private final long batchBytes;
@@ -73,6 +76,11 @@ public final class BatchCutter {
         if (bytes(rows) <= batchBytes) {
             return rows;
         }
+        // Measuring a page costs as much as decoding it, so a somewhat smaller batch is better.
+        int estimated = mostThatFit(rows);
+        if (bytes(estimated) <= batchBytes && estimated >= rows / MAX_SHRINKING) {
+            return estimated;
+        }
         for (SizedPages column : variableSizeColumns) {
             // Measure only the large columns exactly. The estimates of the others add up to at most a quarter of the
             // budget.
@@ -80,16 +88,7 @@ public final class BatchCutter {
                 column.measure();
             }
         }
-        int fits = 1;
-        while (fits < rows) {
-            int tried = (fits + rows + 1) >>> 1;
-            if (bytes(tried) <= batchBytes) {
-                fits = tried;
-            } else {
-                rows = tried - 1;
-            }
-        }
-        return fits;
+        return mostThatFit(rows);
     }
 
     /** Takes the first {@code rows} proposed rows as the next batch. Each reader must then decode that many rows. */
@@ -105,6 +104,20 @@ public final class BatchCutter {
     public static int countBefore(int[] positions, int rows, int end) {
         int found = Arrays.binarySearch(positions, 0, rows, end);
         return found >= 0 ? found : -found - 1;
+    }
+
+    /** How many of the next {@code rows} rows fit the budget, by what is known of their pages. It is at least one. */
+    private int mostThatFit(int rows) {
+        int fits = 1;
+        for (int most = rows; fits < most; ) {
+            int tried = (fits + most + 1) >>> 1;
+            if (bytes(tried) <= batchBytes) {
+                fits = tried;
+            } else {
+                most = tried - 1;
+            }
+        }
+        return fits;
     }
 
     private void refillPositions() {

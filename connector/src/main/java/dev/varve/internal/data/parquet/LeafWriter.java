@@ -1,5 +1,6 @@
 package dev.varve.internal.data.parquet;
 
+import dev.varve.internal.data.SparkValues;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.internal.metadata.ColumnStats;
@@ -71,7 +72,7 @@ final class LeafWriter {
             case FLOAT -> writeFloat(row.getFloat(ordinal), repetition);
             case DOUBLE -> writeDouble(row.getDouble(ordinal), repetition);
             case STRING, CHAR, VARCHAR -> {
-                return writeBytes(stringBytes(row, ordinal), repetition);
+                return writeBytes(SparkValues.utf8(row, ordinal), repetition);
             }
             case BINARY -> {
                 return writeBytes(row.getBinary(ordinal), repetition);
@@ -130,15 +131,7 @@ final class LeafWriter {
         return new ColumnStats(lower, upper, values, rows - values, 0, true).shortened();
     }
 
-    /**
-     * Reads the bytes of an {@code UnsafeRow} directly. On Spark 4, creating a {@code UTF8String} costs more than
-     * copying the bytes.
-     */
-    private static byte[] stringBytes(SpecializedGetters row, int ordinal) {
-        return row instanceof UnsafeRow
-                ? row.getBinary(ordinal)
-                : row.getUTF8String(ordinal).getBytes();
-    }
+
 
     private void writeInt(int value, int repetition) {
         requireNonNull(out).write(value, repetition, nonNullLevel);

@@ -1,5 +1,6 @@
 package dev.varve.internal.data.search;
 
+import dev.varve.internal.data.SparkValues;
 import dev.varve.internal.expressions.VariantTerms;
 import dev.varve.internal.spark.catalyst.SearchedVariants;
 import dev.varve.internal.types.Field;
@@ -63,17 +64,14 @@ public final class IndexedField {
             }
             case VARIANT -> SearchedVariants.visit(row, ordinal, new VariantPath(segment, 0));
             default ->
-                segment.addText(
-                        row instanceof UnsafeRow
-                                ? row.getBinary(ordinal)
-                                : row.getUTF8String(ordinal).getBytes());
+                segment.addText(SparkValues.utf8(row, ordinal));
         }
     }
 
     private static long addElement(SegmentBuilder segment, long before, ArrayData strings, int index) {
         return strings.isNullAt(index)
                 ? before
-                : segment.addTerm(before, strings.getUTF8String(index).getBytes());
+                : segment.addTerm(before, SparkValues.utf8(strings, index));
     }
 
     /** A place in a variant, given by the hash of the path that leads to it. */

@@ -36,7 +36,7 @@ public final class SegmentBuilder {
     private final TokenTable tokens = new TokenTable();
     private final long[] hashedAlphabet = new long[MAX_BLOCKS];
     private final int[] longestHashed = new int[MAX_BLOCKS];
-    private byte[] token = new byte[MAX_DICTIONARY_TOKEN_BYTES];
+    private final TokenScanner scanner = new TokenScanner(this::addToken);
     private int rows;
     private int block;
     private long indexedBytes;
@@ -48,35 +48,22 @@ public final class SegmentBuilder {
     /** Adds the tokens of a text to the current row. */
     void addText(byte[] text) {
         indexedBytes += text.length;
-        if (token.length < text.length) {
-            token = new byte[text.length];
-        }
-        byte[] current = token;
-        int length = 0;
-        for (byte b : text) {
-            byte inToken = Tokens.inToken(b);
-            if (inToken != 0) {
-                current[length++] = inToken;
-            } else if (length > 0) {
-                addToken(length);
-                length = 0;
-            }
-        }
-        if (length > 0) {
-            addToken(length);
-        }
+        scanner.scan(text);
     }
 
     /** Adds a term to the current row, and returns its hash. {@code before} is the hash of all but its last part. */
     long addTerm(long before, byte[] lastPart) {
         indexedBytes += lastPart.length;
         long hash = Tokens.hash(lastPart, before);
-        tokens.add(token, 0, hash, block);
+        tokens.add(lastPart, 0, hash, block);
         return hash;
     }
 
     public void endRow() {
-        block = ++rows / blockRows;
+        if (++rows % blockRows == 0) {
+            block++;
+            scanner.forget();
+        }
     }
 
     public int rows() {
@@ -112,7 +99,7 @@ public final class SegmentBuilder {
         }
     }
 
-    private void addToken(int length) {
+    private void addToken(byte[] token, int length) {
         long hash = Tokens.hash(token, 0, length, 0);
         if (length > MAX_DICTIONARY_TOKEN_BYTES) {
             noteHashed(block, Tokens.alphabet(token, 0, length), length);
