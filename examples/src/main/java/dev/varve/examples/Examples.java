@@ -1,5 +1,7 @@
 package dev.varve.examples;
 
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,15 +15,16 @@ public final class Examples {
     private Examples() {}
 
     public static void main(String[] arguments) throws IOException {
-        List<String> files = Arrays.stream(arguments).skip(1).toList();
-        if (arguments.length > 0 && (!arguments[0].equals("earthquakes") || files.isEmpty())) {
-            fail("Usage: examples/run [earthquakes FILE...]");
+        boolean logs = arguments.length > 0 && arguments[0].equals("logs");
+        List<String> files = Arrays.stream(arguments).skip(logs ? 2 : 1).toList();
+        if (arguments.length > 0 && (!(logs || arguments[0].equals("earthquakes")) || files.isEmpty())) {
+            fail("Usage: examples/run [earthquakes FILE... | logs TEXT FILE... | logs KEY=VALUE FILE...]");
         }
         files.stream()
                 .filter(file -> !Files.isRegularFile(Path.of(file)))
                 .findFirst()
                 .ifPresent(file ->
-                        fail("There is no file " + file + ". Give the paths of USGS feed files in CSV, oldest first."));
+                        fail("There is no file " + file + ". Give the paths of " + (logs ? "log files." : "USGS feed files in CSV, oldest first.")));
         Path warehouse = Files.createTempDirectory("varve-example");
         SparkSession spark = SparkSession.builder()
                 .master(System.getProperty("spark.master", "local[*]"))
@@ -36,6 +39,8 @@ public final class Examples {
         try {
             if (files.isEmpty()) {
                 new Tour(spark).run();
+            } else if (logs) {
+                searchLogs(spark, arguments[1], files);
             } else {
                 Earthquakes quakes = new Earthquakes(spark, "lake.usgs.earthquakes");
                 System.out.println(Earthquakes.Figures.HEADER);
@@ -48,6 +53,16 @@ public final class Examples {
             spark.stop();
             FileUtils.deleteDirectory(warehouse.toFile());
         }
+    }
+
+    private static void searchLogs(SparkSession spark, String sought, List<String> files) {
+        LogSearch logs = new LogSearch(spark, "lake.ops.logs");
+        logs.load(files);
+        String[] keyAndValue = sought.split("=", 2);
+        Dataset<Row> found =
+                sought.matches("\\w+=\\S+") ? logs.withAttribute(keyAndValue[0], keyAndValue[1]) : logs.containing(sought);
+        System.out.println(found.count() + " of " + spark.table("lake.ops.logs").count() + " lines match.");
+        found.show(10, 160);
     }
 
     private static void fail(String message) {

@@ -51,7 +51,7 @@ final class ModelWrites {
                 + ") "
                 + (partitioning.isEmpty() ? "" : "PARTITIONED BY (" + partitioning + ")") + " TBLPROPERTIES ("
                 + LakeTest.TINY + (keyed ? ", 'unique-key' = 'id, ts, k, d', 'auto-maintain' = 'true'" : "")
-                + ", 'allow-window' = 'true', 'event-time-column' = 'ts', 'event-end-time-column' = 'te', 'bloom-filter-columns' = 'd, k', 'sort-order' = '"
+                + ", 'allow-window' = 'true', 'event-time-column' = 'ts', 'event-end-time-column' = 'te', 'bloom-filter-columns' = 'd, k', 'search-columns' = 'k', 'sort-order' = '"
                 + Model.names(order) + "')");
         record();
         append();
