@@ -43,10 +43,13 @@ class RandomSearchTest extends LakeTest {
                 .mapToObj(id -> "(" + id + ", " + (id % 11 == 0 ? "NULL" : literal(texts.get(id))) + ")")
                 .collect(Collectors.joining(", "));
         run(
-                "CREATE TABLE t TBLPROPERTIES ('search-columns' = 'text, pairs, list', 'page-row-limit' = '3', 'row-group-size' = '4kb') AS"
+                "CREATE TABLE t TBLPROPERTIES ('search-columns' = 'text, pairs, list', 'page-row-limit' = '2', 'row-group-size' = '4kb') AS"
                         + " SELECT /*+ COALESCE(1) */ id, text, map('k', text) AS pairs, array(text) AS list FROM VALUES " + values + " AS v(id, text)",
                 "UPDATE t SET text = %1$s, pairs = map('k', %1$s) WHERE id %% 17 = 1".formatted(literal(texts.get(0))),
                 "DELETE FROM t WHERE id % 13 = 2");
+        assertThat(spark.read().parquet(about("SELECT path FROM t.files WHERE kind = 'data'").get(0)).collectAsList())
+                .as("other readers pass over the segments between the row groups")
+                .hasSize(texts.size());
         useTinySplits();
         // Compiling code for each condition would take most of the time.
         spark.conf().set("spark.sql.codegen.wholeStage", false);
