@@ -186,8 +186,9 @@ public final class SnapshotBuilder {
         rewrite.replace(Objects.requireNonNull(manifestByFragment.get(id)), id, replacement);
     }
 
-    /** Registers new files of a fragment, so that the commit checks that no orphan removal deletes them. */
+    /** Registers new files of a fragment, so that the commit announces their features and checks that no orphan removal deletes them. */
     public void registerNewFiles(FragmentFiles files) {
+ next.announceFeaturesOf(files);
         files.all().stream().filter(file -> !file.imported()).forEach(file -> newFiles.add(file.path()));
     }
 

@@ -1,5 +1,6 @@
 package dev.varve.internal.commit;
 
+import dev.varve.internal.metadata.FragmentFiles;
 import dev.varve.VarveException;
 import dev.varve.internal.commit.conflicts.Footprint;
 import dev.varve.internal.config.ProtectingProperties;
@@ -180,6 +181,10 @@ public final class VersionBuilder {
     /** Records the reader features that files written under the current definition may need. */
     public void announceFeaturesOfNewFiles() {
         readerFeatures.addAll(Features.toReadFilesOf(definition().structure().schema()));
+    }
+
+    void announceFeaturesOf(FragmentFiles files) {
+        readerFeatures.addAll(Features.toRead(files));
     }
 
     /** Makes a schema available to the new version, which keeps it only if a ref or an export needs it. */

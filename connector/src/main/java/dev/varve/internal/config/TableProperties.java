@@ -29,6 +29,7 @@ public final class TableProperties {
 
     public static final String BLOOM_FILTER_COLUMNS = "bloom-filter-columns";
     public static final String SEARCH_COLUMNS = "search-columns";
+    public static final String SHRED_VARIANTS = "shred-variants";
     public static final String TARGET_FRAGMENT_SIZE = "target-fragment-size";
     public static final String COMPRESSION = "compression";
     public static final String HISTORY_RETENTION = "history-retention";
@@ -66,6 +67,7 @@ public final class TableProperties {
             ROW_GROUP_SIZE,
             PAGE_SIZE,
             PAGE_ROW_LIMIT,
+            SHRED_VARIANTS,
             EXPORT_REFRESH,
             UNIQUE_KEY,
             ON_DUPLICATE,
@@ -175,7 +177,7 @@ public final class TableProperties {
 
     private static String canonicalValue(String key, String text) {
         return switch (key) {
-            case SINGLE_WRITER, AUTO_MAINTAIN -> String.valueOf(ValueParser.flag(subject(key), text));
+            case SINGLE_WRITER, AUTO_MAINTAIN, SHRED_VARIANTS -> String.valueOf(ValueParser.flag(subject(key), text));
             case ISOLATION_LEVEL -> ValueParser.choice(subject(key), text, List.of("serializable", "snapshot"));
             case EXPORT_REFRESH -> ValueParser.choice(subject(key), text, List.of("manual", "on-commit"));
             case ON_DUPLICATE -> KeyProperties.onDuplicate(text).name().toLowerCase(Locale.ROOT);

@@ -26,6 +26,7 @@ public final class TableSettings implements Serializable {
     private final String compression;
     private final Set<Integer> bloomFilterFields;
     private final List<Integer> searchFields;
+    private final boolean shredsVariants;
     private final boolean allowWindow;
     private final Duration historyRetention;
     private final @Nullable Duration dataRetention;
@@ -44,6 +45,7 @@ public final class TableSettings implements Serializable {
         bloomFilterFields = Set.copyOf(
                 ColumnRoles.bloomFilters(definition.structure().schema().fields(), stored));
         searchFields = SearchColumns.fieldIds(definition);
+        shredsVariants = read(stored, TableProperties.SHRED_VARIANTS, "true", ValueParser::flag);
         allowWindow = read(stored, TableProperties.ALLOW_WINDOW, "false", ValueParser::flag);
         historyRetention = read(stored, TableProperties.HISTORY_RETENTION, "7 days", DurationParser::parse);
         dataRetention = read(stored, TableProperties.DATA_RETENTION, "none", TableSettings::parseDataRetention)
@@ -88,6 +90,10 @@ public final class TableSettings implements Serializable {
     public List<Integer> searchFields() {
         return searchFields;
     }
+
+    public boolean shredsVariants() {
+ return shredsVariants;
+ }
 
     public boolean allowWindow() {
         return allowWindow;

@@ -19,7 +19,7 @@ public final class BoundsEvaluator {
 
     /** Whether none, some or all of the rows that {@code bounds} describe pass the leaf. */
     public static RowsMatching verdict(Filter.Leaf leaf, ValueBounds bounds) {
-        if (leaf instanceof Filter.Search) {
+        if (leaf instanceof Filter.Search || leaf instanceof Filter.OnPath) {
             return RowsMatching.SOME;
         } else if (!bounds.hasValue()) {
             return RowsMatching.of(bounds.hasNull() && acceptsNull(leaf));

@@ -1,5 +1,7 @@
 package dev.varve.internal.expressions;
 
+import dev.varve.internal.types.VariantPath;
+import dev.varve.internal.types.Type;
 import dev.varve.internal.types.Field;
 import dev.varve.internal.types.Value;
 import java.io.Serializable;
@@ -24,7 +26,7 @@ public sealed interface Filter extends Serializable {
 
     /**
      * A test of one field that is not inside a list or map. The field's type must be ordered, except for {@link
-     * IsNull} and {@link Search}.
+     * IsNull}, {@link Search} and {@link OnPath}.
      */
     sealed interface Leaf extends Filter {
         int fieldId();
@@ -75,6 +77,15 @@ public sealed interface Filter extends Serializable {
      * row, it passes whatever is not NULL.
      */
     record Search(int fieldId, SearchQuery query) implements Leaf {}
+
+    /**
+     * Repeats a condition on a path of a {@code VARIANT} column, for the statistics of the files that shred it. On a row, it
+     * passes whatever is not NULL.
+     *
+     * @param type the type to which the query casts the path
+     * @param test the test of that cast's result, which NULL fails
+     */
+    record OnPath(int fieldId, VariantPath path, Type type, Leaf test) implements Leaf {}
 
     /**
      * A condition that only Spark can evaluate. Statistics never decide it, and it occurs only as a conjunct of a scan's
@@ -149,6 +160,11 @@ public sealed interface Filter extends Serializable {
             return Stream.of(leaf);
         }
         return operands().stream().flatMap(Filter::leaves);
+    }
+
+    /** Whether this conjunct only repeats others, in a form that an index or statistics can use. No row is tested with it. */
+    default boolean isHint() {
+        return leaves().anyMatch(leaf -> leaf instanceof Search || leaf instanceof OnPath);
     }
 
     /** Whether the filter has a {@link Search} leaf. */

@@ -70,7 +70,7 @@ public record FoldPlan(Fragment fragment, Schema schema, RewritePolicy policy) {
                         file.dataVersion(),
                         file.statement(),
                         file.imported(),
-file.indexed()));
+file.indexed(), file.shredded()));
         return Stream.concat(kept, Stream.of(folded)).toList();
     }
 

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param statement whether an {@code UPDATE} or {@code MERGE} wrote the file. Only such a file advances the
  *     {@code _updated_at_version} of its rows.
  * @param imported how to read a file that another program wrote
+ * @param shredded whether Varve wrote the file and shredded a {@code VARIANT} column in it
  * @param indexed the ids of the fields for which the file has a search index
  */
 public record DataFile(
@@ -29,7 +30,8 @@ public record DataFile(
         long dataVersion,
         boolean statement,
         @Nullable ImportMapping imported,
-        List<Integer> indexed)
+        List<Integer> indexed,
+ boolean shredded)
         implements Serializable {
 
     /** A placeholder for a number that is not known until the commit, such as a version or an id. */
@@ -40,7 +42,7 @@ public record DataFile(
         indexed = List.copyOf(indexed);
     }
 
-    /** A file without a search index. */
+    /** A file without a search index or a shredded column. */
     public DataFile(
             String path,
             long size,
@@ -49,11 +51,11 @@ public record DataFile(
             long dataVersion,
             boolean statement,
             @Nullable ImportMapping imported) {
-        this(path, size, footer, fields, dataVersion, statement, imported, List.of());
+        this(path, size, footer, fields, dataVersion, statement, imported, List.of(), false);
     }
 
     /** Replaces an {@link #INHERITED} data version with {@code version}. */
     DataFile inheriting(long version) {
-        return dataVersion == INHERITED ? new DataFile(path, size, footer, fields, version, statement, imported, indexed) : this;
+        return dataVersion == INHERITED ? new DataFile(path, size, footer, fields, version, statement, imported, indexed, shredded) : this;
     }
 }

@@ -22,6 +22,9 @@ public final class Features {
      */
     public static final String WIDENED_VOID_PARTS = "widened-void-parts";
 
+    /** Files may hold a {@code VARIANT} in typed columns, which a reader of only {@code value} and {@code metadata} would lose. */
+    public static final String SHREDDED_VARIANTS = "shredded-variants";
+
     /** A catalog's database decides which commit gets each version, so a writer that does not ask it must not write. */
     public static final String CATALOG_COMMITS = "catalog-commits";
 
@@ -31,7 +34,7 @@ public final class Features {
     /** The definition has a unique key. A writer that ignored it could store two rows with the same key. */
     public static final String UNIQUE_KEY = "unique-key";
 
-    private static final Set<String> KNOWN_TO_READ = Set.of(TIME_NANOSECONDS, WIDENED_VOID_PARTS);
+    private static final Set<String> KNOWN_TO_READ = Set.of(TIME_NANOSECONDS, WIDENED_VOID_PARTS, SHREDDED_VARIANTS);
     private static final Set<String> KNOWN_TO_WRITE = Set.of(CATALOG_COMMITS, CHECK_CONSTRAINTS, UNIQUE_KEY);
     private static final int MICROSECOND_DIGITS = 6;
 
@@ -44,6 +47,11 @@ public final class Features {
                 .map(Field::type)
                 .anyMatch(type -> type.kind() == Type.Kind.TIME && type.precision() > MICROSECOND_DIGITS);
         return nanoseconds ? List.of(TIME_NANOSECONDS) : List.of();
+    }
+
+    /** The features needed to read these files, besides those that their schema calls for. */
+    public static List<String> toRead(FragmentFiles files) {
+        return files.valueFiles().anyMatch(DataFile::shredded) ? List.of(SHREDDED_VARIANTS) : List.of();
     }
 
     /** The features that a writer needs for a table with this definition. */

@@ -1,5 +1,6 @@
 package dev.varve.internal.types;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import java.io.Serializable;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -9,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * changes no file.
  *
  * @param annotations the engine's own metadata for the field, as JSON text that Varve stores but does not interpret
+ * @param part null except in the columns of a scan, where it asks for only a part of the {@code VARIANT} column with this id
  */
 public record Field(
         int id,
@@ -16,14 +18,19 @@ public record Field(
         Type type,
         boolean required,
         @Nullable String comment,
-        @Nullable String annotations) implements Serializable {
+        @Nullable String annotations,
+        @JsonIgnore @Nullable VariantPart part) implements Serializable {
+    public Field(int id, String name, Type type, boolean required, @Nullable String comment, @Nullable String annotations) {
+        this(id, name, type, required, comment, annotations, null);
+    }
+
 
     public static Field optional(int id, String name, Type type) {
         return new Field(id, name, type, false, null, null);
     }
 
     public Field withType(Type newType) {
-        return new Field(id, name, newType, required, comment, annotations);
+        return new Field(id, name, newType, required, comment, annotations, part);
     }
 
     /** This field and all those within it. */

@@ -1,5 +1,6 @@
 package dev.varve.internal.data;
 
+import dev.varve.internal.data.parquet.DataFileWriter;
 import dev.varve.internal.commit.schema.NewDefinition;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.data.parquet.ParquetOutput;
@@ -57,7 +58,7 @@ public final class TestFiles implements AutoCloseable {
             throws IOException {
         List<Field> fields =
                 Arrays.stream(ordinals).mapToObj(context.columns()::get).toList();
-        ParquetOutput output = new StartedFiles(context).parquet(fields, ordinals);
+        DataFileWriter output = new StartedFiles(context).parquet(fields, ordinals);
         for (List<Object> row : rows) {
             output.write(new GenericInternalRow(row.stream()
                     .map(cell -> cell instanceof String text ? UTF8String.fromString(text) : cell)

@@ -1,5 +1,6 @@
 package dev.varve.internal.data.fragments;
 
+import java.util.Objects;
 import dev.varve.internal.data.ReadBudget;
 import dev.varve.internal.data.ReadCounts;
 import dev.varve.internal.expressions.Filter;
@@ -164,7 +165,7 @@ public final class FragmentRows {
 
     private int addStoredColumn(Field field) {
         for (int i = 0; i < stored.size(); i++) {
-            if (stored.get(i).id() == field.id()) {
+            if (stored.get(i).id() == field.id() && Objects.equals(stored.get(i).part(), field.part())) {
                 return i;
             }
         }

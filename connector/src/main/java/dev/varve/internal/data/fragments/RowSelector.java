@@ -130,20 +130,20 @@ final class RowSelector {
 
     /** A filter saves nothing if it tests every stored column of the output, because it decodes them all itself. */
     private static boolean leavesColumnsOut(Filter filter, List<Field> output) {
-        Set<Integer> tested = filter instanceof Filter.Opaque opaque
-                ? opaque.columns().stream().map(Field::id).collect(Collectors.toSet())
-                : filter.fieldIds();
         return output.stream()
-                .anyMatch(field -> !tested.contains(field.id()) && MetadataField.withId(field.id()).isEmpty());
+                .filter(field -> MetadataField.withId(field.id()).isEmpty())
+                .anyMatch(field -> filter instanceof Filter.Opaque opaque
+                        ? !opaque.columns().contains(field)
+                        : !filter.fieldIds().contains(field.id()));
     }
 
     /**
      * Splits a filter into stages, by grouping the conjuncts that test the same fields. Stages that test only integers
-     * come first, because they are the cheapest. A conjunct for a search index is no stage, because the others imply it.
+     * come first, because they are the cheapest. A hint is no stage, because the others imply it.
      */
     private Stream<Filter> stagesOf(Filter filter) {
         return filter.conjuncts().stream()
-                .filter(conjunct -> !conjunct.searches())
+                .filter(conjunct -> !conjunct.isHint())
                 .collect(Collectors.groupingBy(
                         conjunct -> conjunct instanceof Filter.Opaque ? conjunct : conjunct.fieldIds(),
                         LinkedHashMap::new,

@@ -1,5 +1,6 @@
 package dev.varve.internal.data.imported;
 
+import dev.varve.internal.data.parquet.VariantColumns;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.internal.data.ReadBudget;
@@ -73,7 +74,8 @@ public final class ImportedFile implements OpenDataFile {
 
     @Override
     public ColumnReader read(List<Field> fields, ReadBudget budget) {
-        return new ImportedColumnReader(this, fields, budget);
+        VariantColumns plan = new VariantColumns(fields);
+return plan.reader(budget, share -> new ImportedColumnReader(this, plan.stored(), share));
     }
 
     @Override
@@ -166,7 +168,7 @@ public final class ImportedFile implements OpenDataFile {
         MessageType schema = footer.metadata().getSchema();
         return new MessageType(
                         "requested",
-                        fields.stream()
+                        new VariantColumns(fields).stored().stream()
                                 .flatMap(field -> ImportedProjection.named(mapping.names(), field.id())
                                         .map(name -> ImportedProjection.prune(
                                                 schema.getType(name.name()),

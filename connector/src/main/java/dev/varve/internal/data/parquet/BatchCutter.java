@@ -42,7 +42,7 @@ public final class BatchCutter {
                 .toList();
         batchBytes = budget.batchBytes();
         minRowBytes = ReadBudget.minRowBytes(columns);
-        positions = new int[budget.batchRows()];
+        positions = new int[readers.stream().mapToInt(ColumnReader::maxBatchRows).reduce(budget.batchRows(), Math::min)];
     }
 
     /**

@@ -27,7 +27,7 @@ final class CandidateRowFinder {
     private final Filter.Leaf test;
     private final boolean mayHoldNan;
 
-    private CandidateRowFinder(ParquetInput file, Filter.Leaf test, boolean mayHoldNan) {
+    CandidateRowFinder(ParquetInput file, Filter.Leaf test, boolean mayHoldNan) {
         this.file = file;
         this.test = test;
         this.mayHoldNan = mayHoldNan;
@@ -51,9 +51,13 @@ final class CandidateRowFinder {
         if (column.isEmpty()) {
             return BoundsEvaluator.accepts(test, Value.ofNull()) ? rows : new RoaringBitmap();
         }
-        CandidateRowFinder finder = new CandidateRowFinder(file, test, type.isFloating() && !withoutNan);
+        return new CandidateRowFinder(file, test, type.isFloating() && !withoutNan).candidates(column.get(), from, to);
+    }
+
+    RoaringBitmap candidates(ColumnDescriptor column, int from, int to) {
+        RoaringBitmap rows = RoaringBitmap.bitmapOfRange(from, to);
         for (int row = from; row < to; row = file.groupEnd(row)) {
-            finder.removeFailing(column.get(), file.groupStart(row), file.groupEnd(row), rows);
+            removeFailing(column, file.groupStart(row), file.groupEnd(row), rows);
         }
         return rows;
     }
@@ -61,16 +65,18 @@ final class CandidateRowFinder {
     /** The dictionaries that {@link #candidates} will read, because the footer does not rule their row groups out. */
     static List<Prefetcher.Range> dictionariesToRead(
             ParquetInput file, List<Field> path, Filter.Leaf test, int from, int to) {
-        List<Prefetcher.Range> ranges = new ArrayList<>();
         Type type = path.get(path.size() - 1).type();
         Optional<ColumnDescriptor> column =
                 type.isOrdered() ? FileProjection.column(file.schema(), path) : Optional.empty();
         CandidateRowFinder finder = new CandidateRowFinder(file, test, type.isFloating());
-        for (int row = from; row < to && column.isPresent(); row = file.groupEnd(row)) {
-            ColumnChunkMetaData chunk = file.chunk(column.get(), row);
-            if (finder.dictionaryDecides(chunk)
-                    && !finder.failsByStatistics(chunk)
-                    && !finder.failsByBloomFilter(chunk)) {
+        return column.map(found -> finder.dictionariesToRead(found, from, to)).orElse(List.of());
+    }
+
+    List<Prefetcher.Range> dictionariesToRead(ColumnDescriptor column, int from, int to) {
+        List<Prefetcher.Range> ranges = new ArrayList<>();
+        for (int row = from; row < to; row = file.groupEnd(row)) {
+            ColumnChunkMetaData chunk = file.chunk(column, row);
+            if (dictionaryDecides(chunk) && !failsByStatistics(chunk) && !failsByBloomFilter(chunk)) {
                 ranges.add(PageRanges.dictionary(file.bytes(), chunk, file.offsetIndex(chunk)));
             }
         }

@@ -1,5 +1,6 @@
 package dev.varve.internal.data.parquet;
 
+import dev.varve.internal.data.ReadBudget;
 import java.util.Collection;
 import org.apache.spark.sql.execution.vectorized.WritableColumnVector;
 import org.roaringbitmap.RoaringBitmap;
@@ -25,6 +26,16 @@ public interface ColumnReader {
             bytes += column.heldBytes();
         }
         return bytes;
+    }
+
+    /** The most rows that {@link #next} can decode at once, if that is fewer than the budget allows. */
+    default int maxBatchRows() {
+        return Integer.MAX_VALUE;
+    }
+
+    /** Whether earlier rows have made the vectors that only this reader sees far larger than they need to be. */
+    default boolean isWasteful(ReadBudget budget) {
+        return false;
     }
 
     long pagesRead();

@@ -1,5 +1,6 @@
 package dev.varve.internal.data.parquet;
 
+import org.jspecify.annotations.Nullable;
 import dev.varve.internal.spark.catalyst.SparkLine;
 import dev.varve.internal.types.Field;
 import dev.varve.internal.types.Type;
@@ -21,6 +22,17 @@ final class FieldWriter {
     private final int repetitionDepth;
     private final FieldWriter[] children;
     private final LeafWriter[] leaves;
+    private final @Nullable VariantShredder shredder;
+
+    /** Builds the writer of a top-level variant that is shredded. */
+    FieldWriter(VariantShredder shredder) {
+        this.shredder = shredder;
+        kind = Type.Kind.VARIANT;
+        definitionLevel = 1;
+        repetitionDepth = 0;
+        children = new FieldWriter[0];
+        leaves = shredder.leaves().toArray(LeafWriter[]::new);
+    }
 
     /**
      * Builds the writer of a field and of all its children.
@@ -35,7 +47,8 @@ final class FieldWriter {
             int repetitionDepth,
             Iterator<ColumnDescriptor> columns,
             Set<Integer> bloomFields) {
-        this.kind = field.type().kind();
+        this.shredder = null;
+this.kind = field.type().kind();
         this.definitionLevel = definitionLevel;
         this.repetitionDepth = repetitionDepth;
         List<Field> members = field.type().children();
@@ -64,6 +77,10 @@ final class FieldWriter {
         return List.of(leaves);
     }
 
+    boolean shreddedMalformedVariant() {
+        return shredder != null && shredder.sawMalformed();
+    }
+
     /** Writes one value and returns its approximate size in bytes. */
     long write(SpecializedGetters row, int ordinal, int repetition) {
         if (kind == Type.Kind.VOID || row.isNullAt(ordinal)) {
@@ -87,7 +104,7 @@ final class FieldWriter {
             }
             case VARIANT -> {
                 byte[][] valueAndMetadata = SparkLine.variant(row, ordinal);
-                yield (long) leaves[0].writeBytes(valueAndMetadata[0], repetition)
+                yield shredder != null ? shredder.write(valueAndMetadata[0], valueAndMetadata[1]) : (long) leaves[0].writeBytes(valueAndMetadata[0], repetition)
                         + leaves[1].writeBytes(valueAndMetadata[1], repetition);
             }
             default -> leaves[0].write(row, ordinal, repetition);

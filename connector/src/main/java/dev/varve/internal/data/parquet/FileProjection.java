@@ -1,5 +1,6 @@
 package dev.varve.internal.data.parquet;
 
+import java.util.Map;
 import dev.varve.internal.data.SparkTypes;
 import dev.varve.internal.types.Field;
 import dev.varve.internal.types.Type;
@@ -46,8 +47,9 @@ public record FileProjection(
         return member(file, column).map(stored -> of(stored, column.type()).conversion);
     }
 
-    static FileProjection of(MessageType file, List<Field> columns) {
-        return struct(file, columns);
+    /** {@code chosen} has, by id, the projections of the columns for which the caller has chosen what to decode. */
+    static FileProjection of(MessageType file, List<Field> columns, Map<Integer, FileProjection> chosen) {
+        return struct(file, columns, chosen);
     }
 
     /**
@@ -83,7 +85,7 @@ public record FileProjection(
 
     private static FileProjection of(org.apache.parquet.schema.Type stored, Type type) {
         if (type.kind() == Type.Kind.STRUCT) {
-            return struct(stored.asGroupType(), type.children());
+            return struct(stored.asGroupType(), type.children(), Map.of());
         } else if (!type.isNested()) {
             Type written = typeWhenWritten(stored, type);
             return new FileProjection(
@@ -157,11 +159,11 @@ public record FileProjection(
                 collectionType(children.stream().map(FileProjection::spark).toList()));
     }
 
-    private static FileProjection struct(GroupType stored, List<Field> fields) {
+    private static FileProjection struct(GroupType stored, List<Field> fields, Map<Integer, FileProjection> chosen) {
         List<FileProjection> members = new ArrayList<>();
         for (Field field : fields) {
             members.add(member(stored, field)
-                    .map(member -> of(member, field.type()))
+                    .map(member -> Objects.requireNonNullElseGet(chosen.get(field.id()), () -> of(member, field.type())))
                     .orElseGet(() -> missing(stored, field)));
         }
         if (fields.stream().allMatch(field -> member(stored, field).isEmpty())) {
@@ -177,7 +179,7 @@ public record FileProjection(
                                 IntStream.range(0, each.size()).toArray(), each));
     }
 
-    private static FileProjection group(GroupType stored, List<FileProjection> members) {
+    static FileProjection group(GroupType stored, List<FileProjection> members) {
         return new FileProjection(
                 stored.withNewFields(
                         members.stream().map(FileProjection::parquet).toList()),

@@ -1,5 +1,6 @@
 package dev.varve.internal.data.parquet;
 
+import dev.varve.internal.variants.VariantScalar;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.internal.metadata.ColumnStats;
@@ -95,6 +96,24 @@ final class LeafWriter {
             hashes.add(hasher.hash(value));
         }
         return bytes.length;
+    }
+
+    /** Writes bytes to a column of a shredded variant. Such a column is not repeated, and has no bloom filter. */
+    void writeSlice(byte[] bytes, int start, int length) {
+        requireNonNull(out).write(Binary.fromReusedByteArray(bytes, start, length), 0, nonNullLevel);
+    }
+
+    /** Writes a value to the typed column of a shredded variant, which must have the value's type. */
+    void writeScalar(VariantScalar scalar) {
+        long number = scalar.number();
+        switch (scalar.kind()) {
+            case STRING, BINARY -> writeSlice(scalar.bytes(), scalar.start(), scalar.length());
+            case BOOLEAN -> requireNonNull(out).write(number != 0, 0, nonNullLevel);
+            case DATE -> writeInt((int) number, 0);
+            case FLOAT -> writeFloat(Float.intBitsToFloat((int) number), 0);
+            case DOUBLE -> writeDouble(Double.longBitsToDouble(number), 0);
+            default -> writeLong(number, 0);
+        }
     }
 
     /**

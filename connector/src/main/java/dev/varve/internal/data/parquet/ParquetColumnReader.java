@@ -26,14 +26,14 @@ final class ParquetColumnReader implements ColumnReader {
 
     private record WidenedColumn(int column, CellConversion conversion, WritableColumnVector vector) {}
 
-    ParquetColumnReader(ParquetInput file, List<Field> columns, ReadBudget budget) {
+    ParquetColumnReader(ParquetInput file, List<Field> columns, FileProjection projection, ReadBudget budget) {
         this.file = file;
         int batchRows = budget.batchRows();
         IntStream.range(0, columns.size())
                 .forEach(i -> FileProjection.conversion(file.schema(), columns.get(i))
                         .ifPresent(conversion -> widened.add(new WidenedColumn(
                                 i, conversion, SparkTypes.vector(columns.get(i).type(), batchRows)))));
-        FileProjection projection = FileProjection.of(file.schema(), columns);
+        
         MessageType requested = projection.requested();
         requested.getColumns().stream()
                 .filter(file::has)

@@ -1,5 +1,8 @@
 package dev.varve.internal.data.parquet;
 
+import org.apache.parquet.format.FileMetaData;
+import org.apache.parquet.format.SchemaElement;
+import org.apache.parquet.format.LogicalType;
 import java.io.IOException;
 import java.io.InputStream;
 import org.apache.parquet.ParquetReadOptions;
@@ -23,6 +26,21 @@ public final class ParquetFooters {
 
     public static ParquetMetadata readFooter(InputStream in) throws IOException {
         return CONVERTER.readParquetMetadata(in, ParquetMetadataConverter.NO_FILTER);
+    }
+
+    /**
+     * Parses the footer of a file that Varve wrote, without the annotation of its shredded variants. Older Parquet libraries
+     * fail on that annotation, even if the table has since dropped the column.
+     */
+    static ParquetMetadata readOwnFooter(InputStream in) throws IOException {
+        FileMetaData footer = Util.readFileMetaData(in);
+        for (SchemaElement field : footer.getSchema()) {
+            LogicalType annotation = field.getLogicalType();
+            if (annotation != null && field.isSetNum_children() && !annotation.isSetLIST() && !annotation.isSetMAP()) {
+                field.unsetLogicalType();
+            }
+        }
+        return CONVERTER.fromParquetMetadata(footer);
     }
 
     public static OffsetIndex readOffsetIndex(InputStream in) throws IOException {

@@ -1,5 +1,6 @@
 package dev.varve.internal.data.parquet;
 
+import java.util.stream.Stream;
 import static dev.varve.internal.data.parquet.ParquetFooters.TRAILER_BYTES;
 import static java.util.Objects.requireNonNull;
 
@@ -55,7 +56,7 @@ public final class ParquetInput implements OpenDataFile {
         tailOffset = file.footer().offset();
         tail = bytes.read(file.footer());
         footerBytes = ByteBuffer.wrap(tail).order(ByteOrder.LITTLE_ENDIAN).getInt(tail.length - TRAILER_BYTES);
-        footer = parse(tailOffset + tail.length - TRAILER_BYTES - footerBytes, ParquetFooters::readFooter);
+        footer = parse(tailOffset + tail.length - TRAILER_BYTES - footerBytes, ParquetFooters::readOwnFooter);
         groupStarts = new int[footer.getBlocks().size() + 1];
         for (int i = 1; i < groupStarts.length; i++) {
             groupStarts[i] =
@@ -79,7 +80,8 @@ public final class ParquetInput implements OpenDataFile {
 
     @Override
     public ColumnReader read(List<Field> columns, ReadBudget budget) {
-        return new ParquetColumnReader(this, columns, budget);
+        VariantColumns plan = new VariantColumns(columns, this);
+        return plan.reader(budget, share -> new ParquetColumnReader(this, plan.stored(), projection(plan), share));
     }
 
     @Override
@@ -89,12 +91,12 @@ public final class ParquetInput implements OpenDataFile {
 
     @Override
     public RoaringBitmap candidates(List<Field> path, Filter.Leaf test, boolean withoutNan, int from, int to) {
-        return CandidateRowFinder.candidates(this, path, test, withoutNan, from, to);
+        return test instanceof Filter.OnPath onPath ? PathCandidates.find(this, onPath, from, to) : CandidateRowFinder.candidates(this, path, test, withoutNan, from, to);
     }
 
     @Override
     public List<Prefetcher.Range> rangesToTest(List<Field> path, Filter.Leaf test, int from, int to) {
-        return CandidateRowFinder.dictionariesToRead(this, path, test, from, to);
+        return test instanceof Filter.OnPath onPath ? PathCandidates.dictionariesToRead(this, onPath, from, to) : CandidateRowFinder.dictionariesToRead(this, path, test, from, to);
     }
 
     @Override
@@ -106,7 +108,7 @@ public final class ParquetInput implements OpenDataFile {
     public List<List<Prefetcher.Range>> pageRanges(List<Field> columns, RoaringBitmap rows) {
         List<List<Prefetcher.Range>> byColumn = new ArrayList<>();
         for (ColumnDescriptor column :
-                FileProjection.of(schema(), columns).requested().getColumns()) {
+                projection(new VariantColumns(columns, this)).requested().getColumns()) {
             List<Prefetcher.Range> ranges = new ArrayList<>();
             for (long row = rows.nextValue(0); row >= 0 && has(column); row = rows.nextValue(groupEnd((int) row))) {
                 ColumnChunkMetaData chunk = chunk(column, (int) row);
@@ -143,6 +145,15 @@ public final class ParquetInput implements OpenDataFile {
         return footer.getBlocks().get(groupOf(row)).getColumns().get(requireNonNull(columnNumbers.get(column)));
     }
 
+    /** The chunks of a column in all row groups. */
+    Stream<ColumnChunkMetaData> chunks(ColumnDescriptor column) {
+        return Arrays.stream(groupStarts, 0, groupStarts.length - 1).mapToObj(row -> chunk(column, row));
+    }
+
+    boolean holdsMalformedVariants() {
+        return footer.getFileMetaData().getKeyValueMetaData().containsKey(VariantShredder.HOLDS_MALFORMED);
+    }
+
     PageCodec codec(ColumnChunkMetaData chunk) {
         if (codec == null || codec.getCodecName() != chunk.getCodec()) {
             close();
@@ -168,6 +179,10 @@ public final class ParquetInput implements OpenDataFile {
                         chunk.getBloomFilterOffset(),
                         in -> new BlockSplitBloomFilter(
                                 in.readNBytes(Util.readBloomFilterHeader(in).getNumBytes()))));
+    }
+
+    private FileProjection projection(VariantColumns plan) {
+        return FileProjection.of(schema(), plan.stored(), plan.projections());
     }
 
     private int groupOf(int row) {

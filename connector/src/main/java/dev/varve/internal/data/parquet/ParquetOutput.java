@@ -1,5 +1,6 @@
 package dev.varve.internal.data.parquet;
 
+import dev.varve.internal.variants.Shredding;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.metadata.ByteRange;
 import dev.varve.internal.metadata.ColumnStats;
@@ -57,6 +58,7 @@ public final class ParquetOutput {
     private final List<Field> fields;
     private final int[] ordinals;
     private final MessageType schema;
+private final boolean shredded;
     private final ParquetProperties properties;
     private final long rowGroupBytes;
     private final EncodingChooser encodings;
@@ -73,14 +75,19 @@ public final class ParquetOutput {
     private long uncheckedBytes;
     private int filesSharingMemory = 1;
 
-    /** Starts a file whose column {@code i} is {@code fields[i]}, taken from {@code ordinals[i]} of each row. */
+    /**
+     * Starts a file whose column {@code i} is {@code fields[i]}, taken from {@code ordinals[i]} of each row.
+     *
+     * @param shreddings the {@code VARIANT} columns to shred, by id
+     */
     public ParquetOutput(
-            NewTableFile file, List<Field> fields, int[] ordinals, TableSettings settings, Configuration hadoop)
+            NewTableFile file, List<Field> fields, int[] ordinals, Map<Integer, Shredding> shreddings, TableSettings settings, Configuration hadoop)
             throws IOException {
         this.file = file;
         this.fields = fields;
         this.ordinals = ordinals;
-        schema = ParquetSchemas.message(fields);
+        shredded = !shreddings.isEmpty();
+schema = ShreddedSchemas.message(fields, shreddings);
         rowGroupBytes = settings.rowGroupSize();
         int pageBytes = (int) settings.pageSize();
         encodings = new EncodingChooser(pageBytes, schema.getColumns().size());
@@ -95,7 +102,12 @@ public final class ParquetOutput {
         file.whenEnded(codec::release);
         Iterator<ColumnDescriptor> columns = schema.getColumns().iterator();
         fieldWriters = new FieldWriter[fields.size()];
-        Arrays.setAll(fieldWriters, i -> new FieldWriter(fields.get(i), 1, 0, columns, settings.bloomFilterFields()));
+        for (int i = 0; i < fieldWriters.length; i++) {
+            Shredding shredding = shreddings.get(fields.get(i).id());
+            fieldWriters[i] = shredding == null
+                    ? new FieldWriter(fields.get(i), 1, 0, columns, settings.bloomFilterFields())
+                    : new FieldWriter(new VariantShredder(fields.get(i), shredding, columns));
+        }
         leaves = Arrays.stream(fieldWriters)
                 .flatMap(fieldWriter -> fieldWriter.leaves().stream())
                 .toList();
@@ -168,13 +180,16 @@ public final class ParquetOutput {
      */
     public Written finish(boolean statement, @Nullable RoaringBitmap coverage) throws IOException {
         flushRowGroup();
-        Map<String, String> footerEntries = searchIndex.finish();
+        Map<String, String> footerEntries = new HashMap<>(searchIndex.finish());
+        if (Arrays.stream(fieldWriters).anyMatch(FieldWriter::shreddedMalformedVariant)) {
+            footerEntries.put(VariantShredder.HOLDS_MALFORMED, "true");
+        }
         ByteRange bitmap = coverage == null ? null : file.writeChecksummed(Bitmaps.encode(coverage));
         file.startChecksum();
         writer.end(footerEntries);
         List<Integer> ids = fields.stream().map(Field::id).toList();
         DataFile written = new DataFile(
-                file.path(), file.getPos(), file.checksummedRange(), ids, DataFile.INHERITED, statement, null, searchIndex.fieldIds());
+                file.path(), file.getPos(), file.checksummedRange(), ids, DataFile.INHERITED, statement, null, searchIndex.fieldIds(), shredded);
         return new Written(written, stats(), bitmap);
     }
 

@@ -24,10 +24,6 @@ final class ParquetSchemas {
 
     private ParquetSchemas() {}
 
-    static MessageType message(List<Field> columns) {
-        return new MessageType("varve", members(columns));
-    }
-
     static org.apache.parquet.schema.Type of(Field field, String name, Repetition repetition) {
         Type type = field.type();
         List<Field> children = type.children();
@@ -70,7 +66,7 @@ final class ParquetSchemas {
                 .toList();
     }
 
-    private static Types.PrimitiveBuilder<PrimitiveType> primitive(Type type, Repetition repetition) {
+    static Types.PrimitiveBuilder<PrimitiveType> primitive(Type type, Repetition repetition) {
         Types.PrimitiveBuilder<PrimitiveType> builder = Types.primitive(physical(type), repetition);
         return switch (type.kind()) {
             case BYTE -> builder.as(LogicalTypeAnnotation.intType(Byte.SIZE, true));

@@ -1,5 +1,6 @@
 package dev.varve.internal.data.writing;
 
+import dev.varve.internal.data.parquet.DataFileWriter;
 import dev.varve.VarveException;
 import dev.varve.internal.data.SparkValues;
 import dev.varve.internal.data.parquet.ParquetOutput;
@@ -32,7 +33,7 @@ import org.jspecify.annotations.Nullable;
 public final class FragmentWriter implements RowSink {
     private static final int MAX_ROWS = 1 << 30;
 
-    private record CurrentFragment(List<Value> partition, ParquetOutput file, OrderCertifier order) {}
+    private record CurrentFragment(List<Value> partition, DataFileWriter file, OrderCertifier order) {}
 
     private final WriteContext context;
     private final StartedFiles startedFiles;

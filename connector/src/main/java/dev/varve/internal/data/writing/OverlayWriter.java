@@ -1,5 +1,6 @@
 package dev.varve.internal.data.writing;
 
+import dev.varve.internal.data.parquet.DataFileWriter;
 import dev.varve.internal.data.fragments.OpenFragment;
 import dev.varve.internal.data.parquet.ParquetOutput;
 import dev.varve.internal.metadata.ColumnStats;
@@ -93,7 +94,7 @@ public final class OverlayWriter {
         private final BitSet columns;
         private final RoaringBitmapWriter<RoaringBitmap> coverage =
                 RoaringBitmapWriter.writer().get();
-        private @Nullable ParquetOutput file;
+        private @Nullable DataFileWriter file;
         /**
          * Whether every row of the file so far is at the same position as in the fragment. The positions of deleted
          * rows are filled with NULLs to keep this true.
@@ -130,7 +131,7 @@ public final class OverlayWriter {
             written.stats().forEach((field, values) -> stats.merge(field, values, ColumnStats::widen));
         }
 
-        private void padTo(ParquetOutput out, int position) throws IOException {
+        private void padTo(DataFileWriter out, int position) throws IOException {
             gapless = gapless && (out.rows() == position || fragment.deleted().contains((long) out.rows(), position));
             if (!gapless) {
                 out.withoutSearchIndex();

@@ -1,5 +1,6 @@
 package dev.varve.internal.data.writing;
 
+import dev.varve.internal.data.parquet.DataFileWriter;
 import dev.varve.internal.data.SparkTypes;
 import dev.varve.internal.data.fragments.FragmentRows;
 import dev.varve.internal.data.fragments.OpenFragment;
@@ -68,7 +69,7 @@ final class RelocatedOverlays {
             sortByLocation(ofOneFile, columns, positions, sorter);
             Iterator<InternalRow> sorted = sorter.sorted();
             for (Map.Entry<Integer, RoaringBitmap> output : coverage.entrySet()) {
-                ParquetOutput parquet = started.parquet(
+                DataFileWriter parquet = started.parquet(
                         columns, IntStream.range(0, columns.size()).toArray()).withoutSearchIndex();
                 for (int left = output.getValue().getCardinality(); left > 0; left--) {
                     parquet.write(sorted.next());

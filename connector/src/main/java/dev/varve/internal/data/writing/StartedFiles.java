@@ -1,5 +1,6 @@
 package dev.varve.internal.data.writing;
 
+import dev.varve.internal.data.parquet.DataFileWriter;
 import dev.varve.internal.data.TableAccess;
 import dev.varve.internal.data.parquet.NewTableFile;
 import dev.varve.internal.data.parquet.ParquetOutput;
@@ -55,8 +56,8 @@ public final class StartedFiles {
         }
     }
 
-    public ParquetOutput parquet(List<Field> fields, int[] ordinals) throws IOException {
-        return new ParquetOutput(
+    public DataFileWriter parquet(List<Field> fields, int[] ordinals) throws IOException {
+        return new DataFileWriter(
                 start(".parquet"),
                 fields,
                 ordinals,

@@ -23,13 +23,13 @@ import org.roaringbitmap.RoaringBitmap;
 final class InPlaceFiles {
     private InPlaceFiles() {}
 
-    /** The file that has every row of the fragment with its current values, and no other row, if Varve wrote it. */
+    /** The file that has every row of the fragment with its current values, and no other row, if an export can use it. */
     static Optional<DataFile> wholeFragment(Fragment fragment, Schema schema) {
         List<DataFile> bases = bases(fragment, schema);
         return bases.size() == 1
                         && fragment.files().deletedRows() == 0
                         && overlays(fragment, schema).isEmpty()
-                ? Optional.of(bases.get(0)).filter(file -> file.imported() == null)
+                ? Optional.of(bases.get(0)).filter(InPlaceFiles::isOfUsableKind)
                 : Optional.empty();
     }
 
@@ -52,7 +52,7 @@ final class InPlaceFiles {
                 .filter(id -> fragment.files().base(id).isPresent())
                 .toList();
         return fragment.files().data().stream()
-                .filter(file -> file.imported() == null && !stored.isEmpty())
+                .filter(file -> isOfUsableKind(file) && !stored.isEmpty())
                 .filter(file -> isExported.test(file)
                         || (file.fields().containsAll(stored) && isReadable(source, file, fragment.rows())))
                 .max(Comparator.comparingLong(DataFile::dataVersion));
@@ -69,6 +69,11 @@ final class InPlaceFiles {
         RoaringBitmap current = live.clone();
         overlays.forEach(overlay -> current.andNot(open.coverage(overlay)));
         return current;
+    }
+
+    /** An imported file may lack field ids, and not every reader of Iceberg tables puts a shredded variant together. */
+    private static boolean isOfUsableKind(DataFile file) {
+        return file.imported() == null && !file.shredded();
     }
 
     private static List<DataFile> bases(Fragment fragment, Schema schema) {

@@ -1,5 +1,6 @@
 package dev.varve.internal.spark.maintenance;
 
+import dev.varve.internal.data.parquet.DataFileWriter;
 import dev.varve.internal.data.fragments.FragmentRows;
 import dev.varve.internal.data.fragments.OpenFragment;
 import dev.varve.internal.data.fragments.ReadContext;
@@ -56,7 +57,7 @@ record FoldTask(Fragment fragment, RewritePolicy policy) implements RewriteTask 
     }
 
     /** Copies the live rows. A deleted row is written as NULLs, so that the other rows keep their positions. */
-    private ParquetOutput.Written copy(OpenFragment open, List<Field> columns, ParquetOutput file) throws IOException {
+    private ParquetOutput.Written copy(OpenFragment open, List<Field> columns, DataFileWriter file) throws IOException {
         FragmentRows rows = new FragmentRows(open, columns);
         rows.select(open.live());
         while (rows.next()) {
@@ -85,7 +86,7 @@ record FoldTask(Fragment fragment, RewritePolicy policy) implements RewriteTask 
             return List.of();
         }
 
-        ParquetOutput file =
+        DataFileWriter file =
                 outputs.parquet(columns, IntStream.range(0, columns.size()).toArray()).withoutSearchIndex();
         FragmentRows rows = new FragmentRows(open, columns);
         rows.select(positions);
@@ -99,7 +100,7 @@ record FoldTask(Fragment fragment, RewritePolicy policy) implements RewriteTask 
         return List.of(new Overlay(written.file(), Objects.requireNonNull(written.coverage()), file.rows()));
     }
 
-    private static void padTo(ParquetOutput file, int position) throws IOException {
+    private static void padTo(DataFileWriter file, int position) throws IOException {
         while (file.rows() < position) {
             file.write(null);
         }

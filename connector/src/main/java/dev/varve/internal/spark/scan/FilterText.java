@@ -14,9 +14,9 @@ import java.util.stream.Collectors;
 record FilterText(Schema schema) {
     private static final int LISTED_VALUES = 5;
 
-    /** The filter after ", where", or nothing if it is empty. Conjuncts for a search index only repeat others. */
+    /** The filter after ", where", or nothing if it is empty. Hints only repeat other conjuncts. */
     String whereClause(Filter filter) {
-        Filter shown = Filter.and(filter.conjuncts().stream().filter(each -> !each.searches()).toList());
+        Filter shown = Filter.and(filter.conjuncts().stream().filter(each -> !each.isHint()).toList());
         return shown.isAll() ? "" : ", where " + of(shown);
     }
 

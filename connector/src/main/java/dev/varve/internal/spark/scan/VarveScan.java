@@ -1,5 +1,6 @@
 package dev.varve.internal.spark.scan;
 
+import dev.varve.internal.types.Field;
 import dev.varve.internal.config.OptionUse;
 import dev.varve.internal.config.Options;
 import dev.varve.internal.data.SparkTypes;
@@ -104,6 +105,11 @@ public final class VarveScan
     /** A scan that may also leave out the rows that fail a filter. Spark must test the filter again. */
     public VarveScan advising(Filter more) {
         return withSpecAndInput(spec.advising(more), input().advising(more));
+    }
+
+    /** A scan of other columns of the same rows. It must keep the columns by which the rows are ordered or grouped. */
+    public VarveScan reading(List<Field> columns) {
+        return withSpecAndInput(new ScanSpec(spec.table(), columns, spec.required(), spec.advisory(), spec.arrangement()), input());
     }
 
     /** Whether every row that passes this scan's two filters is known to pass the predicate. */

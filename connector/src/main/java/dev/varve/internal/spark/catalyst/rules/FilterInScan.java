@@ -1,5 +1,11 @@
 package dev.varve.internal.spark.catalyst.rules;
 
+import org.apache.spark.sql.catalyst.expressions.Predicate$;
+import java.util.Set;
+import java.util.stream.Collectors;
+import dev.varve.internal.data.RowCondition;
+import org.apache.spark.sql.catalyst.expressions.BasePredicate;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.commons.lang3.StringUtils;
 import dev.varve.internal.expressions.Filter;
 import dev.varve.internal.spark.catalyst.Plans;
@@ -26,6 +32,22 @@ import org.apache.spark.sql.catalyst.rules.Rule;
  */
 final class FilterInScan extends Rule<LogicalPlan> {
     private static final int MAX_EXPLAINED_CHARACTERS = 300;
+
+    /** A condition whose attributes are matched to columns by position, because the parts of a variant share one id. */
+    private record OverColumns(Expression expression, List<Attribute> input, List<Field> fields) implements RowCondition {
+        @Override
+        public Set<Integer> columns() {
+            return fields.stream().map(Field::id).collect(Collectors.toSet());
+        }
+
+        @Override
+        public java.util.function.Predicate<InternalRow> bind(List<Field> given) {
+            List<Attribute> ordered = given.stream().map(field -> input.get(fields.indexOf(field))).toList();
+            BasePredicate compiled = Predicate$.MODULE$.create(expression, ScalaCollections.of(ordered));
+            compiled.initialize(0);
+            return compiled::eval;
+        }
+    }
 
     @Override
     public LogicalPlan apply(LogicalPlan plan) {
@@ -57,7 +79,7 @@ final class FilterInScan extends Rule<LogicalPlan> {
 
     private static Filter opaque(ScanChain chain, Expression condition) {
         List<Field> columns = new ArrayList<>();
-        Map<Integer, Attribute> byFieldId = new HashMap<>();
+        List<Attribute> input = new ArrayList<>();
         Map<ExprId, Attribute> replacements = new HashMap<>();
         List<AttributeReference> output = ScalaCollections.list(chain.relation().output());
         for (int i = 0; i < output.size(); i++) {
@@ -68,12 +90,12 @@ final class FilterInScan extends Rule<LogicalPlan> {
                         .withExprId(ExprId.apply(-2L - columns.size()))
                         .withQualifier(ScalaCollections.of(List.<String>of()));
                 columns.add(column);
-                byFieldId.put(column.id(), neutral);
+                input.add(neutral);
                 replacements.put(output.get(i).exprId(), neutral);
             }
         }
         Expression bound = replace(condition, replacements);
-        return new Filter.Opaque(List.copyOf(columns), new SqlCondition(bound, byFieldId), StringUtils.abbreviate(bound.sql(), MAX_EXPLAINED_CHARACTERS));
+        return new Filter.Opaque(List.copyOf(columns), new OverColumns(bound, List.copyOf(input), List.copyOf(columns)), StringUtils.abbreviate(bound.sql(), MAX_EXPLAINED_CHARACTERS));
     }
 
     private static Expression replace(Expression expression, Map<ExprId, Attribute> replacements) {

@@ -18,6 +18,6 @@ public final class PlannerRules {
         extensions.injectOptimizerRule(NarrowUpdates::new);
         extensions.injectPreCBORule(BoundMergeTarget::new);
         extensions.injectPreCBORule(
-                spark -> new LateRules(spark, List.of(new UseSearchIndex(), new FilterInScan(), new RequestOrder(), new SkipUpdateShuffle())));
+                spark -> new LateRules(spark, List.of(new UseSearchIndex(), new ReadVariantPaths(), new SkipByVariantPaths(), new FilterInScan(), new RequestOrder(), new SkipUpdateShuffle())));
     }
 }

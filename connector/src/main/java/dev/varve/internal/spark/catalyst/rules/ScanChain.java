@@ -104,8 +104,13 @@ record ScanChain(List<LogicalPlan> steps, DataSourceV2ScanRelation relation, Var
                         && MetadataField.withId(column.id()).isEmpty());
     }
 
-    /** The column that the scan returns under an attribute. Empty if the attribute is not the scan's. */
+    /** The column that the scan returns under an attribute. Empty if the attribute is not the scan's, or is a part of a variant. */
     Optional<Field> scanned(Attribute attribute) {
+        return scannedField(attribute).filter(field -> field.part() == null);
+    }
+
+    /** As {@link #scanned}, but also for the parts of variants. */
+    Optional<Field> scannedField(Attribute attribute) {
         int ordinal = ScalaCollections.list(relation.output()).stream()
                 .map(Attribute::exprId)
                 .toList()
