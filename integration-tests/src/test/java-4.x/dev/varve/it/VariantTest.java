@@ -1,5 +1,6 @@
 package dev.varve.it;
 
+import dev.varve.internal.spark.catalyst.SparkVersions;
 import java.nio.file.Path;
 import java.util.Random;
 import java.nio.file.Files;

@@ -17,6 +17,7 @@ import org.apache.spark.sql.execution.vectorized.WritableColumnVector;
 /** Fills the typed and the untyped {@link VariantPart} of one path, batch by batch. A row has a value in at most one of them. */
 final class PathExtractor {
     private static final byte[] NO_KEYS = VariantKeys.empty();
+    private static final Type LONG = Type.of(Type.Kind.LONG);
 
     private final DecodedVariant variant;
     private final List<VariantPath.Step> steps;
@@ -75,8 +76,7 @@ final class PathExtractor {
 
     void extract(int rows) {
         untyped.reset();
-        if (placeSteps == steps.size() && wanted.equals(place.scalarType()) && !place.hasUntypedAmong(rows) && !mayBeWhole(rows)) {
-            typed = place.typedVector();
+        if (placeSteps == steps.size() && !place.hasUntypedAmong(rows) && !mayBeWhole(rows) && takeTypedColumn(rows)) {
             untyped.putNulls(0, rows);
             return;
         }
@@ -91,6 +91,30 @@ final class PathExtractor {
                 untyped.putNull(row);
             }
         }
+    }
+
+    /** Serves a batch from the typed column alone, without looking at each row's type. Returns false if it cannot. */
+    private boolean takeTypedColumn(int rows) {
+        if (wanted.equals(place.scalarType())) {
+            typed = place.typedVector();
+            return true;
+        } else if (wanted.kind() != Type.Kind.INT || !LONG.equals(place.scalarType())) {
+            return false;
+        }
+        WritableColumnVector longs = place.typedVector();
+        typed = converted;
+        converted.reset();
+        boolean allFit = true;
+        for (int row = 0; row < rows; row++) {
+            if (longs.isNullAt(row)) {
+                converted.putNull(row);
+            } else {
+                long number = longs.getLong(row);
+                allFit &= number == (int) number;
+                converted.putInt(row, (int) number);
+            }
+        }
+        return allFit;
     }
 
     /** Whether a row may have its whole variant in the top-level {@code value}, as a malformed object does. */
