@@ -1,5 +1,6 @@
 package dev.varve.it;
 
+import org.apache.spark.sql.SparkSession;
 import dev.varve.internal.spark.catalyst.SparkVersions;
 import java.nio.file.Path;
 import java.util.Random;
@@ -119,9 +120,20 @@ class VariantTest extends LakeTest {
     void aCastFailsOnlyWhereSparkEvaluatesIt() {
         sql("CREATE TABLE t AS SELECT id, string(id % 10) AS kind, parse_json('{\"a\": ' || IF(id % 10 = 0, '\"x\"', string(id)) || '}') AS v FROM range(0, 40, 1, 1)");
         String get = "variant_get(v, '$.a', 'int')";
-        assertThat(number("SELECT sum(CASE WHEN kind <> '0' THEN " + get + " END) FROM t")).isEqualTo(720);
+        // Spark 4.3 itself evaluates the cast ahead of these guards.
+        Map.of("SELECT sum(CASE WHEN kind <> '0' THEN " + get + " END) FROM t", 720L,
+               "SELECT count(*) FROM t WHERE " + get + " IS NOT NULL AND id % 10 <> 0", 36L)
+                .forEach((query, answer) -> {
+                    if (SparkVersions.isAtLeast("4.3")) {
+                        SparkSession withoutPaths = otherSession();
+                        withoutPaths.conf().set("spark.varve.pushdown.enabled", "false");
+                        assertThatThrownBy(() -> withoutPaths.sql(query).collectAsList()).hasMessageContaining("INVALID_VARIANT_CAST");
+                        assertThatThrownBy(() -> number(query)).hasMessageContaining("INVALID_VARIANT_CAST");
+                    } else {
+                        assertThat(number(query)).isEqualTo(answer);
+                    }
+                });
         assertThat(number("SELECT count(*) FROM t WHERE id % 10 <> 0 AND " + get + " > 30")).isEqualTo(9);
-        assertThat(number("SELECT count(*) FROM t WHERE " + get + " IS NOT NULL AND id % 10 <> 0")).isEqualTo(36);
         assertThat(number("SELECT sum(" + get + ") FROM t JOIN range(1, 4) USING (id)")).isEqualTo(6);
         assertThatThrownBy(() -> rows("SELECT id FROM t WHERE " + get + " = 1000"))
                 .hasMessageContaining("[INVALID_VARIANT_CAST] The variant value `\"x\"` cannot be cast into `\"INT\"`");
@@ -135,6 +147,7 @@ class VariantTest extends LakeTest {
         String data = folder("_source").toString();
 FileUtils.copyDirectory(folder("t").resolve("data").toFile(), new java.io.File(data));
         TestLine.assertSameRows(spark.read().schema("id BIGINT, v VARIANT").parquet(data), sql("TABLE expected"));
+        spark.conf().unset("spark.sql.variant.allowReadingShredded");
         run("CREATE TABLE imported (id BIGINT, v VARIANT)");
         call("add_files('" + namespace + ".imported', '" + data + "')");
         String query = "SELECT v, variant_get(v, '$.n', 'int') FROM %s WHERE variant_get(v, '$.code.level', 'string') = 'WARN'";

@@ -126,13 +126,17 @@ public final class VectorizedDecoder {
 
         ColumnarBatch request(MessageType requested, StructType types) {
             requestedSchema = requested;
-            parquetColumn = new ParquetToSparkSchemaConverter(new SQLConf() {
-                        @Override
-                        public boolean caseSensitiveAnalysis() {
-                            return true;
-                        }
-                    })
-                    .convertParquetColumn(requested, Option.apply(types));
+            SQLConf conf = new SQLConf() {
+                @Override
+                public boolean caseSensitiveAnalysis() {
+                    return true;
+                }
+            };
+            // Spark 4.0 refuses a shredded variant without this setting. With it, every variant is decoded more slowly.
+            boolean shredded = requested.getPaths().stream().anyMatch(path -> Arrays.asList(path).contains("typed_value"));
+            conf.setConfString("spark.sql.variant.allowReadingShredded", String.valueOf(shredded));
+            parquetColumn = SQLConf.withExistingConf(
+                    conf, () -> new ParquetToSparkSchemaConverter(conf).convertParquetColumn(requested, Option.apply(types)));
             sparkSchema = types;
             sparkRequestedSchema = types;
             try {
