@@ -12,7 +12,8 @@ import java.io.Serializable;
  * @param wanted the type that the query casts the path to. If it is {@code VARIANT}, every value is untyped.
  */
 public record VariantPart(VariantPath path, Type wanted, Role role) implements Serializable {
-    public static final VariantPart PRESENCE = new VariantPart(VariantPath.ROOT, Type.of(Type.Kind.VARIANT), Role.PRESENCE);
+    public static final VariantPart PRESENCE =
+            new VariantPart(VariantPath.ROOT, Type.of(Type.Kind.VARIANT), Role.PRESENCE);
 
     public enum Role {
         /** The value at the path, as the wanted type. */

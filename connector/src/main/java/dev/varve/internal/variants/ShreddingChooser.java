@@ -50,8 +50,8 @@ public final class ShreddingChooser {
     }
 
     private final Candidate root = new Candidate(new HashMap<>(), "", 0);
-    private final Queue<Candidate> waiting = new PriorityQueue<>(
-            Comparator.<Candidate>comparingInt(each -> -each.values.size())
+    private final Queue<Candidate> waiting =
+            new PriorityQueue<>(Comparator.<Candidate>comparingInt(each -> -each.values.size())
                     .thenComparingInt(each -> each.depth)
                     .thenComparing(each -> each.key));
 

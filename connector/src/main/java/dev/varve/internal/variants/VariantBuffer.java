@@ -38,7 +38,8 @@ public final class VariantBuffer {
         switch (scalar.kind()) {
             case BOOLEAN -> appendPrimitive(number != 0 ? VariantBytes.TRUE : VariantBytes.FALSE, 0, 0);
             case LONG -> {
-                int doublings = number == (byte) number ? 0 : number == (short) number ? 1 : number == (int) number ? 2 : 3;
+                int doublings =
+                        number == (byte) number ? 0 : number == (short) number ? 1 : number == (int) number ? 2 : 3;
                 appendPrimitive(VariantBytes.INT8 + doublings, number, 1 << doublings);
             }
             case FLOAT -> appendPrimitive(VariantBytes.FLOAT, number, Float.BYTES);

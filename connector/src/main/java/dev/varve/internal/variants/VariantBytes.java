@@ -49,8 +49,10 @@ public final class VariantBytes {
         int details = details(bytes, at);
         int size = switch (bytes[at] & 3) {
             case SHORT_STRING -> 1 + details;
-            case PRIMITIVE -> 1 + PRIMITIVE_BYTES[details]
-                    + (details == STRING || details == BINARY ? unsigned(bytes, at + 1, Integer.BYTES) : 0);
+            case PRIMITIVE ->
+                1
+                        + PRIMITIVE_BYTES[details]
+                        + (details == STRING || details == BINARY ? unsigned(bytes, at + 1, Integer.BYTES) : 0);
             default -> new VariantMembers().open(bytes, at).end() - at;
         };
         Objects.checkFromIndexSize(at, size, bytes.length);

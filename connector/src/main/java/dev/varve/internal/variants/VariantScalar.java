@@ -124,7 +124,8 @@ public final class VariantScalar {
             }
             case VariantBytes.DECIMAL4 -> readDecimal(value, at, Integer.BYTES, DECIMAL4_DIGITS);
             case VariantBytes.DECIMAL8 -> readDecimal(value, at, Long.BYTES, DECIMAL_DIGITS);
-            case VariantBytes.STRING -> readText(value, at + Integer.BYTES, VariantBytes.unsigned(value, at, Integer.BYTES));
+            case VariantBytes.STRING ->
+                readText(value, at + Integer.BYTES, VariantBytes.unsigned(value, at, Integer.BYTES));
             case VariantBytes.BINARY ->
                 set(Kind.BINARY, value, at + Integer.BYTES, VariantBytes.unsigned(value, at, Integer.BYTES));
             default -> set(Kind.VARIANT, 0, 0);
@@ -134,7 +135,9 @@ public final class VariantScalar {
     private VariantScalar readDecimal(byte[] value, int at, int width, int digits) {
         int places = value[at] & 0xFF;
         long unscaled = VariantBytes.signed(value, at + 1, width);
-        return places <= digits && fits(unscaled, digits) ? set(Kind.DECIMAL, unscaled, places) : set(Kind.VARIANT, 0, 0);
+        return places <= digits && fits(unscaled, digits)
+                ? set(Kind.DECIMAL, unscaled, places)
+                : set(Kind.VARIANT, 0, 0);
     }
 
     private VariantScalar readText(byte[] value, int at, int count) {

@@ -56,7 +56,8 @@ public final class DataFileWriter {
     /** Null until the sample is complete. */
     private @Nullable ParquetOutput output;
 
-    public DataFileWriter(NewTableFile file, List<Field> fields, int[] ordinals, TableSettings settings, Configuration hadoop) {
+    public DataFileWriter(
+            NewTableFile file, List<Field> fields, int[] ordinals, TableSettings settings, Configuration hadoop) {
         this.file = file;
         this.fields = fields;
         this.ordinals = ordinals;

@@ -45,13 +45,19 @@ final class DecodedPlace {
     /** The key's id in the high half, and the field's index in the low half. */
     private long[] byKeyId = {};
 
-    DecodedPlace(String name, Shredding shredding, @Nullable WritableColumnVector value, @Nullable WritableColumnVector typed, VectorSizes sizes) {
+    DecodedPlace(
+            String name,
+            Shredding shredding,
+            @Nullable WritableColumnVector value,
+            @Nullable WritableColumnVector typed,
+            VectorSizes sizes) {
         this.value = value;
         this.typed = typed;
         key = name.getBytes(UTF_8);
         scalarType = shredding.scalar();
         for (Map.Entry<String, Shredding> field : shredding.fields().entrySet()) {
-            fieldsByKey.put(field.getKey(), ofGroup(field.getKey(), field.getValue(), member(typed, field.getKey()), sizes));
+            fieldsByKey.put(
+                    field.getKey(), ofGroup(field.getKey(), field.getValue(), member(typed, field.getKey()), sizes));
         }
         fields = fieldsByKey.values().toArray(DecodedPlace[]::new);
         if (value != null) {
@@ -62,8 +68,14 @@ final class DecodedPlace {
         }
     }
 
-    static DecodedPlace ofGroup(String name, Shredding shredding, @Nullable WritableColumnVector group, VectorSizes sizes) {
-        return new DecodedPlace(name, shredding, member(group, ShreddedSchemas.VALUE), member(group, ShreddedSchemas.TYPED_VALUE), sizes);
+    static DecodedPlace ofGroup(
+            String name, Shredding shredding, @Nullable WritableColumnVector group, VectorSizes sizes) {
+        return new DecodedPlace(
+                name,
+                shredding,
+                member(group, ShreddedSchemas.VALUE),
+                member(group, ShreddedSchemas.TYPED_VALUE),
+                sizes);
     }
 
     static @Nullable WritableColumnVector member(@Nullable WritableColumnVector struct, String name) {
@@ -75,12 +87,14 @@ final class DecodedPlace {
     }
 
     /** Null if the key is not shredded. */
-    @Nullable DecodedPlace field(String name) {
+    @Nullable
+    DecodedPlace field(String name) {
         return fieldsByKey.get(name);
     }
 
     /** The type of the typed column, or null if the place has none of its own. */
-    @Nullable Type scalarType() {
+    @Nullable
+    Type scalarType() {
         return scalarType;
     }
 
@@ -141,7 +155,8 @@ final class DecodedPlace {
      */
     private void appendObject(VariantBuffer buffer, int row, VariantKeys keys) {
         byte[] others = hasUntyped(row) ? untyped(row) : null;
-        int count = mergeFields(row, keys, others == null ? 0 : leftovers.open(others, 0).count());
+        int count = mergeFields(
+                row, keys, others == null ? 0 : leftovers.open(others, 0).count());
         Arrays.sort(byKeyId, 0, count);
         int start = buffer.size();
         for (int i = 0; i < count; i++) {

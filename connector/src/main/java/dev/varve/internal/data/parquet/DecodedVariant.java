@@ -25,7 +25,8 @@ final class DecodedVariant {
     /** {@code column} is a vector of variants if there is no shredding. The vectors of strings are added to {@code sizes}. */
     DecodedVariant(WritableColumnVector column, Shredding shredding, VectorSizes sizes) {
         this.column = column;
-        metadata = shredding.isNone() ? column.getChild(METADATA) : DecodedPlace.member(column, ShreddedSchemas.METADATA);
+        metadata =
+                shredding.isNone() ? column.getChild(METADATA) : DecodedPlace.member(column, ShreddedSchemas.METADATA);
         root = shredding.isNone()
                 ? new DecodedPlace("", shredding, column.getChild(VALUE), null, sizes)
                 : DecodedPlace.ofGroup("", shredding, column, sizes);

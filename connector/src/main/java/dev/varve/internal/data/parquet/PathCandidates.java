@@ -29,14 +29,16 @@ final class PathCandidates {
     static RoaringBitmap find(ParquetInput file, Filter.OnPath leaf, int from, int to) {
         return checks(file, leaf)
                 .map(checks -> RoaringBitmap.or(checks.stream()
-                        .map(check -> new CandidateRowFinder(file, check.test, false).candidates(check.column, from, to))
+                        .map(check ->
+                                new CandidateRowFinder(file, check.test, false).candidates(check.column, from, to))
                         .iterator()))
                 .orElseGet(() -> RoaringBitmap.bitmapOfRange(from, to));
     }
 
     static List<Prefetcher.Range> dictionariesToRead(ParquetInput file, Filter.OnPath leaf, int from, int to) {
         return checks(file, leaf).orElse(List.of()).stream()
-                .flatMap(check -> new CandidateRowFinder(file, check.test, false).dictionariesToRead(check.column, from, to).stream())
+                .flatMap(check -> new CandidateRowFinder(file, check.test, false)
+                        .dictionariesToRead(check.column, from, to).stream())
                 .toList();
     }
 
@@ -53,7 +55,8 @@ final class PathCandidates {
         }
         List<Check> checks = new ArrayList<>();
         checks.add(new Check(
-                variant.descriptor(place.column(ShreddedSchemas.VALUE)), new Filter.In(leaf.fieldId(), List.of(JSON_NULL), true)));
+                variant.descriptor(place.column(ShreddedSchemas.VALUE)),
+                new Filter.In(leaf.fieldId(), List.of(JSON_NULL), true)));
         Type stored = place.shredding().scalar();
         if (endsHere && stored != null) {
             ColumnDescriptor typed = variant.descriptor(place.column(ShreddedSchemas.TYPED_VALUE));
@@ -67,12 +70,21 @@ final class PathCandidates {
         int id = leaf.fieldId();
         if (stored.equals(wanted)) {
             return List.of(leaf.test());
-        } else if (stored.kind() == Kind.LONG && List.of(Kind.BYTE, Kind.SHORT, Kind.INT).contains(wanted.kind())) {
-            long max = wanted.kind() == Kind.BYTE ? Byte.MAX_VALUE : wanted.kind() == Kind.SHORT ? Short.MAX_VALUE : Integer.MAX_VALUE;
-            return List.of(leaf.test(), new Filter.Compare(id, Op.GT, Value.of(max)), new Filter.Compare(id, Op.LT, Value.of(~max)));
+        } else if (stored.kind() == Kind.LONG
+                && List.of(Kind.BYTE, Kind.SHORT, Kind.INT).contains(wanted.kind())) {
+            long max = wanted.kind() == Kind.BYTE
+                    ? Byte.MAX_VALUE
+                    : wanted.kind() == Kind.SHORT ? Short.MAX_VALUE : Integer.MAX_VALUE;
+            return List.of(
+                    leaf.test(),
+                    new Filter.Compare(id, Op.GT, Value.of(max)),
+                    new Filter.Compare(id, Op.LT, Value.of(~max)));
         } else if (stored.kind() == Kind.DECIMAL && wanted.kind() == Kind.DECIMAL && stored.scale() <= wanted.scale()) {
             BigDecimal limit = BigDecimal.TEN.pow(wanted.precision() - wanted.scale());
-            return List.of(leaf.test(), new Filter.Compare(id, Op.GE, new Value.Dec(limit)), new Filter.Compare(id, Op.LE, new Value.Dec(limit.negate())));
+            return List.of(
+                    leaf.test(),
+                    new Filter.Compare(id, Op.GE, new Value.Dec(limit)),
+                    new Filter.Compare(id, Op.LE, new Value.Dec(limit.negate())));
         } else if ((stored.kind() == Kind.LONG || stored.kind() == Kind.DECIMAL)
                 && leaf.test() instanceof Filter.Compare compare
                 && wanted.kind() == Kind.DOUBLE

@@ -171,7 +171,8 @@ final class PathExtractor {
     /** Where the value is that one step leads to, or -1 if there is none. */
     private int follow(byte[] value, int at, int step) {
         if (steps.get(step) instanceof VariantPath.Index index) {
-            return VariantBytes.isArray(value, at) && index.position() < members.open(value, at).count()
+            return VariantBytes.isArray(value, at)
+                            && index.position() < members.open(value, at).count()
                     ? members.start(index.position())
                     : -1;
         }

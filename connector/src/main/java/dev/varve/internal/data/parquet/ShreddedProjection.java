@@ -100,12 +100,17 @@ final class ShreddedProjection {
     /** Empty if none of the chosen columns is within the stored field. */
     private Optional<FileProjection> project(org.apache.parquet.schema.Type stored, List<String> names) {
         if (stored.isPrimitive()) {
-            return Optional.ofNullable(columns.get(names)).map(type -> new FileProjection(stored, SparkTypes.stored(type), null));
+            return Optional.ofNullable(columns.get(names))
+                    .map(type -> new FileProjection(stored, SparkTypes.stored(type), null));
         }
         GroupType group = stored.asGroupType();
         List<FileProjection> members = new ArrayList<>();
         for (org.apache.parquet.schema.Type member : group.getFields()) {
-            project(member, Stream.concat(names.stream(), Stream.of(member.getName())).toList()).ifPresent(members::add);
+            project(
+                            member,
+                            Stream.concat(names.stream(), Stream.of(member.getName()))
+                                    .toList())
+                    .ifPresent(members::add);
         }
         return members.isEmpty() ? Optional.empty() : Optional.of(FileProjection.group(group, members));
     }

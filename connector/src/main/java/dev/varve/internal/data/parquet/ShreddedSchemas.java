@@ -25,7 +25,15 @@ final class ShreddedSchemas {
     static final String TYPED_VALUE = "typed_value";
 
     private static final List<Type> PLAIN_SCALARS = Stream.of(
-                    Kind.BOOLEAN, Kind.LONG, Kind.FLOAT, Kind.DOUBLE, Kind.STRING, Kind.BINARY, Kind.DATE, Kind.TIMESTAMP, Kind.TIMESTAMP_NTZ)
+                    Kind.BOOLEAN,
+                    Kind.LONG,
+                    Kind.FLOAT,
+                    Kind.DOUBLE,
+                    Kind.STRING,
+                    Kind.BINARY,
+                    Kind.DATE,
+                    Kind.TIMESTAMP,
+                    Kind.TIMESTAMP_NTZ)
             .map(Type::of)
             .toList();
 
@@ -36,7 +44,10 @@ final class ShreddedSchemas {
         List<org.apache.parquet.schema.Type> stored = new ArrayList<>();
         for (Field column : columns) {
             Shredding shredding = shreddings.get(column.id());
-            stored.add(shredding == null ? ParquetSchemas.of(column, column.name(), Repetition.OPTIONAL) : column(column, shredding));
+            stored.add(
+                    shredding == null
+                            ? ParquetSchemas.of(column, column.name(), Repetition.OPTIONAL)
+                            : column(column, shredding));
         }
         return new MessageType("varve", stored);
     }
@@ -56,8 +67,10 @@ final class ShreddedSchemas {
     }
 
     private static GroupType column(Field column, Shredding shredding) {
-        Types.GroupBuilder<GroupType> group = Types.optionalGroup().id(column.id()).as(variantAnnotation());
-        return withValues(group.required(PrimitiveTypeName.BINARY).named(METADATA), shredding).named(column.name());
+        Types.GroupBuilder<GroupType> group =
+                Types.optionalGroup().id(column.id()).as(variantAnnotation());
+        return withValues(group.required(PrimitiveTypeName.BINARY).named(METADATA), shredding)
+                .named(column.name());
     }
 
     private static Types.GroupBuilder<GroupType> withValues(Types.GroupBuilder<GroupType> group, Shredding shredding) {
@@ -67,7 +80,10 @@ final class ShreddedSchemas {
             group.addField(typedColumn(scalar));
         } else if (!shredding.fields().isEmpty()) {
             Types.GroupBuilder<GroupType> object = Types.optionalGroup();
-            shredding.fields().forEach((key, field) -> object.addField(withValues(Types.requiredGroup(), field).named(key)));
+            shredding
+                    .fields()
+                    .forEach((key, field) -> object.addField(
+                            withValues(Types.requiredGroup(), field).named(key)));
             group.addField(object.named(TYPED_VALUE));
         }
         return group;
@@ -90,7 +106,9 @@ final class ShreddedSchemas {
     /** Null before Parquet 1.16, which added the annotation. */
     private static @Nullable LogicalTypeAnnotation variantAnnotation() {
         try {
-            return (LogicalTypeAnnotation) LogicalTypeAnnotation.class.getMethod("variantType", byte.class).invoke(null, (byte) 1);
+            return (LogicalTypeAnnotation) LogicalTypeAnnotation.class
+                    .getMethod("variantType", byte.class)
+                    .invoke(null, (byte) 1);
         } catch (ReflectiveOperationException olderParquet) {
             return null;
         }

@@ -32,7 +32,8 @@ record StoredVariant(ParquetInput file, GroupType group, Shredding shredding, bo
         return file.schema().getFields().stream()
                 .filter(column -> column.getId() != null && column.getId().intValue() == columnId)
                 .map(org.apache.parquet.schema.Type::asGroupType)
-                .map(group -> new StoredVariant(file, group, ShreddedSchemas.parse(group), file.holdsMalformedVariants()))
+                .map(group ->
+                        new StoredVariant(file, group, ShreddedSchemas.parse(group), file.holdsMalformedVariants()))
                 .filter(variant -> !variant.shredding.isNone())
                 .findFirst();
     }

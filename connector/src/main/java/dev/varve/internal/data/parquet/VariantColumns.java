@@ -70,9 +70,16 @@ public final class VariantColumns {
             return openStored.apply(budget);
         }
         List<Field> vectors = new ArrayList<>(stored);
-        vectors.addAll(Collections.nCopies(VECTORS_PER_COLUMN * shreddedColumns, Field.optional(0, "", Type.of(Type.Kind.LONG))));
+        vectors.addAll(Collections.nCopies(
+                VECTORS_PER_COLUMN * shreddedColumns, Field.optional(0, "", Type.of(Type.Kind.LONG))));
         ReadBudget share = budget.forColumns(vectors, budget.batchRows());
-        return new VariantReader(openStored.apply(share), wanted, sources, shreddings, share.batchRows(), ReadBudget.minRowBytes(vectors));
+        return new VariantReader(
+                openStored.apply(share),
+                wanted,
+                sources,
+                shreddings,
+                share.batchRows(),
+                ReadBudget.minRowBytes(vectors));
     }
 
     private void addShredded(int id, StoredVariant variant) {

@@ -41,7 +41,13 @@ final class VariantReader implements ColumnReader {
      * @param shreddings the variants that {@code stored} returns as structs of their shredded columns, by id
      * @param minRowBytes the size of a row in the vectors of {@code stored}, not counting strings
      */
-    VariantReader(ColumnReader stored, List<Field> wanted, int[] sources, Map<Integer, Shredding> shreddings, int batchRows, long minRowBytes) {
+    VariantReader(
+            ColumnReader stored,
+            List<Field> wanted,
+            int[] sources,
+            Map<Integer, Shredding> shreddings,
+            int batchRows,
+            long minRowBytes) {
         this.stored = stored;
         this.wanted = wanted;
         this.sources = sources;
@@ -103,7 +109,8 @@ final class VariantReader implements ColumnReader {
         if (part == null && shredding.isNone()) {
             return rows -> decoded;
         }
-        DecodedVariant variant = variants.computeIfAbsent(column.id(), id -> new DecodedVariant(decoded, shredding, sizes));
+        DecodedVariant variant =
+                variants.computeIfAbsent(column.id(), id -> new DecodedVariant(decoded, shredding, sizes));
         if (part == null) {
             WritableColumnVector whole = SparkTypes.vector(column.type(), batchRows);
             return rows -> variant.rebuildInto(whole, rows);

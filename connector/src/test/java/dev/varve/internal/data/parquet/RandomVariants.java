@@ -1,9 +1,9 @@
 package dev.varve.internal.data.parquet;
 
-import java.util.Random;
-import java.util.List;
-import java.util.ArrayList;
 import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
 import java.util.UUID;
 import org.apache.spark.types.variant.Variant;
 import org.apache.spark.types.variant.VariantBuilder;
@@ -11,7 +11,8 @@ import org.apache.spark.unsafe.types.VariantVal;
 
 /** Makes variants with Spark's builder. Each path has a usual kind of value, which the seed decides, and sometimes another. */
 final class RandomVariants {
-    static final List<String> KEYS = List.of("a", "A", "b", "c.d", "", "value", "typed_value", "é", "\uE000", "\uD83D\uDE00");
+    static final List<String> KEYS =
+            List.of("a", "A", "b", "c.d", "", "value", "typed_value", "é", "\uE000", "\uD83D\uDE00");
 
     private static final int KINDS = 20;
 

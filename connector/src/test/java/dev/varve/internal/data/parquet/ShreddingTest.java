@@ -1,54 +1,53 @@
 package dev.varve.internal.data.parquet;
 
-import java.util.stream.Stream;
-import org.apache.spark.sql.catalyst.InternalRow;
-import java.util.Random;
-import org.junit.jupiter.params.provider.MethodSource;
-import java.io.UncheckedIOException;
-import dev.varve.internal.data.TableAccess;
-import dev.varve.internal.types.VariantPart;
-import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
-import java.util.HashMap;
-import dev.varve.internal.data.TestFiles;
-import dev.varve.internal.data.SparkValues;
-import java.io.IOException;
-import org.apache.spark.sql.vectorized.ColumnarBatch;
-import dev.varve.internal.types.Value;
-import java.util.ArrayList;
-import org.junit.jupiter.api.Test;
-import dev.varve.internal.variants.Shredding;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.apache.spark.sql.types.DataTypes;
-import java.util.stream.IntStream;
-import dev.varve.internal.metadata.DataFile;
-import org.roaringbitmap.RoaringBitmap;
-import dev.varve.internal.data.ReadBudget;
-import java.util.List;
-import java.util.Map;
-import java.util.Collections;
-import java.util.stream.Collectors;
-import dev.varve.internal.data.SparkTypes;
-import dev.varve.internal.types.VariantPath;
-import java.util.Arrays;
-import dev.varve.internal.expressions.BoundsEvaluator;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import org.apache.spark.sql.catalyst.expressions.variant.VariantGet;
-import org.apache.spark.sql.catalyst.expressions.variant.VariantCastArgs;
-import org.apache.spark.sql.catalyst.expressions.variant.VariantPathSegment;
-import org.apache.spark.sql.catalyst.expressions.variant.ObjectExtraction;
+import dev.varve.internal.data.ReadBudget;
+import dev.varve.internal.data.SparkTypes;
+import dev.varve.internal.data.SparkValues;
+import dev.varve.internal.data.TableAccess;
+import dev.varve.internal.data.TestFiles;
+import dev.varve.internal.expressions.BoundsEvaluator;
+import dev.varve.internal.expressions.Filter;
+import dev.varve.internal.metadata.DataFile;
+import dev.varve.internal.types.Field;
+import dev.varve.internal.types.Type;
+import dev.varve.internal.types.Type.Kind;
+import dev.varve.internal.types.Value;
+import dev.varve.internal.types.VariantPart;
+import dev.varve.internal.types.VariantPath;
+import dev.varve.internal.variants.Shredding;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.function.IntFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.catalyst.expressions.variant.ArrayExtraction;
+import org.apache.spark.sql.catalyst.expressions.variant.ObjectExtraction;
 import org.apache.spark.sql.catalyst.expressions.variant.SchemaOfVariant;
+import org.apache.spark.sql.catalyst.expressions.variant.VariantCastArgs;
+import org.apache.spark.sql.catalyst.expressions.variant.VariantGet;
+import org.apache.spark.sql.catalyst.expressions.variant.VariantPathSegment;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.apache.spark.types.variant.Variant;
 import org.apache.spark.types.variant.VariantBuilder;
 import org.apache.spark.unsafe.types.VariantVal;
-import java.time.ZoneOffset;
-import dev.varve.internal.types.Type.Kind;
-import dev.varve.internal.types.Type;
-import dev.varve.internal.types.Field;
-import dev.varve.internal.expressions.Filter;
-import java.util.function.IntFunction;
-import java.util.function.Function;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.roaringbitmap.RoaringBitmap;
 
 /** Writes variants to files and reads them back without a session. Spark's own functions say what the results must be. */
 class ShreddingTest {
@@ -57,8 +56,21 @@ class ShreddingTest {
     private static final VariantCastArgs TRY = new VariantCastArgs(false, scala.Option.apply("UTC"), ZoneOffset.UTC);
     private static final Type VARIANT = Type.of(Kind.VARIANT);
     private static final List<Type> TYPES = Stream.concat(
-                    Stream.of(Kind.BOOLEAN, Kind.BYTE, Kind.SHORT, Kind.INT, Kind.LONG, Kind.FLOAT, Kind.DOUBLE, Kind.STRING, Kind.BINARY,
-                            Kind.DATE, Kind.TIMESTAMP, Kind.TIMESTAMP_NTZ, Kind.VARIANT).map(Type::of),
+                    Stream.of(
+                                    Kind.BOOLEAN,
+                                    Kind.BYTE,
+                                    Kind.SHORT,
+                                    Kind.INT,
+                                    Kind.LONG,
+                                    Kind.FLOAT,
+                                    Kind.DOUBLE,
+                                    Kind.STRING,
+                                    Kind.BINARY,
+                                    Kind.DATE,
+                                    Kind.TIMESTAMP,
+                                    Kind.TIMESTAMP_NTZ,
+                                    Kind.VARIANT)
+                            .map(Type::of),
                     Stream.of(Type.decimal(18, 2), Type.decimal(4, 3), Type.decimal(9, 0)))
             .toList();
 
@@ -74,9 +86,14 @@ class ShreddingTest {
             files = new TestFiles(properties, Kind.VARIANT);
             column = files.context().columns().get(0);
             values = IntStream.range(0, rows).mapToObj(value).toList();
-            file = files.write(values.stream().map(Collections::<Object>singletonList).toList());
+            file = files.write(
+                    values.stream().map(Collections::<Object>singletonList).toList());
             TableAccess access = files.context().files();
-            input = new ParquetInput(new FileBytes(access, access.paths().resolve(file), file.size()), file, rows, access.configuration());
+            input = new ParquetInput(
+                    new FileBytes(access, access.paths().resolve(file), file.size()),
+                    file,
+                    rows,
+                    access.configuration());
         }
 
         /** The rows of the columns. */
@@ -92,19 +109,26 @@ class ShreddingTest {
                 }
                 int count = cutter.propose();
                 cutter.take(count);
-                new ColumnarBatch(reader.next(count), count).rowIterator().forEachRemaining(row -> rows.add(copy.apply(row).copy()));
+                new ColumnarBatch(reader.next(count), count)
+                        .rowIterator()
+                        .forEachRemaining(row -> rows.add(copy.apply(row).copy()));
             }
             return rows;
         }
 
         List<VariantVal> whole() {
-            return read(List.of(column)).stream().map(row -> row.isNullAt(0) ? null : row.getVariant(0)).toList();
+            return read(List.of(column)).stream()
+                    .map(row -> row.isNullAt(0) ? null : row.getVariant(0))
+                    .toList();
         }
 
         /** What a query's {@code coalesce} makes of a path's two parts. */
         List<Object> get(VariantPath path, Type type) {
             VariantPart part = new VariantPart(path, type, VariantPart.Role.TYPED);
-            return read(List.of(part.of(column, "typed"), part.withRole(VariantPart.Role.UNTYPED).of(column, "untyped"))).stream()
+            return read(List.of(
+                            part.of(column, "typed"),
+                            part.withRole(VariantPart.Role.UNTYPED).of(column, "untyped")))
+                    .stream()
                     .map(row -> row.isNullAt(0)
                             ? bySpark(row.isNullAt(1) ? null : row.getVariant(1), VariantPath.ROOT, type)
                             : row.get(0, SparkTypes.stored(type)))
@@ -137,10 +161,16 @@ class ShreddingTest {
         try (Written written = new Written(properties, ROWS, row -> row % 31 == 5 ? null : variants.next(row))) {
             assertThat(shown(written.whole())).isEqualTo(shown(written.values));
             for (int i = 0; i < 60; i++) {
-                VariantPath path = new VariantPath(Stream.generate(() -> randomStep(random)).limit(List.of(0, 1, 1, 1, 2, 2, 3).get(i % 7)).toList());
+                VariantPath path = new VariantPath(Stream.generate(() -> randomStep(random))
+                        .limit(List.of(0, 1, 1, 1, 2, 2, 3).get(i % 7))
+                        .toList());
                 Type type = TYPES.get(random.nextInt(TYPES.size()));
-                List<Object> expected = written.values.stream().map(value -> bySpark(value, path, type)).toList();
-                assertThat(shown(written.get(path, type))).as("%s as %s", path, type).isEqualTo(shown(expected));
+                List<Object> expected = written.values.stream()
+                        .map(value -> bySpark(value, path, type))
+                        .toList();
+                assertThat(shown(written.get(path, type)))
+                        .as("%s as %s", path, type)
+                        .isEqualTo(shown(expected));
                 if (type.isOrdered()) {
                     assertNoPassingRowIsSkipped(written, path, type, expected, random);
                 }
@@ -148,7 +178,8 @@ class ShreddingTest {
         }
     }
 
-    private static void assertNoPassingRowIsSkipped(Written written, VariantPath path, Type type, List<Object> cells, Random random) {
+    private static void assertNoPassingRowIsSkipped(
+            Written written, VariantPath path, Type type, List<Object> cells, Random random) {
         List<Value> values = cells.stream().map(SparkValues::of).toList();
         List<Value> present = values.stream().filter(value -> !value.isNull()).toList();
         List<Filter.Leaf> tests = new ArrayList<>(List.of(new Filter.IsNull(0, true)));
@@ -157,8 +188,10 @@ class ShreddingTest {
             tests.addAll(List.of(new Filter.Compare(0, op, bound), new Filter.In(0, List.of(bound), op.accepts(0))));
         }
         for (Filter.Leaf test : tests) {
-            RoaringBitmap kept = PathCandidates.find(written.input, new Filter.OnPath(written.column.id(), path, type, test), 0, ROWS);
-            assertThat(IntStream.range(0, ROWS).filter(row -> BoundsEvaluator.accepts(test, values.get(row)) && !kept.contains(row)))
+            RoaringBitmap kept = PathCandidates.find(
+                    written.input, new Filter.OnPath(written.column.id(), path, type, test), 0, ROWS);
+            assertThat(IntStream.range(0, ROWS)
+                            .filter(row -> BoundsEvaluator.accepts(test, values.get(row)) && !kept.contains(row)))
                     .as("%s as %s: %s", path, type, test)
                     .isEmpty();
         }
@@ -166,26 +199,36 @@ class ShreddingTest {
 
     @Test
     void eachFrequentPathGetsItsCommonestType() throws IOException {
-        try (Written written = new Written(Map.of(), ROWS, row -> json(
-                "{'n': %s, 'o': {'price': 1.50}, 'list': [1], 'rare%d': 1, 'nothing': null}".formatted(row % 9 == 0 ? "'x'" : row, row)))) {
-            assertThat(written.shredding()).isEqualTo(Shredding.ofObject(Map.of(
-                    "n", Shredding.ofScalar(Type.of(Kind.LONG)),
-                    "o", Shredding.ofObject(Map.of("price", Shredding.ofScalar(Type.decimal(18, 2)))),
-                    "list", Shredding.NONE,
-                    "nothing", Shredding.NONE)));
+        try (Written written = new Written(
+                Map.of(),
+                ROWS,
+                row -> json("{'n': %s, 'o': {'price': 1.50}, 'list': [1], 'rare%d': 1, 'nothing': null}"
+                        .formatted(row % 9 == 0 ? "'x'" : row, row)))) {
+            assertThat(written.shredding())
+                    .isEqualTo(Shredding.ofObject(Map.of(
+                            "n",
+                            Shredding.ofScalar(Type.of(Kind.LONG)),
+                            "o",
+                            Shredding.ofObject(Map.of("price", Shredding.ofScalar(Type.decimal(18, 2)))),
+                            "list",
+                            Shredding.NONE,
+                            "nothing",
+                            Shredding.NONE)));
             assertThat(written.whole()).as("the same bytes").isEqualTo(written.values);
         }
     }
 
     @Test
     void aFewRowsAreNotShreddedAndWideOrDeepValuesOnlyInPart() throws IOException {
-        String wide = IntStream.range(0, 500).mapToObj(i -> "'k" + i + "': 1").collect(Collectors.joining(",", "{", "}"));
+        String wide =
+                IntStream.range(0, 500).mapToObj(i -> "'k" + i + "': 1").collect(Collectors.joining(",", "{", "}"));
         try (Written few = new Written(Map.of(), 5, row -> json("{'a': 1}"));
                 Written many = new Written(Map.of(), 20, row -> json(wide));
                 Written deep = new Written(Map.of(), 20, row -> json("{'a':".repeat(50) + row + "}".repeat(50)))) {
             assertThat(few.file.shredded()).isFalse();
             assertThat(many.shredding().fields()).hasSize(128);
-            assertThat(many.input.read(List.of(many.column), ReadBudget.DEFAULT).maxBatchRows()).isLessThan(ReadBudget.DEFAULT.batchRows());
+            assertThat(many.input.read(List.of(many.column), ReadBudget.DEFAULT).maxBatchRows())
+                    .isLessThan(ReadBudget.DEFAULT.batchRows());
             assertThat(deep.input.schema().getColumns()).hasSize(10);
             assertThat(many.whole()).isEqualTo(many.values);
             assertThat(deep.whole()).isEqualTo(deep.values);
@@ -194,10 +237,12 @@ class ShreddingTest {
 
     @Test
     void rowsAfterTheSampleMayHaveAnotherShape() throws IOException {
-        try (Written written = new Written(Map.of(), 2100, row -> json(row < 2090 ? "{'a': {'b': 1}}" : "{'a': [2], 'z': 'late'}"))) {
+        try (Written written =
+                new Written(Map.of(), 2100, row -> json(row < 2090 ? "{'a': {'b': 1}}" : "{'a': [2], 'z': 'late'}"))) {
             assertThat(written.shredding().fields()).containsOnlyKeys("a");
             assertThat(written.whole()).isEqualTo(written.values);
-            assertThat(shown(written.get(key("z"), Type.of(Kind.STRING))).subList(2089, 2091)).containsExactly("null", "late");
+            assertThat(shown(written.get(key("z"), Type.of(Kind.STRING))).subList(2089, 2091))
+                    .containsExactly("null", "late");
         }
     }
 
@@ -209,13 +254,22 @@ class ShreddingTest {
                 new VariantVal(new byte[] {2, 2, 1, 0, 0, 2, 4, 12, 7, 12, 8}, keys), // b before a.
                 new VariantVal(new byte[] {2, 1, 1, 0, 2, 5, (byte) 0xFF}, keys), // Text that is not UTF-8.
                 new VariantVal(new byte[] {2, 9}, keys)); // Cut short.
-        try (Written written = new Written(SMALL_PAGES, 60, row -> row < 4 ? odd.get(row) : json("{'a': 1, 'b': 'x'}"))) {
+        try (Written written =
+                new Written(SMALL_PAGES, 60, row -> row < 4 ? odd.get(row) : json("{'a': 1, 'b': 'x'}"))) {
             assertThat(written.whole()).isEqualTo(written.values);
             VariantPart a = new VariantPart(key("a"), Type.of(Kind.LONG), VariantPart.Role.TYPED);
-            assertThat(written.read(List.of(a.of(written.column, "a"))).stream().limit(5).map(row -> row.get(0, DataTypes.LongType)))
+            assertThat(written.read(List.of(a.of(written.column, "a"))).stream()
+                            .limit(5)
+                            .map(row -> row.get(0, DataTypes.LongType)))
                     .containsExactly(7L, 8L, null, null, 1L);
             Filter.Leaf seven = new Filter.In(0, List.of(Value.of(7)), false);
-            assertThat(PathCandidates.find(written.input, new Filter.OnPath(written.column.id(), a.path(), a.wanted(), seven), 0, 60).contains(0)).isTrue();
+            assertThat(PathCandidates.find(
+                                    written.input,
+                                    new Filter.OnPath(written.column.id(), a.path(), a.wanted(), seven),
+                                    0,
+                                    60)
+                            .contains(0))
+                    .isTrue();
         }
     }
 
@@ -225,12 +279,16 @@ class ShreddingTest {
 
     private static VariantPath.Step randomStep(Random random) {
         int choice = random.nextInt(10);
-        return choice == 9 ? new VariantPath.Index(random.nextInt(2)) : new VariantPath.Key(choice == 8 ? "k7" : RandomVariants.KEYS.get(choice));
+        return choice == 9
+                ? new VariantPath.Index(random.nextInt(2))
+                : new VariantPath.Key(choice == 8 ? "k7" : RandomVariants.KEYS.get(choice));
     }
 
     private static Object bySpark(VariantVal value, VariantPath path, Type type) {
         VariantPathSegment[] segments = path.steps().stream()
-                .map(step -> step instanceof VariantPath.Key key ? new ObjectExtraction(key.name()) : new ArrayExtraction(((VariantPath.Index) step).position()))
+                .map(step -> step instanceof VariantPath.Key key
+                        ? new ObjectExtraction(key.name())
+                        : new ArrayExtraction(((VariantPath.Index) step).position()))
                 .toArray(VariantPathSegment[]::new);
         return value == null ? null : VariantGet.variantGet(value, segments, SparkTypes.stored(type), TRY);
     }

@@ -1,19 +1,20 @@
 package dev.varve.internal.spark.catalyst.rules;
 
-import dev.varve.internal.data.SparkTypes;
-import java.util.Set;
-import java.util.Map;
-import dev.varve.internal.types.VariantPart;
-import dev.varve.internal.data.parquet.SimpleCasts;
 import dev.varve.VarveException;
-import java.util.List;
-import java.util.stream.Stream;
-import java.util.ArrayList;
-import java.util.Optional;
-import org.apache.spark.sql.types.DataType;
+import dev.varve.internal.data.SparkTypes;
+import dev.varve.internal.data.parquet.SimpleCasts;
 import dev.varve.internal.spark.catalyst.ScalaCollections;
+import dev.varve.internal.types.Field;
+import dev.varve.internal.types.Schema;
+import dev.varve.internal.types.Type;
+import dev.varve.internal.types.VariantPart;
 import dev.varve.internal.types.VariantPath;
-import org.apache.spark.sql.types.DataTypes;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.AttributeReference;
 import org.apache.spark.sql.catalyst.expressions.Cast;
@@ -33,11 +34,10 @@ import org.apache.spark.sql.catalyst.expressions.variant.VariantPathParser;
 import org.apache.spark.sql.catalyst.expressions.variant.VariantPathSegment;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.types.VariantType;
-import dev.varve.internal.types.Schema;
-import dev.varve.internal.types.Field;
-import dev.varve.internal.types.Type;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.Metadata;
+import org.apache.spark.sql.types.VariantType;
 import scala.Option;
 
 /**
@@ -77,9 +77,10 @@ final class PathColumns {
         if (variants.isEmpty()) {
             return node;
         }
-        return (LogicalPlan) node.mapExpressions(expression -> node instanceof Filter || node instanceof org.apache.spark.sql.catalyst.plans.logical.Join
-                ? rewriteCondition(expression, variants)
-                : rewrite(expression, variants, true));
+        return (LogicalPlan) node.mapExpressions(
+                expression -> node instanceof Filter || node instanceof org.apache.spark.sql.catalyst.plans.logical.Join
+                        ? rewriteCondition(expression, variants)
+                        : rewrite(expression, variants, true));
     }
 
     /**
@@ -90,23 +91,32 @@ final class PathColumns {
         if (condition instanceof And) {
             return condition.mapChildren(conjunct -> rewriteCondition(conjunct, variants));
         }
-        return rewrite(condition, variants, !(condition instanceof IsNotNull test) || cannotFail(test.child(), variants));
+        return rewrite(
+                condition, variants, !(condition instanceof IsNotNull test) || cannotFail(test.child(), variants));
     }
 
     private static boolean cannotFail(Expression expression, Map<ExprId, Source> variants) {
         if (expression instanceof VariantGet get) {
-            return (!get.failOnError() || get.dataType().equals(DataTypes.StringType)) && locate(get.child(), variants).isPresent();
+            return (!get.failOnError() || get.dataType().equals(DataTypes.StringType))
+                    && locate(get.child(), variants).isPresent();
         }
-        return expression instanceof Cast cast && cast.dataType().equals(DataTypes.StringType) && locate(cast.child(), variants).isPresent();
+        return expression instanceof Cast cast
+                && cast.dataType().equals(DataTypes.StringType)
+                && locate(cast.child(), variants).isPresent();
     }
 
     private Expression rewrite(Expression expression, Map<ExprId, Source> variants, boolean mayCoalesce) {
         Optional<Expression> rewritten = Optional.empty();
         if (expression instanceof VariantGet get) {
             rewritten = follow(get, variants)
-                    .flatMap(location -> read(location, get, List.of(Literal.create("$", get.path().dataType())), mayCoalesce));
+                    .flatMap(location -> read(
+                            location,
+                            get,
+                            List.of(Literal.create("$", get.path().dataType())),
+                            mayCoalesce));
         } else if (expression instanceof Cast cast) {
-            rewritten = locate(cast.child(), variants).flatMap(location -> read(location, cast, List.of(), mayCoalesce));
+            rewritten =
+                    locate(cast.child(), variants).flatMap(location -> read(location, cast, List.of(), mayCoalesce));
         } else if (expression instanceof IsNotNull test && test.child() instanceof AttributeReference) {
             rewritten = locate(test.child(), variants).map(this::isPresent);
         } else if (expression instanceof IsNull test && test.child() instanceof AttributeReference) {
@@ -125,7 +135,8 @@ final class PathColumns {
      *
      * @param otherChildren the children of {@code cast} after the variant, for a variant that is the value itself
      */
-    private Optional<Expression> read(Location location, Expression cast, List<Expression> otherChildren, boolean mayCoalesce) {
+    private Optional<Expression> read(
+            Location location, Expression cast, List<Expression> otherChildren, boolean mayCoalesce) {
         Type wanted = mayCoalesce ? simpleType(cast.dataType()) : VARIANT;
         if (wanted.equals(VARIANT) && location.path.steps().isEmpty()) {
             return Optional.empty();
@@ -134,9 +145,11 @@ final class PathColumns {
         List<Expression> children = new ArrayList<>(otherChildren);
         children.add(0, attribute(location, part));
         Expression bySpark = cast.withNewChildren(ScalaCollections.of(children));
-        return Optional.of(wanted.equals(VARIANT)
-                ? bySpark
-                : new Coalesce(ScalaCollections.of(List.of(attribute(location, part.withRole(VariantPart.Role.TYPED)), bySpark))));
+        return Optional.of(
+                wanted.equals(VARIANT)
+                        ? bySpark
+                        : new Coalesce(ScalaCollections.of(
+                                List.of(attribute(location, part.withRole(VariantPart.Role.TYPED)), bySpark))));
     }
 
     /** The type as the reader knows it, or {@code VARIANT} if the reader casts nothing to it. */
@@ -155,19 +168,24 @@ final class PathColumns {
             return Optional.ofNullable(variants.get(attribute.exprId()))
                     .map(source -> new Location(attribute.exprId(), source, VariantPath.ROOT));
         }
-        return expression instanceof VariantGet get && get.dataType() instanceof VariantType ? follow(get, variants) : Optional.empty();
+        return expression instanceof VariantGet get && get.dataType() instanceof VariantType
+                ? follow(get, variants)
+                : Optional.empty();
     }
 
     private static Optional<Location> follow(VariantGet get, Map<ExprId, Source> variants) {
         return locate(get.child(), variants)
-                .flatMap(start -> steps(get.path()).map(steps -> new Location(start.variant, start.source, start.path.then(steps))));
+                .flatMap(start -> steps(get.path())
+                        .map(steps -> new Location(start.variant, start.source, start.path.then(steps))));
     }
 
     /** Empty if the path is not constant, is not valid, or has a key that is not plain. */
     private static Optional<List<VariantPath.Step>> steps(Expression path) {
         Option<VariantPathSegment[]> parsed;
         try {
-            parsed = path instanceof Literal text && text.value() != null ? VariantPathParser.parse(text.value().toString()) : Option.empty();
+            parsed = path instanceof Literal text && text.value() != null
+                    ? VariantPathParser.parse(text.value().toString())
+                    : Option.empty();
         } catch (NumberFormatException hugeIndex) {
             return Optional.empty();
         }
@@ -207,13 +225,16 @@ final class PathColumns {
 
     /** A name such as {@code body:user.id}, which no column of the table has. */
     private String name(Location location, VariantPart part) {
-        String name = location.source.column.name() + ":" + part.path().toString().replaceFirst("^\\$\\.?", "")
-                + switch (part.role()) {
-                    case TYPED -> "";
-                    case UNTYPED -> "(untyped)";
-                    case PRESENCE -> "(present)";
-                };
-        List<Field> taken = Stream.concat(location.source.schema.fields().stream(), fieldsOf(Set.of(location.variant)).stream()).toList();
+        String name =
+                location.source.column.name() + ":" + part.path().toString().replaceFirst("^\\$\\.?", "")
+                        + switch (part.role()) {
+                            case TYPED -> "";
+                            case UNTYPED -> "(untyped)";
+                            case PRESENCE -> "(present)";
+                        };
+        List<Field> taken = Stream.concat(
+                        location.source.schema.fields().stream(), fieldsOf(Set.of(location.variant)).stream())
+                .toList();
         while (Schema.named(taken, name).isPresent()) {
             name += "_";
         }

@@ -1,19 +1,24 @@
 package dev.varve.internal.spark.catalyst.rules;
 
-import java.util.stream.Collectors;
-import dev.varve.internal.types.Field;
-import dev.varve.internal.spark.scan.VarveScan;
-import dev.varve.internal.types.Type;
-import dev.varve.internal.spark.session.OptimizationSwitches;
-import org.apache.spark.sql.SparkSession;
 import dev.varve.internal.scan.RowArrangement;
 import dev.varve.internal.spark.catalyst.Plans;
 import dev.varve.internal.spark.catalyst.ScalaCollections;
-import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
+import dev.varve.internal.spark.catalyst.rules.PathColumns.Source;
+import dev.varve.internal.spark.scan.VarveScan;
+import dev.varve.internal.spark.session.OptimizationSwitches;
+import dev.varve.internal.types.Field;
+import dev.varve.internal.types.Type;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeReference;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
-import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
 import org.apache.spark.sql.catalyst.plans.logical.Expand;
@@ -28,13 +33,7 @@ import org.apache.spark.sql.catalyst.plans.logical.RepartitionOperation;
 import org.apache.spark.sql.catalyst.plans.logical.RowLevelWrite;
 import org.apache.spark.sql.catalyst.plans.logical.Sort;
 import org.apache.spark.sql.catalyst.rules.Rule;
-import java.util.List;
-import java.util.Map;
-import java.util.Set;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.util.ArrayList;
-import dev.varve.internal.spark.catalyst.rules.PathColumns.Source;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
 
 /**
  * Lets a scan return the paths that a query takes from a {@code VARIANT} column, as columns of their own. The scan no longer
@@ -46,8 +45,11 @@ import dev.varve.internal.spark.catalyst.rules.PathColumns.Source;
 final class ReadVariantPaths extends Rule<LogicalPlan> {
     @Override
     public LogicalPlan apply(LogicalPlan plan) {
-        // The commit of an UPDATE, DELETE or MERGE learns from the plan which of the table's columns the statement has read.
-        boolean applies = Plans.nodes(plan).anyMatch(node -> node instanceof DataSourceV2ScanRelation && !variantsOf(node).isEmpty())
+        // The commit of an UPDATE, DELETE or MERGE learns from the plan which of the table's columns the statement has
+        // read.
+        boolean applies = Plans.nodes(plan)
+                        .anyMatch(node -> node instanceof DataSourceV2ScanRelation
+                                && !variantsOf(node).isEmpty())
                 && Plans.nodes(plan).noneMatch(RowLevelWrite.class::isInstance)
                 && OptimizationSwitches.PUSHDOWN.isOn(SparkSession.active());
         return applies ? withSameOutput(plan) : plan;
@@ -78,11 +80,14 @@ final class ReadVariantPaths extends Rule<LogicalPlan> {
             columns.addAll(above.attributesOf(passing));
             rewritten = Plans.copy(project, Map.of(0, ScalaCollections.of(columns)));
         }
-        Set<ExprId> usedBelow = idsOf(ScalaCollections.list(rewritten.references().toSeq()));
+        Set<ExprId> usedBelow =
+                idsOf(ScalaCollections.list(rewritten.references().toSeq()));
         if (passesRowsOn(node)) {
             usedBelow.addAll(used);
         }
-        return Plans.mapChildren(rewritten, child -> isLimit(node) ? withoutOwnParts(child, usedBelow, parts) : visit(child, usedBelow, parts));
+        return Plans.mapChildren(
+                rewritten,
+                child -> isLimit(node) ? withoutOwnParts(child, usedBelow, parts) : visit(child, usedBelow, parts));
     }
 
     /**
@@ -128,13 +133,17 @@ final class ReadVariantPaths extends Rule<LogicalPlan> {
             for (int i = 0; i < relation.output().size(); i++) {
                 Field column = scan.spec().columns().get(i);
                 if (column.type().kind() == Type.Kind.VARIANT && column.part() == null) {
-                    variants.put(relation.output().apply(i).exprId(), new Source(scan.spec().table().schema(), column));
+                    variants.put(
+                            relation.output().apply(i).exprId(),
+                            new Source(scan.spec().table().schema(), column));
                 }
             }
         } else if (node instanceof Project project) {
             variants.putAll(variantsOfChildren(node));
-            variants.keySet().removeIf(id -> ScalaCollections.list(project.projectList()).stream()
-                    .noneMatch(column -> column instanceof Attribute && column.exprId().equals(id)));
+            variants.keySet()
+                    .removeIf(id -> ScalaCollections.list(project.projectList()).stream()
+                            .noneMatch(column -> column instanceof Attribute
+                                    && column.exprId().equals(id)));
         } else if (passesRowsOn(node)) {
             variants.putAll(variantsOfChildren(node));
             variants.keySet().retainAll(idsOf(ScalaCollections.list(node.output())));

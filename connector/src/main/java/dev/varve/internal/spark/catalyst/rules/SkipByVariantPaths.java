@@ -1,22 +1,22 @@
 package dev.varve.internal.spark.catalyst.rules;
 
+import dev.varve.internal.expressions.BoundsEvaluator;
+import dev.varve.internal.expressions.Filter;
+import dev.varve.internal.spark.catalyst.Plans;
+import dev.varve.internal.spark.predicates.TranslatedPredicate;
 import dev.varve.internal.table.TableState;
+import dev.varve.internal.types.Field;
+import dev.varve.internal.types.Schema;
 import dev.varve.internal.types.Value;
 import dev.varve.internal.types.VariantPart;
-import dev.varve.internal.spark.predicates.TranslatedPredicate;
-import java.util.List;
 import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
-import dev.varve.internal.spark.catalyst.Plans;
-import dev.varve.internal.expressions.BoundsEvaluator;
 import org.apache.spark.sql.catalyst.expressions.AttributeReference;
 import org.apache.spark.sql.catalyst.expressions.Coalesce;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.rules.Rule;
-import dev.varve.internal.expressions.Filter;
-import dev.varve.internal.types.Schema;
-import dev.varve.internal.types.Field;
 
 /** Lets a scan skip pages by its conditions on the paths that {@link ReadVariantPaths} has given it. */
 final class SkipByVariantPaths extends Rule<LogicalPlan> {
@@ -51,7 +51,10 @@ final class SkipByVariantPaths extends Rule<LogicalPlan> {
             }
             columns.add(Field.optional(~i, path.name(), path.type()));
         }
-        return TranslatedPredicate.of(Plans.pushable(overColumns).stream().toList(), new Schema(0, columns), table.structure().timeColumns())
+        return TranslatedPredicate.of(
+                        Plans.pushable(overColumns).stream().toList(),
+                        new Schema(0, columns),
+                        table.structure().timeColumns())
                 .filter()
                 .map(leaf -> leaf.fieldId() < 0 ? onPath(paths.get(~leaf.fieldId()), leaf) : leaf);
     }
@@ -60,7 +63,8 @@ final class SkipByVariantPaths extends Rule<LogicalPlan> {
     private static Filter onPath(Field typed, Filter.Leaf test) {
         return BoundsEvaluator.accepts(test, Value.ofNull())
                 ? Filter.all()
-                : new Filter.OnPath(typed.id(), Objects.requireNonNull(typed.part()).path(), typed.type(), test);
+                : new Filter.OnPath(
+                        typed.id(), Objects.requireNonNull(typed.part()).path(), typed.type(), test);
     }
 
     /** A typed part occurs only as the first child of the {@code coalesce} that stands for its path. */
