@@ -1,13 +1,13 @@
 package dev.varve.examples;
 
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Row;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.commons.io.FileUtils;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 
 /** Runs an example in a temporary warehouse: on its own, or under {@code spark-submit} with that one's master. */
@@ -23,8 +23,8 @@ public final class Examples {
         files.stream()
                 .filter(file -> !Files.isRegularFile(Path.of(file)))
                 .findFirst()
-                .ifPresent(file ->
-                        fail("There is no file " + file + ". Give the paths of " + (logs ? "log files." : "USGS feed files in CSV, oldest first.")));
+                .ifPresent(file -> fail("There is no file " + file + ". Give the paths of "
+                        + (logs ? "log files." : "USGS feed files in CSV, oldest first.")));
         Path warehouse = Files.createTempDirectory("varve-example");
         SparkSession spark = SparkSession.builder()
                 .master(System.getProperty("spark.master", "local[*]"))
@@ -59,8 +59,9 @@ public final class Examples {
         LogSearch logs = new LogSearch(spark, "lake.ops.logs");
         logs.load(files);
         String[] keyAndValue = sought.split("=", 2);
-        Dataset<Row> found =
-                sought.matches("\\w+=\\S+") ? logs.withAttribute(keyAndValue[0], keyAndValue[1]) : logs.containing(sought);
+        Dataset<Row> found = sought.matches("\\w+=\\S+")
+                ? logs.withAttribute(keyAndValue[0], keyAndValue[1])
+                : logs.containing(sought);
         System.out.println(found.count() + " of " + spark.table("lake.ops.logs").count() + " lines match.");
         found.show(10, 160);
     }

@@ -1,8 +1,7 @@
 package dev.varve.benchmark;
 
-import org.apache.commons.io.IOUtils;
-import java.nio.charset.StandardCharsets;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -17,6 +16,7 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.commons.io.FileUtils;
+import org.apache.commons.io.IOUtils;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SaveMode;
@@ -128,12 +128,16 @@ public final class Benchmark {
     }
 
     private Map<String, String> stageLogs(Path logs) throws IOException {
-        Dataset<Row> raw = spark.read().option("header", true).option("escape", "\"").csv(logs.toString());
+        Dataset<Row> raw =
+                spark.read().option("header", true).option("escape", "\"").csv(logs.toString());
         raw.createOrReplaceTempView("raw");
         long copies = Math.max(1, Math.round((double) settings.rows() / raw.count()));
         // The input has whole variants, as parse_json gives them.
         spark.conf().set("spark.sql.variant.writeShredding.enabled", false);
-        stage("logs", IOUtils.resourceToString("/dev/varve/benchmark/logs.sql", StandardCharsets.UTF_8).replace("${copies}", "" + copies));
+        stage(
+                "logs",
+                IOUtils.resourceToString("/dev/varve/benchmark/logs.sql", StandardCharsets.UTF_8)
+                        .replace("${copies}", "" + copies));
         spark.conf().unset("spark.sql.variant.writeShredding.enabled");
         spark.table("logs").drop("body").createOrReplaceTempView(Format.Shape.LINES.input());
         spark.table("logs").select("ts", "body").createOrReplaceTempView(Format.Shape.JSON.input());
@@ -141,8 +145,9 @@ public final class Benchmark {
         spark.conf().set("parquet.bloom.filter.enabled#trace_id", true);
         // The digest of an answer hashes its map.
         spark.conf().set("spark.sql.legacy.allowHashOnMapType", true);
-        Row line = spark.sql("SELECT trace_id, attrs['span'] FROM logs WHERE contains(message, trace_id) ORDER BY xxhash64(ts, "
-                        + settings.seed() + ") LIMIT 1")
+        Row line = spark.sql(
+                        "SELECT trace_id, attrs['span'] FROM logs WHERE contains(message, trace_id) ORDER BY xxhash64(ts, "
+                                + settings.seed() + ") LIMIT 1")
                 .head();
         return Map.of("$needle", line.getString(0), "$span", line.getString(1));
     }
@@ -174,10 +179,11 @@ public final class Benchmark {
         }
         String lines = Format.VARVE.table(Format.Shape.LINES);
         if (loaded.contains(lines)) {
-            System.out.println(spark.sql("SELECT printf('%nThe search indexes take %.1f%% of the bytes of the lines in Varve.',"
-                            + " 100 * sum(search_index_bytes) / sum(size_bytes)) FROM " + lines + ".files")
-                    .head()
-                    .getString(0));
+            System.out.println(
+                    spark.sql("SELECT printf('%nThe search indexes take %.1f%% of the bytes of the lines in Varve.',"
+                                    + " 100 * sum(search_index_bytes) / sum(size_bytes)) FROM " + lines + ".files")
+                            .head()
+                            .getString(0));
         }
     }
 

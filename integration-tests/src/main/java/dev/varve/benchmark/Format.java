@@ -54,7 +54,8 @@ enum Format {
         String table = table(shape);
         String columns = " (" + spark.table(shape.input()).schema().toDDL() + ") ";
         boolean byDevice = shape == Shape.BY_DEVICE;
-        String partitioned = "PARTITIONED BY (" + (byDevice ? "bucket(8, device_id)" : "days(" + shape.time() + ")") + ") ";
+        String partitioned =
+                "PARTITIONED BY (" + (byDevice ? "bucket(8, device_id)" : "days(" + shape.time() + ")") + ") ";
         String order = order(shape);
         switch (this) {
             case PARQUET ->
@@ -64,19 +65,21 @@ enum Format {
             case DELTA ->
                 spark.sql("CREATE TABLE " + table + columns
                         + "USING delta TBLPROPERTIES ('delta.enableDeletionVectors' = 'true'"
- + (shape == Shape.JSON ? ", 'delta.enableVariantShredding' = 'true')" : ")"));
+                        + (shape == Shape.JSON ? ", 'delta.enableVariantShredding' = 'true')" : ")"));
 
             case ICEBERG -> {
-                spark.sql(
-                        "CREATE TABLE " + table + columns + "USING iceberg " + partitioned
-                                + "TBLPROPERTIES ('format-version' = '3', 'write.update.mode' = 'merge-on-read',"
-                                + " 'write.merge.mode' = 'merge-on-read', 'write.delete.mode' = 'merge-on-read', 'write.parquet.compression-codec' = 'zstd'"
- + (shape == Shape.LINES ? ", 'write.parquet.bloom-filter-enabled.column.trace_id' = 'true')" : ")"));
+                spark.sql("CREATE TABLE " + table + columns + "USING iceberg " + partitioned
+                        + "TBLPROPERTIES ('format-version' = '3', 'write.update.mode' = 'merge-on-read',"
+                        + " 'write.merge.mode' = 'merge-on-read', 'write.delete.mode' = 'merge-on-read', 'write.parquet.compression-codec' = 'zstd'"
+                        + (shape == Shape.LINES
+                                ? ", 'write.parquet.bloom-filter-enabled.column.trace_id' = 'true')"
+                                : ")"));
                 spark.sql("ALTER TABLE " + table + " WRITE DISTRIBUTED BY PARTITION LOCALLY ORDERED BY " + order);
             }
             case VARVE ->
                 spark.sql("CREATE TABLE " + table + columns + "USING varve " + partitioned
-                        + "TBLPROPERTIES ('event-time-column' = '" + shape.time() + "', 'sort-order' = '" + order + "'" + varveProperties(shape)
+                        + "TBLPROPERTIES ('event-time-column' = '" + shape.time() + "', 'sort-order' = '" + order + "'"
+                        + varveProperties(shape)
                         + properties.entrySet().stream()
                                 .map(each -> ", " + quoted(each.getKey()) + " = " + quoted(each.getValue()))
                                 .collect(Collectors.joining())
@@ -90,7 +93,8 @@ enum Format {
         if (shape != Shape.AS_ARRIVED) {
             String rows = this == PARQUET && shape == Shape.BY_DEVICE
                     ? "SELECT /*+ REPARTITION(8, device_id) */ * FROM input"
-                    : "SELECT * FROM " + shape.input() + (this == PARQUET || this == DELTA ? " ORDER BY " + order(shape) : "");
+                    : "SELECT * FROM " + shape.input()
+                            + (this == PARQUET || this == DELTA ? " ORDER BY " + order(shape) : "");
             spark.sql("INSERT INTO " + table + " " + rows);
             return;
         }

@@ -66,7 +66,8 @@ final class Settings {
             throw new IllegalArgumentException("The suite has only the scenarios " + suite.scenarioNames() + ".");
         } else if (events.isPresent() && !Files.isRegularFile(events.get())) {
             throw new IllegalArgumentException("There is no file " + events.get() + ".");
-        } else if ((suite == Suite.SEARCH) != logs.isPresent() || !logs.map(Files::isDirectory).orElse(true)) {
+        } else if ((suite == Suite.SEARCH) != logs.isPresent()
+                || !logs.map(Files::isDirectory).orElse(true)) {
             throw new IllegalArgumentException("The search suite, and no other, needs --logs with a folder.");
         }
     }

@@ -1,12 +1,12 @@
 package dev.varve.benchmark;
 
-import java.util.Map;
-import java.util.SortedMap;
-import java.util.TreeMap;
 import static dev.varve.benchmark.Scenario.read;
 import static dev.varve.benchmark.Scenario.write;
 
 import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** The sets of scenarios. Each set begins by loading its tables, and then runs its scenarios in order. */
@@ -86,10 +86,12 @@ enum Suite {
                         lines("common", "message LIKE '%Success%'"),
                         lines("trace", "trace_id = '$needle'"),
                         lines("attribute", "attrs['span'] = '$span'"),
-                        read("json-aggregate",
+                        read(
+                                        "json-aggregate",
                                         "SELECT variant_get(body, '$.code.level', 'string') AS level, sum(variant_get(body, '$.size', 'bigint')) AS size FROM $t GROUP BY 1")
                                 .on(Format.Shape.JSON),
-                        read("json-filter",
+                        read(
+                                        "json-filter",
                                         "SELECT ts, variant_get(body, '$.text', 'string') AS text FROM $t WHERE variant_get(body, '$.span', 'string') = '$span'")
                                 .on(Format.Shape.JSON));
             case OBJECT_STORE ->

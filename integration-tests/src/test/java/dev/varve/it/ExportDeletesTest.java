@@ -124,7 +124,8 @@ class ExportDeletesTest extends ExportingTest {
     @Test
     void aVariantColumnRaisesTheFormatAndDeletesBecomeVectors() {
         Assumptions.assumeTrue(TestLine.SPARK_4, "VARIANT needs Spark 4");
-        sql("CREATE TABLE t TBLPROPERTIES (" + LIVE + ", 'shred-variants' = 'false') AS SELECT id FROM range(0, 20, 1, 1)");
+        sql("CREATE TABLE t TBLPROPERTIES (" + LIVE
+                + ", 'shred-variants' = 'false') AS SELECT id FROM range(0, 20, 1, 1)");
         export("");
         run("DELETE FROM t WHERE id = 1", "DELETE FROM t WHERE id = 2");
         assertThat(TableUtil.formatVersion(iceberg())).isEqualTo(2);

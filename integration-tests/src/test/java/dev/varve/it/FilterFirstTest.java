@@ -26,7 +26,10 @@ class FilterFirstTest extends LakeTest {
     void onlyTheRowsThatPassAreDecodedUnlessMostDo() {
         spark.udf().register("seventh", (UDF1<Long, Boolean>) id -> id == 7, DataTypes.BooleanType);
         for (String condition : List.of(
-                "attrs['k'] = '7'", "seventh(id)", "exists(list, x -> x IS NULL)", "nullif(id + 1, 0) BETWEEN 8 AND 8")) {
+                "attrs['k'] = '7'",
+                "seventh(id)",
+                "exists(list, x -> x IS NULL)",
+                "nullif(id + 1, 0) BETWEEN 8 AND 8")) {
             Executed run = Executed.of(sql("SELECT id, length(payload) FROM t WHERE " + condition));
             assertThat(run.rows()).as(condition).containsExactly("7,32");
             assertThat(run.metric("rowsDecoded")).as(condition).isEqualTo(1);
@@ -38,16 +41,19 @@ class FilterFirstTest extends LakeTest {
 
     @Test
     void aTopNCountsOnlyTheRowsThatPass() {
-        Executed run = Executed.of(sql("SELECT id, length(payload) FROM t WHERE text RLIKE '4$' AND id > 5 ORDER BY ts DESC LIMIT 2"));
+        Executed run = Executed.of(
+                sql("SELECT id, length(payload) FROM t WHERE text RLIKE '4$' AND id > 5 ORDER BY ts DESC LIMIT 2"));
         assertThat(run.rows()).containsExactly("5994,32", "5984,32");
         assertThat(run.metric("rowsDecoded")).isEqualTo(2);
     }
 
     @Test
     void anErrorIsRaisedOnlyIfSparkWouldRaiseIt() {
-        assertThat(rows("SELECT id, length(payload) FROM t WHERE numeric AND int(text) = 8")).containsExactly("8,32");
+        assertThat(rows("SELECT id, length(payload) FROM t WHERE numeric AND int(text) = 8"))
+                .containsExactly("8,32");
         // Spark stops at the first row, but the reader tests many rows at once.
-        assertThat(rows("SELECT id, length(payload) FROM t WHERE int(text) = 0 LIMIT 1")).containsExactly("0,32");
+        assertThat(rows("SELECT id, length(payload) FROM t WHERE int(text) = 0 LIMIT 1"))
+                .containsExactly("0,32");
         assertThatThrownBy(() -> rows("SELECT payload FROM t WHERE int(text) = 8 ORDER BY ts LIMIT 1"))
                 .hasStackTraceContaining("CAST_INVALID_INPUT");
     }
@@ -56,7 +62,8 @@ class FilterFirstTest extends LakeTest {
     void scansUnderOneConditionShareTheirExchangeAndOthersDoNot() {
         spark.conf().set("spark.sql.adaptive.enabled", false);
         String part = "(SELECT max(payload) FROM t WHERE id %% 1000 = %d GROUP BY numeric)";
-        Executed run = Executed.of(sql(String.join(" UNION ALL ", part.formatted(1), part.formatted(1), part.formatted(2))));
+        Executed run =
+                Executed.of(sql(String.join(" UNION ALL ", part.formatted(1), part.formatted(1), part.formatted(2))));
         assertThat(run.rows().stream().distinct()).hasSize(2);
         assertThat(run.nodes()).filteredOn(ReusedExchangeExec.class::isInstance).hasSize(1);
     }

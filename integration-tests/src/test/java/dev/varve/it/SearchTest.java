@@ -16,7 +16,8 @@ import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.Test;
 
 class SearchTest extends MaintenanceTestBase {
-    private static final String PROPERTIES = "'search-columns' = 'message, attrs, tags, s.note', 'page-row-limit' = '10'";
+    private static final String PROPERTIES =
+            "'search-columns' = 'message, attrs, tags, s.note', 'page-row-limit' = '10'";
 
     /** Only row 57 has a needle, so an index leaves the ten rows of its block. */
     private static final String ROWS = """
@@ -81,7 +82,8 @@ class SearchTest extends MaintenanceTestBase {
         Executed run = Executed.of(sql("SELECT id FROM t WHERE try_variant_get(v, '$.m', 'string') = '7'"));
         assertThat(run.rows()).containsExactlyInAnyOrder("5", "45");
         assertThat(run.metric("searchIndexSegmentsRead")).isEqualTo(1);
-        assertOneBlockIsRead(List.of("variant_get(v, '$.l[1]', 'string') = 'e57'", "variant_get(v, '$.l[1]')::string IN ('e57', 'x')"));
+        assertOneBlockIsRead(List.of(
+                "variant_get(v, '$.l[1]', 'string') = 'e57'", "variant_get(v, '$.l[1]')::string IN ('e57', 'x')"));
         expect("SELECT * FROM t");
         assertSameUnder(List.of(
                 "variant_get(v, '$.a.s', 'string') = 's57'",
@@ -104,15 +106,18 @@ class SearchTest extends MaintenanceTestBase {
         assertThat(Executed.statement(spark, "DELETE FROM t WHERE message RLIKE 'FULL|panic'")
                         .metric("rowsSkippedBySearchIndex"))
                 .isEqualTo(189);
-        assertThat(rows("SELECT id FROM t WHERE message ILIKE '%MEND%' OR message LIKE '%FULL%'")).containsExactly("3");
+        assertThat(rows("SELECT id FROM t WHERE message ILIKE '%MEND%' OR message LIKE '%FULL%'"))
+                .containsExactly("3");
         sql("UPDATE t SET message = IF(id = 58, 'backfilled', 'other ' || id)");
-        assertThat(Executed.of(sql("SELECT id FROM t WHERE message LIKE '%fill%'")).metric("rowsSkippedBySearchIndex"))
+        assertThat(Executed.of(sql("SELECT id FROM t WHERE message LIKE '%fill%'"))
+                        .metric("rowsSkippedBySearchIndex"))
                 .isEqualTo(190);
     }
 
     @Test
     void maintainIndexesOldAndImportedFragmentsAndExplainSaysSo() {
-        sql("CREATE TABLE t TBLPROPERTIES ('page-row-limit' = '10', 'target-fragment-size' = '1 MB') AS " + ROWS + " WHERE id < 100");
+        sql("CREATE TABLE t TBLPROPERTIES ('page-row-limit' = '10', 'target-fragment-size' = '1 MB') AS " + ROWS
+                + " WHERE id < 100");
         sql(ROWS + " WHERE id >= 100").write().parquet(folder("_source").toString());
         call("add_files('t', '" + folder("_source") + "')");
         String query = "SELECT id FROM t WHERE message LIKE '%F_LL%'";
@@ -125,10 +130,12 @@ class SearchTest extends MaintenanceTestBase {
         call("maintain('t')");
         assertThat(explain(query)).contains("search index of message in 1 of 1 fragments");
         assertThat(explain("SELECT id FROM t WHERE message NOT LIKE '%x%'")).contains("search index not used");
-        assertThat(about("SELECT search_index_bytes BETWEEN 1000 AND size_bytes FROM t.files")).containsExactly("true");
+        assertThat(about("SELECT search_index_bytes BETWEEN 1000 AND size_bytes FROM t.files"))
+                .containsExactly("true");
         assertThat(everything()).isEqualTo(before);
         assertOneBlockIsRead(List.of("message LIKE '%F_LL%'"));
-        assertThat(rows(call("maintain('t')").where("action = 'rewrite_data_files'"))).isEmpty();
+        assertThat(rows(call("maintain('t')").where("action = 'rewrite_data_files'")))
+                .isEmpty();
     }
 
     private String explain(String query) {
@@ -175,7 +182,9 @@ class SearchTest extends MaintenanceTestBase {
                     "'search-columns' names");
         }
         assertRefused(
-                () -> sql("ALTER TABLE t SET TBLPROPERTIES ('search-columns' = '`r.q`.x')"), "VARVE_COLUMN_NOT_FOUND", "`a,b`");
+                () -> sql("ALTER TABLE t SET TBLPROPERTIES ('search-columns' = '`r.q`.x')"),
+                "VARVE_COLUMN_NOT_FOUND",
+                "`a,b`");
     }
 
     /** The first page is damaged, so a query fails unless the bloom filter spares it the read. */
@@ -195,9 +204,11 @@ class SearchTest extends MaintenanceTestBase {
 
     @Test
     void theGoldenIndexIsStillUnderstood() throws IOException {
-        FileUtils.copyDirectory(new File("src/test/resources/golden/search-index"), folder("t").toFile());
+        FileUtils.copyDirectory(
+                new File("src/test/resources/golden/search-index"), folder("t").toFile());
         assertOneBlockIsRead(List.of(
-                "message LIKE '%FULL%'", "attrs['span'] = 's57'", "array_contains(tags, 'slow')", "s.note RLIKE 'back'"));
+                "message LIKE '%FULL%'",
+                "attrs['span'] = 's57'", "array_contains(tags, 'slow')", "s.note RLIKE 'back'"));
         assertThat(rows("SELECT id FROM t WHERE contains(message, md5('12'))")).containsExactly("12");
         assertSound();
     }
@@ -231,7 +242,9 @@ class SearchTest extends MaintenanceTestBase {
         assertThat(trace.rows()).hasSize(98);
         assertThat(word.rows()).hasSize(45);
         assertThat(List.of(trace, word)).allMatch(run -> run.metric("rowsSkippedBySearchIndex") > 150_000);
-        assertThat(rows("SELECT count(*), count_if(Log LIKE '%1df126e0c8d0e60a0a98223f9e1bb42f%') FROM t WHERE Log LIKE '%6e0c8d0e60a0%'"))
+        assertThat(
+                        rows(
+                                "SELECT count(*), count_if(Log LIKE '%1df126e0c8d0e60a0a98223f9e1bb42f%') FROM t WHERE Log LIKE '%6e0c8d0e60a0%'"))
                 .containsExactly("98,98");
         assertThat(number("SELECT count(*) FROM t")).isEqualTo(172_722);
     }

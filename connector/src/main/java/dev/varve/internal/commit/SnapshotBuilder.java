@@ -188,7 +188,7 @@ public final class SnapshotBuilder {
 
     /** Registers new files of a fragment, so that the commit announces their features and checks that no orphan removal deletes them. */
     public void registerNewFiles(FragmentFiles files) {
- next.announceFeaturesOf(files);
+        next.announceFeaturesOf(files);
         files.all().stream().filter(file -> !file.imported()).forEach(file -> newFiles.add(file.path()));
     }
 

@@ -1,12 +1,12 @@
 package dev.varve.internal.commit;
 
-import dev.varve.internal.metadata.FragmentFiles;
 import dev.varve.VarveException;
 import dev.varve.internal.commit.conflicts.Footprint;
 import dev.varve.internal.config.ProtectingProperties;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.metadata.Features;
 import dev.varve.internal.metadata.FileRef;
+import dev.varve.internal.metadata.FragmentFiles;
 import dev.varve.internal.metadata.IdCounters;
 import dev.varve.internal.metadata.OperationKind;
 import dev.varve.internal.metadata.OrphanFence;

@@ -1,13 +1,13 @@
 package dev.varve.internal.config;
 
-import java.util.function.Predicate;
-import dev.varve.internal.types.Type;
 import dev.varve.VarveException;
 import dev.varve.internal.types.Field;
+import dev.varve.internal.types.Type;
 import dev.varve.internal.types.TypeNames;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -41,7 +41,11 @@ final class ColumnLists {
 
     /** Reads a list that may also name struct members, as {@code request.id}. A column of that very name comes first. */
     static List<Field> withMembers(List<Field> columns, String subject, String text, AllowedTypes allowed) {
-        return read(subject, text, allowed, item -> ColumnNames.parse(columns, item).orElseGet(() -> member(columns, subject, item)));
+        return read(
+                subject,
+                text,
+                allowed,
+                item -> ColumnNames.parse(columns, item).orElseGet(() -> member(columns, subject, item)));
     }
 
     private static Field member(List<Field> columns, String subject, String item) {

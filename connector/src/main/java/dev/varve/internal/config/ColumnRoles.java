@@ -1,6 +1,5 @@
 package dev.varve.internal.config;
 
-import java.util.stream.Collectors;
 import static dev.varve.internal.config.TableProperties.BLOOM_FILTER_COLUMNS;
 import static dev.varve.internal.config.TableProperties.EVENT_END_TIME_COLUMN;
 import static dev.varve.internal.config.TableProperties.EVENT_TIME_COLUMN;
@@ -17,13 +16,15 @@ import dev.varve.internal.types.TypeNames;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The field ids of the columns that a table's properties name: its time, sort, bloom filter and search columns.
  */
-public record ColumnRoles(TimeColumns timeColumns, List<Integer> sortOrder, List<Integer> bloomFilters, List<Integer> searched) {
+public record ColumnRoles(
+        TimeColumns timeColumns, List<Integer> sortOrder, List<Integer> bloomFilters, List<Integer> searched) {
     public static ColumnRoles resolve(
             List<Field> columns, Map<String, String> properties, @Nullable Integer defaultEventTime) {
         Integer declared = timeColumn(columns, properties, EVENT_TIME_COLUMN);
@@ -37,12 +38,15 @@ public record ColumnRoles(TimeColumns timeColumns, List<Integer> sortOrder, List
                 new TimeColumns(event, end, timeColumn(columns, properties, INSERT_TIME_COLUMN)),
                 order == null ? Stream.ofNullable(event).toList() : ids(ColumnLists.sortOrder(columns, order)),
                 bloomFilters(columns, properties),
-SearchColumns.fieldIds(columns, properties));
+                SearchColumns.fieldIds(columns, properties));
     }
 
     static List<Integer> bloomFilters(List<Field> columns, Map<String, String> properties) {
         return ids(ColumnLists.withMembers(
-                columns, subject(BLOOM_FILTER_COLUMNS), properties.getOrDefault(BLOOM_FILTER_COLUMNS, ""), ColumnLists.AllowedTypes.ORDERED));
+                columns,
+                subject(BLOOM_FILTER_COLUMNS),
+                properties.getOrDefault(BLOOM_FILTER_COLUMNS, ""),
+                ColumnLists.AllowedTypes.ORDERED));
     }
 
     /**
@@ -54,14 +58,17 @@ SearchColumns.fieldIds(columns, properties));
         Map<String, String> rewritten = new HashMap<>(properties);
         Map.of(
                         EVENT_TIME_COLUMN,
-                                Stream.ofNullable(timeColumns.event()).toList(),
+                        Stream.ofNullable(timeColumns.event()).toList(),
                         EVENT_END_TIME_COLUMN,
-                                Stream.ofNullable(timeColumns.eventEnd()).toList(),
+                        Stream.ofNullable(timeColumns.eventEnd()).toList(),
                         INSERT_TIME_COLUMN,
-                                Stream.ofNullable(timeColumns.insert()).toList(),
-                        SORT_ORDER, sortOrder,
-                        BLOOM_FILTER_COLUMNS, bloomFilters,
-TableProperties.SEARCH_COLUMNS, searched)
+                        Stream.ofNullable(timeColumns.insert()).toList(),
+                        SORT_ORDER,
+                        sortOrder,
+                        BLOOM_FILTER_COLUMNS,
+                        bloomFilters,
+                        TableProperties.SEARCH_COLUMNS,
+                        searched)
                 .forEach((property, ids) -> {
                     if (column.tree().map(Field::id).anyMatch(ids::contains)) {
                         rewritten.replace(

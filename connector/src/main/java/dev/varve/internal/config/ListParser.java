@@ -1,8 +1,8 @@
 package dev.varve.internal.config;
 
-import java.util.regex.MatchResult;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -47,8 +47,11 @@ final class ListParser {
     /** The names in a path such as {@code a.b}, each of which may be in backticks. Empty if the text is no such path. */
     static List<String> splitPath(String item) {
         String path = item.startsWith("`") ? item : unquote(item);
-        List<String> names = NAME_IN_PATH.matcher(path).results().map(MatchResult::group).toList();
-        return String.join(".", names).equals(path) ? names.stream().map(ListParser::unquote).toList() : List.of();
+        List<String> names =
+                NAME_IN_PATH.matcher(path).results().map(MatchResult::group).toList();
+        return String.join(".", names).equals(path)
+                ? names.stream().map(ListParser::unquote).toList()
+                : List.of();
     }
 
     /** Removes surrounding space, and then one pair of enclosing quotes if there is one. */

@@ -92,8 +92,8 @@ public final class TableSettings implements Serializable {
     }
 
     public boolean shredsVariants() {
- return shredsVariants;
- }
+        return shredsVariants;
+    }
 
     public boolean allowWindow() {
         return allowWindow;

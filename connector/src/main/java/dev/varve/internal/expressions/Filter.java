@@ -1,9 +1,9 @@
 package dev.varve.internal.expressions;
 
-import dev.varve.internal.types.VariantPath;
-import dev.varve.internal.types.Type;
 import dev.varve.internal.types.Field;
+import dev.varve.internal.types.Type;
 import dev.varve.internal.types.Value;
+import dev.varve.internal.types.VariantPath;
 import java.io.Serializable;
 import java.util.LinkedHashSet;
 import java.util.List;

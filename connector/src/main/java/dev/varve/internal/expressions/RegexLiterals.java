@@ -62,7 +62,8 @@ public final class RegexLiterals {
                         ? match.group()
                         : matcher.group("quoted")
                                 .codePoints()
-                                .mapToObj(each -> (Character.isLetterOrDigit(each) ? "" : "\\") + Character.toString(each))
+                                .mapToObj(each ->
+                                        (Character.isLetterOrDigit(each) ? "" : "\\") + Character.toString(each))
                                 .collect(Collectors.joining())));
     }
 

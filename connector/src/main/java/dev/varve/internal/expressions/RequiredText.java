@@ -17,9 +17,15 @@ public final class RequiredText {
     /** The test takes the bytes of a string in a buffer on the heap. It is exact for a text that may be anywhere, in its own case. */
     public static Predicate<ByteBuffer> of(SearchQuery query) {
         if (query instanceof SearchQuery.AllOf all) {
-            return all.parts().stream().map(RequiredText::of).reduce(Predicate::and).orElse(cell -> true);
+            return all.parts().stream()
+                    .map(RequiredText::of)
+                    .reduce(Predicate::and)
+                    .orElse(cell -> true);
         } else if (query instanceof SearchQuery.AnyOf any) {
-            return any.parts().stream().map(RequiredText::of).reduce(Predicate::or).orElse(cell -> false);
+            return any.parts().stream()
+                    .map(RequiredText::of)
+                    .reduce(Predicate::or)
+                    .orElse(cell -> false);
         }
         SearchQuery.Text text = (SearchQuery.Text) query;
         ByteBuffer sought = ByteBuffer.wrap(text.text().value());

@@ -34,7 +34,8 @@ public sealed interface SearchQuery extends Serializable {
     }
 
     static SearchQuery allOf(List<SearchQuery> parts) {
-        List<SearchQuery> asked = parts.stream().filter(part -> !part.isAnything()).toList();
+        List<SearchQuery> asked =
+                parts.stream().filter(part -> !part.isAnything()).toList();
         return asked.size() == 1 ? asked.get(0) : new AllOf(asked);
     }
 
@@ -54,7 +55,9 @@ public sealed interface SearchQuery extends Serializable {
         if (this instanceof AllOf all) {
             return all.parts.stream().mapToInt(SearchQuery::texts).sum();
         }
-        return this instanceof AnyOf any ? any.parts.stream().mapToInt(SearchQuery::texts).sum() : 1;
+        return this instanceof AnyOf any
+                ? any.parts.stream().mapToInt(SearchQuery::texts).sum()
+                : 1;
     }
 
     /** This query as a filter on a field. */

@@ -70,7 +70,8 @@ public record FoldPlan(Fragment fragment, Schema schema, RewritePolicy policy) {
                         file.dataVersion(),
                         file.statement(),
                         file.imported(),
-file.indexed(), file.shredded()));
+                        file.indexed(),
+                        file.shredded()));
         return Stream.concat(kept, Stream.of(folded)).toList();
     }
 

@@ -163,7 +163,8 @@ public final class RewritePlanner {
                 || (!order.isEmpty()
                         && OverlappingFragments.certificate(live, order).isEmpty())
                 || policy.hasManyDeletedRows(live.fragment())
-                || searchFields.stream().anyMatch(id -> live.fragment().files().lacksSearchIndex(structure.schema(), id));
+                || searchFields.stream()
+                        .anyMatch(id -> live.fragment().files().lacksSearchIndex(structure.schema(), id));
     }
 
     private boolean hasEarlierSpec(LiveFragment live) {

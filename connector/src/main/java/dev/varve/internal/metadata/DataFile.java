@@ -31,7 +31,7 @@ public record DataFile(
         boolean statement,
         @Nullable ImportMapping imported,
         List<Integer> indexed,
- boolean shredded)
+        boolean shredded)
         implements Serializable {
 
     /** A placeholder for a number that is not known until the commit, such as a version or an id. */
@@ -56,6 +56,8 @@ public record DataFile(
 
     /** Replaces an {@link #INHERITED} data version with {@code version}. */
     DataFile inheriting(long version) {
-        return dataVersion == INHERITED ? new DataFile(path, size, footer, fields, version, statement, imported, indexed, shredded) : this;
+        return dataVersion == INHERITED
+                ? new DataFile(path, size, footer, fields, version, statement, imported, indexed, shredded)
+                : this;
     }
 }

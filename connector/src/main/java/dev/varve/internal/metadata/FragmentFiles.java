@@ -1,7 +1,7 @@
 package dev.varve.internal.metadata;
 
-import dev.varve.internal.types.Schema;
 import dev.varve.internal.types.MetadataField;
+import dev.varve.internal.types.Schema;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Comparator;

@@ -19,11 +19,12 @@ public record Field(
         boolean required,
         @Nullable String comment,
         @Nullable String annotations,
-        @JsonIgnore @Nullable VariantPart part) implements Serializable {
-    public Field(int id, String name, Type type, boolean required, @Nullable String comment, @Nullable String annotations) {
+        @JsonIgnore @Nullable VariantPart part)
+        implements Serializable {
+    public Field(
+            int id, String name, Type type, boolean required, @Nullable String comment, @Nullable String annotations) {
         this(id, name, type, required, comment, annotations, null);
     }
-
 
     public static Field optional(int id, String name, Type type) {
         return new Field(id, name, type, false, null, null);

@@ -1,8 +1,8 @@
 package dev.varve.internal.data;
 
-import dev.varve.internal.data.parquet.DataFileWriter;
 import dev.varve.internal.commit.schema.NewDefinition;
 import dev.varve.internal.config.TableSettings;
+import dev.varve.internal.data.parquet.DataFileWriter;
 import dev.varve.internal.data.parquet.ParquetOutput;
 import dev.varve.internal.data.writing.StartedFiles;
 import dev.varve.internal.data.writing.WriteContext;

@@ -35,13 +35,15 @@ public final class SearchedVariants {
         if (expression instanceof Cast cast && cast.child().dataType() instanceof VariantType) {
             return Optional.of(within(cast.child(), List.of()));
         } else if (expression instanceof VariantGet get && get.path() instanceof Literal path && path.value() != null) {
-            Option<VariantPathSegment[]> steps = VariantPathParser$.MODULE$.parse(path.value().toString());
+            Option<VariantPathSegment[]> steps =
+                    VariantPathParser$.MODULE$.parse(path.value().toString());
             return steps.isEmpty()
                     ? Optional.empty()
                     : Optional.of(within(
                             get.child(),
                             Arrays.stream(steps.get())
-                                    .map(step -> step instanceof ObjectExtraction key ? key.key() : VariantTerms.ELEMENT)
+                                    .map(step ->
+                                            step instanceof ObjectExtraction key ? key.key() : VariantTerms.ELEMENT)
                                     .toList()));
         }
         return Optional.empty();

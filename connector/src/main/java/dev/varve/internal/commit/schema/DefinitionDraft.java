@@ -1,8 +1,8 @@
 package dev.varve.internal.commit.schema;
 
-import dev.varve.internal.config.TableProperties;
-import dev.varve.internal.config.SearchColumns;
 import dev.varve.internal.config.ColumnRoles;
+import dev.varve.internal.config.SearchColumns;
+import dev.varve.internal.config.TableProperties;
 import dev.varve.internal.metadata.CheckConstraint;
 import dev.varve.internal.metadata.IdCounters;
 import dev.varve.internal.metadata.PartitionField;

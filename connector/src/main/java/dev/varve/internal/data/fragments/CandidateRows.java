@@ -35,7 +35,8 @@ final class CandidateRows {
 
     /** The top-level columns that the split's filters test, apart from those that only an opaque condition reads. */
     List<Field> testedColumns() {
-        return StructPruning.holding(fragment.context(), Filter.and(plain, searching).fieldIds());
+        return StructPruning.holding(
+                fragment.context(), Filter.and(plain, searching).fieldIds());
     }
 
     /** Announces what {@link #find} reads besides footers, and the page indexes of the tested columns. */
@@ -49,7 +50,8 @@ final class CandidateRows {
         if (rows.isEmpty() || searching.isAll()) {
             return rows;
         }
-        searching.leaves()
+        searching
+                .leaves()
                 .filter(Filter.Search.class::isInstance)
                 .map(Filter.Search.class::cast)
                 .collect(Collectors.groupingBy(Filter.Search::fieldId))
@@ -78,7 +80,9 @@ final class CandidateRows {
         }
         RoaringBitmap all = wholeSplit();
         if (filter instanceof Filter.Leaf leaf) {
-            return MetadataField.withId(leaf.fieldId()).isPresent() ? all : RoaringBitmap.and(all, candidatesOfLeaf(leaf));
+            return MetadataField.withId(leaf.fieldId()).isPresent()
+                    ? all
+                    : RoaringBitmap.and(all, candidatesOfLeaf(leaf));
         }
         for (Filter part : filter.operands()) {
             if (!all.isEmpty()) {
@@ -98,14 +102,21 @@ final class CandidateRows {
                 .map(file -> leaf instanceof Filter.Search
                         ? RoaringBitmap.andNot(wholeSplit(), ruledOutBySearch.getOrDefault(leaf, new RoaringBitmap()))
                         : fragment.data(file)
-                                .candidates(path, leaf, split.withoutNan().contains(leaf.fieldId()), split.start(), split.end()))
+                                .candidates(
+                                        path,
+                                        leaf,
+                                        split.withoutNan().contains(leaf.fieldId()),
+                                        split.start(),
+                                        split.end()))
                 .orElseGet(() -> BoundsEvaluator.accepts(leaf, Value.ofNull()) ? wholeSplit() : new RoaringBitmap());
         split.fragment().files().overlaysOf(path.get(0).id()).forEach(overlay -> rows.or(fragment.coverage(overlay)));
         return rows;
     }
 
     private Optional<DataFile> baseFile(int fieldId) {
-        return split.fragment().files().base(fragment.context().path(fieldId).get(0).id());
+        return split.fragment()
+                .files()
+                .base(fragment.context().path(fieldId).get(0).id());
     }
 
     private RoaringBitmap wholeSplit() {

@@ -1,19 +1,18 @@
 package dev.varve.internal.data.fragments;
 
-import java.nio.ByteBuffer;
-import dev.varve.internal.expressions.SearchQuery;
-import dev.varve.internal.expressions.RequiredText;
-import java.util.function.Predicate;
-import java.nio.charset.StandardCharsets;
 import dev.varve.internal.data.SparkValues;
 import dev.varve.internal.expressions.BoundsEvaluator;
 import dev.varve.internal.expressions.Filter;
+import dev.varve.internal.expressions.RequiredText;
+import dev.varve.internal.expressions.SearchQuery;
 import dev.varve.internal.types.Field;
 import dev.varve.internal.types.Schema;
 import dev.varve.internal.types.Type;
 import dev.varve.internal.types.Value;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.execution.vectorized.WritableColumnVector;
 

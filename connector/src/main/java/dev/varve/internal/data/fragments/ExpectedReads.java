@@ -101,8 +101,10 @@ public final class ExpectedReads {
         } else if (MetadataField.withId(leaf.fieldId()).isEmpty()) {
             List<Field> path = fragment.context().path(leaf.fieldId());
             files().base(path.get(0).id())
-                    .ifPresent(file -> ranges.addAll(leaf instanceof Filter.Search
-        ? searchRanges(file, leaf.fieldId(), from, to) : fragment.data(file).rangesToTest(path, leaf, from, to)));
+                    .ifPresent(file -> ranges.addAll(
+                            leaf instanceof Filter.Search
+                                    ? searchRanges(file, leaf.fieldId(), from, to)
+                                    : fragment.data(file).rangesToTest(path, leaf, from, to)));
         }
     }
 

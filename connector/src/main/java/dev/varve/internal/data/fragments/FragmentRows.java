@@ -1,6 +1,5 @@
 package dev.varve.internal.data.fragments;
 
-import java.util.Objects;
 import dev.varve.internal.data.ReadBudget;
 import dev.varve.internal.data.ReadCounts;
 import dev.varve.internal.expressions.Filter;
@@ -10,6 +9,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import org.apache.spark.sql.execution.vectorized.WritableColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;

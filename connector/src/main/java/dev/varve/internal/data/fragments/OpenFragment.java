@@ -1,12 +1,12 @@
 package dev.varve.internal.data.fragments;
 
-import dev.varve.internal.data.parquet.SearchIndex;
 import dev.varve.internal.data.ReadCounts;
 import dev.varve.internal.data.imported.ImportedFile;
 import dev.varve.internal.data.parquet.FileBytes;
 import dev.varve.internal.data.parquet.OpenDataFile;
 import dev.varve.internal.data.parquet.ParquetInput;
 import dev.varve.internal.data.parquet.Prefetcher;
+import dev.varve.internal.data.parquet.SearchIndex;
 import dev.varve.internal.metadata.DataFile;
 import dev.varve.internal.metadata.DeletionFile;
 import dev.varve.internal.metadata.Fragment;

@@ -1,12 +1,12 @@
 package dev.varve.internal.data.fragments;
 
-import org.jspecify.annotations.Nullable;
 import dev.varve.internal.data.ReadBudget;
 import dev.varve.internal.expressions.Filter;
 import dev.varve.internal.types.Field;
 import java.util.Arrays;
 import java.util.IdentityHashMap;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 import org.roaringbitmap.RoaringBitmapWriter;
 

@@ -1,6 +1,5 @@
 package dev.varve.internal.data.fragments;
 
-import dev.varve.internal.types.Type;
 import dev.varve.internal.data.ReadBudget;
 import dev.varve.internal.data.ReadCounts;
 import dev.varve.internal.data.SparkValues;
@@ -8,11 +7,11 @@ import dev.varve.internal.expressions.Filter;
 import dev.varve.internal.scan.Split;
 import dev.varve.internal.types.Field;
 import dev.varve.internal.types.MetadataField;
+import dev.varve.internal.types.Type;
 import java.util.Comparator;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.roaringbitmap.RoaringBitmap;
@@ -46,7 +45,8 @@ final class RowSelector {
                 .filter(filter -> leavesColumnsOut(filter, output))
                 .map(filter -> new Stage(filter, false));
         Stream<Stage> required = stagesOf(split.required()).map(filter -> new Stage(filter, true));
-        // An opaque condition comes last. It costs the most, and must not see the rows that a required filter keeps from Spark.
+        // An opaque condition comes last. It costs the most, and must not see the rows that a required filter keeps
+        // from Spark.
         stages = Stream.of(advisory, required, textSearches(Filter.and(split.required(), split.advisory())))
                 .flatMap(some -> some)
                 .sorted(Comparator.comparing(stage -> stage.filter() instanceof Filter.Opaque))
@@ -131,7 +131,8 @@ final class RowSelector {
         ReadBudget whole = fragment.context().budget();
         return filters.computeIfAbsent(
                 stage,
-                unused -> new RowFilter(fragment, stage.filter(), whole.withBatchBytes(whole.batchBytes() / stages.size())));
+                unused -> new RowFilter(
+                        fragment, stage.filter(), whole.withBatchBytes(whole.batchBytes() / stages.size())));
     }
 
     /** A filter saves nothing if it tests every stored column of the output, because it decodes them all itself. */
@@ -157,7 +158,8 @@ final class RowSelector {
                 .values()
                 .stream()
                 .map(Filter::and)
-                .sorted(Comparator.comparing(stage -> !stage.fieldIds().stream().allMatch(id -> SparkValues.isInteger(typeOf(id)))));
+                .sorted(Comparator.comparing(
+                        stage -> !stage.fieldIds().stream().allMatch(id -> SparkValues.isInteger(typeOf(id)))));
     }
 
     /** A stage that looks for the literals of an opaque condition, and so spares most rows that condition. */
@@ -166,7 +168,8 @@ final class RowSelector {
                 .filter(conjunct -> conjunct.searches()
                         && conjunct.leaves()
                                 .allMatch(leaf -> !(leaf instanceof Filter.Search search)
-                                        || (typeOf(leaf.fieldId()).isText() && search.query().texts() <= MAX_TEXTS)))
+                                        || (typeOf(leaf.fieldId()).isText()
+                                                && search.query().texts() <= MAX_TEXTS)))
                 .toList();
         return searches.isEmpty() || filter.conjuncts().stream().noneMatch(Filter.Opaque.class::isInstance)
                 ? Stream.empty()

@@ -110,7 +110,8 @@ final class StoredColumns {
 
     /** Whether earlier rows have made the vectors so large that new readers would take far less memory. */
     boolean isWasteful() {
-        return sizes.isWasteful(budget) || sources.stream().anyMatch(source -> source.reader().isWasteful(budget));
+        return sizes.isWasteful(budget)
+                || sources.stream().anyMatch(source -> source.reader().isWasteful(budget));
     }
 
     long heldBytes() {

@@ -1,6 +1,5 @@
 package dev.varve.internal.data.imported;
 
-import dev.varve.internal.data.parquet.VariantColumns;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.internal.data.ReadBudget;
@@ -9,6 +8,7 @@ import dev.varve.internal.data.parquet.FileBytes;
 import dev.varve.internal.data.parquet.OpenDataFile;
 import dev.varve.internal.data.parquet.PageCodec;
 import dev.varve.internal.data.parquet.Prefetcher;
+import dev.varve.internal.data.parquet.VariantColumns;
 import dev.varve.internal.expressions.BoundsEvaluator;
 import dev.varve.internal.expressions.Filter;
 import dev.varve.internal.metadata.ColumnStats;
@@ -75,7 +75,7 @@ public final class ImportedFile implements OpenDataFile {
     @Override
     public ColumnReader read(List<Field> fields, ReadBudget budget) {
         VariantColumns plan = new VariantColumns(fields);
-return plan.reader(budget, share -> new ImportedColumnReader(this, plan.stored(), share));
+        return plan.reader(budget, share -> new ImportedColumnReader(this, plan.stored(), share));
     }
 
     @Override
@@ -168,14 +168,15 @@ return plan.reader(budget, share -> new ImportedColumnReader(this, plan.stored()
         MessageType schema = footer.metadata().getSchema();
         return new MessageType(
                         "requested",
-                        new VariantColumns(fields).stored().stream()
-                                .flatMap(field -> ImportedProjection.named(mapping.names(), field.id())
-                                        .map(name -> ImportedProjection.prune(
-                                                schema.getType(name.name()),
-                                                ImportedProjection.of(column(name), name, field.type())
-                                                        .decoded()))
-                                        .stream())
-                                .toList())
+                        new VariantColumns(fields)
+                                .stored().stream()
+                                        .flatMap(field -> ImportedProjection.named(mapping.names(), field.id())
+                                                .map(name -> ImportedProjection.prune(
+                                                        schema.getType(name.name()),
+                                                        ImportedProjection.of(column(name), name, field.type())
+                                                                .decoded()))
+                                                .stream())
+                                        .toList())
                 .getColumns();
     }
 

@@ -45,7 +45,8 @@ public final class BatchCutter {
                 .toList();
         batchBytes = budget.batchBytes();
         minRowBytes = ReadBudget.minRowBytes(columns);
-        positions = new int[readers.stream().mapToInt(ColumnReader::maxBatchRows).reduce(budget.batchRows(), Math::min)];
+        positions =
+                new int[readers.stream().mapToInt(ColumnReader::maxBatchRows).reduce(budget.batchRows(), Math::min)];
     }
 
     /**

@@ -1,6 +1,5 @@
 package dev.varve.internal.data.parquet;
 
-import org.jspecify.annotations.Nullable;
 import dev.varve.internal.spark.catalyst.SparkLine;
 import dev.varve.internal.types.Field;
 import dev.varve.internal.types.Type;
@@ -14,6 +13,7 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
 import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.catalyst.util.MapData;
+import org.jspecify.annotations.Nullable;
 
 /** Writes the values of one field to its Parquet columns, with their repetition and definition levels. */
 final class FieldWriter {
@@ -48,7 +48,7 @@ final class FieldWriter {
             Iterator<ColumnDescriptor> columns,
             Set<Integer> bloomFields) {
         this.shredder = null;
-this.kind = field.type().kind();
+        this.kind = field.type().kind();
         this.definitionLevel = definitionLevel;
         this.repetitionDepth = repetitionDepth;
         List<Field> members = field.type().children();
@@ -104,8 +104,10 @@ this.kind = field.type().kind();
             }
             case VARIANT -> {
                 byte[][] valueAndMetadata = SparkLine.variant(row, ordinal);
-                yield shredder != null ? shredder.write(valueAndMetadata[0], valueAndMetadata[1]) : (long) leaves[0].writeBytes(valueAndMetadata[0], repetition)
-                        + leaves[1].writeBytes(valueAndMetadata[1], repetition);
+                yield shredder != null
+                        ? shredder.write(valueAndMetadata[0], valueAndMetadata[1])
+                        : (long) leaves[0].writeBytes(valueAndMetadata[0], repetition)
+                                + leaves[1].writeBytes(valueAndMetadata[1], repetition);
             }
             default -> leaves[0].write(row, ordinal, repetition);
         };

@@ -1,11 +1,11 @@
 package dev.varve.internal.data.parquet;
 
-import java.util.Map;
 import dev.varve.internal.data.SparkTypes;
 import dev.varve.internal.types.Field;
 import dev.varve.internal.types.Type;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
@@ -163,7 +163,8 @@ public record FileProjection(
         List<FileProjection> members = new ArrayList<>();
         for (Field field : fields) {
             members.add(member(stored, field)
-                    .map(member -> Objects.requireNonNullElseGet(chosen.get(field.id()), () -> of(member, field.type())))
+                    .map(member ->
+                            Objects.requireNonNullElseGet(chosen.get(field.id()), () -> of(member, field.type())))
                     .orElseGet(() -> missing(stored, field)));
         }
         if (fields.stream().allMatch(field -> member(stored, field).isEmpty())) {

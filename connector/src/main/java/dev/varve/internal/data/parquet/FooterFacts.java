@@ -1,9 +1,9 @@
 package dev.varve.internal.data.parquet;
 
-import java.util.function.Function;
 import dev.varve.internal.data.TableAccess;
 import dev.varve.internal.metadata.DataFile;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.parquet.schema.GroupType;
 
@@ -20,7 +20,8 @@ public final class FooterFacts {
 
     /** The size of all the file's search indexes. */
     public static long searchIndexBytes(TableAccess table, DataFile file, long rows) {
-        return read(table, file, rows, input -> input.searchIndex().orElseThrow().bytes());
+        return read(
+                table, file, rows, input -> input.searchIndex().orElseThrow().bytes());
     }
 
     private static <T> T read(TableAccess table, DataFile file, long rows, Function<ParquetInput, T> fact) {

@@ -1,12 +1,12 @@
 package dev.varve.internal.data.parquet;
 
-import dev.varve.internal.data.SparkValues;
-import dev.varve.internal.variants.VariantScalar;
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.internal.data.SparkValues;
 import dev.varve.internal.metadata.ColumnStats;
 import dev.varve.internal.types.Field;
 import dev.varve.internal.types.Value;
+import dev.varve.internal.variants.VariantScalar;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Optional;
@@ -20,7 +20,6 @@ import org.apache.parquet.column.values.bloomfilter.BlockSplitBloomFilter;
 import org.apache.parquet.column.values.bloomfilter.BloomFilter;
 import org.apache.parquet.io.api.Binary;
 import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
-import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.types.Decimal;
 import org.jspecify.annotations.Nullable;
 
@@ -149,8 +148,6 @@ final class LeafWriter {
         Value upper = ParquetValues.plain(column.getPrimitiveType(), ByteBuffer.wrap(parquet.getMaxBytes()));
         return new ColumnStats(lower, upper, values, rows - values, 0, true).shortened();
     }
-
-
 
     private void writeInt(int value, int repetition) {
         requireNonNull(out).write(value, repetition, nonNullLevel);

@@ -1,10 +1,10 @@
 package dev.varve.internal.data.parquet;
 
-import java.util.Optional;
 import dev.varve.internal.data.ReadBudget;
 import dev.varve.internal.expressions.Filter;
 import dev.varve.internal.types.Field;
 import java.util.List;
+import java.util.Optional;
 import org.roaringbitmap.RoaringBitmap;
 
 /** An open data file of a fragment. It is either a file that Varve wrote or an imported file. */

@@ -33,7 +33,7 @@ final class ParquetColumnReader implements ColumnReader {
                 .forEach(i -> FileProjection.conversion(file.schema(), columns.get(i))
                         .ifPresent(conversion -> widened.add(new WidenedColumn(
                                 i, conversion, SparkTypes.vector(columns.get(i).type(), batchRows)))));
-        
+
         MessageType requested = projection.requested();
         requested.getColumns().stream()
                 .filter(file::has)

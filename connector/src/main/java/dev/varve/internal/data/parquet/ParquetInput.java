@@ -1,6 +1,5 @@
 package dev.varve.internal.data.parquet;
 
-import java.util.stream.Stream;
 import static dev.varve.internal.data.parquet.ParquetFooters.TRAILER_BYTES;
 import static java.util.Objects.requireNonNull;
 
@@ -19,6 +18,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.values.bloomfilter.BlockSplitBloomFilter;
@@ -91,12 +91,16 @@ public final class ParquetInput implements OpenDataFile {
 
     @Override
     public RoaringBitmap candidates(List<Field> path, Filter.Leaf test, boolean withoutNan, int from, int to) {
-        return test instanceof Filter.OnPath onPath ? PathCandidates.find(this, onPath, from, to) : CandidateRowFinder.candidates(this, path, test, withoutNan, from, to);
+        return test instanceof Filter.OnPath onPath
+                ? PathCandidates.find(this, onPath, from, to)
+                : CandidateRowFinder.candidates(this, path, test, withoutNan, from, to);
     }
 
     @Override
     public List<Prefetcher.Range> rangesToTest(List<Field> path, Filter.Leaf test, int from, int to) {
-        return test instanceof Filter.OnPath onPath ? PathCandidates.dictionariesToRead(this, onPath, from, to) : CandidateRowFinder.dictionariesToRead(this, path, test, from, to);
+        return test instanceof Filter.OnPath onPath
+                ? PathCandidates.dictionariesToRead(this, onPath, from, to)
+                : CandidateRowFinder.dictionariesToRead(this, path, test, from, to);
     }
 
     @Override

@@ -1,12 +1,12 @@
 package dev.varve.internal.data.parquet;
 
-import dev.varve.internal.variants.Shredding;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.metadata.ByteRange;
 import dev.varve.internal.metadata.ColumnStats;
 import dev.varve.internal.metadata.DataFile;
 import dev.varve.internal.metadata.codec.Bitmaps;
 import dev.varve.internal.types.Field;
+import dev.varve.internal.variants.Shredding;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -58,7 +58,7 @@ public final class ParquetOutput {
     private final List<Field> fields;
     private final int[] ordinals;
     private final MessageType schema;
-private final boolean shredded;
+    private final boolean shredded;
     private final ParquetProperties properties;
     private final long rowGroupBytes;
     private final EncodingChooser encodings;
@@ -81,13 +81,18 @@ private final boolean shredded;
      * @param shreddings the {@code VARIANT} columns to shred, by id
      */
     public ParquetOutput(
-            NewTableFile file, List<Field> fields, int[] ordinals, Map<Integer, Shredding> shreddings, TableSettings settings, Configuration hadoop)
+            NewTableFile file,
+            List<Field> fields,
+            int[] ordinals,
+            Map<Integer, Shredding> shreddings,
+            TableSettings settings,
+            Configuration hadoop)
             throws IOException {
         this.file = file;
         this.fields = fields;
         this.ordinals = ordinals;
         shredded = !shreddings.isEmpty();
-schema = ShreddedSchemas.message(fields, shreddings);
+        schema = ShreddedSchemas.message(fields, shreddings);
         rowGroupBytes = settings.rowGroupSize();
         int pageBytes = (int) settings.pageSize();
         encodings = new EncodingChooser(pageBytes, schema.getColumns().size());
@@ -189,7 +194,15 @@ schema = ShreddedSchemas.message(fields, shreddings);
         writer.end(footerEntries);
         List<Integer> ids = fields.stream().map(Field::id).toList();
         DataFile written = new DataFile(
-                file.path(), file.getPos(), file.checksummedRange(), ids, DataFile.INHERITED, statement, null, searchIndex.fieldIds(), shredded);
+                file.path(),
+                file.getPos(),
+                file.checksummedRange(),
+                ids,
+                DataFile.INHERITED,
+                statement,
+                null,
+                searchIndex.fieldIds(),
+                shredded);
         return new Written(written, stats(), bitmap);
     }
 

@@ -32,7 +32,9 @@ public final class SearchIndex {
         this.file = file;
         segments = Stream.ofNullable(footerEntries.get(FOOTER_KEY))
                 .flatMap(listed -> Arrays.stream(listed.split(";")))
-                .map(segment -> Arrays.stream(segment.split(",")).mapToLong(Long::parseLong).toArray())
+                .map(segment -> Arrays.stream(segment.split(","))
+                        .mapToLong(Long::parseLong)
+                        .toArray())
                 .map(numbers -> new Segment(
                         (int) numbers[0],
                         (int) numbers[1],
@@ -79,14 +81,20 @@ public final class SearchIndex {
 
     private List<Segment> covering(int fieldId, RoaringBitmap rows) {
         return segments.stream()
-                .filter(segment -> segment.fieldId() == fieldId && rows.intersects((long) segment.start(), segment.end()))
+                .filter(segment ->
+                        segment.fieldId() == fieldId && rows.intersects((long) segment.start(), segment.end()))
                 .toList();
     }
 
     private static String text(Segment segment) {
         ByteRange stored = segment.stored();
         return LongStream.of(
-                        segment.fieldId(), segment.start(), segment.end(), stored.offset(), stored.length(), stored.crc32c())
+                        segment.fieldId(),
+                        segment.start(),
+                        segment.end(),
+                        stored.offset(),
+                        stored.length(),
+                        stored.crc32c())
                 .mapToObj(Long::toString)
                 .collect(Collectors.joining(","));
     }

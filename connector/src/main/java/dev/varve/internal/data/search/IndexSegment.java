@@ -23,7 +23,8 @@ public final class IndexSegment {
     private static final long ALL_BLOCKS = -1;
 
     /** What is known of the tokens of one block that are not in the dictionary. */
-    private record HashedTokens(long alphabet, int longest, @Nullable BloomFilter filter) {
+    private record HashedTokens(
+            long alphabet, int longest, @Nullable BloomFilter filter) {
         boolean mayHave(long hash) {
             return filter != null && filter.findHash(hash);
         }
@@ -64,8 +65,8 @@ public final class IndexSegment {
         byte[] plain = Zstd.decompress(frame, Math.toIntExact(Zstd.decompressedSize(frame)));
         ByteBuffer.wrap(plain).asLongBuffer().get(blocksOfToken);
         int textStart = blocksOfToken.length * Long.BYTES;
-        dictionary =
-                StringUtils.split(new String(plain, textStart, plain.length - textStart, StandardCharsets.ISO_8859_1), ' ');
+        dictionary = StringUtils.split(
+                new String(plain, textStart, plain.length - textStart, StandardCharsets.ISO_8859_1), ' ');
         while (in.hasRemaining()) {
             long alphabet = in.getLong();
             int longest = in.getInt();

@@ -8,7 +8,6 @@ import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.catalyst.util.MapData;
 
@@ -42,7 +41,8 @@ public final class IndexedField {
                 addValue(segment, parent, ordinals[step]);
                 return;
             }
-            parent = parent.getStruct(ordinals[step], path.get(step).type().children().size());
+            parent = parent.getStruct(
+                    ordinals[step], path.get(step).type().children().size());
         }
     }
 
@@ -63,15 +63,12 @@ public final class IndexedField {
                 }
             }
             case VARIANT -> SearchedVariants.visit(row, ordinal, new VariantPath(segment, 0));
-            default ->
-                segment.addText(SparkValues.utf8(row, ordinal));
+            default -> segment.addText(SparkValues.utf8(row, ordinal));
         }
     }
 
     private static long addElement(SegmentBuilder segment, long before, ArrayData strings, int index) {
-        return strings.isNullAt(index)
-                ? before
-                : segment.addTerm(before, SparkValues.utf8(strings, index));
+        return strings.isNullAt(index) ? before : segment.addTerm(before, SparkValues.utf8(strings, index));
     }
 
     /** A place in a variant, given by the hash of the path that leads to it. */

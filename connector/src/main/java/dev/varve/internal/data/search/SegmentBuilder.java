@@ -90,7 +90,8 @@ public final class SegmentBuilder {
                 each -> true);
         for (int rule = 0; ; rule++) {
             IntPredicate hashed = rules.get(rule).or(each -> tokens.length(each) == 0);
-            int[] listed = IntStream.range(0, tokens.size()).filter(hashed.negate()).toArray();
+            int[] listed =
+                    IntStream.range(0, tokens.size()).filter(hashed.negate()).toArray();
             byte[] dictionary = dictionary(listed);
             if (dictionary.length <= budget / 2) {
                 byte[][] filters = filters(hashed, blockCount, budget - dictionary.length);
@@ -124,9 +125,11 @@ public final class SegmentBuilder {
     }
 
     private byte[] dictionary(int[] listed) {
-        List<Integer> sorted = Arrays.stream(listed).boxed().sorted(tokens::compare).toList();
-        ByteBuffer plain = ByteBuffer.allocate(
-                Arrays.stream(listed).map(each -> Long.BYTES + tokens.length(each) + 1).sum());
+        List<Integer> sorted =
+                Arrays.stream(listed).boxed().sorted(tokens::compare).toList();
+        ByteBuffer plain = ByteBuffer.allocate(Arrays.stream(listed)
+                .map(each -> Long.BYTES + tokens.length(each) + 1)
+                .sum());
         sorted.forEach(each -> plain.putLong(tokens.blocks(each)));
         sorted.forEach(each -> plain.put(tokens.text(each)).put((byte) ' '));
         return Zstd.compress(plain.array());
@@ -147,7 +150,8 @@ public final class SegmentBuilder {
                 (double) BITS_PER_HASH / Byte.SIZE,
                 (double) budget / Math.max(1, Arrays.stream(counts).sum()));
         byte[][] bits = new byte[blockCount][];
-        Arrays.setAll(bits, i -> new byte[FILTER_UNIT_BYTES * (int) Math.ceil(counts[i] * bytesPerHash / FILTER_UNIT_BYTES)]);
+        Arrays.setAll(
+                bits, i -> new byte[FILTER_UNIT_BYTES * (int) Math.ceil(counts[i] * bytesPerHash / FILTER_UNIT_BYTES)]);
         BlockSplitBloomFilter[] filters =
                 Arrays.stream(bits).map(BlockSplitBloomFilter::new).toArray(BlockSplitBloomFilter[]::new);
         for (int each : chosen) {
@@ -165,10 +169,15 @@ public final class SegmentBuilder {
     private byte[] assemble(int listedTokens, byte[] dictionary, byte[][] filters) {
         ByteBuffer out = ByteBuffer.allocate(3 * Integer.BYTES
                 + dictionary.length
-                + Arrays.stream(filters).mapToInt(bits -> BLOCK_HEADER_BYTES + bits.length).sum());
+                + Arrays.stream(filters)
+                        .mapToInt(bits -> BLOCK_HEADER_BYTES + bits.length)
+                        .sum());
         out.putInt(blockRows).putInt(listedTokens).putInt(dictionary.length).put(dictionary);
         for (int i = 0; i < filters.length; i++) {
-            out.putLong(hashedAlphabet[i]).putInt(longestHashed[i]).putInt(filters[i].length).put(filters[i]);
+            out.putLong(hashedAlphabet[i])
+                    .putInt(longestHashed[i])
+                    .putInt(filters[i].length)
+                    .put(filters[i]);
         }
         return out.array();
     }

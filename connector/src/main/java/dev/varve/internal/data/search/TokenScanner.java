@@ -15,7 +15,8 @@ final class TokenScanner {
         void found(byte[] token, int length);
     }
 
-    private static final VarHandle EIGHT_BYTES = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+    private static final VarHandle EIGHT_BYTES =
+            MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
     private static final long EACH_BYTE = 0x0101010101010101L;
     /** A multiplication by this moves the lowest bit of each byte into the highest byte. */
     private static final long GATHER_BITS = 0x0102040810204080L;

@@ -25,7 +25,8 @@ final class TokenTable {
         int slot = (int) hash & (slots.length - 1);
         for (; slots[slot] != 0; slot = (slot + 1) & (slots.length - 1)) {
             int known = slots[slot] - 1;
-            if (hashes[known] == hash && length(known) == length
+            if (hashes[known] == hash
+                    && length(known) == length
                     && (length == 0 || Arrays.equals(text, starts[known], starts[known + 1], token, 0, length))) {
                 blocks[known] |= 1L << block;
                 return;

@@ -70,16 +70,19 @@ final class Tokens {
             return Optional.of(token);
         }
         StringBuilder caseless = new StringBuilder();
-        for (int codePoint : new String(bytes(token), StandardCharsets.UTF_8).codePoints().toArray()) {
+        for (int codePoint :
+                new String(bytes(token), StandardCharsets.UTF_8).codePoints().toArray()) {
             if (codePoint == REPLACEMENT_CHARACTER || !Character.isDefined(codePoint)) {
                 return Optional.empty();
             }
-            String upper = Character.toString(codePoint).toLowerCase(Locale.ROOT).toUpperCase(Locale.ROOT);
+            String upper =
+                    Character.toString(codePoint).toLowerCase(Locale.ROOT).toUpperCase(Locale.ROOT);
             Normalizer.normalize(upper, Normalizer.Form.NFD)
                     .codePoints()
                     .filter(each -> Character.getType(each) != Character.NON_SPACING_MARK)
                     .forEach(each -> caseless.appendCodePoint(Character.toLowerCase(each)));
         }
-        return Optional.of(new String(caseless.toString().getBytes(StandardCharsets.UTF_8), StandardCharsets.ISO_8859_1));
+        return Optional.of(
+                new String(caseless.toString().getBytes(StandardCharsets.UTF_8), StandardCharsets.ISO_8859_1));
     }
 }

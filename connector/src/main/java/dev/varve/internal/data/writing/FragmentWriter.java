@@ -1,8 +1,8 @@
 package dev.varve.internal.data.writing;
 
-import dev.varve.internal.data.parquet.DataFileWriter;
 import dev.varve.VarveException;
 import dev.varve.internal.data.SparkValues;
+import dev.varve.internal.data.parquet.DataFileWriter;
 import dev.varve.internal.data.parquet.ParquetOutput;
 import dev.varve.internal.metadata.ColumnStats;
 import dev.varve.internal.metadata.FragmentPlacement;

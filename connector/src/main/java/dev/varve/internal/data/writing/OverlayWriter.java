@@ -1,7 +1,7 @@
 package dev.varve.internal.data.writing;
 
-import dev.varve.internal.data.parquet.DataFileWriter;
 import dev.varve.internal.data.fragments.OpenFragment;
+import dev.varve.internal.data.parquet.DataFileWriter;
 import dev.varve.internal.data.parquet.ParquetOutput;
 import dev.varve.internal.metadata.ColumnStats;
 import dev.varve.internal.metadata.DataFile;

@@ -1,10 +1,10 @@
 package dev.varve.internal.data.writing;
 
-import dev.varve.internal.data.parquet.DataFileWriter;
 import dev.varve.internal.data.SparkTypes;
 import dev.varve.internal.data.fragments.FragmentRows;
 import dev.varve.internal.data.fragments.OpenFragment;
 import dev.varve.internal.data.fragments.ReadContext;
+import dev.varve.internal.data.parquet.DataFileWriter;
 import dev.varve.internal.data.parquet.ParquetOutput;
 import dev.varve.internal.metadata.ColumnStats;
 import dev.varve.internal.metadata.DataFile;
@@ -70,7 +70,8 @@ final class RelocatedOverlays {
             Iterator<InternalRow> sorted = sorter.sorted();
             for (Map.Entry<Integer, RoaringBitmap> output : coverage.entrySet()) {
                 DataFileWriter parquet = started.parquet(
-                        columns, IntStream.range(0, columns.size()).toArray()).withoutSearchIndex();
+                                columns, IntStream.range(0, columns.size()).toArray())
+                        .withoutSearchIndex();
                 for (int left = output.getValue().getCardinality(); left > 0; left--) {
                     parquet.write(sorted.next());
                 }

@@ -1,9 +1,8 @@
 package dev.varve.internal.data.writing;
 
-import dev.varve.internal.data.parquet.DataFileWriter;
 import dev.varve.internal.data.TableAccess;
+import dev.varve.internal.data.parquet.DataFileWriter;
 import dev.varve.internal.data.parquet.NewTableFile;
-import dev.varve.internal.data.parquet.ParquetOutput;
 import dev.varve.internal.metadata.ByteRange;
 import dev.varve.internal.metadata.DataFile;
 import dev.varve.internal.metadata.DeletionFile;

@@ -82,7 +82,15 @@ record CompactEntry(String path, List<Value> partition, List<Value> first, List<
         DataFile templateFile = templateFragment.files().data().get(0);
         ByteRange footer = new ByteRange(numbers[3], Math.toIntExact(numbers[4]), Math.toIntExact(numbers[5]));
         DataFile file = new DataFile(
-                path, numbers[2], footer, templateFile.fields(), numbers[6], templateFile.statement(), null, templateFile.indexed(), templateFile.shredded());
+                path,
+                numbers[2],
+                footer,
+                templateFile.fields(),
+                numbers[6],
+                templateFile.statement(),
+                null,
+                templateFile.indexed(),
+                templateFile.shredded());
         RowLineage lineage = new RowLineage(
                 numbers[7],
                 numbers[8],

@@ -133,10 +133,12 @@ public final class VectorizedDecoder {
                 }
             };
             // Spark 4.0 refuses a shredded variant without this setting. With it, every variant is decoded more slowly.
-            boolean shredded = requested.getPaths().stream().anyMatch(path -> Arrays.asList(path).contains("typed_value"));
+            boolean shredded = requested.getPaths().stream()
+                    .anyMatch(path -> Arrays.asList(path).contains("typed_value"));
             conf.setConfString("spark.sql.variant.allowReadingShredded", String.valueOf(shredded));
             parquetColumn = SQLConf.withExistingConf(
-                    conf, () -> new ParquetToSparkSchemaConverter(conf).convertParquetColumn(requested, Option.apply(types)));
+                    conf,
+                    () -> new ParquetToSparkSchemaConverter(conf).convertParquetColumn(requested, Option.apply(types)));
             sparkSchema = types;
             sparkRequestedSchema = types;
             try {

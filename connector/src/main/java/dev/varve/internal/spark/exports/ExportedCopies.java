@@ -55,7 +55,13 @@ record ExportedCopies(Schema schema, TableAccess destination, TableSettings sett
                 destination, WrittenFileName.copySuffix(fragment.fragment().id()));
         try (Closeable unfinished = file::abandon) {
             ParquetOutput output = new ParquetOutput(
-                    file, written, IntStream.range(0, written.size()).toArray(), Map.of(), settings, destination.configuration()).withoutSearchIndex();
+                            file,
+                            written,
+                            IntStream.range(0, written.size()).toArray(),
+                            Map.of(),
+                            settings,
+                            destination.configuration())
+                    .withoutSearchIndex();
             while (rows.next()) {
                 Jobs.stopIfKilled();
                 ColumnarBatch batch = rows.batch();

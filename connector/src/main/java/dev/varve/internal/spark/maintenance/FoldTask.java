@@ -1,9 +1,9 @@
 package dev.varve.internal.spark.maintenance;
 
-import dev.varve.internal.data.parquet.DataFileWriter;
 import dev.varve.internal.data.fragments.FragmentRows;
 import dev.varve.internal.data.fragments.OpenFragment;
 import dev.varve.internal.data.fragments.ReadContext;
+import dev.varve.internal.data.parquet.DataFileWriter;
 import dev.varve.internal.data.parquet.ParquetOutput;
 import dev.varve.internal.data.writing.StartedFiles;
 import dev.varve.internal.data.writing.WriteContext;
@@ -86,8 +86,9 @@ record FoldTask(Fragment fragment, RewritePolicy policy) implements RewriteTask 
             return List.of();
         }
 
-        DataFileWriter file =
-                outputs.parquet(columns, IntStream.range(0, columns.size()).toArray()).withoutSearchIndex();
+        DataFileWriter file = outputs.parquet(
+                        columns, IntStream.range(0, columns.size()).toArray())
+                .withoutSearchIndex();
         FragmentRows rows = new FragmentRows(open, columns);
         rows.select(positions);
         while (rows.next()) {

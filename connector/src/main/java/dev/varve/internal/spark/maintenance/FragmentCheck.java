@@ -1,10 +1,10 @@
 package dev.varve.internal.spark.maintenance;
 
-import dev.varve.internal.data.parquet.SearchIndex;
 import dev.varve.internal.data.SparkValues;
 import dev.varve.internal.data.fragments.FragmentRows;
 import dev.varve.internal.data.fragments.OpenFragment;
 import dev.varve.internal.data.fragments.ReadContext;
+import dev.varve.internal.data.parquet.SearchIndex;
 import dev.varve.internal.errors.ErrorKind;
 import dev.varve.internal.errors.FileErrors;
 import dev.varve.internal.maintenance.TableFault;

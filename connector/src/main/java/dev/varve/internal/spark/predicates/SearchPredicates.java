@@ -22,7 +22,8 @@ public record SearchPredicates(TableState table, List<Integer> searchFields) {
 
     /** The conjuncts of a translation that a search index has a part in. */
     public static Filter searchingPart(Filter translation) {
-        return Filter.and(translation.conjuncts().stream().filter(Filter::searches).toList());
+        return Filter.and(
+                translation.conjuncts().stream().filter(Filter::searches).toList());
     }
 
     /** A filter that every row of the predicate passes. Its tests of search columns are {@link Filter.Search} leaves. */

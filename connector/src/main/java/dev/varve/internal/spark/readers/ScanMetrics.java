@@ -70,8 +70,8 @@ public final class ScanMetrics {
             new RowsDecoded(),
             new RangesFetched(),
             new BytesFetched(),
-new SearchIndexSegmentsRead(),
-new RowsSkippedBySearchIndex()
+            new SearchIndexSegmentsRead(),
+            new RowsSkippedBySearchIndex()
         };
     }
 
@@ -93,8 +93,8 @@ new RowsSkippedBySearchIndex()
             new RowsDecoded().of(counts.rowsDecoded()),
             new RangesFetched().of(counts.fetches()),
             new BytesFetched().of(counts.bytesFetched()),
-new SearchIndexSegmentsRead().of(counts.searchSegmentsRead()),
-new RowsSkippedBySearchIndex().of(counts.rowsSkippedBySearch())
+            new SearchIndexSegmentsRead().of(counts.searchSegmentsRead()),
+            new RowsSkippedBySearchIndex().of(counts.rowsSkippedBySearch())
         };
     }
 }

@@ -16,7 +16,8 @@ record FilterText(Schema schema) {
 
     /** The filter after ", where", or nothing if it is empty. Hints only repeat other conjuncts. */
     String whereClause(Filter filter) {
-        Filter shown = Filter.and(filter.conjuncts().stream().filter(each -> !each.isHint()).toList());
+        Filter shown = Filter.and(
+                filter.conjuncts().stream().filter(each -> !each.isHint()).toList());
         return shown.isAll() ? "" : ", where " + of(shown);
     }
 
@@ -27,7 +28,8 @@ record FilterText(Schema schema) {
     private String of(Filter filter) {
         if (filter instanceof Filter.Leaf leaf) {
             List<Field> path = path(leaf.fieldId());
-            return name(leaf.fieldId()) + " " + condition(leaf, path.get(path.size() - 1).type());
+            return name(leaf.fieldId()) + " "
+                    + condition(leaf, path.get(path.size() - 1).type());
         } else if (filter instanceof Filter.Opaque opaque) {
             return opaque.sql();
         } else if (filter instanceof Filter.Or or) {
@@ -39,7 +41,9 @@ record FilterText(Schema schema) {
     }
 
     private List<Field> path(int fieldId) {
-        return MetadataField.withId(fieldId).map(field -> List.of(field.field())).orElseGet(() -> schema.path(fieldId));
+        return MetadataField.withId(fieldId)
+                .map(field -> List.of(field.field()))
+                .orElseGet(() -> schema.path(fieldId));
     }
 
     private static String condition(Filter.Leaf leaf, Type type) {

@@ -25,7 +25,8 @@ final class SearchIndexUse {
                                 .count()
                         + " of " + fragments.size() + " fragments")
                 .collect(Collectors.joining());
-        return used.isEmpty() && !SearchColumns.fieldIds(spec.table().definition()).isEmpty()
+        return used.isEmpty()
+                        && !SearchColumns.fieldIds(spec.table().definition()).isEmpty()
                 ? ", search index not used"
                 : used;
     }

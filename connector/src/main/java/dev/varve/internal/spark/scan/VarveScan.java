@@ -1,6 +1,5 @@
 package dev.varve.internal.spark.scan;
 
-import dev.varve.internal.types.Field;
 import dev.varve.internal.config.OptionUse;
 import dev.varve.internal.config.Options;
 import dev.varve.internal.data.SparkTypes;
@@ -27,6 +26,7 @@ import dev.varve.internal.spark.streaming.CommitStream;
 import dev.varve.internal.spark.streaming.EmittedChanges;
 import dev.varve.internal.table.FragmentListing;
 import dev.varve.internal.table.TableState;
+import dev.varve.internal.types.Field;
 import dev.varve.internal.types.Type;
 import java.util.List;
 import java.util.Map;
@@ -109,7 +109,8 @@ public final class VarveScan
 
     /** A scan of other columns of the same rows. It must keep the columns by which the rows are ordered or grouped. */
     public VarveScan reading(List<Field> columns) {
-        return withSpecAndInput(new ScanSpec(spec.table(), columns, spec.required(), spec.advisory(), spec.arrangement()), input());
+        return withSpecAndInput(
+                new ScanSpec(spec.table(), columns, spec.required(), spec.advisory(), spec.arrangement()), input());
     }
 
     /** Whether every row that passes this scan's two filters is known to pass the predicate. */

@@ -1,11 +1,11 @@
 package dev.varve.internal.spark.scan;
 
-import dev.varve.internal.spark.predicates.SearchPredicates;
 import dev.varve.internal.config.Options;
 import dev.varve.internal.data.fragments.StructPruning;
 import dev.varve.internal.expressions.Filter;
 import dev.varve.internal.metadata.PartitionField;
 import dev.varve.internal.scan.RowArrangement;
+import dev.varve.internal.spark.predicates.SearchPredicates;
 import dev.varve.internal.spark.predicates.TranslatedPredicate;
 import dev.varve.internal.spark.session.OptimizationSwitches;
 import dev.varve.internal.table.TableState;
@@ -86,7 +86,8 @@ public final class VarveScanBuilder
                     && prunableFields.containsAll(translation.filter().fieldIds())) {
                 required = Filter.and(required, translation.filter());
             } else {
-                advisory = Filter.and(advisory, translation.filter(), SearchPredicates.searchingPart(search.translate(predicate)));
+                advisory = Filter.and(
+                        advisory, translation.filter(), SearchPredicates.searchingPart(search.translate(predicate)));
                 leftToSpark.add(predicate);
             }
             if (translation.exact()) {

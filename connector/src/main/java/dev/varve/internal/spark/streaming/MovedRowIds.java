@@ -97,7 +97,8 @@ public record MovedRowIds(Roaring64NavigableMap moved, Roaring64NavigableMap unc
             RoaringBitmap positions,
             RoaringBitmap deletedOrInserted,
             RoaringBitmap updated) {
-        // Several threads classify at once. The map's isEmpty() fills a cache without a lock, and its iterator does not.
+        // Several threads classify at once. The map's isEmpty() fills a cache without a lock, and its iterator does
+        // not.
         if (!moved.getLongIterator().hasNext()) {
             deletedOrInserted.or(positions);
             return;

@@ -1,29 +1,29 @@
 package dev.varve.internal.spark.systemtables;
 
-import java.util.Set;
-import java.util.Map;
 import dev.varve.internal.data.TableAccess;
-import org.apache.spark.sql.SparkSession;
-import dev.varve.internal.spark.session.TaskContexts;
-import java.util.HashMap;
 import dev.varve.internal.data.parquet.FooterFacts;
-import dev.varve.internal.storage.ParallelReads;
 import dev.varve.internal.metadata.FragmentFiles;
 import dev.varve.internal.metadata.FragmentPlacement;
 import dev.varve.internal.metadata.LiveFragment;
 import dev.varve.internal.metadata.SortCertificate;
+import dev.varve.internal.spark.session.TaskContexts;
+import dev.varve.internal.storage.ParallelReads;
 import dev.varve.internal.table.ScanScope;
 import dev.varve.internal.table.TableState;
 import dev.varve.internal.types.Micros;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
 
 /** The system tables that list what one version holds. */
 final class ContentTables {
     static final String FILES =
             "path STRING, kind STRING, size_bytes BIGINT, fragment BIGINT, partition STRING, columns ARRAY<STRING>, imported BOOLEAN,"
-+ " search_index_bytes BIGINT";
+                    + " search_index_bytes BIGINT";
     static final String FRAGMENTS =
             "fragment BIGINT, partition STRING, spec_id INT, rows BIGINT, deleted_rows BIGINT, size_bytes BIGINT,"
                     + " data_files INT, overlays INT, deletion_files INT, sort_order ARRAY<STRING>, min_event_time TIMESTAMP, max_event_time TIMESTAMP,"
@@ -40,7 +40,10 @@ final class ContentTables {
                         .map(file -> ComputedRows.row(
                                 file.imported()
                                         ? file.path()
-                                        : table.store().paths().resolve(file.path()).toString(),
+                                        : table.store()
+                                                .paths()
+                                                .resolve(file.path())
+                                                .toString(),
                                 file.kind(),
                                 file.size(),
                                 live.fragment().id(),

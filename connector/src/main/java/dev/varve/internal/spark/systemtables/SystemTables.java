@@ -1,7 +1,5 @@
 package dev.varve.internal.spark.systemtables;
 
-import org.apache.spark.sql.connector.read.SupportsPushDownRequiredColumns;
-import java.util.function.BiFunction;
 import dev.varve.internal.config.OptionUse;
 import dev.varve.internal.spark.selection.NamedTable;
 import dev.varve.internal.spark.selection.Selection;
@@ -12,6 +10,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Row;
@@ -22,6 +21,7 @@ import org.apache.spark.sql.connector.catalog.TableCapability;
 import org.apache.spark.sql.connector.read.Scan;
 import org.apache.spark.sql.connector.read.ScanBuilder;
 import org.apache.spark.sql.connector.read.SupportsPushDownLimit;
+import org.apache.spark.sql.connector.read.SupportsPushDownRequiredColumns;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 
@@ -127,7 +127,11 @@ public final class SystemTables {
         @Override
         public Scan build() {
             return new ComputedRows(
-                    schema, kind.rows().apply(table, Set.of(requested.fieldNames())).limit(limit).toList());
+                    schema,
+                    kind.rows()
+                            .apply(table, Set.of(requested.fieldNames()))
+                            .limit(limit)
+                            .toList());
         }
     }
 }

@@ -47,15 +47,21 @@ class IndexSegmentTest {
             boolean ignoreCase = random.nextBoolean();
             byte[] text = ignoreCase ? inOtherCase(rows.get(row)) : rows.get(row);
             int from = random.nextInt(4) == 0 ? 0 : random.nextInt(text.length + 1);
-            int to = random.nextInt(4) == 0 ? text.length : Math.min(text.length, from + random.nextInt(1 << random.nextInt(6)) + 1);
+            int to = random.nextInt(4) == 0
+                    ? text.length
+                    : Math.min(text.length, from + random.nextInt(1 << random.nextInt(6)) + 1);
             SearchQuery query = new SearchQuery.Text(
                     new Value.Bytes(Arrays.copyOfRange(text, from, to)),
                     from == 0 && random.nextBoolean(),
                     to == text.length && random.nextBoolean(),
                     ignoreCase);
             RoaringBitmap excluded = index.ruledOut(query, 0, rows.size());
-            assertThat(excluded.contains(row)).as("%s rules out row %d", query, row).isFalse();
-            assertThat(RequiredText.of(query).test(ByteBuffer.wrap(rows.get(row)))).as("%s", query).isTrue();
+            assertThat(excluded.contains(row))
+                    .as("%s rules out row %d", query, row)
+                    .isFalse();
+            assertThat(RequiredText.of(query).test(ByteBuffer.wrap(rows.get(row))))
+                    .as("%s", query)
+                    .isTrue();
             ruledOut += excluded.getCardinality();
         }
         assertThat(ruledOut).as("the index is of some use").isGreaterThan(6000L * rows.size() / 20);
@@ -68,10 +74,14 @@ class IndexSegmentTest {
         ids.forEach(id -> rows.add(("request " + id + " ended well").getBytes(UTF_8)));
         rows.set(333, ("request " + ids.get(333) + " threw NullPointerException in Größe").getBytes(UTF_8));
         IndexSegment index = new IndexSegment(build(rows, 10).encode());
-        for (String needle : List.of("Pointer", "threw Null", ids.get(333), " " + ids.get(333) + " ", "GRÖSSE", "tion in")) {
-            assertThat(index.ruledOut(anywhere(needle), 0, 640)).as(needle).isEqualTo(RoaringBitmap.flip(RoaringBitmap.bitmapOfRange(330, 340), 0L, 640L));
+        for (String needle :
+                List.of("Pointer", "threw Null", ids.get(333), " " + ids.get(333) + " ", "GRÖSSE", "tion in")) {
+            assertThat(index.ruledOut(anywhere(needle), 0, 640))
+                    .as(needle)
+                    .isEqualTo(RoaringBitmap.flip(RoaringBitmap.bitmapOfRange(330, 340), 0L, 640L));
         }
-        assertThat(index.ruledOut(anywhere(ids.get(333).substring(3, 20)), 0, 640).isEmpty())
+        assertThat(index.ruledOut(anywhere(ids.get(333).substring(3, 20)), 0, 640)
+                        .isEmpty())
                 .as("part of an id may hide in any other")
                 .isTrue();
         assertThat(index.ruledOut(anywhere("absent"), 100, 740)).isEqualTo(RoaringBitmap.bitmapOfRange(100, 740));
@@ -87,7 +97,8 @@ class IndexSegmentTest {
             }
             Optional<String> expected = caseless(text);
             Stream.concat(
-                            LOCALES.stream().flatMap(locale -> Stream.of(text.toLowerCase(locale), text.toUpperCase(locale))),
+                            LOCALES.stream()
+                                    .flatMap(locale -> Stream.of(text.toLowerCase(locale), text.toUpperCase(locale))),
                             Stream.of(Character.toString(upper), Character.toString(Character.toLowerCase(upper))))
                     .forEach(other -> assertThat(caseless(other)).as(text).isEqualTo(expected));
         }
@@ -111,7 +122,9 @@ class IndexSegmentTest {
                 builder.endRow();
                 textBytes += text.length;
             }
-            assertThat(builder.isFull(heap + (8 << 10))).as("the heap ended the segment, and at once").isFalse();
+            assertThat(builder.isFull(heap + (8 << 10)))
+                    .as("the heap ended the segment, and at once")
+                    .isFalse();
             assertThat((long) builder.encode().length).as(kind.get()).isLessThanOrEqualTo(textBytes / 8 + 4096);
         }
     }
@@ -147,9 +160,14 @@ class IndexSegmentTest {
         ByteArrayOutputStream text = new ByteArrayOutputStream();
         for (int parts = random.nextInt(noise == 0 ? 6 : 24); parts > 0; parts--) {
             int kind = random.nextInt(noise == 0 ? 40 : 80);
-            String part = kind == 0 ? "Long".repeat(70) : kind < 4 ? hex(4 + random.nextInt(13)) : WORDS.get(random.nextInt(WORDS.size()));
+            String part = kind == 0
+                    ? "Long".repeat(70)
+                    : kind < 4 ? hex(4 + random.nextInt(13)) : WORDS.get(random.nextInt(WORDS.size()));
             if (kind >= 40) {
-                part = noise == 1 ? hex(3) : (noise == 2 ? "x1" : "x") + Long.toString(random.nextLong(1L << 40), 26).replaceAll("\\d", "z");
+                part = noise == 1
+                        ? hex(3)
+                        : (noise == 2 ? "x1" : "x")
+                                + Long.toString(random.nextLong(1L << 40), 26).replaceAll("\\d", "z");
             }
             text.writeBytes(kind == 4 && random.nextInt(8) == 0 ? bytes(2) : part.getBytes(UTF_8));
             random.ints(random.nextInt(30) == 0 ? 0 : 1 + random.nextInt(2), 0, DELIMITERS.length())

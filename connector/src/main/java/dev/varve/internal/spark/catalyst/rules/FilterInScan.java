@@ -1,27 +1,26 @@
 package dev.varve.internal.spark.catalyst.rules;
 
-import org.apache.spark.sql.catalyst.expressions.Predicate$;
-import java.util.Set;
-import java.util.stream.Collectors;
 import dev.varve.internal.data.RowCondition;
-import org.apache.spark.sql.catalyst.expressions.BasePredicate;
-import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.commons.lang3.StringUtils;
 import dev.varve.internal.expressions.Filter;
 import dev.varve.internal.spark.catalyst.Plans;
 import dev.varve.internal.spark.catalyst.ScalaCollections;
-import dev.varve.internal.spark.catalyst.statements.SqlCondition;
 import dev.varve.internal.types.Field;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeReference;
+import org.apache.spark.sql.catalyst.expressions.BasePredicate;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.PlanExpression;
+import org.apache.spark.sql.catalyst.expressions.Predicate$;
 import org.apache.spark.sql.catalyst.expressions.Unevaluable;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.rules.Rule;
@@ -34,7 +33,8 @@ final class FilterInScan extends Rule<LogicalPlan> {
     private static final int MAX_EXPLAINED_CHARACTERS = 300;
 
     /** A condition whose attributes are matched to columns by position, because the parts of a variant share one id. */
-    private record OverColumns(Expression expression, List<Attribute> input, List<Field> fields) implements RowCondition {
+    private record OverColumns(Expression expression, List<Attribute> input, List<Field> fields)
+            implements RowCondition {
         @Override
         public Set<Integer> columns() {
             return fields.stream().map(Field::id).collect(Collectors.toSet());
@@ -42,7 +42,9 @@ final class FilterInScan extends Rule<LogicalPlan> {
 
         @Override
         public java.util.function.Predicate<InternalRow> bind(List<Field> given) {
-            List<Attribute> ordered = given.stream().map(field -> input.get(fields.indexOf(field))).toList();
+            List<Attribute> ordered = given.stream()
+                    .map(field -> input.get(fields.indexOf(field)))
+                    .toList();
             BasePredicate compiled = Predicate$.MODULE$.create(expression, ScalaCollections.of(ordered));
             compiled.initialize(0);
             return compiled::eval;
@@ -84,8 +86,12 @@ final class FilterInScan extends Rule<LogicalPlan> {
         List<AttributeReference> output = ScalaCollections.list(chain.relation().output());
         for (int i = 0; i < output.size(); i++) {
             if (condition.references().contains(output.get(i))) {
-                Field column = chain.scan().spec().table().typed(chain.scan().spec().columns().get(i));
-                // Two scans under the same condition must be equal, or Spark would not reuse the result of one for the other.
+                Field column = chain.scan()
+                        .spec()
+                        .table()
+                        .typed(chain.scan().spec().columns().get(i));
+                // Two scans under the same condition must be equal, or Spark would not reuse the result of one for the
+                // other.
                 Attribute neutral = output.get(i)
                         .withExprId(ExprId.apply(-2L - columns.size()))
                         .withQualifier(ScalaCollections.of(List.<String>of()));
@@ -95,7 +101,10 @@ final class FilterInScan extends Rule<LogicalPlan> {
             }
         }
         Expression bound = replace(condition, replacements);
-        return new Filter.Opaque(List.copyOf(columns), new OverColumns(bound, List.copyOf(input), List.copyOf(columns)), StringUtils.abbreviate(bound.sql(), MAX_EXPLAINED_CHARACTERS));
+        return new Filter.Opaque(
+                List.copyOf(columns),
+                new OverColumns(bound, List.copyOf(input), List.copyOf(columns)),
+                StringUtils.abbreviate(bound.sql(), MAX_EXPLAINED_CHARACTERS));
     }
 
     private static Expression replace(Expression expression, Map<ExprId, Attribute> replacements) {

@@ -17,7 +17,14 @@ public final class PlannerRules {
         extensions.injectPostHocResolutionRule(RefuseBuiltInLike::new);
         extensions.injectOptimizerRule(NarrowUpdates::new);
         extensions.injectPreCBORule(BoundMergeTarget::new);
-        extensions.injectPreCBORule(
-                spark -> new LateRules(spark, List.of(new UseSearchIndex(), new ReadVariantPaths(), new SkipByVariantPaths(), new FilterInScan(), new RequestOrder(), new SkipUpdateShuffle())));
+        extensions.injectPreCBORule(spark -> new LateRules(
+                spark,
+                List.of(
+                        new UseSearchIndex(),
+                        new ReadVariantPaths(),
+                        new SkipByVariantPaths(),
+                        new FilterInScan(),
+                        new RequestOrder(),
+                        new SkipUpdateShuffle())));
     }
 }

@@ -1,7 +1,6 @@
 package dev.varve.internal.spark.catalyst.rules;
 
 import dev.varve.internal.spark.catalyst.Plans;
-import dev.varve.internal.spark.scan.VarveScan;
 import dev.varve.internal.spark.session.OptimizationSwitches;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -14,14 +13,13 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.Sort;
 import org.apache.spark.sql.catalyst.rules.Rule;
-import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
 
 /** Finds the order or grouping that a query needs from each Varve scan, and asks the scan for only that. */
 final class RequestOrder extends Rule<LogicalPlan> {
 
     @Override
     public LogicalPlan apply(LogicalPlan plan) {
-return ScanChain.readsVarve(plan) && OptimizationSwitches.ORDER.isOn(SparkSession.active())
+        return ScanChain.readsVarve(plan) && OptimizationSwitches.ORDER.isOn(SparkSession.active())
                 ? visit(plan, OptionalInt.empty())
                 : plan;
     }

@@ -1,11 +1,6 @@
 package dev.varve.internal.spark.catalyst.rules;
 
-import org.apache.spark.sql.SparkSession;
-import dev.varve.internal.spark.session.OptimizationSwitches;
 import dev.varve.internal.expressions.Filter;
-import java.util.function.Function;
-import java.util.Map;
-import java.util.stream.IntStream;
 import dev.varve.internal.metadata.PartitionField;
 import dev.varve.internal.scan.RowArrangement;
 import dev.varve.internal.scan.ScanPlan;
@@ -13,12 +8,17 @@ import dev.varve.internal.spark.catalyst.Nodes;
 import dev.varve.internal.spark.catalyst.Plans;
 import dev.varve.internal.spark.catalyst.ScalaCollections;
 import dev.varve.internal.spark.scan.VarveScan;
+import dev.varve.internal.spark.session.OptimizationSwitches;
 import dev.varve.internal.spark.session.PartitionFunction;
 import dev.varve.internal.types.Field;
 import dev.varve.internal.types.MetadataField;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Ascending$;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -52,17 +52,22 @@ record ScanChain(List<LogicalPlan> steps, DataSourceV2ScanRelation relation, Var
      * that counts rows for a limit is left alone.
      */
     static LogicalPlan adviseScans(LogicalPlan plan, Function<ScanChain, Filter> advice) {
-        return readsVarve(plan) && OptimizationSwitches.PUSHDOWN.isOn(SparkSession.active()) ? advised(plan, advice) : plan;
+        return readsVarve(plan) && OptimizationSwitches.PUSHDOWN.isOn(SparkSession.active())
+                ? advised(plan, advice)
+                : plan;
     }
 
     static boolean readsVarve(LogicalPlan plan) {
         return Plans.nodes(plan)
-                .anyMatch(node -> node instanceof DataSourceV2ScanRelation relation && relation.scan() instanceof VarveScan);
+                .anyMatch(node ->
+                        node instanceof DataSourceV2ScanRelation relation && relation.scan() instanceof VarveScan);
     }
 
     private static LogicalPlan advised(LogicalPlan plan, Function<ScanChain, Filter> advice) {
         return inAnyArrangement(plan)
-                .map(chain -> chain.countsRows() ? plan : chain.advising(advice.apply(chain)).orElse(plan))
+                .map(chain -> chain.countsRows()
+                        ? plan
+                        : chain.advising(advice.apply(chain)).orElse(plan))
                 .orElseGet(() -> Plans.mapChildren(plan, child -> advised(child, advice)));
     }
 
@@ -72,8 +77,7 @@ record ScanChain(List<LogicalPlan> steps, DataSourceV2ScanRelation relation, Var
         for (; keepsRows(node); node = node.children().head()) {
             steps.add(node);
         }
-        return node instanceof DataSourceV2ScanRelation relation
-                        && relation.scan() instanceof VarveScan scan
+        return node instanceof DataSourceV2ScanRelation relation && relation.scan() instanceof VarveScan scan
                 ? Optional.of(new ScanChain(steps, relation, scan))
                 : Optional.empty();
     }
@@ -115,7 +119,9 @@ record ScanChain(List<LogicalPlan> steps, DataSourceV2ScanRelation relation, Var
                 .map(Attribute::exprId)
                 .toList()
                 .indexOf(attribute.exprId());
-        return ordinal < 0 ? Optional.empty() : Optional.of(scan.spec().columns().get(ordinal));
+        return ordinal < 0
+                ? Optional.empty()
+                : Optional.of(scan.spec().columns().get(ordinal));
     }
 
     /** The ids of the leading keys that are columns in ascending order with nulls first. */
@@ -148,10 +154,14 @@ record ScanChain(List<LogicalPlan> steps, DataSourceV2ScanRelation relation, Var
     boolean scanCanFilter() {
         boolean allListed = IntStream.range(0, steps.size())
                 .allMatch(i -> steps.get(i) instanceof Project || projectionsFrom(i) <= MAX_PROJECTIONS);
-        boolean hasOpaque = scan.spec().filter().conjuncts().containsAll(FilterInScan.advice(this).conjuncts());
+        boolean hasOpaque = scan.spec()
+                .filter()
+                .conjuncts()
+                .containsAll(FilterInScan.advice(this).conjuncts());
         return allListed
                 && conditions().stream()
-                        .allMatch(condition -> isKnownToScan(condition) || (hasOpaque && FilterInScan.isEvaluable(condition)));
+                        .allMatch(condition ->
+                                isKnownToScan(condition) || (hasOpaque && FilterInScan.isEvaluable(condition)));
     }
 
     private long projectionsFrom(int step) {

@@ -73,7 +73,9 @@ record SearchConditions(ScanChain chain, SearchPredicates predicates) {
         if (condition instanceof Like like) {
             return string(like.right())
                     .flatMap(pattern -> matching(
-                            like.left(), pattern, (text, ignoreCase) -> LikeLiterals.of(text, like.escapeChar(), ignoreCase)));
+                            like.left(),
+                            pattern,
+                            (text, ignoreCase) -> LikeLiterals.of(text, like.escapeChar(), ignoreCase)));
         } else if (condition instanceof RLike regex) {
             return string(regex.right()).flatMap(pattern -> matching(regex.left(), pattern, RegexLiterals::of));
         } else if (condition instanceof LikeAny || condition instanceof LikeAll) {
@@ -111,21 +113,26 @@ record SearchConditions(ScanChain chain, SearchPredicates predicates) {
         } else if (condition instanceof In in) {
             return equalToLiterals(in.value(), ScalaCollections.list(in.list()));
         } else if (condition instanceof InSet in) {
-            return equalTo(in.child(), ScalaCollections.list(in.hset().toSeq()).stream().filter(Objects::nonNull));
+            return equalTo(
+                    in.child(),
+                    ScalaCollections.list(in.hset().toSeq()).stream().filter(Objects::nonNull));
         }
         // Spark simplifies a comparison with TRUE to its other side.
         return equalTo(condition, Stream.of(true));
     }
 
     private Optional<Filter> equalToLiterals(Expression subject, List<Expression> values) {
-        return values.stream().allMatch(value -> value instanceof Literal literal && literal.value() != null
-                        && value.dataType().equals(subject.dataType()))
+        return values.stream()
+                        .allMatch(value -> value instanceof Literal literal
+                                && literal.value() != null
+                                && value.dataType().equals(subject.dataType()))
                 ? equalTo(subject, values.stream().map(value -> ((Literal) value).value()))
                 : Optional.empty();
     }
 
     private Optional<Filter> equalTo(Expression subject, Stream<Object> values) {
-        List<Value.Bytes> texts = values.map(value -> value instanceof UTF8String text ? text : UTF8String.fromString(value.toString()))
+        List<Value.Bytes> texts = values.map(
+                        value -> value instanceof UTF8String text ? text : UTF8String.fromString(value.toString()))
                 .map(text -> new Value.Bytes(text.getBytes()))
                 .toList();
         return inMap(
@@ -135,7 +142,9 @@ record SearchConditions(ScanChain chain, SearchPredicates predicates) {
                 .or(() -> SearchedVariants.lookup(subject)
                         .flatMap(lookup -> kindOf(subject.dataType())
                                 .flatMap(kind -> search(
-                                        lookup.variant(), Type.Kind.VARIANT, VariantTerms.equalTo(lookup.path(), kind, texts)))));
+                                        lookup.variant(),
+                                        Type.Kind.VARIANT,
+                                        VariantTerms.equalTo(lookup.path(), kind, texts)))));
     }
 
     /** Empty for a string with a collation, which can equal a string of other bytes. */
@@ -156,7 +165,9 @@ record SearchConditions(ScanChain chain, SearchPredicates predicates) {
                             ? search(keys.child(), Type.Kind.MAP, term(text))
                             : search(contains.left(), Type.Kind.LIST, term(text)));
         }
-        return condition instanceof IsNotNull present ? inMap(present.child(), SearchConditions::term) : Optional.empty();
+        return condition instanceof IsNotNull present
+                ? inMap(present.child(), SearchConditions::term)
+                : Optional.empty();
     }
 
     /** Empty unless the expression takes the value of a constant key from a map that is a search column. */
@@ -172,7 +183,8 @@ record SearchConditions(ScanChain chain, SearchPredicates predicates) {
     private Optional<Filter> search(Expression column, Type.Kind kind, SearchQuery query) {
         return field(column)
                 .filter(field -> predicates.searchFields().contains(field.id()))
-                .filter(field -> (field.type().isText() ? Type.Kind.STRING : field.type().kind()) == kind)
+                .filter(field ->
+                        (field.type().isText() ? Type.Kind.STRING : field.type().kind()) == kind)
                 .map(field -> query.on(field.id()));
     }
 

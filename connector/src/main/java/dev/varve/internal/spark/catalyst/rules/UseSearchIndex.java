@@ -18,7 +18,7 @@ final class UseSearchIndex extends Rule<LogicalPlan> {
             return Filter.all();
         }
         SearchConditions conditions = new SearchConditions(chain, predicates);
-        return SearchPredicates.searchingPart(
-                Filter.and(chain.conditions().stream().map(conditions::translate).toList()));
+        return SearchPredicates.searchingPart(Filter.and(
+                chain.conditions().stream().map(conditions::translate).toList()));
     }
 }
