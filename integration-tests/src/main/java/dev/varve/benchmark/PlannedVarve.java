@@ -95,15 +95,14 @@ record PlannedVarve(String location, Configuration conf) implements PlannedTable
     private static NewFragment fragment(PlannedHistory.Entry entry) {
         TimeRange event = entry.event();
         int footerBytes = FOOTER_BYTES + entry.rows() / 100;
-        DataFile file = new DataFile(
+        DataFile file = DataFile.plain(
                 entry.path(),
                 entry.bytes(),
                 new ByteRange(
                         entry.bytes() - footerBytes, footerBytes, entry.path().hashCode()),
                 PlannedHistory.COLUMNS.stream().map(Field::id).toList(),
                 DataFile.INHERITED,
-                false,
-                null);
+                false);
         return new NewFragment(
                 new FragmentPlacement(0, List.of(Value.of(entry.day())), event, entry.insert()),
                 false,

@@ -286,7 +286,7 @@ final class SimulatedRaceTable implements RaceTable {
         ByteRange coverage = write(file.path(), covered);
         return new Overlay(
                 fields.isEmpty()
-                        ? new DataFile(file.path(), coverage.length(), coverage, fields, DataFile.INHERITED, true, null)
+                        ? DataFile.plain(file.path(), coverage.length(), coverage, fields, DataFile.INHERITED, true)
                         : file,
                 coverage,
                 covered.getCardinality());
@@ -364,14 +364,13 @@ final class SimulatedRaceTable implements RaceTable {
     }
 
     private DataFile file(List<Integer> fields, boolean statement) {
-        return new DataFile(
+        return DataFile.plain(
                 store.paths().newDataFile(".parquet"),
                 10_000,
                 new ByteRange(9_000, 1_000, 0),
                 fields,
                 DataFile.INHERITED,
-                statement,
-                null);
+                statement);
     }
 
     private ByteRange write(String path, RoaringBitmap positions) {

@@ -129,14 +129,13 @@ class VerifyTest extends MaintenanceTestBase {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        return new DataFile(
+        return DataFile.plain(
                 path,
                 file.size(),
                 file.footer(),
                 file.fields().stream().filter(id -> !withoutFields.contains(id)).toList(),
                 DataFile.INHERITED,
-                false,
-                null);
+                false);
     }
 
     private static int endOfFirstPage(byte[] parquet) throws IOException {

@@ -42,16 +42,10 @@ public record DataFile(
         indexed = List.copyOf(indexed);
     }
 
-    /** A file without a search index or a shredded column. */
-    public DataFile(
-            String path,
-            long size,
-            ByteRange footer,
-            List<Integer> fields,
-            long dataVersion,
-            boolean statement,
-            @Nullable ImportMapping imported) {
-        this(path, size, footer, fields, dataVersion, statement, imported, List.of(), false);
+    /** A file that is not imported, and has neither a search index nor a shredded column. */
+    public static DataFile plain(
+            String path, long size, ByteRange footer, List<Integer> fields, long dataVersion, boolean statement) {
+        return new DataFile(path, size, footer, fields, dataVersion, statement, null, List.of(), false);
     }
 
     /** Replaces an {@link #INHERITED} data version with {@code version}. */

@@ -290,14 +290,13 @@ class ConflictTest {
     void aCompactionMustNotLoseTheVersionOfAnUpdateThatChangedNoCell() {
         RowChange cells = table.overlay(table.fragment(0), A, 1);
         Overlay overlay = cells.change().files().overlays().get(0);
-        DataFile noColumns = new DataFile(
+        DataFile noColumns = DataFile.plain(
                 overlay.file().path(),
                 overlay.coverage().length(),
                 overlay.coverage(),
                 List.of(),
                 DataFile.INHERITED,
-                true,
-                null);
+                true);
         FragmentFiles mark =
                 new FragmentFiles(List.of(), List.of(new Overlay(noColumns, overlay.coverage(), 1)), List.of());
         RowChange change =

@@ -346,14 +346,8 @@ public final class TestTable {
     }
 
     private static DataFile file(String path, List<Integer> fields, boolean statement) {
-        return new DataFile(
-                path,
-                10_000,
-                new ByteRange(9_000, 1_000, path.hashCode()),
-                fields,
-                DataFile.INHERITED,
-                statement,
-                null);
+        return DataFile.plain(
+                path, 10_000, new ByteRange(9_000, 1_000, path.hashCode()), fields, DataFile.INHERITED, statement);
     }
 
     private ByteRange bitmap(String path, int... rows) {

@@ -57,14 +57,13 @@ class RewritePlannerTest {
                             new FragmentPlacement(0, List.of(Value.of(0)), new TimeRange(numbers[0], numbers[1]), null),
                             TestTable.ROWS,
                             false);
-                    DataFile file = new DataFile(
+                    DataFile file = DataFile.plain(
                             model.file().path(),
                             numbers[2] * MB,
                             new ByteRange(0, 0, 0),
                             model.file().fields(),
                             DataFile.INHERITED,
-                            false,
-                            null);
+                            false);
                     return new NewFragment(
                             model.placement(),
                             true,
@@ -192,7 +191,7 @@ class RewritePlannerTest {
     }
 
     private static LiveFragment ofSize(long bytes) {
-        DataFile file = new DataFile("data/file", bytes, new ByteRange(0, 0, 0), List.of(1), 0, false, null);
+        DataFile file = DataFile.plain("data/file", bytes, new ByteRange(0, 0, 0), List.of(1), 0, false);
         NewFragment fragment = new NewFragment(TestTable.placement(0), true, 1, file, null, Map.of());
         return new FragmentWithChanges(
                 FragmentEntry.added(fragment, Stamp.inherited(null)), EntryStats.NONE, List.of());

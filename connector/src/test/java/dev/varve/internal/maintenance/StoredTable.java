@@ -82,7 +82,9 @@ final class StoredTable {
                 model.file().fields(),
                 DataFile.INHERITED,
                 false,
-                new ImportMapping(List.of(), Map.of(), null));
+                new ImportMapping(List.of(), Map.of(), null),
+                List.of(),
+                false);
         commit(new Append(List.of(new NewFragment(model.placement(), true, model.rows(), file, null, Map.of()))));
     }
 

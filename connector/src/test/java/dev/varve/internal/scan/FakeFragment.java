@@ -163,7 +163,7 @@ final class FakeFragment implements LiveFragment {
     }
 
     private static DataFile file(long size, long version) {
-        return new DataFile("data", size, new ByteRange(0, 0, 0), List.of(), version, version > 1, null);
+        return DataFile.plain("data", size, new ByteRange(0, 0, 0), List.of(), version, version > 1);
     }
 
     private TimeRange range(Integer fieldId) {

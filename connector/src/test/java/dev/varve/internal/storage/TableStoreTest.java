@@ -85,7 +85,7 @@ class TableStoreTest {
 
         assertRefused(() -> paths.resolve(path), "VARVE_UNSAFE_PATH", "file:/lake/t");
         assertRefused(
-                () -> paths.resolve(new DataFile(path, 1, new ByteRange(0, 0, 0), List.of(), 0, false, null)),
+                () -> paths.resolve(DataFile.plain(path, 1, new ByteRange(0, 0, 0), List.of(), 0, false)),
                 "VARVE_UNSAFE_PATH");
     }
 
@@ -98,7 +98,9 @@ class TableStoreTest {
                 List.of(),
                 0,
                 false,
-                new ImportMapping(List.of(), Map.of(), null));
+                new ImportMapping(List.of(), Map.of(), null),
+                List.of(),
+                false);
 
         assertThat(new TablePaths("file:/lake/t").resolve(imported)).hasToString("file:/else where/x");
     }

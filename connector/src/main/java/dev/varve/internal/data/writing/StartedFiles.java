@@ -80,7 +80,7 @@ public final class StartedFiles {
         try (NewTableFile file = start(".rows")) {
             ByteRange bitmap = file.writeChecksummed(Bitmaps.encode(positions));
             return new Overlay(
-                    new DataFile(file.path(), bitmap.length(), bitmap, List.of(), DataFile.INHERITED, true, null),
+                    DataFile.plain(file.path(), bitmap.length(), bitmap, List.of(), DataFile.INHERITED, true),
                     bitmap,
                     positions.getCardinality());
         }

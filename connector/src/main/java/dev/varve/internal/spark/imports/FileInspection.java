@@ -91,9 +91,9 @@ final class FileInspection {
                 DataFile.INHERITED,
                 false,
                 new ImportMapping(
-                        mapping.names(),
-                        mapping.constants(),
-                        rebase.equals(ImportMapping.Rebase.NONE) ? null : rebase));
+                        mapping.names(), mapping.constants(), rebase.equals(ImportMapping.Rebase.NONE) ? null : rebase),
+                List.of(),
+                false);
         return Optional.of(new NewFragment(
                 placement, times.insert() == null, file.footer().rows(), data, order.certificate(), stats));
     }

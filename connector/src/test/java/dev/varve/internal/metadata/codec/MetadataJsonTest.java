@@ -89,7 +89,7 @@ class MetadataJsonTest {
                 List.of(new ImportMapping.Name("a.b", 1, List.of())),
                 Map.of(2, Value.ofNull(), 3, Value.of("")),
                 new ImportMapping.Rebase("Asia/Tokyo", null, null));
-        return new DataFile("data/f", 10, EXTENT, List.of(fields), 3, true, mapping);
+        return new DataFile("data/f", 10, EXTENT, List.of(fields), 3, true, mapping, List.of(), false);
     }
 
     private static ManifestEntry entry(List<DataFile> data, long deleted, List<Integer> spilled) {
@@ -240,14 +240,13 @@ class MetadataJsonTest {
             Supplier<TimeRange> range =
                     () -> rarely.getAsBoolean() ? null : new TimeRange(random.nextLong(), random.nextLong());
             List<Value> key = VALUES.subList(i % 9, i % 9 + (rarely.getAsBoolean() ? 2 : 1));
-            DataFile file = new DataFile(
+            DataFile file = DataFile.plain(
                     "data/" + i,
                     1000 + i,
                     new ByteRange(i, i % 7, random.nextInt()),
                     rarely.getAsBoolean() ? List.of(2) : List.of(1),
                     i % 5,
-                    rarely.getAsBoolean(),
-                    null);
+                    rarely.getAsBoolean());
             RowLineage lineage = new RowLineage(random.nextLong(), i % 11, i % 13, i % 17, List.of());
             SortCertificate certificate = new SortCertificate(
                     List.of(1, 2).subList(0, key.size()),
