@@ -59,6 +59,16 @@ class FilterFirstTest extends LakeTest {
     }
 
     @Test
+    void aGuardThatSparkCannotPushDownStaysAheadOfItsCast() {
+        String guarded = "text RLIKE '^[0-9]+$' AND int(text) = 8";
+        Executed run = Executed.of(sql("SELECT id, length(payload) FROM t WHERE " + guarded));
+        assertThat(run.rows()).containsExactly("8,32");
+        assertThat(run.metric("rowsDecoded")).isEqualTo(1);
+        sql("DELETE FROM t WHERE " + guarded);
+        assertThat(number("SELECT count(*) FROM t")).isEqualTo(5999);
+    }
+
+    @Test
     void scansUnderOneConditionShareTheirExchangeAndOthersDoNot() {
         spark.conf().set("spark.sql.adaptive.enabled", false);
         String part = "(SELECT max(payload) FROM t WHERE id %% 1000 = %d GROUP BY numeric)";

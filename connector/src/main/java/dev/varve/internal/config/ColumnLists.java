@@ -10,6 +10,7 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** Reads the properties that list columns. {@code none} and blank text are the empty list. */
 final class ColumnLists {
@@ -53,7 +54,16 @@ final class ColumnLists {
         if (names.size() < 2) {
             return ColumnNames.parseRequired(columns, item, subject);
         }
-        ColumnPath path = ColumnPath.of(columns, names);
+        ColumnPath path = ColumnPath.walk(columns, names);
+        if (path.steps().size() < names.size()) {
+            throw VarveException.of(
+                    "VARVE_COLUMN_NOT_FOUND",
+                    subject + " names " + ColumnNames.path(names) + ", which the table does not have.",
+                    path.children().isEmpty()
+                            ? "Name " + path + " itself, which has no members."
+                            : (path.steps().isEmpty() ? "" : "Write " + path + ", a dot and a member. ")
+                                    + ColumnNames.choices(path.children()));
+        }
         for (ColumnPath parent = path.parent(); !parent.steps().isEmpty(); parent = parent.parent()) {
             if (!parent.isStruct()) {
                 throw VarveException.of(
@@ -76,12 +86,20 @@ final class ColumnLists {
             if (!allowed.test().test(field.type())) {
                 throw VarveException.of(
                         TableProperties.INVALID,
-                        names + ", which is of type " + TypeNames.of(field.type()) + ".",
+                        names + ", which is of type " + typeWithParts(field.type()) + ".",
                         allowed.remedy());
             }
             fields.add(field);
         }
         return fields;
+    }
+
+    private static String typeWithParts(Type type) {
+        return type.kind() == Type.Kind.LIST || type.kind() == Type.Kind.MAP
+                ? type.children().stream()
+                        .map(part -> TypeNames.of(part.type()))
+                        .collect(Collectors.joining(", ", TypeNames.of(type) + "<", ">"))
+                : TypeNames.of(type);
     }
 
     private static String withoutDirection(String subject, String item) {

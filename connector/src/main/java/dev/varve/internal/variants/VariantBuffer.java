@@ -113,7 +113,7 @@ public final class VariantBuffer {
     private void appendNumber(long number, int width) {
         reserve(width);
         for (int i = 0; i < width; i++) {
-            bytes[size++] = (byte) (number >> i * Byte.SIZE);
+            bytes[size++] = (byte) (number >> (i * Byte.SIZE));
         }
     }
 

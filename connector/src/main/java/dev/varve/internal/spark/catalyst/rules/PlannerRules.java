@@ -17,9 +17,11 @@ public final class PlannerRules {
         extensions.injectPostHocResolutionRule(RefuseBuiltInLike::new);
         extensions.injectOptimizerRule(NarrowUpdates::new);
         extensions.injectPreCBORule(BoundMergeTarget::new);
+        extensions.injectPreCBORule(spark -> new KeepGuardsFirst());
         extensions.injectPreCBORule(spark -> new LateRules(
                 spark,
                 List.of(
+                        new KeepGuardsFirst.Unwrap(),
                         new UseSearchIndex(),
                         new ReadVariantPaths(),
                         new SkipByVariantPaths(),

@@ -1,0 +1,91 @@
+package dev.varve.internal.spark.catalyst.rules;
+
+import dev.varve.internal.spark.catalyst.Plans;
+import dev.varve.internal.spark.session.BackedByTable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import org.apache.spark.sql.catalyst.expressions.And;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.GetStructField;
+import org.apache.spark.sql.catalyst.expressions.KnownNullable;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.Lower;
+import org.apache.spark.sql.catalyst.expressions.Predicate;
+import org.apache.spark.sql.catalyst.expressions.Upper;
+import org.apache.spark.sql.catalyst.plans.logical.Filter;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.connector.catalog.Table;
+import org.apache.spark.sql.connector.write.RowLevelOperationTable;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
+
+/**
+ * Keeps a condition that can fail behind the one that guards it, as in {@code text RLIKE '^[0-9]+$' AND int(text) > 5}.
+ *
+ * <p>When Spark plans a scan, it moves the conditions that it offers to the source ahead of those that it cannot offer. This
+ * rule runs before that, and wraps such a condition in an expression that does nothing, so that Spark cannot offer it.
+ * {@link Unwrap} runs afterwards.
+ */
+final class KeepGuardsFirst extends Rule<LogicalPlan> {
+    /** Removes the wrappers again. */
+    static final class Unwrap extends Rule<LogicalPlan> {
+        @Override
+        public LogicalPlan apply(LogicalPlan plan) {
+            return rewrite(
+                    plan,
+                    conjuncts -> conjuncts.stream()
+                            .map(each -> each instanceof KnownNullable wrapper ? wrapper.child() : each)
+                            .toList());
+        }
+    }
+
+    @Override
+    public LogicalPlan apply(LogicalPlan plan) {
+        return rewrite(plan, KeepGuardsFirst::wrapped);
+    }
+
+    private static List<Expression> wrapped(List<Expression> conjuncts) {
+        List<Expression> result = new ArrayList<>();
+        boolean guarded = false;
+        for (Expression conjunct : conjuncts) {
+            boolean offered = Plans.pushable(conjunct).isPresent();
+            result.add(guarded && offered && mayFail(conjunct) ? new KnownNullable(conjunct) : conjunct);
+            guarded |= !offered;
+        }
+        return result;
+    }
+
+    /** The conditions that a scan can use are all among those that cannot fail. */
+    private static boolean mayFail(Expression condition) {
+        return !Plans.nodes(condition)
+                .allMatch(node -> node instanceof Predicate
+                        || node instanceof Attribute
+                        || node instanceof Literal
+                        || node instanceof GetStructField
+                        || node instanceof Lower
+                        || node instanceof Upper);
+    }
+
+    private static LogicalPlan rewrite(LogicalPlan plan, UnaryOperator<List<Expression>> change) {
+        if (!(plan instanceof Filter filter && isVarveTable(filter.child()))) {
+            return Plans.mapChildren(plan, child -> rewrite(child, change));
+        }
+        List<Expression> conjuncts = Plans.conjuncts(filter.condition());
+        List<Expression> changed = change.apply(conjuncts);
+        return changed.equals(conjuncts)
+                ? plan
+                : new Filter(changed.stream().reduce(And::new).orElseThrow(), filter.child());
+    }
+
+    private static boolean isVarveTable(LogicalPlan plan) {
+        LogicalPlan source = plan instanceof DataSourceV2ScanRelation scan ? scan.relation() : plan;
+        if (!(source instanceof DataSourceV2Relation relation)) {
+            return false;
+        }
+        Table table = relation.table() instanceof RowLevelOperationTable changed ? changed.table() : relation.table();
+        return table instanceof BackedByTable;
+    }
+}
