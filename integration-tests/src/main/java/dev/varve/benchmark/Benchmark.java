@@ -165,7 +165,7 @@ public final class Benchmark {
             return;
         }
         Report report = new Report(settings.formats());
-        settings.suite().loads.forEach((name, shape) -> {
+        settings.suite().loads().forEach((name, shape) -> {
             if (settings.scenarios().contains(name)) {
                 Map<Format, Report.Measure> loads = new EnumMap<>(Format.class);
                 settings.formats().forEach(format -> loads.put(format, measure(() -> table(format, shape))));

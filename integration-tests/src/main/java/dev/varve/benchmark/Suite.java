@@ -11,10 +11,10 @@ import java.util.stream.Stream;
 
 /** The sets of scenarios. Each set begins by loading its tables, and then runs its scenarios in order. */
 enum Suite {
-    LOCAL(10_000_000, Map.of("load", Format.Shape.BY_TIME)),
-    KEYS(10_000_000, Map.of("load", Format.Shape.KEYED)),
-    OBJECT_STORE(3_000_000, Map.of("load", Format.Shape.BY_TIME)),
-    SEARCH(3_450_000, Map.of("load", Format.Shape.LINES, "load-json", Format.Shape.JSON));
+    LOCAL(10_000_000),
+    KEYS(10_000_000),
+    OBJECT_STORE(3_000_000),
+    SEARCH(3_450_000);
 
     private static final String ALL = "SELECT * FROM $t";
     private static final Scenario SCAN = read("scan", ALL);
@@ -34,12 +34,18 @@ enum Suite {
 
     final long defaultRows;
 
-    /** The layouts of the tables whose load is timed, by the name of the scenario. */
-    final SortedMap<String, Format.Shape> loads;
-
-    Suite(long defaultRows, Map<String, Format.Shape> loads) {
+    Suite(long defaultRows) {
         this.defaultRows = defaultRows;
-        this.loads = new TreeMap<>(loads);
+    }
+
+    /** The layouts of the tables whose load is timed, by the name of the scenario. */
+    SortedMap<String, Format.Shape> loads() {
+        return new TreeMap<>(
+                switch (this) {
+                    case LOCAL, OBJECT_STORE -> Map.of("load", Format.Shape.BY_TIME);
+                    case KEYS -> Map.of("load", Format.Shape.KEYED);
+                    case SEARCH -> Map.of("load", Format.Shape.LINES, "load-json", Format.Shape.JSON);
+                });
     }
 
     List<Scenario> scenarios() {
@@ -110,7 +116,7 @@ enum Suite {
     }
 
     List<String> scenarioNames() {
-        return Stream.concat(loads.keySet().stream(), scenarios().stream().map(Scenario::name))
+        return Stream.concat(loads().keySet().stream(), scenarios().stream().map(Scenario::name))
                 .toList();
     }
 

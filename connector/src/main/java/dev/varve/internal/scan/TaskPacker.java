@@ -10,11 +10,20 @@ final class TaskPacker {
     /** A cut moves to the edge of a fragment if that changes a task's weight by no more than this fraction. */
     static final double MAX_IMBALANCE = 1.0 / 32;
 
+    /**
+     * About what opening a fragment really costs. Spark's figure is far higher, to limit the files of one task. If cuts were placed
+     * by it, a task with a few tiny fragments would be left with little to do.
+     */
+    private static final long REAL_OPEN_COST_BYTES = 256 << 10;
+
     private final TaskSizing sizing;
+    private final TaskSizing realCosts;
     private final long total;
 
     TaskPacker(ScanInput input) {
         sizing = input.sizing();
+        realCosts = new TaskSizing(
+                sizing.maxTaskBytes(), Math.min(sizing.openCostBytes(), REAL_OPEN_COST_BYTES), sizing.parallelism());
         total = sizing.weight(input.splits());
     }
 
@@ -23,9 +32,8 @@ final class TaskPacker {
      * a whole fragment.
      */
     List<List<Split>> slice(List<Split> sequence) {
-        long weight = sizing.weight(sequence);
-        long count = TaskSizing.divideRoundingUp(weight, sizing.targetWeight(total));
-        double share = (double) weight / count;
+        long count = TaskSizing.divideRoundingUp(sizing.weight(sequence), sizing.targetWeight(total));
+        double share = (double) realCosts.weight(sequence) / count;
         List<List<Split>> slices = new ArrayList<>();
         List<Split> current = new ArrayList<>();
         long weightBefore = 0;
@@ -33,7 +41,7 @@ final class TaskPacker {
         for (Split split : sequence) {
             int rows = split.end();
             int start = 0;
-            for (; cut < count && cut * share < weightBefore + sizing.weight(split); cut++) {
+            for (; cut < count && cut * share < weightBefore + realCosts.weight(split); cut++) {
                 int end = cutPosition(split, cut * share - weightBefore, share);
                 if (end > start) {
                     current.add(split.part(start, end));
@@ -47,7 +55,7 @@ final class TaskPacker {
             if (start < rows) {
                 current.add(start == 0 ? split : split.part(start, rows));
             }
-            weightBefore += sizing.weight(split);
+            weightBefore += realCosts.weight(split);
         }
         if (!current.isEmpty()) {
             slices.add(current);
@@ -61,12 +69,12 @@ final class TaskPacker {
      */
     private int cutPosition(Split split, double bytesBefore, double share) {
         int rows = split.end();
-        double bytesAfter = sizing.weight(split) - bytesBefore;
+        double bytesAfter = realCosts.weight(split) - bytesBefore;
         if (sizing.weight(split) <= 2 * sizing.openCostBytes()
                 || Math.min(bytesBefore, bytesAfter) <= share * MAX_IMBALANCE) {
             return bytesBefore < bytesAfter ? 0 : rows;
         }
-        return (int) Math.round(rows * (bytesBefore / sizing.weight(split)));
+        return (int) Math.round(rows * (bytesBefore / realCosts.weight(split)));
     }
 
     /**

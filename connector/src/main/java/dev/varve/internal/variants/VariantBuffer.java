@@ -55,7 +55,7 @@ public final class VariantBuffer {
             }
             case STRING -> {
                 if (scalar.length() <= MAX_SHORT_STRING) {
-                    appendNumber(scalar.length() << 2 | VariantBytes.SHORT_STRING, 1);
+                    appendNumber((scalar.length() << 2) | VariantBytes.SHORT_STRING, 1);
                 } else {
                     appendPrimitive(VariantBytes.STRING, scalar.length(), Integer.BYTES);
                 }
@@ -89,7 +89,7 @@ public final class VariantBuffer {
         reserve(headerBytes);
         System.arraycopy(bytes, start, bytes, start + headerBytes, dataBytes);
         size = start;
-        appendNumber((large ? 1 << 6 : 0) | (idWidth - 1) << 4 | (offsetWidth - 1) << 2 | VariantBytes.OBJECT, 1);
+        appendNumber((large ? 1 << 6 : 0) | ((idWidth - 1) << 4) | ((offsetWidth - 1) << 2) | VariantBytes.OBJECT, 1);
         appendNumber(count, countWidth);
         for (int i = 0; i < count; i++) {
             appendNumber(keyIds[i], idWidth);
@@ -106,7 +106,7 @@ public final class VariantBuffer {
     }
 
     private void appendPrimitive(int type, long number, int width) {
-        appendNumber(type << 2 | VariantBytes.PRIMITIVE, 1);
+        appendNumber((type << 2) | VariantBytes.PRIMITIVE, 1);
         appendNumber(number, width);
     }
 

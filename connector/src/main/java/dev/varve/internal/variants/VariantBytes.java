@@ -69,14 +69,14 @@ public final class VariantBytes {
         if (width == 1) {
             return bytes[at] & 0xFF;
         }
-        long number = signed(bytes, at, width) & ((1L << width * Byte.SIZE) - 1);
+        long number = signed(bytes, at, width) & ((1L << (width * Byte.SIZE)) - 1);
         return (int) Objects.checkIndex(number, Integer.MAX_VALUE / 8);
     }
 
     static long signed(byte[] bytes, int at, int width) {
         long number = bytes[at + width - 1];
         for (int i = width - 2; i >= 0; i--) {
-            number = number << Byte.SIZE | (bytes[at + i] & 0xFF);
+            number = (number << Byte.SIZE) | (bytes[at + i] & 0xFF);
         }
         return number;
     }

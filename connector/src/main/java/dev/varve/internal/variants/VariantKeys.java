@@ -24,7 +24,7 @@ public final class VariantKeys {
             throw new IllegalArgumentException("the variant has an unknown version");
         }
         bytes = metadata;
-        width = (metadata[0] >> 6 & 3) + 1;
+        width = ((metadata[0] >> 6) & 3) + 1;
         count = VariantBytes.unsigned(metadata, 1, width);
         text = 1 + (count + 2) * width;
         return this;

@@ -20,7 +20,7 @@ public final class VariantMembers {
         int countWidth = (details & (object ? 16 : 4)) == 0 ? 1 : Integer.BYTES;
         bytes = value;
         count = VariantBytes.unsigned(value, at + 1, countWidth);
-        idWidth = object ? (details >> 2 & 3) + 1 : 0;
+        idWidth = object ? ((details >> 2) & 3) + 1 : 0;
         offsetWidth = (details & 3) + 1;
         ids = at + 1 + countWidth;
         offsets = ids + count * idWidth;

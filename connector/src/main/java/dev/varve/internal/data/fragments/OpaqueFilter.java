@@ -25,24 +25,23 @@ final class OpaqueFilter {
         this.filter = filter;
     }
 
-    /** Says of each row of the current batch whether it passes. Rows that were not tested are added to {@code undecided}. */
-    boolean[] evaluate(FragmentRows rows, RoaringBitmap undecided) {
-        boolean[] passes = new boolean[rows.rows()];
+    /** Tests the rows of the current batch that pass so far. Those that it cannot test still pass, and are added to {@code undecided}. */
+    void narrow(FragmentRows rows, boolean[] passes, RoaringBitmap undecided) {
         int row = 0;
         try {
             ColumnarBatch batch = rows.batch();
-            for (Predicate<InternalRow> test = compiled(); !failed && row < passes.length; row++) {
-                passes[row] = test.test(batch.getRow(row));
+            for (; !failed && row < passes.length; row++) {
+                passes[row] = passes[row] && compiled().test(batch.getRow(row));
             }
         } catch (Exception | StackOverflowError e) {
             LOG.debug("Leaving the condition {} to Spark", filter.sql(), e);
             failed = true;
         }
         for (; row < passes.length; row++) {
-            passes[row] = true;
-            undecided.add(rows.position(row));
+            if (passes[row]) {
+                undecided.add(rows.position(row));
+            }
         }
-        return passes;
     }
 
     /** A nested value is copied out of its vector first. In a vector, some of Spark's functions overlook a NULL element. */

@@ -12,14 +12,16 @@ import org.roaringbitmap.RoaringBitmapWriter;
 
 /** Finds the positions that pass one filter. It decodes only the columns that the filter tests. */
 final class RowFilter {
+    /** What {@link CellFilter}s test: the whole filter, or the literals of an opaque one. */
     private final Filter filter;
+
     private final List<Field> columns;
     private final FragmentRows rows;
     private final IdentityHashMap<Filter.Leaf, CellFilter> tests = new IdentityHashMap<>();
     private final @Nullable OpaqueFilter opaque;
 
-    RowFilter(OpenFragment fragment, Filter filter, ReadBudget budget) {
-        this.filter = filter;
+    RowFilter(OpenFragment fragment, Filter filter, Filter literals, ReadBudget budget) {
+        this.filter = filter instanceof Filter.Opaque ? literals : filter;
         if (filter instanceof Filter.Opaque condition) {
             columns = condition.columns();
             opaque = new OpaqueFilter(condition);
@@ -44,7 +46,10 @@ final class RowFilter {
                 RoaringBitmapWriter.writer().get();
         rows.selectExpected(positions);
         while (rows.next()) {
-            boolean[] passes = opaque == null ? evaluate(filter) : opaque.evaluate(rows, undecided);
+            boolean[] passes = evaluate(filter);
+            if (opaque != null) {
+                opaque.narrow(rows, passes, undecided);
+            }
             for (int row = 0; row < passes.length; row++) {
                 if (passes[row]) {
                     passing.add(rows.position(row));

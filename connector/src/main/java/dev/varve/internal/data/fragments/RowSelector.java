@@ -7,6 +7,7 @@ import dev.varve.internal.expressions.Filter;
 import dev.varve.internal.scan.Split;
 import dev.varve.internal.types.Field;
 import dev.varve.internal.types.MetadataField;
+import dev.varve.internal.types.Schema;
 import dev.varve.internal.types.Type;
 import java.util.Comparator;
 import java.util.IdentityHashMap;
@@ -29,8 +30,13 @@ final class RowSelector {
     /** Looking for more texts than this in each row takes longer than Spark's own test. */
     private static final int MAX_TEXTS = 8;
 
-    /** A part of a filter that is tested by itself. Only a required stage must remove every row that fails it. */
-    private record Stage(Filter filter, boolean required) {}
+    /**
+     * A part of a filter that is tested by itself.
+     *
+     * @param literals a quick test that every row of {@code filter} passes, and that spares most other rows the slow one
+     * @param required whether the stage must remove every row that fails it
+     */
+    private record Stage(Filter filter, Filter literals, boolean required) {}
 
     private final OpenFragment fragment;
     private final CandidateRows candidates;
@@ -41,14 +47,14 @@ final class RowSelector {
     RowSelector(OpenFragment fragment, Split split, List<Field> output) {
         this.fragment = fragment;
         candidates = new CandidateRows(fragment, split);
-        Stream<Stage> advisory = stagesOf(split.advisory())
-                .filter(filter -> leavesColumnsOut(filter, output))
-                .map(filter -> new Stage(filter, false));
-        Stream<Stage> required = stagesOf(split.required()).map(filter -> new Stage(filter, true));
+        Filter whole = Filter.and(split.required(), split.advisory());
         // An opaque condition comes last. It costs the most, and must not see the rows that a required filter keeps
         // from Spark.
-        stages = Stream.of(advisory, required, textSearches(Filter.and(split.required(), split.advisory())))
-                .flatMap(some -> some)
+        stages = Stream.concat(
+                        stagesOf(split.advisory()).map(filter -> new Stage(filter, literalsOf(filter, whole), false)),
+                        stagesOf(split.required()).map(filter -> new Stage(filter, literalsOf(filter, whole), true)))
+                .filter(stage ->
+                        stage.required() || !stage.literals().isAll() || leavesColumnsOut(stage.filter(), output))
                 .sorted(Comparator.comparing(stage -> stage.filter() instanceof Filter.Opaque))
                 .toList();
     }
@@ -132,7 +138,10 @@ final class RowSelector {
         return filters.computeIfAbsent(
                 stage,
                 unused -> new RowFilter(
-                        fragment, stage.filter(), whole.withBatchBytes(whole.batchBytes() / stages.size())));
+                        fragment,
+                        stage.filter(),
+                        stage.literals(),
+                        whole.withBatchBytes(whole.batchBytes() / stages.size())));
     }
 
     /** A filter saves nothing if it tests every stored column of the output, because it decodes them all itself. */
@@ -162,18 +171,25 @@ final class RowSelector {
                         stage -> !stage.fieldIds().stream().allMatch(id -> SparkValues.isInteger(typeOf(id)))));
     }
 
-    /** A stage that looks for the literals of an opaque condition, and so spares most rows that condition. */
-    private Stream<Stage> textSearches(Filter filter) {
-        List<Filter> searches = filter.conjuncts().stream()
+    /** For an opaque condition, the searches for text in the columns that it reads. For any other filter, none. */
+    private static Filter literalsOf(Filter stage, Filter whole) {
+        if (!(stage instanceof Filter.Opaque opaque)) {
+            return Filter.all();
+        }
+        Schema read = new Schema(
+                0,
+                opaque.columns().stream()
+                        .filter(column -> column.part() == null)
+                        .toList());
+        return Filter.and(whole.conjuncts().stream()
                 .filter(conjunct -> conjunct.searches()
                         && conjunct.leaves()
-                                .allMatch(leaf -> !(leaf instanceof Filter.Search search)
-                                        || (typeOf(leaf.fieldId()).isText()
-                                                && search.query().texts() <= MAX_TEXTS)))
-                .toList();
-        return searches.isEmpty() || filter.conjuncts().stream().noneMatch(Filter.Opaque.class::isInstance)
-                ? Stream.empty()
-                : Stream.of(new Stage(Filter.and(searches), false));
+                                .allMatch(leaf -> leaf instanceof Filter.Search search
+                                        && search.query().texts() <= MAX_TEXTS
+                                        && read.find(leaf.fieldId())
+                                                .filter(field -> field.type().isText())
+                                                .isPresent()))
+                .toList());
     }
 
     private Type typeOf(int fieldId) {

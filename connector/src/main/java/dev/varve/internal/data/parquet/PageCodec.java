@@ -19,6 +19,9 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("deprecation")
 public final class PageCodec extends CodecFactory.BytesCompressor {
     private static final int ZSTD_LEVEL = 3;
+    private static final int FAST_ZSTD_LEVEL = 1;
+    private static final int SMALL_PAGE_BYTES = 64 << 10;
+    private static final int LARGE_PAGE_BYTES = 256 << 10;
 
     private final CompressionCodecName name;
     private final CodecFactory parquetCodecs;
@@ -38,17 +41,13 @@ public final class PageCodec extends CodecFactory.BytesCompressor {
         if (name != CompressionCodecName.ZSTD) {
             return parquetCodecs.getCompressor(name).compress(page);
         }
-        if (compressor == null) {
-            compressor = new ZstdCompressCtx().setLevel(ZSTD_LEVEL);
-        }
         page.writeAllTo(uncompressed.reset());
-        int bound = Math.toIntExact(Zstd.compressBound(uncompressed.getLength()));
-        compressed = ensureCapacity(compressed, bound);
-        return BytesInput.from(
-                compressed,
-                0,
-                compressor.compressByteArray(
-                        compressed, 0, bound, uncompressed.getData(), 0, uncompressed.getLength()));
+        int length = uncompressed.getLength();
+        // A full page of this size has short values that did not suit a dictionary, such as ids.
+        // The usual level finds chance matches in them that take more room than the bytes which they replace.
+        boolean shortValues = length > SMALL_PAGE_BYTES && length <= LARGE_PAGE_BYTES;
+        int size = compressAt(shortValues ? FAST_ZSTD_LEVEL : ZSTD_LEVEL);
+        return BytesInput.from(compressed, 0, size);
     }
 
     /** Decompresses {@code length} bytes of {@code source} into the first {@code size} bytes of {@code target}. */
@@ -92,5 +91,16 @@ public final class PageCodec extends CodecFactory.BytesCompressor {
             decompressor.close();
             decompressor = null;
         }
+    }
+
+    private int compressAt(int level) {
+        if (compressor == null) {
+            compressor = new ZstdCompressCtx();
+        }
+        int bound = Math.toIntExact(Zstd.compressBound(uncompressed.getLength()));
+        compressed = ensureCapacity(compressed, bound);
+        return compressor
+                .setLevel(level)
+                .compressByteArray(compressed, 0, bound, uncompressed.getData(), 0, uncompressed.getLength());
     }
 }

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * because a row group is buffered until it is complete.
  */
 final class SearchIndexWriter {
-    private static final int MAX_BLOCK_ROWS = 4096;
+    private static final int MAX_BLOCK_ROWS = 1024;
     private static final long HEAP_FOR_ALL_FIELDS = 16 << 20;
     private static final long HEAP_FOR_ONE_FIELD = 6 << 20;
 
