@@ -1,5 +1,8 @@
 package dev.varve.internal.spark.catalyst.rules;
 
+import org.apache.spark.sql.catalyst.expressions.GetMapValue;
+import org.apache.spark.sql.catalyst.expressions.MapKeys;
+import org.apache.spark.sql.catalyst.expressions.Unevaluable;
 import dev.varve.internal.spark.catalyst.Plans;
 import dev.varve.internal.spark.session.BackedByTable;
 import java.util.ArrayList;
@@ -47,13 +50,23 @@ final class KeepGuardsFirst extends Rule<LogicalPlan> {
         return rewrite(plan, KeepGuardsFirst::wrapped);
     }
 
+    /**
+     * Only a guard that cannot fail itself is kept ahead. If another that can fail would stay ahead too, nothing is changed,
+     * because a query may rely on Spark's usual order to guard that one.
+     */
     private static List<Expression> wrapped(List<Expression> conjuncts) {
         List<Expression> result = new ArrayList<>();
-        boolean guarded = false;
+        boolean afterSafeGuard = false;
+        boolean afterUnsafeGuard = false;
         for (Expression conjunct : conjuncts) {
             boolean offered = Plans.pushable(conjunct).isPresent();
-            result.add(guarded && offered && mayFail(conjunct) ? new KnownNullable(conjunct) : conjunct);
-            guarded |= !offered;
+            boolean mayFail = mayFail(conjunct);
+            if (offered && mayFail && afterUnsafeGuard) {
+                return conjuncts;
+            }
+            result.add(offered && mayFail && afterSafeGuard ? new KnownNullable(conjunct) : conjunct);
+            afterSafeGuard |= !offered && !mayFail;
+            afterUnsafeGuard |= !offered && mayFail;
         }
         return result;
     }
@@ -61,11 +74,13 @@ final class KeepGuardsFirst extends Rule<LogicalPlan> {
     /** The conditions that a scan can use are all among those that cannot fail. */
     private static boolean mayFail(Expression condition) {
         return !Plans.nodes(condition)
-                .allMatch(node -> node instanceof Predicate
+                .allMatch(node -> (node instanceof Predicate && !(node instanceof Unevaluable))
                         || node instanceof Attribute
                         || node instanceof Literal
                         || node instanceof GetStructField
-                        || node instanceof Lower
+                        || node instanceof GetMapValue
+|| node instanceof MapKeys
+|| node instanceof Lower
                         || node instanceof Upper);
     }
 
