@@ -1,8 +1,5 @@
 package dev.varve.internal.spark.catalyst.rules;
 
-import org.apache.spark.sql.catalyst.expressions.GetMapValue;
-import org.apache.spark.sql.catalyst.expressions.MapKeys;
-import org.apache.spark.sql.catalyst.expressions.Unevaluable;
 import dev.varve.internal.spark.catalyst.Plans;
 import dev.varve.internal.spark.session.BackedByTable;
 import java.util.ArrayList;
@@ -11,11 +8,14 @@ import java.util.function.UnaryOperator;
 import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.GetMapValue;
 import org.apache.spark.sql.catalyst.expressions.GetStructField;
 import org.apache.spark.sql.catalyst.expressions.KnownNullable;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.Lower;
+import org.apache.spark.sql.catalyst.expressions.MapKeys;
 import org.apache.spark.sql.catalyst.expressions.Predicate;
+import org.apache.spark.sql.catalyst.expressions.Unevaluable;
 import org.apache.spark.sql.catalyst.expressions.Upper;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -79,8 +79,8 @@ final class KeepGuardsFirst extends Rule<LogicalPlan> {
                         || node instanceof Literal
                         || node instanceof GetStructField
                         || node instanceof GetMapValue
-|| node instanceof MapKeys
-|| node instanceof Lower
+                        || node instanceof MapKeys
+                        || node instanceof Lower
                         || node instanceof Upper);
     }
 

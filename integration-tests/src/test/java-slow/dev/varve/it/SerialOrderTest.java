@@ -2,6 +2,7 @@ package dev.varve.it;
 
 import java.nio.file.Path;
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -10,6 +11,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  * Races random statements and maintenance, and looks for a serial order that explains each version. For the long mode, set
  * {@code varve.serial.seeds} and {@code varve.serial.rounds}; {@code varve.serial.first} picks the first seed.
  */
+@Tag("slow")
 class SerialOrderTest extends LakeTest {
     private static final int ROUNDS = Integer.getInteger("varve.serial.rounds", 1);
 
