@@ -1,4 +1,6 @@
 package dev.varve.it;
+import java.util.function.Predicate;
+import java.util.Iterator;
 
 import dev.varve.benchmark.Relay;
 import java.util.ArrayList;
@@ -9,12 +11,25 @@ import java.util.List;
  * then lets them all through. So a request is in a later round only if it had to wait for an earlier one.
  */
 record RequestRounds(List<List<String>> rounds) {
-    private static final int QUIET_MILLIS = 100;
+    /** How long the relay waits for a further request, in each try. */
+    private static final List<Integer> QUIET_MILLIS = List.of(100, 300, 900, 2700);
 
-    static RequestRounds of(Runnable statement) {
-        Holding gate = new Holding();
-        S3.withGate(gate, statement);
-        return new RequestRounds(List.copyOf(gate.rounds));
+    /**
+     * A task that stalls for longer than the relay waits splits a round in two, but nothing can join two rounds. So the
+     * statement is repeated, with ever longer waits, until its costs are as expected or the tries are used up.
+     *
+     * @param undo runs after each try
+     */
+    static RequestRounds of(Runnable statement, Runnable undo, Predicate<RequestRounds> expected) {
+        for (Iterator<Integer> waits = QUIET_MILLIS.iterator(); ; ) {
+            Holding gate = new Holding(waits.next());
+            S3.withGate(gate, statement);
+            undo.run();
+            RequestRounds measured = new RequestRounds(List.copyOf(gate.rounds));
+            if (expected.test(measured) || !waits.hasNext()) {
+                return measured;
+            }
+        }
     }
 
     List<String> requests() {
@@ -23,7 +38,12 @@ record RequestRounds(List<List<String>> rounds) {
 
     private static final class Holding implements Relay.Gate {
         private final List<List<String>> rounds = new ArrayList<>();
+        private final int quietMillis;
         private List<String> held = new ArrayList<>();
+
+        Holding(int quietMillis) {
+            this.quietMillis = quietMillis;
+        }
 
         @Override
         public synchronized Relay.Fate admit(Relay.Request request) throws InterruptedException {
@@ -32,7 +52,7 @@ record RequestRounds(List<List<String>> rounds) {
                     + request.target().replaceAll("^[^?]*/(?=data/|metadata/)|[0-9a-f-]{36}", ""));
             int arrived = round.size();
             while (held == round) {
-                wait(QUIET_MILLIS);
+                wait(quietMillis);
                 if (held == round && round.size() == arrived) {
                     rounds.add(round);
                     held = new ArrayList<>();

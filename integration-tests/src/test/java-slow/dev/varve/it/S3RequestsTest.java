@@ -37,23 +37,16 @@ class S3RequestsTest extends LakeTest {
                         .formatted(day));
     }
 
-    /** A busy machine can split a round in two, but never join two rounds. So a repeatable statement gets several tries. */
-    private static void assertCosts(String what, int requests, int rounds, Runnable statement) {
-        RequestRounds measured = RequestRounds.of(statement);
-        for (int again = 0;
-                again < 3
-                        && (measured.rounds().size() > rounds
-                                || measured.requests().size() != requests);
-                again++) {
-            measured = RequestRounds.of(statement);
-        }
+    private static void assertCosts(String what, int requests, int rounds, Runnable statement, Runnable undo) {
+        RequestRounds measured = RequestRounds.of(
+                statement, undo, costs -> costs.rounds().size() <= rounds && costs.requests().size() == requests);
         assertThat(measured.requests()).as(what).hasSize(requests);
         assertThat(measured.rounds()).as(what).hasSizeLessThanOrEqualTo(rounds);
     }
 
     private void assertQueryCosts(String query, int requests, int rounds) {
         about(query);
-        assertCosts(query, requests, rounds, () -> about(query));
+        assertCosts(query, requests, rounds, () -> about(query), () -> {});
     }
 
     /** For statements that cannot be repeated, and whose rounds therefore cannot be counted reliably. */
@@ -87,7 +80,7 @@ class S3RequestsTest extends LakeTest {
         assertQueryCosts("SELECT * FROM t TIMESTAMP AS OF '" + versionOne + "'", 5, 3);
         assertQueryCosts("SELECT * FROM t.snapshots", 10, 2);
         assertQueryCosts("SELECT * FROM t.changes", 10 + files, 3);
-        assertCosts("an append", 15, 6, () -> append(0));
+        assertCosts("an append", 15, 6, () -> append(0), () -> {});
     }
 
     @ParameterizedTest
@@ -100,15 +93,7 @@ class S3RequestsTest extends LakeTest {
                 "UPDATE t SET n = 1 WHERE id = 7",
                 "DELETE FROM t WHERE id = 7",
                 "MERGE INTO t USING (SELECT 7 AS id) AS s ON t.id = s.id WHEN MATCHED THEN UPDATE SET n = 1")) {
-            List<RequestRounds> tries = new ArrayList<>();
-            do {
-                tries.add(RequestRounds.of(() -> sql(statement)));
-                undo.run();
-            } while (tries.size() < 4 && tries.get(tries.size() - 1).rounds().size() > 7);
-
-            RequestRounds last = tries.get(tries.size() - 1);
-            assertThat(last.requests()).as(statement).hasSize(14 + 2 * files);
-            assertThat(last.rounds()).as(statement).hasSizeLessThanOrEqualTo(7);
+            assertCosts(statement, 14 + 2 * files, 7, () -> sql(statement), undo);
         }
     }
 
