@@ -13,6 +13,7 @@ import java.util.stream.Stream;
 enum Suite {
     LOCAL(10_000_000),
     KEYS(10_000_000),
+    TIME_SERIES(10_000_000),
     OBJECT_STORE(3_000_000),
     SEARCH(3_450_000);
 
@@ -42,7 +43,7 @@ enum Suite {
     SortedMap<String, Format.Shape> loads() {
         return new TreeMap<>(
                 switch (this) {
-                    case LOCAL, OBJECT_STORE -> Map.of("load", Format.Shape.BY_TIME);
+                    case LOCAL, TIME_SERIES, OBJECT_STORE -> Map.of("load", Format.Shape.BY_TIME);
                     case KEYS -> Map.of("load", Format.Shape.KEYED);
                     case SEARCH -> Map.of("load", Format.Shape.LINES, "load-json", Format.Shape.JSON);
                 });
@@ -84,8 +85,17 @@ enum Suite {
                         upserts("upsert-by-merge", UPSERT.formatted("")),
                         read("count-upserted", "SELECT count(*), max(score), count_if(status = 503) FROM $t")
                                 .on(Format.Shape.KEYED));
-            case SEARCH ->
+            case TIME_SERIES ->
                 List.of(
+                        lastPer("last-per-device", "device_id", 1),
+                        lastPer("last-per-service", "service", 20),
+                        lastPer("last-per-trace", "trace_id", 1),
+                        read("max-by", "SELECT device_id, max_by(url, event_time) AS url FROM $t GROUP BY device_id"),
+                        read("replay-backwards", ALL + " ORDER BY event_time DESC"),
+                        read("one-day", ALL + " WHERE date_format(event_time, 'yyyy-MM-dd') = '2026-03-04'"),
+                        read("last-hour", ALL + " WHERE event_time >= (SELECT max(event_time) FROM $t) - INTERVAL 1 HOUR"),
+                        read("daily", "SELECT date(event_time) AS day, count(*), max(latency_ms) FROM $t GROUP BY 1"));
+            case SEARCH -> List.of(
                         lines("word", "message LIKE '%HttpServerErrorException%'"),
                         lines("id", "message LIKE '%$needle%'"),
                         lines("phrase", "message ILIKE '%reached the maximum%'"),
@@ -118,6 +128,13 @@ enum Suite {
     List<String> scenarioNames() {
         return Stream.concat(loads().keySet().stream(), scenarios().stream().map(Scenario::name))
                 .toList();
+    }
+
+    private static Scenario lastPer(String name, String key, int rows) {
+        return read(
+                name,
+                "SELECT * FROM (SELECT *, row_number() OVER (PARTITION BY %s ORDER BY event_time DESC) AS n FROM $t) WHERE n <= %d"
+                        .formatted(key, rows));
     }
 
     private static Scenario lines(String name, String condition) {

@@ -97,7 +97,8 @@ public final class SparkValues {
         return value.isNull() ? "NULL" : String.valueOf(internal(value, type));
     }
 
-    private static @Nullable Object internal(Value value, Type type) {
+    /** The object that stands for a value in an internal row. */
+    public static @Nullable Object internal(Value value, Type type) {
         if (value instanceof Value.Int number) {
             return switch (type.kind()) {
                 case BYTE -> Byte.valueOf((byte) number.value());

@@ -1,4 +1,5 @@
 package dev.varve.internal.scan;
+import java.util.Set;
 
 import dev.varve.internal.metadata.PartitionField;
 import dev.varve.internal.types.MetadataField;
@@ -20,13 +21,19 @@ public record ArrangementPlanner(
 
     public ScanPlan plan(RowArrangement arrangement) {
         if (arrangement instanceof RowArrangement.Merged merged) {
-            return TaskPlanner.merged(input, merged.order());
+            return TaskPlanner.merged(input.withSortColumnsFixed(), merged.order());
         } else if (arrangement instanceof RowArrangement.Ranges ranges) {
-            return TaskPlanner.ranges(input, ranges.order());
+            return TaskPlanner.ranges(input.withSortColumnsFixed(), ranges.order());
         } else if (arrangement instanceof RowArrangement.Grouped grouped) {
-            return grouped(grouped.keys(), grouped.order(), true);
+            return grouped(input.withSortColumnsFixed(), grouped.keys(), grouped.order(), true);
+        } else if (arrangement instanceof RowArrangement.Reversed reversed) {
+            return plan(reversed.forward()).reversed();
         } else if (arrangement instanceof RowArrangement.Top top) {
             return top(top);
+        } else if (arrangement instanceof RowArrangement.TopPerKey perKey) {
+            return topPerKey(perKey);
+        } else if (arrangement instanceof RowArrangement.Remaining remaining) {
+            return remaining(remaining.fragmentIds());
         } else if (arrangement instanceof RowArrangement.First first) {
             return TaskPlanner.free(input.only(LimitPlanner.firstRows(input, first.limit())), List.of());
         } else if (arrangement instanceof RowArrangement.ByFragment) {
@@ -48,7 +55,7 @@ public record ArrangementPlanner(
         if (keys.isEmpty() || keys.stream().anyMatch(key -> key.kind().isTime() || !isOutput.test(key.sourceId()))) {
             return ungrouped;
         }
-        ScanPlan grouped = grouped(keys, wanted, false);
+        ScanPlan grouped = grouped(input, keys, wanted, false);
         return isAsGood(grouped, ungrouped) ? grouped : ungrouped;
     }
 
@@ -69,8 +76,17 @@ public record ArrangementPlanner(
                                 <= input.sizing().maxTaskBytes());
     }
 
-    private ScanPlan grouped(List<PartitionField> keys, List<Integer> order, boolean mayMerge) {
-        return TaskPlanner.grouped(input, keys, keys.size() > 1 && joinsOnKeySubsets ? List.of() : order, mayMerge);
+    private ScanPlan grouped(ScanInput rows, List<PartitionField> keys, List<Integer> order, boolean mayMerge) { return TaskPlanner.grouped(rows, keys, keys.size() > 1 && joinsOnKeySubsets ? List.of() : order, mayMerge);
+    }
+
+    private ScanPlan remaining(Set<Long> fragmentIds) {
+        List<Split> splits = input.splits().stream()
+                .filter(split -> fragmentIds.contains(split.fragmentId()))
+                .toList();
+        return new ScanPlan(
+                TaskPlanner.free(input.only(splits), List.of()).tasks(),
+                List.of(),
+                (input.splits().size() - splits.size()) + " of them answered from manifests");
     }
 
     private ScanPlan top(RowArrangement.Top top) {
@@ -78,10 +94,27 @@ public record ArrangementPlanner(
         return new ScanPlan(
                 tasks,
                 List.of(),
-                "top " + top.limit() + " by "
-                        + input.schema().field(top.fieldId()).name() + (top.descending() ? " descending" : "")
-                        + ", from at most "
+                describe(top) + ", from at most "
                         + tasks.stream().flatMap(ScanTask::splits).count() + " of "
                         + input.fragments().size() + " fragments");
+    }
+
+    private ScanPlan topPerKey(RowArrangement.TopPerKey perKey) {
+        String explanation = describe(perKey.top()) + " for each (" + perKey.key().sql() + ")";
+        if (perKey.tasks() instanceof RowArrangement.Free) {
+            return new ScanPlan(TopNPlanner.perKey(input, perKey), List.of(), explanation);
+        }
+        ScanPlan groups = plan(perKey.tasks());
+        return new ScanPlan(
+                TopNPlanner.perKey(input, perKey, groups.tasks()),
+                groups.order(),
+                groups.backwards(),
+                groups.keys(),
+                explanation + (groups.order().isEmpty() ? "" : ", then ordered by " + input.names(groups.order())));
+    }
+
+    private String describe(RowArrangement.Top top) {
+        return "top " + top.limit() + " by "
+                + input.schema().field(top.fieldId()).name() + (top.descending() ? " descending" : "");
     }
 }

@@ -15,6 +15,11 @@ import org.jspecify.annotations.Nullable;
  * would have to be read. A count is a {@link Value.Int}. The minimum or maximum of no values is NULL.
  */
 public record MetadataAggregates(TableStructure structure, Schema schema) {
+    /** Bounds of a field's values. They need not be values that occur. */
+    public ValueBounds bounds(LiveFragment fragment, int fieldId) {
+        return new FieldBounds(structure, schema, fieldId).of(fragment);
+    }
+
     /** {@code count(*)}. */
     public Optional<Value> count(LiveFragment fragment) {
         return Optional.of(Value.of(fragment.fragment().liveRows()));

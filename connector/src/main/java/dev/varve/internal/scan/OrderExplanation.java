@@ -27,7 +27,8 @@ final class OrderExplanation {
         if (sorted > 0) {
             methods.add("sorting " + sorted + " of " + proof.input().splits().size() + " fragments");
         }
-        String how = "ordered by " + proof.input().names(proof.order()) + " through " + String.join(" and ", methods);
+        List<Integer> fixed = proof.fixedSortColumns();
+        String how = "ordered by " + proof.input().names(proof.order()) + (fixed.isEmpty() ? "" : " for one " + proof.input().names(fixed)) + " through " + String.join(" and ", methods);
         return proof.unprovedFragments() == 0 ? how : how + "; " + uncertified(proof);
     }
 
@@ -35,8 +36,9 @@ final class OrderExplanation {
         ScanInput input = proof.input();
         int count = proof.unprovedFragments();
         // Rewriting sorts by the table's order, so it does not help with any other.
-        boolean rewritable =
-                Collections.indexOfSubList(input.structure().sortOrder().fields(), proof.order()) == 0;
+        List<Integer> varying = new ArrayList<>(input.structure().sortOrder().fields());
+        varying.removeAll(proof.fixedSortColumns());
+        boolean rewritable = Collections.indexOfSubList(varying, proof.order()) == 0;
         return count + " of " + input.splits().size() + " fragments " + (count == 1 ? "is" : "are")
                 + " not certified for "
                 + input.names(proof.order()) + ": "

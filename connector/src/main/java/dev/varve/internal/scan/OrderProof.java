@@ -1,4 +1,5 @@
 package dev.varve.internal.scan;
+import dev.varve.internal.expressions.ValueBounds;
 
 import dev.varve.internal.metadata.LiveFragment;
 import dev.varve.internal.metadata.SortCertificate;
@@ -24,6 +25,8 @@ final class OrderProof {
     private final List<Integer> order;
     private final List<FieldBounds> columns;
     private final boolean comparable;
+    private final Map<Integer, Value> fixed;
+
 
     /** The key span of each sorted fragment, by fragment id. */
     private final Map<Long, KeySpan> spans = new HashMap<>();
@@ -33,6 +36,7 @@ final class OrderProof {
         this.input = input;
         this.order = List.copyOf(order);
         columns = order.stream().map(input::field).toList();
+        fixed = input.fixedColumns();
         comparable = columns.stream().allMatch(column -> column.field().type().isOrdered());
         for (Split split : input.splits()) {
             KeySpan span = span(input.fragmentOf(split));
@@ -68,33 +72,51 @@ final class OrderProof {
         return splits.stream().filter(split -> !isSorted(split)).toList();
     }
 
+    /** The columns that the filter fixes and that come before the order's last column in the table's sort order. */
+    List<Integer> fixedSortColumns() {
+        List<Integer> sortOrder = input.structure().sortOrder().fields();
+        return sortOrder.stream()
+                .limit(Math.max(0, sortOrder.indexOf(order.get(order.size() - 1))))
+                .filter(id -> fixed.containsKey(id) && !order.contains(id))
+                .toList();
+    }
+
     /**
-     * The fragment's key span, or null if it is not known to be sorted. A column that is constant in the fragment does
-     * not affect the order, so it may be anywhere in it. The other columns must come in the certificate's order,
-     * starting with the certificate's first column that is not constant.
+     * The fragment's key span, or null if it is not known to be sorted. A column that is constant in the fragment, or that
+     * the filter fixes, does not affect the order, so it may be anywhere in it. The other columns must come in the
+     * certificate's order, starting with the certificate's first column that does affect the order.
      */
     private @Nullable KeySpan span(LiveFragment fragment) {
         SortCertificate certificate = fragment.certificate().orElse(UNCERTIFIED);
         if (comparable && certificate.fields().equals(order)) {
             return new KeySpan(certificate.first(), certificate.last());
         }
+        List<Integer> certified = certificate.fields();
         int next = constantColumns(certificate);
+        // After a fixed column, the certificate's first and last key may be those of rows that the filter rejects.
+        boolean endsHold = true;
         List<Value> first = new ArrayList<>(columns.size());
         List<Value> last = new ArrayList<>(columns.size());
         for (FieldBounds column : columns) {
-            int at = certificate.fields().indexOf(column.field().id());
-            if (at >= 0 && at <= next && column.field().type().isOrdered()) {
+            int at = certified.indexOf(column.field().id());
+            for (; next < at && fixed.containsKey(certified.get(next)); next++) {
+                endsHold = false;
+            }
+            boolean isCertified = at >= 0 && at <= next && column.field().type().isOrdered();
+            if (isCertified && endsHold) {
                 first.add(certificate.first().get(at));
                 last.add(certificate.last().get(at));
-                next = Math.max(next, at + 1);
             } else {
-                Optional<Value> constant = column.of(fragment).constant();
-                if (constant.isEmpty()) {
+                Value only = fixed.get(column.field().id());
+                ValueBounds bounds = only == null ? column.of(fragment) : ValueBounds.exactly(only);
+                Value upper = bounds.hasValue() ? bounds.upper() : Value.ofNull();
+                if (upper == null || (!isCertified && bounds.constant().isEmpty())) {
                     return null;
                 }
-                first.add(constant.get());
-                last.add(constant.get());
+                first.add(bounds.hasNull() || !bounds.hasValue() || bounds.lower() == null ? Value.ofNull() : bounds.lower());
+                last.add(upper);
             }
+            next = isCertified ? Math.max(next, at + 1) : next;
         }
         return new KeySpan(first, last);
     }

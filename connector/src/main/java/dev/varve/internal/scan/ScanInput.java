@@ -1,4 +1,6 @@
 package dev.varve.internal.scan;
+import java.util.Optional;
+import dev.varve.internal.types.Value;
 
 import dev.varve.internal.expressions.Filter;
 import dev.varve.internal.metadata.Fragment;
@@ -70,6 +72,50 @@ public final class ScanInput {
                 new Request(structure(), schema(), Filter.and(required(), advisory()), Filter.all(), sizing()),
                 listing,
                 splits.stream().map(Split::withAdvisoryRequired).toList());
+    }
+
+    /**
+     * The same scan, but the reader must apply exactly the conditions that fix a column of the sort order to one value.
+     * The rows that are left are then sorted by the columns that follow it.
+     */
+    public ScanInput withSortColumnsFixed() {
+        Filter fixing = Filter.and(advisory().conjuncts().stream()
+                .filter(conjunct -> fixedValue(conjunct).isPresent()
+                        && structure().sortOrder().fields().containsAll(conjunct.fieldIds()))
+                .toList());
+        return fixing.isAll()
+                ? this
+                : new ScanInput(
+                        new Request(structure(), schema(), Filter.and(required(), fixing), advisory(), sizing()),
+                        listing,
+                        splits.stream().map(split -> split.alsoRequiring(fixing)).toList());
+    }
+
+    /** The value, or NULL, that the required filter allows each column, for the columns that it allows only one. */
+    public Map<Integer, Value> fixedColumns() {
+        Map<Integer, Value> fixed = new HashMap<>();
+        for (Filter conjunct : required().conjuncts()) {
+            fixedValue(conjunct).ifPresent(value -> fixed.put(((Filter.Leaf) conjunct).fieldId(), value));
+        }
+        return fixed;
+    }
+
+    /** Whether metadata leaves it open that the field is NULL in a row of the scan. */
+    public boolean mayBeNull(int fieldId) {
+        FieldBounds bounds = field(fieldId);
+        return fragments().stream().anyMatch(fragment -> bounds.of(fragment).hasNull());
+    }
+
+    /** The fragments in which, as metadata proves, every live row passes both filters. */
+    public List<LiveFragment> whollyMatching() {
+        return splits.stream().filter(Split::allRowsMatch).map(this::fragmentOf).toList();
+    }
+
+    private static Optional<Value> fixedValue(Filter conjunct) {
+        if (conjunct instanceof Filter.In in && !in.negated() && in.values().size() == 1) {
+            return Optional.of(in.values().get(0));
+        }
+        return conjunct instanceof Filter.IsNull test && !test.negated() ? Optional.of(Value.ofNull()) : Optional.empty();
     }
 
     /** The same scan with more conditions in its advisory filter. They are not used to prune fragments. */

@@ -1,4 +1,8 @@
 package dev.varve.internal.scan;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.List;
+import java.util.Map;
 
 import dev.varve.internal.expressions.Filter;
 import dev.varve.internal.metadata.Fragment;
@@ -46,6 +50,20 @@ public record Split(Fragment fragment, int start, int end, Filter required, Filt
         Set<Integer> fields = new HashSet<>(withoutNan);
         fields.add(fieldId);
         return new Split(fragment, start, end, required, advisory, Set.copyOf(fields));
+    }
+
+    /** Moves to the required filter those conjuncts of the advisory one that test the same fields as {@code fixing}. */
+    Split alsoRequiring(Filter fixing) {
+        Map<Boolean, List<Filter>> moves = advisory.conjuncts().stream()
+                .collect(Collectors.partitioningBy(conjunct ->
+                        conjunct instanceof Filter.Leaf leaf && !leaf.isHint() && fixing.fieldIds().contains(leaf.fieldId())));
+        return new Split(
+                fragment,
+                start,
+                end,
+                Filter.and(required, Filter.and(Objects.requireNonNull(moves.get(true)))),
+                Filter.and(Objects.requireNonNull(moves.get(false))),
+                withoutNan);
     }
 
     Split withAdvisoryRequired() {

@@ -21,10 +21,14 @@ final class TaskPacker {
     private final long total;
 
     TaskPacker(ScanInput input) {
-        sizing = input.sizing();
+        this(input.sizing(), input.splits());
+    }
+
+    TaskPacker(TaskSizing sizing, List<Split> allSplits) {
+        this.sizing = sizing;
         realCosts = new TaskSizing(
                 sizing.maxTaskBytes(), Math.min(sizing.openCostBytes(), REAL_OPEN_COST_BYTES), sizing.parallelism());
-        total = sizing.weight(input.splits());
+        total = sizing.weight(allSplits);
     }
 
     /**

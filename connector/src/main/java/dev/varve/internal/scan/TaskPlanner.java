@@ -1,4 +1,6 @@
 package dev.varve.internal.scan;
+import dev.varve.internal.metadata.LiveFragment;
+import java.util.function.Predicate;
 
 import dev.varve.internal.metadata.PartitionField;
 import dev.varve.internal.types.Value;
@@ -82,6 +84,32 @@ public final class TaskPlanner {
                                 .filter(tasks -> tasks.stream()
                                         .allMatch(task -> task.runs().size() == 1)))
                 .groupedBy(keys);
+    }
+
+    /**
+     * Returns the longest prefix of {@code wanted} by which at least half of the rows are known to be sorted. The reader
+     * sorts the other fragments itself.
+     *
+     * @param counted the fragments whose order counts
+     */
+    public static List<Integer> sortedPrefix(ScanInput input, List<Integer> wanted, Predicate<LiveFragment> counted) {
+        for (int length = wanted.size(); length > 0; length--) {
+            OrderProof proof = new OrderProof(input, wanted.subList(0, length));
+            long lead = 0;
+            for (Split split : input.splits()) {
+                boolean sorted = proof.isSorted(split) && counted.test(input.fragmentOf(split));
+                lead += sorted ? split.fragment().liveRows() : -split.fragment().liveRows();
+            }
+            if (lead >= 0) {
+                return proof.order();
+            }
+        }
+        return List.of();
+    }
+
+    /** The number of tasks that {@link #grouped} plans. */
+    public static int countGroups(ScanInput input, List<PartitionField> keys) {
+        return PartitionGrouping.groups(input, keys).size();
     }
 
     /**

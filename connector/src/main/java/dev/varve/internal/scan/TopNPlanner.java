@@ -1,4 +1,6 @@
 package dev.varve.internal.scan;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 import dev.varve.internal.expressions.ValueBounds;
 import dev.varve.internal.metadata.ColumnStats;
@@ -13,8 +15,17 @@ import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Plans a top-N query. It leaves out the fragments that cannot hold any of the first rows of the sorted result. */
+/**
+ * Plans a query for the top N rows, in all or for each key. Each task first reads the fragments whose rows may sort
+ * earliest, so that it can soon skip the others.
+ */
 final class TopNPlanner {
+    /**
+     * A task that looks for the top rows of each key gets this many times the usual data. It reads only a few columns of
+     * most rows, and each further task would return another set of rows for every key.
+     */
+    private static final int PER_KEY_TASK_GROWTH = 8;
+
     /**
      * The sections of a sorted result, in order. An unknown bound is placed before or after all values, but never
      * beyond the NULLs.
@@ -42,6 +53,8 @@ final class TopNPlanner {
     private record Guarantee(long fragmentId, Rank worst, long rows) {}
 
     private final ScanInput input;
+    private final RowArrangement.Top top;
+    private final OrderProof proof;
     private final FieldBounds key;
     private final boolean descending;
     private final Rank nullRank;
@@ -49,6 +62,8 @@ final class TopNPlanner {
 
     private TopNPlanner(ScanInput input, RowArrangement.Top top) {
         this.input = input;
+        this.top = top;
+        proof = new OrderProof(input, List.of(top.fieldId()));
         key = input.field(top.fieldId());
         descending = top.descending();
         nullRank = new Rank(top.nullsFirst() ? Section.NULLS_FIRST : Section.NULLS_LAST, Value.ofNull());
@@ -56,10 +71,7 @@ final class TopNPlanner {
         resultOrder = Comparator.comparing(Rank::section).thenComparing(Rank::value, values);
     }
 
-    /**
-     * Plans at most {@code maxTasks} tasks. Each task first reads the fragments whose keys may sort earliest, so that
-     * it can soon skip the others.
-     */
+    /** Plans at most {@code maxTasks} tasks, and leaves out the fragments that cannot hold any of the top rows. */
     static List<ScanTask> plan(ScanInput input, RowArrangement.Top top, int maxTasks) {
         if (top.limit() <= 0) {
             return List.of();
@@ -67,26 +79,66 @@ final class TopNPlanner {
         TopNPlanner planner = new TopNPlanner(input, top);
         List<Candidate> candidates =
                 input.splits().stream().map(planner::candidate).toList();
-        List<Candidate> bestFirst = candidates.stream()
+        List<Split> bestFirst = planner.bestFirst(candidates.stream()
                 .filter(planner.needed(candidates, top.onlyKey(), top.limit()))
-                .sorted(Comparator.comparing(Candidate::best, planner.resultOrder))
-                .toList();
-        OrderProof proof = new OrderProof(input, List.of(top.fieldId()));
+                .map(Candidate::split));
         int count = Math.min(bestFirst.size(), maxTasks);
-        List<ScanTask> tasks = new ArrayList<>();
-        for (int task = 0; task < count; task++) {
-            List<Split> splits = new ArrayList<>();
-            Map<Long, ScanTask.LeadingKey> keys = new HashMap<>();
-            for (int at = task; at < bestFirst.size(); at += count) {
-                Candidate candidate = bestFirst.get(at);
-                splits.add(candidate.split);
-                keys.put(
-                        candidate.split.fragmentId(),
-                        new ScanTask.LeadingKey(candidate.bounds, proof.isSorted(candidate.split)));
-            }
-            tasks.add(new ScanTask(List.of(), List.of(splits), List.of(), List.of(), new ScanTask.TopRows(top, keys)));
+        return IntStream.range(0, count)
+                .mapToObj(task -> IntStream.iterate(task, at -> at < bestFirst.size(), at -> at + count)
+                        .mapToObj(bestFirst::get)
+                        .toList())
+                .map(splits ->
+                        new ScanTask(List.of(), false, List.of(splits), List.of(), List.of(), planner.topRows(splits, null)))
+                .toList();
+    }
+
+    /** Plans tasks that each return the top rows of every key that they meet. */
+    static List<ScanTask> perKey(ScanInput input, RowArrangement.TopPerKey wanted) {
+        TopNPlanner planner = new TopNPlanner(input, wanted.top());
+        TaskSizing usual = input.sizing();
+        TaskSizing larger = new TaskSizing(
+                Math.min(usual.maxTaskBytes(), Long.MAX_VALUE / PER_KEY_TASK_GROWTH) * PER_KEY_TASK_GROWTH,
+                usual.openCostBytes(),
+                usual.parallelism());
+        List<ScanTask> slices = new TaskPacker(larger, input.splits())
+                .slice(planner.bestFirst(input.splits().stream())).stream()
+                        .map(splits -> ScanTask.concatenating(splits, List.of(), List.of()))
+                        .toList();
+        return perKey(input, wanted, slices);
+    }
+
+    /** Makes tasks return only the top rows of each key. A task that promises an order sorts those rows. */
+    static List<ScanTask> perKey(ScanInput input, RowArrangement.TopPerKey wanted, List<ScanTask> tasks) {
+        TopNPlanner planner = new TopNPlanner(input, wanted.top());
+        return tasks.stream()
+                .map(task -> {
+                    List<Split> splits = planner.bestFirst(task.splits());
+                    boolean sorts = !task.order().isEmpty();
+                    return new ScanTask(
+                            task.order(),
+                            task.backwards(),
+                            sorts ? List.of() : List.of(splits),
+                            sorts ? splits : List.of(),
+                            task.groupKey(),
+                            planner.topRows(splits, wanted));
+                })
+                .toList();
+    }
+
+    private List<Split> bestFirst(Stream<Split> splits) {
+        return splits.map(this::candidate)
+                .sorted(Comparator.comparing(Candidate::best, resultOrder))
+                .map(Candidate::split)
+                .toList();
+    }
+
+    private ScanTask.TopRows topRows(List<Split> splits, RowArrangement.@Nullable TopPerKey perKey) {
+        Map<Long, ScanTask.LeadingKey> keys = new HashMap<>();
+        for (Split split : splits) {
+            keys.put(
+                    split.fragmentId(), new ScanTask.LeadingKey(key.of(input.fragmentOf(split)), proof.isSorted(split)));
         }
-        return tasks;
+        return new ScanTask.TopRows(top, perKey, keys);
     }
 
     /**

@@ -16,8 +16,13 @@ final class BatchBuffer {
     private VectorSizes sizes = new VectorSizes();
 
     BatchBuffer(List<Field> columns, ReadBudget budget) {
+        this(columns, budget, budget.batchRows());
+    }
+
+    /** For batches of at most this many rows. */
+    BatchBuffer(List<Field> columns, ReadBudget budget, int rows) {
         this.columns = columns;
-        this.budget = budget.forColumns(columns, budget.batchRows());
+        this.budget = budget.forColumns(columns, rows);
         vectors = new WritableColumnVector[columns.size()];
         allocate();
     }
@@ -44,6 +49,7 @@ final class BatchBuffer {
     }
 
     long heldBytes() {
+        sizes.measure();
         return sizes.heldBytes();
     }
 

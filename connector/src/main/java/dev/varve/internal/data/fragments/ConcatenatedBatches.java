@@ -30,10 +30,15 @@ public final class ConcatenatedBatches implements Batches {
     }
 
     public static Batches of(ReadContext context, List<Split> splits, List<Field> fields, ReadCounts counts) {
+        return of(context, splits, fields, counts, SplitReader.Steering.NONE);
+    }
+
+    static Batches of(
+            ReadContext context, List<Split> splits, List<Field> fields, ReadCounts counts, SplitReader.Steering steering) {
         LookAhead lookAhead = new LookAhead(context, counts);
         return new ConcatenatedBatches(
                 splits.stream()
-                        .map(split -> new SplitReader(context, split, fields, lookAhead, SplitReader.Steering.NONE))
+                        .map(split -> new SplitReader(context, split, fields, lookAhead, steering))
                         .iterator(),
                 lookAhead);
     }

@@ -1,4 +1,6 @@
 package dev.varve.internal.data.fragments;
+import java.util.stream.IntStream;
+import dev.varve.internal.data.parquet.OpenDataFile;
 
 import dev.varve.internal.data.parquet.FileBytes;
 import dev.varve.internal.data.parquet.Prefetcher;
@@ -82,7 +84,7 @@ public final class ExpectedReads {
         List<List<Prefetcher.Range>> pages = new ArrayList<>();
         if (!positions.isEmpty()) {
             dataFiles(columns)
-                    .forEach((file, held) -> pages.addAll(fragment.data(file).pageRanges(held, positions)));
+                    .forEach((file, held) -> pages.addAll(pageRanges(fragment.data(file), held, inReadingOrder(segments, positions))));
             overlays(columns).forEach((overlay, held) -> {
                 RoaringBitmap coverage = fragment.coverage(overlay);
                 RoaringBitmap covered = RoaringBitmap.and(coverage, positions);
@@ -93,6 +95,25 @@ public final class ExpectedReads {
             });
         }
         prefetcher.expectInstead(fragment.files(), pages);
+    }
+
+    /** Ascending segments can be taken as one. */
+    private static List<RoaringBitmap> inReadingOrder(List<RoaringBitmap> segments, RoaringBitmap all) {
+        List<RoaringBitmap> filled = segments.stream().filter(each -> !each.isEmpty()).toList();
+        return filled.get(0).first() == all.first() ? List.of(all) : filled;
+    }
+
+    /** The ranges of each column, in the order in which the segments need them. */
+    private static List<List<Prefetcher.Range>> pageRanges(
+            OpenDataFile file, List<Field> columns, List<RoaringBitmap> segments) {
+        List<List<List<Prefetcher.Range>>> bySegment =
+                segments.stream().map(rows -> file.pageRanges(columns, rows)).toList();
+        return IntStream.range(0, bySegment.get(0).size())
+                .mapToObj(column -> bySegment.stream()
+                        .flatMap(segment -> segment.get(column).stream())
+                        .distinct()
+                        .toList())
+                .toList();
     }
 
     private void addRangesToTest(Filter filter, int from, int to, List<Prefetcher.Range> ranges) {

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Reads columns of a fragment at selected positions, batch by batch. The columns may include metadata columns. */
-public final class FragmentRows {
+public final class FragmentRows implements SelectedRows {
     private final OpenFragment fragment;
     private final List<Field> stored = new ArrayList<>();
     /** For each output column, its index in {@code stored}, or -1 if it is only computed. */
@@ -74,8 +74,8 @@ public final class FragmentRows {
         selectExpected(selected);
     }
 
-    /** As {@link #select}, for positions whose pages the caller has announced. */
-    void selectExpected(RoaringBitmap selected) {
+    @Override
+    public void selectExpected(RoaringBitmap selected) {
         remaining = selected;
     }
 
@@ -91,7 +91,7 @@ public final class FragmentRows {
         return stored;
     }
 
-    /** Reads the next batch. Returns false if no selected position is left. */
+    @Override
     public boolean next() {
         if (columns == null) {
             if (remaining.isEmpty()) {
@@ -135,7 +135,7 @@ public final class FragmentRows {
         return positions[row];
     }
 
-    /** The current batch, valid until the next is read. */
+    @Override
     public ColumnarBatch batch() {
         return new ColumnarBatch(vectors, rows);
     }
@@ -144,7 +144,8 @@ public final class FragmentRows {
         return vectors[index];
     }
 
-    long heldBytes() {
+    @Override
+    public long heldBytes() {
         return columns == null ? 0 : columns.heldBytes();
     }
 

@@ -14,24 +14,25 @@ import org.apache.spark.sql.vectorized.ColumnarBatch;
  * The columns that a sorted read needs: first the requested columns, then the sort keys that were not requested.
  *
  * @param keys the index in {@code columns} of each sort key
+ * @param descending whether the keys descend with nulls last, and do not ascend with nulls first
  */
-public record KeyedColumns(List<Field> columns, List<Integer> keys) {
-    public static KeyedColumns of(Schema schema, List<Field> output, List<Integer> order) {
+public record KeyedColumns(List<Field> columns, List<Integer> keys, boolean descending) {
+    public static KeyedColumns of(Schema schema, List<Field> output, List<Integer> order, boolean descending) {
         List<Field> columns = Stream.concat(output.stream(), order.stream().map(schema::field))
                 .distinct()
                 .toList();
         return new KeyedColumns(
                 columns,
-                order.stream().map(id -> columns.indexOf(schema.field(id))).toList());
+                order.stream().map(id -> columns.indexOf(schema.field(id))).toList(), descending);
     }
 
-    /** Compares the keys of two rows, ascending with nulls first. */
+    /** Compares the keys of two rows. The row that comes first is the lesser. */
     int compare(ColumnarBatch a, int rowA, ColumnarBatch b, int rowB) {
         for (int i = 0; i < keys.size(); i++) {
             int key = keys.get(i);
             int order = compare(columns.get(key).type(), a.column(key), rowA, b.column(key), rowB);
             if (order != 0) {
-                return order;
+                return descending ? -order : order;
             }
         }
         return 0;

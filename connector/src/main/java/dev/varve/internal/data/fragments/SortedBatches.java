@@ -30,7 +30,7 @@ public final class SortedBatches implements Batches {
         this.keyed = keyed;
         StructType type = SparkTypes.stored(withConvertibleTypes(keyed.columns()));
         sorter = new RowSorter(
-                keyed.keys().stream().map(key -> type.fields()[key].dataType()).toList(), type);
+                keyed.keys().stream().map(key -> type.fields()[key].dataType()).toList(), type, keyed.descending());
         appender = new RowAppender(type);
         buffer = new BatchBuffer(withConvertibleTypes(keyed.columns()), budget);
     }

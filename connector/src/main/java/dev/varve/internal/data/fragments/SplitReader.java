@@ -23,6 +23,24 @@ public final class SplitReader implements Batches {
     public interface Steering {
         Steering NONE = (fragment, positions) -> positions;
 
+        /** Returns all the rows, from last to first. */
+        Steering REVERSE = new Steering() {
+            @Override
+            public RoaringBitmap choose(OpenFragment fragment, RoaringBitmap positions) {
+                return positions;
+            }
+
+            @Override
+            public boolean backwards() {
+                return true;
+            }
+
+            @Override
+            public boolean reversesRows() {
+                return true;
+            }
+        };
+
         /** Given the positions of one segment that pass the filters, returns those to read. */
         RoaringBitmap choose(OpenFragment fragment, RoaringBitmap positions);
 
@@ -33,6 +51,11 @@ public final class SplitReader implements Batches {
 
         /** Whether to take the segments from last to first. */
         default boolean backwards() {
+            return false;
+        }
+
+        /** Whether to return the rows of each segment from last to first too. */
+        default boolean reversesRows() {
             return false;
         }
 
@@ -63,6 +86,9 @@ public final class SplitReader implements Batches {
     private final RowSelector selector;
     private final FragmentRows rows;
 
+    /** The same rows, in the order in which they are returned. */
+    private final SelectedRows returned;
+
     /** The fragment's oldest data file, which {@code input_file_name()} reports for all its rows. */
     private final DataFile file;
 
@@ -88,17 +114,18 @@ public final class SplitReader implements Batches {
         fragment = new OpenFragment(context, split.fragment(), lookAhead.prefetcher());
         selector = new RowSelector(fragment, split, fields);
         rows = new FragmentRows(fragment, fields);
+        returned = steering.reversesRows() ? new ReversedRows(rows, fields, context.budget()) : rows;
         file = split.fragment().files().data().get(0);
         fileName = context.files().paths().resolve(file).toString();
     }
 
     @Override
     public boolean next() {
-        while (!rows.next()) {
+        while (!returned.next()) {
             if (awaiting != Awaiting.PAGES) {
                 Batches.prepareTogether(List.of(this));
             } else if (!taken.isEmpty()) {
-                rows.selectExpected(taken.remove(0));
+                returned.selectExpected(taken.remove(0));
             } else if (untaken.isEmpty() || steering.satisfied()) {
                 begun = true;
                 return false;
@@ -108,7 +135,7 @@ public final class SplitReader implements Batches {
             }
         }
         begun = true;
-        lookAhead.counts().addRows(rows.rows());
+        lookAhead.counts().addRows(returned.batch().numRows());
         CurrentInputFile.set(fileName, file.size());
         return true;
     }
@@ -160,17 +187,17 @@ public final class SplitReader implements Batches {
 
     @Override
     public ColumnarBatch batch() {
-        return rows.batch();
+        return returned.batch();
     }
 
-    /** The physical position of a row of the current batch. */
+    /** The physical position of a row of the current batch. The rows must not be reversed. */
     public int position(int row) {
         return rows.position(row);
     }
 
     @Override
     public long heldBytes() {
-        return fragment.heldBytes() + selector.heldBytes() + rows.heldBytes();
+        return fragment.heldBytes() + selector.heldBytes() + returned.heldBytes();
     }
 
     @Override

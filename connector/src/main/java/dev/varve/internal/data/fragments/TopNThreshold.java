@@ -21,7 +21,7 @@ import org.roaringbitmap.RoaringBitmap;
  * Tracks the N best keys that a top-N task has seen so far, and makes the reader skip rows whose keys are worse than
  * all of them.
  */
-final class TopNThreshold {
+final class TopNThreshold implements TopRowChooser {
     private final RowArrangement.Top top;
     private final Field key;
     private final long keyBudget;
@@ -39,13 +39,19 @@ final class TopNThreshold {
         worstFirst = new PriorityQueue<>(bestFirst.reversed());
     }
 
-    /** Adds a filter to the split that rejects the keys that can no longer be among the top N. */
-    Split narrow(Split split, ScanTask.LeadingKey known) {
+    @Override
+    public long likelyRows() {
+        return top.limit();
+    }
+
+    @Override
+    public Split narrow(Split split, ScanTask.LeadingKey known) {
         Filter threshold = BoundsEvaluator.residual(thresholdFilter(), field -> known.bounds());
         return split.requiring(threshold);
     }
 
-    SplitReader.Steering steering(ScanTask.LeadingKey known) {
+    @Override
+    public SplitReader.Steering steering(ScanTask.LeadingKey known) {
         // Certified rows ascend with NULLs first. That helps only if the query asks for this order or its exact
         // reverse, or if the key has no NULLs.
         boolean inOrder = known.certified()

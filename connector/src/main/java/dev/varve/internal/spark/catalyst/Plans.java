@@ -1,4 +1,12 @@
 package dev.varve.internal.spark.catalyst;
+import org.apache.spark.sql.catalyst.expressions.Predicate$;
+import org.apache.spark.sql.catalyst.expressions.BoundReference;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
+import org.apache.spark.sql.catalyst.expressions.BasePredicate;
+import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
+import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
+import java.util.function.Function;
+import java.util.function.Predicate;
 
 import java.util.List;
 import java.util.Map;
@@ -157,6 +165,19 @@ public final class Plans {
                 ScalaCollections.of(List.<String>of()));
     }
 
+    /** Makes an expression take the place of an output column. An alias is taken to do so already. */
+    public static NamedExpression named(Expression value, NamedExpression column) {
+        return value instanceof Alias alias
+                ? alias
+                : new Alias(
+                        value,
+                        column.name(),
+                        column.exprId(),
+                        column.qualifier(),
+                        Option.apply(column.metadata()),
+                        ScalaCollections.of(List.<String>of()));
+    }
+
     /** The clauses of a {@code MERGE}. */
     public static List<MergeRows.Instruction> clauses(MergeRows merge) {
         return Stream.of(
@@ -179,6 +200,38 @@ public final class Plans {
         Option<org.apache.spark.sql.connector.expressions.filter.Predicate> pushed =
                 DataSourceV2Strategy$.MODULE$.translateFilterV2(condition);
         return pushed.isDefined() ? Optional.of(pushed.get()) : Optional.empty();
+    }
+
+    /** Compiles a deterministic condition for rows that consist of these attributes. */
+    public static Predicate<InternalRow> compile(Expression condition, List<Attribute> input) {
+        BasePredicate compiled = Predicate$.MODULE$.create(condition, ScalaCollections.of(input));
+        compiled.initialize(0);
+        return compiled::eval;
+    }
+
+    /** Replaces the outermost parts of an expression for which there is a replacement. */
+    public static Expression replace(Expression expression, Function<Expression, Optional<Expression>> replacement) {
+        return replacement.apply(expression).orElseGet(() -> expression.mapChildren(child -> replace(child, replacement)));
+    }
+
+    /** Makes an expression ready to be evaluated on rows that consist of these attributes. */
+    public static Expression bind(Expression expression, List<? extends Attribute> input) {
+        List<ExprId> ids = input.stream().map(Attribute::exprId).toList();
+        return replace(
+                expression,
+                node -> node instanceof Attribute column
+                        ? Optional.of(new BoundReference(ids.indexOf(column.exprId()), column.dataType(), true))
+                        : Optional.empty());
+    }
+
+    /** The distinct calls of aggregate functions in an aggregate's output. */
+    public static List<AggregateExpression> aggregateCalls(Aggregate aggregate) {
+        return ScalaCollections.list(aggregate.aggregateExpressions()).stream()
+                .flatMap(output -> nodes((Expression) output))
+                .filter(AggregateExpression.class::isInstance)
+                .map(AggregateExpression.class::cast)
+                .distinct()
+                .toList();
     }
 
     /** Copies a sort as one that sorts within each task, over another child. */

@@ -1,4 +1,6 @@
 package dev.varve.internal.spark.catalyst;
+import org.apache.spark.util.collection.unsafe.sort.PrefixComparator;
+import scala.math.Ordering;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -17,7 +19,7 @@ import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
-/** Sorts rows within a task, ascending with nulls first, in memory that Spark manages and spills. */
+/** Sorts rows within a task, in memory that Spark manages and spills. */
 public final class RowSorter implements AutoCloseable {
     private static final long MIN_PAGE_BYTES = 256 << 10;
     /** A task can have 8,192 pages. The rest are left to Spark's own operators. */
@@ -28,7 +30,13 @@ public final class RowSorter implements AutoCloseable {
     private final ProjectingInternalRow unpack;
     private final JoinedRow joined = new JoinedRow();
 
+    /** Sorts ascending, with nulls first. */
     public RowSorter(List<DataType> keyTypes, StructType rowType) {
+        this(keyTypes, rowType, false);
+    }
+
+    /** @param reverse whether to sort descending, with nulls last */
+    public RowSorter(List<DataType> keyTypes, StructType rowType, boolean reverse) {
         StructType all = new StructType();
         for (DataType type : keyTypes) {
             all = all.add("key", type);
@@ -41,11 +49,10 @@ public final class RowSorter implements AutoCloseable {
                 rowType,
                 ScalaCollections.<Object>of(
                         IntStream.range(keyTypes.size(), all.size()).boxed().toList()));
+        Ordering<InternalRow> ascending = RowOrdering.createNaturalAscendingOrdering(ScalaCollections.of(keyTypes));
+        PrefixComparator prefixes = SortPrefixUtils.getPrefixComparator(all);
         try {
-            sorter = UnsafeExternalRowSorter.create(
-                    all,
-                    RowOrdering.createNaturalAscendingOrdering(ScalaCollections.of(keyTypes)),
-                    SortPrefixUtils.getPrefixComparator(all),
+            sorter = UnsafeExternalRowSorter.create(all, reverse ? ascending.reverse() : ascending, reverse ? reversed(prefixes) : prefixes,
                     SortPrefixUtils.createPrefixGenerator(all),
                     pageBytes(),
                     false);
@@ -62,6 +69,15 @@ public final class RowSorter implements AutoCloseable {
         SparkEnv env = SparkEnv.get();
         long memory = Runtime.getRuntime().maxMemory() + env.conf().getSizeAsBytes("spark.memory.offHeap.size", 0);
         return Math.min(env.memoryManager().pageSizeBytes(), Math.max(MIN_PAGE_BYTES, memory / MAX_PAGES));
+    }
+
+    private static PrefixComparator reversed(PrefixComparator prefixes) {
+        return new PrefixComparator() {
+            @Override
+            public int compare(long first, long second) {
+                return prefixes.compare(second, first);
+            }
+        };
     }
 
     public void add(InternalRow key, InternalRow row) {

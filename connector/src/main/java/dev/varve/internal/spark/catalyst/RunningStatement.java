@@ -1,4 +1,6 @@
 package dev.varve.internal.spark.catalyst;
+import org.apache.spark.sql.catalyst.QueryPlanningTracker$;
+import org.apache.spark.sql.catalyst.QueryPlanningTracker;
 
 import java.util.Collections;
 import java.util.List;
@@ -38,8 +40,8 @@ import org.apache.spark.sql.execution.ui.SparkListenerSQLExecutionEnd;
  * the statement's plan.
  */
 public record RunningStatement(QueryExecution execution) {
-    /** The queries that each statement has run ahead of its own plan. */
-    private static final Map<QueryExecution, List<QueryExecution>> RUN_AHEAD =
+    /** The optimized plans of the queries that ran while a statement was planned, by the statement's tracker. */
+    private static final Map<QueryPlanningTracker, List<LogicalPlan>> RUN_AHEAD =
             Collections.synchronizedMap(new WeakHashMap<>());
 
     /** Empty if the thread runs no statement, as when a program executes a physical plan directly. */
@@ -60,17 +62,30 @@ public record RunningStatement(QueryExecution execution) {
     }
 
     /**
-     * Every node of the optimized plan, except the copies that Spark makes for runtime filters. Call this only once the
-     * statement is executing.
+     * Every node of the optimized plan and of the queries that {@link #runsAhead ran ahead} of it, except the copies that
+     * Spark makes for runtime filters. Call this only once the statement is executing.
      */
     public Stream<LogicalPlan> optimized() {
-        return Stream.concat(Stream.of(execution), RUN_AHEAD.getOrDefault(execution, List.of()).stream())
-                .flatMap(query -> withOwnSubqueries(query.optimizedPlan()));
+        return plans(execution).stream().flatMap(RunningStatement::withOwnSubqueries);
     }
 
-    /** Records a query whose result the statement uses, so that {@link #optimized} shows what that query reads. */
-    public void alsoRuns(QueryExecution query) {
-        RUN_AHEAD.merge(execution, List.of(query), ListUtils::union);
+    /** Plans a query, and records that the statement which this thread is planning uses its result. */
+    public static void runsAhead(QueryExecution query) {
+        List<LogicalPlan> plans = plans(query);
+        ScalaCollections.stream(QueryPlanningTracker$.MODULE$.get().toList())
+                .forEach(planned -> RUN_AHEAD.merge(planned, plans, ListUtils::union));
+    }
+
+    /** Whether this thread runs one statement and plans another for it, as {@code EXPLAIN} does. */
+    public static boolean isPlanningAnotherQuery(SparkSession spark) {
+        return of(spark)
+                .filter(running -> !QueryPlanningTracker$.MODULE$.get().contains(running.execution.tracker()))
+                .isPresent();
+    }
+
+    private static List<LogicalPlan> plans(QueryExecution query) {
+        List<LogicalPlan> own = List.of(query.optimizedPlan());
+        return ListUtils.union(own, RUN_AHEAD.getOrDefault(query.tracker(), List.of()));
     }
 
     /** Runs an action soon after the statement has succeeded or failed. */

@@ -1,4 +1,5 @@
 package dev.varve.internal.spark.catalyst;
+import java.util.stream.Stream;
 
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -18,6 +19,11 @@ public final class ScalaCollections {
 
     public static <T> List<T> list(scala.collection.Seq<T> seq) {
         return List.copyOf(JavaConverters.seqAsJavaList(seq));
+    }
+
+    /** Unlike {@link #list}, this allows nulls. */
+    public static <T> Stream<T> stream(scala.collection.Iterable<T> elements) {
+        return JavaConverters.asJavaCollection(elements).stream();
     }
 
     public static <K, V> scala.collection.immutable.Map<K, V> of(Map<K, V> map) {

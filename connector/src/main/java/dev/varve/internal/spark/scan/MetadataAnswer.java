@@ -38,20 +38,24 @@ import org.apache.spark.sql.connector.read.Scan;
 import org.apache.spark.sql.types.StructType;
 
 /**
- * Answers a query for counts, minima and maxima from manifests, without opening a data file. It returns the final row
- * of each group, so Spark has nothing left to aggregate.
+ * Answers a query for counts, minima and maxima from manifests, without opening a data file. It returns one row for each
+ * group: the keys, followed by the aggregates over the fragments that were added.
  */
-final class MetadataAnswer implements LocalScan, SpecifiedScan {
+public final class MetadataAnswer implements LocalScan, SpecifiedScan {
+    /** A grouping key. Its value for a fragment is empty unless all the fragment's rows are known to share one. */
+    public record Key(Type type, Function<LiveFragment, Optional<Value>> value) {}
+
     private record Output(Type type, Function<LiveFragment, Optional<Value>> value, BinaryOperator<Value> combine) {}
 
     private final ScanSpec spec;
+    private final int keys;
     private final List<Output> outputs;
-    private final List<List<Value>> rows;
+    private final Map<List<Value>, List<Value>> groups = new TreeMap<>(Value::compareKeys);
 
-    private MetadataAnswer(ScanSpec spec, List<Output> outputs, List<List<Value>> rows) {
+    private MetadataAnswer(ScanSpec spec, int keys, List<Output> outputs) {
         this.spec = spec;
+        this.keys = keys;
         this.outputs = outputs;
-        this.rows = rows;
     }
 
     @Override
@@ -59,63 +63,78 @@ final class MetadataAnswer implements LocalScan, SpecifiedScan {
         return spec;
     }
 
-    /** Returns empty unless metadata gives the exact answer for every fragment that may match. */
-    static Optional<Scan> of(TableState table, Filter filter, Aggregation aggregation) {
+    /**
+     * An answer to which no fragment has been added yet. Empty if metadata never answers one of the functions.
+     *
+     * @param spec what the answer depends on
+     */
+    public static Optional<MetadataAnswer> of(ScanSpec spec, List<Key> keys, List<AggregateFunc> functions) {
+        TableState table = spec.table();
         MetadataAggregates aggregates = new MetadataAggregates(table.structure(), table.schema());
-        List<Optional<Output>> wanted = Stream.concat(
-                        Arrays.stream(aggregation.groupByExpressions()).map(key -> key(table, key)),
-                        Arrays.stream(aggregation.aggregateExpressions())
-                                .map(function -> aggregate(table, aggregates, function)))
+        List<Output> outputs = Stream.concat(
+                        keys.stream().map(key -> new Output(key.type(), key.value(), (a, b) -> a)),
+                        functions.stream().flatMap(function -> aggregate(table, aggregates, function).stream()))
                 .toList();
-        if (wanted.stream().anyMatch(Optional::isEmpty)) {
+        return outputs.size() == keys.size() + functions.size()
+                ? Optional.of(new MetadataAnswer(spec, keys.size(), outputs))
+                : Optional.empty();
+    }
+
+    /** The final rows of a query. Empty unless metadata gives the exact answer for every fragment that may match. */
+    static Optional<MetadataAnswer> complete(TableState table, Filter filter, Aggregation aggregation) {
+        List<Key> keys = Arrays.stream(aggregation.groupByExpressions())
+                .flatMap(key -> key(table, key).stream())
+                .toList();
+        List<AggregateFunc> functions = List.of(aggregation.aggregateExpressions());
+        List<Field> columns = Stream.concat(Arrays.stream(aggregation.groupByExpressions()), functions.stream())
+                .flatMap(expression -> Arrays.stream(expression.references()))
+                .flatMap(column -> Schema.named(table.schema().fields(), column.fieldNames()[0]).stream())
+                .toList();
+        ScanSpec spec = new ScanSpec(table, columns, filter, Filter.all(), new RowArrangement.Free());
+        MetadataAnswer answer = of(spec, keys, functions).orElse(null);
+        if (answer == null || keys.size() < aggregation.groupByExpressions().length) {
             return Optional.empty();
         }
-        List<Output> outputs = wanted.stream().flatMap(Optional::stream).toList();
-        int keys = aggregation.groupByExpressions().length;
-        Map<List<Value>, List<Value>> groups = new TreeMap<>(Value::compareKeys);
-        if (keys == 0) {
+        if (keys.isEmpty()) {
             // Without GROUP BY the result has one row, even if the table is empty.
-            groups.put(
+            answer.groups.put(
                     List.of(),
-                    Arrays.stream(aggregation.aggregateExpressions())
+                    functions.stream()
                             .map(function ->
                                     function instanceof Min || function instanceof Max ? Value.ofNull() : Value.of(0))
                             .toList());
         }
         FragmentPruner pruner = FragmentPruner.of(table, filter);
         for (LiveFragment fragment : table.list(pruner).fragments()) {
-            List<Value> row = outputs.stream()
-                    .flatMap(output -> output.value().apply(fragment).stream())
-                    .toList();
-            if (row.size() < outputs.size() || !pruner.residual(fragment).isAll()) {
+            if (!pruner.residual(fragment).isAll() || !answer.add(fragment)) {
                 return Optional.empty();
             }
-            groups.merge(
-                    row.subList(0, keys),
-                    row,
-                    (a, b) -> IntStream.range(0, a.size())
-                            .mapToObj(i -> a.get(i).isNull()
-                                    ? b.get(i)
-                                    : b.get(i).isNull()
-                                            ? a.get(i)
-                                            : outputs.get(i).combine().apply(a.get(i), b.get(i)))
-                            .toList());
         }
-        List<Field> columns = Stream.concat(
-                        Arrays.stream(aggregation.groupByExpressions()),
-                        Arrays.stream(aggregation.aggregateExpressions()))
-                .flatMap(expression -> Arrays.stream(expression.references()))
-                .flatMap(column -> Schema.named(table.schema().fields(), column.fieldNames()[0]).stream())
+        return Optional.of(answer);
+    }
+
+    /** Adds all the live rows of a fragment. Returns false, and adds nothing, if its metadata is not enough. */
+    public boolean add(LiveFragment fragment) {
+        List<Value> row = outputs.stream()
+                .flatMap(output -> output.value().apply(fragment).stream())
                 .toList();
-        return Optional.of(new MetadataAnswer(
-                new ScanSpec(table, columns, filter, Filter.all(), new RowArrangement.Free()),
-                outputs,
-                List.copyOf(groups.values())));
+        if (row.size() == outputs.size()) {
+            groups.merge(row.subList(0, keys), row, this::combine);
+        }
+        return row.size() == outputs.size();
+    }
+
+    private List<Value> combine(List<Value> a, List<Value> b) {
+        return IntStream.range(0, a.size())
+                .mapToObj(i -> a.get(i).isNull()
+                        ? b.get(i)
+                        : b.get(i).isNull() ? a.get(i) : outputs.get(i).combine().apply(a.get(i), b.get(i)))
+                .toList();
     }
 
     @Override
     public InternalRow[] rows() {
-        return rows.stream()
+        return groups.values().stream()
                 .map(row ->
                         SparkValues.row(row, outputs.stream().map(Output::type).toList()))
                 .toArray(InternalRow[]::new);
@@ -133,22 +152,17 @@ final class MetadataAnswer implements LocalScan, SpecifiedScan {
         return "answered from manifests";
     }
 
-    private static Optional<Output> key(TableState table, Expression key) {
+    private static Optional<Key> key(TableState table, Expression key) {
         return column(table, key)
                 .filter(field -> !field.type().isFloating())
-                .map(field -> new Output(
-                        field.type(),
-                        fragment -> {
-                            List<PartitionField> spec = table.structure()
+                .map(field -> new Key(field.type(), fragment -> { List<PartitionField> spec = table.structure()
                                     .spec(fragment.placement().specId())
                                     .fields();
                             return IntStream.range(0, spec.size())
                                     .filter(i -> spec.get(i).kind() == PartitionField.Kind.IDENTITY
                                             && spec.get(i).sourceId() == field.id())
                                     .mapToObj(fragment.placement().partition()::get)
-                                    .findFirst();
-                        },
-                        (a, b) -> a));
+                                    .findFirst(); }));
     }
 
     private static Optional<Output> aggregate(TableState table, MetadataAggregates aggregates, AggregateFunc function) {

@@ -1,4 +1,6 @@
 package dev.varve.internal.spark.scan;
+import org.apache.spark.sql.connector.expressions.SortDirection;
+import org.apache.spark.sql.connector.expressions.Expressions;
 
 import dev.varve.internal.config.OptionUse;
 import dev.varve.internal.config.Options;
@@ -83,6 +85,7 @@ public final class VarveScan
     private @Nullable ScanPlan plan;
     private volatile @Nullable FilteredTasks lastFilteredTasks;
     private volatile Filter lastRuntimeFilter = Filter.all();
+    private volatile boolean awaitsSubqueries;
 
     /** @param exactlyTranslated the predicates that Spark pushed down and that the spec's filters express exactly */
     VarveScan(SparkSession spark, ScanSpec spec, Options options, List<Predicate> exactlyTranslated) {
@@ -119,16 +122,27 @@ public final class VarveScan
     }
 
     /**
-     * A top-N scan of the same rows. Its reader applies the advisory filter exactly, so that it counts only rows that
-     * match.
+     * A scan for the top rows, in all or of each key. Its reader applies the advisory filter exactly, so that it counts
+     * only rows that match.
      */
-    public VarveScan cutTo(RowArrangement.Top top) {
+    public VarveScan cutTo(RowArrangement top) {
         return withSpecAndInput(spec.withAdvisoryRequired().arranged(top), input().withAdvisoryRequired());
+    }
+
+    /** Makes {@code EXPLAIN} say that the scan will be planned anew with the results of subqueries. */
+    public void markAsAwaitingSubqueries() {
+        awaitsSubqueries = true;
+    }
+
+    /** Refuses the read options that do not suit a query. */
+    public void requireQueryOptions() {
+        options.requireSuitedTo(OptionUse.QUERY);
     }
 
     private VarveScan withSpecAndInput(ScanSpec other, ScanInput shared) {
         VarveScan scan = new VarveScan(spark, other, options, exactlyTranslated);
         scan.input = shared;
+        scan.awaitsSubqueries = awaitsSubqueries;
         return scan;
     }
 
@@ -175,7 +189,7 @@ public final class VarveScan
 
     @Override
     public Batch toBatch() {
-        options.requireSuitedTo(OptionUse.QUERY);
+ requireQueryOptions();
         Filter runtime = nextRuntimeFilter.get();
         nextRuntimeFilter.remove();
         return new FilteredBatch(this, runtime);
@@ -222,7 +236,7 @@ public final class VarveScan
         return plan().order().stream()
                 .takeWhile(spec::outputs)
                 .flatMap(id -> spec.columns().stream().filter(column -> column.id() == id))
-                .map(column -> ColumnReferences.ascending(ColumnReferences.reference(column.name())))
+                .map(column -> Expressions.sort(ColumnReferences.reference(column.name()), plan().backwards() ? SortDirection.DESCENDING : SortDirection.ASCENDING))
                 .toArray(SortOrder[]::new);
     }
 
@@ -280,7 +294,8 @@ public final class VarveScan
                 + (listing().fragments().size() + listing().fragmentsSkipped()) + " fragments, "
                 + plan().explanation()
                 + new FilterText(spec.table().schema()).whereClause(spec.filter())
-                + SearchIndexUse.describe(spec, listing().fragments());
+                + SearchIndexUse.describe(spec, listing().fragments())
+ + (awaitsSubqueries ? ", to be pruned by the results of subqueries" : "");
     }
 
     @Override

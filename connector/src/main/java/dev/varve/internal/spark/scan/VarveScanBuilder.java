@@ -144,7 +144,7 @@ public final class VarveScanBuilder
                 && OptimizationSwitches.PUSHDOWN.isOn(spark)
                 && arrangement instanceof RowArrangement.Free
                 && advisory.isAll()) {
-            metadataAnswer = MetadataAnswer.of(table, required, aggregation).orElse(null);
+            metadataAnswer = MetadataAnswer.complete(table, required, aggregation).orElse(null);
         }
         return metadataAnswer != null;
     }
@@ -156,7 +156,7 @@ public final class VarveScanBuilder
 
     @Override
     public Scan build() {
-        Scan scan = new VarveScan(
+        VarveScan scan = new VarveScan(
                 spark,
                 new ScanSpec(table, columns, required, advisory, arrangement),
                 options,
@@ -164,9 +164,7 @@ public final class VarveScanBuilder
         if (metadataAnswer == null) {
             return scan;
         }
-        // Making the batch checks the read options, so a query that metadata answers refuses the same options as any
-        // other.
-        scan.toBatch();
+        scan.requireQueryOptions();
         return metadataAnswer;
     }
 

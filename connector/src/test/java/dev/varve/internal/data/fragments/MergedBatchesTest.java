@@ -28,7 +28,7 @@ class MergedBatchesTest {
             Field.optional(1, "id", Type.of(Kind.INT)),
             Field.optional(2, "number", Type.of(Kind.LONG)),
             Field.optional(3, "text", Type.of(Kind.STRING)));
-    private static final KeyedColumns KEYED = new KeyedColumns(COLUMNS, List.of(1, 2));
+    private static final KeyedColumns KEYED = new KeyedColumns(COLUMNS, List.of(1, 2), false);
     private static final Comparator<List<Object>> BY_KEY = Comparator.comparing(
                     (List<Object> row) -> (Long) row.get(1), Comparator.nullsFirst(Comparator.<Long>naturalOrder()))
             .thenComparing(row -> (String) row.get(2), Comparator.nullsFirst(Comparator.<String>naturalOrder()));

@@ -30,26 +30,9 @@ import org.apache.spark.sql.catalyst.rules.Rule;
  * the other columns only for the rows that pass. The conditions also stay in the plan.
  */
 final class FilterInScan extends Rule<LogicalPlan> {
-    private static final int MAX_EXPLAINED_CHARACTERS = 300;
+    
 
-    /** A condition whose attributes are matched to columns by position, because the parts of a variant share one id. */
-    private record OverColumns(Expression expression, List<Attribute> input, List<Field> fields)
-            implements RowCondition {
-        @Override
-        public Set<Integer> columns() {
-            return fields.stream().map(Field::id).collect(Collectors.toSet());
-        }
 
-        @Override
-        public java.util.function.Predicate<InternalRow> bind(List<Field> given) {
-            List<Attribute> ordered = given.stream()
-                    .map(field -> input.get(fields.indexOf(field)))
-                    .toList();
-            BasePredicate compiled = Predicate$.MODULE$.create(expression, ScalaCollections.of(ordered));
-            compiled.initialize(0);
-            return compiled::eval;
-        }
-    }
 
     @Override
     public LogicalPlan apply(LogicalPlan plan) {
@@ -62,7 +45,7 @@ final class FilterInScan extends Rule<LogicalPlan> {
      */
     static Filter advice(ScanChain chain) {
         List<Expression> conjuncts = new ArrayList<>(
-                chain.conditions().stream().filter(FilterInScan::isEvaluable).toList());
+                chain.conditions().stream().filter(TaskExpressions::isEvaluable).toList());
         while (!conjuncts.isEmpty() && chain.isKnownToScan(conjuncts.get(conjuncts.size() - 1))) {
             conjuncts.remove(conjuncts.size() - 1);
         }
@@ -72,44 +55,12 @@ final class FilterInScan extends Rule<LogicalPlan> {
                 .orElse(Filter.all());
     }
 
-    /** Whether a task can evaluate a deterministic condition by itself. It cannot run a subquery or a Python function. */
-    static boolean isEvaluable(Expression condition) {
-        return Plans.nodes(condition)
-                .noneMatch(node -> node instanceof PlanExpression
-                        || (node instanceof Unevaluable && !(node instanceof AttributeReference)));
-    }
+
 
     private static Filter opaque(ScanChain chain, Expression condition) {
-        List<Field> columns = new ArrayList<>();
-        List<Attribute> input = new ArrayList<>();
-        Map<ExprId, Attribute> replacements = new HashMap<>();
-        List<AttributeReference> output = ScalaCollections.list(chain.relation().output());
-        for (int i = 0; i < output.size(); i++) {
-            if (condition.references().contains(output.get(i))) {
-                Field column = chain.scan()
-                        .spec()
-                        .table()
-                        .typed(chain.scan().spec().columns().get(i));
-                // Two scans under the same condition must be equal, or Spark would not reuse the result of one for the
-                // other.
-                Attribute neutral = output.get(i)
-                        .withExprId(ExprId.apply(-2L - columns.size()))
-                        .withQualifier(ScalaCollections.of(List.<String>of()));
-                columns.add(column);
-                input.add(neutral);
-                replacements.put(output.get(i).exprId(), neutral);
-            }
-        }
-        Expression bound = replace(condition, replacements);
-        return new Filter.Opaque(
-                List.copyOf(columns),
-                new OverColumns(bound, List.copyOf(input), List.copyOf(columns)),
-                StringUtils.abbreviate(bound.sql(), MAX_EXPLAINED_CHARACTERS));
+        TaskExpressions detached = TaskExpressions.of(chain, List.of(condition));
+        return new Filter.Opaque(detached.fields(), detached, detached.sql());
     }
 
-    private static Expression replace(Expression expression, Map<ExprId, Attribute> replacements) {
-        return expression instanceof AttributeReference attribute
-                ? replacements.getOrDefault(attribute.exprId(), attribute)
-                : expression.mapChildren(child -> replace(child, replacements));
-    }
+
 }

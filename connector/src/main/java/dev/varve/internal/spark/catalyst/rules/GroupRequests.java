@@ -1,4 +1,7 @@
 package dev.varve.internal.spark.catalyst.rules;
+import java.util.Map;
+import org.apache.spark.sql.catalyst.plans.logical.WindowGroupLimit;
+import org.apache.spark.sql.catalyst.plans.logical.Window;
 
 import dev.varve.internal.metadata.PartitionField;
 import dev.varve.internal.scan.RowArrangement;
@@ -24,23 +27,68 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 final class GroupRequests {
     private GroupRequests() {}
 
-    static Optional<LogicalPlan> window(org.apache.spark.sql.catalyst.plans.logical.Window window) {
-        List<Expression> keys = ScalaCollections.list(window.partitionSpec());
-        List<SortOrder> order = Stream.concat(
-                        keys.stream().map(ScanChain::ascending), ScalaCollections.list(window.orderSpec()).stream())
+    /** Tasks that each hold one group, with the order of their rows. */
+    record Groups(RowArrangement arrangement, RequestedOrder order) {
+        LogicalPlan under(ScanChain chain) {
+            return chain.over(chain.scan().arranged(arrangement), order);
+        }
+    }
+
+    static Optional<LogicalPlan> window(Window window) {
+        return ScanChain.at(inputOf(window))
+                .flatMap(chain -> ofWindow(window, chain, false).map(groups -> {
+                    List<Expression> keys = keysFor(window, groups.order.descending());
+                    LogicalPlan rows = groups.under(chain);
+                    return with(
+                            window,
+                            keys,
+                            window.child() instanceof WindowGroupLimit limit
+                                    ? Plans.copy(limit, Map.of(0, ScalaCollections.of(keys), 4, rows))
+                                    : rows);
+                }));
+    }
+
+    /** The rows of a window, before the step in which Spark drops those that rank too low. */
+    static LogicalPlan inputOf(Window window) {
+        return window.child() instanceof WindowGroupLimit limit ? limit.child() : window.child();
+    }
+
+    /**
+     * The groups that spare a window its shuffle.
+     *
+     * @param readerMaySort whether the scan should deliver the window's order even if the rows are not stored in it
+     */
+    static Optional<Groups> ofWindow(Window window, ScanChain chain, boolean readerMaySort) {
+        List<PartitionField> fields = partitionFieldsOf(chain, ScalaCollections.list(window.partitionSpec()));
+        if (fields.isEmpty()) {
+            return Optional.empty();
+        }
+        List<SortOrder> rowOrder = ScalaCollections.list(window.orderSpec());
+        boolean descending = !rowOrder.isEmpty() && !rowOrder.get(0).isAscending();
+        List<SortOrder> needed = Stream.concat(keysFor(window, descending).stream().map(ScanChain::ascending), rowOrder.stream())
                 .toList();
-        return ScanChain.at(window.child())
-                .flatMap(chain -> group(chain, partitionFieldsOf(chain, keys), order))
-                .map(child -> window.withNewChildren(ScalaCollections.of(List.of(child))));
+        return group(chain, fields, needed, readerMaySort);
+    }
+
+    /** The keys that a window must have over a scan that is read in one direction or the other. */
+    static List<Expression> keysFor(Window window, boolean descending) {
+        List<Expression> keys = ScalaCollections.list(window.partitionSpec());
+        return descending ? Stream.concat(keys.stream().map(RequestedOrder::reversed), keys.stream()).toList() : keys;
+    }
+
+    static LogicalPlan with(Window window, List<Expression> keys, LogicalPlan rows) {
+        return Plans.copy(window, Map.of(1, ScalaCollections.of(keys), 3, rows));
     }
 
     static Optional<LogicalPlan> aggregate(Aggregate aggregate) {
         return ScanChain.at(aggregate.child())
-                .flatMap(chain -> group(
-                        chain,
-                        partitionFieldsOf(chain, ScalaCollections.list(aggregate.groupingExpressions())),
-                        List.of()))
+                .flatMap(chain -> ofAggregate(aggregate, chain).map(groups -> groups.under(chain)))
                 .map(child -> aggregate.withNewChildren(ScalaCollections.of(List.of(child))));
+    }
+
+    /** The groups that spare an aggregate its shuffle. */
+    static Optional<Groups> ofAggregate(Aggregate aggregate, ScanChain chain) {
+        return group(chain, partitionFieldsOf(chain, ScalaCollections.list(aggregate.groupingExpressions())), List.of(), false);
     }
 
     /** Groups both sides by the partition fields that apply the same transform to a pair of join keys. */
@@ -89,11 +137,11 @@ final class GroupRequests {
         Optional<LogicalPlan> first = group(
                 left.get(),
                 leftFields,
-                leftKeys.stream().map(ScanChain::ascending).toList());
+                leftKeys.stream().map(ScanChain::ascending).toList(), false).map(groups -> groups.under(left.get()));
         Optional<LogicalPlan> second = group(
                 right.get(),
                 rightFields,
-                rightKeys.stream().map(ScanChain::ascending).toList());
+                rightKeys.stream().map(ScanChain::ascending).toList(), false).map(groups -> groups.under(right.get()));
         return first.flatMap(a -> second.map(b -> join.withNewChildren(ScalaCollections.of(List.of(a, b)))));
     }
 
@@ -112,29 +160,23 @@ final class GroupRequests {
                         .toList();
     }
 
-    private static Optional<LogicalPlan> group(ScanChain chain, List<PartitionField> fields, List<SortOrder> needed) {
+    private static Optional<Groups> group(
+            ScanChain chain, List<PartitionField> fields, List<SortOrder> needed, boolean readerMaySort) {
         if (fields.isEmpty()) {
             return Optional.empty();
         }
         VarveScan scan = chain.scan();
-        List<Integer> wanted = chain.ascendingPrefix(needed);
+        RequestedOrder asked = RequestedOrder.of(chain, needed);
+        RequestedOrder possible = readerMaySort ? asked : asked.storedPart(scan, fragment -> true);
         // Spark still sorts if the scan delivers only a part of the order, so merging for that part would be wasted.
-        boolean deliversOrder = wanted.size() == needed.size() && isCertified(scan, fields, wanted);
-        VarveScan grouped = scan.arranged(new RowArrangement.Grouped(fields, deliversOrder ? wanted : List.of()));
+        RequestedOrder order = possible.keys().size() == needed.size() ? possible : RequestedOrder.NONE;
         // A few large groups would leave most of the cluster idle. A shuffle costs less than that.
-        boolean parallel = 2 * grouped.plan().tasks().size()
-                >= Math.min(
-                        scan.input().sizing().parallelism(), scan.plan().tasks().size());
-        return parallel ? Optional.of(chain.over(grouped)) : Optional.empty();
+        boolean parallel = 2 * TaskPlanner.countGroups(scan.input(), fields)
+                >= Math.min(scan.input().sizing().parallelism(), scan.plan().tasks().size());
+        return parallel
+                ? Optional.of(new Groups(order.directed(new RowArrangement.Grouped(fields, order.columns())), order))
+                : Optional.empty();
     }
 
-    /** An identity partition column is constant within each group, so a sort certificate need not include it. */
-    private static boolean isCertified(VarveScan scan, List<PartitionField> fields, List<Integer> wanted) {
-        List<Integer> varying = wanted.stream()
-                .filter(id -> fields.stream()
-                        .noneMatch(field -> field.kind() == PartitionField.Kind.IDENTITY && field.sourceId() == id))
-                .toList();
-        return SortRequests.certifiedPrefix(scan, wanted).equals(wanted)
-                || SortRequests.certifiedPrefix(scan, varying).equals(varying);
-    }
+
 }

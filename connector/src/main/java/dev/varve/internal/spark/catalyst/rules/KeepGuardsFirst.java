@@ -37,7 +37,7 @@ final class KeepGuardsFirst extends Rule<LogicalPlan> {
     static final class Unwrap extends Rule<LogicalPlan> {
         @Override
         public LogicalPlan apply(LogicalPlan plan) {
-            return rewrite(
+            return TableFilters.rewrite(
                     plan,
                     conjuncts -> conjuncts.stream()
                             .map(each -> each instanceof KnownNullable wrapper ? wrapper.child() : each)
@@ -47,7 +47,7 @@ final class KeepGuardsFirst extends Rule<LogicalPlan> {
 
     @Override
     public LogicalPlan apply(LogicalPlan plan) {
-        return rewrite(plan, KeepGuardsFirst::wrapped);
+        return TableFilters.rewrite(plan, KeepGuardsFirst::wrapped);
     }
 
     /**
@@ -84,23 +84,7 @@ final class KeepGuardsFirst extends Rule<LogicalPlan> {
                         || node instanceof Upper);
     }
 
-    private static LogicalPlan rewrite(LogicalPlan plan, UnaryOperator<List<Expression>> change) {
-        if (!(plan instanceof Filter filter && isVarveTable(filter.child()))) {
-            return Plans.mapChildren(plan, child -> rewrite(child, change));
-        }
-        List<Expression> conjuncts = Plans.conjuncts(filter.condition());
-        List<Expression> changed = change.apply(conjuncts);
-        return changed.equals(conjuncts)
-                ? plan
-                : new Filter(changed.stream().reduce(And::new).orElseThrow(), filter.child());
-    }
 
-    private static boolean isVarveTable(LogicalPlan plan) {
-        LogicalPlan source = plan instanceof DataSourceV2ScanRelation scan ? scan.relation() : plan;
-        if (!(source instanceof DataSourceV2Relation relation)) {
-            return false;
-        }
-        Table table = relation.table() instanceof RowLevelOperationTable changed ? changed.table() : relation.table();
-        return table instanceof BackedByTable;
-    }
+
+
 }

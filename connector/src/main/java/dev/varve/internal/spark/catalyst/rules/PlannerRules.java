@@ -16,12 +16,14 @@ public final class PlannerRules {
         extensions.injectResolutionRule(spark -> new UnpadDeleteTarget());
         extensions.injectPostHocResolutionRule(RefuseBuiltInLike::new);
         extensions.injectOptimizerRule(NarrowUpdates::new);
+        extensions.injectPreCBORule(InlineSubqueries::new);
         extensions.injectPreCBORule(BoundMergeTarget::new);
+        extensions.injectPreCBORule(spark -> new InferTimeRanges());
         extensions.injectPreCBORule(spark -> new KeepGuardsFirst());
         extensions.injectPreCBORule(spark -> new LateRules(
                 spark,
                 List.of(
-                        new KeepGuardsFirst.Unwrap(),
+                        new KeepGuardsFirst.Unwrap(), new InlineSubqueries.MarkScans(), new AnswerFromManifests(),
                         new UseSearchIndex(),
                         new ReadVariantPaths(),
                         new SkipByVariantPaths(),

@@ -1,4 +1,8 @@
 package dev.varve.internal.spark.catalyst.rules;
+import java.util.List;
+import dev.varve.internal.spark.catalyst.ScalaCollections;
+import org.apache.spark.sql.catalyst.plans.logical.Filter;
+import org.apache.spark.sql.catalyst.plans.logical.Window;
 
 import dev.varve.internal.spark.catalyst.Plans;
 import dev.varve.internal.spark.session.OptimizationSwitches;
@@ -32,10 +36,13 @@ final class RequestOrder extends Rule<LogicalPlan> {
                     .flatMap(chain -> sort.global() && limit.isPresent()
                             ? SortRequests.top(sort, chain, limit.getAsInt())
                             : SortRequests.sort(sort, chain));
-        } else if (node instanceof org.apache.spark.sql.catalyst.plans.logical.Window window) {
+        } else if (node instanceof Filter filter && filter.child() instanceof Window window) {
+            rewritten = TopPerKeyRequests.window(filter.condition(), window)
+                    .map(child -> filter.withNewChildren(ScalaCollections.of(List.of(child))));
+        } else if (node instanceof Window window) {
             rewritten = GroupRequests.window(window);
         } else if (node instanceof Aggregate aggregate) {
-            rewritten = GroupRequests.aggregate(aggregate);
+            rewritten = TopPerKeyRequests.aggregate(aggregate).or(() -> GroupRequests.aggregate(aggregate));
         } else if (node instanceof Join join) {
             rewritten = GroupRequests.join(join);
         }

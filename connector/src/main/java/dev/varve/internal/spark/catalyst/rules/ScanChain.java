@@ -1,4 +1,5 @@
 package dev.varve.internal.spark.catalyst.rules;
+import java.util.function.Predicate;
 
 import dev.varve.internal.expressions.Filter;
 import dev.varve.internal.metadata.PartitionField;
@@ -124,16 +125,14 @@ record ScanChain(List<LogicalPlan> steps, DataSourceV2ScanRelation relation, Var
                 : Optional.of(scan.spec().columns().get(ordinal));
     }
 
-    /** The ids of the leading keys that are columns in ascending order with nulls first. */
-    List<Integer> ascendingPrefix(List<SortOrder> keys) {
-        return keys.stream()
-                .map(key -> key.isAscending() && key.nullOrdering() == NullsFirst$.MODULE$
-                        ? column(key.child())
-                        : Optional.<Field>empty())
-                .takeWhile(Optional::isPresent)
-                .flatMap(Optional::stream)
-                .map(Field::id)
-                .toList();
+    /**
+     * Writes an expression above the chain in terms of the scan's columns. Empty if there are more than {@link
+     * #MAX_PROJECTIONS} projections.
+     */
+    Optional<Expression> inlined(Expression expression) {
+        return projectionsFrom(0) > MAX_PROJECTIONS
+                ? Optional.empty()
+                : Optional.of(steps.isEmpty() ? expression : Plans.inlined(expression, steps.get(0)));
     }
 
     /**
@@ -152,20 +151,36 @@ record ScanChain(List<LogicalPlan> steps, DataSourceV2ScanRelation relation, Var
 
     /** Whether the scan's reader can apply the chain's filters itself, because it has every one of their conditions. */
     boolean scanCanFilter() {
-        boolean allListed = IntStream.range(0, steps.size())
-                .allMatch(i -> steps.get(i) instanceof Project || projectionsFrom(i) <= MAX_PROJECTIONS);
+        return scanCanFilterExcept(condition -> false);
+    }
+
+    /** The same, but the reader need not have the conditions that are {@code excused}. */
+    boolean scanCanFilterExcept(Predicate<Expression> excused) {
+        
         boolean hasOpaque = scan.spec()
                 .filter()
                 .conjuncts()
                 .containsAll(FilterInScan.advice(this).conjuncts());
-        return allListed
+        return listsAllConditions()
                 && conditions().stream()
-                        .allMatch(condition ->
-                                isKnownToScan(condition) || (hasOpaque && FilterInScan.isEvaluable(condition)));
+                        .allMatch(condition -> isKnownToScan(condition)
+                                || (hasOpaque && TaskExpressions.isEvaluable(condition))
+                                || excused.test(condition));
+    }
+
+    /** Whether {@link #conditions} leaves none out. */
+    boolean listsAllConditions() {
+        return IntStream.range(0, steps.size())
+                .allMatch(i -> steps.get(i) instanceof Project || projectionsFrom(i) <= MAX_PROJECTIONS);
     }
 
     private long projectionsFrom(int step) {
         return steps.stream().skip(step).filter(Project.class::isInstance).count();
+    }
+
+    /** The order that Spark knows the scan to deliver. */
+    List<SortOrder> reportedOrder() {
+        return relation.ordering().isDefined() ? ScalaCollections.list(relation.ordering().get()) : List.of();
     }
 
     /** Whether the scan has translated this condition exactly. */
@@ -173,21 +188,23 @@ record ScanChain(List<LogicalPlan> steps, DataSourceV2ScanRelation relation, Var
         return Plans.pushable(condition).filter(scan::filtersImply).isPresent();
     }
 
-    /**
-     * Rebuilds the chain over another scan of the same columns, with the order and grouping that the new scan reports.
-     */
+    /** Rebuilds the chain over another scan of the same columns, which promises no order. */
     LogicalPlan over(VarveScan other) {
+        return over(other, RequestedOrder.NONE);
+    }
+
+    /** Rebuilds the chain over another scan of the same columns, which was asked for an order. */
+    LogicalPlan over(VarveScan other, RequestedOrder asked) {
         ScanPlan planned = other.plan();
-        List<SortOrder> order =
-                planned.order().stream().map(id -> ascending(attribute(id))).toList();
+        List<SortOrder> order = planned.order().equals(asked.columns()) ? asked.sortOrders(this) : List.of();
         List<Expression> keys = planned.keys().stream().map(this::key).toList();
         return over(Plans.withScan(relation, other, keys, order));
     }
 
     private boolean countsRows() {
         return scan.spec().arrangement() instanceof RowArrangement.First
-                || scan.spec().arrangement() instanceof RowArrangement.Top;
-    }
+                || scan.spec().arrangement() instanceof RowArrangement.Top
+ || scan.spec().arrangement() instanceof RowArrangement.TopPerKey; }
 
     /** Empty if the scan has the filter already. Advice changes neither the order nor the grouping of a scan. */
     private Optional<LogicalPlan> advising(Filter more) {
@@ -217,7 +234,7 @@ record ScanChain(List<LogicalPlan> steps, DataSourceV2ScanRelation relation, Var
                 field.kind() == PartitionField.Kind.BUCKET ? field.buckets() : null);
     }
 
-    private Attribute attribute(int fieldId) {
+    Attribute attribute(int fieldId) {
         return relation.output()
                 .apply(scan.spec().columns().stream().map(Field::id).toList().indexOf(fieldId));
     }

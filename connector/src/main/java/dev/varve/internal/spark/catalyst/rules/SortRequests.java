@@ -17,27 +17,30 @@ final class SortRequests {
     private SortRequests() {}
 
     /**
-     * For a global sort, asks for tasks that cover ascending key ranges, so that a sort within each task is enough.
+     * For a global sort, asks for tasks that cover successive key ranges, so that a sort within each task is enough.
      * Spark drops that sort too if the scan delivers the order of every key. If the scan delivers only the leading
      * keys, that sort stays, but the shuffle is still saved.
      */
     static Optional<LogicalPlan> sort(Sort sort, ScanChain chain) {
-        List<Integer> asked = chain.ascendingPrefix(ScalaCollections.list(sort.order()));
-        List<Integer> order = certifiedPrefix(chain.scan(), asked);
-        if (order.isEmpty() || (!sort.global() && order.size() < sort.order().size())) {
-
+        VarveScan scan = chain.scan();
+        RequestedOrder asked = RequestedOrder.of(chain, ScalaCollections.list(sort.order()));
+        // A column that is only constant in each fragment has too few values to divide the work by.
+        RequestedOrder order = asked.storedPart(
+                scan,
+                fragment -> fragment.certificate()
+                        .filter(certificate -> certificate.fields().contains(asked.columns().get(0)))
+                        .isPresent());
+        List<Integer> columns = order.columns();
+        if (columns.isEmpty() || (!sort.global() && order.keys().size() < sort.order().size())) {
             return Optional.empty();
         }
-        VarveScan scan = chain.scan();
-        if (!sort.global()) {
-            boolean delivered = scan.plan().order().size() >= order.size()
-                    && scan.plan().order().subList(0, order.size()).equals(order);
-            return delivered
-                    ? Optional.empty()
-                    : Optional.of(sort.withNewChildren(
-                            ScalaCollections.of(List.of(chain.over(scan.arranged(new RowArrangement.Merged(order)))))));
-        }
-        return Optional.of(Plans.localSort(sort, chain.over(scan.arranged(new RowArrangement.Ranges(order)))));
+        RowArrangement tasks = sort.global() ? new RowArrangement.Ranges(columns) : new RowArrangement.Merged(columns);
+        boolean deliveredAlready = !sort.global()
+                && SortOrder.orderingSatisfies(
+                        ScalaCollections.of(chain.reportedOrder()), ScalaCollections.of(order.sortOrders(chain)));
+        return deliveredAlready
+                ? Optional.empty()
+                : Optional.of(Plans.localSort(sort, chain.over(scan.arranged(order.directed(tasks)), order)));
     }
 
     /**
@@ -58,27 +61,5 @@ final class SortRequests {
                         ScalaCollections.of(List.of(chain.over(chain.scan().cutTo(top))))));
     }
 
-    /**
-     * Returns the longest prefix of {@code wanted} for which at least half of the rows are in fragments with a matching
-     * sort certificate. The reader sorts the other fragments itself.
-     */
-    static List<Integer> certifiedPrefix(VarveScan scan, List<Integer> wanted) {
-        List<LiveFragment> fragments = scan.listing().fragments();
-        long rows = fragments.stream()
-                .mapToLong(fragment -> fragment.fragment().liveRows())
-                .sum();
-        for (int length = wanted.size(); length > 0; length--) {
-            List<Integer> order = wanted.subList(0, length);
-            long certified = fragments.stream()
-                    .filter(fragment -> fragment.certificate()
-                            .filter(certificate -> certificate.certifies(order))
-                            .isPresent())
-                    .mapToLong(fragment -> fragment.fragment().liveRows())
-                    .sum();
-            if (2 * certified >= rows) {
-                return List.copyOf(order);
-            }
-        }
-        return List.of();
-    }
+
 }

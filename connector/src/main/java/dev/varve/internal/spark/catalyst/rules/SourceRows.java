@@ -75,7 +75,7 @@ record SourceRows(LogicalPlan plan, Summary summary) {
         QueryExecution execution = spark.sessionState().executePlan(source, CommandExecutionMode.ALL());
         List<Attribute> columns = ScalaCollections.list(source.output());
         return SQLExecution.withNewExecutionId(execution, Option.apply("source of a MERGE"), () -> {
-            statement.alsoRuns(execution);
+            RunningStatement.runsAhead(execution);
             JavaRDD<InternalRow> rows = execution.toRdd().toJavaRDD().mapPartitions(given -> {
                 UnsafeProjection pack =
                         UnsafeProjection.create(ScalaCollections.<Expression>of(columns), ScalaCollections.of(columns));
@@ -104,7 +104,7 @@ record SourceRows(LogicalPlan plan, Summary summary) {
 
     private static Summary summarise(Iterator<InternalRow> rows, List<Expression> values, List<Attribute> columns) {
         List<Expression> bound =
-                values.stream().map(value -> bind(value, columns)).toList();
+                values.stream().map(value -> Plans.bind(value, columns)).toList();
         Summary summary = Summary.empty(values.size());
         long count = 0;
         long bytes = 0;
@@ -122,12 +122,5 @@ record SourceRows(LogicalPlan plan, Summary summary) {
         return new Summary(count, bytes, summary.covers, summary.failed);
     }
 
-    private static Expression bind(Expression value, List<Attribute> columns) {
-        return value instanceof Attribute column
-                ? new BoundReference(
-                        columns.stream().map(Attribute::exprId).toList().indexOf(column.exprId()),
-                        column.dataType(),
-                        true)
-                : value.mapChildren(child -> bind(child, columns));
-    }
+
 }

@@ -127,8 +127,6 @@ public record SqlCondition(Expression expression, Map<Integer, Attribute> attrib
                                 ExprId.apply(-1),
                                 ScalaCollections.of(List.<String>of()))))
                 .toList();
-        BasePredicate compiled = Predicate$.MODULE$.create(expression, ScalaCollections.of(input));
-        compiled.initialize(0);
-        return compiled::eval;
+        return Plans.compile(expression, input);
     }
 }

@@ -1,0 +1,210 @@
+package dev.varve.internal.data.fragments;
+import java.util.Collections;
+import org.apache.spark.sql.vectorized.ColumnVector;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
+import java.util.ArrayList;
+import org.jspecify.annotations.Nullable;
+import dev.varve.internal.expressions.Filter;
+import dev.varve.internal.data.SparkValues;
+import dev.varve.internal.types.Value;
+import dev.varve.internal.data.SparkTypes;
+import org.apache.spark.sql.types.DataType;
+import dev.varve.internal.data.RowProjection;
+import java.util.stream.Stream;
+import java.util.HashMap;
+import dev.varve.internal.expressions.ValueBounds;
+import org.roaringbitmap.RoaringBitmap;
+import dev.varve.internal.scan.ScanTask;
+import dev.varve.internal.scan.Split;
+import dev.varve.internal.data.ReadBudget;
+import dev.varve.internal.types.Schema;
+import java.util.Map;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.catalyst.InternalRow;
+import java.util.List;
+import dev.varve.internal.types.Field;
+import dev.varve.internal.scan.RowArrangement;
+
+import java.util.function.Function;
+/**
+ * Chooses the rows that may be among the top N of their key. It decodes only the key and the ranked column, and gives
+ * each row a <b>score</b>, which is lower the earlier the row sorts.
+ *
+ * <p>Forgetting a key, or telling apart two keys that SQL holds equal, only lets more rows through. So keys are compared
+ * as bytes, and all are forgotten if they outgrow their memory.
+ */
+final class TopRowsPerKey implements TopRowChooser {
+    private static final long MAX_BYTES = 256 << 20;
+
+    /** The heap that an entry of the map takes, apart from the key's own bytes and further scores. */
+    private static final int BYTES_PER_KEY = 160;
+
+    /** Up to this many keys can be listed in a filter. */
+    private static final int MAX_LISTED_KEYS = 1024;
+
+    private final RowArrangement.Top top;
+    private final RowArrangement.Key key;
+    private final BestScores.Ties ties;
+    private final Field ranked;
+    private final List<Field> columns;
+    private final Function<InternalRow, UnsafeRow> keyOf;
+    private final long budget;
+    private Map<UnsafeRow, BestScores> best = new HashMap<>();
+    private long bytes;
+    private long rowsSeen;
+    private long rowsChosen;
+    private boolean overflowed;
+
+    TopRowsPerKey(RowArrangement.TopPerKey wanted, Schema schema, ReadBudget readBudget) {
+        top = wanted.top();
+        key = wanted.key();
+        if (wanted.countsValues()) {
+            ties = BestScores.Ties.COUNTED_ONCE;
+        } else {
+            ties = top.onlyKey() ? BestScores.Ties.ARBITRARY : BestScores.Ties.COUNTED;
+        }
+        ranked = schema.field(top.fieldId());
+        columns = Stream.concat(key.columns().stream(), Stream.of(ranked)).toList();
+        keyOf = ((RowProjection) key.projection()).compile();
+        budget = Math.min(MAX_BYTES, readBudget.taskBytes() / 2);
+    }
+
+    @Override
+    public long likelyRows() {
+        return 1 << 20;
+    }
+
+    /**
+     * Lists the keys that need no row of the split. If they are all that a row group's dictionary holds, none of its pages
+     * is read.
+     */
+    @Override
+    public Split narrow(Split split, ScanTask.LeadingKey known) {
+        if (!key.isColumn() || best.size() > MAX_LISTED_KEYS) {
+            return split;
+        }
+        Field column = key.columns().get(0);
+        DataType type = SparkTypes.stored(column.type());
+        long bestPossible = bestScore(known.bounds());
+        List<Value> settled = best.entrySet().stream()
+                .filter(entry -> !entry.getValue().admits(bestPossible, ties))
+                .map(entry -> SparkValues.of(entry.getKey().get(0, type)))
+                .toList();
+        List<Value> values = settled.stream().filter(value -> !value.isNull()).toList();
+        return values.isEmpty()
+                ? split
+                : split.advising(Filter.or(
+                        new Filter.In(column.id(), values, true),
+                        values.size() < settled.size() ? Filter.none() : new Filter.IsNull(column.id(), false)));
+    }
+
+    @Override
+    public SplitReader.Steering steering(ScanTask.LeadingKey known) {
+        return new SplitReader.Steering() {
+            private @Nullable FragmentRows rows;
+
+            @Override
+            public RoaringBitmap choose(OpenFragment fragment, RoaringBitmap positions) {
+                if (isFutile() || positions.isEmpty()) {
+                    return positions;
+                }
+                FragmentRows reader = rows == null ? new FragmentRows(fragment, columns) : rows;
+                // Remote splits wait for their turn in groups, so they must not hold on to their decoders.
+                rows = fragment.isRemote() ? null : reader;
+                RoaringBitmap chosen = chooseAmong(reader, positions);
+                rowsSeen += positions.getCardinality();
+                rowsChosen += chosen.getCardinality();
+                return chosen;
+            }
+
+            @Override
+            public List<Field> columns() {
+                return isFutile() ? List.of() : columns;
+            }
+
+            @Override
+            public boolean backwards() {
+                return top.descending();
+            }
+        };
+    }
+
+    /** Whether there are too many keys to remember, and too few rows of each to gain from it. */
+    private boolean isFutile() {
+        return overflowed && 2 * rowsChosen > rowsSeen;
+    }
+
+    /** First finds the rows that the earlier segments do not beat, and then ranks these among themselves. */
+    private RoaringBitmap chooseAmong(FragmentRows rows, RoaringBitmap positions) {
+        RoaringBitmap chosen = new RoaringBitmap();
+        List<Candidate> candidates = new ArrayList<>();
+        rows.selectExpected(positions);
+        while (rows.next()) {
+            ColumnarBatch batch = rows.batch();
+            ColumnVector values = rows.column(columns.size() - 1);
+            for (int row = 0; row < batch.numRows(); row++) {
+                boolean isNull = values.isNullAt(row);
+                long score = isNull ? nullScore() : score(SparkValues.integer(values, row, ranked.type()));
+                if (!isNull && score == nullScore()) {
+                    // This value cannot be told from NULL, so its row is neither counted nor skipped.
+                    chosen.add(rows.position(row));
+                    continue;
+                }
+                BestScores ofKey = scoresOf(keyOf.apply(batch.getRow(row)));
+                if (ofKey.admits(score, ties)) {
+                    candidates.add(new Candidate(rows.position(row), score, ofKey));
+                }
+            }
+        }
+        if (top.descending()) {
+            Collections.reverse(candidates);
+        }
+        List<Candidate> admitted = new ArrayList<>();
+        for (Candidate candidate : candidates) {
+            if (candidate.ofKey.admits(candidate.score, ties)) {
+                bytes += candidate.ofKey.add(candidate.score, top.limit(), ties);
+                admitted.add(candidate);
+            }
+        }
+        chosen.or(RoaringBitmap.bitmapOfUnordered(admitted.stream()
+                .filter(candidate -> candidate.ofKey.keeps(candidate.score))
+                .mapToInt(Candidate::position)
+                .toArray()));
+        return chosen;
+    }
+
+    private record Candidate(int position, long score, BestScores ofKey) {}
+
+    private BestScores scoresOf(UnsafeRow values) {
+        if (bytes > budget) {
+            best = new HashMap<>();
+            bytes = 0;
+            overflowed = true;
+        }
+        BestScores scores = best.get(values);
+        if (scores == null) {
+            scores = new BestScores();
+            best.put(values.copy(), scores);
+            bytes += BYTES_PER_KEY + values.getSizeInBytes();
+        }
+        return scores;
+    }
+
+    private long score(long value) {
+        return top.descending() ? ~value : value;
+    }
+
+    private long nullScore() {
+        return top.nullsFirst() ? Long.MIN_VALUE : Long.MAX_VALUE;
+    }
+
+    /** No row within these bounds has a lower score. A value always beats a NULL that sorts last. */
+    private long bestScore(ValueBounds bounds) {
+        if (!bounds.hasValue() || (bounds.hasNull() && top.nullsFirst())) {
+            return nullScore();
+        }
+        return (top.descending() ? bounds.upper() : bounds.lower()) instanceof Value.Int bound
+                ? Math.min(Long.MAX_VALUE - 1, score(bound.value()))
+                : Long.MIN_VALUE;
+    }
+}
