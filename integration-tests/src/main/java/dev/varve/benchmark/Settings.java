@@ -17,7 +17,7 @@ import org.apache.commons.io.IOUtils;
 final class Settings {
     static final String USAGE = """
             integration-tests/benchmark [--suite local] [--rows N] [--seed 1] [--scenarios a,b] [--formats a,b] [--properties k=v,k=v] [--events FILE] [--logs FOLDER] [--keep FOLDER] [--commits 1000]
-              --suite      local (10 million rows on the local disk), keys (the same, with upserts), search (3.45 million log lines) or object-store (3 million on an S3 server that is started for the run)
+              --suite      local (10 million rows on the local disk), keys (the same, with upserts), time-series (the same, with dashboard queries), search (3.45 million log lines) or object-store (3 million on an S3 server that is started for the run)
               --scenarios  some of the suite's scenarios, or one of planning and stream, which run alone
               --formats    any of parquet, iceberg, delta, varve
               --properties of Varve's tables, to compare with the defaults, such as page-row-limit=20000

@@ -28,9 +28,8 @@ final class BestScores {
         return score < threshold || (score == threshold && (!full || ties != Ties.ARBITRARY));
     }
 
-    /** Whether a row that was admitted is still needed. */
-    boolean keeps(long score) {
-        return score <= threshold;
+    long threshold() {
+        return threshold;
     }
 
     /** Adds a score that is admitted. Returns by how many bytes this object has grown. */

@@ -34,13 +34,14 @@ import java.util.function.Function;
  * as bytes, and all are forgotten if they outgrow their memory.
  */
 final class TopRowsPerKey implements TopRowChooser {
-    private static final long MAX_BYTES = 256 << 20;
+    private static final long MAX_BYTES = 128 << 20;
 
-    /** The heap that an entry of the map takes, apart from the key's own bytes and further scores. */
-    private static final int BYTES_PER_KEY = 160;
+    
 
     /** Up to this many keys can be listed in a filter. */
     private static final int MAX_LISTED_KEYS = 1024;
+
+    private record Candidate(int position, long score, int entry) {}
 
     private final RowArrangement.Top top;
     private final RowArrangement.Key key;
@@ -49,8 +50,7 @@ final class TopRowsPerKey implements TopRowChooser {
     private final List<Field> columns;
     private final Function<InternalRow, UnsafeRow> keyOf;
     private final long budget;
-    private Map<UnsafeRow, BestScores> best = new HashMap<>();
-    private long bytes;
+    private ScoresByKey best;
     private long rowsSeen;
     private long rowsChosen;
     private boolean overflowed;
@@ -67,6 +67,7 @@ final class TopRowsPerKey implements TopRowChooser {
         columns = Stream.concat(key.columns().stream(), Stream.of(ranked)).toList();
         keyOf = ((RowProjection) key.projection()).compile();
         budget = Math.min(MAX_BYTES, readBudget.taskBytes() / 2);
+        best = new ScoresByKey(top.limit(), ties, budget);
     }
 
     @Override
@@ -85,11 +86,12 @@ final class TopRowsPerKey implements TopRowChooser {
         }
         Field column = key.columns().get(0);
         DataType type = SparkTypes.stored(column.type());
-        long bestPossible = bestScore(known.bounds());
-        List<Value> settled = best.entrySet().stream()
-                .filter(entry -> !entry.getValue().admits(bestPossible, ties))
-                .map(entry -> SparkValues.of(entry.getKey().get(0, type)))
-                .toList();
+        UnsafeRow row = new UnsafeRow(1);
+        List<Value> settled = new ArrayList<>();
+        for (byte[] bytes : best.keysRejecting(bestScore(known.bounds()))) {
+            row.pointTo(bytes, bytes.length);
+            settled.add(SparkValues.of(row.get(0, type)));
+        }
         List<Value> values = settled.stream().filter(value -> !value.isNull()).toList();
         return values.isEmpty()
                 ? split
@@ -114,6 +116,10 @@ final class TopRowsPerKey implements TopRowChooser {
                 RoaringBitmap chosen = chooseAmong(reader, positions);
                 rowsSeen += positions.getCardinality();
                 rowsChosen += chosen.getCardinality();
+                if (best.isFull()) {
+                    best = new ScoresByKey(top.limit(), ties, budget);
+                    overflowed = true;
+                }
                 return chosen;
             }
 
@@ -140,55 +146,47 @@ final class TopRowsPerKey implements TopRowChooser {
         List<Candidate> candidates = new ArrayList<>();
         rows.selectExpected(positions);
         while (rows.next()) {
-            ColumnarBatch batch = rows.batch();
-            ColumnVector values = rows.column(columns.size() - 1);
-            for (int row = 0; row < batch.numRows(); row++) {
-                boolean isNull = values.isNullAt(row);
-                long score = isNull ? nullScore() : score(SparkValues.integer(values, row, ranked.type()));
-                if (!isNull && score == nullScore()) {
-                    // This value cannot be told from NULL, so its row is neither counted nor skipped.
-                    chosen.add(rows.position(row));
-                    continue;
-                }
-                BestScores ofKey = scoresOf(keyOf.apply(batch.getRow(row)));
-                if (ofKey.admits(score, ties)) {
-                    candidates.add(new Candidate(rows.position(row), score, ofKey));
-                }
+            findCandidates(rows, candidates, chosen);
+        }
+        boolean[] admitted = new boolean[candidates.size()];
+        for (int i = 0; i < admitted.length; i++) {
+            // In a sorted fragment this takes the best rows first, so that few are counted in vain.
+            int at = top.descending() ? admitted.length - 1 - i : i;
+            Candidate candidate = candidates.get(at);
+            admitted[at] = best.admits(candidate.entry, candidate.score);
+            if (admitted[at]) {
+                best.count(candidate.entry, candidate.score);
             }
         }
-        if (top.descending()) {
-            Collections.reverse(candidates);
-        }
-        List<Candidate> admitted = new ArrayList<>();
-        for (Candidate candidate : candidates) {
-            if (candidate.ofKey.admits(candidate.score, ties)) {
-                bytes += candidate.ofKey.add(candidate.score, top.limit(), ties);
-                admitted.add(candidate);
+        for (int at = 0; at < admitted.length; at++) {
+            Candidate candidate = candidates.get(at);
+            if (admitted[at] && best.keeps(candidate.entry, candidate.score)) {
+                chosen.add(candidate.position);
             }
         }
-        chosen.or(RoaringBitmap.bitmapOfUnordered(admitted.stream()
-                .filter(candidate -> candidate.ofKey.keeps(candidate.score))
-                .mapToInt(Candidate::position)
-                .toArray()));
         return chosen;
     }
 
-    private record Candidate(int position, long score, BestScores ofKey) {}
-
-    private BestScores scoresOf(UnsafeRow values) {
-        if (bytes > budget) {
-            best = new HashMap<>();
-            bytes = 0;
-            overflowed = true;
+    /** A row is left unranked if there is no room for its key, or if its value has the same score as NULL. */
+    private void findCandidates(FragmentRows rows, List<Candidate> candidates, RoaringBitmap unranked) {
+        
+        int[] entries = best.find(rows.batch(), keyOf);
+        ColumnVector values = rows.column(columns.size() - 1);
+        for (int row = 0; row < entries.length; row++) {
+            boolean isNull = values.isNullAt(row);
+            long score = isNull ? nullScore() : score(SparkValues.integer(values, row, ranked.type()));
+            int entry = entries[row];
+            if (entry == ScoresByKey.NO_ROOM || (!isNull && score == nullScore())) {
+                unranked.add(rows.position(row));
+            } else if (best.admits(entry, score)) {
+                candidates.add(new Candidate(rows.position(row), score, entry));
+            }
         }
-        BestScores scores = best.get(values);
-        if (scores == null) {
-            scores = new BestScores();
-            best.put(values.copy(), scores);
-            bytes += BYTES_PER_KEY + values.getSizeInBytes();
-        }
-        return scores;
     }
+
+    
+
+
 
     private long score(long value) {
         return top.descending() ? ~value : value;
