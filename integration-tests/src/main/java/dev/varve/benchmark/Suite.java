@@ -93,9 +93,12 @@ enum Suite {
                         read("max-by", "SELECT device_id, max_by(url, event_time) AS url FROM $t GROUP BY device_id"),
                         read("replay-backwards", ALL + " ORDER BY event_time DESC"),
                         read("one-day", ALL + " WHERE date_format(event_time, 'yyyy-MM-dd') = '2026-03-04'"),
-                        read("last-hour", ALL + " WHERE event_time >= (SELECT max(event_time) FROM $t) - INTERVAL 1 HOUR"),
+                        read(
+                                "last-hour",
+                                ALL + " WHERE event_time >= (SELECT max(event_time) FROM $t) - INTERVAL 1 HOUR"),
                         read("daily", "SELECT date(event_time) AS day, count(*), max(latency_ms) FROM $t GROUP BY 1"));
-            case SEARCH -> List.of(
+            case SEARCH ->
+                List.of(
                         lines("word", "message LIKE '%HttpServerErrorException%'"),
                         lines("id", "message LIKE '%$needle%'"),
                         lines("phrase", "message ILIKE '%reached the maximum%'"),

@@ -1,10 +1,10 @@
 package dev.varve.it;
-import java.util.function.Predicate;
-import java.util.Iterator;
 
 import dev.varve.benchmark.Relay;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
+import java.util.function.Predicate;
 
 /**
  * The requests of a statement, in rounds. The relay holds every request until the statement has stopped sending, and

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatCode;
 import dev.varve.benchmark.Relay;
 import dev.varve.internal.types.Micros;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -39,7 +38,9 @@ class S3RequestsTest extends LakeTest {
 
     private static void assertCosts(String what, int requests, int rounds, Runnable statement, Runnable undo) {
         RequestRounds measured = RequestRounds.of(
-                statement, undo, costs -> costs.rounds().size() <= rounds && costs.requests().size() == requests);
+                statement,
+                undo,
+                costs -> costs.rounds().size() <= rounds && costs.requests().size() == requests);
         assertThat(measured.requests()).as(what).hasSize(requests);
         assertThat(measured.rounds()).as(what).hasSizeLessThanOrEqualTo(rounds);
     }

@@ -44,6 +44,10 @@ final class Model {
     static final int ID = 0;
     static final int BEGIN = 1;
     static final int END = 2;
+    /** 2010-11-05. Two days later, clocks in North America go back: in St. John's, from just after midnight to the day before. */
+    static final long FIRST_DAY = 14_918;
+
+    static final long START = FIRST_DAY * 86_400;
     static final long SECONDS = 4 * 86_400;
     /** SQL's ascending order. */
     static final Comparator<Object> ORDER = Comparator.nullsFirst((a, b) -> a instanceof String text
@@ -162,7 +166,7 @@ final class Model {
         return random.nextInt(12) == 0
                 ? null
                 : switch (column.type) {
-                    case "TIMESTAMP" -> (long) (place * SECONDS) / 7200 * 7200;
+                    case "TIMESTAMP" -> START + (long) (place * SECONDS) / 7200 * 7200;
                     case "STRING" -> pick(TEXTS);
                     case "DOUBLE" ->
                         random.nextInt(15) == 0 ? pick(SPECIAL) : Double.valueOf(Math.rint(place * 100) / 4);

@@ -25,6 +25,7 @@ import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.connector.expressions.SortDirection;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
 import org.apache.spark.sql.functions;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -75,6 +76,7 @@ class ModelTest extends MaintenanceTestBase {
                 this::freeOrder,
                 this::spans,
                 this::join);
+        ModelTimeSeries timeSeries = new ModelTimeSeries(this, model, writes);
         int step = (int) seed;
         try {
             for (int round = 0; round < Integer.getInteger("varve.model.rounds", 1); round++) {
@@ -85,6 +87,7 @@ class ModelTest extends MaintenanceTestBase {
                     operation.run();
                     everyRowAndItsLineage();
                     writes.assigned.stream().limit(2).forEach(condition -> select("t", model.state(), condition));
+                    timeSeries.check(step);
                     queries.get(step++ % queries.size()).run();
                 }
             }
@@ -109,7 +112,7 @@ class ModelTest extends MaintenanceTestBase {
         SWITCHES.forEach(key -> spark.conf().set(key, on.getAsBoolean()));
     }
 
-    private List<List<Object>> query(String query) {
+    List<List<Object>> query(String query) {
         writes.log.add("-- " + query);
         List<List<Object>> rows = checked(sql(query));
         writes.log.remove(writes.log.size() - 1);
@@ -128,31 +131,35 @@ class ModelTest extends MaintenanceTestBase {
                         .map(key ->
                                 names.indexOf(key.expression().references()[0].fieldNames()[0]))
                         .toList();
-                boolean global = scan.spec().arrangement() instanceof RowArrangement.Ranges;
+                RowArrangement tasks = scan.spec().arrangement() instanceof RowArrangement.Reversed reversed
+                        ? reversed.forward()
+                        : scan.spec().arrangement();
+                boolean global = tasks instanceof RowArrangement.Ranges;
+                int direction = scan.outputOrdering()[0].direction() == SortDirection.ASCENDING ? 1 : -1;
                 List<List<Object>> read = SparkLine.dataset(spark, relation)
                         .withColumn("task", functions.spark_partition_id())
                         .collectAsList()
                         .stream()
                         .map(Model::cells)
                         .map(row -> Stream.concat(
-                                        Stream.of(global ? 0L : row.get(names.size())),
+                                        Stream.of(global ? 0L : direction * (Long) row.get(names.size())),
                                         keys.stream().map(row::get))
                                 .toList())
                         .toList();
-                assertThat(read).as(scan.description()).isSortedAccordingTo(Model::compare);
+                assertThat(read).as(scan.description()).isSortedAccordingTo((a, b) -> direction * Model.compare(a, b));
             }
         }
         return query.collectAsList().stream().map(Model::cells).toList();
     }
 
-    private static List<List<Object>> expected(State state, Condition where, List<Column> columns) {
+    static List<List<Object>> expected(State state, Condition where, List<Column> columns) {
         return state.rows().stream()
                 .filter(where::holds)
                 .map(row -> Model.cells(row, columns))
                 .toList();
     }
 
-    private static void assertSameRows(Object what, List<List<Object>> actual, List<List<Object>> expected) {
+    static void assertSameRows(Object what, List<List<Object>> actual, List<List<Object>> expected) {
         Map<List<Object>, Integer> surplus = new HashMap<>();
         actual.forEach(row -> surplus.merge(row, 1, Integer::sum));
         expected.forEach(row -> surplus.merge(row, -1, Integer::sum));
@@ -177,7 +184,7 @@ class ModelTest extends MaintenanceTestBase {
         assertThat(rows.stream().map(row -> row.get(0))).doesNotHaveDuplicates();
     }
 
-    private Condition anyOrNone() {
+    Condition anyOrNone() {
         return model.random.nextBoolean() ? Condition.TRUE : model.condition(model.state(), 1);
     }
 
@@ -273,7 +280,7 @@ class ModelTest extends MaintenanceTestBase {
     }
 
     private void spans() {
-        long from = model.random.nextLong(Model.SECONDS) / 3600 * 3600;
+        long from = Model.START + model.random.nextLong(Model.SECONDS) / 3600 * 3600;
         long to = from + 3600L * (1 + model.random.nextInt(30));
         Condition overlaps = new Condition(
                 "",

@@ -251,7 +251,7 @@ final class ModelWrites {
         List<Map<Integer, Object>> rows = model.newRows(60);
         Dataset<Row> write = lake.sql(model.values(rows));
         if (partitioning.startsWith("days")) {
-            long day = random.nextInt(3);
+            long day = Model.FIRST_DAY + random.nextInt(3);
             java.util.function.Predicate<Map<Integer, Object>> inside = row ->
                     row.get(Model.BEGIN) instanceof Long time && time >= day * 86_400 && time < (day + 2) * 86_400;
             String window = LocalDate.ofEpochDay(day) + ".." + LocalDate.ofEpochDay(day + 1);
@@ -294,7 +294,7 @@ final class ModelWrites {
     /** The rows lie in one partition of any spec, so the file stays in place. */
     private void addFiles() {
         List<Map<Integer, Object>> rows = model.newRows(40);
-        long day = 86_400L * random.nextInt(4);
+        long day = Model.START + 86_400L * random.nextInt(4);
         for (Map<Integer, Object> row : rows) {
             row.put(Model.BEGIN, day + (Long) Objects.requireNonNullElse(row.get(Model.BEGIN), 0L) % 86_400);
             row.put(3, rows.get(0).get(3));

@@ -68,12 +68,42 @@ class OrderTest extends LakeTest {
     }
 
     @Test
+    void aDescendingOrderIsReadBackwards() {
+        events("t", "PARTITIONED BY (days(ts))");
+
+        Executed all = check("SELECT * FROM t ORDER BY ts DESC", 0, 0);
+        assertThat(all.metric("rowsDecoded")).isEqualTo(all.rows().size());
+        assertThat(all.scans().get(0).inputPartitions().size()).isGreaterThan(3);
+        check("SELECT id, ts AS at FROM t WHERE v > 0 ORDER BY at DESC NULLS FIRST", 0, 0);
+        check("SELECT * FROM t SORT BY ts DESC", 0, 0);
+        check("SELECT * FROM t ORDER BY ts DESC, v", 1, 0);
+        assertThat(explain("SELECT * FROM t ORDER BY ts DESC"))
+                .contains("read backwards, disjoint key ranges, ordered by (ts)");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"days(ts)", "bucket(4, device)"})
+    void anEqualityOnTheLeadingSortColumnOrdersTheRest(String partitioning) {
+        events("t", "PARTITIONED BY (" + partitioning + ") TBLPROPERTIES ('sort-order' = 'device, ts')");
+
+        for (String order : List.of("ts", "ts DESC", "device, ts DESC")) {
+            Executed one = check("SELECT * FROM t WHERE device = 7 ORDER BY " + order, 0, 0);
+            assertThat(one.metric("rowsDecoded")).isEqualTo(one.rows().size());
+        }
+        check("SELECT * FROM t WHERE device IN (7, 8) ORDER BY ts", 1, 1);
+        assertThat(explain("SELECT * FROM t WHERE device = 7 ORDER BY ts"))
+                .contains("ordered by (ts) for one (device)");
+    }
+
+    @Test
     void ordersThatTheScanCannotGiveAreLeftToSpark() {
         events("t", "PARTITIONED BY (days(ts))");
 
         check("SELECT * FROM t ORDER BY v", 1, 1);
-        check("SELECT * FROM t ORDER BY ts DESC", 1, 1);
-        check("SELECT * FROM t WHERE id IN (SELECT id * 3 FROM range(500)) ORDER BY ts", 3, 3);
+        sql("INSERT INTO t VALUES (-1, NULL, 1, 1)");
+        check("SELECT * FROM t ORDER BY ts DESC NULLS FIRST", 1, 1);
+        check("SELECT * FROM t ORDER BY ts NULLS LAST", 1, 1);
+        check("SELECT * FROM t WHERE id IN (SELECT id * 3 FROM range(50000)) ORDER BY ts", 3, 3);
     }
 
     @Test
@@ -85,6 +115,7 @@ class OrderTest extends LakeTest {
                 "ALTER TABLE t SET TBLPROPERTIES ('sort-order' = 'ts')");
 
         check("SELECT * FROM t ORDER BY ts", 0, 0);
+        check("SELECT * FROM t ORDER BY ts DESC", 0, 0);
         assertThat(explain("SELECT * FROM t"))
                 .containsPattern("1 of \\d+ fragments (is|are) not certified for \\(ts\\): run rewrite_data_files");
     }
@@ -126,7 +157,23 @@ class OrderTest extends LakeTest {
         events("u", structure);
 
         check("SELECT id, lag(v) OVER (PARTITION BY device ORDER BY ts) FROM t", 0, 0);
+        check("SELECT id, lag(v) OVER (PARTITION BY device ORDER BY ts DESC) FROM t", 0, 0);
+        // The devices come in descending order here, which the sort above must not take for an ascending one.
+        check("SELECT device, lag(v) OVER (PARTITION BY device ORDER BY ts DESC) FROM t SORT BY device", 1, 0);
         check("SELECT id, lag(v) OVER (PARTITION BY device ORDER BY v) FROM t", 1, 0);
+        for (String order : List.of("ts", "ts DESC")) {
+            Executed ends = check(
+                    "SELECT * FROM (SELECT *, row_number() OVER (PARTITION BY device ORDER BY " + order
+                            + ") AS n FROM t) WHERE n = 1",
+                    0,
+                    0);
+            assertThat(ends.metric("rowsDecoded")).isBetween(37L, 2 * 37L);
+        }
+        check(
+                "SELECT * FROM (SELECT *, rank() OVER (PARTITION BY device ORDER BY v / 2) AS n FROM t) WHERE n = 1",
+                1,
+                0);
+        check("SELECT device, max_by(v, ts) FROM t GROUP BY device", 0, 0);
         check("SELECT device, sum(v) FROM t GROUP BY device", 0, 0);
         check("SELECT t.id, u.id FROM t JOIN u ON u.device = t.device WHERE u.id < 100", 0, 0);
         check(
@@ -134,6 +181,8 @@ class OrderTest extends LakeTest {
                 0,
                 0);
         check("SELECT * FROM t ORDER BY device, ts", 0, 0);
+        check("SELECT * FROM t ORDER BY device DESC, ts DESC", 0, 0);
+        check("SELECT * FROM t ORDER BY device, ts DESC", 1, 0);
         assertThat(sql("SELECT sum(v) FROM t")
                         .queryExecution()
                         .sparkPlan()

@@ -102,6 +102,10 @@ class TypesTest extends LakeTest {
         assertThat(text("SELECT * FROM t")).containsExactlyInAnyOrderElementsOf(expected);
         spark.read().option("ordered", true).table("t").createOrReplaceTempView("merged");
         assertThat(text("SELECT * FROM merged")).isEqualTo(expected);
+        List<String> backwards =
+                inOrder(sql("SELECT id, " + columns(i -> "string(c" + i + ")") + " FROM t ORDER BY id DESC"));
+        assertThat(IntStream.range(0, expected.size()).mapToObj(i -> backwards.get(backwards.size() - 1 - i)))
+                .isEqualTo(expected);
         assertThat(about("SELECT DISTINCT kind FROM t.files")).containsExactly("data", "deletion", "overlay");
     }
 

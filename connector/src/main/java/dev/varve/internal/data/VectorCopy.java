@@ -92,7 +92,8 @@ public final class VectorCopy {
             }
             case VARIANT -> {
                 for (int child = 0; child < 2; child++) {
-                    copyCells(Type.of(Type.Kind.BINARY), source.getChild(child), from, target.getChild(child), to, count);
+                    copyCells(
+                            Type.of(Type.Kind.BINARY), source.getChild(child), from, target.getChild(child), to, count);
                 }
             }
             case STRUCT -> copyChildren(type, source, from, target, to, count);
@@ -112,27 +113,25 @@ public final class VectorCopy {
     private void copyChildren(
             Type type, WritableColumnVector source, int from, WritableColumnVector target, int to, int count) {
         for (int child = 0; child < type.children().size(); child++) {
-            copyCells(type.children().get(child).type(), source.getChild(child), from, target.getChild(child), to, count);
+            copyCells(
+                    type.children().get(child).type(), source.getChild(child), from, target.getChild(child), to, count);
         }
     }
 
-    private void copyInts(
-            WritableColumnVector source, int from, WritableColumnVector target, int to, int count) {
+    private void copyInts(WritableColumnVector source, int from, WritableColumnVector target, int to, int count) {
         for (int i = 0; i < count; i++) {
             target.putInt(to + i, source.getInt(from + i * step));
         }
     }
 
-    private void copyLongs(
-            WritableColumnVector source, int from, WritableColumnVector target, int to, int count) {
+    private void copyLongs(WritableColumnVector source, int from, WritableColumnVector target, int to, int count) {
         for (int i = 0; i < count; i++) {
             target.putLong(to + i, source.getLong(from + i * step));
         }
     }
 
     /** Avoids {@code getUTF8String}: on Spark 4, each string that it makes costs four volatile writes. */
-    private void copyBytes(
-            WritableColumnVector source, int from, WritableColumnVector target, int to, int count) {
+    private void copyBytes(WritableColumnVector source, int from, WritableColumnVector target, int to, int count) {
         if (source.hasDictionary()) {
             for (int i = 0; i < count; i++) {
                 target.putByteArray(to + i, source.getBinary(from + i * step));
@@ -141,7 +140,8 @@ public final class VectorCopy {
         }
         byte[] bytes = source.arrayData().getByteBuffer(0, 0).array();
         for (int i = 0; i < count; i++) {
-            target.putByteArray(to + i, bytes, source.getArrayOffset(from + i * step), source.getArrayLength(from + i * step));
+            target.putByteArray(
+                    to + i, bytes, source.getArrayOffset(from + i * step), source.getArrayLength(from + i * step));
         }
     }
 }

@@ -1,9 +1,9 @@
 package dev.varve.internal.scan;
-import java.util.Set;
 
 import dev.varve.internal.metadata.PartitionField;
 import dev.varve.internal.types.MetadataField;
 import java.util.List;
+import java.util.Set;
 import java.util.function.IntPredicate;
 
 /**
@@ -76,7 +76,8 @@ public record ArrangementPlanner(
                                 <= input.sizing().maxTaskBytes());
     }
 
-    private ScanPlan grouped(ScanInput rows, List<PartitionField> keys, List<Integer> order, boolean mayMerge) { return TaskPlanner.grouped(rows, keys, keys.size() > 1 && joinsOnKeySubsets ? List.of() : order, mayMerge);
+    private ScanPlan grouped(ScanInput rows, List<PartitionField> keys, List<Integer> order, boolean mayMerge) {
+        return TaskPlanner.grouped(rows, keys, keys.size() > 1 && joinsOnKeySubsets ? List.of() : order, mayMerge);
     }
 
     private ScanPlan remaining(Set<Long> fragmentIds) {
@@ -100,7 +101,8 @@ public record ArrangementPlanner(
     }
 
     private ScanPlan topPerKey(RowArrangement.TopPerKey perKey) {
-        String explanation = describe(perKey.top()) + " for each (" + perKey.key().sql() + ")";
+        String explanation =
+                describe(perKey.top()) + " for each (" + perKey.key().sql() + ")";
         if (perKey.tasks() instanceof RowArrangement.Free) {
             return new ScanPlan(TopNPlanner.perKey(input, perKey), List.of(), explanation);
         }

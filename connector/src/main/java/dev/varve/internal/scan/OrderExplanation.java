@@ -28,7 +28,9 @@ final class OrderExplanation {
             methods.add("sorting " + sorted + " of " + proof.input().splits().size() + " fragments");
         }
         List<Integer> fixed = proof.fixedSortColumns();
-        String how = "ordered by " + proof.input().names(proof.order()) + (fixed.isEmpty() ? "" : " for one " + proof.input().names(fixed)) + " through " + String.join(" and ", methods);
+        String how = "ordered by " + proof.input().names(proof.order())
+                + (fixed.isEmpty() ? "" : " for one " + proof.input().names(fixed)) + " through "
+                + String.join(" and ", methods);
         return proof.unprovedFragments() == 0 ? how : how + "; " + uncertified(proof);
     }
 

@@ -1,6 +1,6 @@
 package dev.varve.internal.scan;
-import dev.varve.internal.expressions.ValueBounds;
 
+import dev.varve.internal.expressions.ValueBounds;
 import dev.varve.internal.metadata.LiveFragment;
 import dev.varve.internal.metadata.SortCertificate;
 import dev.varve.internal.types.Value;
@@ -9,7 +9,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,7 +25,6 @@ final class OrderProof {
     private final List<FieldBounds> columns;
     private final boolean comparable;
     private final Map<Integer, Value> fixed;
-
 
     /** The key span of each sorted fragment, by fragment id. */
     private final Map<Long, KeySpan> spans = new HashMap<>();
@@ -113,7 +111,10 @@ final class OrderProof {
                 if (upper == null || (!isCertified && bounds.constant().isEmpty())) {
                     return null;
                 }
-                first.add(bounds.hasNull() || !bounds.hasValue() || bounds.lower() == null ? Value.ofNull() : bounds.lower());
+                first.add(
+                        bounds.hasNull() || !bounds.hasValue() || bounds.lower() == null
+                                ? Value.ofNull()
+                                : bounds.lower());
                 last.add(upper);
             }
             next = isCertified ? Math.max(next, at + 1) : next;

@@ -1,10 +1,10 @@
 package dev.varve.internal.scan;
-import java.util.Set;
-import dev.varve.internal.types.Field;
 
 import dev.varve.internal.metadata.PartitionField;
+import dev.varve.internal.types.Field;
 import java.io.Serializable;
 import java.util.List;
+import java.util.Set;
 
 /**
  * How a scan divides and orders its rows among tasks. An order is a list of top-level field ids, each ascending with

@@ -1,6 +1,4 @@
 package dev.varve.internal.scan;
-import java.util.Optional;
-import dev.varve.internal.types.Value;
 
 import dev.varve.internal.expressions.Filter;
 import dev.varve.internal.metadata.Fragment;
@@ -13,12 +11,14 @@ import dev.varve.internal.storage.TableStore;
 import dev.varve.internal.table.FragmentListing;
 import dev.varve.internal.table.ScanScope;
 import dev.varve.internal.types.Schema;
+import dev.varve.internal.types.Value;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -88,7 +88,9 @@ public final class ScanInput {
                 : new ScanInput(
                         new Request(structure(), schema(), Filter.and(required(), fixing), advisory(), sizing()),
                         listing,
-                        splits.stream().map(split -> split.alsoRequiring(fixing)).toList());
+                        splits.stream()
+                                .map(split -> split.alsoRequiring(fixing))
+                                .toList());
     }
 
     /** The value, or NULL, that the required filter allows each column, for the columns that it allows only one. */
@@ -115,7 +117,9 @@ public final class ScanInput {
         if (conjunct instanceof Filter.In in && !in.negated() && in.values().size() == 1) {
             return Optional.of(in.values().get(0));
         }
-        return conjunct instanceof Filter.IsNull test && !test.negated() ? Optional.of(Value.ofNull()) : Optional.empty();
+        return conjunct instanceof Filter.IsNull test && !test.negated()
+                ? Optional.of(Value.ofNull())
+                : Optional.empty();
     }
 
     /** The same scan with more conditions in its advisory filter. They are not used to prune fragments. */

@@ -1,10 +1,10 @@
 package dev.varve.internal.scan;
-import java.util.Collections;
-import java.util.ArrayList;
 
 import dev.varve.internal.expressions.ValueBounds;
 import dev.varve.internal.types.Value;
 import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * The work of one Spark task.
  *
  * @param order the columns by which the task's rows are sorted; empty if it promises no order
-  * @param backwards whether the rows descend by those columns, so that each split of a run is read from its end
+ * @param backwards whether the rows descend by those columns, so that each split of a run is read from its end
  * @param runs lists of splits. The splits of a run are read one after another. If there is an order, each run is
  *     sorted, and the reader merges the runs.
  * @param unsorted splits that the reader sorts together and merges in as one more run; empty if there is no order
@@ -26,17 +26,22 @@ import org.jspecify.annotations.Nullable;
  * @param top present if the task may leave out the rows that cannot be in a top-N result
  */
 public record ScanTask(
-        List<Integer> order, boolean backwards, List<List<Split>> runs,
+        List<Integer> order,
+        boolean backwards,
+        List<List<Split>> runs,
         List<Split> unsorted,
         List<Value> groupKey,
-        @Nullable TopRows top) implements Serializable {
+        @Nullable TopRows top)
+        implements Serializable {
     /**
      * What a task needs to know for a top-N query.
      *
      * @param perKey present if the query wants these rows for each key
      * @param keys what metadata says about the first sort key, by fragment id
      */
-    public record TopRows(RowArrangement.Top wanted, RowArrangement.@Nullable TopPerKey perKey, Map<Long, LeadingKey> keys) implements Serializable {
+    public record TopRows(
+            RowArrangement.Top wanted, RowArrangement.@Nullable TopPerKey perKey, Map<Long, LeadingKey> keys)
+            implements Serializable {
         public LeadingKey keyOf(Split split) {
             return Objects.requireNonNull(keys.get(split.fragmentId()));
         }
@@ -72,7 +77,8 @@ public record ScanTask(
     }
 
     ScanTask reversed() {
-        List<List<Split>> fromTheEnd = runs.stream().<List<Split>>map(ArrayList::new).toList();
+        List<List<Split>> fromTheEnd =
+                runs.stream().<List<Split>>map(ArrayList::new).toList();
         fromTheEnd.forEach(Collections::reverse);
         return new ScanTask(order, true, fromTheEnd, unsorted, groupKey, top);
     }

@@ -60,7 +60,9 @@ final class SortedRuns {
         List<Split> unsorted = new ArrayList<>(proof.unproved(splits));
         runs.subList(merged, runs.size()).forEach(unsorted::addAll);
         return new ScanTask(
-                proof.order(), false, runs.subList(0, merged).stream().map(List::copyOf).toList(),
+                proof.order(),
+                false,
+                runs.subList(0, merged).stream().map(List::copyOf).toList(),
                 List.copyOf(unsorted),
                 groupKey,
                 null);

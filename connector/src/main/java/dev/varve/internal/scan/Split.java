@@ -1,14 +1,14 @@
 package dev.varve.internal.scan;
-import java.util.Objects;
-import java.util.stream.Collectors;
-import java.util.List;
-import java.util.Map;
 
 import dev.varve.internal.expressions.Filter;
 import dev.varve.internal.metadata.Fragment;
 import java.io.Serializable;
 import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
  * The rows of a fragment at the physical positions {@code [start, end)}, with the filters that remain to be tested on
@@ -55,8 +55,9 @@ public record Split(Fragment fragment, int start, int end, Filter required, Filt
     /** Moves to the required filter those conjuncts of the advisory one that test the same fields as {@code fixing}. */
     Split alsoRequiring(Filter fixing) {
         Map<Boolean, List<Filter>> moves = advisory.conjuncts().stream()
-                .collect(Collectors.partitioningBy(conjunct ->
-                        conjunct instanceof Filter.Leaf leaf && !leaf.isHint() && fixing.fieldIds().contains(leaf.fieldId())));
+                .collect(Collectors.partitioningBy(conjunct -> conjunct instanceof Filter.Leaf leaf
+                        && !leaf.isHint()
+                        && fixing.fieldIds().contains(leaf.fieldId())));
         return new Split(
                 fragment,
                 start,

@@ -1,13 +1,13 @@
 package dev.varve.internal.scan;
-import dev.varve.internal.metadata.LiveFragment;
-import java.util.function.Predicate;
 
+import dev.varve.internal.metadata.LiveFragment;
 import dev.varve.internal.metadata.PartitionField;
 import dev.varve.internal.types.Value;
 import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 

@@ -1,6 +1,4 @@
 package dev.varve.internal.scan;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 import dev.varve.internal.expressions.ValueBounds;
 import dev.varve.internal.metadata.ColumnStats;
@@ -13,6 +11,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -87,8 +87,8 @@ final class TopNPlanner {
                 .mapToObj(task -> IntStream.iterate(task, at -> at < bestFirst.size(), at -> at + count)
                         .mapToObj(bestFirst::get)
                         .toList())
-                .map(splits ->
-                        new ScanTask(List.of(), false, List.of(splits), List.of(), List.of(), planner.topRows(splits, null)))
+                .map(splits -> new ScanTask(
+                        List.of(), false, List.of(splits), List.of(), List.of(), planner.topRows(splits, null)))
                 .toList();
     }
 
@@ -136,7 +136,8 @@ final class TopNPlanner {
         Map<Long, ScanTask.LeadingKey> keys = new HashMap<>();
         for (Split split : splits) {
             keys.put(
-                    split.fragmentId(), new ScanTask.LeadingKey(key.of(input.fragmentOf(split)), proof.isSorted(split)));
+                    split.fragmentId(),
+                    new ScanTask.LeadingKey(key.of(input.fragmentOf(split)), proof.isSorted(split)));
         }
         return new ScanTask.TopRows(top, perKey, keys);
     }

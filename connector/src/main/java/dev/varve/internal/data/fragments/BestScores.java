@@ -1,4 +1,5 @@
 package dev.varve.internal.data.fragments;
+
 import java.util.Arrays;
 
 /** The lowest scores that the rows of one key have had. A lower score is better. */

@@ -34,7 +34,11 @@ public final class ConcatenatedBatches implements Batches {
     }
 
     static Batches of(
-            ReadContext context, List<Split> splits, List<Field> fields, ReadCounts counts, SplitReader.Steering steering) {
+            ReadContext context,
+            List<Split> splits,
+            List<Field> fields,
+            ReadCounts counts,
+            SplitReader.Steering steering) {
         LookAhead lookAhead = new LookAhead(context, counts);
         return new ConcatenatedBatches(
                 splits.stream()

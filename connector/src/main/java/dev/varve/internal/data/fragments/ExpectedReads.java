@@ -1,8 +1,7 @@
 package dev.varve.internal.data.fragments;
-import java.util.stream.IntStream;
-import dev.varve.internal.data.parquet.OpenDataFile;
 
 import dev.varve.internal.data.parquet.FileBytes;
+import dev.varve.internal.data.parquet.OpenDataFile;
 import dev.varve.internal.data.parquet.Prefetcher;
 import dev.varve.internal.expressions.Filter;
 import dev.varve.internal.metadata.ByteRange;
@@ -18,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -84,7 +84,8 @@ public final class ExpectedReads {
         List<List<Prefetcher.Range>> pages = new ArrayList<>();
         if (!positions.isEmpty()) {
             dataFiles(columns)
-                    .forEach((file, held) -> pages.addAll(pageRanges(fragment.data(file), held, inReadingOrder(segments, positions))));
+                    .forEach((file, held) ->
+                            pages.addAll(pageRanges(fragment.data(file), held, inReadingOrder(segments, positions))));
             overlays(columns).forEach((overlay, held) -> {
                 RoaringBitmap coverage = fragment.coverage(overlay);
                 RoaringBitmap covered = RoaringBitmap.and(coverage, positions);
@@ -99,7 +100,8 @@ public final class ExpectedReads {
 
     /** Ascending segments can be taken as one. */
     private static List<RoaringBitmap> inReadingOrder(List<RoaringBitmap> segments, RoaringBitmap all) {
-        List<RoaringBitmap> filled = segments.stream().filter(each -> !each.isEmpty()).toList();
+        List<RoaringBitmap> filled =
+                segments.stream().filter(each -> !each.isEmpty()).toList();
         return filled.get(0).first() == all.first() ? List.of(all) : filled;
     }
 

@@ -23,7 +23,8 @@ public record KeyedColumns(List<Field> columns, List<Integer> keys, boolean desc
                 .toList();
         return new KeyedColumns(
                 columns,
-                order.stream().map(id -> columns.indexOf(schema.field(id))).toList(), descending);
+                order.stream().map(id -> columns.indexOf(schema.field(id))).toList(),
+                descending);
     }
 
     /** Compares the keys of two rows. The row that comes first is the lesser. */

@@ -1,14 +1,15 @@
 package dev.varve.internal.data.fragments;
-import dev.varve.internal.data.VectorCopy;
-import java.util.Objects;
-import java.util.ArrayDeque;
-import org.jspecify.annotations.Nullable;
-import org.apache.spark.sql.vectorized.ColumnarBatch;
-import org.roaringbitmap.RoaringBitmap;
-import java.util.Deque;
+
 import dev.varve.internal.data.ReadBudget;
+import dev.varve.internal.data.VectorCopy;
 import dev.varve.internal.types.Field;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
+import java.util.Objects;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
 
 /**
  * Returns the selected rows from last to first. Parquet's pages can only be decoded forwards. So it decodes a stretch of

@@ -1,14 +1,15 @@
 package dev.varve.internal.data.fragments;
-import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
-import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.vectorized.ColumnarBatch;
+
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
 import java.util.function.Function;
 import java.util.stream.IntStream;
-import java.util.Arrays;
-import java.util.ArrayList;
-import java.nio.ByteBuffer;
-import java.util.List;
-import java.nio.ByteOrder;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
 
 /**
  * A hash table from a key's bytes to its {@link BestScores}. It is looked up for every row of a table, and most rows are
@@ -87,16 +88,14 @@ final class ScoresByKey {
             lengths[i] = entries.getInt(found[i] + LENGTH);
         }
         for (int i = 0; i < found.length; i++) {
-            if (found[i] == 0 || lengths[i] != starts[i + 1] - starts[i] || !startsWith(found[i], starts[i], starts[i + 1])) {
+            if (found[i] == 0
+                    || lengths[i] != starts[i + 1] - starts[i]
+                    || !startsWith(found[i], starts[i], starts[i + 1])) {
                 found[i] = findOrAdd(starts[i], starts[i + 1]);
             }
         }
         return found;
     }
-
-
-
-
 
     /** Whether a further row with this score would be needed. */
     boolean admits(int entry, long score) {
@@ -119,8 +118,8 @@ final class ScoresByKey {
     List<byte[]> keysRejecting(long score) {
         return IntStream.of(slots)
                 .filter(entry -> entry != 0 && !admits(entry, score))
-                .mapToObj(entry ->
-                        Arrays.copyOfRange(entries.array(), entry + KEY, endOf(entry))).toList();
+                .mapToObj(entry -> Arrays.copyOfRange(entries.array(), entry + KEY, endOf(entry)))
+                .toList();
     }
 
     private BestScores scoresOf(int entry) {
@@ -194,14 +193,12 @@ final class ScoresByKey {
     private static ByteBuffer withRoom(ByteBuffer bytes, int size) {
         return size <= bytes.capacity()
                 ? bytes
-                : buffer(Math.max(size, 2 * bytes.capacity())).put(0, bytes.array()).position(bytes.position());
+                : buffer(Math.max(size, 2 * bytes.capacity()))
+                        .put(0, bytes.array())
+                        .position(bytes.position());
     }
 
     private static ByteBuffer buffer(int size) {
         return ByteBuffer.allocate(size).order(ByteOrder.nativeOrder());
     }
-
-
-
-
 }

@@ -1,4 +1,5 @@
 package dev.varve.internal.data.fragments;
+
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.roaringbitmap.RoaringBitmap;
 

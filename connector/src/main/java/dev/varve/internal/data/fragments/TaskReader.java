@@ -1,11 +1,12 @@
 package dev.varve.internal.data.fragments;
-import dev.varve.internal.scan.RowArrangement;
-import java.util.ArrayList;
-import dev.varve.internal.scan.Split;
+
 import dev.varve.internal.data.ReadCounts;
-import dev.varve.internal.types.Field;
-import java.util.List;
+import dev.varve.internal.scan.RowArrangement;
 import dev.varve.internal.scan.ScanTask;
+import dev.varve.internal.scan.Split;
+import dev.varve.internal.types.Field;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
  * Opens a reader for the rows of a planned task. Depending on the task, the reader returns them in stored order or its
@@ -54,7 +55,8 @@ public final class TaskReader {
         }
         RowArrangement.TopPerKey perKey = top.perKey();
         TopRowChooser chooser = perKey == null
-                ? new TopNThreshold(top.wanted(), context.schema().field(top.wanted().fieldId()), context.budget())
+                ? new TopNThreshold(
+                        top.wanted(), context.schema().field(top.wanted().fieldId()), context.budget())
                 : new TopRowsPerKey(perKey, context.schema(), context.budget());
         LookAhead lookAhead = new LookAhead(context.likelyToStopAfter(chooser.likelyRows()), counts);
         // A split is narrowed when its group begins, so its filter reflects all rows of the earlier groups.

@@ -1,4 +1,5 @@
 package dev.varve.internal.data.fragments;
+
 import dev.varve.internal.scan.ScanTask;
 import dev.varve.internal.scan.Split;
 

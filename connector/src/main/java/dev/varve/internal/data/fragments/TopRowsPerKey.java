@@ -1,31 +1,28 @@
 package dev.varve.internal.data.fragments;
-import java.util.Collections;
-import org.apache.spark.sql.vectorized.ColumnVector;
-import org.apache.spark.sql.vectorized.ColumnarBatch;
-import java.util.ArrayList;
-import org.jspecify.annotations.Nullable;
-import dev.varve.internal.expressions.Filter;
-import dev.varve.internal.data.SparkValues;
-import dev.varve.internal.types.Value;
-import dev.varve.internal.data.SparkTypes;
-import org.apache.spark.sql.types.DataType;
+
+import dev.varve.internal.data.ReadBudget;
 import dev.varve.internal.data.RowProjection;
-import java.util.stream.Stream;
-import java.util.HashMap;
+import dev.varve.internal.data.SparkTypes;
+import dev.varve.internal.data.SparkValues;
+import dev.varve.internal.expressions.Filter;
 import dev.varve.internal.expressions.ValueBounds;
-import org.roaringbitmap.RoaringBitmap;
+import dev.varve.internal.scan.RowArrangement;
 import dev.varve.internal.scan.ScanTask;
 import dev.varve.internal.scan.Split;
-import dev.varve.internal.data.ReadBudget;
-import dev.varve.internal.types.Schema;
-import java.util.Map;
-import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
-import org.apache.spark.sql.catalyst.InternalRow;
-import java.util.List;
 import dev.varve.internal.types.Field;
-import dev.varve.internal.scan.RowArrangement;
-
+import dev.varve.internal.types.Schema;
+import dev.varve.internal.types.Value;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.vectorized.ColumnVector;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
 /**
  * Chooses the rows that may be among the top N of their key. It decodes only the key and the ranked column, and gives
  * each row a <b>score</b>, which is lower the earlier the row sorts.
@@ -35,8 +32,6 @@ import java.util.function.Function;
  */
 final class TopRowsPerKey implements TopRowChooser {
     private static final long MAX_BYTES = 128 << 20;
-
-    
 
     /** Up to this many keys can be listed in a filter. */
     private static final int MAX_LISTED_KEYS = 1024;
@@ -169,7 +164,7 @@ final class TopRowsPerKey implements TopRowChooser {
 
     /** A row is left unranked if there is no room for its key, or if its value has the same score as NULL. */
     private void findCandidates(FragmentRows rows, List<Candidate> candidates, RoaringBitmap unranked) {
-        
+
         int[] entries = best.find(rows.batch(), keyOf);
         ColumnVector values = rows.column(columns.size() - 1);
         for (int row = 0; row < entries.length; row++) {
@@ -183,10 +178,6 @@ final class TopRowsPerKey implements TopRowChooser {
             }
         }
     }
-
-    
-
-
 
     private long score(long value) {
         return top.descending() ? ~value : value;

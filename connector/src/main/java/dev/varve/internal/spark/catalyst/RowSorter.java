@@ -1,6 +1,4 @@
 package dev.varve.internal.spark.catalyst;
-import org.apache.spark.util.collection.unsafe.sort.PrefixComparator;
-import scala.math.Ordering;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -18,6 +16,8 @@ import org.apache.spark.sql.execution.UnsafeExternalRowSorter;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
+import org.apache.spark.util.collection.unsafe.sort.PrefixComparator;
+import scala.math.Ordering;
 
 /** Sorts rows within a task, in memory that Spark manages and spills. */
 public final class RowSorter implements AutoCloseable {
@@ -52,7 +52,10 @@ public final class RowSorter implements AutoCloseable {
         Ordering<InternalRow> ascending = RowOrdering.createNaturalAscendingOrdering(ScalaCollections.of(keyTypes));
         PrefixComparator prefixes = SortPrefixUtils.getPrefixComparator(all);
         try {
-            sorter = UnsafeExternalRowSorter.create(all, reverse ? ascending.reverse() : ascending, reverse ? reversed(prefixes) : prefixes,
+            sorter = UnsafeExternalRowSorter.create(
+                    all,
+                    reverse ? ascending.reverse() : ascending,
+                    reverse ? reversed(prefixes) : prefixes,
                     SortPrefixUtils.createPrefixGenerator(all),
                     pageBytes(),
                     false);

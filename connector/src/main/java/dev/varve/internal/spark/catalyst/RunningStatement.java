@@ -1,6 +1,4 @@
 package dev.varve.internal.spark.catalyst;
-import org.apache.spark.sql.catalyst.QueryPlanningTracker$;
-import org.apache.spark.sql.catalyst.QueryPlanningTracker;
 
 import java.util.Collections;
 import java.util.List;
@@ -16,6 +14,8 @@ import org.apache.spark.SparkContext;
 import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerEvent;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.QueryPlanningTracker;
+import org.apache.spark.sql.catalyst.QueryPlanningTracker$;
 import org.apache.spark.sql.catalyst.expressions.DynamicPruning;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;

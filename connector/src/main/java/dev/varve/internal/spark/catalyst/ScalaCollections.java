@@ -1,10 +1,10 @@
 package dev.varve.internal.spark.catalyst;
-import java.util.stream.Stream;
 
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import scala.collection.JavaConverters;
 import scala.collection.immutable.Seq;
 

@@ -34,7 +34,6 @@ import org.apache.spark.sql.connector.expressions.aggregate.CountStar;
 import org.apache.spark.sql.connector.expressions.aggregate.Max;
 import org.apache.spark.sql.connector.expressions.aggregate.Min;
 import org.apache.spark.sql.connector.read.LocalScan;
-import org.apache.spark.sql.connector.read.Scan;
 import org.apache.spark.sql.types.StructType;
 
 /**
@@ -128,7 +127,9 @@ public final class MetadataAnswer implements LocalScan, SpecifiedScan {
         return IntStream.range(0, a.size())
                 .mapToObj(i -> a.get(i).isNull()
                         ? b.get(i)
-                        : b.get(i).isNull() ? a.get(i) : outputs.get(i).combine().apply(a.get(i), b.get(i)))
+                        : b.get(i).isNull()
+                                ? a.get(i)
+                                : outputs.get(i).combine().apply(a.get(i), b.get(i)))
                 .toList();
     }
 
@@ -155,14 +156,16 @@ public final class MetadataAnswer implements LocalScan, SpecifiedScan {
     private static Optional<Key> key(TableState table, Expression key) {
         return column(table, key)
                 .filter(field -> !field.type().isFloating())
-                .map(field -> new Key(field.type(), fragment -> { List<PartitionField> spec = table.structure()
-                                    .spec(fragment.placement().specId())
-                                    .fields();
-                            return IntStream.range(0, spec.size())
-                                    .filter(i -> spec.get(i).kind() == PartitionField.Kind.IDENTITY
-                                            && spec.get(i).sourceId() == field.id())
-                                    .mapToObj(fragment.placement().partition()::get)
-                                    .findFirst(); }));
+                .map(field -> new Key(field.type(), fragment -> {
+                    List<PartitionField> spec = table.structure()
+                            .spec(fragment.placement().specId())
+                            .fields();
+                    return IntStream.range(0, spec.size())
+                            .filter(i -> spec.get(i).kind() == PartitionField.Kind.IDENTITY
+                                    && spec.get(i).sourceId() == field.id())
+                            .mapToObj(fragment.placement().partition()::get)
+                            .findFirst();
+                }));
     }
 
     private static Optional<Output> aggregate(TableState table, MetadataAggregates aggregates, AggregateFunc function) {

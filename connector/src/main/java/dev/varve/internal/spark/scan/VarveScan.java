@@ -1,6 +1,4 @@
 package dev.varve.internal.spark.scan;
-import org.apache.spark.sql.connector.expressions.SortDirection;
-import org.apache.spark.sql.connector.expressions.Expressions;
 
 import dev.varve.internal.config.OptionUse;
 import dev.varve.internal.config.Options;
@@ -36,7 +34,9 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.stream.Collectors;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.connector.expressions.Expressions;
 import org.apache.spark.sql.connector.expressions.NamedReference;
+import org.apache.spark.sql.connector.expressions.SortDirection;
 import org.apache.spark.sql.connector.expressions.SortOrder;
 import org.apache.spark.sql.connector.expressions.Transform;
 import org.apache.spark.sql.connector.expressions.filter.Predicate;
@@ -189,7 +189,7 @@ public final class VarveScan
 
     @Override
     public Batch toBatch() {
- requireQueryOptions();
+        requireQueryOptions();
         Filter runtime = nextRuntimeFilter.get();
         nextRuntimeFilter.remove();
         return new FilteredBatch(this, runtime);
@@ -236,7 +236,9 @@ public final class VarveScan
         return plan().order().stream()
                 .takeWhile(spec::outputs)
                 .flatMap(id -> spec.columns().stream().filter(column -> column.id() == id))
-                .map(column -> Expressions.sort(ColumnReferences.reference(column.name()), plan().backwards() ? SortDirection.DESCENDING : SortDirection.ASCENDING))
+                .map(column -> Expressions.sort(
+                        ColumnReferences.reference(column.name()),
+                        plan().backwards() ? SortDirection.DESCENDING : SortDirection.ASCENDING))
                 .toArray(SortOrder[]::new);
     }
 
@@ -295,7 +297,7 @@ public final class VarveScan
                 + plan().explanation()
                 + new FilterText(spec.table().schema()).whereClause(spec.filter())
                 + SearchIndexUse.describe(spec, listing().fragments())
- + (awaitsSubqueries ? ", to be pruned by the results of subqueries" : "");
+                + (awaitsSubqueries ? ", to be pruned by the results of subqueries" : "");
     }
 
     @Override

@@ -144,7 +144,8 @@ public final class VarveScanBuilder
                 && OptimizationSwitches.PUSHDOWN.isOn(spark)
                 && arrangement instanceof RowArrangement.Free
                 && advisory.isAll()) {
-            metadataAnswer = MetadataAnswer.complete(table, required, aggregation).orElse(null);
+            metadataAnswer =
+                    MetadataAnswer.complete(table, required, aggregation).orElse(null);
         }
         return metadataAnswer != null;
     }

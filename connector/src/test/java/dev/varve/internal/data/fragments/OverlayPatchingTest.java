@@ -18,6 +18,7 @@ import dev.varve.internal.types.Type.Kind;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -62,12 +63,16 @@ class OverlayPatchingTest {
         }
 
         List<List<Object>> read(ReadBudget budget) {
+            return read(budget, SplitReader.Steering.NONE);
+        }
+
+        List<List<Object>> read(ReadBudget budget, SplitReader.Steering direction) {
             WriteContext writing = table.context();
             ReadContext context = new ReadContext(writing.files(), new Schema(0, writing.columns()), null, budget);
             Fragment fragment = new Fragment(1, rows, files, new RowLineage(0, 1, 1, 0, List.of()));
             List<List<Object>> found = new ArrayList<>();
             try (Batches batches = ConcatenatedBatches.of(
-                    context, List.of(Split.whole(fragment)), writing.columns(), new ReadCounts())) {
+                    context, List.of(Split.whole(fragment)), writing.columns(), new ReadCounts(), direction)) {
                 while (batches.next()) {
                     found.addAll(TestFiles.rowsOf(batches.batch()));
                 }
@@ -146,8 +151,11 @@ class OverlayPatchingTest {
             // Under the small budget, an overlay's cells do not fit in one buffer.
             ReadBudget small = new ReadBudget(1 + random.nextInt(200), 4 << 10, 1 << 10, 1 << 20);
             for (ReadBudget budget : List.of(ReadBudget.DEFAULT, small)) {
-                assertThat(history.read(budget))
-                        .isEqualTo(live.stream().mapToObj(expected::get).toList());
+                List<List<Object>> inOrder =
+                        new ArrayList<>(live.stream().mapToObj(expected::get).toList());
+                assertThat(history.read(budget)).isEqualTo(inOrder);
+                Collections.reverse(inOrder);
+                assertThat(history.read(budget, SplitReader.Steering.REVERSE)).isEqualTo(inOrder);
             }
         }
     }

@@ -1,27 +1,28 @@
 package dev.varve.internal.spark.catalyst.rules;
-import org.apache.spark.sql.types.DataTypes;
-import java.util.Objects;
+
 import dev.varve.internal.data.SparkValues;
 import dev.varve.internal.spark.catalyst.ScalaCollections;
-import org.jspecify.annotations.Nullable;
-import org.apache.spark.sql.types.DataType;
-import java.util.stream.Stream;
-import java.util.Optional;
 import dev.varve.internal.types.Value;
 import java.util.List;
-import org.apache.spark.sql.types.NumericType;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.ArrayUtils;
-import org.apache.spark.sql.catalyst.expressions.GreaterThanOrEqual;
-import org.apache.spark.sql.catalyst.expressions.LessThanOrEqual;
-import org.apache.spark.sql.catalyst.expressions.LessThan;
+import org.apache.spark.sql.catalyst.expressions.BinaryComparison;
 import org.apache.spark.sql.catalyst.expressions.EqualNullSafe;
 import org.apache.spark.sql.catalyst.expressions.EqualTo;
-import org.apache.spark.sql.catalyst.expressions.StartsWith;
-import org.apache.spark.sql.catalyst.expressions.BinaryComparison;
-import org.apache.spark.sql.catalyst.expressions.Literal;
-import org.apache.spark.sql.catalyst.expressions.InSet;
-import org.apache.spark.sql.catalyst.expressions.In;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.GreaterThanOrEqual;
+import org.apache.spark.sql.catalyst.expressions.In;
+import org.apache.spark.sql.catalyst.expressions.InSet;
+import org.apache.spark.sql.catalyst.expressions.LessThan;
+import org.apache.spark.sql.catalyst.expressions.LessThanOrEqual;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.StartsWith;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.NumericType;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A condition that compares one expression with constants, as the ranges of that expression's values that pass.
@@ -30,7 +31,11 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
  */
 record ComparedValues(Expression subject, List<Range> ranges) {
     /** An absent end leaves the range open on that side. */
-    record Range(@Nullable Value lower, boolean includesLower, @Nullable Value upper, boolean includesUpper) {
+    record Range(
+            @Nullable Value lower,
+            boolean includesLower,
+            @Nullable Value upper,
+            boolean includesUpper) {
         static Range between(Value lower, Value upper) {
             return new Range(lower, true, upper, true);
         }

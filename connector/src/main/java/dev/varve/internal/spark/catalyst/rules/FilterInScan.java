@@ -1,27 +1,10 @@
 package dev.varve.internal.spark.catalyst.rules;
 
-import dev.varve.internal.data.RowCondition;
 import dev.varve.internal.expressions.Filter;
-import dev.varve.internal.spark.catalyst.Plans;
-import dev.varve.internal.spark.catalyst.ScalaCollections;
-import dev.varve.internal.types.Field;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
-import java.util.stream.Collectors;
-import org.apache.commons.lang3.StringUtils;
-import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.And;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.catalyst.expressions.AttributeReference;
-import org.apache.spark.sql.catalyst.expressions.BasePredicate;
-import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.PlanExpression;
-import org.apache.spark.sql.catalyst.expressions.Predicate$;
-import org.apache.spark.sql.catalyst.expressions.Unevaluable;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.rules.Rule;
 
@@ -30,9 +13,6 @@ import org.apache.spark.sql.catalyst.rules.Rule;
  * the other columns only for the rows that pass. The conditions also stay in the plan.
  */
 final class FilterInScan extends Rule<LogicalPlan> {
-    
-
-
 
     @Override
     public LogicalPlan apply(LogicalPlan plan) {
@@ -55,12 +35,8 @@ final class FilterInScan extends Rule<LogicalPlan> {
                 .orElse(Filter.all());
     }
 
-
-
     private static Filter opaque(ScanChain chain, Expression condition) {
         TaskExpressions detached = TaskExpressions.of(chain, List.of(condition));
         return new Filter.Opaque(detached.fields(), detached, detached.sql());
     }
-
-
 }

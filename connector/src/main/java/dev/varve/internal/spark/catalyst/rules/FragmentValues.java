@@ -1,29 +1,30 @@
 package dev.varve.internal.spark.catalyst.rules;
-import org.apache.spark.sql.types.DataTypes;
-import java.util.Objects;
+
 import dev.varve.internal.data.SparkValues;
+import dev.varve.internal.expressions.ValueBounds;
+import dev.varve.internal.metadata.LiveFragment;
+import dev.varve.internal.scan.MetadataAggregates;
 import dev.varve.internal.spark.catalyst.Plans;
 import dev.varve.internal.spark.catalyst.ScalaCollections;
-import java.util.List;
 import dev.varve.internal.table.TableState;
-import dev.varve.internal.expressions.ValueBounds;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
 import dev.varve.internal.types.Field;
-import dev.varve.internal.types.Value;
-import dev.varve.internal.metadata.LiveFragment;
-import java.util.Optional;
-import dev.varve.internal.scan.MetadataAggregates;
-import org.apache.spark.sql.types.TimestampType;
 import dev.varve.internal.types.Type;
+import dev.varve.internal.types.Value;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.DateFormatClass;
-import org.apache.spark.sql.catalyst.expressions.TruncDate;
-import org.apache.spark.sql.catalyst.expressions.Hour;
-import org.apache.spark.sql.catalyst.expressions.Quarter;
-import org.apache.spark.sql.catalyst.expressions.Month;
-import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Hour;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.Month;
+import org.apache.spark.sql.catalyst.expressions.Quarter;
+import org.apache.spark.sql.catalyst.expressions.TruncDate;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.TimestampType;
 
 /** Evaluates expressions for whole fragments, where metadata proves that all of a fragment's rows give the same result. */
 final class FragmentValues {
@@ -58,7 +59,9 @@ final class FragmentValues {
                 if (!isConstant.test(fragment)) {
                     return Optional.empty();
                 }
-                List<Value> anyRow = columns.stream().map(column -> anyValue(fragment, column)).toList();
+                List<Value> anyRow = columns.stream()
+                        .map(column -> anyValue(fragment, column))
+                        .toList();
                 return Optional.of(SparkValues.of(bound.eval(SparkValues.row(anyRow, types))));
             } catch (Exception cannotBeEvaluated) {
                 // The fragment is read, and Spark raises the error if a row makes it due.
@@ -81,7 +84,8 @@ final class FragmentValues {
                 .reduce(Predicate::and)
                 .orElse(fragment -> true);
         return TimeFunction.of(bucketOf(expression))
-                .map(function -> testing(function.column(), function::isConstant).or(byArguments))
+                .map(function ->
+                        testing(function.column(), function::isConstant).or(byArguments))
                 .orElse(byArguments);
     }
 

@@ -1,7 +1,4 @@
 package dev.varve.internal.spark.catalyst.rules;
-import java.util.Map;
-import org.apache.spark.sql.catalyst.plans.logical.WindowGroupLimit;
-import org.apache.spark.sql.catalyst.plans.logical.Window;
 
 import dev.varve.internal.metadata.PartitionField;
 import dev.varve.internal.scan.RowArrangement;
@@ -12,6 +9,7 @@ import dev.varve.internal.spark.scan.VarveScan;
 import dev.varve.internal.types.Field;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -22,6 +20,8 @@ import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Window;
+import org.apache.spark.sql.catalyst.plans.logical.WindowGroupLimit;
 
 /** Asks scans to group their rows by partition, so that window functions, aggregates and joins need no shuffle. */
 final class GroupRequests {
@@ -65,7 +65,8 @@ final class GroupRequests {
         }
         List<SortOrder> rowOrder = ScalaCollections.list(window.orderSpec());
         boolean descending = !rowOrder.isEmpty() && !rowOrder.get(0).isAscending();
-        List<SortOrder> needed = Stream.concat(keysFor(window, descending).stream().map(ScanChain::ascending), rowOrder.stream())
+        List<SortOrder> needed = Stream.concat(
+                        keysFor(window, descending).stream().map(ScanChain::ascending), rowOrder.stream())
                 .toList();
         return group(chain, fields, needed, readerMaySort);
     }
@@ -73,7 +74,10 @@ final class GroupRequests {
     /** The keys that a window must have over a scan that is read in one direction or the other. */
     static List<Expression> keysFor(Window window, boolean descending) {
         List<Expression> keys = ScalaCollections.list(window.partitionSpec());
-        return descending ? Stream.concat(keys.stream().map(RequestedOrder::reversed), keys.stream()).toList() : keys;
+        return descending
+                ? Stream.concat(keys.stream().map(RequestedOrder::reversed), keys.stream())
+                        .toList()
+                : keys;
     }
 
     static LogicalPlan with(Window window, List<Expression> keys, LogicalPlan rows) {
@@ -88,7 +92,11 @@ final class GroupRequests {
 
     /** The groups that spare an aggregate its shuffle. */
     static Optional<Groups> ofAggregate(Aggregate aggregate, ScanChain chain) {
-        return group(chain, partitionFieldsOf(chain, ScalaCollections.list(aggregate.groupingExpressions())), List.of(), false);
+        return group(
+                chain,
+                partitionFieldsOf(chain, ScalaCollections.list(aggregate.groupingExpressions())),
+                List.of(),
+                false);
     }
 
     /** Groups both sides by the partition fields that apply the same transform to a pair of join keys. */
@@ -135,13 +143,17 @@ final class GroupRequests {
             }
         }
         Optional<LogicalPlan> first = group(
-                left.get(),
-                leftFields,
-                leftKeys.stream().map(ScanChain::ascending).toList(), false).map(groups -> groups.under(left.get()));
+                        left.get(),
+                        leftFields,
+                        leftKeys.stream().map(ScanChain::ascending).toList(),
+                        false)
+                .map(groups -> groups.under(left.get()));
         Optional<LogicalPlan> second = group(
-                right.get(),
-                rightFields,
-                rightKeys.stream().map(ScanChain::ascending).toList(), false).map(groups -> groups.under(right.get()));
+                        right.get(),
+                        rightFields,
+                        rightKeys.stream().map(ScanChain::ascending).toList(),
+                        false)
+                .map(groups -> groups.under(right.get()));
         return first.flatMap(a -> second.map(b -> join.withNewChildren(ScalaCollections.of(List.of(a, b)))));
     }
 
@@ -172,11 +184,10 @@ final class GroupRequests {
         RequestedOrder order = possible.keys().size() == needed.size() ? possible : RequestedOrder.NONE;
         // A few large groups would leave most of the cluster idle. A shuffle costs less than that.
         boolean parallel = 2 * TaskPlanner.countGroups(scan.input(), fields)
-                >= Math.min(scan.input().sizing().parallelism(), scan.plan().tasks().size());
+                >= Math.min(
+                        scan.input().sizing().parallelism(), scan.plan().tasks().size());
         return parallel
                 ? Optional.of(new Groups(order.directed(new RowArrangement.Grouped(fields, order.columns())), order))
                 : Optional.empty();
     }
-
-
 }

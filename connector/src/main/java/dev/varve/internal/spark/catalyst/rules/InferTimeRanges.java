@@ -1,21 +1,22 @@
 package dev.varve.internal.spark.catalyst.rules;
-import java.util.ArrayList;
+
 import dev.varve.internal.spark.catalyst.Plans;
+import dev.varve.internal.spark.session.OptimizationSwitches;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
-import dev.varve.internal.spark.session.OptimizationSwitches;
+import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
-import java.util.Optional;
-import java.util.List;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.GreaterThanOrEqual;
 import org.apache.spark.sql.catalyst.expressions.IsNotNull;
 import org.apache.spark.sql.catalyst.expressions.LessThan;
-import org.apache.spark.sql.catalyst.expressions.GreaterThanOrEqual;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.Or;
-import org.apache.spark.sql.catalyst.expressions.And;
-import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.rules.Rule;
 
 /**
  * Adds to a condition such as {@code to_date(ts) = '2026-03-01'} the range of {@code ts} that it implies, so that a scan can
@@ -42,26 +43,34 @@ final class InferTimeRanges extends Rule<LogicalPlan> {
     }
 
     private static boolean comparesTimeFunction(Expression condition) {
-        return ComparedValues.of(condition).flatMap(compared -> TimeFunction.of(compared.subject())).isPresent();
+        return ComparedValues.of(condition)
+                .flatMap(compared -> TimeFunction.of(compared.subject()))
+                .isPresent();
     }
 
     /** A condition that follows from the given one, and only compares columns with constants. */
     private static Optional<Expression> implied(Expression condition) {
         if (condition instanceof And and) {
-            return Stream.concat(implied(and.left()).stream(), implied(and.right()).stream()).reduce(And::new);
+            return Stream.concat(implied(and.left()).stream(), implied(and.right()).stream())
+                    .reduce(And::new);
         } else if (condition instanceof Or or) {
             return implied(or.left()).flatMap(left -> implied(or.right()).map(right -> new Or(left, right)));
         }
         return ComparedValues.of(condition)
                 .flatMap(compared -> compared.subject() instanceof Attribute
                         ? Optional.of(condition)
-                        : TimeFunction.of(compared.subject()).flatMap(function -> rangesOf(function, compared.ranges())));
+                        : TimeFunction.of(compared.subject())
+                                .flatMap(function -> rangesOf(function, compared.ranges())));
     }
 
     private static Optional<Expression> rangesOf(TimeFunction function, List<ComparedValues.Range> results) {
         List<ComparedValues.Range> few = results.size() <= MAX_RANGES
                 ? results
-                : List.of(new ComparedValues.Range(results.get(0).lower(), true, results.get(results.size() - 1).upper(), true));
+                : List.of(new ComparedValues.Range(
+                        results.get(0).lower(),
+                        true,
+                        results.get(results.size() - 1).upper(),
+                        true));
         try {
             return function.inputsFor(few).stream()
                     .map(inputs -> within(function.column(), inputs))

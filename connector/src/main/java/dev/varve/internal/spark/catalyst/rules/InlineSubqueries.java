@@ -1,41 +1,42 @@
 package dev.varve.internal.spark.catalyst.rules;
-import java.util.List;
-import org.apache.spark.sql.connector.read.LocalScan;
-import dev.varve.internal.spark.catalyst.RunningStatement;
-import org.apache.spark.sql.types.DataTypes;
-import dev.varve.internal.spark.catalyst.ScalaCollections;
-import java.util.Optional;
-import dev.varve.internal.spark.session.OptimizationSwitches;
-import dev.varve.internal.spark.scan.VarveScan;
-import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
+
 import dev.varve.internal.spark.catalyst.Plans;
-import org.apache.spark.sql.types.DataType;
+import dev.varve.internal.spark.catalyst.RunningStatement;
+import dev.varve.internal.spark.catalyst.ScalaCollections;
+import dev.varve.internal.spark.scan.VarveScan;
+import dev.varve.internal.spark.session.OptimizationSwitches;
+import java.util.List;
+import java.util.Optional;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.catalyst.rules.Rule;
-import org.apache.spark.sql.types.BinaryType;
-import org.apache.spark.sql.types.DecimalType;
-import org.apache.spark.sql.types.IntegralType;
-import org.apache.spark.sql.types.AtomicType;
+import org.apache.spark.sql.catalyst.expressions.And;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.In;
+import org.apache.spark.sql.catalyst.expressions.InSubquery;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.ScalarSubquery;
+import org.apache.spark.sql.catalyst.expressions.SubqueryExpression;
 import org.apache.spark.sql.catalyst.optimizer.BooleanSimplification$;
-import org.apache.spark.sql.catalyst.optimizer.ReplaceNullWithFalseInPredicate$;
-import org.apache.spark.sql.catalyst.optimizer.OptimizeIn$;
-import org.apache.spark.sql.catalyst.optimizer.UnwrapCastInBinaryComparison$;
+import org.apache.spark.sql.catalyst.optimizer.ConstantFolding$;
 import org.apache.spark.sql.catalyst.optimizer.LikeSimplification$;
 import org.apache.spark.sql.catalyst.optimizer.NullPropagation$;
-import org.apache.spark.sql.catalyst.optimizer.ConstantFolding$;
-import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
-import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
-import org.apache.spark.sql.catalyst.plans.logical.OneRowRelation;
+import org.apache.spark.sql.catalyst.optimizer.OptimizeIn$;
+import org.apache.spark.sql.catalyst.optimizer.ReplaceNullWithFalseInPredicate$;
+import org.apache.spark.sql.catalyst.optimizer.UnwrapCastInBinaryComparison$;
 import org.apache.spark.sql.catalyst.plans.logical.Command;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
-import org.apache.spark.sql.catalyst.expressions.SubqueryExpression;
-import org.apache.spark.sql.catalyst.expressions.ScalarSubquery;
-import org.apache.spark.sql.catalyst.expressions.InSubquery;
-import org.apache.spark.sql.catalyst.expressions.In;
-import org.apache.spark.sql.catalyst.expressions.And;
-import org.apache.spark.sql.catalyst.expressions.Literal;
-import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.OneRowRelation;
+import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
+import org.apache.spark.sql.connector.read.LocalScan;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
+import org.apache.spark.sql.types.AtomicType;
+import org.apache.spark.sql.types.BinaryType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.sql.types.IntegralType;
 
 /**
  * Runs the subqueries in the filters of Varve tables ahead of their query, and puts the results in their place. A scan can
@@ -75,14 +76,17 @@ final class InlineSubqueries extends Rule<LogicalPlan> {
             return plan;
         }
         SubqueryResults results = new SubqueryResults(spark);
-        TableFilters.in(plan).forEach(filter -> Plans.conjuncts(filter.condition()).stream()
-                .filter(conjunct -> conjunct.references().nonEmpty())
-                .flatMap(Plans::nodes)
-                .forEach(node -> {
-                    if (node instanceof ScalarSubquery scalar && !isNested(scalar.dataType()) && mayRun(scalar, filter)) {
-                        results.scalar(scalar.plan());
-                    }
-                }));
+        TableFilters.in(plan)
+                .forEach(filter -> Plans.conjuncts(filter.condition()).stream()
+                        .filter(conjunct -> conjunct.references().nonEmpty())
+                        .flatMap(Plans::nodes)
+                        .forEach(node -> {
+                            if (node instanceof ScalarSubquery scalar
+                                    && !isNested(scalar.dataType())
+                                    && mayRun(scalar, filter)) {
+                                results.scalar(scalar.plan());
+                            }
+                        }));
         return TableFilters.replace(withScalars(plan, results), filter -> simplified(withLists(filter, results)));
     }
 
@@ -96,7 +100,8 @@ final class InlineSubqueries extends Rule<LogicalPlan> {
                 ? node
                 : node.mapExpressions(expression -> Plans.replace(
                         expression,
-                        part -> part instanceof ScalarSubquery scalar && scalar.children().isEmpty()
+                        part -> part instanceof ScalarSubquery scalar
+                                        && scalar.children().isEmpty()
                                 ? results.knownScalar(scalar.plan())
                                 : Optional.empty()));
     }
@@ -137,7 +142,8 @@ final class InlineSubqueries extends Rule<LogicalPlan> {
     private boolean mayRun(SubqueryExpression subquery, Filter filter) {
         if (subquery.children().nonEmpty() || !subquery.deterministic() || !SourceRows.canRunAlone(subquery.plan())) {
             return false;
-        } else if (RunningStatement.isPlanningAnotherQuery(spark) && !Plans.withSubqueries(subquery.plan()).allMatch(InlineSubqueries::readsNoFile)) {
+        } else if (RunningStatement.isPlanningAnotherQuery(spark)
+                && !Plans.withSubqueries(subquery.plan()).allMatch(InlineSubqueries::readsNoFile)) {
             filter.child().setTagValue(AWAITS_SUBQUERIES, true);
             return false;
         }
@@ -153,14 +159,15 @@ final class InlineSubqueries extends Rule<LogicalPlan> {
 
     /** Applies those of Spark's rules that bring a condition with new constants into the form that can be pushed down. */
     private static LogicalPlan simplified(Filter filter) {
-        List<Rule<LogicalPlan>> rules = List.of(ConstantFolding$.MODULE$,
-                        NullPropagation$.MODULE$,
-                        LikeSimplification$.MODULE$,
-                        UnwrapCastInBinaryComparison$.MODULE$,
-                        ConstantFolding$.MODULE$,
-                        OptimizeIn$.MODULE$,
-                        ReplaceNullWithFalseInPredicate$.MODULE$,
-                        BooleanSimplification$.MODULE$);
+        List<Rule<LogicalPlan>> rules = List.of(
+                ConstantFolding$.MODULE$,
+                NullPropagation$.MODULE$,
+                LikeSimplification$.MODULE$,
+                UnwrapCastInBinaryComparison$.MODULE$,
+                ConstantFolding$.MODULE$,
+                OptimizeIn$.MODULE$,
+                ReplaceNullWithFalseInPredicate$.MODULE$,
+                BooleanSimplification$.MODULE$);
         LogicalPlan plan = filter;
         for (Rule<LogicalPlan> rule : rules) {
             plan = rule.apply(plan);

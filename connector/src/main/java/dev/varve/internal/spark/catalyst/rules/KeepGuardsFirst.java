@@ -1,11 +1,8 @@
 package dev.varve.internal.spark.catalyst.rules;
 
 import dev.varve.internal.spark.catalyst.Plans;
-import dev.varve.internal.spark.session.BackedByTable;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.UnaryOperator;
-import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GetMapValue;
@@ -17,13 +14,8 @@ import org.apache.spark.sql.catalyst.expressions.MapKeys;
 import org.apache.spark.sql.catalyst.expressions.Predicate;
 import org.apache.spark.sql.catalyst.expressions.Unevaluable;
 import org.apache.spark.sql.catalyst.expressions.Upper;
-import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.rules.Rule;
-import org.apache.spark.sql.connector.catalog.Table;
-import org.apache.spark.sql.connector.write.RowLevelOperationTable;
-import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
-import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
 
 /**
  * Keeps a condition that can fail behind the one that guards it, as in {@code text RLIKE '^[0-9]+$' AND int(text) > 5}.
@@ -83,8 +75,4 @@ final class KeepGuardsFirst extends Rule<LogicalPlan> {
                         || node instanceof Lower
                         || node instanceof Upper);
     }
-
-
-
-
 }

@@ -23,7 +23,9 @@ public final class PlannerRules {
         extensions.injectPreCBORule(spark -> new LateRules(
                 spark,
                 List.of(
-                        new KeepGuardsFirst.Unwrap(), new InlineSubqueries.MarkScans(), new AnswerFromManifests(),
+                        new KeepGuardsFirst.Unwrap(),
+                        new InlineSubqueries.MarkScans(),
+                        new AnswerFromManifests(),
                         new UseSearchIndex(),
                         new ReadVariantPaths(),
                         new SkipByVariantPaths(),

@@ -1,26 +1,27 @@
 package dev.varve.internal.spark.catalyst.rules;
-import dev.varve.internal.types.Value;
-import java.util.Comparator;
-import org.apache.spark.sql.catalyst.expressions.Alias;
-import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+
 import dev.varve.internal.spark.catalyst.ScalaCollections;
+import dev.varve.internal.types.Value;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
 import java.util.Optional;
-import org.apache.spark.sql.catalyst.plans.logical.Window;
-import org.apache.spark.sql.catalyst.expressions.Literal;
-import org.apache.spark.sql.catalyst.expressions.WindowExpression;
-import org.apache.spark.sql.catalyst.expressions.CurrentRow$;
-import org.apache.spark.sql.catalyst.expressions.RowFrame$;
-import org.apache.spark.sql.catalyst.expressions.SpecifiedWindowFrame;
-import org.apache.spark.sql.catalyst.expressions.SizeBasedWindowFunction;
-import org.apache.spark.sql.catalyst.expressions.DenseRank;
-import org.apache.spark.sql.catalyst.expressions.RowNumber;
-import org.apache.spark.sql.catalyst.expressions.Rank;
-import org.apache.spark.sql.catalyst.expressions.Or;
+import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.And;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.CurrentRow$;
+import org.apache.spark.sql.catalyst.expressions.DenseRank;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.expressions.Or;
+import org.apache.spark.sql.catalyst.expressions.Rank;
+import org.apache.spark.sql.catalyst.expressions.RowFrame$;
+import org.apache.spark.sql.catalyst.expressions.RowNumber;
+import org.apache.spark.sql.catalyst.expressions.SizeBasedWindowFunction;
+import org.apache.spark.sql.catalyst.expressions.SpecifiedWindowFrame;
+import org.apache.spark.sql.catalyst.expressions.WindowExpression;
+import org.apache.spark.sql.catalyst.plans.logical.Window;
 
 /**
  * A filter that keeps only the first rows of each of a window's partitions, as {@code row_number() OVER (...) <= 3} does.
@@ -35,7 +36,9 @@ record RankLimit(Expression function, int limit) {
     static Optional<RankLimit> of(Expression condition, Window window) {
         List<RankLimit> limits = new ArrayList<>();
         for (NamedExpression output : ScalaCollections.list(window.windowExpressions())) {
-            if (!(output instanceof Alias alias && alias.child() instanceof WindowExpression call && looksOnlyBack(call))) {
+            if (!(output instanceof Alias alias
+                    && alias.child() instanceof WindowExpression call
+                    && looksOnlyBack(call))) {
                 return Optional.empty();
             }
             Expression function = call.windowFunction();

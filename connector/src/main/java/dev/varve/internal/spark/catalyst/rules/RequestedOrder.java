@@ -1,21 +1,22 @@
 package dev.varve.internal.spark.catalyst.rules;
-import org.apache.spark.sql.catalyst.expressions.NullsFirst$;
-import java.util.Optional;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
-import dev.varve.internal.spark.catalyst.Plans;
+
+import dev.varve.internal.metadata.LiveFragment;
+import dev.varve.internal.scan.RowArrangement;
+import dev.varve.internal.scan.ScanInput;
 import dev.varve.internal.scan.TaskPlanner;
+import dev.varve.internal.spark.catalyst.Plans;
+import dev.varve.internal.spark.scan.VarveScan;
 import dev.varve.internal.types.Field;
 import java.util.ArrayList;
-import org.apache.spark.sql.catalyst.expressions.KnownNullable;
-import dev.varve.internal.scan.ScanInput;
-import dev.varve.internal.scan.RowArrangement;
-import dev.varve.internal.metadata.LiveFragment;
-import dev.varve.internal.spark.scan.VarveScan;
-import java.util.Set;
 import java.util.List;
-import org.apache.spark.sql.catalyst.expressions.SortOrder;
-import org.apache.spark.sql.catalyst.expressions.Expression;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.KnownNullable;
+import org.apache.spark.sql.catalyst.expressions.NullsFirst$;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
 
 /**
  * The leading keys of an order that a query needs, as far as a scan could deliver them. A scan sorts by columns, and
@@ -53,7 +54,8 @@ record RequestedOrder(List<Key> keys, List<Integer> columns, boolean descending)
         boolean descending = false;
         for (SortOrder key : asked) {
             boolean isReversed = key.child() instanceof KnownNullable;
-            Field column = chain.column(isReversed ? key.child().children().head() : key.child()).orElse(null);
+            Field column = chain.column(isReversed ? key.child().children().head() : key.child())
+                    .orElse(null);
             if (column == null) {
                 break;
             }
@@ -89,7 +91,9 @@ record RequestedOrder(List<Key> keys, List<Integer> columns, boolean descending)
         return keys.stream()
                 .map(key -> (SortOrder) Plans.replace(
                         key.asked,
-                        node -> node instanceof Attribute ? Optional.of(chain.attribute(key.fieldId)) : Optional.empty()))
+                        node -> node instanceof Attribute
+                                ? Optional.of(chain.attribute(key.fieldId))
+                                : Optional.empty()))
                 .toList();
     }
 }

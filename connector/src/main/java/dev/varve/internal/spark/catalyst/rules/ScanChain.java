@@ -1,5 +1,4 @@
 package dev.varve.internal.spark.catalyst.rules;
-import java.util.function.Predicate;
 
 import dev.varve.internal.expressions.Filter;
 import dev.varve.internal.metadata.PartitionField;
@@ -18,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Alias;
@@ -156,7 +156,7 @@ record ScanChain(List<LogicalPlan> steps, DataSourceV2ScanRelation relation, Var
 
     /** The same, but the reader need not have the conditions that are {@code excused}. */
     boolean scanCanFilterExcept(Predicate<Expression> excused) {
-        
+
         boolean hasOpaque = scan.spec()
                 .filter()
                 .conjuncts()
@@ -180,7 +180,9 @@ record ScanChain(List<LogicalPlan> steps, DataSourceV2ScanRelation relation, Var
 
     /** The order that Spark knows the scan to deliver. */
     List<SortOrder> reportedOrder() {
-        return relation.ordering().isDefined() ? ScalaCollections.list(relation.ordering().get()) : List.of();
+        return relation.ordering().isDefined()
+                ? ScalaCollections.list(relation.ordering().get())
+                : List.of();
     }
 
     /** Whether the scan has translated this condition exactly. */
@@ -204,7 +206,8 @@ record ScanChain(List<LogicalPlan> steps, DataSourceV2ScanRelation relation, Var
     private boolean countsRows() {
         return scan.spec().arrangement() instanceof RowArrangement.First
                 || scan.spec().arrangement() instanceof RowArrangement.Top
- || scan.spec().arrangement() instanceof RowArrangement.TopPerKey; }
+                || scan.spec().arrangement() instanceof RowArrangement.TopPerKey;
+    }
 
     /** Empty if the scan has the filter already. Advice changes neither the order nor the grouping of a scan. */
     private Optional<LogicalPlan> advising(Filter more) {

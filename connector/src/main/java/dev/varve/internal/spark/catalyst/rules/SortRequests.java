@@ -1,6 +1,5 @@
 package dev.varve.internal.spark.catalyst.rules;
 
-import dev.varve.internal.metadata.LiveFragment;
 import dev.varve.internal.scan.RowArrangement;
 import dev.varve.internal.spark.catalyst.Plans;
 import dev.varve.internal.spark.catalyst.ScalaCollections;
@@ -28,10 +27,12 @@ final class SortRequests {
         RequestedOrder order = asked.storedPart(
                 scan,
                 fragment -> fragment.certificate()
-                        .filter(certificate -> certificate.fields().contains(asked.columns().get(0)))
+                        .filter(certificate ->
+                                certificate.fields().contains(asked.columns().get(0)))
                         .isPresent());
         List<Integer> columns = order.columns();
-        if (columns.isEmpty() || (!sort.global() && order.keys().size() < sort.order().size())) {
+        if (columns.isEmpty()
+                || (!sort.global() && order.keys().size() < sort.order().size())) {
             return Optional.empty();
         }
         RowArrangement tasks = sort.global() ? new RowArrangement.Ranges(columns) : new RowArrangement.Merged(columns);
@@ -60,6 +61,4 @@ final class SortRequests {
                 .map(top -> sort.withNewChildren(
                         ScalaCollections.of(List.of(chain.over(chain.scan().cutTo(top))))));
     }
-
-
 }

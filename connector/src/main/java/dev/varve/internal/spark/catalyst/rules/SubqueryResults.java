@@ -1,34 +1,35 @@
 package dev.varve.internal.spark.catalyst.rules;
+
+import dev.varve.internal.data.SparkValues;
+import dev.varve.internal.spark.catalyst.Plans;
 import dev.varve.internal.spark.catalyst.RunningStatement;
-import org.apache.spark.sql.execution.SQLExecution;
+import dev.varve.internal.spark.catalyst.ScalaCollections;
+import dev.varve.internal.types.Value;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.GreaterThan;
+import org.apache.spark.sql.catalyst.expressions.If;
+import org.apache.spark.sql.catalyst.expressions.IsNotNull;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.OctetLength;
+import org.apache.spark.sql.catalyst.plans.logical.Filter;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.execution.CommandExecutionMode;
 import org.apache.spark.sql.execution.QueryExecution;
-import dev.varve.internal.data.SparkValues;
-import java.util.TreeMap;
-import dev.varve.internal.types.Value;
-import dev.varve.internal.spark.catalyst.Plans;
-import dev.varve.internal.spark.catalyst.ScalaCollections;
-import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.types.DataType;
-import java.util.HashMap;
-import org.apache.spark.sql.catalyst.InternalRow;
-import java.util.List;
-import java.util.Optional;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import java.util.Map;
-import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.execution.SQLExecution;
 import org.apache.spark.sql.types.BinaryType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StringType;
 import scala.Option;
-import org.apache.spark.sql.catalyst.plans.logical.Project;
-import org.apache.spark.sql.catalyst.plans.logical.Filter;
-import org.apache.spark.sql.catalyst.expressions.IsNotNull;
-import org.apache.spark.sql.catalyst.expressions.If;
-import org.apache.spark.sql.catalyst.expressions.OctetLength;
-import org.apache.spark.sql.catalyst.expressions.GreaterThan;
-import org.apache.spark.sql.catalyst.expressions.Literal;
-import org.apache.spark.sql.catalyst.expressions.Expression;
 
 /** Runs subqueries while their query is being planned. Each distinct subquery runs once. */
 final class SubqueryResults {
@@ -56,7 +57,8 @@ final class SubqueryResults {
             List<InternalRow> rows = take(subquery, 2);
             return rows.size() > 1
                     ? Optional.empty()
-                    : Optional.of(new Literal(rows.isEmpty() ? null : rows.get(0).get(0, type), type));
+                    : Optional.of(
+                            new Literal(rows.isEmpty() ? null : rows.get(0).get(0, type), type));
         });
     }
 
@@ -76,7 +78,8 @@ final class SubqueryResults {
             // NULL matches nothing, so after this it can stand for a value that is too long.
             List<InternalRow> rows = take(
                     new Project(
-                            ScalaCollections.of(List.of(Plans.alias(new If(tooLong, new Literal(null, type), column), "value"))),
+                            ScalaCollections.of(
+                                    List.of(Plans.alias(new If(tooLong, new Literal(null, type), column), "value"))),
                             new Filter(new IsNotNull(column), subquery)),
                     MAX_ROWS + 1);
             Map<Value, Expression> distinct = new TreeMap<>();

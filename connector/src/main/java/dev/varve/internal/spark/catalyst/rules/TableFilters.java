@@ -1,18 +1,19 @@
 package dev.varve.internal.spark.catalyst.rules;
+
+import dev.varve.internal.spark.catalyst.Plans;
 import dev.varve.internal.spark.session.BackedByTable;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.expressions.And;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.plans.logical.Filter;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.connector.write.RowLevelOperationTable;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
-import dev.varve.internal.spark.catalyst.Plans;
-import java.util.List;
-import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.connector.catalog.Table;
-import java.util.function.Function;
-import org.apache.spark.sql.catalyst.plans.logical.Filter;
-import org.apache.spark.sql.catalyst.expressions.And;
-import org.apache.spark.sql.catalyst.expressions.Expression;
 
 /** Finds and rewrites the filters that lie directly on a Varve table. */
 final class TableFilters {
@@ -20,7 +21,9 @@ final class TableFilters {
 
     static Stream<Filter> in(LogicalPlan plan) {
         return Plans.nodes(plan)
-                .flatMap(node -> node instanceof Filter filter && isVarveTable(filter.child()) ? Stream.of(filter) : Stream.empty());
+                .flatMap(node -> node instanceof Filter filter && isVarveTable(filter.child())
+                        ? Stream.of(filter)
+                        : Stream.empty());
     }
 
     /** Replaces the conjuncts of each such filter. */
@@ -28,7 +31,9 @@ final class TableFilters {
         return replace(plan, filter -> {
             List<Expression> conjuncts = Plans.conjuncts(filter.condition());
             List<Expression> changed = change.apply(conjuncts);
-            return changed.equals(conjuncts) ? filter : new Filter(changed.stream().reduce(And::new).orElseThrow(), filter.child());
+            return changed.equals(conjuncts)
+                    ? filter
+                    : new Filter(changed.stream().reduce(And::new).orElseThrow(), filter.child());
         });
     }
 

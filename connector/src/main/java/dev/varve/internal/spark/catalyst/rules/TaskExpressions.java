@@ -1,31 +1,32 @@
 package dev.varve.internal.spark.catalyst.rules;
-import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
-import java.util.stream.Collectors;
-import org.apache.commons.lang3.StringUtils;
-import org.apache.spark.sql.catalyst.expressions.Unevaluable;
-import org.apache.spark.sql.catalyst.expressions.PlanExpression;
-import java.util.Optional;
+
+import dev.varve.internal.data.RowCondition;
+import dev.varve.internal.data.RowProjection;
 import dev.varve.internal.spark.catalyst.Plans;
 import dev.varve.internal.spark.catalyst.ScalaCollections;
-import org.apache.spark.sql.catalyst.expressions.AttributeReference;
-import java.util.HashMap;
-import org.apache.spark.sql.catalyst.expressions.ExprId;
-import java.util.Map;
-import java.util.ArrayList;
 import dev.varve.internal.spark.scan.ScanSpec;
-import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
-import org.apache.spark.sql.catalyst.InternalRow;
-import java.util.Set;
 import dev.varve.internal.types.Field;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
-import dev.varve.internal.data.RowProjection;
-import dev.varve.internal.data.RowCondition;
-import org.apache.spark.sql.catalyst.expressions.DynamicPruning;
-import org.apache.spark.sql.catalyst.expressions.Expression;
-import java.util.function.Predicate;
-
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.AttributeReference;
+import org.apache.spark.sql.catalyst.expressions.DynamicPruning;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.PlanExpression;
+import org.apache.spark.sql.catalyst.expressions.Unevaluable;
+import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+
 /**
  * Expressions over some columns of a scan, in a form that the scan's tasks can evaluate. Attributes are matched to columns
  * by position, because the parts of a variant share one id.

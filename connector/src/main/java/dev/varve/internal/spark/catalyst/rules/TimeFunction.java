@@ -1,38 +1,39 @@
 package dev.varve.internal.spark.catalyst.rules;
-import java.util.Locale;
-import org.apache.spark.sql.internal.SQLConf;
-import org.apache.spark.sql.types.DataTypes;
+
+import dev.varve.internal.expressions.ValueBounds;
 import dev.varve.internal.spark.catalyst.ScalaCollections;
 import dev.varve.internal.types.Value;
-import java.util.stream.Stream;
 import java.time.ZoneId;
-import org.apache.spark.sql.types.DataType;
-import dev.varve.internal.expressions.ValueBounds;
-import java.util.Optional;
-import java.util.regex.Pattern;
-import java.util.Set;
 import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.types.YearMonthIntervalType;
-import org.apache.spark.sql.types.StringType;
+import org.apache.spark.sql.catalyst.expressions.BoundReference;
+import org.apache.spark.sql.catalyst.expressions.Cast;
+import org.apache.spark.sql.catalyst.expressions.ConvertTimezone;
+import org.apache.spark.sql.catalyst.expressions.DateFormatClass;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.FromUnixTime;
+import org.apache.spark.sql.catalyst.expressions.IntegralDivide;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.Multiply;
+import org.apache.spark.sql.catalyst.expressions.SecondsToTimestamp;
+import org.apache.spark.sql.catalyst.expressions.TimeZoneAwareExpression;
+import org.apache.spark.sql.catalyst.expressions.TimestampAdd;
+import org.apache.spark.sql.catalyst.expressions.UTCTimestamp;
+import org.apache.spark.sql.catalyst.util.DateTimeUtils;
+import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.DoubleType;
 import org.apache.spark.sql.types.IntegerType;
 import org.apache.spark.sql.types.LongType;
+import org.apache.spark.sql.types.StringType;
+import org.apache.spark.sql.types.YearMonthIntervalType;
 import org.apache.spark.unsafe.types.CalendarInterval;
-import org.apache.spark.sql.catalyst.util.DateTimeUtils;
-import org.apache.spark.sql.catalyst.expressions.TimestampAdd;
-import org.apache.spark.sql.catalyst.expressions.TimeZoneAwareExpression;
-import org.apache.spark.sql.catalyst.expressions.ConvertTimezone;
-import org.apache.spark.sql.catalyst.expressions.UTCTimestamp;
-import org.apache.spark.sql.catalyst.expressions.BoundReference;
-import org.apache.spark.sql.catalyst.expressions.IntegralDivide;
-import org.apache.spark.sql.catalyst.expressions.Multiply;
-import org.apache.spark.sql.catalyst.expressions.SecondsToTimestamp;
-import org.apache.spark.sql.catalyst.expressions.DateFormatClass;
-import org.apache.spark.sql.catalyst.expressions.FromUnixTime;
-import org.apache.spark.sql.catalyst.expressions.Cast;
-import org.apache.spark.sql.catalyst.expressions.Literal;
-import org.apache.spark.sql.catalyst.expressions.Expression;
 
 /**
  * An expression such as {@code year(ts + INTERVAL 1 HOUR)}, which rises with one date or timestamp column.
@@ -42,12 +43,31 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 record TimeFunction(Attribute column, List<TimeStep> steps) {
     /** These rise with their one argument that is not a constant. Some of the classes exist in only some Spark versions. */
     private static final Set<String> RISING = Set.of(
-            "TruncTimestamp", "TruncDate", "Year", "LastDay", "UnixDate", "UnixSeconds", "UnixMillis", "UnixMicros",
-            "UnixTimestamp", "ToUnixTimestamp", "FromUTCTimestamp", "ToUTCTimestamp", "ConvertTimezone", "TimeAdd",
-            "TimestampAddInterval", "TimestampAddYMInterval", "TimestampAdd", "DateAdd", "DateSub", "DateAddYMInterval", "AddMonths");
+            "TruncTimestamp",
+            "TruncDate",
+            "Year",
+            "LastDay",
+            "UnixDate",
+            "UnixSeconds",
+            "UnixMillis",
+            "UnixMicros",
+            "UnixTimestamp",
+            "ToUnixTimestamp",
+            "FromUTCTimestamp",
+            "ToUTCTimestamp",
+            "ConvertTimezone",
+            "TimeAdd",
+            "TimestampAddInterval",
+            "TimestampAddYMInterval",
+            "TimestampAdd",
+            "DateAdd",
+            "DateSub",
+            "DateAddYMInterval",
+            "AddMonths");
 
     /** These rise with a number. */
-    private static final Set<String> FROM_NUMBER = Set.of("SecondsToTimestamp", "MillisToTimestamp", "MicrosToTimestamp");
+    private static final Set<String> FROM_NUMBER =
+            Set.of("SecondsToTimestamp", "MillisToTimestamp", "MicrosToTimestamp");
 
     /** Fields of fixed width from the year down, between which and after which there is only constant text. */
     private static final Pattern SORTABLE_FORMAT = Pattern.compile(
@@ -69,7 +89,8 @@ record TimeFunction(Attribute column, List<TimeStep> steps) {
         List<TimeStep.Inputs> inputs = List.of();
         for (int i = steps.size() - 1; i >= 0; i--) {
             TimeStep step = steps.get(i);
-            inputs = Stream.concat(ranges.stream().map(step::inputsFor), step.unorderedInputs().stream()).toList();
+            inputs = Stream.concat(ranges.stream().map(step::inputsFor), step.unorderedInputs().stream())
+                    .toList();
             ranges = inputs.stream().map(TimeStep.Inputs::asRange).toList();
         }
         return inputs;
@@ -81,7 +102,8 @@ record TimeFunction(Attribute column, List<TimeStep> steps) {
         for (TimeStep step : steps) {
             if (bounds.constant().isPresent()) {
                 return true;
-            } else if (bounds.hasNull() || !(bounds.lower() instanceof Value.Int from && bounds.upper() instanceof Value.Int to)) {
+            } else if (bounds.hasNull()
+                    || !(bounds.lower() instanceof Value.Int from && bounds.upper() instanceof Value.Int to)) {
                 return false;
             } else {
                 bounds = step.resultsFor(from.value(), to.value()).orElseGet(ValueBounds::unknown);
@@ -92,7 +114,8 @@ record TimeFunction(Attribute column, List<TimeStep> steps) {
 
     private static Optional<TimeFunction> parse(Expression expression) {
         if (expression instanceof Attribute column) {
-            return Optional.of(new TimeFunction(column, List.of())).filter(unused -> TimeStep.isTime(column.dataType()));
+            return Optional.of(new TimeFunction(column, List.of()))
+                    .filter(unused -> TimeStep.isTime(column.dataType()));
         } else if (expression instanceof FromUnixTime text) {
             return parse(new DateFormatClass(new SecondsToTimestamp(text.sec()), text.format(), text.timeZoneId()));
         }
@@ -100,7 +123,8 @@ record TimeFunction(Attribute column, List<TimeStep> steps) {
                 .filter(child -> !(child instanceof Literal))
                 .toList();
         return varying.size() == 1 && rises(expression, varying.get(0).dataType())
-                ? parse(varying.get(0)).flatMap(inner -> inner.then(expression, varying.get(0).dataType()))
+                ? parse(varying.get(0))
+                        .flatMap(inner -> inner.then(expression, varying.get(0).dataType()))
                 : Optional.empty();
     }
 
@@ -108,7 +132,8 @@ record TimeFunction(Attribute column, List<TimeStep> steps) {
         String name = function.getClass().getSimpleName();
         boolean isNumber = input instanceof LongType || input instanceof IntegerType;
         DataType result = function.dataType();
-        if (!function.getClass().getPackage().equals(Cast.class.getPackage()) || !(isNumber || TimeStep.isTime(input))) {
+        if (!function.getClass().getPackage().equals(Cast.class.getPackage())
+                || !(isNumber || TimeStep.isTime(input))) {
             return false;
         } else if (function instanceof Cast) {
             return TimeStep.isTime(result)
@@ -119,7 +144,9 @@ record TimeFunction(Attribute column, List<TimeStep> steps) {
             // The legacy formatter has another calendar, and other rules for time zones.
             return format.right() instanceof Literal pattern
                     && SORTABLE_FORMAT.matcher(String.valueOf(pattern.value())).matches()
-                    && !SQLConf.get().getConfString("spark.sql.legacy.timeParserPolicy").equalsIgnoreCase("LEGACY");
+                    && !SQLConf.get()
+                            .getConfString("spark.sql.legacy.timeParserPolicy")
+                            .equalsIgnoreCase("LEGACY");
         } else if (function instanceof Multiply || function instanceof IntegralDivide) {
             return function.children().last() instanceof Literal factor && factor.value() instanceof Long by && by > 0;
         }
@@ -130,25 +157,29 @@ record TimeFunction(Attribute column, List<TimeStep> steps) {
     private Optional<TimeFunction> then(Expression function, DataType inputType) {
         TimeStep.Inputs searched = TimeStep.isTime(inputType) ? TimeStep.usualTimes(inputType) : results();
         TimeStep step = new TimeStep(
-                function.mapChildren(child -> child instanceof Literal ? child : new BoundReference(0, inputType, false)),
+                function.mapChildren(
+                        child -> child instanceof Literal ? child : new BoundReference(0, inputType, false)),
                 inputType,
                 searched.from(),
                 searched.to(),
                 zonesOf(function),
                 addsMonths(function));
-        if (function instanceof Multiply product && ((Literal) product.right()).value() instanceof Long factor
+        if (function instanceof Multiply product
+                && ((Literal) product.right()).value() instanceof Long factor
                 && Math.max(-searched.from(), searched.to()) > Long.MAX_VALUE / 2 / factor) {
             return Optional.empty();
         }
         return step.apply(searched.from()).compareTo(step.apply(searched.to())) < 0
-                ? Optional.of(new TimeFunction(column, Stream.concat(steps.stream(), Stream.of(step)).toList()))
+                ? Optional.of(new TimeFunction(
+                        column, Stream.concat(steps.stream(), Stream.of(step)).toList()))
                 : Optional.empty();
     }
 
     /** The results for the searched inputs, if the results are integers. */
     private TimeStep.Inputs results() {
         TimeStep step = steps.get(steps.size() - 1);
-        return new TimeStep.Inputs(((Value.Int) step.apply(step.first())).value(), ((Value.Int) step.apply(step.last())).value());
+        return new TimeStep.Inputs(
+                ((Value.Int) step.apply(step.first())).value(), ((Value.Int) step.apply(step.last())).value());
     }
 
     private static List<ZoneId> zonesOf(Expression function) {
@@ -159,7 +190,8 @@ record TimeFunction(Attribute column, List<TimeStep> steps) {
                             : Stream.empty())
                     .toList();
         }
-        return function instanceof TimeZoneAwareExpression zoned && zoned.timeZoneId().isDefined()
+        return function instanceof TimeZoneAwareExpression zoned
+                        && zoned.timeZoneId().isDefined()
                 ? List.of(zoned.zoneId())
                 : List.of();
     }

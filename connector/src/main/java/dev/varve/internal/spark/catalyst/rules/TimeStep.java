@@ -1,27 +1,28 @@
 package dev.varve.internal.spark.catalyst.rules;
-import dev.varve.internal.types.Micros;
-import java.time.Instant;
-import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
-import java.util.Objects;
+
 import dev.varve.internal.data.SparkValues;
-import java.time.LocalDate;
-import java.util.concurrent.TimeUnit;
 import dev.varve.internal.expressions.ValueBounds;
-import java.util.Optional;
+import dev.varve.internal.types.Micros;
 import dev.varve.internal.types.Value;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
 import java.time.ZoneId;
-import java.util.List;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.StringType;
-import org.apache.spark.sql.types.IntegerType;
-import org.apache.spark.sql.types.DateType;
-import org.apache.spark.sql.types.TimestampNTZType;
-import org.apache.spark.sql.types.TimestampType;
 import java.time.zone.ZoneOffsetTransition;
 import java.time.zone.ZoneRules;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DateType;
+import org.apache.spark.sql.types.IntegerType;
+import org.apache.spark.sql.types.StringType;
+import org.apache.spark.sql.types.TimestampNTZType;
+import org.apache.spark.sql.types.TimestampType;
 
 /**
  * One function of a time, such as {@code date_trunc('day', x)}, whose result does not fall as its input rises. Varve does
@@ -36,7 +37,8 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
  * @param zones the time zones that the function may use
  * @param addsMonths whether the function may add months to a timestamp
  */
-record TimeStep(Expression function, DataType inputType, long first, long last, List<ZoneId> zones, boolean addsMonths) {
+record TimeStep(
+        Expression function, DataType inputType, long first, long last, List<ZoneId> zones, boolean addsMonths) {
     private static final long DAY = TimeUnit.DAYS.toMicros(1);
 
     /** In every time zone, the year of these days has four digits. */
@@ -53,7 +55,10 @@ record TimeStep(Expression function, DataType inputType, long first, long last, 
     record Inputs(long from, long to) {
         ComparedValues.Range asRange() {
             return new ComparedValues.Range(
-                    from == Long.MIN_VALUE ? null : Value.of(from), true, to == Long.MAX_VALUE ? null : Value.of(to), true);
+                    from == Long.MIN_VALUE ? null : Value.of(from),
+                    true,
+                    to == Long.MAX_VALUE ? null : Value.of(to),
+                    true);
         }
     }
 
@@ -72,7 +77,9 @@ record TimeStep(Expression function, DataType inputType, long first, long last, 
 
     /** The object that stands for a time or an integer in Spark's rows. */
     static Object internal(long value, DataType type) {
-        return type instanceof DateType || type instanceof IntegerType ? (Object) Math.toIntExact(value) : (Object) value;
+        return type instanceof DateType || type instanceof IntegerType
+                ? (Object) Math.toIntExact(value)
+                : (Object) value;
     }
 
     /** Throws if Spark's function does, or if it returns NULL. */

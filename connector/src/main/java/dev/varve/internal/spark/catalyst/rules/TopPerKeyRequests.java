@@ -1,29 +1,30 @@
 package dev.varve.internal.spark.catalyst.rules;
-import org.apache.spark.sql.catalyst.expressions.NullsFirst$;
-import org.apache.spark.sql.types.StructType;
+
 import dev.varve.internal.data.SparkValues;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
+import dev.varve.internal.scan.RowArrangement;
 import dev.varve.internal.spark.catalyst.Plans;
 import dev.varve.internal.spark.catalyst.ScalaCollections;
 import dev.varve.internal.types.Field;
-import dev.varve.internal.scan.RowArrangement;
 import java.util.List;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import java.util.Optional;
 import java.util.function.Predicate;
-import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
-import org.apache.spark.sql.catalyst.plans.logical.WindowGroupLimit;
-import org.apache.spark.sql.catalyst.plans.logical.Window;
-import org.apache.spark.sql.catalyst.expressions.aggregate.MinBy;
-import org.apache.spark.sql.catalyst.expressions.aggregate.MaxBy;
-import org.apache.spark.sql.catalyst.expressions.aggregate.Min;
-import org.apache.spark.sql.catalyst.expressions.aggregate.Max;
-import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.CreateNamedStruct;
 import org.apache.spark.sql.catalyst.expressions.DenseRank;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.NullsFirst$;
 import org.apache.spark.sql.catalyst.expressions.RowNumber;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
-import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Max;
+import org.apache.spark.sql.catalyst.expressions.aggregate.MaxBy;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Min;
+import org.apache.spark.sql.catalyst.expressions.aggregate.MinBy;
+import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Window;
+import org.apache.spark.sql.catalyst.plans.logical.WindowGroupLimit;
+import org.apache.spark.sql.types.StructType;
 
 /** Asks scans for only the latest or the first rows of each key. Spark still ranks or aggregates the rows that they return. */
 final class TopPerKeyRequests {
@@ -36,7 +37,10 @@ final class TopPerKeyRequests {
     static Optional<LogicalPlan> window(Expression condition, Window window) {
         ScanChain chain = ScanChain.at(GroupRequests.inputOf(window)).orElse(null);
         RankLimit rank = RankLimit.of(condition, window).orElse(null);
-        if (chain == null || rank == null || rank.limit() > MAX_LIMIT || window.orderSpec().isEmpty()) {
+        if (chain == null
+                || rank == null
+                || rank.limit() > MAX_LIMIT
+                || window.orderSpec().isEmpty()) {
             return Optional.empty();
         }
         SortOrder first = window.orderSpec().head();
@@ -53,10 +57,16 @@ final class TopPerKeyRequests {
                 rank.limit());
         // Spark's own step sorts every row once more to drop those that rank too low. After the scan it has little to
         // drop, unless further keys break many ties, as they may in a date or a number.
-        boolean keepsSparksLimit = hasTieBreakers && !TimeStep.isTimestamp(first.child().dataType());
+        boolean keepsSparksLimit =
+                hasTieBreakers && !TimeStep.isTimestamp(first.child().dataType());
         Optional<GroupRequests.Groups> groups = GroupRequests.ofWindow(window, chain, true);
         boolean backwards = groups.filter(found -> found.order().descending()).isPresent();
-        return cut(chain, ScalaCollections.list(window.partitionSpec()), top, rank.function() instanceof DenseRank, groups)
+        return cut(
+                        chain,
+                        ScalaCollections.list(window.partitionSpec()),
+                        top,
+                        rank.function() instanceof DenseRank,
+                        groups)
                 .map(rows -> GroupRequests.with(
                         window,
                         GroupRequests.keysFor(window, backwards),
@@ -92,7 +102,8 @@ final class TopPerKeyRequests {
             RowArrangement.Top top,
             boolean countsValues,
             Optional<GroupRequests.Groups> groups) {
-        List<Expression> inlined = keys.stream().flatMap(key -> chain.inlined(key).stream()).toList();
+        List<Expression> inlined =
+                keys.stream().flatMap(key -> chain.inlined(key).stream()).toList();
         boolean areColumns = inlined.stream().allMatch(Attribute.class::isInstance);
         // A condition on the key's columns keeps or removes a key's rows together, so it may as well be tested later.
         Predicate<Expression> testsOnlyKeys = condition -> areColumns
@@ -108,14 +119,17 @@ final class TopPerKeyRequests {
         }
         TaskExpressions projection = TaskExpressions.of(chain, inlined);
         boolean isColumn = keys.size() == 1
-                && chain.column(keys.get(0)).filter(column -> !column.type().isFloating()).isPresent();
+                && chain.column(keys.get(0))
+                        .filter(column -> !column.type().isFloating())
+                        .isPresent();
         RowArrangement perKey = new RowArrangement.TopPerKey(
                 top,
                 countsValues,
                 new RowArrangement.Key(projection.fields(), projection, isColumn, projection.sql()),
                 groups.map(GroupRequests.Groups::arrangement).orElseGet(RowArrangement.Free::new));
         return Optional.of(chain.over(
-                chain.scan().cutTo(perKey), groups.map(GroupRequests.Groups::order).orElse(RequestedOrder.NONE)));
+                chain.scan().cutTo(perKey),
+                groups.map(GroupRequests.Groups::order).orElse(RequestedOrder.NONE)));
     }
 
     private static Optional<Field> rankedColumn(ScanChain chain, Expression expression) {
@@ -141,7 +155,10 @@ final class TopPerKeyRequests {
         Expression ordering = function.children().last();
         boolean isStruct = ordering.dataType() instanceof StructType;
         return chain.inlined(ordering)
-                .map(value -> value instanceof CreateNamedStruct struct && struct.valExprs().nonEmpty() ? struct.valExprs().head() : value)
+                .map(value -> value instanceof CreateNamedStruct struct
+                                && struct.valExprs().nonEmpty()
+                        ? struct.valExprs().head()
+                        : value)
                 .flatMap(leading -> rankedColumn(chain, leading))
                 .map(column -> new RowArrangement.Top(column.id(), latest, isStruct && !latest, !isStruct, 1));
     }
