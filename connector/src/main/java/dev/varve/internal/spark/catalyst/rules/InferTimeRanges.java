@@ -29,7 +29,7 @@ final class InferTimeRanges extends Rule<LogicalPlan> {
     @Override
     public LogicalPlan apply(LogicalPlan plan) {
         return OptimizationSwitches.PUSHDOWN.isOn(SparkSession.active())
-                ? TableFilters.rewrite(plan, InferTimeRanges::withRanges)
+                ? TableFilters.OF_DATA.rewrite(plan, InferTimeRanges::withRanges)
                 : plan;
     }
 

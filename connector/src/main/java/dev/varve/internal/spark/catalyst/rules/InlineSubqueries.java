@@ -72,11 +72,13 @@ final class InlineSubqueries extends Rule<LogicalPlan> {
 
     @Override
     public LogicalPlan apply(LogicalPlan plan) {
-        if (!OptimizationSwitches.PUSHDOWN.isOn(spark) || TableFilters.in(plan).noneMatch(Plans::hasSubquery)) {
+        if (!OptimizationSwitches.PUSHDOWN.isOn(spark)
+                || TableFilters.OF_DATA.in(plan).noneMatch(Plans::hasSubquery)) {
             return plan;
         }
         SubqueryResults results = new SubqueryResults(spark);
-        TableFilters.in(plan)
+        TableFilters.OF_DATA
+                .in(plan)
                 .forEach(filter -> Plans.conjuncts(filter.condition()).stream()
                         .filter(conjunct -> conjunct.references().nonEmpty())
                         .flatMap(Plans::nodes)
@@ -87,7 +89,8 @@ final class InlineSubqueries extends Rule<LogicalPlan> {
                                 results.scalar(scalar.plan());
                             }
                         }));
-        return TableFilters.replace(withScalars(plan, results), filter -> simplified(withLists(filter, results)));
+        return TableFilters.OF_DATA.replace(
+                withScalars(plan, results), filter -> simplified(withLists(filter, results)));
     }
 
     /**

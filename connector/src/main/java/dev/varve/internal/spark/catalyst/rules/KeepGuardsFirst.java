@@ -29,7 +29,7 @@ final class KeepGuardsFirst extends Rule<LogicalPlan> {
     static final class Unwrap extends Rule<LogicalPlan> {
         @Override
         public LogicalPlan apply(LogicalPlan plan) {
-            return TableFilters.rewrite(
+            return TableFilters.OF_ANY_TABLE.rewrite(
                     plan,
                     conjuncts -> conjuncts.stream()
                             .map(each -> each instanceof KnownNullable wrapper ? wrapper.child() : each)
@@ -39,7 +39,7 @@ final class KeepGuardsFirst extends Rule<LogicalPlan> {
 
     @Override
     public LogicalPlan apply(LogicalPlan plan) {
-        return TableFilters.rewrite(plan, KeepGuardsFirst::wrapped);
+        return TableFilters.OF_ANY_TABLE.rewrite(plan, KeepGuardsFirst::wrapped);
     }
 
     /**
