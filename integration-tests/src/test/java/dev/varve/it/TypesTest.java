@@ -135,6 +135,57 @@ class TypesTest extends LakeTest {
                 .hasSize(200);
     }
 
+    /** Each column has runs of NULL, stretches of few values, stretches of random ones, and its type's extremes. */
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2})
+    void sparksOwnParquetReaderGetsRandomValuesAfterALoadAndACompaction(int seed) {
+        List<String> types = List.of(
+                "r % 2 = 0",
+                "tinyint(shiftright(r, 56))",
+                "smallint(shiftright(r, 48))",
+                "int(shiftright(r, 32))",
+                "r",
+                "float(real)",
+                "real",
+                "CAST(r % 1000000000 AS DECIMAL(9, 0))",
+                "CAST(r % 1000000000000000000 AS DECIMAL(18, 0))",
+                "CAST(CAST(r AS DECIMAL(19, 0)) * 9999999999999999999 AS DECIMAL(38, 0))",
+                "text",
+                "unhex(hex(r))",
+                "date_from_unix_date(int(r % 700000))",
+                "timestamp_micros(r % 60000000000000000)",
+                "CAST(timestamp_micros(r % 60000000000000000) AS TIMESTAMP_NTZ)",
+                "transform(slice(sequence(1, 12), 1, int(pmod(r, 13))), i -> nullif(shiftright(r, i) % 5, 0))",
+                "map(text, named_struct('a', nullif(r % 3, 0), 'b', array(text, NULL)))");
+        String random =
+                "SELECT id, CASE pmod(hash(id div 300, %1$d), 3) WHEN 0 THEN xxhash64(id, %1$d) WHEN 1 THEN xxhash64(id div 11 %% 4)"
+                        + " ELSE array(-9223372036854775808L, 9223372036854775807L, 0, -1, xxhash64(id))[pmod(hash(id), 5)] END AS r FROM range(0, 3000, 1, 1)";
+        String derived =
+                "SELECT *, array(double('NaN'), -0.0D, double('-Inf'), 4.9E-324D, r / 3D, r / 7e300)[pmod(r, 6)] AS real,"
+                        + " substring(concat(hex(r), 'é😀', hex(r)), 1, int(pmod(r, 40))) AS text FROM ("
+                        + random.formatted(seed) + ")";
+        expect("SELECT id, "
+                + IntStream.range(0, types.size())
+                        .mapToObj(i -> "IF(pmod(hash(id div %d, %d), 5) = 0, NULL, %s) AS c%d"
+                                .formatted(1 + i * i * seed, i, types.get(i), i))
+                        .collect(Collectors.joining(", "))
+                + " FROM (" + derived + ")");
+        sql("CREATE TABLE t TBLPROPERTIES ('sort-order' = 'id', 'page-row-limit' = '" + (seed == 1 ? 130 : 1000)
+                + "', 'row-group-size' = '200kb') AS SELECT * FROM expected");
+
+        for (int round = 0; round < 2; round++) {
+            spark.read()
+                    .parquet(files("true").stream().map(Object::toString).toArray(String[]::new))
+                    .createOrReplaceTempView("stored");
+            String cells = "SELECT id, "
+                    + IntStream.range(0, types.size())
+                            .mapToObj(i -> (i == 11 ? "hex(c" : "string(c") + i + ")")
+                            .collect(Collectors.joining(", "));
+            assertThat(rows(cells + " FROM stored")).isEqualTo(rows(cells + " FROM expected"));
+            call("rewrite_data_files(table => 't', force => true)");
+        }
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"zstd", "snappy", "gzip", "lz4", "none"})
     void aColumnThatOutgrowsItsDictionaryReadsWhole(String compression) {

@@ -5,13 +5,17 @@ import dev.varve.internal.types.Micros;
 import dev.varve.internal.types.Type;
 import dev.varve.internal.types.Value;
 import java.time.LocalDate;
+import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.function.Function;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
 import org.apache.spark.sql.catalyst.expressions.UnsafeArrayData;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.Decimal;
 import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.unsafe.types.UTF8String;
@@ -39,6 +43,18 @@ public final class SparkValues {
             return new Value.Bool(flag);
         }
         return Value.of(((Number) internal).longValue());
+    }
+
+    /** Returns what reads one field of a row. The most common types have a shortcut past the row's untyped getter. */
+    public static Function<InternalRow, Value> reader(int ordinal, DataType type) {
+        if (type.equals(DataTypes.LongType)
+                || type.equals(DataTypes.TimestampType)
+                || type.equals(DataTypes.TimestampNTZType)) {
+            return row -> row.isNullAt(ordinal) ? Value.ofNull() : Value.of(row.getLong(ordinal));
+        } else if (type.equals(DataTypes.IntegerType) || type.equals(DataTypes.DateType)) {
+            return row -> row.isNullAt(ordinal) ? Value.ofNull() : Value.of(row.getInt(ordinal));
+        }
+        return row -> row.isNullAt(ordinal) ? Value.ofNull() : of(row.get(ordinal, type));
     }
 
     /** Reads one cell of a vector. The type must be an ordered one. */
@@ -73,6 +89,18 @@ public final class SparkValues {
             case INT, DATE, YEAR_MONTH_INTERVAL -> vector.getInt(row);
             default -> vector.getLong(row);
         };
+    }
+
+    /** Compares two cells of an ordered type, with NULL first. */
+    public static int compare(Type type, ColumnVector a, int rowA, ColumnVector b, int rowB) {
+        if (a.isNullAt(rowA) || b.isNullAt(rowB)) {
+            return Boolean.compare(b.isNullAt(rowB), a.isNullAt(rowA));
+        } else if (isInteger(type)) {
+            return Long.compare(integer(a, rowA, type), integer(b, rowB, type));
+        } else if (type.isText()) {
+            return Arrays.compareUnsigned(a.getBinary(rowA), b.getBinary(rowB));
+        }
+        return of(a, rowA, type).compareTo(of(b, rowB, type));
     }
 
     public static InternalRow row(List<Value> values, List<Type> types) {

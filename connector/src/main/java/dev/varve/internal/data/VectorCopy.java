@@ -30,6 +30,11 @@ public final class VectorCopy {
         BACKWARDS.copyCells(type, source, count - 1, target, 0, count);
     }
 
+    /** The array that holds the values of a text or binary vector that has no dictionary. */
+    public static byte[] bytesOf(WritableColumnVector vector) {
+        return vector.arrayData().getByteBuffer(0, 0).array();
+    }
+
     private void copyCells(
             Type type, WritableColumnVector source, int from, WritableColumnVector target, int to, int count) {
         target.reserve(to + count);
@@ -138,7 +143,7 @@ public final class VectorCopy {
             }
             return;
         }
-        byte[] bytes = source.arrayData().getByteBuffer(0, 0).array();
+        byte[] bytes = bytesOf(source);
         for (int i = 0; i < count; i++) {
             target.putByteArray(
                     to + i, bytes, source.getArrayOffset(from + i * step), source.getArrayLength(from + i * step));

@@ -3,11 +3,8 @@ package dev.varve.internal.data.fragments;
 import dev.varve.internal.data.SparkValues;
 import dev.varve.internal.types.Field;
 import dev.varve.internal.types.Schema;
-import dev.varve.internal.types.Type;
-import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
-import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 
 /**
@@ -31,22 +28,11 @@ public record KeyedColumns(List<Field> columns, List<Integer> keys, boolean desc
     int compare(ColumnarBatch a, int rowA, ColumnarBatch b, int rowB) {
         for (int i = 0; i < keys.size(); i++) {
             int key = keys.get(i);
-            int order = compare(columns.get(key).type(), a.column(key), rowA, b.column(key), rowB);
+            int order = SparkValues.compare(columns.get(key).type(), a.column(key), rowA, b.column(key), rowB);
             if (order != 0) {
                 return descending ? -order : order;
             }
         }
         return 0;
-    }
-
-    private static int compare(Type type, ColumnVector a, int rowA, ColumnVector b, int rowB) {
-        if (a.isNullAt(rowA) || b.isNullAt(rowB)) {
-            return Boolean.compare(b.isNullAt(rowB), a.isNullAt(rowA));
-        } else if (SparkValues.isInteger(type)) {
-            return Long.compare(SparkValues.integer(a, rowA, type), SparkValues.integer(b, rowB, type));
-        } else if (type.isText()) {
-            return Arrays.compareUnsigned(a.getBinary(rowA), b.getBinary(rowB));
-        }
-        return SparkValues.of(a, rowA, type).compareTo(SparkValues.of(b, rowB, type));
     }
 }

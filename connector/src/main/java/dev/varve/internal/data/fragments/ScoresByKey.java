@@ -3,6 +3,7 @@ package dev.varve.internal.data.fragments;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -117,14 +118,8 @@ final class ScoresByKey {
     List<byte[]> keysRejecting(long score) {
         return IntStream.of(slots)
                 .filter(entry -> entry != 0 && !admits(entry, score))
-                .mapToObj(this::keyOf)
+                .mapToObj(entry -> Arrays.copyOfRange(entries.array(), entry + KEY, endOf(entry)))
                 .toList();
-    }
-
-    private byte[] keyOf(int entry) {
-        byte[] key = new byte[entries.getInt(entry + LENGTH)];
-        entries.get(entry + KEY, key);
-        return key;
     }
 
     private BestScores scoresOf(int entry) {
@@ -199,7 +194,7 @@ final class ScoresByKey {
         return size <= bytes.capacity()
                 ? bytes
                 : buffer(Math.max(size, 2 * bytes.capacity()))
-                        .put(0, bytes, 0, bytes.capacity())
+                        .put(0, bytes.array())
                         .position(bytes.position());
     }
 

@@ -18,6 +18,7 @@ import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -78,6 +79,16 @@ public final class DataFileWriter {
         if (sampledVariantRows >= SAMPLE_ROWS
                 || sampledBytes >= Math.min(SAMPLE_BYTES / filesSharingMemory, settings.targetFragmentSize())) {
             output();
+        }
+    }
+
+    public void write(ColumnarBatch batch, int from, int to) throws IOException {
+        int row = from;
+        for (; row < to && output == null; row++) {
+            write(batch.getRow(row));
+        }
+        if (row < to) {
+            output().write(batch, row, to);
         }
     }
 

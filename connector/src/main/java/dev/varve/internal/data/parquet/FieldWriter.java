@@ -13,6 +13,8 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
 import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.catalyst.util.MapData;
+import org.apache.spark.sql.execution.vectorized.WritableColumnVector;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.jspecify.annotations.Nullable;
 
 /** Writes the values of one field to its Parquet columns, with their repetition and definition levels. */
@@ -85,7 +87,7 @@ final class FieldWriter {
     long write(SpecializedGetters row, int ordinal, int repetition) {
         if (kind == Type.Kind.VOID || row.isNullAt(ordinal)) {
             writeNull(repetition, definitionLevel - 1);
-            return 0;
+            return leaves.length;
         }
         return switch (kind) {
             case STRUCT -> {
@@ -111,6 +113,18 @@ final class FieldWriter {
             }
             default -> leaves[0].write(row, ordinal, repetition);
         };
+    }
+
+    /** Writes some rows of a top-level column, and returns their approximate size in bytes. */
+    long write(ColumnarBatch batch, int ordinal, int from, int to) {
+        if (children.length == 0 && leaves[0].takesVectors()) {
+            return leaves[0].write((WritableColumnVector) batch.column(ordinal), from, to);
+        }
+        long bytes = 0;
+        for (int row = from; row < to; row++) {
+            bytes += write(batch.getRow(row), ordinal, 0);
+        }
+        return bytes;
     }
 
     void writeNull(int repetition, int definition) {

@@ -3,47 +3,58 @@ package dev.varve.internal.data.parquet;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.internal.data.SparkValues;
+import dev.varve.internal.data.VectorCopy;
 import dev.varve.internal.metadata.ColumnStats;
+import dev.varve.internal.spark.catalyst.RowBytes;
 import dev.varve.internal.types.Field;
+import dev.varve.internal.types.Type;
 import dev.varve.internal.types.Value;
 import dev.varve.internal.variants.VariantScalar;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
-import java.util.Optional;
-import java.util.stream.IntStream;
-import java.util.stream.LongStream;
 import org.apache.parquet.column.ColumnDescriptor;
-import org.apache.parquet.column.ColumnWriteStore;
-import org.apache.parquet.column.ColumnWriter;
 import org.apache.parquet.column.statistics.Statistics;
-import org.apache.parquet.column.values.bloomfilter.BlockSplitBloomFilter;
-import org.apache.parquet.column.values.bloomfilter.BloomFilter;
-import org.apache.parquet.io.api.Binary;
+import org.apache.parquet.hadoop.ColumnChunkPageWriteStore;
+import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.execution.vectorized.WritableColumnVector;
 import org.apache.spark.sql.types.Decimal;
 import org.jspecify.annotations.Nullable;
 
-/** Writes the values of one Parquet column, and gathers its statistics and its bloom filter. */
+/** Collects the cells of one Parquet column until they make a page. A cell is a value, a NULL or an empty list. */
 final class LeafWriter {
-
-    private static final double BLOOM_FALSE_POSITIVES = 0.01;
-
     private final Field field;
+    private final Type.Kind kind;
     private final ColumnDescriptor column;
-    private final int nonNullLevel;
-    private final @Nullable BloomFilter hasher;
-    private LongStream.Builder hashes = LongStream.builder();
-    private @Nullable ColumnWriter out;
-    // Parquet keeps no usable bounds for a column that holds NaN, so this class tracks floating-point bounds itself.
-    private double min = Double.POSITIVE_INFINITY;
-    private double max = Double.NEGATIVE_INFINITY;
-    private long nanCount;
+    private final boolean bloom;
+
+    // A column uses only one of these two.
+    private final NumberValues numbers;
+    private final BinaryValues binaries;
+    private final PageValues values;
+
+    private final PageLevels repetitions;
+    private final PageLevels definitions;
+    private @Nullable ChunkWriter chunk;
+    private int cells;
+
+    /** The row of the row group at which the current page begins. */
+    private int firstRow;
 
     LeafWriter(Field field, ColumnDescriptor column, boolean bloom) {
         this.field = field;
+        this.kind = field.type().kind();
         this.column = column;
-        this.nonNullLevel = column.getMaxDefinitionLevel();
-        this.hasher = bloom ? new BlockSplitBloomFilter(0) : null;
+        this.bloom = bloom;
+        PrimitiveTypeName type = column.getPrimitiveType().getPrimitiveTypeName();
+        boolean isFixed = type == PrimitiveTypeName.FIXED_LEN_BYTE_ARRAY;
+        numbers = new NumberValues(type);
+        binaries = new BinaryValues(isFixed ? column.getPrimitiveType().getTypeLength() : 0);
+        values = isFixed || type == PrimitiveTypeName.BINARY ? binaries : numbers;
+        repetitions = new PageLevels(column.getMaxRepetitionLevel(), 0);
+        definitions = new PageLevels(column.getMaxDefinitionLevel(), column.getMaxDefinitionLevel());
     }
 
     Field field() {
@@ -54,28 +65,61 @@ final class LeafWriter {
         return column;
     }
 
-    void startRowGroup(ColumnWriteStore store) {
-        out = store.getColumnWriter(column);
+    void startRowGroup(ColumnChunkPageWriteStore store, PageCodec codec, PageScratch scratch) {
+        chunk = new ChunkWriter(column, store, codec, scratch, bloom);
+        firstRow = 0;
+    }
+
+    /** The size of the current page before it is encoded. */
+    long pageBytes() {
+        return values.plainBytes() + repetitions.heldBytes() + definitions.heldBytes();
+    }
+
+    /** The size of what the row group has of this column so far. */
+    long bufferedBytes() {
+        return pageBytes() + requireNonNull(chunk).heldBytes();
+    }
+
+    /** Ends the current page, if it has a row, given the number of rows that the row group now has. */
+    void endPage(int groupRows) throws IOException {
+        if (groupRows > firstRow) {
+            requireNonNull(chunk).writePage(repetitions, definitions, values, cells, groupRows - firstRow);
+            cells = 0;
+            firstRow = groupRows;
+        }
+    }
+
+    /** Also frees the buffers, because the next row group may have its large values in other columns. */
+    void endRowGroup(int groupRows) throws IOException {
+        endPage(groupRows);
+        requireNonNull(chunk).finish();
+        chunk = null;
+        numbers.shrink();
+        binaries.shrink();
+        repetitions.shrink();
+        definitions.shrink();
     }
 
     void writeNull(int repetition, int definition) {
-        requireNonNull(out).writeNull(repetition, definition);
+        definitions.set(cells, definition);
+        addCell(repetition);
     }
 
     /** Writes one value that is not NULL, and returns its approximate size in bytes. */
     int write(SpecializedGetters row, int ordinal, int repetition) {
-        switch (field.type().kind()) {
-            case BOOLEAN -> requireNonNull(out).write(row.getBoolean(ordinal), repetition, nonNullLevel);
-            case BYTE -> writeInt(row.getByte(ordinal), repetition);
-            case SHORT -> writeInt(row.getShort(ordinal), repetition);
-            case INT, DATE, YEAR_MONTH_INTERVAL -> writeInt(row.getInt(ordinal), repetition);
-            case FLOAT -> writeFloat(row.getFloat(ordinal), repetition);
-            case DOUBLE -> writeDouble(row.getDouble(ordinal), repetition);
-            case STRING, CHAR, VARCHAR -> {
-                return writeBytes(SparkValues.utf8(row, ordinal), repetition);
-            }
-            case BINARY -> {
-                return writeBytes(row.getBinary(ordinal), repetition);
+        switch (kind) {
+            case BOOLEAN -> writeNumber(row.getBoolean(ordinal) ? 1 : 0, repetition);
+            case BYTE -> writeNumber(row.getByte(ordinal), repetition);
+            case SHORT -> writeNumber(row.getShort(ordinal), repetition);
+            case INT, DATE, YEAR_MONTH_INTERVAL -> writeNumber(row.getInt(ordinal), repetition);
+            case FLOAT -> writeNumber(Float.floatToIntBits(row.getFloat(ordinal)), repetition);
+            case DOUBLE -> writeNumber(Double.doubleToLongBits(row.getDouble(ordinal)), repetition);
+            case STRING, CHAR, VARCHAR, BINARY -> {
+                return row instanceof UnsafeRow packed
+                        ? writeBytes(packed, ordinal, repetition)
+                        : writeBytes(
+                                kind == Type.Kind.BINARY ? row.getBinary(ordinal) : SparkValues.utf8(row, ordinal),
+                                repetition);
             }
             case DECIMAL ->
                 writeDecimal(
@@ -83,24 +127,51 @@ final class LeafWriter {
                                 ordinal, field.type().precision(), field.type().scale()),
                         repetition);
             case TIME ->
-                writeLong(row.getLong(ordinal) / ParquetValues.nanosPerUnit(column.getPrimitiveType()), repetition);
-            default -> writeLong(row.getLong(ordinal), repetition);
+                writeNumber(row.getLong(ordinal) / ParquetValues.nanosPerUnit(column.getPrimitiveType()), repetition);
+            default -> writeNumber(row.getLong(ordinal), repetition);
         }
         return Long.BYTES;
     }
 
-    int writeBytes(byte[] bytes, int repetition) {
-        Binary value = Binary.fromReusedByteArray(bytes);
-        requireNonNull(out).write(value, repetition, nonNullLevel);
-        if (hasher != null) {
-            hashes.add(hasher.hash(value));
-        }
-        return bytes.length;
+    /** Whether {@link #write(WritableColumnVector, int, int)} takes this column's type. */
+    boolean takesVectors() {
+        return switch (kind) {
+            case INT, DATE, LONG, TIMESTAMP, TIMESTAMP_NTZ, DOUBLE, STRING, CHAR, VARCHAR, BINARY -> true;
+            default -> false;
+        };
     }
 
-    /** Writes bytes to a column of a shredded variant. Such a column is not repeated, and has no bloom filter. */
+    /** Writes the cells from {@code from} up to {@code to} of a top-level column, and returns their size in bytes. */
+    long write(WritableColumnVector vector, int from, int to) {
+        long before = pageBytes();
+        boolean mayBeNull = vector.hasNull() || vector.isAllNull();
+        for (int start = from; start < to; ) {
+            int end = mayBeNull ? start : to;
+            while (end < to && !vector.isNullAt(end)) {
+                end++;
+            }
+            if (end == start) {
+                writeNull(0, 0);
+                end++;
+            } else {
+                addValues(vector, start, end);
+                cells += end - start;
+            }
+            start = end;
+        }
+        return pageBytes() - before;
+    }
+
+    int writeBytes(byte[] bytes, int repetition) {
+        addBytes(bytes, 0, bytes.length);
+        addCell(repetition);
+        return Integer.BYTES + bytes.length;
+    }
+
+    /** Writes bytes to a column of a shredded variant. Such a column is not repeated. */
     void writeSlice(byte[] bytes, int start, int length) {
-        requireNonNull(out).write(Binary.fromReusedByteArray(bytes, start, length), 0, nonNullLevel);
+        addBytes(bytes, start, length);
+        addCell(0);
     }
 
     /** Writes a value to the typed column of a shredded variant, which must have the value's type. */
@@ -108,91 +179,85 @@ final class LeafWriter {
         long number = scalar.number();
         switch (scalar.kind()) {
             case STRING, BINARY -> writeSlice(scalar.bytes(), scalar.start(), scalar.length());
-            case BOOLEAN -> requireNonNull(out).write(number != 0, 0, nonNullLevel);
-            case DATE -> writeInt((int) number, 0);
-            case FLOAT -> writeFloat(Float.intBitsToFloat((int) number), 0);
-            case DOUBLE -> writeDouble(Double.longBitsToDouble(number), 0);
-            default -> writeLong(number, 0);
+            case BOOLEAN -> writeNumber(number != 0 ? 1 : 0, 0);
+            case DATE, FLOAT -> writeNumber((int) number, 0);
+            default -> writeNumber(number, 0);
         }
-    }
-
-    /**
-     * Builds the bloom filter of the current row group, sized for its number of distinct values. Later values go into a
-     * new filter.
-     */
-    Optional<BloomFilter> takeBloomFilter() {
-        long[] sorted = hashes.build().sorted().toArray();
-        hashes = LongStream.builder();
-        if (sorted.length == 0) {
-            return Optional.empty();
-        }
-        long distinct = 1
-                + IntStream.range(1, sorted.length)
-                        .filter(i -> sorted[i] != sorted[i - 1])
-                        .count();
-        int bits = BlockSplitBloomFilter.optimalNumOfBits(distinct, BLOOM_FALSE_POSITIVES);
-        BloomFilter bloom = new BlockSplitBloomFilter(bits / Byte.SIZE, BlockSplitBloomFilter.UPPER_BOUND_BYTES);
-        Arrays.stream(sorted).forEach(bloom::insertHash);
-        return Optional.of(bloom);
     }
 
     /** The statistics of the whole file, given Parquet's for all its row groups. */
     ColumnStats stats(Statistics<?> parquet, long rows) {
-        long values = rows - parquet.getNumNulls();
-        if (values == nanCount) {
-            return new ColumnStats(null, null, values, rows - values, nanCount, true);
-        } else if (field.type().isFloating()) {
-            return new ColumnStats(new Value.Real(min), new Value.Real(max), values, rows - values, nanCount, true);
+        long valueCount = rows - parquet.getNumNulls();
+        if (field.type().isFloating()) {
+            return numbers.floatingStats(valueCount, rows - valueCount);
+        } else if (valueCount == 0) {
+            return new ColumnStats(null, null, 0, rows, 0, true);
         }
         Value lower = ParquetValues.plain(column.getPrimitiveType(), ByteBuffer.wrap(parquet.getMinBytes()));
         Value upper = ParquetValues.plain(column.getPrimitiveType(), ByteBuffer.wrap(parquet.getMaxBytes()));
-        return new ColumnStats(lower, upper, values, rows - values, 0, true).shortened();
+        return new ColumnStats(lower, upper, valueCount, rows - valueCount, 0, true).shortened();
     }
 
-    private void writeInt(int value, int repetition) {
-        requireNonNull(out).write(value, repetition, nonNullLevel);
-        if (hasher != null) {
-            hashes.add(hasher.hash(value));
-        }
-    }
-
-    private void writeLong(long value, int repetition) {
-        requireNonNull(out).write(value, repetition, nonNullLevel);
-        if (hasher != null) {
-            hashes.add(hasher.hash(value));
-        }
-    }
-
-    private void writeFloat(float value, int repetition) {
-        requireNonNull(out).write(value, repetition, nonNullLevel);
-        updateBounds(value);
-        if (hasher != null) {
-            hashes.add(hasher.hash(value));
-        }
-    }
-
-    private void writeDouble(double value, int repetition) {
-        requireNonNull(out).write(value, repetition, nonNullLevel);
-        updateBounds(value);
-        if (hasher != null) {
-            hashes.add(hasher.hash(value));
-        }
-    }
-
-    private void updateBounds(double value) {
-        if (Double.isNaN(value)) {
-            nanCount++;
+    private void addValues(WritableColumnVector vector, int from, int to) {
+        if (values instanceof BinaryValues) {
+            addBinaries(vector, from, to);
+        } else if (kind == Type.Kind.DOUBLE) {
+            for (int row = from; row < to; row++) {
+                numbers.add(Double.doubleToLongBits(vector.getDouble(row)));
+            }
+        } else if (kind == Type.Kind.INT || kind == Type.Kind.DATE) {
+            for (int row = from; row < to; row++) {
+                numbers.add(vector.getInt(row));
+            }
         } else {
-            min = Math.min(min, value);
-            max = Math.max(max, value);
+            for (int row = from; row < to; row++) {
+                numbers.add(vector.getLong(row));
+            }
         }
+    }
+
+    private void addBinaries(WritableColumnVector vector, int from, int to) {
+        if (vector.hasDictionary()) {
+            for (int row = from; row < to; row++) {
+                byte[] value = vector.getBinary(row);
+                addBytes(value, 0, value.length);
+            }
+            return;
+        }
+        byte[] all = VectorCopy.bytesOf(vector);
+        for (int row = from; row < to; row++) {
+            addBytes(all, vector.getArrayOffset(row), vector.getArrayLength(row));
+        }
+    }
+
+    private void addCell(int repetition) {
+        if (repetition != 0) {
+            repetitions.set(cells, repetition);
+        }
+        cells++;
+    }
+
+    private void writeNumber(long value, int repetition) {
+        numbers.add(value);
+        addCell(repetition);
+    }
+
+    private int writeBytes(UnsafeRow row, int ordinal, int repetition) {
+        int length = RowBytes.length(row, ordinal);
+        int offset = binaries.add(length);
+        RowBytes.copy(row, ordinal, binaries.array(), offset);
+        addCell(repetition);
+        return Integer.BYTES + length;
+    }
+
+    private void addBytes(byte[] bytes, int start, int length) {
+        int offset = binaries.add(length);
+        System.arraycopy(bytes, start, binaries.array(), offset, length);
     }
 
     private void writeDecimal(Decimal value, int repetition) {
-        if (field.type().precision() <= ParquetSchemas.MAX_INT_DIGITS) {
-            writeInt((int) value.toUnscaledLong(), repetition);
-        } else if (field.type().precision() <= ParquetSchemas.MAX_LONG_DIGITS) {
-            writeLong(value.toUnscaledLong(), repetition);
+        if (field.type().precision() <= ParquetSchemas.MAX_LONG_DIGITS) {
+            writeNumber(value.toUnscaledLong(), repetition);
         } else {
             byte[] unscaled = value.toJavaBigDecimal().unscaledValue().toByteArray();
             byte[] padded = new byte[column.getPrimitiveType().getTypeLength()];

@@ -18,14 +18,25 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("deprecation")
 public final class PageCodec extends CodecFactory.BytesCompressor {
-    private static final int ZSTD_LEVEL = 3;
-    private static final int FAST_ZSTD_LEVEL = 1;
-    private static final int SMALL_PAGE_BYTES = 64 << 10;
-    private static final int LARGE_PAGE_BYTES = 256 << 10;
+    /** A level of Zstandard. The other codecs have only one. */
+    enum Effort {
+        LOW(1),
+        USUAL(3);
+
+        private final int level;
+
+        Effort(int level) {
+            this.level = level;
+        }
+    }
+
+    /** The usual effort takes about twice as long, so it must save at least this share of the bytes. */
+    private static final double MIN_SAVING = 0.01;
 
     private final CompressionCodecName name;
     private final CodecFactory parquetCodecs;
     private final DataOutputBuffer uncompressed = new DataOutputBuffer();
+    private Effort effort = Effort.USUAL;
     private byte[] compressed = new byte[0];
     private @Nullable ZstdCompressCtx compressor;
     private @Nullable ZstdDecompressCtx decompressor;
@@ -42,11 +53,7 @@ public final class PageCodec extends CodecFactory.BytesCompressor {
             return parquetCodecs.getCompressor(name).compress(page);
         }
         page.writeAllTo(uncompressed.reset());
-        int length = uncompressed.getLength();
-        // A full page of this size has short values that did not suit a dictionary, such as ids.
-        // The usual level finds chance matches in them that take more room than the bytes which they replace.
-        boolean shortValues = length > SMALL_PAGE_BYTES && length <= LARGE_PAGE_BYTES;
-        int size = compressAt(shortValues ? FAST_ZSTD_LEVEL : ZSTD_LEVEL);
+        int size = compress(uncompressed.getData(), uncompressed.getLength(), effort);
         return BytesInput.from(compressed, 0, size);
     }
 
@@ -93,14 +100,28 @@ public final class PageCodec extends CodecFactory.BytesCompressor {
         }
     }
 
-    private int compressAt(int level) {
+    /**
+     * Tries both efforts on a page. In random text, such as ids, the usual effort finds only chance matches, which may even take
+     * more room than the bytes that they replace.
+     */
+    Effort effortFor(byte[] page, int length) {
+        return name == CompressionCodecName.ZSTD
+                        && compress(page, length, Effort.USUAL) > (1 - MIN_SAVING) * compress(page, length, Effort.LOW)
+                ? Effort.LOW
+                : Effort.USUAL;
+    }
+
+    /** Applies to the pages that are compressed from now on. */
+    void setEffort(Effort chosen) {
+        effort = chosen;
+    }
+
+    private int compress(byte[] page, int length, Effort chosen) {
         if (compressor == null) {
             compressor = new ZstdCompressCtx();
         }
-        int bound = Math.toIntExact(Zstd.compressBound(uncompressed.getLength()));
+        int bound = Math.toIntExact(Zstd.compressBound(length));
         compressed = ensureCapacity(compressed, bound);
-        return compressor
-                .setLevel(level)
-                .compressByteArray(compressed, 0, bound, uncompressed.getData(), 0, uncompressed.getLength());
+        return compressor.setLevel(chosen.level).compressByteArray(compressed, 0, bound, page, 0, length);
     }
 }

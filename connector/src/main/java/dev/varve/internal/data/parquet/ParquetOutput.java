@@ -14,9 +14,8 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.parquet.bytes.HeapByteBufferAllocator;
 import org.apache.parquet.column.ColumnDescriptor;
-import org.apache.parquet.column.ColumnWriteStore;
-import org.apache.parquet.column.ParquetProperties;
 import org.apache.parquet.column.statistics.Statistics;
 import org.apache.parquet.hadoop.ColumnChunkPageWriteStore;
 import org.apache.parquet.hadoop.ParquetFileWriter;
@@ -24,23 +23,19 @@ import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.apache.parquet.schema.MessageType;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Writes rows to one Parquet file. */
 public final class ParquetOutput {
     private static final int MAX_BOUND_BYTES = 64;
-    private static final int MAX_ROWS_BETWEEN_CHECKS = 4096;
-    /**
-     * The buffered size is also checked after this many bytes of values, because the next rows may be far larger than
-     * the earlier ones.
-     */
-    private static final int MAX_BYTES_BETWEEN_CHECKS = 1 << 20;
-    /**
-     * Parquet ends a page only when it checks the page's size. The interval between its checks can only be set in rows,
-     * so it is kept short.
-     */
-    private static final int MAX_ROWS_BETWEEN_PAGE_CHECKS = 64;
+
+    /** The sizes of the pages and of the row group are checked after at most this many bytes of values. */
+    private static final int MAX_BYTES_BETWEEN_CHECKS = 64 << 10;
+
+    /** With a small limit on a size, they are checked this many times before it is reached. */
+    private static final int CHECKS_PER_LIMIT = 16;
 
     /**
      * A finished file.
@@ -52,25 +47,29 @@ public final class ParquetOutput {
             Map<Integer, ColumnStats> stats,
             @Nullable ByteRange coverage) {}
 
-    private record RowGroup(ColumnChunkPageWriteStore pages, ColumnWriteStore columns) {}
-
     private final NewTableFile file;
     private final List<Field> fields;
     private final int[] ordinals;
     private final MessageType schema;
     private final boolean shredded;
-    private final ParquetProperties properties;
+    private final long pageBytes;
+    private final int pageRows;
+    private final long bytesBetweenChecks;
     private final long rowGroupBytes;
-    private final EncodingChooser encodings;
+
     private final PageCodec codec;
     private final ParquetFileWriter writer;
     private final FieldWriter[] fieldWriters;
     private final List<LeafWriter> leaves;
     private final SearchIndexWriter searchIndex;
-    private @Nullable RowGroup group;
+    private @Nullable ColumnChunkPageWriteStore group;
     private int rows;
     private int groupRows;
-    private int nextCheck;
+    private int rowsToPageEnd;
+
+    /** How many rows of a batch are likely to fit between two checks. */
+    private int sliceRows = 1;
+
     private long bufferedBytes;
     private long uncheckedBytes;
     private int filesSharingMemory = 1;
@@ -94,15 +93,10 @@ public final class ParquetOutput {
         shredded = !shreddings.isEmpty();
         schema = ShreddedSchemas.message(fields, shreddings);
         rowGroupBytes = settings.rowGroupSize();
-        int pageBytes = (int) settings.pageSize();
-        encodings = new EncodingChooser(pageBytes, schema.getColumns().size());
-        properties = ParquetProperties.builder()
-                .withPageSize(pageBytes)
-                .withPageRowCountLimit(settings.pageRowLimit())
-                .withMinRowCountForPageSizeCheck(1)
-                .withMaxRowCountForPageSizeCheck(MAX_ROWS_BETWEEN_PAGE_CHECKS)
-                .withValuesWriterFactory(encodings)
-                .build();
+        pageBytes = settings.pageSize();
+        pageRows = settings.pageRowLimit();
+        long smallestLimit = Math.min(pageBytes, Math.min(rowGroupBytes, settings.targetFragmentSize()));
+        bytesBetweenChecks = Math.min(MAX_BYTES_BETWEEN_CHECKS, smallestLimit / CHECKS_PER_LIMIT);
         codec = new PageCodec(CompressionCodecName.fromConf(settings.compression()), hadoop);
         file.whenEnded(codec::release);
         Iterator<ColumnDescriptor> columns = schema.getColumns().iterator();
@@ -131,26 +125,39 @@ public final class ParquetOutput {
 
     /** Writes a row. If {@code row} is null, writes NULLs that keep the position of a deleted row. */
     public void write(@Nullable InternalRow row) throws IOException {
-        RowGroup current = group == null ? startRowGroup() : group;
+        if (group == null) {
+            startRowGroup();
+        }
+        long bytes = 0;
         for (int i = 0; i < fieldWriters.length; i++) {
             if (row == null) {
                 fieldWriters[i].writeNull(0, 0);
             } else {
-                uncheckedBytes += fieldWriters[i].write(row, ordinals[i], 0);
+                bytes += fieldWriters[i].write(row, ordinals[i], 0);
             }
         }
-        current.columns().endRecord();
         searchIndex.add(row);
-        rows++;
-        if (++groupRows >= nextCheck || uncheckedBytes >= MAX_BYTES_BETWEEN_CHECKS) {
-            uncheckedBytes = 0;
+        count(1, bytes);
+    }
 
-            bufferedBytes = current.columns().getBufferedSize();
-            long rowsLeft = (rowGroupBytes / filesSharingMemory - bufferedBytes) / (bufferedBytes / groupRows + 1);
-            nextCheck = groupRows + (int) Math.min(Math.min(rowsLeft / 2, groupRows), MAX_ROWS_BETWEEN_CHECKS);
-            if (rowsLeft <= 0) {
-                flushRowGroup();
+    /** Writes the rows from {@code from} up to {@code to} of a batch of Varve's own readers, column by column. */
+    public void write(ColumnarBatch batch, int from, int to) throws IOException {
+        for (int start = from; start < to; ) {
+            if (group == null) {
+                startRowGroup();
             }
+            int end = start + Math.min(to - start, Math.min(sliceRows, rowsToPageEnd));
+            long bytes = 0;
+            for (int i = 0; i < fieldWriters.length; i++) {
+                bytes += fieldWriters[i].write(batch, ordinals[i], start, end);
+            }
+            for (int row = start; row < end; row++) {
+                searchIndex.add(batch.getRow(row));
+            }
+            long fitting = bytesBetweenChecks * (end - start) / Math.max(1, bytes);
+            sliceRows = (int) Math.max(1, Math.min(pageRows, Math.min(2L * sliceRows, fitting)));
+            count(end - start, bytes);
+            start = end;
         }
     }
 
@@ -206,32 +213,55 @@ public final class ParquetOutput {
         return new Written(written, stats(), bitmap);
     }
 
-    private RowGroup startRowGroup() {
+    private void startRowGroup() {
         ColumnChunkPageWriteStore pages =
-                new ColumnChunkPageWriteStore(codec, schema, properties.getAllocator(), MAX_BOUND_BYTES, true);
-        ColumnWriteStore columns = properties.newColumnWriteStore(schema, pages);
-        leaves.forEach(leaf -> leaf.startRowGroup(columns));
-        group = new RowGroup(pages, columns);
-        return group;
+                new ColumnChunkPageWriteStore(codec, schema, new HeapByteBufferAllocator(), MAX_BOUND_BYTES, true);
+        PageScratch scratch = new PageScratch();
+        leaves.forEach(leaf -> leaf.startRowGroup(pages, codec, scratch));
+        group = pages;
+        rowsToPageEnd = pageRows;
+    }
+
+    private void count(int newRows, long bytes) throws IOException {
+        rows += newRows;
+        groupRows += newRows;
+        rowsToPageEnd -= newRows;
+        uncheckedBytes += bytes;
+        if (rowsToPageEnd == 0 || uncheckedBytes >= bytesBetweenChecks) {
+            endWhatIsFull();
+        }
+    }
+
+    /** All columns end a page at each multiple of the row limit, so that a reader can start there without skipping rows. */
+    private void endWhatIsFull() throws IOException {
+        uncheckedBytes = 0;
+        bufferedBytes = 0;
+        for (LeafWriter leaf : leaves) {
+            if (rowsToPageEnd == 0 || leaf.pageBytes() >= pageBytes) {
+                leaf.endPage(groupRows);
+            }
+            bufferedBytes += leaf.bufferedBytes();
+        }
+        rowsToPageEnd = rowsToPageEnd == 0 ? pageRows : rowsToPageEnd;
+        if (bufferedBytes >= rowGroupBytes / filesSharingMemory) {
+            flushRowGroup();
+        }
     }
 
     private void flushRowGroup() throws IOException {
-        if (group == null) {
+        ColumnChunkPageWriteStore pages = group;
+        if (pages == null) {
             return;
         }
-        ColumnChunkPageWriteStore pages = group.pages();
-        group.columns().flush();
-        leaves.forEach(
-                leaf -> leaf.takeBloomFilter().ifPresent(pages.getBloomFilterWriter(leaf.column())::writeBloomFilter));
+        for (LeafWriter leaf : leaves) {
+            leaf.endRowGroup(groupRows);
+        }
         writer.startBlock(groupRows);
         pages.flushToFileWriter(writer);
         writer.endBlock();
-        group.columns().close();
-        encodings.resetEntryCount();
         codec.release();
         group = null;
         groupRows = 0;
-        nextCheck = 0;
         bufferedBytes = 0;
     }
 

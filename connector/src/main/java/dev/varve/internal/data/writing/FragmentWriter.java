@@ -24,6 +24,7 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -56,12 +57,30 @@ public final class FragmentWriter implements RowSink {
 
     @Override
     public void write(InternalRow row) throws IOException {
-        List<Value> partition = partitioner.apply(row);
+        CurrentFragment current = fragmentFor(partitioner.apply(row));
+        current.order().see(row);
+        current.file().write(row);
+    }
+
+    /** Writes the rows from {@code from} up to {@code to} of a batch of Varve's own readers. They must be of one partition. */
+    public void write(ColumnarBatch batch, int from, int to, List<Value> partition) throws IOException {
+        CurrentFragment current = fragmentFor(partition);
+        current.order().see(batch, from, to);
+        current.file().write(batch, from, to);
+    }
+
+    @Override
+    public List<NewFragment> finish() throws IOException {
+        closeFragment();
+        return finished;
+    }
+
+    private CurrentFragment fragmentFor(List<Value> partition) throws IOException {
         CurrentFragment current = open;
         if (current == null
                 || Value.compareKeys(partition, current.partition()) != 0
                 || current.file().bytes() >= context.settings().targetFragmentSize()
-                || current.file().rows() == MAX_ROWS) {
+                || current.file().rows() >= MAX_ROWS) {
             closeFragment();
             requireDeclaredValues(partition);
             current = new CurrentFragment(
@@ -71,14 +90,7 @@ public final class FragmentWriter implements RowSink {
                     new OrderCertifier(context));
             open = current;
         }
-        current.order().see(row);
-        current.file().write(row);
-    }
-
-    @Override
-    public List<NewFragment> finish() throws IOException {
-        closeFragment();
-        return finished;
+        return current;
     }
 
     private void requireDeclaredValues(List<Value> partition) {

@@ -11,6 +11,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.types.DataType;
@@ -25,6 +26,14 @@ public final class RowKeys {
     public static Function<InternalRow, List<Value>> columns(List<Integer> fieldIds, List<Field> rowFields) {
         List<Function<InternalRow, Value>> parts =
                 fieldIds.stream().map(id -> column(id, rowFields)).toList();
+        return row -> read(parts, row);
+    }
+
+    /** Reads the fields from {@code from} up to {@code to} of rows that have these types. */
+    static Function<InternalRow, List<Value>> fields(List<DataType> types, int from, int to) {
+        List<Function<InternalRow, Value>> parts = IntStream.range(from, to)
+                .mapToObj(i -> SparkValues.reader(i, types.get(i)))
+                .toList();
         return row -> read(parts, row);
     }
 
@@ -57,9 +66,7 @@ public final class RowKeys {
 
     private static Function<InternalRow, Value> column(int fieldId, List<Field> rowFields) {
         Field field = new Schema(0, rowFields).field(fieldId);
-        int ordinal = rowFields.indexOf(field);
-        DataType type = SparkTypes.stored(field.type());
-        return row -> row.isNullAt(ordinal) ? Value.ofNull() : SparkValues.of(row.get(ordinal, type));
+        return SparkValues.reader(rowFields.indexOf(field), SparkTypes.stored(field.type()));
     }
 
     private static List<Value> read(List<Function<InternalRow, Value>> parts, InternalRow row) {

@@ -16,16 +16,23 @@ import dev.varve.internal.spark.session.Jobs;
 import dev.varve.internal.spark.write.CommitAttempt;
 import dev.varve.internal.types.Field;
 import dev.varve.internal.types.MetadataField;
+import dev.varve.internal.types.Value;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
+import org.jspecify.annotations.Nullable;
 
-/** Copies live rows, with all their lineage, into new fragments. */
-record CompactionTask(ScanTask scan, boolean repartitions, long fragmentRows) implements RewriteTask {
+/**
+ * Copies live rows, with all their lineage, into new fragments.
+ *
+ * @param partition the partition of all the rows, or null if they must be sorted into new partitions
+ */
+record CompactionTask(ScanTask scan, @Nullable List<Value> partition, long fragmentRows) implements RewriteTask {
     @Override
     public Output run(ReadContext reading, WriteContext writing, StartedFiles outputs) throws IOException {
         List<MetadataField> lineage = Stream.concat(
@@ -34,28 +41,48 @@ record CompactionTask(ScanTask scan, boolean repartitions, long fragmentRows) im
         List<Field> columns = Stream.concat(
                         writing.columns().stream(), lineage.stream().map(MetadataField::field))
                 .toList();
-        // The writers read keys with the untyped getter, which a row of a batch does not support for every type. So
-        // each row is converted to an UnsafeRow.
-        UnsafeProjection toUnsafeRow = UnsafeProjection.create(SparkTypes.stored(columns));
-        List<NewFragment> added = new ArrayList<>();
-        RowSink sink = repartitions
-                ? new SortingWriter(writing, outputs, lineage)
-                : new FragmentWriter(writing, outputs, lineage);
-        long rows = 0;
         try (Batches batches = TaskReader.open(scan, reading, columns, new ReadCounts())) {
-            while (batches.next()) {
-                Jobs.stopIfKilled();
-                ColumnarBatch batch = batches.batch();
-                for (int row = 0; row < batch.numRows(); row++) {
-                    sink.write(toUnsafeRow.apply(batch.getRow(row)));
-                    if (!repartitions && ++rows % fragmentRows == 0) {
-                        added.addAll(sink.finish());
-                        sink = new FragmentWriter(writing, outputs, lineage);
-                    }
+            List<NewFragment> added = partition == null
+                    ? sort(batches, columns, new SortingWriter(writing, outputs, lineage))
+                    : copy(batches, partition, () -> new FragmentWriter(writing, outputs, lineage));
+            return new Output(added, null, Map.of(), CommitAttempt.paths(added).toList());
+        }
+    }
+
+    private List<NewFragment> copy(Batches batches, List<Value> values, Supplier<FragmentWriter> writers)
+            throws IOException {
+        List<NewFragment> added = new ArrayList<>();
+        FragmentWriter writer = writers.get();
+        long room = fragmentRows;
+        while (batches.next()) {
+            Jobs.stopIfKilled();
+            ColumnarBatch batch = batches.batch();
+            for (int from = 0; from < batch.numRows(); ) {
+                int rows = (int) Math.min(room, (long) batch.numRows() - from);
+                writer.write(batch, from, from + rows, values);
+                from += rows;
+                room -= rows;
+                if (room == 0) {
+                    added.addAll(writer.finish());
+                    writer = writers.get();
+                    room = fragmentRows;
                 }
             }
         }
-        added.addAll(sink.finish());
-        return new Output(added, null, Map.of(), CommitAttempt.paths(added).toList());
+        added.addAll(writer.finish());
+        return added;
+    }
+
+    private static List<NewFragment> sort(Batches batches, List<Field> columns, RowSink sink) throws IOException {
+        // The sink reads keys with the untyped getter, which a row of a batch does not support for every type.
+        UnsafeProjection toUnsafeRow = UnsafeProjection.create(SparkTypes.stored(columns));
+        while (batches.next()) {
+            Jobs.stopIfKilled();
+            ColumnarBatch batch = batches.batch();
+            for (int row = 0; row < batch.numRows(); row++) {
+                sink.write(toUnsafeRow.apply(batch.getRow(row)));
+            }
+        }
+        return sink.finish();
     }
 }

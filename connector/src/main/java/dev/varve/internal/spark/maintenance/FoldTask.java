@@ -63,9 +63,12 @@ record FoldTask(Fragment fragment, RewritePolicy policy) implements RewriteTask 
         while (rows.next()) {
             Jobs.stopIfKilled();
             ColumnarBatch batch = rows.batch();
-            for (int row = 0; row < batch.numRows(); row++) {
-                padTo(file, rows.position(row));
-                file.write(batch.getRow(row));
+            for (int from = 0, to = 1; from < batch.numRows(); from = to++) {
+                while (to < batch.numRows() && rows.position(to) == rows.position(to - 1) + 1) {
+                    to++;
+                }
+                padTo(file, rows.position(from));
+                file.write(batch, from, to);
             }
         }
         padTo(file, fragment.rows());
@@ -93,9 +96,7 @@ record FoldTask(Fragment fragment, RewritePolicy policy) implements RewriteTask 
         rows.select(positions);
         while (rows.next()) {
             Jobs.stopIfKilled();
-            for (int row = 0; row < rows.rows(); row++) {
-                file.write(rows.batch().getRow(row));
-            }
+            file.write(rows.batch(), 0, rows.rows());
         }
         ParquetOutput.Written written = file.finish(false, positions);
         return List.of(new Overlay(written.file(), Objects.requireNonNull(written.coverage()), file.rows()));

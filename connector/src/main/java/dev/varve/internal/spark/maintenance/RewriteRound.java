@@ -103,7 +103,7 @@ final class RewriteRound {
         }
         CompactionPlan plan = CompactionPlan.of(table.version().definition(), group);
         return plan.tasks().stream()
-                .<RewriteTask>map(scan -> new CompactionTask(scan, plan.repartitions(), plan.fragmentRows()))
+                .<RewriteTask>map(scan -> new CompactionTask(scan, plan.partition(), plan.fragmentRows()))
                 .toList();
     }
 
