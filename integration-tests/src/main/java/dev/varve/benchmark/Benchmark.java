@@ -119,6 +119,9 @@ public final class Benchmark {
         stage(
                 "corrections",
                 "SELECT event_id, 1 - score AS score FROM input WHERE pmod(xxhash64(event_id, 5), 1000) < 9");
+        if (settings.scenarios().contains("load-shuffled")) {
+            stage(Format.Shape.SHUFFLED.input(), "SELECT * FROM input ORDER BY xxhash64(event_id, 6)");
+        }
         stage("arrivals", "SELECT * FROM input ORDER BY event_time DESC LIMIT 100");
         return Map.of(
                 "$needle",

@@ -21,6 +21,10 @@ enum Format {
         BY_DEVICE,
         /** As {@link #BY_TIME}, but from fifty appends in order of arrival. */
         AS_ARRIVED,
+        /** As {@link #BY_TIME}, but from the same rows in random order. */
+        SHUFFLED,
+        /** As {@link #BY_TIME}, but from forty appends that each span all days. */
+        INTERLEAVED,
         /** As {@link #BY_TIME}, and in Varve with a unique key. */
         KEYED,
         /** Log lines by day and in time order, with a bloom filter. Varve also has search indexes. */
@@ -30,7 +34,7 @@ enum Format {
 
         /** The view that has the rows to load. */
         String input() {
-            return isLogs() ? name().toLowerCase(Locale.ROOT) : "input";
+            return isLogs() || this == SHUFFLED ? name().toLowerCase(Locale.ROOT) : "input";
         }
 
         String time() {
@@ -43,6 +47,7 @@ enum Format {
     }
 
     private static final int APPENDS = 50;
+    private static final int INTERLEAVED_APPENDS = 40;
 
     String table(Shape shape) {
         String catalog = this == ICEBERG ? "ice" : this == VARVE ? "lake" : "spark_catalog";
@@ -90,7 +95,13 @@ enum Format {
     /** Loads the table from the shape's input. */
     void load(SparkSession spark, Shape shape) {
         String table = table(shape);
-        if (shape != Shape.AS_ARRIVED) {
+        if (shape == Shape.INTERLEAVED) {
+            for (int i = 0; i < INTERLEAVED_APPENDS; i++) {
+                spark.sql("INSERT INTO " + table + " SELECT * FROM input WHERE event_id % " + INTERLEAVED_APPENDS
+                        + " = " + i);
+            }
+            return;
+        } else if (shape != Shape.AS_ARRIVED) {
             String rows = this == PARQUET && shape == Shape.BY_DEVICE
                     ? "SELECT /*+ REPARTITION(8, device_id) */ * FROM input"
                     : "SELECT * FROM " + shape.input()

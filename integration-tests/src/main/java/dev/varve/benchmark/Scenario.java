@@ -46,8 +46,11 @@ record Scenario(
         return new Scenario(name, shape, setUp, sql, statement, writes, reportsBytes);
     }
 
-    /** Plain Parquet cannot be updated, so it takes no part once the table has been. */
+    /** Plain Parquet cannot be updated, so it takes no part once the table has been. Delta has no compaction that only sorts. */
     boolean suits(Format format) {
+        if (format == Format.DELTA) {
+            return shape != Format.Shape.INTERLEAVED;
+        }
         return format != Format.PARQUET
                 || (writes == 0
                         && shape != Format.Shape.KEYED

@@ -43,7 +43,8 @@ enum Suite {
     SortedMap<String, Format.Shape> loads() {
         return new TreeMap<>(
                 switch (this) {
-                    case LOCAL, TIME_SERIES, OBJECT_STORE -> Map.of("load", Format.Shape.BY_TIME);
+                    case LOCAL -> Map.of("load", Format.Shape.BY_TIME, "load-shuffled", Format.Shape.SHUFFLED);
+                    case TIME_SERIES, OBJECT_STORE -> Map.of("load", Format.Shape.BY_TIME);
                     case KEYS -> Map.of("load", Format.Shape.KEYED);
                     case SEARCH -> Map.of("load", Format.Shape.LINES, "load-json", Format.Shape.JSON);
                 });
@@ -78,7 +79,11 @@ enum Suite {
                                 1),
                         appends(5),
                         write("backfill", "UPDATE $t SET slow = latency_ms > 200", 1)
-                                .after("ALTER TABLE $t ADD COLUMN slow BOOLEAN"));
+                                .after("ALTER TABLE $t ADD COLUMN slow BOOLEAN"),
+                        write("compact", "CALL lake.system.rewrite_data_files(table => '$t', force => true)", 1)
+                                .inPeers(
+                                        "CALL ice.system.rewrite_data_files(table => '$t', strategy => 'sort', options => map('rewrite-all', 'true'))")
+                                .on(Format.Shape.INTERLEAVED));
             case KEYS ->
                 List.of(
                         upserts("upsert", "INSERT INTO $t SELECT * FROM $batch"),

@@ -57,6 +57,10 @@ public abstract class ClusteredWrite implements RequiresDistributionAndOrdering 
         return "Varve write to " + context.tableName();
     }
 
+    public long targetFragmentSize() {
+        return context.settings().targetFragmentSize();
+    }
+
     protected WriteContext context() {
         return context;
     }

@@ -31,6 +31,7 @@ public final class PlannerRules {
                         new SkipByVariantPaths(),
                         new FilterInScan(),
                         new RequestOrder(),
-                        new SkipUpdateShuffle())));
+                        new SkipUpdateShuffle(),
+                        new SkipLoadShuffle())));
     }
 }
