@@ -105,7 +105,7 @@ class TimeSeriesTest extends MaintenanceTestBase {
         List<String> conditions = List.of(
                 "to_date(ts) = '2026-11-01'",
                 "date_trunc('day', ts) = '2026-11-01'",
-                "date_trunc('hour', ts) IN ('2026-11-01 01:00', '2026-11-01 07:00')",
+                "date_trunc('hour', ts) IN (TIMESTAMP '2026-11-01 01:00', TIMESTAMP '2026-11-01 07:00')",
                 "trunc(ts, 'month') = '2026-11-01' AND date_add(ts, 1) < '2026-11-03'",
                 "unix_timestamp(ts) BETWEEN 1793510000 AND 1793520000",
                 "unix_millis(ts) div 1000 * 1000 = 1793512800000",

@@ -180,7 +180,7 @@ final class LeafWriter {
         switch (scalar.kind()) {
             case STRING, BINARY -> writeSlice(scalar.bytes(), scalar.start(), scalar.length());
             case BOOLEAN -> writeNumber(number != 0 ? 1 : 0, 0);
-            case DATE, FLOAT -> writeNumber((int) number, 0);
+
             default -> writeNumber(number, 0);
         }
     }
