@@ -3,7 +3,6 @@ package dev.varve.internal.data.fragments;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -118,8 +117,14 @@ final class ScoresByKey {
     List<byte[]> keysRejecting(long score) {
         return IntStream.of(slots)
                 .filter(entry -> entry != 0 && !admits(entry, score))
-                .mapToObj(entry -> Arrays.copyOfRange(entries.array(), entry + KEY, endOf(entry)))
+                .mapToObj(this::keyOf)
                 .toList();
+    }
+
+    private byte[] keyOf(int entry) {
+        byte[] key = new byte[entries.getInt(entry + LENGTH)];
+        entries.get(entry + KEY, key);
+        return key;
     }
 
     private BestScores scoresOf(int entry) {
@@ -194,7 +199,7 @@ final class ScoresByKey {
         return size <= bytes.capacity()
                 ? bytes
                 : buffer(Math.max(size, 2 * bytes.capacity()))
-                        .put(0, bytes.array())
+                        .put(0, bytes, 0, bytes.capacity())
                         .position(bytes.position());
     }
 
