@@ -15,14 +15,14 @@ public final class RowBytes {
 
     /** The target must have room for {@link #length} bytes at the offset. */
     public static void copy(UnsafeRow row, int ordinal, byte[] target, int offset) {
-        long field = row.getLong(ordinal);
-        long address = row.getBaseOffset() + (field >> 32);
+        int length = length(row, ordinal);
+        long address = row.getBaseOffset() + (row.getLong(ordinal) >> 32);
         if (row.getBaseObject() instanceof byte[] source) {
-            System.arraycopy(source, (int) (address - Platform.BYTE_ARRAY_OFFSET), target, offset, (int) field);
+            System.arraycopy(source, (int) (address - Platform.BYTE_ARRAY_OFFSET), target, offset, length);
         } else {
-            Objects.checkFromIndexSize(offset, (int) field, target.length);
+            Objects.checkFromIndexSize(offset, length, target.length);
             Platform.copyMemory(
-                    row.getBaseObject(), address, target, (long) Platform.BYTE_ARRAY_OFFSET + offset, (int) field);
+                    row.getBaseObject(), address, target, (long) Platform.BYTE_ARRAY_OFFSET + offset, length);
         }
     }
 }
