@@ -33,8 +33,13 @@ final class BinaryValues implements PageValues {
         return plain.array();
     }
 
-    /** Frees the memory of the values. */
-    void shrink() {
+    @Override
+    public long capacityBytes() {
+        return plain.array().length;
+    }
+
+    @Override
+    public void shrink() {
         plain = new PageBytes();
     }
 

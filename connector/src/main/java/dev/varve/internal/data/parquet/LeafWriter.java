@@ -80,6 +80,10 @@ final class LeafWriter {
         return pageBytes() + requireNonNull(chunk).heldBytes();
     }
 
+    long capacityBytes() {
+        return values.capacityBytes();
+    }
+
     /** Ends the current page, if it has a row, given the number of rows that the row group now has. */
     void endPage(int groupRows) throws IOException {
         if (groupRows > firstRow) {
@@ -94,8 +98,7 @@ final class LeafWriter {
         endPage(groupRows);
         requireNonNull(chunk).finish();
         chunk = null;
-        numbers.shrink();
-        binaries.shrink();
+        values.shrink();
         repetitions.shrink();
         definitions.shrink();
     }

@@ -44,8 +44,13 @@ final class NumberValues implements PageValues {
                 : new ColumnStats(new Value.Real(least), new Value.Real(greatest), valueCount, nullCount, nans, true);
     }
 
-    /** Frees the memory of the values. */
-    void shrink() {
+    @Override
+    public long capacityBytes() {
+        return (long) values.length * Long.BYTES;
+    }
+
+    @Override
+    public void shrink() {
         values = new long[8];
     }
 

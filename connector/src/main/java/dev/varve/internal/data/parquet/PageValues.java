@@ -13,6 +13,12 @@ sealed interface PageValues permits NumberValues, BinaryValues {
     /** The size of the values in the plain encoding. */
     long plainBytes();
 
+    /** The memory that is kept for the values of the next pages too. */
+    long capacityBytes();
+
+    /** Frees that memory. There must be no values. */
+    void shrink();
+
     /**
      * Widens the statistics to cover the values.
      *

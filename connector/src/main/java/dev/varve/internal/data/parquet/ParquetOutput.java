@@ -37,6 +37,8 @@ public final class ParquetOutput {
     /** With a small limit on a size, they are checked this many times before it is reached. */
     private static final int CHECKS_PER_LIMIT = 16;
 
+    private static final int MIN_CAPACITY_LIMIT = 16 << 20;
+
     /**
      * A finished file.
      *
@@ -236,14 +238,19 @@ public final class ParquetOutput {
     private void endWhatIsFull() throws IOException {
         uncheckedBytes = 0;
         bufferedBytes = 0;
+        long capacityBytes = 0;
         for (LeafWriter leaf : leaves) {
             if (rowsToPageEnd == 0 || leaf.pageBytes() >= pageBytes) {
                 leaf.endPage(groupRows);
             }
             bufferedBytes += leaf.bufferedBytes();
+            capacityBytes += leaf.capacityBytes();
         }
         rowsToPageEnd = rowsToPageEnd == 0 ? pageRows : rowsToPageEnd;
-        if (bufferedBytes >= rowGroupBytes / filesSharingMemory) {
+        long limit = rowGroupBytes / filesSharingMemory;
+        // A column keeps the buffer of its largest page, so columns that are wide in turn could otherwise fill the
+        // heap.
+        if (bufferedBytes >= limit || capacityBytes / 2 > Math.max(limit, MIN_CAPACITY_LIMIT)) {
             flushRowGroup();
         }
     }
