@@ -1,4 +1,5 @@
 package dev.varve.internal.data.imported;
+import dev.varve.internal.data.parquet.PageCursor;
 
 import dev.varve.internal.data.parquet.DeltaEncodedPages;
 import java.io.ByteArrayInputStream;
@@ -33,7 +34,7 @@ record SkippableValues(BytesInput bytes, Encoding encoding) {
             if (stored == Encoding.DELTA_BINARY_PACKED && page.length > 0) {
                 ByteBuffer plain = new DeltaEncodedPages(column)
                         .toPlain(
-                                Arrays.copyOf(page, page.length + DeltaEncodedPages.PADDING),
+                                Arrays.copyOf(page, page.length + PageCursor.PADDING),
                                 DeltaEncodedPages.levelBytes(page, levelKinds));
                 return new SkippableValues(BytesInput.from(plain), Encoding.PLAIN);
             } else if (stored == Encoding.DELTA_BYTE_ARRAY

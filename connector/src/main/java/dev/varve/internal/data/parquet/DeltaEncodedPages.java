@@ -1,11 +1,7 @@
 package dev.varve.internal.data.parquet;
-
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
+import org.apache.parquet.column.ColumnDescriptor;
 
 /**
  * Rewrites a page of delta-encoded integers in the plain encoding, before Spark decodes it. Spark's decoder copies and
@@ -13,14 +9,10 @@ import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
  * a read of zero values, it returns the page's first value again.
  */
 public final class DeltaEncodedPages {
-    private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
-    private static final VarHandle INTS = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
-    /** A page's buffer must have this many spare bytes after its end, since values are fetched a word at a time. */
-    public static final int PADDING = 16;
+    private static final int VALUES_AT_ONCE = 256;
 
     private final int valueBytes;
-    private byte[] plain = new byte[0];
-    private int readOffset;
+    private final PageBytes plain = new PageBytes();
 
     /** The column must hold 32-bit or 64-bit integers. */
     public DeltaEncodedPages(ColumnDescriptor column) {
@@ -32,32 +24,22 @@ public final class DeltaEncodedPages {
     /**
      * Returns the page with plain values. The next call overwrites the result.
      *
+     * @param page must end with {@link PageCursor#PADDING} spare bytes
      * @param levelBytes how many leading bytes hold repetition and definition levels, which are copied unchanged
      */
     public ByteBuffer toPlain(byte[] page, int levelBytes) {
-        readOffset = levelBytes;
-        int blockValues = (int) readVarint(page);
-        int miniBlocks = (int) readVarint(page);
-        int perMiniBlock = blockValues / miniBlocks;
-        int end = Math.toIntExact(levelBytes + readVarint(page) * valueBytes);
-        long value = readZigzag(page);
-        if (plain.length < end + Long.BYTES) {
-            plain = new byte[end + Long.BYTES];
-        }
-        System.arraycopy(page, 0, plain, 0, levelBytes);
-        LONGS.set(plain, levelBytes, value);
-        for (int out = levelBytes + valueBytes; out < end; ) {
-            long minDelta = readZigzag(page);
-            int bitWidthsOffset = readOffset;
-            readOffset += miniBlocks;
-            for (int block = 0; block < miniBlocks && out < end; block++) {
-                int stop = Math.min(end, out + perMiniBlock * valueBytes);
-                value = unpack(page, page[bitWidthsOffset + block], minDelta, value, out, stop);
-                readOffset += page[bitWidthsOffset + block] * perMiniBlock / Byte.SIZE;
-                out = stop;
+        DeltaDecoder deltas = new DeltaDecoder(new PageCursor(page, levelBytes));
+        plain.truncate(0);
+        plain.add(page, 0, levelBytes);
+        long[] values = new long[VALUES_AT_ONCE];
+        for (int left = deltas.count(); left > 0; left -= values.length) {
+            int count = Math.min(left, values.length);
+            deltas.read(values, count);
+            for (int i = 0; i < count; i++) {
+                plain.add(values[i], valueBytes);
             }
         }
-        return ByteBuffer.wrap(plain, 0, end);
+        return ByteBuffer.wrap(plain.array(), 0, plain.size());
     }
 
     /**
@@ -67,42 +49,8 @@ public final class DeltaEncodedPages {
     public static int levelBytes(byte[] page, int kinds) {
         int length = 0;
         for (int i = 0; i < kinds; i++) {
-            length += Integer.BYTES + (int) INTS.get(page, length);
+            length += Integer.BYTES + PageCursor.intAt(page, length);
         }
         return length;
-    }
-
-    /**
-     * Decodes one mini-block and returns its last value. A 32-bit value is written as a long too, and the next value
-     * overwrites its high half.
-     */
-    private long unpack(byte[] page, int bits, long minDelta, long previous, int from, int to) {
-        long mask = bits == Long.SIZE ? -1 : (1L << bits) - 1;
-        long value = previous;
-        for (int out = from, bit = 0; out < to; out += valueBytes, bit += bits) {
-            long word = (long) LONGS.get(page, readOffset + (bit >>> 3)) >>> (bit & 7);
-            if (bits + (bit & 7) > Long.SIZE) {
-                word |= (long) page[readOffset + (bit >>> 3) + Long.BYTES] << (Long.SIZE - (bit & 7));
-            }
-            value += minDelta + (word & mask);
-            LONGS.set(plain, out, value);
-        }
-        return value;
-    }
-
-    private long readVarint(byte[] page) {
-        long value = 0;
-        for (int shift = 0; ; shift += 7) {
-            byte part = page[readOffset++];
-            value |= (long) (part & 0x7F) << shift;
-            if (part >= 0) {
-                return value;
-            }
-        }
-    }
-
-    private long readZigzag(byte[] page) {
-        long encoded = readVarint(page);
-        return (encoded >>> 1) ^ -(encoded & 1);
     }
 }

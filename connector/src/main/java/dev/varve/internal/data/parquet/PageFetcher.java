@@ -48,6 +48,7 @@ final class PageFetcher implements PageSource {
     private int nextSelected;
     private long pagesRead;
     private long lastPageOffset = -1;
+    private boolean keepsDeltas;
 
     /** Starts at the row group that holds {@code row}. */
     PageFetcher(ParquetInput file, ColumnDescriptor column, int row, int readAheadBytes) {
@@ -77,6 +78,12 @@ final class PageFetcher implements PageSource {
                 PageRanges.pagesHolding(index, rows, start, start + groupRows).toArray();
         nextSelected = 0;
         return start + index.getFirstRowIndex(selectedPages[0]) == first;
+    }
+
+    /** Leaves pages of deltas as they are, for a decoder that is not Spark's. */
+    PageFetcher keepingDeltas() {
+        keepsDeltas = true;
+        return this;
     }
 
     long pagesRead() {
@@ -137,7 +144,7 @@ final class PageFetcher implements PageSource {
         DataPageHeader data = header.getData_page_header();
         ByteBuffer body = ByteBuffer.wrap(decompressed, 0, header.getUncompressed_page_size());
         Encoding values = PageHeaders.encoding(data.getEncoding());
-        if (values == Encoding.DELTA_BINARY_PACKED) {
+        if (values == Encoding.DELTA_BINARY_PACKED && !keepsDeltas) {
             body = buffers.deltas.toPlain(
                     decompressed,
                     DeltaEncodedPages.levelBytes(decompressed, column.getMaxRepetitionLevel() > 0 ? 2 : 1));
@@ -181,7 +188,7 @@ final class PageFetcher implements PageSource {
                 throw new IOException("checksum mismatch");
             }
             target.decompressed = PageCodec.ensureCapacity(
-                    target.decompressed, header.getUncompressed_page_size() + DeltaEncodedPages.PADDING);
+                    target.decompressed, header.getUncompressed_page_size() + PageCursor.PADDING);
             file.codec(chunk)
                     .decompress(stored, body, bodyLength, target.decompressed, header.getUncompressed_page_size());
             return header;

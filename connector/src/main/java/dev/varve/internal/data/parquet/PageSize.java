@@ -158,7 +158,7 @@ final class PageSize {
     }
 
     /** Skips one value in the plain encoding, and returns its length. */
-    static int skipByteArray(ByteBufferInputStream in) throws IOException {
+    private static int skipByteArray(ByteBufferInputStream in) throws IOException {
         int length = BytesUtils.readIntLittleEndian(in);
         in.skipFully(length);
         return length;

@@ -1,4 +1,6 @@
 package dev.varve.internal.data.parquet;
+import org.jspecify.annotations.Nullable;
+import org.apache.spark.sql.types.StructField;
 
 import dev.varve.internal.data.ReadBudget;
 import dev.varve.internal.data.SparkTypes;
@@ -17,12 +19,23 @@ import org.apache.spark.sql.execution.vectorized.WritableColumnVector;
 import org.apache.spark.sql.types.StructType;
 import org.roaringbitmap.RoaringBitmap;
 
-/** Decodes some columns of a file that Varve wrote, for the rows that the caller selects. */
+/**
+ * Decodes some columns of a file that Varve wrote, for the rows that the caller selects. Each column that a {@link
+ * FlatColumnDecoder} can decode gets one, and the others go to Spark's decoder together.
+ */
 final class ParquetColumnReader implements ColumnReader {
     private final ParquetInput file;
-    private final PageDecoder decoder;
     private final Map<ColumnDescriptor, PageFetcher> pages = new LinkedHashMap<>();
+    private final List<SizedPages> sizedPages = new ArrayList<>();
+    private final List<FlatColumn> flat = new ArrayList<>();
+    private final SelectedRuns runs = new SelectedRuns();
+    /** The indexes of the columns that are not flat. */
+    private final List<Integer> others = new ArrayList<>();
+
+    private final @Nullable PageDecoder decoderOfOthers;
     private final List<WidenedColumn> widened = new ArrayList<>();
+
+    private record FlatColumn(int column, PageFetcher pages, FlatColumnDecoder decoder) {}
 
     private record WidenedColumn(int column, CellConversion conversion, WritableColumnVector vector) {}
 
@@ -35,13 +48,33 @@ final class ParquetColumnReader implements ColumnReader {
                                 i, conversion, SparkTypes.vector(columns.get(i).type(), batchRows)))));
 
         MessageType requested = projection.requested();
-        requested.getColumns().stream()
-                .filter(file::has)
-                .forEach(column -> pages.put(column, new PageFetcher(file, column, 0, budget.readAheadBytes())));
-        decoder = new PageDecoder(
-                new VectorizedDecoder(file.schema(), requested, (StructType) projection.spark(), batchRows),
-                pages.keySet(),
-                file.bytes());
+        StructField[] types = ((StructType) projection.spark()).fields();
+        FlatColumnDecoder.Scratch scratch = new FlatColumnDecoder.Scratch(batchRows);
+        for (int i = 0; i < types.length; i++) {
+            ColumnDescriptor column = requested.getType(i).isPrimitive()
+                    ? requested.getColumnDescription(new String[] {requested.getFieldName(i)})
+                    : null;
+            if (column != null && file.has(column) && FlatColumnDecoder.decodes(column, types[i].dataType())) {
+                FlatColumnDecoder decoder = new FlatColumnDecoder(column, types[i].dataType(), file.bytes(), scratch);
+                PageFetcher fetcher = new PageFetcher(file, column, 0, budget.readAheadBytes()).keepingDeltas();
+                flat.add(new FlatColumn(i, fetcher, decoder));
+                pages.put(column, fetcher);
+                sizedPages.add(decoder.pages());
+            } else {
+                others.add(i);
+            }
+        }
+        decoderOfOthers = others.isEmpty() ? null : startSparkDecoder(requested, types, budget);
+    }
+
+    private PageDecoder startSparkDecoder(MessageType requested, StructField[] types, ReadBudget budget) {
+        MessageType schema = new MessageType(requested.getName(), others.stream().map(requested::getType).toList());
+        StructType struct = new StructType(others.stream().map(i -> types[i]).toArray(StructField[]::new));
+        List<ColumnDescriptor> stored = schema.getColumns().stream().filter(file::has).toList();
+        stored.forEach(column -> pages.put(column, new PageFetcher(file, column, 0, budget.readAheadBytes())));
+        PageDecoder decoder = new PageDecoder(new VectorizedDecoder(file.schema(), schema, struct, budget.batchRows()), stored, file.bytes());
+        sizedPages.addAll(decoder.pages());
+        return decoder;
     }
 
     @Override
@@ -50,12 +83,27 @@ final class ParquetColumnReader implements ColumnReader {
         for (PageFetcher column : pages.values()) {
             aligned &= column.select(rows);
         }
-        decoder.select(rows, file.groupStart(rows.first()), pages, aligned);
+        int groupStart = file.groupStart(rows.first());
+        runs.select(rows);
+        flat.forEach(each -> each.decoder.select(each.pages, groupStart));
+        if (decoderOfOthers != null) {
+            decoderOfOthers.select(rows, groupStart, pages, aligned);
+        }
     }
 
     @Override
     public WritableColumnVector[] next(int rows) {
-        WritableColumnVector[] vectors = decoder.next(rows).clone();
+        WritableColumnVector[] vectors = new WritableColumnVector[flat.size() + others.size()];
+        if (!flat.isEmpty()) {
+            runs.advance(rows);
+            flat.forEach(each -> vectors[each.column] = each.decoder.next(runs));
+        }
+        if (decoderOfOthers != null) {
+            WritableColumnVector[] decoded = decoderOfOthers.next(rows);
+            for (int i = 0; i < decoded.length; i++) {
+                vectors[others.get(i)] = decoded[i];
+            }
+        }
         for (WidenedColumn each : widened) {
             each.vector.reset();
             each.conversion.copy(vectors[each.column], 0, each.vector, 0, rows);
@@ -66,7 +114,7 @@ final class ParquetColumnReader implements ColumnReader {
 
     @Override
     public Collection<SizedPages> pages() {
-        return decoder.pages();
+        return sizedPages;
     }
 
     @Override

@@ -1,4 +1,6 @@
 package dev.varve.internal.data.parquet;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 
 import static java.util.Objects.requireNonNull;
 
@@ -167,9 +169,11 @@ public final class SizedPages implements PageReader {
     private int[] readEntryLengths(DictionaryPage page) {
         try {
             ByteBufferInputStream in = page.getBytes().toInputStream();
-            int[] lengths = new int[Math.min(page.getDictionarySize(), in.available())];
+            ByteBuffer entries = in.slice(in.available()).order(ByteOrder.LITTLE_ENDIAN);
+            int[] lengths = new int[Math.min(page.getDictionarySize(), entries.remaining())];
             for (int id = 0; id < lengths.length; id++) {
-                lengths[id] = PageSize.skipByteArray(in);
+                lengths[id] = entries.getInt();
+                entries.position(entries.position() + lengths[id]);
             }
             return lengths;
         } catch (IOException | RuntimeException e) {
@@ -177,7 +181,7 @@ public final class SizedPages implements PageReader {
         }
     }
 
-    private VarveException damaged(Exception cause) {
+    VarveException damaged(Exception cause) {
         return file.corrupt(
                 "a page of " + String.join(".", column.getPath()) + " cannot be decoded (" + cause.getMessage() + ")",
                 cause);

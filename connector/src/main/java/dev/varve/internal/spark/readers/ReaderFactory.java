@@ -49,7 +49,7 @@ public record ReaderFactory(ReadContext context, List<Field> columns) implements
 
             @Override
             public ColumnarBatch get() {
-                return batches.batch();
+                return DictionaryStrings.within(batches.batch());
             }
 
             @Override
