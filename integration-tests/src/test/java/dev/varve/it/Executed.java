@@ -1,4 +1,5 @@
 package dev.varve.it;
+import java.util.Arrays;
 
 import dev.varve.internal.spark.catalyst.ScalaCollections;
 import java.util.List;
@@ -33,6 +34,12 @@ record Executed(List<String> rows, List<SparkPlan> nodes) {
 
     long shuffles() {
         return nodes.stream().filter(ShuffleExchangeExec.class::isInstance).count();
+    }
+
+    /** The size of each partition of the first shuffle. */
+    List<Long> shuffledBytesByTask() {
+        ShuffleExchangeExec shuffle = (ShuffleExchangeExec) nodes.stream().filter(ShuffleExchangeExec.class::isInstance).findFirst().orElseThrow();
+        return Arrays.stream(shuffle.mapOutputStatisticsFuture().value().get().get().bytesByPartitionId()).boxed().toList();
     }
 
     List<BatchScanExec> scans() {

@@ -55,6 +55,28 @@ class LoadShuffleTest extends LakeTest {
     }
 
     @Test
+    void aGreatManySmallTasksAreCombined() {
+        sql("REPLACE TABLE t (id BIGINT, ts TIMESTAMP) TBLPROPERTIES ('sort-order' = 'ts')");
+        int cores = spark.sparkContext().defaultParallelism();
+
+        assertLoad(input("id ^ 1", 300), 0, 1, cores);
+        assertLoad("SELECT /*+ REPARTITION(101) */ * FROM (" + input("id", 1) + ")", 1, 1, cores);
+        assertLoad(input("id", 5), 0, 1, 5);
+    }
+
+    @Test
+    void aShuffleDealsBucketsOutEvenly() {
+        sql("REPLACE TABLE t (id BIGINT, ts TIMESTAMP) PARTITIONED BY (bucket(8, id)) TBLPROPERTIES ('target-fragment-size' = '256kb')");
+        spark.conf().set("spark.sql.shuffle.partitions", 8);
+        spark.conf().set("spark.sql.adaptive.coalescePartitions.enabled", false);
+
+        Executed load = Executed.statement(spark, "INSERT INTO t " + input("id", 4));
+
+        assertThat(load.shuffledBytesByTask()).hasSize(8).allMatch(bytes -> bytes > 0);
+        assertSame("SELECT * FROM t", input("id", 4));
+    }
+
+    @Test
     void aKeyStaysUniqueAcrossTasks() {
         sql("ALTER TABLE t SET TBLPROPERTIES ('unique-key' = 'ts')");
 

@@ -32,6 +32,6 @@ public final class PlannerRules {
                         new FilterInScan(),
                         new RequestOrder(),
                         new SkipUpdateShuffle(),
-                        new SkipLoadShuffle())));
+                        new ArrangeLoad())));
     }
 }

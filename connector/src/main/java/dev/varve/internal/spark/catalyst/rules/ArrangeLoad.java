@@ -1,5 +1,10 @@
 package dev.varve.internal.spark.catalyst.rules;
+import java.util.Map;
+import org.apache.spark.sql.internal.SQLConf;
+import dev.varve.internal.spark.session.PartitionFunctions;
 
+import org.apache.spark.sql.execution.datasources.v2.DistributionAndOrderingUtils;
+import org.apache.spark.sql.catalyst.plans.logical.Repartition;
 import dev.varve.internal.data.writing.InputLayout;
 import dev.varve.internal.spark.catalyst.JavaSerialized;
 import dev.varve.internal.spark.catalyst.Plans;
@@ -40,48 +45,81 @@ import scala.Option;
 import scala.Some;
 
 /**
- * Removes the shuffle before a large write, and the sort too, if the rows do not need them. To find out, it first reads the
- * partition and sort columns of the input. It does so only if that is cheap and gives the same tasks as the write will have: the
- * input must be Parquet files or a range, under deterministic projections and filters.
+ * Fits the shuffle and the sort before a write to its input, where the size of the input is known.
+ *
+ * <ul>
+ *   <li>A large write to a partitioned table is shuffled into even tasks.
+ *   <li>It is not shuffled, and perhaps not sorted, if the rows do not need that. To find out, this rule first reads the
+ *       partition and sort columns of the input. It does so only if that is cheap and gives the same tasks as the write will have.
+ *   <li>A write with no shuffle combines a great many small tasks, each of which would write fragments of its own.
+ * </ul>
  *
  * <p>The writers accept rows in any arrangement and check the order themselves, so a wrong guess cannot harm a result.
  */
-final class SkipLoadShuffle extends Rule<LogicalPlan> {
-    /** The least input that is worth a look, and the least that justifies an extra fragment, as a share of a full fragment. */
+final class ArrangeLoad extends Rule<LogicalPlan> {
+    /** The least input that counts as large, and the least that justifies an extra fragment, as a share of a full fragment. */
     private static final int FRAGMENT_SHARE = 4;
 
+    /** Up to this many tasks are left as they are, however small. */
+    private static final int MAX_SMALL_TASKS = 100;
+
     /** Spark runs this rule several times on one plan. */
-    private static final QueryLocal<Write, Boolean> EXAMINED = new QueryLocal<>();
+    private static final QueryLocal<Write, Boolean> ARRANGED = new QueryLocal<>();
 
     @Override
     public LogicalPlan apply(LogicalPlan plan) {
         SparkSession spark = SparkSession.active();
-        if (plan instanceof V2WriteCommand command
-                && command.query() instanceof Sort sort
-                && sort.child() instanceof RebalancePartitions shuffle
+        if (plan instanceof V2WriteCommand
                 && writeOf(plan).orElse(null) instanceof ClusteredWrite write
-                && write.requiredDistribution() instanceof ClusteredDistribution
                 && OptimizationSwitches.ORDER.isOn(spark)
-                && isCheapToReadTwice(shuffle.child())
-                && Joins.bytes(shuffle.child())
-                                .compareTo(BigInteger.valueOf(write.targetFragmentSize() / FRAGMENT_SHARE))
-                        >= 0
                 && !RunningStatement.isPlanningAnotherQuery(spark)
-                && EXAMINED.values()
-                        .filter(seen -> seen.put(write, true) == null)
-                        .isPresent()) {
-            InputLayout layout = examine(spark, sort, shuffle);
-            long rowsPerFragment =
-                    write.targetFragmentSize() / FRAGMENT_SHARE / sort.schema().defaultSize();
-            if (layout.needsNoShuffle(
-                    Math.max(1, rowsPerFragment), Sessions.sizing(spark).parallelism())) {
-                return (LogicalPlan) command.withNewQuery(
-                        layout.sorted()
-                                ? shuffle.child()
-                                : sort.withNewChildren(ScalaCollections.of(List.of(shuffle.child()))));
-            }
+                && ARRANGED.values().filter(seen -> seen.put(write, true) == null).isPresent()) {
+            return Plans.mapChildren(plan, query -> arrange(spark, write, query));
         }
         return plan;
+    }
+
+    private static LogicalPlan arrange(SparkSession spark, ClusteredWrite write, LogicalPlan query) {
+        if (write.requiredDistribution() instanceof ClusteredDistribution) {
+            return fitShuffle(spark, write, query);
+        }
+return query instanceof Sort sort && !sort.global()
+                ? Plans.mapChildren(sort, input -> combineSmallTasks(spark, write, input))
+                : combineSmallTasks(spark, write, query);
+    }
+
+    private static LogicalPlan fitShuffle(SparkSession spark, ClusteredWrite write, LogicalPlan query) {
+        if (!(query instanceof Sort sort && sort.child() instanceof RebalancePartitions shuffle && isLarge(write, shuffle.child()))) {
+            return query;
+        }
+        if (LoadInputs.isCheapToReadTwice(shuffle.child())) {
+            InputLayout layout = examine(spark, sort, shuffle);
+            long rowsPerFragment = write.targetFragmentSize() / FRAGMENT_SHARE / sort.schema().defaultSize();
+            if (layout.needsNoShuffle(Math.max(1, rowsPerFragment), Sessions.sizing(spark).parallelism())) {
+                return layout.sorted() ? shuffle.child() : Plans.mapChildren(sort, unused -> shuffle.child());
+            }
+        }
+        Expression key = EvenShuffleKey.of(ScalaCollections.list(shuffle.partitionExpressions()), spark.sessionState().conf().numShufflePartitions());
+        return Plans.mapChildren(sort, unused -> Plans.copy(shuffle, Map.of(0, ScalaCollections.of(List.of(key)))));
+    }
+
+    private static LogicalPlan combineSmallTasks(SparkSession spark, ClusteredWrite write, LogicalPlan input) {
+        int tasks = LoadInputs.statedTasks(input).orElse(0);
+        if (tasks <= MAX_SMALL_TASKS) {
+            return input;
+        }
+        long wanted = Math.max(
+                Sessions.sizing(spark).parallelism(),
+                LoadInputs.bytes(input).orElse(Long.MAX_VALUE) / largeBytes(write));
+        return wanted < tasks / 2 ? new Repartition((int) wanted, false, input) : input;
+    }
+
+    private static boolean isLarge(ClusteredWrite write, LogicalPlan input) {
+        return LoadInputs.bytes(input).orElse(0) >= largeBytes(write);
+    }
+
+    private static long largeBytes(ClusteredWrite write) {
+        return Math.max(1, write.targetFragmentSize() / FRAGMENT_SHARE);
     }
 
     private static Optional<Object> writeOf(LogicalPlan command) {
@@ -90,22 +128,6 @@ final class SkipLoadShuffle extends Rule<LogicalPlan> {
                 .flatMap(argument -> argument instanceof Some<?> some ? Stream.<Object>of(some.get()) : Stream.empty())
                 .filter(Write.class::isInstance)
                 .findFirst();
-    }
-
-    private static boolean isCheapToReadTwice(LogicalPlan plan) {
-        if (plan instanceof Project || plan instanceof Filter) {
-            return ScalaCollections.stream(plan.expressions())
-                            .allMatch(expression -> expression.deterministic()
-                                    && Plans.nodes(expression)
-                                            .noneMatch(node -> node instanceof UserDefinedExpression
-                                                    || node instanceof PlanExpression))
-                    && isCheapToReadTwice(plan.children().head());
-        }
-        return plan instanceof Range
-                || (plan instanceof LogicalRelation source
-                        && source.relation() instanceof HadoopFsRelation files
-                        && files.fileFormat() instanceof ParquetFileFormat
-                        && files.bucketSpec().isEmpty());
     }
 
     private static InputLayout examine(SparkSession spark, Sort sort, RebalancePartitions shuffle) {

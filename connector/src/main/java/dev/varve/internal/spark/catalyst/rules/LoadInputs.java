@@ -1,0 +1,66 @@
+package dev.varve.internal.spark.catalyst.rules;
+import java.math.BigInteger;
+import java.util.OptionalLong;
+import org.apache.spark.sql.catalyst.expressions.PlanExpression;
+import java.util.OptionalInt;
+import dev.varve.internal.spark.catalyst.Plans;
+import org.apache.spark.sql.execution.datasources.LogicalRelation;
+import org.apache.spark.sql.internal.SQLConf;
+import dev.varve.internal.spark.catalyst.ScalaCollections;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+
+import org.apache.spark.sql.catalyst.plans.logical.Filter;
+import org.apache.spark.sql.catalyst.plans.logical.Range;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.plans.logical.Join;
+import org.apache.spark.sql.catalyst.plans.logical.Sort;
+import org.apache.spark.sql.catalyst.plans.logical.Repartition;
+import org.apache.spark.sql.catalyst.plans.logical.RepartitionByExpression;
+import org.apache.spark.sql.catalyst.plans.logical.RebalancePartitions;
+import org.apache.spark.sql.catalyst.expressions.UserDefinedExpression;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat;
+/** What the plan of a write's input tells about it before it runs. */
+final class LoadInputs {
+    private LoadInputs() {}
+
+    /** Spark's estimate of the size. It is empty if a source does not know its size, or a join makes the estimate meaningless. */
+    static OptionalLong bytes(LogicalPlan input) {
+        BigInteger unknown = BigInteger.valueOf(SQLConf.get().defaultSizeInBytes());
+        boolean known = Plans.nodes(input).noneMatch(Join.class::isInstance)
+                && Plans.nodes(input).filter(node -> node.children().isEmpty()).allMatch(source -> Joins.bytes(source).compareTo(unknown) < 0);
+        return known ? OptionalLong.of(Joins.bytes(input).min(unknown).longValue()) : OptionalLong.empty();
+    }
+
+    /** The number of tasks, if the query sets it and does not divide the rows by their values. Spark itself combines small files, and the small results of other shuffles. */
+    static OptionalInt statedTasks(LogicalPlan input) {
+        LogicalPlan source = belowRowByRowSteps(input);
+        if (source instanceof Range range && range.numSlices().isDefined()) {
+            return OptionalInt.of((Integer) range.numSlices().get());
+        }
+        return source instanceof Repartition repartition
+                ? OptionalInt.of(repartition.numPartitions())
+                : OptionalInt.empty();
+    }
+
+    /** Whether the input is Parquet files or a range, under deterministic projections and filters. */
+    static boolean isCheapToReadTwice(LogicalPlan plan) {
+        if (plan instanceof Project || plan instanceof Filter) {
+            return ScalaCollections.stream(plan.expressions())
+                            .allMatch(expression -> expression.deterministic()
+                                    && Plans.nodes(expression)
+                                            .noneMatch(node -> node instanceof UserDefinedExpression
+                                                    || node instanceof PlanExpression))
+                    && isCheapToReadTwice(plan.children().head());
+        }
+        return plan instanceof Range
+                || (plan instanceof LogicalRelation source
+                        && source.relation() instanceof HadoopFsRelation files
+                        && files.fileFormat() instanceof ParquetFileFormat
+                        && files.bucketSpec().isEmpty());
+    }
+
+    private static LogicalPlan belowRowByRowSteps(LogicalPlan plan) {
+        return plan instanceof Project || plan instanceof Filter ? belowRowByRowSteps(plan.children().head()) : plan;
+    }
+}
