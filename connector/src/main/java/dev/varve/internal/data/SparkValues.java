@@ -98,7 +98,7 @@ public final class SparkValues {
         } else if (isInteger(type)) {
             return Long.compare(integer(a, rowA, type), integer(b, rowB, type));
         } else if (type.isText()) {
-            return Arrays.compareUnsigned(a.getBinary(rowA), b.getBinary(rowB));
+            return VectorBytes.compare(a, rowA, b, rowB);
         }
         return of(a, rowA, type).compareTo(of(b, rowB, type));
     }

@@ -30,11 +30,6 @@ public final class VectorCopy {
         BACKWARDS.copyCells(type, source, count - 1, target, 0, count);
     }
 
-    /** The array that holds the values of a text or binary vector that has no dictionary. */
-    public static byte[] bytesOf(WritableColumnVector vector) {
-        return vector.arrayData().getByteBuffer(0, 0).array();
-    }
-
     private void copyCells(
             Type type, WritableColumnVector source, int from, WritableColumnVector target, int to, int count) {
         target.reserve(to + count);
@@ -143,7 +138,7 @@ public final class VectorCopy {
             }
             return;
         }
-        byte[] bytes = bytesOf(source);
+        byte[] bytes = VectorBytes.array(source);
         for (int i = 0; i < count; i++) {
             target.putByteArray(
                     to + i, bytes, source.getArrayOffset(from + i * step), source.getArrayLength(from + i * step));

@@ -1,4 +1,5 @@
 package dev.varve.internal.data.fragments;
+import dev.varve.internal.data.VectorBytes;
 
 import dev.varve.internal.data.SparkValues;
 import dev.varve.internal.expressions.BoundsEvaluator;
@@ -74,13 +75,6 @@ final class CellFilter {
         }
     }
 
-    /** The bytes of a string, without a copy if the vector holds them itself. */
-    private static ByteBuffer text(WritableColumnVector vector, int row) {
-        return vector.hasDictionary()
-                ? ByteBuffer.wrap(vector.getBinary(row))
-                : vector.arrayData().getByteBuffer(vector.getArrayOffset(row), vector.getArrayLength(row));
-    }
-
     private static boolean isNull(WritableColumnVector[] path, int row) {
         for (WritableColumnVector step : path) {
             if (step.isNullAt(row)) {
@@ -100,6 +94,8 @@ final class CellFilter {
         } else if (leaf instanceof Filter.Compare compare && compare.value() instanceof Value.Int bound) {
             return (vector, row) ->
                     compare.op().accepts(Long.compare(SparkValues.integer(vector, row, type), bound.value()));
+        } else if (leaf instanceof Filter.In in && in.values().size() == 1 && in.values().get(0) instanceof Value.Int wanted) {
+            return (vector, row) -> (SparkValues.integer(vector, row, type) == wanted.value()) != in.negated();
         } else if (leaf instanceof Filter.In in && SparkValues.isInteger(type)) {
             long[] sorted = in.values().stream()
                     .mapToLong(value -> ((Value.Int) value).value())
@@ -109,13 +105,13 @@ final class CellFilter {
         } else if (leaf instanceof Filter.In in
                 && in.values().size() == 1
                 && in.values().get(0) instanceof Value.Bytes bytes) {
-            return (vector, row) -> Arrays.equals(bytes.value(), vector.getBinary(row)) != in.negated();
+            return (vector, row) -> VectorBytes.holds(vector, row, bytes.value()) != in.negated();
         } else if (leaf instanceof Filter.Match match && match.where() == Filter.Match.Where.ANYWHERE) {
             Predicate<ByteBuffer> contains = RequiredText.of(new SearchQuery.Text(match.text(), false, false, false));
-            return (vector, row) -> contains.test(text(vector, row)) != match.negated();
+            return (vector, row) -> contains.test(VectorBytes.of(vector, row)) != match.negated();
         } else if (leaf instanceof Filter.Search search) {
             Predicate<ByteBuffer> mayMatch = RequiredText.of(search.query());
-            return (vector, row) -> mayMatch.test(text(vector, row));
+            return (vector, row) -> mayMatch.test(VectorBytes.of(vector, row));
         }
         return (vector, row) -> BoundsEvaluator.accepts(leaf, SparkValues.of(vector, row, type));
     }

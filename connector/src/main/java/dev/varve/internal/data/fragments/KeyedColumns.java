@@ -1,4 +1,6 @@
 package dev.varve.internal.data.fragments;
+import dev.varve.internal.types.Type;
+import org.apache.spark.sql.vectorized.ColumnVector;
 
 import dev.varve.internal.data.SparkValues;
 import dev.varve.internal.types.Field;
@@ -34,5 +36,16 @@ public record KeyedColumns(List<Field> columns, List<Integer> keys, boolean desc
             }
         }
         return 0;
+    }
+
+    /** A number that is quicker to compare. Of two rows with different prefixes, the one with the lesser comes first. */
+    long prefix(ColumnarBatch batch, int row) {
+        Type type = columns.get(keys.get(0)).type();
+        ColumnVector first = batch.column(keys.get(0));
+        if (!SparkValues.isInteger(type)) {
+            return 0;
+        }
+        long ascending = first.isNullAt(row) ? Long.MIN_VALUE : SparkValues.integer(first, row, type);
+        return descending ? ~ascending : ascending;
     }
 }

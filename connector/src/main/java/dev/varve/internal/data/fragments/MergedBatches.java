@@ -1,4 +1,5 @@
 package dev.varve.internal.data.fragments;
+import dev.varve.internal.types.Type;
 
 import dev.varve.internal.data.ReadBudget;
 import dev.varve.internal.data.ReadCounts;
@@ -28,6 +29,8 @@ public final class MergedBatches implements Batches {
         ColumnarBatch batch = emptyBatch();
         int row;
         long heldBytes;
+        /** The {@link KeyedColumns#prefix} of that row, while the cursor is in the queue. */
+        long prefix;
 
         Cursor(Batches source) {
             this.source = source;
@@ -46,10 +49,12 @@ public final class MergedBatches implements Batches {
         public boolean next() {
             int left = cursor.batch.numRows() - cursor.row;
             if (left > 0) {
-                WritableColumnVector[] copy = keyed.columns().stream()
-                        .map(column -> SparkTypes.vector(column.type(), left))
-                        .toArray(WritableColumnVector[]::new);
-                copyRun(cursor, copy, 0, left);
+                WritableColumnVector[] copy = new WritableColumnVector[keyed.columns().size()];
+                for (int i = 0; i < copy.length; i++) {
+                    Type type = keyed.columns().get(i).type();
+                    copy[i] = SparkTypes.vector(type, left);
+                    VectorCopy.copy(type, (WritableColumnVector) cursor.batch.column(i), cursor.row, copy[i], 0, left);
+                }
                 cursor.batch = new ColumnarBatch(copy, left);
             } else if (cursor.source.next()) {
                 cursor.batch = cursor.source.batch();
@@ -76,6 +81,7 @@ public final class MergedBatches implements Batches {
     private final KeyedColumns keyed;
     private final ReadBudget budget;
     private final BatchBuffer merged;
+    private final PendingCopies pending = new PendingCopies();
     private final PriorityQueue<Cursor> byNextKey;
     /**
      * Cursors that have reached the end of their batch. A cursor whose batch was returned uncopied must not advance
@@ -93,7 +99,7 @@ public final class MergedBatches implements Batches {
         this.keyed = keyed;
         this.budget = budget;
         merged = new BatchBuffer(keyed.columns().subList(0, outputs), budget);
-        byNextKey = new PriorityQueue<>((a, b) -> keyed.compare(a.batch, a.row, b.batch, b.row));
+        byNextKey = new PriorityQueue<>((a, b) -> a.prefix != b.prefix ? Long.compare(a.prefix, b.prefix) : keyed.compare(a.batch, a.row, b.batch, b.row));
         sources.forEach(source -> needNextBatch.add(new Cursor(source)));
     }
 
@@ -127,13 +133,12 @@ public final class MergedBatches implements Batches {
         for (loadNextBatches(); merged.hasRoom(rows) && !byNextKey.isEmpty(); loadNextBatches()) {
             Cursor smallest = byNextKey.remove();
             int run = runLength(smallest);
-            if (smallest.row == 0
-                    && run == smallest.batch.numRows()
-                    && (byNextKey.isEmpty() || run >= merged.capacity() / 2)) {
-                if (rows > 0) {
-                    byNextKey.add(smallest);
-                    break;
-                }
+            if (!isWorthPassingOn(smallest, run)) {
+                rows = copyRuns(smallest, run, rows);
+            } else if (rows > 0) {
+                enqueue(smallest);
+                break;
+            } else {
                 needNextBatch.add(smallest);
                 smallest.row = run;
                 return new ColumnarBatch(
@@ -142,26 +147,48 @@ public final class MergedBatches implements Batches {
                                 .toArray(ColumnVector[]::new),
                         run);
             }
-
-            run = Math.min(run, merged.capacity() - rows);
-            copyRun(smallest, merged.vectors(), rows, run);
-            rows += run;
-            smallest.row += run;
-            (smallest.row == smallest.batch.numRows() ? needNextBatch : byNextKey).add(smallest);
         }
         return new ColumnarBatch(merged.vectors(), rows);
     }
 
-    private void copyRun(Cursor cursor, WritableColumnVector[] target, int to, int count) {
-        for (int i = 0; i < target.length; i++) {
-            VectorCopy.copy(
-                    keyed.columns().get(i).type(),
-                    (WritableColumnVector) cursor.batch.column(i),
-                    cursor.row,
-                    target[i],
-                    to,
-                    count);
+    /** Whether the run is the cursor's whole batch, and large enough to be returned without copying. */
+    private boolean isWorthPassingOn(Cursor cursor, int run) {
+        return cursor.row == 0 && run == cursor.batch.numRows() && (byNextKey.isEmpty() || run >= merged.capacity() / 2);
+    }
+
+    /**
+     * Copies a run, and those that follow it until a source needs its next batch or the size of the merged batch is due to be
+     * measured. Takes and returns the number of rows in the merged batch.
+     */
+    private int copyRuns(Cursor first, int firstRun, int rowsBefore) {
+        Cursor smallest = first;
+        int run = firstRun;
+        int rows = rowsBefore;
+        double unmeasuredBytes = 0;
+        while (true) {
+            run = Math.min(run, merged.capacity() - rows);
+            pending.add(smallest.batch, smallest.row, run);
+            rows += run;
+            smallest.row += run;
+            unmeasuredBytes += (double) smallest.heldBytes * run / smallest.batch.numRows();
+            if (smallest.row == smallest.batch.numRows()) {
+                needNextBatch.add(smallest);
+                break;
+            }
+            enqueue(smallest);
+            if (rows == merged.capacity() || pending.isFull() || unmeasuredBytes > budget.batchBytes() / 2.0) {
+                break;
+            }
+            smallest = byNextKey.remove();
+            run = runLength(smallest);
         }
+        pending.copyTo(keyed.columns(), merged.vectors(), rows);
+        return rows;
+    }
+
+    private void enqueue(Cursor cursor) {
+        cursor.prefix = keyed.prefix(cursor.batch, cursor.row);
+        byNextKey.add(cursor);
     }
 
     private void loadNextBatches() {
@@ -173,7 +200,7 @@ public final class MergedBatches implements Batches {
                 cursor.row = 0;
                 cursor.heldBytes = cursor.source.heldBytes();
                 heldBytes += cursor.heldBytes;
-                byNextKey.add(cursor);
+ enqueue(cursor);
             }
             if (heldBytes > budget.taskBytes() && byNextKey.size() + needNextBatch.size() > 1) {
                 sortRemainingRows();

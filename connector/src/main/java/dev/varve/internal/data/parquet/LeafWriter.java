@@ -1,4 +1,5 @@
 package dev.varve.internal.data.parquet;
+import dev.varve.internal.data.VectorBytes;
 
 import static java.util.Objects.requireNonNull;
 
@@ -227,7 +228,7 @@ final class LeafWriter {
             }
             return;
         }
-        byte[] all = VectorCopy.bytesOf(vector);
+        byte[] all = VectorBytes.array(vector);
         for (int row = from; row < to; row++) {
             addBytes(all, vector.getArrayOffset(row), vector.getArrayLength(row));
         }
