@@ -22,9 +22,14 @@ public record TaskSizing(long maxTaskBytes, long openCostBytes, int parallelism)
         parallelism = Math.max(1, parallelism);
     }
 
-    /** The weight that each task should have in a scan whose weight is {@code total}. */
+    /**
+     * The weight that each task should have in a scan whose weight is {@code total}. The tasks make whole rounds of the cores, so
+     * that no core is idle during the last one.
+     */
     public long targetWeight(long total) {
-        return Math.max(1, Math.min(maxTaskBytes, Math.max(openCostBytes, divideRoundingUp(total, parallelism))));
+        long perCore = Math.max(1, divideRoundingUp(total, parallelism));
+        long rounds = divideRoundingUp(perCore, maxTaskBytes);
+        return Math.max(openCostBytes, divideRoundingUp(perCore, rounds));
     }
 
     /** The number of tasks for a scan whose weight is {@code total}. */

@@ -63,8 +63,8 @@ final class ChunkWriter {
         return pages.getMemSize() + (dictionary == null ? 0 : dictionary.heldBytes());
     }
 
-    /** Writes a page, and clears the levels and the values. */
-    void writePage(PageLevels repetitions, PageLevels definitions, PageValues values, int cells, int rows)
+    /** Writes a page, clears the levels and the values, and returns the page's stored size. */
+    long writePage(PageLevels repetitions, PageLevels definitions, PageValues values, int cells, int rows)
             throws IOException {
         Statistics<?> statistics = Statistics.createStats(column.getPrimitiveType());
         statistics.incrementNumNulls((long) cells - values.count());
@@ -82,10 +82,11 @@ final class ChunkWriter {
             effort = codec.effortFor(page.array(), page.size());
         }
         codec.setEffort(Objects.requireNonNullElse(effort, PageCodec.Effort.USUAL));
-        pages.writePage(
-                page.asInput(), cells, rows, statistics, repetitions.encoding(), definitions.encoding(), encoding);
+        long before = pages.getMemSize();
+        pages.writePage(page.asInput(), cells, rows, statistics, repetitions.encoding(), definitions.encoding(), encoding);
         values.clear();
         wrotePage = true;
+        return pages.getMemSize() - before;
     }
 
     void finish() throws IOException {

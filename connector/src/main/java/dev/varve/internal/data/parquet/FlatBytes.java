@@ -51,9 +51,12 @@ final class FlatBytes implements FlatValues {
 
     @Override
     public void skip(int count, long[] scratch) {
+        byte[] bytes = plain.bytes();
+        int end = plain.offset();
         for (int i = 0; i < count; i++) {
-            plain.take(Integer.BYTES + PageCursor.intAt(plain.bytes(), plain.offset()));
+            end += Integer.BYTES + PageCursor.intAt(bytes, end);
         }
+        plain.take(end - plain.offset());
     }
 
     @Override

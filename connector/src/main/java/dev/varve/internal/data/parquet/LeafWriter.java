@@ -26,6 +26,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Collects the cells of one Parquet column until they make a page. A cell is a value, a NULL or an empty list. */
 final class LeafWriter {
+    private static final int MIN_TELLING_PAGE_BYTES = 16 << 10;
+
     private final Field field;
     private final Type.Kind kind;
     private final ColumnDescriptor column;
@@ -43,6 +45,9 @@ final class LeafWriter {
 
     /** The row of the row group at which the current page begins. */
     private int firstRow;
+
+    /** The stored size of the last page that was large enough to tell, as a share of its size before it was encoded. */
+    private double storedShare;
 
     LeafWriter(Field field, ColumnDescriptor column, boolean bloom) {
         this.field = field;
@@ -76,6 +81,11 @@ final class LeafWriter {
         return values.plainBytes() + repetitions.heldBytes() + definitions.heldBytes();
     }
 
+    /** The size of the current page once it is compressed, if it is like the one before. */
+    long likelyStoredPageBytes() {
+        return (long) (pageBytes() * storedShare);
+    }
+
     /** The size of what the row group has of this column so far. */
     long bufferedBytes() {
         return pageBytes() + requireNonNull(chunk).heldBytes();
@@ -88,7 +98,9 @@ final class LeafWriter {
     /** Ends the current page, if it has a row, given the number of rows that the row group now has. */
     void endPage(int groupRows) throws IOException {
         if (groupRows > firstRow) {
-            requireNonNull(chunk).writePage(repetitions, definitions, values, cells, groupRows - firstRow);
+            long plain = pageBytes();
+            long stored = requireNonNull(chunk).writePage(repetitions, definitions, values, cells, groupRows - firstRow);
+            storedShare = plain < MIN_TELLING_PAGE_BYTES ? storedShare : (double) stored / plain;
             cells = 0;
             firstRow = groupRows;
         }

@@ -37,6 +37,14 @@ public final class ParquetOutput {
     /** With a small limit on a size, they are checked this many times before it is reached. */
     private static final int CHECKS_PER_LIMIT = 16;
 
+    /**
+     * A page also ends when its compressed size is likely to be this share of the limit on its size. A reader of one row must
+     * decompress its whole page, and text that compresses badly gains nothing from a larger one.
+     */
+    private static final int STORED_PAGE_SHARE = 32;
+
+    private static final int MIN_STORED_PAGE_BYTES = 32 << 10;
+
     private static final int MIN_CAPACITY_LIMIT = 16 << 20;
 
     /**
@@ -55,6 +63,7 @@ public final class ParquetOutput {
     private final MessageType schema;
     private final boolean shredded;
     private final long pageBytes;
+    private final long storedPageBytes;
     private final int pageRows;
     private final long bytesBetweenChecks;
     private final long rowGroupBytes;
@@ -96,6 +105,7 @@ public final class ParquetOutput {
         schema = ShreddedSchemas.message(fields, shreddings);
         rowGroupBytes = settings.rowGroupSize();
         pageBytes = settings.pageSize();
+        storedPageBytes = Math.max(MIN_STORED_PAGE_BYTES, pageBytes / STORED_PAGE_SHARE);
         pageRows = settings.pageRowLimit();
         long smallestLimit = Math.min(pageBytes, Math.min(rowGroupBytes, settings.targetFragmentSize()));
         bytesBetweenChecks = Math.min(MAX_BYTES_BETWEEN_CHECKS, smallestLimit / CHECKS_PER_LIMIT);
@@ -240,7 +250,7 @@ public final class ParquetOutput {
         bufferedBytes = 0;
         long capacityBytes = 0;
         for (LeafWriter leaf : leaves) {
-            if (rowsToPageEnd == 0 || leaf.pageBytes() >= pageBytes) {
+            if (rowsToPageEnd == 0 || leaf.pageBytes() >= pageBytes || leaf.likelyStoredPageBytes() >= storedPageBytes) {
                 leaf.endPage(groupRows);
             }
             bufferedBytes += leaf.bufferedBytes();
