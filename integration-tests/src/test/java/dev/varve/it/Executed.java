@@ -1,7 +1,7 @@
 package dev.varve.it;
-import java.util.Arrays;
 
 import dev.varve.internal.spark.catalyst.ScalaCollections;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
@@ -38,8 +38,14 @@ record Executed(List<String> rows, List<SparkPlan> nodes) {
 
     /** The size of each partition of the first shuffle. */
     List<Long> shuffledBytesByTask() {
-        ShuffleExchangeExec shuffle = (ShuffleExchangeExec) nodes.stream().filter(ShuffleExchangeExec.class::isInstance).findFirst().orElseThrow();
-        return Arrays.stream(shuffle.mapOutputStatisticsFuture().value().get().get().bytesByPartitionId()).boxed().toList();
+        ShuffleExchangeExec shuffle = (ShuffleExchangeExec) nodes.stream()
+                .filter(ShuffleExchangeExec.class::isInstance)
+                .findFirst()
+                .orElseThrow();
+        return Arrays.stream(
+                        shuffle.mapOutputStatisticsFuture().value().get().get().bytesByPartitionId())
+                .boxed()
+                .toList();
     }
 
     List<BatchScanExec> scans() {

@@ -66,7 +66,8 @@ class LoadShuffleTest extends LakeTest {
 
     @Test
     void aShuffleDealsBucketsOutEvenly() {
-        sql("REPLACE TABLE t (id BIGINT, ts TIMESTAMP) PARTITIONED BY (bucket(8, id)) TBLPROPERTIES ('target-fragment-size' = '256kb')");
+        sql(
+                "REPLACE TABLE t (id BIGINT, ts TIMESTAMP) PARTITIONED BY (bucket(8, id)) TBLPROPERTIES ('target-fragment-size' = '256kb')");
         spark.conf().set("spark.sql.shuffle.partitions", 8);
         spark.conf().set("spark.sql.adaptive.coalescePartitions.enabled", false);
 

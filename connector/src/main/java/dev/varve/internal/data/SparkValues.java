@@ -5,7 +5,6 @@ import dev.varve.internal.types.Micros;
 import dev.varve.internal.types.Type;
 import dev.varve.internal.types.Value;
 import java.time.LocalDate;
-import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.function.Function;

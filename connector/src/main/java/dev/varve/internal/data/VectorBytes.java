@@ -1,8 +1,9 @@
 package dev.varve.internal.data;
-import org.apache.spark.sql.execution.vectorized.WritableColumnVector;
-import java.util.Arrays;
-import org.apache.spark.sql.vectorized.ColumnVector;
+
 import java.nio.ByteBuffer;
+import java.util.Arrays;
+import org.apache.spark.sql.execution.vectorized.WritableColumnVector;
+import org.apache.spark.sql.vectorized.ColumnVector;
 
 /** Reads the cells of a vector of strings or binary values where they are. Only a cell of a dictionary has to be copied. */
 public final class VectorBytes {
@@ -30,10 +31,19 @@ public final class VectorBytes {
 
     /** Compares two cells that are not NULL, by their unsigned bytes. */
     static int compare(ColumnVector a, int rowA, ColumnVector b, int rowB) {
-        if (a instanceof WritableColumnVector left && !left.hasDictionary() && b instanceof WritableColumnVector right && !right.hasDictionary()) {
+        if (a instanceof WritableColumnVector left
+                && !left.hasDictionary()
+                && b instanceof WritableColumnVector right
+                && !right.hasDictionary()) {
             int startA = left.getArrayOffset(rowA);
             int startB = right.getArrayOffset(rowB);
-            return Arrays.compareUnsigned(array(left), startA, startA + left.getArrayLength(rowA), array(right), startB, startB + right.getArrayLength(rowB));
+            return Arrays.compareUnsigned(
+                    array(left),
+                    startA,
+                    startA + left.getArrayLength(rowA),
+                    array(right),
+                    startB,
+                    startB + right.getArrayLength(rowB));
         }
         return Arrays.compareUnsigned(a.getBinary(rowA), b.getBinary(rowB));
     }

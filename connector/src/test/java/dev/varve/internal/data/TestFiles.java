@@ -89,6 +89,7 @@ public final class TestFiles implements AutoCloseable {
             case "boolean" -> vector.getBoolean(row);
             case "integer" -> vector.getInt(row);
             case "long" -> vector.getLong(row);
+            case "float" -> vector.getFloat(row);
             case "double" -> vector.getDouble(row);
             default -> vector.getUTF8String(row).toString();
         };

@@ -13,6 +13,7 @@ import dev.varve.internal.metadata.TimeRange;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -152,5 +153,13 @@ class TaskPlannerTest {
                         Row.of(DEVICE, lastDevice).with(TS, lastTs)),
                 DEVICE,
                 TS);
+    }
+
+    @Test
+    void tasksMakeWholeRoundsOfTheCores() {
+        TaskSizing fourCores = new TaskSizing(1000, 10, 4);
+
+        assertThat(LongStream.of(25, 400, 4000, 4001, 9000).mapToObj(fourCores::tasks))
+                .containsExactly(3, 4, 4, 8, 12);
     }
 }

@@ -1,7 +1,7 @@
 package dev.varve.internal.data.fragments;
-import dev.varve.internal.data.VectorBytes;
 
 import dev.varve.internal.data.SparkValues;
+import dev.varve.internal.data.VectorBytes;
 import dev.varve.internal.expressions.BoundsEvaluator;
 import dev.varve.internal.expressions.Filter;
 import dev.varve.internal.expressions.RequiredText;
@@ -94,7 +94,9 @@ final class CellFilter {
         } else if (leaf instanceof Filter.Compare compare && compare.value() instanceof Value.Int bound) {
             return (vector, row) ->
                     compare.op().accepts(Long.compare(SparkValues.integer(vector, row, type), bound.value()));
-        } else if (leaf instanceof Filter.In in && in.values().size() == 1 && in.values().get(0) instanceof Value.Int wanted) {
+        } else if (leaf instanceof Filter.In in
+                && in.values().size() == 1
+                && in.values().get(0) instanceof Value.Int wanted) {
             return (vector, row) -> (SparkValues.integer(vector, row, type) == wanted.value()) != in.negated();
         } else if (leaf instanceof Filter.In in && SparkValues.isInteger(type)) {
             long[] sorted = in.values().stream()

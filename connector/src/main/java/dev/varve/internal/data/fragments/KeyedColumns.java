@@ -1,12 +1,12 @@
 package dev.varve.internal.data.fragments;
-import dev.varve.internal.types.Type;
-import org.apache.spark.sql.vectorized.ColumnVector;
 
 import dev.varve.internal.data.SparkValues;
 import dev.varve.internal.types.Field;
 import dev.varve.internal.types.Schema;
+import dev.varve.internal.types.Type;
 import java.util.List;
 import java.util.stream.Stream;
+import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 
 /**

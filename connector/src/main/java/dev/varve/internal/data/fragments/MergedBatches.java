@@ -1,11 +1,11 @@
 package dev.varve.internal.data.fragments;
-import dev.varve.internal.types.Type;
 
 import dev.varve.internal.data.ReadBudget;
 import dev.varve.internal.data.ReadCounts;
 import dev.varve.internal.data.SparkTypes;
 import dev.varve.internal.data.VectorCopy;
 import dev.varve.internal.spark.catalyst.CurrentInputFile;
+import dev.varve.internal.types.Type;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -49,7 +49,8 @@ public final class MergedBatches implements Batches {
         public boolean next() {
             int left = cursor.batch.numRows() - cursor.row;
             if (left > 0) {
-                WritableColumnVector[] copy = new WritableColumnVector[keyed.columns().size()];
+                WritableColumnVector[] copy =
+                        new WritableColumnVector[keyed.columns().size()];
                 for (int i = 0; i < copy.length; i++) {
                     Type type = keyed.columns().get(i).type();
                     copy[i] = SparkTypes.vector(type, left);
@@ -99,7 +100,9 @@ public final class MergedBatches implements Batches {
         this.keyed = keyed;
         this.budget = budget;
         merged = new BatchBuffer(keyed.columns().subList(0, outputs), budget);
-        byNextKey = new PriorityQueue<>((a, b) -> a.prefix != b.prefix ? Long.compare(a.prefix, b.prefix) : keyed.compare(a.batch, a.row, b.batch, b.row));
+        byNextKey = new PriorityQueue<>((a, b) -> a.prefix != b.prefix
+                ? Long.compare(a.prefix, b.prefix)
+                : keyed.compare(a.batch, a.row, b.batch, b.row));
         sources.forEach(source -> needNextBatch.add(new Cursor(source)));
     }
 
@@ -153,7 +156,9 @@ public final class MergedBatches implements Batches {
 
     /** Whether the run is the cursor's whole batch, and large enough to be returned without copying. */
     private boolean isWorthPassingOn(Cursor cursor, int run) {
-        return cursor.row == 0 && run == cursor.batch.numRows() && (byNextKey.isEmpty() || run >= merged.capacity() / 2);
+        return cursor.row == 0
+                && run == cursor.batch.numRows()
+                && (byNextKey.isEmpty() || run >= merged.capacity() / 2);
     }
 
     /**
@@ -200,7 +205,7 @@ public final class MergedBatches implements Batches {
                 cursor.row = 0;
                 cursor.heldBytes = cursor.source.heldBytes();
                 heldBytes += cursor.heldBytes;
- enqueue(cursor);
+                enqueue(cursor);
             }
             if (heldBytes > budget.taskBytes() && byNextKey.size() + needNextBatch.size() > 1) {
                 sortRemainingRows();

@@ -1,11 +1,12 @@
 package dev.varve.internal.data.fragments;
-import java.util.Arrays;
+
 import dev.varve.internal.data.VectorCopy;
-import org.apache.spark.sql.vectorized.ColumnarBatch;
-import dev.varve.internal.types.Type;
-import java.util.List;
 import dev.varve.internal.types.Field;
+import dev.varve.internal.types.Type;
+import java.util.Arrays;
+import java.util.List;
 import org.apache.spark.sql.execution.vectorized.WritableColumnVector;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
 
 /**
  * Runs of rows that wait to be copied from several batches to one. They are copied a column at a time, which is much kinder to the
@@ -37,7 +38,13 @@ final class PendingCopies {
             Type type = columns.get(column).type();
             int to = end - rows;
             for (int run = 0; run < runs; to += lengths[run++]) {
-                VectorCopy.copy(type, (WritableColumnVector) sources[run].column(column), starts[run], target[column], to, lengths[run]);
+                VectorCopy.copy(
+                        type,
+                        (WritableColumnVector) sources[run].column(column),
+                        starts[run],
+                        target[column],
+                        to,
+                        lengths[run]);
             }
         }
         Arrays.fill(sources, 0, runs, null);

@@ -1,7 +1,7 @@
 package dev.varve.internal.data.imported;
-import dev.varve.internal.data.parquet.PageCursor;
 
 import dev.varve.internal.data.parquet.DeltaEncodedPages;
+import dev.varve.internal.data.parquet.PageCursor;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

@@ -1,8 +1,9 @@
 package dev.varve.internal.data.parquet;
-import org.apache.spark.sql.execution.vectorized.WritableColumnVector;
-import java.util.Arrays;
 
+import java.util.Arrays;
 import org.apache.spark.sql.execution.vectorized.Dictionary;
+import org.apache.spark.sql.execution.vectorized.WritableColumnVector;
+
 /** The strings or binary values of a dictionary page, which stay in the page's array. */
 final class ByteDictionary implements Dictionary {
     private final byte[] bytes;

@@ -83,7 +83,8 @@ final class ChunkWriter {
         }
         codec.setEffort(Objects.requireNonNullElse(effort, PageCodec.Effort.USUAL));
         long before = pages.getMemSize();
-        pages.writePage(page.asInput(), cells, rows, statistics, repetitions.encoding(), definitions.encoding(), encoding);
+        pages.writePage(
+                page.asInput(), cells, rows, statistics, repetitions.encoding(), definitions.encoding(), encoding);
         values.clear();
         wrotePage = true;
         return pages.getMemSize() - before;

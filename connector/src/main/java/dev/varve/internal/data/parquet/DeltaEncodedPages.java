@@ -1,7 +1,8 @@
 package dev.varve.internal.data.parquet;
+
 import java.nio.ByteBuffer;
-import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 import org.apache.parquet.column.ColumnDescriptor;
+import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 
 /**
  * Rewrites a page of delta-encoded integers in the plain encoding, before Spark decodes it. Spark's decoder copies and

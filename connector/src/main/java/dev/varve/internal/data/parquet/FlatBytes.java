@@ -1,8 +1,9 @@
 package dev.varve.internal.data.parquet;
-import org.apache.spark.sql.execution.vectorized.WritableColumnVector;
-import org.apache.spark.sql.execution.vectorized.OnHeapColumnVector;
+
 import java.io.IOException;
 import org.apache.parquet.column.Encoding;
+import org.apache.spark.sql.execution.vectorized.OnHeapColumnVector;
+import org.apache.spark.sql.execution.vectorized.WritableColumnVector;
 
 /**
  * Decodes strings and binary values. The long for a value holds its offset in the vector's bytes, and below that its length. A

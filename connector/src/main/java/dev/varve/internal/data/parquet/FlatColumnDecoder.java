@@ -1,26 +1,27 @@
 package dev.varve.internal.data.parquet;
-import org.apache.spark.sql.execution.vectorized.WritableColumnVector;
-import org.apache.spark.sql.execution.vectorized.OnHeapColumnVector;
-import org.apache.parquet.column.page.DataPageV1;
+
 import java.io.IOException;
-import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
-import org.apache.parquet.schema.Type.Repetition;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.Encoding;
-import org.apache.spark.sql.types.DataType;
+import org.apache.parquet.column.page.DataPageV1;
 import org.apache.parquet.column.page.DictionaryPage;
-import org.jspecify.annotations.Nullable;
-
-import org.apache.spark.sql.types.IntegerType;
+import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
+import org.apache.parquet.schema.Type.Repetition;
+import org.apache.spark.sql.execution.vectorized.OnHeapColumnVector;
+import org.apache.spark.sql.execution.vectorized.WritableColumnVector;
+import org.apache.spark.sql.types.BinaryType;
+import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DateType;
 import org.apache.spark.sql.types.DecimalType;
-import org.apache.spark.sql.types.LongType;
-import org.apache.spark.sql.types.TimestampType;
-import org.apache.spark.sql.types.TimestampNTZType;
-import org.apache.spark.sql.types.FloatType;
 import org.apache.spark.sql.types.DoubleType;
+import org.apache.spark.sql.types.FloatType;
+import org.apache.spark.sql.types.IntegerType;
+import org.apache.spark.sql.types.LongType;
 import org.apache.spark.sql.types.StringType;
-import org.apache.spark.sql.types.BinaryType;
+import org.apache.spark.sql.types.TimestampNTZType;
+import org.apache.spark.sql.types.TimestampType;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Decodes a top-level column of numbers, strings or binary values from a file that Varve wrote. Such columns hold most of the
  * data, and Spark's general decoder takes longer both to start and to read them.
@@ -132,7 +133,8 @@ final class FlatColumnDecoder {
         this.scratch = scratch;
         pages = new SizedPages(column, file);
         vector = new OnHeapColumnVector(batchRows, type);
-        values = stored == PrimitiveTypeName.BINARY ? new FlatBytes(vector, batchRows) : new FlatNumbers(stored, vector);
+        values =
+                stored == PrimitiveTypeName.BINARY ? new FlatBytes(vector, batchRows) : new FlatNumbers(stored, vector);
     }
 
     /** Whether the column is flat, and a vector of this type holds its values just as the file does. */
@@ -140,9 +142,13 @@ final class FlatColumnDecoder {
         return column.getPath().length == 1
                 && column.getPrimitiveType().isRepetition(Repetition.OPTIONAL)
                 && switch (column.getPrimitiveType().getPrimitiveTypeName()) {
-                    case INT32 -> type instanceof IntegerType || type instanceof DateType || DecimalType.is32BitDecimalType(type);
-                    case INT64 -> type instanceof LongType || type instanceof TimestampType || type instanceof TimestampNTZType
-                            || (DecimalType.is64BitDecimalType(type) && !DecimalType.is32BitDecimalType(type));
+                    case INT32 ->
+                        type instanceof IntegerType || type instanceof DateType || DecimalType.is32BitDecimalType(type);
+                    case INT64 ->
+                        type instanceof LongType
+                                || type instanceof TimestampType
+                                || type instanceof TimestampNTZType
+                                || (DecimalType.is64BitDecimalType(type) && !DecimalType.is32BitDecimalType(type));
                     case FLOAT -> type instanceof FloatType;
                     case DOUBLE -> type instanceof DoubleType;
                     case BINARY -> type instanceof StringType || type instanceof BinaryType;

@@ -1,9 +1,10 @@
 package dev.varve.internal.data.parquet;
-import org.apache.parquet.column.Encoding;
-import org.jspecify.annotations.Nullable;
-import org.apache.spark.sql.execution.vectorized.OnHeapColumnVector;
+
 import java.io.IOException;
+import org.apache.parquet.column.Encoding;
 import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
+import org.apache.spark.sql.execution.vectorized.OnHeapColumnVector;
+import org.jspecify.annotations.Nullable;
 
 /** Decodes integers and floating-point numbers of 32 or 64 bits. The long for a value holds its bits. */
 final class FlatNumbers implements FlatValues {

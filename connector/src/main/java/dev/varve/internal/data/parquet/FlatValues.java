@@ -1,6 +1,7 @@
 package dev.varve.internal.data.parquet;
-import org.apache.parquet.column.Encoding;
+
 import java.io.IOException;
+import org.apache.parquet.column.Encoding;
 
 /**
  * Decodes the values of one kind of column for a {@link FlatColumnDecoder}. It works in two steps, with one long for each value

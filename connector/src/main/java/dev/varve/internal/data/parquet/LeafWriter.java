@@ -1,10 +1,9 @@
 package dev.varve.internal.data.parquet;
-import dev.varve.internal.data.VectorBytes;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.internal.data.SparkValues;
-import dev.varve.internal.data.VectorCopy;
+import dev.varve.internal.data.VectorBytes;
 import dev.varve.internal.metadata.ColumnStats;
 import dev.varve.internal.spark.catalyst.RowBytes;
 import dev.varve.internal.types.Field;
@@ -27,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 /** Collects the cells of one Parquet column until they make a page. A cell is a value, a NULL or an empty list. */
 final class LeafWriter {
     private static final int MIN_TELLING_PAGE_BYTES = 16 << 10;
+    private static final double MIN_BULKY_SHARE = 0.2;
 
     private final Field field;
     private final Type.Kind kind;
@@ -81,9 +81,11 @@ final class LeafWriter {
         return values.plainBytes() + repetitions.heldBytes() + definitions.heldBytes();
     }
 
-    /** The size of the current page once it is compressed, if it is like the one before. */
-    long likelyStoredPageBytes() {
-        return (long) (pageBytes() * storedShare);
+    /**
+     * Whether the column compresses badly, and the current page is likely to take at least this many bytes once it is compressed.
+     */
+    boolean hasBulkyPage(long storedBytes) {
+        return storedShare >= MIN_BULKY_SHARE && pageBytes() * storedShare >= storedBytes;
     }
 
     /** The size of what the row group has of this column so far. */
@@ -99,7 +101,8 @@ final class LeafWriter {
     void endPage(int groupRows) throws IOException {
         if (groupRows > firstRow) {
             long plain = pageBytes();
-            long stored = requireNonNull(chunk).writePage(repetitions, definitions, values, cells, groupRows - firstRow);
+            long stored =
+                    requireNonNull(chunk).writePage(repetitions, definitions, values, cells, groupRows - firstRow);
             storedShare = plain < MIN_TELLING_PAGE_BYTES ? storedShare : (double) stored / plain;
             cells = 0;
             firstRow = groupRows;

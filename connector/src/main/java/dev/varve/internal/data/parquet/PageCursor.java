@@ -1,10 +1,11 @@
 package dev.varve.internal.data.parquet;
-import java.nio.ByteOrder;
+
+import java.io.IOException;
 import java.lang.invoke.MethodHandles;
-import org.apache.parquet.bytes.BytesInput;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
-import java.io.IOException;
+import java.nio.ByteOrder;
+import org.apache.parquet.bytes.BytesInput;
 
 /** A place in a decompressed page, from which it reads the little-endian forms in which Parquet stores numbers. */
 public final class PageCursor {

@@ -1,6 +1,4 @@
 package dev.varve.internal.data.parquet;
-import org.jspecify.annotations.Nullable;
-import org.apache.spark.sql.types.StructField;
 
 import dev.varve.internal.data.ReadBudget;
 import dev.varve.internal.data.SparkTypes;
@@ -16,7 +14,9 @@ import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.internal.column.columnindex.OffsetIndex;
 import org.apache.parquet.schema.MessageType;
 import org.apache.spark.sql.execution.vectorized.WritableColumnVector;
+import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
@@ -68,11 +68,14 @@ final class ParquetColumnReader implements ColumnReader {
     }
 
     private PageDecoder startSparkDecoder(MessageType requested, StructField[] types, ReadBudget budget) {
-        MessageType schema = new MessageType(requested.getName(), others.stream().map(requested::getType).toList());
+        MessageType schema = new MessageType(
+                requested.getName(), others.stream().map(requested::getType).toList());
         StructType struct = new StructType(others.stream().map(i -> types[i]).toArray(StructField[]::new));
-        List<ColumnDescriptor> stored = schema.getColumns().stream().filter(file::has).toList();
+        List<ColumnDescriptor> stored =
+                schema.getColumns().stream().filter(file::has).toList();
         stored.forEach(column -> pages.put(column, new PageFetcher(file, column, 0, budget.readAheadBytes())));
-        PageDecoder decoder = new PageDecoder(new VectorizedDecoder(file.schema(), schema, struct, budget.batchRows()), stored, file.bytes());
+        PageDecoder decoder = new PageDecoder(
+                new VectorizedDecoder(file.schema(), schema, struct, budget.batchRows()), stored, file.bytes());
         sizedPages.addAll(decoder.pages());
         return decoder;
     }

@@ -38,8 +38,8 @@ public final class ParquetOutput {
     private static final int CHECKS_PER_LIMIT = 16;
 
     /**
-     * A page also ends when its compressed size is likely to be this share of the limit on its size. A reader of one row must
-     * decompress its whole page, and text that compresses badly gains nothing from a larger one.
+     * A page of a column that compresses badly ends once its stored size is the limit on a page divided by this. A reader of one row
+     * must decompress its whole page, and such a column would compress no better in a larger one.
      */
     private static final int STORED_PAGE_SHARE = 32;
 
@@ -250,7 +250,7 @@ public final class ParquetOutput {
         bufferedBytes = 0;
         long capacityBytes = 0;
         for (LeafWriter leaf : leaves) {
-            if (rowsToPageEnd == 0 || leaf.pageBytes() >= pageBytes || leaf.likelyStoredPageBytes() >= storedPageBytes) {
+            if (rowsToPageEnd == 0 || leaf.pageBytes() >= pageBytes || leaf.hasBulkyPage(storedPageBytes)) {
                 leaf.endPage(groupRows);
             }
             bufferedBytes += leaf.bufferedBytes();

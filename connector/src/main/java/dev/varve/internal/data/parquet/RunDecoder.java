@@ -1,4 +1,5 @@
 package dev.varve.internal.data.parquet;
+
 import java.util.Arrays;
 
 /** Reads levels or dictionary ids, which Parquet stores as runs: each either repeats one number or packs several into bits. */

@@ -1,8 +1,9 @@
 package dev.varve.internal.data.parquet;
-import org.roaringbitmap.IntIterator;
-import org.jspecify.annotations.Nullable;
-import org.roaringbitmap.RoaringBitmap;
+
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.IntIterator;
+import org.roaringbitmap.RoaringBitmap;
 
 /** Divides selected rows into batches, and describes each batch as runs of consecutive rows. */
 final class SelectedRuns {

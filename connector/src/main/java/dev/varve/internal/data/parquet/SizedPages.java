@@ -1,11 +1,11 @@
 package dev.varve.internal.data.parquet;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.VarveException;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;

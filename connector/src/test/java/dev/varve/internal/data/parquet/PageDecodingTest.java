@@ -10,6 +10,7 @@ import dev.varve.internal.metadata.DataFile;
 import dev.varve.internal.types.Field;
 import dev.varve.internal.types.Type.Kind;
 import java.io.IOException;
+import java.math.BigInteger;
 import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -43,10 +44,10 @@ class PageDecodingTest {
                 "compression", List.of("zstd", "snappy", "uncompressed").get(random.nextInt(3)));
         int distinct = random.nextBoolean() ? 5 : Integer.MAX_VALUE;
         List<List<Object>> rows = new ArrayList<>();
-        boolean[] inNullRun = new boolean[5];
+        boolean[] inNullRun = new boolean[6];
         for (int i = 0; i < ROWS; i++) {
             int number = random.nextInt(distinct);
-            Object[] row = {number, number * -7919L, number / 3.0, "é" + number, number % 2 == 0};
+            Object[] row = {number, number * -7919L, number / 3.0, "é" + number, number % 2 == 0, number / 7f};
             for (int column = 0; column < row.length; column++) {
                 inNullRun[column] ^= random.nextInt(60) == 0;
                 row[column] = inNullRun[column] ? null : row[column];
@@ -61,7 +62,8 @@ class PageDecodingTest {
         ReadBudget budget =
                 new ReadBudget(1 + random.nextInt(300), 1 << (8 + random.nextInt(12)), random.nextInt(4096), 1 << 20);
 
-        try (TestFiles files = new TestFiles(properties, Kind.INT, Kind.LONG, Kind.DOUBLE, Kind.STRING, Kind.BOOLEAN);
+        try (TestFiles files = new TestFiles(
+                        properties, Kind.INT, Kind.LONG, Kind.DOUBLE, Kind.STRING, Kind.BOOLEAN, Kind.FLOAT);
                 ParquetInput input = open(files, files.write(rows))) {
             assertThat(read(files, input, chosen, budget)).isEqualTo(pick(rows, chosen));
         }
@@ -92,6 +94,39 @@ class PageDecodingTest {
                 List.of(Double.NaN, -0.0, 0.0, Double.MIN_VALUE, -Double.MAX_VALUE, Double.POSITIVE_INFINITY);
         assertRoundTrip(Kind.DOUBLE, Encoding.PLAIN, i -> i < extremes.size() ? extremes.get(i) : i / 7.0);
         assertRoundTrip(Kind.STRING, Encoding.PLAIN, i -> i == 3 ? "long".repeat(50_000) : "日本 " + i);
+    }
+
+    @Example
+    void aBatchMayBeginInTheDictionaryAndEndOutsideIt() throws IOException {
+        List<List<Object>> rows = column(i -> i % 9 == 0 ? null : i < 250 ? "value " + i % 3 : i + "x".repeat(4000));
+        try (TestFiles files = new TestFiles(SMALL_PAGES, Kind.STRING);
+                ParquetInput input = open(files, files.write(rows))) {
+            assertThat(input.chunk(onlyColumn(input), 0).getEncodingStats().getDataEncodings())
+                    .containsExactlyInAnyOrder(Encoding.RLE_DICTIONARY, Encoding.PLAIN);
+            for (RoaringBitmap chosen :
+                    List.of(RoaringBitmap.bitmapOfRange(0, ROWS), RoaringBitmap.bitmapOf(0, 1, 260, 990, 999))) {
+                assertThat(read(files, input, chosen, BUDGET)).isEqualTo(pick(rows, chosen));
+            }
+        }
+    }
+
+    @Example
+    void onlyValuesThatCompressBadlyGetShortPages() throws IOException {
+        Random random = new Random(3);
+        Map<String, String> properties = Map.of("page-row-limit", "250");
+        List<List<Object>> rows = IntStream.range(0, ROWS)
+                .mapToObj(i -> List.<Object>of(new BigInteger(4000, random).toString(16), i + " repeated".repeat(110)))
+                .toList();
+        try (TestFiles files = new TestFiles(properties, Kind.STRING, Kind.STRING);
+                ParquetInput input = open(files, files.write(rows))) {
+            List<Integer> pages = input.schema().getColumns().stream()
+                    .map(column -> input.offsetIndex(input.chunk(column, 0)).getPageCount())
+                    .toList();
+            assertThat(pages.get(0)).isBetween(8, 16);
+            assertThat(pages.get(1)).isEqualTo(4);
+            assertThat(read(files, input, RoaringBitmap.bitmapOfRange(0, ROWS), BUDGET))
+                    .isEqualTo(rows);
+        }
     }
 
     @Example

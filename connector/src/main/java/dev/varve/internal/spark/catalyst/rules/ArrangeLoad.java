@@ -1,10 +1,5 @@
 package dev.varve.internal.spark.catalyst.rules;
-import java.util.Map;
-import org.apache.spark.sql.internal.SQLConf;
-import dev.varve.internal.spark.session.PartitionFunctions;
 
-import org.apache.spark.sql.execution.datasources.v2.DistributionAndOrderingUtils;
-import org.apache.spark.sql.catalyst.plans.logical.Repartition;
 import dev.varve.internal.data.writing.InputLayout;
 import dev.varve.internal.spark.catalyst.JavaSerialized;
 import dev.varve.internal.spark.catalyst.Plans;
@@ -14,21 +9,18 @@ import dev.varve.internal.spark.catalyst.ScalaCollections;
 import dev.varve.internal.spark.session.OptimizationSwitches;
 import dev.varve.internal.spark.session.Sessions;
 import dev.varve.internal.spark.write.ClusteredWrite;
-import java.math.BigInteger;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.PlanExpression;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
-import org.apache.spark.sql.catalyst.expressions.UserDefinedExpression;
-import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
-import org.apache.spark.sql.catalyst.plans.logical.Range;
 import org.apache.spark.sql.catalyst.plans.logical.RebalancePartitions;
+import org.apache.spark.sql.catalyst.plans.logical.Repartition;
 import org.apache.spark.sql.catalyst.plans.logical.Sort;
 import org.apache.spark.sql.catalyst.plans.logical.V2WriteCommand;
 import org.apache.spark.sql.catalyst.rules.Rule;
@@ -37,9 +29,6 @@ import org.apache.spark.sql.connector.write.Write;
 import org.apache.spark.sql.execution.CommandExecutionMode;
 import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.spark.sql.execution.SQLExecution;
-import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
-import org.apache.spark.sql.execution.datasources.LogicalRelation;
-import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat;
 import org.apache.spark.sql.types.DataType;
 import scala.Option;
 import scala.Some;
@@ -73,7 +62,9 @@ final class ArrangeLoad extends Rule<LogicalPlan> {
                 && writeOf(plan).orElse(null) instanceof ClusteredWrite write
                 && OptimizationSwitches.ORDER.isOn(spark)
                 && !RunningStatement.isPlanningAnotherQuery(spark)
-                && ARRANGED.values().filter(seen -> seen.put(write, true) == null).isPresent()) {
+                && ARRANGED.values()
+                        .filter(seen -> seen.put(write, true) == null)
+                        .isPresent()) {
             return Plans.mapChildren(plan, query -> arrange(spark, write, query));
         }
         return plan;
@@ -83,23 +74,29 @@ final class ArrangeLoad extends Rule<LogicalPlan> {
         if (write.requiredDistribution() instanceof ClusteredDistribution) {
             return fitShuffle(spark, write, query);
         }
-return query instanceof Sort sort && !sort.global()
+        return query instanceof Sort sort && !sort.global()
                 ? Plans.mapChildren(sort, input -> combineSmallTasks(spark, write, input))
                 : combineSmallTasks(spark, write, query);
     }
 
     private static LogicalPlan fitShuffle(SparkSession spark, ClusteredWrite write, LogicalPlan query) {
-        if (!(query instanceof Sort sort && sort.child() instanceof RebalancePartitions shuffle && isLarge(write, shuffle.child()))) {
+        if (!(query instanceof Sort sort
+                && sort.child() instanceof RebalancePartitions shuffle
+                && isLarge(write, shuffle.child()))) {
             return query;
         }
         if (LoadInputs.isCheapToReadTwice(shuffle.child())) {
             InputLayout layout = examine(spark, sort, shuffle);
-            long rowsPerFragment = write.targetFragmentSize() / FRAGMENT_SHARE / sort.schema().defaultSize();
-            if (layout.needsNoShuffle(Math.max(1, rowsPerFragment), Sessions.sizing(spark).parallelism())) {
+            long rowsPerFragment =
+                    write.targetFragmentSize() / FRAGMENT_SHARE / sort.schema().defaultSize();
+            if (layout.needsNoShuffle(
+                    Math.max(1, rowsPerFragment), Sessions.sizing(spark).parallelism())) {
                 return layout.sorted() ? shuffle.child() : Plans.mapChildren(sort, unused -> shuffle.child());
             }
         }
-        Expression key = EvenShuffleKey.of(ScalaCollections.list(shuffle.partitionExpressions()), spark.sessionState().conf().numShufflePartitions());
+        Expression key = EvenShuffleKey.of(
+                ScalaCollections.list(shuffle.partitionExpressions()),
+                spark.sessionState().conf().numShufflePartitions());
         return Plans.mapChildren(sort, unused -> Plans.copy(shuffle, Map.of(0, ScalaCollections.of(List.of(key)))));
     }
 

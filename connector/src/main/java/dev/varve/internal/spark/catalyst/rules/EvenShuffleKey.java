@@ -1,17 +1,18 @@
 package dev.varve.internal.spark.catalyst.rules;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.types.DataTypes;
-import dev.varve.internal.spark.catalyst.ScalaCollections;
-import java.util.List;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.catalyst.InternalRow;
-import java.util.Collections;
 
+import dev.varve.internal.spark.catalyst.ScalaCollections;
+import java.util.Collections;
+import java.util.List;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.ApplyFunctionExpression;
-import org.apache.spark.sql.catalyst.expressions.Murmur3Hash;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Murmur3Hash;
 import org.apache.spark.sql.connector.catalog.functions.ScalarFunction;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.unsafe.hash.Murmur3_x86_32;
+
 /**
  * A key that deals a table's partitions out to the tasks of a shuffle in turn. Spark's own hash of eight days or buckets leaves
  * about three of eight tasks empty, and gives others two or three. Spark hashes this key too, so the key for a task is a number
@@ -54,7 +55,8 @@ final class EvenShuffleKey implements ScalarFunction<Integer> {
         int task = 0;
         for (int i = 0; i < fields; i++) {
             int number = partition.isNullAt(i) ? 0 : partition.getInt(i);
-            // Each round of the tasks starts at another one, or data of one hour in every day could all go to a single task.
+            // Each round of the tasks starts at another one, or data of one hour in every day could all go to a single
+            // task.
             int firstTask = Murmur3_x86_32.hashInt(Math.floorDiv(number, tasks), SPARK_SEED);
             task = Math.floorMod(task * FIELD_WEIGHT + firstTask + number, tasks);
         }

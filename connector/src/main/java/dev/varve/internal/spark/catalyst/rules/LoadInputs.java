@@ -1,25 +1,23 @@
 package dev.varve.internal.spark.catalyst.rules;
+
+import dev.varve.internal.spark.catalyst.Plans;
+import dev.varve.internal.spark.catalyst.ScalaCollections;
 import java.math.BigInteger;
+import java.util.OptionalInt;
 import java.util.OptionalLong;
 import org.apache.spark.sql.catalyst.expressions.PlanExpression;
-import java.util.OptionalInt;
-import dev.varve.internal.spark.catalyst.Plans;
-import org.apache.spark.sql.execution.datasources.LogicalRelation;
-import org.apache.spark.sql.internal.SQLConf;
-import dev.varve.internal.spark.catalyst.ScalaCollections;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-
-import org.apache.spark.sql.catalyst.plans.logical.Filter;
-import org.apache.spark.sql.catalyst.plans.logical.Range;
-import org.apache.spark.sql.catalyst.plans.logical.Project;
-import org.apache.spark.sql.catalyst.plans.logical.Join;
-import org.apache.spark.sql.catalyst.plans.logical.Sort;
-import org.apache.spark.sql.catalyst.plans.logical.Repartition;
-import org.apache.spark.sql.catalyst.plans.logical.RepartitionByExpression;
-import org.apache.spark.sql.catalyst.plans.logical.RebalancePartitions;
 import org.apache.spark.sql.catalyst.expressions.UserDefinedExpression;
+import org.apache.spark.sql.catalyst.plans.logical.Filter;
+import org.apache.spark.sql.catalyst.plans.logical.Join;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.plans.logical.Range;
+import org.apache.spark.sql.catalyst.plans.logical.Repartition;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat;
+import org.apache.spark.sql.internal.SQLConf;
+
 /** What the plan of a write's input tells about it before it runs. */
 final class LoadInputs {
     private LoadInputs() {}
@@ -28,7 +26,9 @@ final class LoadInputs {
     static OptionalLong bytes(LogicalPlan input) {
         BigInteger unknown = BigInteger.valueOf(SQLConf.get().defaultSizeInBytes());
         boolean known = Plans.nodes(input).noneMatch(Join.class::isInstance)
-                && Plans.nodes(input).filter(node -> node.children().isEmpty()).allMatch(source -> Joins.bytes(source).compareTo(unknown) < 0);
+                && Plans.nodes(input)
+                        .filter(node -> node.children().isEmpty())
+                        .allMatch(source -> Joins.bytes(source).compareTo(unknown) < 0);
         return known ? OptionalLong.of(Joins.bytes(input).min(unknown).longValue()) : OptionalLong.empty();
     }
 
@@ -61,6 +61,8 @@ final class LoadInputs {
     }
 
     private static LogicalPlan belowRowByRowSteps(LogicalPlan plan) {
-        return plan instanceof Project || plan instanceof Filter ? belowRowByRowSteps(plan.children().head()) : plan;
+        return plan instanceof Project || plan instanceof Filter
+                ? belowRowByRowSteps(plan.children().head())
+                : plan;
     }
 }
