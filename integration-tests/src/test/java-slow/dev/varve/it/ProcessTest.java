@@ -128,6 +128,8 @@ class ProcessTest extends LakeTest {
     /** The rows take more than the heap once they are decoded. */
     @Test
     void aThousandOverlappingFragmentsAreReadInOrderInOneGigabyte() throws Exception {
+        // Keeps the write from combining its tasks. The reader is another process, with the default settings.
+        spark.conf().set("spark.varve.order.enabled", false);
         sql(
                 "CREATE TABLE t TBLPROPERTIES ('event-time-column' = 'ts') AS SELECT id, timestamp_seconds(id) AS ts, repeat(md5(string(id)), 16) AS s"
                         + " FROM (SELECT id % 2500 * 1000 + id DIV 2500 AS id FROM range(0, 2500000, 1, 1000))");

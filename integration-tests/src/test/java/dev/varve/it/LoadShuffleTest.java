@@ -61,6 +61,7 @@ class LoadShuffleTest extends LakeTest {
 
         assertLoad(input("id ^ 1", 300), 0, 1, cores);
         assertLoad("SELECT /*+ REPARTITION(101) */ * FROM (" + input("id", 1) + ")", 1, 1, cores);
+        assertLoad(input("id", 60) + " UNION ALL " + input("-id", 60), 0, 1, cores);
         assertLoad(input("id", 5), 0, 1, 5);
     }
 

@@ -101,7 +101,7 @@ final class ArrangeLoad extends Rule<LogicalPlan> {
     }
 
     private static LogicalPlan combineSmallTasks(SparkSession spark, ClusteredWrite write, LogicalPlan input) {
-        int tasks = LoadInputs.statedTasks(input).orElse(0);
+        int tasks = LoadInputs.statedTasks(input);
         if (tasks <= MAX_SMALL_TASKS) {
             return input;
         }

@@ -3,7 +3,6 @@ package dev.varve.internal.spark.catalyst.rules;
 import dev.varve.internal.spark.catalyst.Plans;
 import dev.varve.internal.spark.catalyst.ScalaCollections;
 import java.math.BigInteger;
-import java.util.OptionalInt;
 import java.util.OptionalLong;
 import org.apache.spark.sql.catalyst.expressions.PlanExpression;
 import org.apache.spark.sql.catalyst.expressions.UserDefinedExpression;
@@ -13,6 +12,7 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.Range;
 import org.apache.spark.sql.catalyst.plans.logical.Repartition;
+import org.apache.spark.sql.catalyst.plans.logical.Union;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat;
@@ -32,15 +32,19 @@ final class LoadInputs {
         return known ? OptionalLong.of(Joins.bytes(input).min(unknown).longValue()) : OptionalLong.empty();
     }
 
-    /** The number of tasks, if the query sets it and does not divide the rows by their values. Spark itself combines small files, and the small results of other shuffles. */
-    static OptionalInt statedTasks(LogicalPlan input) {
-        LogicalPlan source = belowRowByRowSteps(input);
-        if (source instanceof Range range && range.numSlices().isDefined()) {
-            return OptionalInt.of((Integer) range.numSlices().get());
+    /**
+     * The number of tasks that the query sets without dividing the rows by their values, or 0. Spark itself combines small files,
+     * and the small results of other shuffles.
+     */
+    static int statedTasks(LogicalPlan input) {
+        if (input instanceof Project || input instanceof Filter || input instanceof Union) {
+            return ScalaCollections.stream(input.children())
+                    .mapToInt(LoadInputs::statedTasks)
+                    .sum();
+        } else if (input instanceof Range range && range.numSlices().isDefined()) {
+            return (Integer) range.numSlices().get();
         }
-        return source instanceof Repartition repartition
-                ? OptionalInt.of(repartition.numPartitions())
-                : OptionalInt.empty();
+        return input instanceof Repartition repartition ? repartition.numPartitions() : 0;
     }
 
     /** Whether the input is Parquet files or a range, under deterministic projections and filters. */
@@ -58,11 +62,5 @@ final class LoadInputs {
                         && source.relation() instanceof HadoopFsRelation files
                         && files.fileFormat() instanceof ParquetFileFormat
                         && files.bucketSpec().isEmpty());
-    }
-
-    private static LogicalPlan belowRowByRowSteps(LogicalPlan plan) {
-        return plan instanceof Project || plan instanceof Filter
-                ? belowRowByRowSteps(plan.children().head())
-                : plan;
     }
 }
